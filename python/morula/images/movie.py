@@ -1,0 +1,81 @@
+"""A movie: numbered frames that are read only when asked for, and their calibration."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Shape = tuple[int, int, int]
+VoxelSize = tuple[float, float, float]
+"""Micrometres along z, y and x."""
+Region = tuple[slice, slice, slice]
+"""Along z, y and x; inside the volume, without steps."""
+
+WHOLE: Region = (slice(None), slice(None), slice(None))
+
+
+class Volume(ABC):
+    """An open frame, with axes (z, y, x)."""
+
+    shape: Shape
+    dtype: np.dtype[Any]
+    chunks: Shape
+    """The smallest block that must be decoded to read one voxel; (1, 1, 1) where nothing is decoded."""
+
+    @abstractmethod
+    def read(self, region: Region = WHOLE) -> NDArray[Any]:
+        """The voxels of a region, in native byte order. The array may be a read-only view of the file."""
+
+
+class ArrayVolume(Volume):
+    """A volume in memory."""
+
+    def __init__(self, voxels: NDArray[Any]) -> None:
+        self.voxels = voxels
+        self.shape = (voxels.shape[0], voxels.shape[1], voxels.shape[2])
+        self.dtype = voxels.dtype
+        self.chunks = (1, 1, 1)
+
+    def read(self, region: Region = WHOLE) -> NDArray[Any]:
+        return self.voxels[region]
+
+
+@dataclass(frozen=True)
+class Frame(ABC):
+    """Where one frame is stored. It holds no open file, so it can be sent to another process."""
+
+    path: Path
+
+    @abstractmethod
+    def open(self) -> AbstractContextManager[Volume]:
+        """Open the frame. A damaged file raises `MorulaError`, here or when its voxels are read."""
+
+    def read(self, region: Region = WHOLE) -> NDArray[Any]:
+        """The voxels of one region."""
+        with self.open() as volume:
+            return volume.read(region)
+
+    def fingerprint(self) -> str:
+        """Text that changes when the stored frame does."""
+        status = self.path.stat()
+        return f"{self.path.name} {status.st_size} {status.st_mtime_ns}"
+
+
+@dataclass(frozen=True)
+class Movie:
+    """The frames of one channel, by frame number and in order."""
+
+    frames: Mapping[int, Frame]
+    shape: Shape
+    """Of the first frame."""
+    voxel_size: VoxelSize | None
+    """None where the files do not state it."""
+    interval: float | None
+    """Minutes from one frame number to the next; None where the files do not state it."""
+    notes: tuple[str, ...] = ()
+    """What the user should know about the files, such as gaps among the frame numbers."""
