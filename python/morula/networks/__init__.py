@@ -1,0 +1,1 @@
+"""Running and training neural networks, for every workflow."""
