@@ -1,0 +1,11 @@
+# The public API. `lazy_loader` reads this file to import each name on first use.
+from .errors import MorulaError as MorulaError
+from .images import open_movie as open_movie
+from .pipeline.demo import demo as demo
+from .pipeline.run import run as run
+from .pipeline.segment import segment_movie as segment_movie
+from .pipeline.summary import Summary as Summary
+from .pipeline.track import track_nuclei as track_nuclei
+from .results import open_results as open_results
+
+__version__: str

@@ -1,0 +1,35 @@
+"""The command line: parse, call the public API, print."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from morula import __version__
+from morula.cli.run import demo, run
+from morula.cli.segment import segment
+from morula.cli.track import track
+from morula.errors import MorulaError
+
+USER_ERROR = 2
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (demo, run, segment, track):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def morula(version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False) -> None:
+    """From a light-sheet movie of an embryo to a checked lineage tree. Start with: morula demo"""
+    if version:
+        print(f"morula {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    """Run a command. A user's mistake ends it with one line, and no traceback."""
+    try:
+        app(prog_name="morula")
+    except (MorulaError, OSError) as error:
+        print("Error:", " ".join(str(error).splitlines()), file=sys.stderr)
+        sys.exit(USER_ERROR)

@@ -1,0 +1,66 @@
+"""Progress bars and closing summaries."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from morula.progress import Progress
+
+if TYPE_CHECKING:
+    from morula.pipeline.summary import Summary
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """A bar with the time left for each task. In a log file, a line for each tenth of it."""
+    from rich import progress as bars
+    from rich.console import Console
+
+    console = Console(stderr=True, markup=False, highlight=False, emoji=False)
+    left = bars.TimeRemainingColumn(elapsed_when_finished=True)
+    columns = (bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.MofNCompleteColumn(), left)
+    tasks: dict[str, bars.TaskID] = {}
+    display = bars.Progress(*columns, console=console, speed_estimate_period=600, disable=not console.is_terminal)
+
+    def show(task: str, done: int, total: int) -> None:
+        if task not in tasks:
+            tasks[task] = display.add_task(task, total=total)
+        state = display.tasks[tasks[task]]
+        new_tenth = total and 10 * done // total != 10 * int(state.completed) // total
+        display.update(tasks[task], completed=done, total=total)
+        if new_tenth and not console.is_terminal:
+            ending = "" if done == total or state.time_remaining is None else f", {left.render(state)} left"
+            console.print(f"{task}: {done} of {total}{ending}", soft_wrap=True)
+
+    if console.is_terminal:
+        with display:
+            yield show
+    else:
+        yield show
+
+
+def print_summary(summary: "Summary") -> None:
+    """Say what was found and what to do next."""
+    folder = shlex.quote(str(summary.folder))
+    print(f"Found {count(summary.nuclei, 'nucleus', 'nuclei')} in {count(summary.frames, 'frame')}.")
+    if summary.tracks is not None and summary.divisions is not None:
+        print(
+            f"Tracked {count(summary.cells_first, 'cell')} to {summary.cells_last}: "
+            f"{count(summary.tracks, 'track')}, {count(summary.divisions, 'division')}."
+        )
+    for note in summary.notes:
+        print(f"Note: {note}")
+    print(f"The results are in {summary.folder}. Next:")
+    if summary.tracks is None:
+        print(f"  Link the nuclei:  morula track {folder}")
+        return
+    print(f"  Open {summary.report} in a browser." if summary.report else f"  Draw the tree:  morula report {folder}")
+    if summary.doubts:
+        where = f"in Fiji:  morula correct {folder}" if summary.has_labels else "in review.csv."
+        print(f"  Check {count(summary.doubts, 'doubtful place')} {where}")
+
+
+def count(number: int, one: str, many: str | None = None) -> str:
+    """A number and its noun."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"

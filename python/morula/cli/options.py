@@ -1,0 +1,50 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from morula.errors import MorulaError
+
+MovieArgument = Annotated[
+    str, Argument(metavar="MOVIE", help="A folder of frames, a glob in quotes, or one file.", show_default=False)
+]
+ResultsArgument = Annotated[Path, Argument(metavar="RESULTS", help="A results folder.", show_default=False)]
+OutputOption = Annotated[Path, Option("--output", "-o", metavar="RESULTS", help="The results folder.")]
+VoxelSizeOption = Annotated[
+    tuple[float, float, float] | None,
+    Option(metavar="Z Y X", help="Micrometres. Needed where the files do not state it."),
+]
+IntervalOption = Annotated[float | None, Option(metavar="MINUTES", help="The time between frames.")]
+ChannelOption = Annotated[
+    str | None, Option(metavar="NUMBER|NAME", help="The histone channel of a movie that has several, from 1.")
+]
+SignalOption = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=MOVIE", help="A further channel to measure; MOVIE#2 is a movie's channel 2. Repeatable."),
+]
+ModelOption = Annotated[
+    str | None, Option(metavar="NAME|FOLDER", help="bundled (the default), blastospim, or a StarDist-3D folder.")
+]
+EmbryoOption = Annotated[int | None, Option(metavar="N", help="Which of several embryos in the field to track.")]
+WorkersOption = Annotated[int | None, Option(metavar="N", help="Compute N frames at a time, in N processes.")]
+SchedulerOption = Annotated[str | None, Option(metavar="ADDRESS", help="Compute frames on this Dask cluster.")]
+
+
+def parse_channel(text: str | None) -> int | str | None:
+    """A channel's number, or else its name."""
+    return int(text) if text and text.isdecimal() else text
+
+
+def parse_signals(pairs: list[str] | None) -> dict[str, str]:
+    """The movies of `--signal`, by name."""
+    signals: dict[str, str] = {}
+    for pair in pairs or []:
+        name, _, movie = pair.partition("=")
+        if not movie:
+            raise MorulaError(f"--signal {pair} lacks a name or a movie. Write NAME=MOVIE, such as Cdx2=channel_2.")
+        if name in signals:
+            raise MorulaError(f"Two signals are named {name}. Give each its own name.")
+        signals[name] = movie
+    return signals

@@ -1,0 +1,77 @@
+"""The table of nuclei before tracking. It is derived from the current labels, so it is never stale."""
+
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+
+import pandas as pd
+from pydantic import JsonValue
+
+from morula.errors import MorulaError
+from morula.images import Frame
+from morula.lineage import KEY, POSITION
+from morula.measure.geometry import describe_nuclei
+from morula.progress import Progress, counted, silent
+from morula.results import NUCLEI, REPORT, REVIEW, TRANSFORMS, Results, digest
+
+DETECTION_COLUMNS = [*KEY, *POSITION, "volume_um3"]
+"""The first columns of `nuclei.csv`."""
+
+
+def detections(results: Results, progress: Progress = silent) -> pd.DataFrame:
+    """A row for each nucleus: the detection columns, then shape and brightness where there are labels."""
+    if results.stage("segment").key is None:
+        raise MorulaError(f"{results.path} is not finished. Repeat the command that made it: it will resume.")
+    if results.manifest.table:
+        return results.nuclei()[DETECTION_COLUMNS]
+    return _describe_frames(results, results.manifest.frames, progress)
+
+
+def update_detections(
+    results: Results, frames: list[int], settings: Mapping[str, JsonValue], notes: Iterable[str], progress: Progress
+) -> None:
+    """Finish the segment stage on these frames, all of which have labels."""
+    nuclei = _describe_frames(results, frames, progress)
+    if empty := sorted(set(frames) - set(nuclei["t"])):
+        notes = [*notes, f"No nuclei were found in {len(empty)} of {len(frames)} frames, first in frame {empty[0]}."]
+    store_detections(results, frames, nuclei, settings, notes)
+
+
+def store_detections(
+    results: Results, frames: list[int], nuclei: pd.DataFrame, settings: Mapping[str, JsonValue], notes: Iterable[str]
+) -> None:
+    """If the nuclei have changed, start `nuclei.csv` afresh, and remove what was derived from the old ones."""
+    key = digest(frames, nuclei)
+    if not results.is_current("segment", key, NUCLEI):
+        results.begin("segment")
+        results.write_nuclei(nuclei[DETECTION_COLUMNS])
+        for name in (TRANSFORMS, REVIEW, REPORT):
+            (results.path / name).unlink(missing_ok=True)
+    results.manifest.frames = frames
+    results.finish("segment", key, settings, notes)
+
+
+def remember_geometry(results: Results, t: int, geometry: pd.DataFrame) -> None:
+    """Keep `describe_nuclei` of the frame's current labels, until they change."""
+    results.cache.put("geometry", t, _geometry_key(results, t), geometry)
+
+
+def _describe_frames(results: Results, frames: list[int], progress: Progress) -> pd.DataFrame:
+    @cache
+    def images() -> Mapping[int, Frame]:
+        # Brightness only helps the tracker: a results folder is still usable away from its movie.
+        with suppress(MorulaError):
+            return results.movie().frames
+        return {}
+
+    tables = {t: results.cache.get("geometry", t, _geometry_key(results, t)) for t in frames}
+    for t in counted([t for t in frames if tables[t] is None], "Reading changed labels", progress):
+        labels = results.labels.read(t)
+        image = images()[t].read(labels.region) if t in images() and labels.voxels.size else None
+        tables[t] = geometry = describe_nuclei(labels, results.voxel_size, image)
+        remember_geometry(results, t, geometry)
+    return pd.concat(tables, names=["t"]).reset_index("t").reset_index(drop=True)
+
+
+def _geometry_key(results: Results, t: int) -> str:
+    return digest(results.labels.digest(t), results.voxel_size)

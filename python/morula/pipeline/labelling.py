@@ -1,0 +1,128 @@
+"""Bringing each frame's labels up to date, by segmenting or by importing, without ever losing a correction."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.images import Frame, Labels, Movie, Shape, Volume, VoxelSize, read_labels
+from morula.measure.geometry import describe_nuclei
+from morula.pipeline.detections import remember_geometry, update_detections
+from morula.pipeline.workers import Workers
+from morula.progress import Progress, counted
+from morula.results import Results, digest
+from morula.results.labels import Origin
+
+
+@dataclass(frozen=True)
+class Labelled:
+    """What a worker makes of one frame."""
+
+    labels: Labels
+    geometry: pd.DataFrame
+    sample: str
+
+
+def label_frames(
+    results: Results,
+    frames: Mapping[int, Frame],
+    label: Callable[[int], Callable[[], Labelled]],
+    method: str,
+    task: str,
+    workers: Workers,
+    progress: Progress,
+) -> list[str]:
+    """Run the job `label(t)` for each frame that is new or changed, or was made by another `method`; return notes.
+
+    A frame that cannot be read does not stop the others: its error is raised when they are stored.
+    """
+    fingerprints = {t: frame.fingerprint() for t, frame in frames.items()}
+    stale = [t for t in frames if not _is_current(results.labels.origin(t), method, fingerprints[t])]
+    named = results.corrections.frames()
+    corrected = [t for t in stale if results.labels.is_edited(t) or (t in named and results.labels.digest(t))]
+    for t in corrected:
+        origin = results.labels.origin(t)
+        if origin and origin.fingerprint != fingerprints[t] and not _is_same_image(results, t, frames[t]):
+            raise MorulaError(
+                f"{frames[t].path} has changed since frame {t} was corrected by hand. Put the old file back, or "
+                "choose a new results folder."
+            )
+    todo = [t for t in stale if t not in corrected]
+    if todo:
+        results.begin("segment")
+
+    failures: list[MorulaError] = []
+    for t, future in zip(counted(todo, task, progress), workers.run(map(label, todo)), strict=True):
+        try:
+            done = future.result()
+            _check_shape(frames[t], done.labels.shape, results.manifest.shape)
+        except MorulaError as error:
+            failures.append(error)
+            continue
+        origin = Origin(method=method, fingerprint=fingerprints[t], sample=done.sample)
+        results.labels.write_computed(t, done.labels, results.voxel_size, origin)
+        remember_geometry(results, t, done.geometry)
+    if failures:
+        more = f" {len(failures) - 1} more frames failed." if len(failures) > 1 else ""
+        kept = " The other frames are saved." if len(failures) < len(frames) else ""
+        raise MorulaError(f"{failures[0]}{more}{kept}") from failures[0]
+    return [f"Frames corrected by hand were kept as they are: {', '.join(map(str, corrected))}."] if corrected else []
+
+
+def import_labels(results: Results, workers: Workers, progress: Progress) -> None:
+    """Copy the manifest's label images into the results folder."""
+    assert results.manifest.labels
+    movie = results.open(results.manifest.labels)
+    images = results.movie().frames if results.manifest.movie else {}
+    voxel_size = results.voxel_size
+
+    def label(t: int) -> Callable[[], Labelled]:
+        return partial(_import_frame, movie.frames[t], images.get(t), voxel_size)
+
+    method = digest("imported", voxel_size, bool(images))
+    notes = label_frames(results, movie.frames, label, method, "Reading labels", workers, progress)
+    update_detections(results, list(movie.frames), {}, [*movie.notes, *notes], progress)
+
+
+def holds_these_frames(results: Results, movie: Movie) -> bool:
+    """Whether the folder's labels, if it has any, were made from this movie."""
+    if not any(results.labels.path(0).parent.glob("t*.tif")):
+        return True
+    common = next((t for t in movie.frames if results.labels.origin(t)), None)
+    return common is not None and _is_same_image(results, common, movie.frames[common])
+
+
+def sample_digest(volume: Volume, labels: Labels) -> str:
+    """Of one plane through the nuclei, which costs little to read and differs between any two images."""
+    z, y, x = labels.region
+    middle = (z.start + z.stop) // 2
+    plane = volume.read((slice(middle, middle + 1), y, x)) if labels.voxels.size else np.empty(0)
+    return digest(volume.shape, plane.tobytes())
+
+
+def _import_frame(frame: Frame, image: Frame | None, voxel_size: VoxelSize) -> Labelled:
+    labels = read_labels(frame)
+    voxels = image.read(labels.region) if image and labels.voxels.size else None
+    with frame.open() as volume:
+        return Labelled(labels, describe_nuclei(labels, voxel_size, voxels), sample_digest(volume, labels))
+
+
+def _is_current(origin: Origin | None, method: str, fingerprint: str) -> bool:
+    return origin is not None and (origin.method, origin.fingerprint) == (method, fingerprint)
+
+
+def _is_same_image(results: Results, t: int, frame: Frame) -> bool:
+    origin, labels = results.labels.origin(t), results.labels.read(t, uncorrected=True)
+    with frame.open() as volume:
+        return origin is not None and volume.shape == labels.shape and sample_digest(volume, labels) == origin.sample
+
+
+def _check_shape(frame: Frame, shape: Shape, expected: Shape | None) -> None:
+    if shape != expected:
+        raise MorulaError(
+            f"{frame.path} has the shape {shape}, and the first frame {expected}. Replace it, or move it out of the "
+            "movie's folder."
+        )

@@ -1,0 +1,57 @@
+"""`morula run`: every stage, each only where it is out of date."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from morula.images import VoxelSize
+from morula.pipeline.inputs import attach_images, attach_signals
+from morula.pipeline.measure import update_measurements
+from morula.pipeline.report import update_report
+from morula.pipeline.segment import update_labels
+from morula.pipeline.summary import Summary, summarise
+from morula.pipeline.track import update_tracking
+from morula.pipeline.workers import start_workers
+from morula.progress import Progress, silent
+from morula.results import writing
+
+
+def run(
+    movie: str | Path,
+    output: str | Path,
+    *,
+    voxel_size: VoxelSize | None = None,
+    interval: float | None = None,
+    channel: int | str | None = None,
+    signals: Mapping[str, str | Path] | None = None,
+    model: str | Path | None = None,
+    labels: str | Path | None = None,
+    embryo: int | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Summary:
+    """Segment, register, track, measure and report. A repeated call resumes, and keeps options that it leaves out.
+
+    Args:
+        movie: A folder of frames, a glob, or one file.
+        output: The results folder.
+        voxel_size: Micrometres along z, y and x. Needed where the files do not state it.
+        interval: Minutes between frames. Where the files do not state it either, times are in frames.
+        channel: The histone channel of a movie that has several: its number from 1, or its name.
+        signals: Further channels to measure, by name. `MOVIE#2` is channel 2 of a movie.
+        model: `bundled` (the default), `blastospim` (a download), or a StarDist-3D folder.
+        labels: Label images to use in place of segmenting.
+        embryo: Which of several embryos in the field to track, as numbered in the summary's notes.
+        workers: Compute this many frames at a time, each in its own process with its own memory.
+        scheduler: The address of a Dask scheduler whose workers can read the movie.
+        progress: Called with a task's name, the steps done and the steps in all.
+    """
+    with writing(output, create=True) as results:
+        attach_signals(results, signals or {})
+        attach_images(results, movie=movie, labels=labels, channel=channel, voxel_size=voxel_size, interval=interval)
+        with start_workers(workers, scheduler) as started:
+            update_labels(results, model, started, progress)
+        update_tracking(results, progress, embryo=embryo)
+        update_measurements(results, progress)
+        update_report(results, progress)
+        return summarise(results)

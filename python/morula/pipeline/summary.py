@@ -1,0 +1,55 @@
+"""What a command found, in a few numbers."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from morula.results import REPORT, Results
+from morula.results.manifest import STAGES
+
+
+@dataclass(frozen=True)
+class Summary:
+    """The state of a results folder. What needs tracking is None before it."""
+
+    folder: Path
+    frames: int
+    nuclei: int
+    cells_first: int
+    """In the first frame. Once the nuclei are tracked, polar bodies and debris are not counted."""
+    cells_last: int
+    tracks: int | None
+    divisions: int | None
+    doubts: int | None
+    """The rows of `review.csv`."""
+    has_labels: bool
+    report: Path | None
+    notes: tuple[str, ...]
+    """What the user should know, such as missing frames."""
+
+
+def summarise(results: Results) -> Summary:
+    """Count what the folder holds."""
+    tracks = divisions = doubts = None
+    if results.stage("track").key:
+        lineage = results.lineage()
+        nuclei, cells = lineage.nuclei, lineage.nuclei[lineage.is_cell]
+        tracks = int(cells["track"].nunique())
+        divisions = int((lineage.child_counts[lineage.is_cell] == 2).sum())
+        doubts = len(results.review())
+    else:
+        nuclei = cells = results.nuclei()
+    frames = results.manifest.frames
+    notes = [note for name in STAGES for note in results.stage(name).notes] + results.notes
+    return Summary(
+        folder=results.path,
+        frames=len(frames),
+        nuclei=len(nuclei),
+        cells_first=int((cells["t"] == frames[0]).sum()),
+        cells_last=int((cells["t"] == frames[-1]).sum()),
+        tracks=tracks,
+        divisions=divisions,
+        doubts=doubts,
+        has_labels=results.manifest.table is None,
+        report=results.path / REPORT if results.stage("report").key else None,
+        notes=tuple(dict.fromkeys(notes)),
+    )

@@ -1,0 +1,34 @@
+"""Short digests, by which Morula tells what has changed since the last run."""
+
+import hashlib
+from functools import lru_cache
+from pathlib import Path
+
+import pandas as pd
+
+DIGEST_LENGTH = 20  # hex digits
+
+
+def digest(*parts: object) -> str:
+    """Of tables, bytes, and plain values whose `repr` is their content."""
+    total = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, pd.DataFrame):
+            part = (
+                repr(list(part.columns)).encode() + pd.util.hash_pandas_object(part, index=False).to_numpy().tobytes()
+            )
+        total.update(hashlib.sha256(part if isinstance(part, bytes) else repr(part).encode()).digest())
+    return total.hexdigest()[:DIGEST_LENGTH]
+
+
+def file_digest(path: Path) -> str | None:
+    """Of a file's content; None where there is no such file."""
+    if not path.exists():
+        return None
+    status = path.stat()
+    return _content_digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=20_000)
+def _content_digest(path: Path, version: tuple[int, ...]) -> str:
+    return digest(path.read_bytes())

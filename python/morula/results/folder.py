@@ -1,0 +1,159 @@
+"""A results folder."""
+
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import pandas as pd
+from pydantic import JsonValue
+
+from morula import __version__
+from morula.atomic import PARTIAL_PREFIX, replacing, write_text
+from morula.errors import MorulaError
+from morula.images import Movie, VoxelSize, open_movie
+from morula.lineage import KEY, PARENT, POSITION, Lineage
+from morula.results.cache import FrameCache
+from morula.results.corrections import CorrectionLog
+from morula.results.digests import file_digest
+from morula.results.labels import LabelStore
+from morula.results.lock import locked
+from morula.results.manifest import STAGES, Manifest, Source, Stage, StageName, read_manifest
+from morula.results.sources import find_source
+from morula.tables import read_table, write_table
+
+MANIFEST = "morula.json"
+NUCLEI = "nuclei.csv"
+TRANSFORMS = "transforms.csv"
+REVIEW = "review.csv"
+REPORT = "report.html"
+CORRECTIONS = "corrections.jsonl"
+WORK = ".morula"
+OWN_NAMES = (NUCLEI, TRANSFORMS, REVIEW, REPORT, CORRECTIONS, "labels", "uncorrected", "figures")
+
+
+def is_results(path: str | Path) -> bool:
+    """Whether a path is a results folder."""
+    return (Path(path) / MANIFEST).is_file()
+
+
+class Results:
+    """The files of one embryo's results. Get one from `open_results` to read, or from `writing` to write."""
+
+    def __init__(self, path: Path, manifest: Manifest) -> None:
+        self.path = path
+        self.manifest = manifest
+        self.work = path / WORK
+        """What Morula can compute again."""
+        self.labels = LabelStore(path)
+        self.cache = FrameCache(self.work)
+        self.corrections = CorrectionLog(path / CORRECTIONS)
+        self.notes: list[str] = []
+        """What the user should know about this command, beside the stages' own notes."""
+
+    @property
+    def voxel_size(self) -> VoxelSize:
+        """Micrometres along z, y and x."""
+        if self.manifest.voxel_size_um is None:
+            raise MorulaError(f"{self.path} was made from a table and has no label images. Start from a movie.")
+        return self.manifest.voxel_size_um
+
+    def movie(self) -> Movie:
+        """The histone channel."""
+        if self.manifest.movie is None:
+            raise MorulaError(f"{self.path} was made without images. Use `morula run MOVIE --labels LABELS`.")
+        return self.open(self.manifest.movie)
+
+    def open(self, source: Source) -> Movie:
+        """One of the manifest's inputs."""
+        return open_movie(find_source(source, self.path), channel=source.channel)
+
+    def nuclei(self) -> pd.DataFrame:
+        """A row for each nucleus."""
+        return self._table(NUCLEI, [*KEY, *POSITION])
+
+    def lineage(self) -> Lineage:
+        """The nuclei and their links."""
+        nuclei = self.nuclei()
+        if not set(PARENT) <= set(nuclei.columns):
+            raise MorulaError(f"{self.path} is not tracked yet. Run `morula track` on it first.")
+        return Lineage(nuclei)
+
+    def transforms(self) -> pd.DataFrame:
+        """A row for each frame."""
+        return self._table(TRANSFORMS, ["t", "turn_deg"])
+
+    def review(self) -> pd.DataFrame:
+        """What a person should check, most doubtful first."""
+        return self._table(REVIEW, KEY)
+
+    def write_nuclei(self, nuclei: pd.DataFrame) -> None:
+        """Replace the table of nuclei. One that somebody changed in another program is first set aside."""
+        path, receipt = self.path / NUCLEI, self.work / "nuclei.digest"
+        found = file_digest(path)
+        if found and receipt.exists() and found != receipt.read_text():
+            kept = self.path / f"nuclei.edited-{found[:6]}.csv"
+            with replacing(kept) as partial:
+                shutil.copyfile(path, partial)
+            self.notes.append(f"{NUCLEI} had been changed outside Morula; that version is kept as {kept.name}.")
+        receipt.unlink(missing_ok=True)
+        write_table(path, nuclei)
+        write_text(receipt, file_digest(path) or "")
+
+    def stage(self, name: StageName) -> Stage:
+        """The last run of a stage; empty where there was none."""
+        return self.manifest.stages.get(name, Stage())
+
+    def is_current(self, name: StageName, key: str, *files: str) -> bool:
+        """Whether the stage last finished with this key, and its files are still there."""
+        return self.stage(name).key == key and all((self.path / file).exists() for file in files)
+
+    def remember(self, name: StageName, settings: Mapping[str, JsonValue]) -> None:
+        """Record a stage's settings before it runs, so that a killed run resumes with them."""
+        self.manifest.stages[name] = self.stage(name).model_copy(update={"settings": dict(settings)})
+        self.save()
+
+    def begin(self, name: StageName) -> None:
+        """Call before writing a stage's output: it and the later stages are out of date until each finishes."""
+        for later in STAGES[STAGES.index(name) :]:
+            self.stage(later).key = None
+            self.stage(later).notes = []
+        self.save()
+
+    def finish(self, name: StageName, key: str, settings: Mapping[str, JsonValue], notes: Iterable[str] = ()) -> None:
+        """Call after writing a stage's output."""
+        self.manifest.stages[name] = Stage(settings=dict(settings), key=key, notes=list(notes))
+        self.save()
+
+    def save(self) -> None:
+        """Write the manifest."""
+        self.manifest.package_version = __version__
+        write_text(self.path / MANIFEST, self.manifest.model_dump_json(indent=2) + "\n")
+
+    def _table(self, name: str, required: list[str]) -> pd.DataFrame:
+        if not (self.path / name).exists():
+            raise MorulaError(f"{self.path} has no {name} yet. Finish `morula run` or `morula track` on it first.")
+        return read_table(self.path / name, required)
+
+
+def open_results(path: str | Path) -> Results:
+    """Open a results folder for reading."""
+    if not is_results(path):
+        raise MorulaError(f"{path} is not a results folder: it has no {MANIFEST}. Give the folder named after -o.")
+    return Results(Path(path), read_manifest(Path(path) / MANIFEST))
+
+
+@contextmanager
+def writing(path: str | Path, *, create: bool = False) -> Iterator[Results]:
+    """Open a results folder as its only writer. With `create`, it need not exist."""
+    path = Path(path)
+    if not create:
+        open_results(path)
+    elif not is_results(path) and (taken := [name for name in OWN_NAMES if (path / name).exists()]):
+        raise MorulaError(f"{path} is not a results folder, and Morula would overwrite its {taken[0]}. Choose another.")
+    with locked(path, path / WORK / "lock"):
+        if is_results(path):
+            for folder in (path, path / "labels", path / "uncorrected"):
+                for leftover in folder.glob(f"{PARTIAL_PREFIX}*"):
+                    leftover.unlink()
+        yield open_results(path) if is_results(path) else Results(path, Manifest())

@@ -1,0 +1,78 @@
+"""The label files of a results folder: each frame as it was computed, and as it is now."""
+
+import shutil
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from morula.atomic import replacing, write_text
+from morula.errors import MorulaError
+from morula.images import Labels, VoxelSize, read_labels, write_labels
+from morula.images.tiff import TiffFrame
+from morula.results.digests import file_digest
+
+
+class Origin(BaseModel):
+    """What a frame's uncorrected labels were made from."""
+
+    method: str
+    """A digest of the model and the settings."""
+    fingerprint: str
+    """Of the input file. It also changes when the file is only copied."""
+    sample: str
+    """A digest of some of the input's voxels, which tells a copy from another image."""
+
+
+class LabelStore:
+    """A frame counts as corrected when its two files differ, whichever program changed the current one."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, t: int) -> Path:
+        """The current labels."""
+        return self.folder / "labels" / f"t{t:05d}.tif"
+
+    def uncorrected_path(self, t: int) -> Path:
+        """The labels as they were segmented or imported."""
+        return self.folder / "uncorrected" / self.path(t).name
+
+    def read(self, t: int, *, uncorrected: bool = False) -> Labels:
+        """The labels of one frame."""
+        path = self.uncorrected_path(t) if uncorrected else self.path(t)
+        if not path.exists():
+            raise MorulaError(f"{path} is missing. Repeat the command that made this folder, to compute it.")
+        return read_labels(TiffFrame(path))
+
+    def digest(self, t: int) -> str | None:
+        """Changes with the current labels; None where the frame has none yet."""
+        return file_digest(self.path(t))
+
+    def is_edited(self, t: int) -> bool:
+        """Whether the current labels differ from the computed ones."""
+        return self.digest(t) not in (None, file_digest(self.uncorrected_path(t)))
+
+    def write_corrected(self, t: int, labels: Labels, voxel_size: VoxelSize) -> None:
+        """Replace the current labels, and keep the uncorrected ones."""
+        write_labels(self.path(t), labels, voxel_size)
+
+    def write_computed(self, t: int, labels: Labels, voxel_size: VoxelSize, origin: Origin) -> None:
+        """Replace both files. The order of the steps lets no kill leave a frame that looks corrected or finished."""
+        self._origin_path(t).unlink(missing_ok=True)
+        self.path(t).unlink(missing_ok=True)
+        write_labels(self.uncorrected_path(t), labels, voxel_size)
+        with replacing(self.path(t)) as partial:
+            shutil.copyfile(self.uncorrected_path(t), partial)
+        write_text(self._origin_path(t), origin.model_dump_json())
+
+    def origin(self, t: int) -> Origin | None:
+        """None where the frame is not finished."""
+        if not self.path(t).exists():
+            return None
+        try:
+            return Origin.model_validate_json(self._origin_path(t).read_bytes())
+        except (FileNotFoundError, ValidationError):
+            return None
+
+    def _origin_path(self, t: int) -> Path:
+        return self.uncorrected_path(t).with_suffix(".json")
