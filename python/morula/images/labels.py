@@ -38,10 +38,11 @@ class Labels:
 
     def trimmed(self) -> "Labels":
         """The same labels in the smallest box."""
-        if not self.voxels.size or not (plan := self.voxels.max(axis=0)).any():
+        if not self.voxels.size or not (columns := _occupied(self.voxels, (0, 1))).any():
             return Labels.empty(self.shape)
-        y, x = _span(plan.any(axis=1)), _span(plan.any(axis=0))
-        z = _span(self.voxels[:, y, x].any(axis=(1, 2)))
+        x = _span(columns)
+        rows = _occupied(self.voxels[:, :, x], (2,))
+        z, y = _span(rows.any(axis=1)), _span(rows.any(axis=0))
         offset = (self.offset[0] + z.start, self.offset[1] + y.start, self.offset[2] + x.start)
         return Labels(self.voxels[z, y, x].copy(), offset, self.shape)
 
@@ -56,6 +57,11 @@ class Labels:
         return voxels
 
 
+def _occupied(voxels: NDArray[Any], axes: tuple[int, ...]) -> NDArray[Any]:
+    """`any`, but several times faster on integers, which that converts one by one."""
+    return np.asarray(np.bitwise_or.reduce(voxels, axes) if voxels.dtype.kind in "iu" else voxels.any(axes))
+
+
 def _span(occupied: NDArray[Any]) -> slice:
-    places = np.flatnonzero(occupied)
+    places = occupied.nonzero()[0]
     return slice(int(places[0]), int(places[-1]) + 1)

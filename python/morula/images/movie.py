@@ -1,7 +1,7 @@
 """A movie: numbered frames that are read only when asked for, and their calibration."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,6 +30,11 @@ class Volume(ABC):
     @abstractmethod
     def read(self, region: Region = WHOLE) -> NDArray[Any]:
         """The voxels of a region, in native byte order. The array may be a read-only view of the file."""
+
+    def pieces(self) -> Iterator[tuple[Shape, NDArray[Any]]]:
+        """Boxes that hold every voxel that is not 0, each after its first voxel's place. They do not overlap."""
+        for z in range(0, self.shape[0], self.chunks[0]):
+            yield (z, 0, 0), self.read((slice(z, min(z + self.chunks[0], self.shape[0])), slice(None), slice(None)))
 
 
 class ArrayVolume(Volume):

@@ -1,0 +1,1 @@
+"""Labels and lineages scored against the truth."""

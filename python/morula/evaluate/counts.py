@@ -1,0 +1,38 @@
+"""Right, predicted and true: the three counts behind precision, recall and F1."""
+
+import math
+import operator
+from dataclasses import astuple, dataclass
+from typing import Self
+
+
+def ratio(part: float, whole: float) -> float:
+    """NaN where there is nothing to score."""
+    return part / whole if whole else math.nan
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Adding pools them."""
+
+    right: int = 0
+    predicted: int = 0
+    true: int = 0
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(operator.add, astuple(self), astuple(other)))
+
+    @property
+    def precision(self) -> float:
+        """The share of the predictions that are right."""
+        return ratio(self.right, self.predicted)
+
+    @property
+    def recall(self) -> float:
+        """The share of the truth that was found."""
+        return ratio(self.right, self.true)
+
+    @property
+    def f1(self) -> float:
+        """The harmonic mean of precision and recall."""
+        return ratio(2 * self.right, self.predicted + self.true)

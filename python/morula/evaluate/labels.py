@@ -1,0 +1,38 @@
+"""Detection and panoptic quality of labels at an IoU cut-off, as StarDist's `matching` defines them."""
+
+from dataclasses import dataclass
+
+from morula.evaluate.counts import Counts, ratio
+from morula.evaluate.overlap import Overlap
+from morula.images import Labels
+
+DEFAULT_IOU = 0.5
+
+
+@dataclass(frozen=True)
+class LabelScore(Counts):
+    """Counts of nuclei. Pool frames with `sum(scores, LabelScore())`."""
+
+    iou_sum: float = 0.0
+    """Over the matched pairs."""
+
+    @property
+    def mean_iou(self) -> float:
+        """Of the matched pairs."""
+        return ratio(self.iou_sum, self.right)
+
+    @property
+    def panoptic_quality(self) -> float:
+        """F1 times the mean IoU."""
+        return ratio(2 * self.iou_sum, self.predicted + self.true)
+
+
+def score_labels(predicted: Labels, truth: Labels, iou: float = DEFAULT_IOU) -> LabelScore:
+    """Match nuclei one to one where their IoU is at least `iou`."""
+    return score_overlap(Overlap.between(predicted, truth), iou)
+
+
+def score_overlap(overlap: Overlap, iou: float) -> LabelScore:
+    """As `score_labels`; use it to try several cut-offs on one count of the voxels."""
+    pairs = overlap.matched(iou)
+    return LabelScore(len(pairs), len(overlap.predicted), len(overlap.true), float(overlap.iou[pairs].sum()))

@@ -1,0 +1,136 @@
+"""A volume stored as separately compressed blocks, of which only those that a read touches are decoded."""
+
+import itertools
+import math
+import os
+import threading
+from abc import abstractmethod
+from collections import OrderedDict, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.errors import MorulaError
+from morula.images.labels import Labels
+from morula.images.limits import MAX_BLOCKS, check_frame
+from morula.images.movie import WHOLE, Region, Shape, Volume
+from morula.images.stored import reading
+
+KEPT_BYTES = 768 * 2**20
+"""How much of its decoded blocks an open volume keeps: enough for a 16-bit frame of 90 x 2048 x 2048."""
+COMPARED_BYTES = 4096
+"""Blocks stored in fewer bytes are compared with each other. Larger ones are all but never identical."""
+THREADS = min(8, os.cpu_count() or 1)
+BATCHES_PER_THREAD = 4
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+def in_threads(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+    """Map in batches: handing a thread each small block alone would take longer than the block does."""
+    if len(items) < 2:
+        return [work(item) for item in items]
+    size = math.ceil(len(items) / (THREADS * BATCHES_PER_THREAD))
+    with ThreadPoolExecutor(THREADS) as pool:
+        batches = pool.map(lambda at: [work(item) for item in items[at : at + size]], range(0, len(items), size))
+        return [outcome for batch in batches for outcome in batch]
+
+
+class BlockVolume(Volume):
+    """A block is named by its first voxel. Blocks at the far edges may be smaller than `chunks`."""
+
+    def __init__(self, path: Path, shape: Shape, dtype: np.dtype[Any], chunks: Shape) -> None:
+        check_frame(path, shape, dtype)
+        self.path, self.shape, self.dtype, self.chunks = path, shape, dtype.newbyteorder("="), chunks
+        self.grid = block_grid(path, shape, chunks)
+        self._kept: OrderedDict[Hashable, NDArray[Any] | None] = OrderedDict()
+        self._kept_bytes = 0
+        self._lock = threading.Lock()
+
+    @abstractmethod
+    def decode(self, block: Shape) -> NDArray[Any]:
+        """A block's voxels. Called from several threads."""
+
+    def short_bytes(self, block: Shape) -> bytes | None:
+        """A block as it is stored, if that is under `COMPARED_BYTES`."""
+        return None
+
+    def extent(self, block: Shape) -> Shape:
+        """A block's shape."""
+        (z, y, x), (depth, height, width), (deep, high, wide) = block, self.shape, self.chunks
+        return min(deep, depth - z), min(high, height - y), min(wide, width - x)
+
+    def read(self, region: Region = WHOLE) -> NDArray[Any]:
+        spans = [range(*part.indices(size)) for part, size in zip(region, self.shape, strict=True)]
+        voxels = np.zeros([len(span) for span in spans], self.dtype)
+
+        def fill(group: tuple[Hashable, list[Shape]]) -> None:
+            key, blocks = group
+            if (decoded := self._remembered(key, blocks[0])) is not None:
+                for block in blocks:
+                    target, source = zip(*map(_overlap, spans, block, decoded.shape), strict=True)
+                    voxels[target] = decoded[source]
+
+        if voxels.size:
+            in_threads(fill, list(self._identical(spans).items()))
+        return voxels
+
+    def pieces(self) -> Iterator[tuple[Shape, NDArray[Any]]]:
+        def cut(blocks: list[Shape]) -> Labels:
+            with reading(self.path):
+                return Labels.from_array(self.decode(blocks[0]))
+
+        groups = list(self._identical([range(size) for size in self.shape]).values())
+        for blocks, piece in zip(groups, in_threads(cut, groups), strict=True):
+            for z, y, x in blocks if piece.voxels.size else ():
+                yield (z + piece.offset[0], y + piece.offset[1], x + piece.offset[2]), piece.voxels
+
+    def _identical(self, spans: list[range]) -> dict[Hashable, list[Shape]]:
+        """The blocks that the spans touch, grouped by content. In a label image nearly all are the same."""
+        z, y, x = (range(s.start - s.start % step, s.stop, step) for s, step in zip(spans, self.chunks, strict=True))
+        groups: dict[Hashable, list[Shape]] = defaultdict(list)
+        with reading(self.path):
+            for block in itertools.product(z, y, x):
+                stored = self.short_bytes(block)
+                groups[block if stored is None else (stored, self.extent(block))].append(block)
+        return groups
+
+    def _remembered(self, key: Hashable, block: Shape) -> NDArray[Any] | None:
+        """None for a block of zeros."""
+        with self._lock:
+            if key in self._kept:
+                self._kept.move_to_end(key)
+                return self._kept[key]
+        with reading(self.path):
+            decoded = self.decode(block)
+        kept = decoded if decoded.flat[0] or decoded.any() else None
+        with self._lock:
+            if key not in self._kept:
+                self._kept[key] = kept
+                self._kept_bytes += 0 if kept is None else kept.nbytes
+            while self._kept_bytes > KEPT_BYTES:
+                oldest = self._kept.popitem(last=False)[1]
+                self._kept_bytes -= 0 if oldest is None else oldest.nbytes
+        return kept
+
+
+def block_grid(path: Path, shape: Sequence[int], chunks: Sequence[int]) -> list[int]:
+    """The number of blocks along each axis."""
+    grid = [-(-size // step) for size, step in zip(shape, chunks, strict=True)]
+    if math.prod(grid) > MAX_BLOCKS:
+        raise MorulaError(
+            f"{path} stores a frame in {math.prod(grid):,} blocks; the limit is {MAX_BLOCKS:,}. "
+            "Export it with larger blocks."
+        )
+    return grid
+
+
+def _overlap(span: range, start: int, size: int) -> tuple[slice, slice]:
+    """Along one axis: what a span and a block share, counted from the start of each."""
+    low, high = max(span.start, start), min(span.stop, start + size)
+    return slice(low - span.start, high - span.start), slice(low - start, high - start)

@@ -1,0 +1,48 @@
+"""Voxel sizes and intervals in micrometres and minutes, from the units in which files state them."""
+
+import math
+from collections.abc import Sequence
+
+from morula.images.movie import VoxelSize
+
+MICROMETRES = {
+    **dict.fromkeys(["nm", "nanometer", "nanometre"], 1e-3),
+    **dict.fromkeys(["um", "\N{MICRO SIGN}m", "\N{GREEK SMALL LETTER MU}m", r"\u00b5m", r"\u03bcm"], 1.0),
+    **dict.fromkeys(["micron", "micrometer", "micrometre"], 1.0),
+    **dict.fromkeys(["mm", "millimeter", "millimetre"], 1e3),
+    **dict.fromkeys(["cm", "centimeter", "centimetre"], 1e4),
+    **dict.fromkeys(["m", "meter", "metre"], 1e6),
+}
+MINUTES = {
+    **dict.fromkeys(["ms", "msec", "millisecond"], 1 / 60_000),
+    **dict.fromkeys(["s", "sec", "second"], 1 / 60),
+    **dict.fromkeys(["min", "minute"], 1.0),
+    **dict.fromkeys(["h", "hr", "hour"], 60.0),
+}
+MAX_VOXEL_UM = 1000.0
+"""Anything larger is a program's default, such as 1 cm for a pixel, and not a microscope's calibration."""
+
+Stated = float | str | None
+
+
+def micrometres(length: Stated, unit: str | None) -> float | None:
+    """None unless the length is positive and its unit is known."""
+    return _converted(length, unit, MICROMETRES)
+
+
+def minutes(time: Stated, unit: str | None) -> float | None:
+    """None unless the time is positive and its unit is known."""
+    return _converted(time, unit, MINUTES)
+
+
+def voxel_size(lengths: Sequence[Stated], units: Sequence[str | None] = ("um",) * 3) -> VoxelSize | None:
+    """None unless all of z, y and x are stated."""
+    z, y, x = map(micrometres, lengths, units)
+    return (z, y, x) if z and y and x and max(z, y, x) < MAX_VOXEL_UM else None
+
+
+def _converted(value: Stated, unit: str | None, factors: dict[str, float]) -> float | None:
+    name = str(unit).strip().lower()
+    number = float(value or 0) * (factors.get(name) or factors.get(name.removesuffix("s"), 0))
+    # Files hold single precision or a ratio, so 0.208 arrives as 0.20800002.
+    return float(f"{number:.6g}") if 0 < number < math.inf else None

@@ -1,0 +1,83 @@
+"""The image files that a folder, a glob or a path stands for."""
+
+import glob
+from fnmatch import fnmatch
+from pathlib import Path
+
+from morula.errors import MorulaError
+from morula.images.stored import reading
+
+ENDINGS = (".tif", ".tiff", ".tf8", ".btf", ".klb", ".lux.h5", ".nd2", ".zarr")
+FORMAT_NAMES = "TIFF, KLB, Luxendo .lux.h5, ND2 or OME-Zarr"
+CORRECTED = "_SegmentationCorrected"
+MAX_DEPTH = 3
+"""Levels of folders that are searched: a Luxendo experiment has `raw/stack_0_channel_1/Cam_left_00000.lux.h5`."""
+
+
+def ending_of(path: Path) -> str | None:
+    """The ending that tells a file's format; None if it is not an image."""
+    if ending := next((ending for ending in ENDINGS if path.name.lower().endswith(ending)), None):
+        return ending
+    return ".zarr" if path.is_dir() and any((path / name).is_file() for name in ("zarr.json", ".zattrs")) else None
+
+
+def is_corrected(path: Path) -> bool:
+    """Whether these are labels that a person corrected in BlastoSPIM's tools."""
+    return path.stem.lower().endswith(CORRECTED.lower())
+
+
+def plain_name(path: Path) -> str:
+    """The name without its ending. Corrected labels have the name of the labels that they replace."""
+    name = path.stem if path.suffix.lower() in (*ENDINGS, ".h5") else path.name
+    if is_corrected(path):
+        name = name[: -len(CORRECTED)]
+        return f"{name}.label" if name.endswith(".lux") else name
+    return name
+
+
+def image_files(source: str | Path) -> list[Path]:
+    """Absolute paths, sorted; at least one."""
+    path = Path(source).expanduser().absolute()
+    with reading(path):
+        if path.exists() and ending_of(path):
+            return [path]
+        if path.is_file():
+            raise MorulaError(f"{source} is not in a format that Morula reads. Export it as {FORMAT_NAMES}.")
+        if not path.exists() and not glob.has_magic(str(source)):
+            raise MorulaError(f"{source} does not exist. Check the path, and that its drive is connected.")
+        files = _shallowest(list(path.iterdir())) if path.is_dir() else _matches(path)
+    if not files:
+        raise MorulaError(f"{source} has no images. Name a folder of {FORMAT_NAMES} files.")
+    return sorted(files)
+
+
+def _shallowest(entries: list[Path]) -> list[Path]:
+    """The images among the entries; if there are none, those in their folders, and so on."""
+    for _ in range(MAX_DEPTH):
+        entries = [entry for entry in entries if not _is_clutter(entry)]
+        if images := [entry for entry in entries if ending_of(entry)]:
+            return images
+        folders = [entry for entry in entries if entry.is_dir() and not (entry / "morula.json").exists()]
+        entries = [entry for folder in folders for entry in folder.iterdir()]
+    return []
+
+
+def _is_clutter(path: Path) -> bool:
+    """Hidden files, such as the `._` twins that macOS leaves, and Luxendo's index of links."""
+    return path.name.startswith((".", "__MACOSX", "@eaDir")) or fnmatch(path.name, "main*.lux.h5")
+
+
+def _matches(pattern: Path) -> list[Path]:
+    # Brackets in the name of a folder that exists are part of its name.
+    root = next(folder for folder in pattern.parents if folder.is_dir())
+    files = _shallowest(list(root.glob(str(pattern.relative_to(root)))))
+    # A pattern that picks the labels means their corrections too.
+    endings = {file.suffix for file in files}
+    twins = (twin for folder in {file.parent for file in files} for twin in folder.glob(f"*{CORRECTED}.*"))
+    wanted = {
+        twin
+        for twin in twins
+        if ending_of(twin) and not _is_clutter(twin)
+        if any(fnmatch(plain_name(twin) + ending, pattern.name) for ending in endings)
+    }
+    return list({*files, *wanted})

@@ -1,0 +1,55 @@
+"""Label images from any tool, read without allocating the empty part of the frame."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.errors import MorulaError
+from morula.images.labels import Labels
+from morula.images.limits import MAX_LABEL
+from morula.images.movie import Frame
+
+MAX_CHANGING_SHARE = 0.5
+"""Of neighbouring voxels in a row. In labels they are nearly all equal; in a camera's image, few are."""
+MIN_JUDGED_VOXELS = 10_000
+"""A smaller plane is too little to tell an image from labels."""
+
+
+def read_labels(frame: Frame) -> Labels:
+    """The labels of a frame, in 16 bits, or in 32 if one is above 65,535."""
+    with frame.open() as volume:
+        shape = volume.shape
+        pieces = [Labels(voxels, offset, shape).trimmed() for offset, voxels in volume.pieces()]
+    pieces = [piece for piece in pieces if piece.voxels.size]
+    if not pieces:
+        return Labels.empty(shape)
+    highest = max(_highest_label(frame.path, piece.voxels) for piece in pieces)
+    starts = np.array([piece.offset for piece in pieces])
+    stops = starts + [piece.voxels.shape for piece in pieces]
+    low = starts.min(axis=0)
+    voxels = np.zeros(stops.max(axis=0) - low, np.uint16 if highest <= np.iinfo(np.uint16).max else np.uint32)
+    for piece, start, stop in zip(pieces, (starts - low).tolist(), (stops - low).tolist(), strict=True):
+        voxels[tuple(map(slice, start, stop))] = piece.voxels
+    plane = voxels[len(voxels) // 2]
+    if plane.size >= MIN_JUDGED_VOXELS and (plane[:, 1:] != plane[:, :-1]).mean() > MAX_CHANGING_SHARE:
+        raise _not_labels(frame.path, "looks like a microscope image")
+    return Labels(voxels, (int(low[0]), int(low[1]), int(low[2])), shape)
+
+
+def _highest_label(path: Path, voxels: NDArray[Any]) -> int:
+    if voxels.dtype.kind == "f" and not (np.isfinite(voxels).all() and (voxels == np.floor(voxels)).all()):
+        raise _not_labels(path, "holds values that are not whole numbers")
+    if voxels.dtype.kind in "if" and voxels.min() < 0:
+        raise _not_labels(path, "holds negative values")
+    if (highest := int(voxels.max())) > MAX_LABEL:
+        raise MorulaError(f"{path} has label {highest:,}; the limit is {MAX_LABEL:,}. Number the nuclei from 1.")
+    return highest
+
+
+def _not_labels(path: Path, cause: str) -> MorulaError:
+    return MorulaError(
+        f"{path} {cause}, so it is not a label image. Give labels (0 for background, one number for each "
+        "nucleus), or make them with `morula segment`."
+    )

@@ -1,0 +1,106 @@
+"""Frame numbers from file names, and the separate movies that one folder may hold."""
+
+import os
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+from morula.errors import MorulaError
+from morula.images.files import is_corrected, plain_name
+from morula.images.limits import MAX_FRAME_NUMBER
+
+_WORD_START = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z])))"
+TIME_MARK = re.compile(_WORD_START + r"(t|tp|tm|time|timepoint|frame)[-_ =]?$", re.IGNORECASE)
+CHANNEL_WORDS = _WORD_START + r"(c|ch|chn|chan|channel|w)[-_ =]?"
+OTHER_MARK = re.compile(
+    rf"({CHANNEL_WORDS}|{_WORD_START}(cm|cam|camera|view|angle|pos|position|xy|series|well|emb|embryo)[-_ =]?)$",
+    re.IGNORECASE,
+)
+"""What comes before a number that is never a frame's."""
+WEAK_MARK = re.compile(_WORD_START + r"(stack|s|p|e|z)[-_ =]?$", re.IGNORECASE)
+"""What comes before a number that is a frame's only if no other number can be."""
+
+
+@dataclass(frozen=True)
+class Series:
+    """Files that differ only in their frame number."""
+
+    pattern: str
+    """Their path below the folder that all the files share, with `*` for the number."""
+    files: list[tuple[int, Path]]
+
+    def by_number(self) -> dict[int, Path]:
+        """In order. Corrected labels replace their twin; any other two files for one frame are refused."""
+        chosen: dict[int, Path] = {}
+        for number, path in sorted(self.files, key=lambda file: (file[0], not is_corrected(file[1]), file[1])):
+            if number > MAX_FRAME_NUMBER:
+                raise MorulaError(
+                    f"{path} would be frame {number}; the limit is {MAX_FRAME_NUMBER:,}. Number the files from 0."
+                )
+            if (first := chosen.setdefault(number, path)) != path and is_corrected(first) == is_corrected(path):
+                raise MorulaError(
+                    f"{first} and {path.name} are both frame {number}. Move one away, or give a pattern in quotes, "
+                    f'such as "{path.parent / ("*" + path.suffix)}".'
+                )
+        return chosen
+
+    def is_channel(self, channel: int | str) -> bool:
+        """Whether the names have this channel number, or this text."""
+        wanted = rf"{CHANNEL_WORDS}0*{channel}(?!\d)" if isinstance(channel, int) else rf"{re.escape(channel)}(?!\d)"
+        return re.search(wanted, self.pattern, re.IGNORECASE) is not None
+
+
+def shared_folder(files: list[Path]) -> Path:
+    """The deepest folder that holds all the files."""
+    return Path(os.path.commonpath([file.parent for file in files]))
+
+
+def find_series(files: list[Path]) -> list[Series]:
+    """Sort files into movies, the longest first."""
+    root = shared_folder(files)
+    alike: dict[tuple[str, ...], dict[Path, list[str]]] = defaultdict(dict)
+    for path in files:
+        parts = re.split(r"([0-9]+)", (path.parent.relative_to(root) / plain_name(path)).as_posix())
+        alike[tuple(text.lower() for text in parts[::2])][path] = parts
+    found = [series for names in alike.values() for series in _split(names)]
+    return sorted(found, key=lambda series: (-len(series.files), series.pattern))
+
+
+def _split(names: dict[Path, list[str]]) -> list[Series]:
+    """The names have the same text (even parts) around their numbers (odd parts)."""
+    example = next(iter(names.values()))
+    columns = {at: [int(parts[at]) for parts in names.values()] for at in range(1, len(example), 2)}
+    time = _time_column(example, columns)
+    numbers = columns[time] if time else [0] * len(names)
+    # Numbers that follow from the frame number, such as its copy in a folder's name or a clock time, name no movie.
+    following = {
+        at
+        for at, column in columns.items()
+        if time and len(set(column)) > 1 and len(set(zip(numbers, column, strict=True))) == len(set(numbers))
+        if column == numbers or not (OTHER_MARK.search(example[at - 1]) or WEAK_MARK.search(example[at - 1]))
+    }
+    movies: dict[str, Series] = {}
+    for number, (path, parts) in zip(numbers, names.items(), strict=True):
+        pattern = "".join("*" if at == time or at in following else part for at, part in enumerate(parts))
+        movies.setdefault(pattern.lower(), Series(pattern + path.suffix, [])).files.append((number, path))
+    return list(movies.values())
+
+
+def _time_column(parts: list[str], columns: dict[int, list[int]]) -> int | None:
+    possible = [at for at in columns if not OTHER_MARK.search(parts[at - 1])]
+    marked = [at for at in possible if TIME_MARK.search(parts[at - 1])]
+
+    def likeness(at: int) -> tuple[bool, bool, int, int, int]:
+        values = columns[at]
+        return at in marked, not WEAK_MARK.search(parts[at - 1]), len(set(values)), min(values) - max(values), at
+
+    varying = [at for at in possible if len(set(columns[at])) > 1]
+    if marked and all(WEAK_MARK.search(parts[at - 1]) for at in varying):
+        return marked[-1]
+    if varying:
+        return max(varying, key=likeness)
+    # A lone volume: its number ends the name, as in `Cam_Long_00012.lux`, unlike in `8_cell`.
+    last = len(parts) - 2
+    ends_name = last in possible and parts[-1][:1] in ("", ".") and columns[last][0] <= MAX_FRAME_NUMBER
+    return last if ends_name else None

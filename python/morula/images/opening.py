@@ -1,0 +1,116 @@
+"""From a folder, a glob or a file to a movie. Only the first file's header is read."""
+
+import itertools
+from collections.abc import Sequence
+from pathlib import Path
+
+from morula.errors import MorulaError
+from morula.images.files import ending_of, image_files, is_corrected
+from morula.images.movie import Movie
+from morula.images.naming import Series, find_series, shared_folder
+from morula.images.stored import Contents, StoredFrame
+
+LISTED = 4
+"""How many things a message names before it says how many more there are."""
+
+
+def open_movie(source: str | Path, *, channel: int | str | None = None) -> Movie:
+    """Open a movie of stacks. `channel` is a name or a number: from 1 inside a file, or as the file names have it."""
+    movie = open_frames(source, channel=channel)
+    if movie.shape[0] == 1:
+        raise MorulaError(
+            f"{next(iter(movie.frames.values())).path} is a 2D image, and Morula needs a 3D stack for each frame. "
+            "Save the planes as one stack; in Fiji, Image > Properties must show them as slices (z)."
+        )
+    return movie
+
+
+def open_frames(source: str | Path, *, channel: int | str | None = None) -> Movie:
+    """As `open_movie`, but a frame may be a single plane."""
+    if isinstance(channel, str) and channel.strip().isdecimal():
+        channel = int(channel)
+    found = image_files(source)
+    series, channel, notes = _choose_series(source, shared_folder(found), find_series(found), channel)
+    files = series.by_number()
+    first, alone = next(iter(files.values())), len(files) == 1
+    contents = stored_frame(first, 0 if alone else None, None if channel is None else 0).contents()
+    index = _choose_channel(first, contents, channel)
+    if contents.times == 1:
+        frames = {t: stored_frame(path, None, index) for t, path in files.items()}
+    elif alone:
+        frames = {t: stored_frame(first, t, index) for t in range(contents.times)}
+    else:
+        raise MorulaError(f"{first} is a whole movie of {contents.times} frames, among other files. Name one file.")
+    if corrected := [str(t) for t, path in files.items() if is_corrected(path)]:
+        notes.append(f"Frames read from their SegmentationCorrected file: {_listed(corrected)}.")
+    if gaps := [_range(a + 1, b - 1) for a, b in itertools.pairwise(frames) if b > a + 1]:
+        notes.append(f"Frames missing from {source}: {_listed(gaps)}.")
+    return Movie(frames, contents.shape, contents.voxel_size, contents.interval, (*contents.notes, *notes))
+
+
+def stored_frame(path: Path, time: int | None = None, channel: int | None = None) -> StoredFrame:
+    """A frame of the class that reads this file. Each format's library is imported only for its own files."""
+    match ending_of(path):
+        case ".klb":
+            from morula.images.klb import KlbFrame
+
+            return KlbFrame(path, time, channel)
+        case ".lux.h5":
+            from morula.images.luxendo import LuxendoFrame
+
+            return LuxendoFrame(path, time, channel)
+        case ".nd2":
+            from morula.images.nd2 import Nd2Frame
+
+            return Nd2Frame(path, time, channel)
+        case ".zarr":
+            from morula.images.ome_zarr import ZarrFrame
+
+            return ZarrFrame(path, time, channel)
+    from morula.images.tiff import TiffFrame
+
+    return TiffFrame(path, time, channel)
+
+
+def _choose_series(
+    source: str | Path, root: Path, found: list[Series], channel: int | str | None
+) -> tuple[Series, int | str | None, list[str]]:
+    """The movie, the channel still to be chosen inside its files, and notes."""
+    notes = []
+    movies = [series for series in found if len(series.files) > 1] or found
+    if strays := [series.files[0][1].name for series in found[len(movies) :]]:
+        notes.append(f"Left out, as not named like the frames: {_listed(strays)}.")
+    named = [series for series in found if channel is not None and series.is_channel(channel)]
+    if len(named) == 1 and len(found) > 1:
+        return named[0], None, [f"Channel {channel} is {named[0].pattern}."]
+    if len(movies) > 1:
+        choices = named or movies
+        raise MorulaError(
+            f"{source} holds {len(movies)} movies (cameras, channels or embryos): "
+            f"{_listed([series.pattern for series in movies])}. "
+            f'Name one, in quotes: "{root / choices[0].pattern}".'
+        )
+    if named and len(stored_frame(movies[0].files[0][1], None, 0).contents().channels) == 1:
+        channel = None
+    return movies[0], channel, notes
+
+
+def _choose_channel(path: Path, contents: Contents, channel: int | str | None) -> int | None:
+    names = [name.casefold() for name in contents.channels]
+    if isinstance(channel, int) and 1 <= channel <= len(names):
+        return channel - 1 if len(names) > 1 else None
+    if isinstance(channel, str) and names.count(channel.casefold()) == 1:
+        return names.index(channel.casefold()) if len(names) > 1 else None
+    if channel is None and len(names) == 1:
+        return None
+    choices = _listed([f"{at} ({name})" if name else str(at) for at, name in enumerate(contents.channels, 1)], 8)
+    problem = f"has {len(names)} channels" if channel is None else f"has no channel {channel}"
+    raise MorulaError(f"{path} {problem}. Choose with --channel from: {choices}.")
+
+
+def _range(first: int, last: int) -> str:
+    return str(first) if first == last else f"{first}-{last}"
+
+
+def _listed(things: Sequence[str], most: int = LISTED) -> str:
+    return ", ".join(things[:most]) + (f" and {len(things) - most} more" if len(things) > most else "")

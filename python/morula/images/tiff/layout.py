@@ -1,0 +1,86 @@
+"""Where each plane of each frame lies among a TIFF's pages."""
+
+import math
+import struct
+from pathlib import Path
+
+import numpy as np
+import tifffile
+
+from morula.errors import MorulaError
+from morula.images.axes import name_axes, size_of
+from morula.images.stored import damaged
+from morula.images.tiff.metadata import ome_pixels
+
+
+class Layout:
+    """Planes are numbered as they are stored. A page holds one, or several as "colours" side by side."""
+
+    def __init__(self, path: Path, tiff: tifffile.TiffFile, *, one_frame: bool, one_channel: bool) -> None:
+        self.parts = _parts(path, tiff)
+        series = self.parts[0]
+        self.keyframe = series.keyframe
+        separate, depth, self.height, self.width, self.interleaved = self.keyframe.shaped
+        if depth > 1:
+            raise MorulaError(f"{path} has three-dimensional tiles, which ImageJ cannot read. Save it plane by plane.")
+        self.per_page = separate
+        self.per_part = series.size // self.keyframe.size
+        axes, sizes = _leading_axes(series)
+        axes, sizes = "Q" + axes, [len(self.parts), *sizes]
+        if separate > 1 and "S" in axes:
+            # Python's writers store a stack of 3 or 4 planes as colours unless they are told not to.
+            axes = axes.replace("S", "C" if "Z" in axes else "Q")
+        if self.interleaved > 1:
+            axes, sizes = axes + "C", [*sizes, self.interleaved]
+        self.axes, self.note = name_axes(path, axes, sizes, one_frame=one_frame, one_channel=one_channel)
+        self.sizes = sizes
+        self.times, self.channels, planes = (size_of(name, self.axes, sizes) for name in "TCZ")
+        self.shape = (planes, self.height, self.width)
+
+    def planes(self, time: int, channel: int) -> tuple[list[int], int]:
+        """The numbers of a frame's planes, and its place among the samples of a colour pixel."""
+        place = {"T": time, "C": channel, "Z": np.arange(self.shape[0]), "1": 0}
+        numbers = np.atleast_1d(np.ravel_multi_index([place[name] for name in self.axes], self.sizes))
+        return (numbers // self.interleaved).tolist(), int(numbers[0] % self.interleaved)
+
+    def page(self, plane: int) -> tifffile.TiffPage | tifffile.TiffFrame | None:
+        """The page that holds a plane."""
+        part, number = divmod(plane // self.per_page, self.per_part)
+        return self.parts[part][number]
+
+
+def _parts(path: Path, tiff: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:
+    """The image: one series, or one for each plane or frame that a script appended."""
+    if not len(tiff.pages) or _has_lost_pages(tiff):
+        raise damaged(path, "its last planes are missing")
+    largest = max(tiff.series, key=lambda series: series.size)
+    parts = [series for series in tiff.series if (series.shape, series.dtype) == (largest.shape, largest.dtype)]
+    pages = sum(series.size // series.keyframe.size for series in parts)
+    if ome := ome_pixels(tiff):
+        if len(parts) > 1:
+            raise MorulaError(f"{path} holds {len(parts)} positions. Export each embryo as its own file.")
+        if largest.kind != "ome" and pages not in (1, int(ome["SizeZ"])):
+            raise MorulaError(
+                f"{path} is one part of an OME-TIFF that is spread over several files. "
+                "Export it as one file, or as one file for each frame and channel."
+            )
+    elif pages < (stated := (tiff.imagej_metadata or {}).get("images", 1)) and largest.kind != "imagej":
+        raise damaged(path, f"it holds {pages} of its {stated} planes")
+    return parts
+
+
+def _has_lost_pages(tiff: tifffile.TiffFile) -> bool:
+    """tifffile stops at a page that it cannot reach, and would give a stack with fewer planes."""
+    if (place := tiff.pages.next_page_offset) is None:
+        return False
+    tiff.filehandle.seek(place)
+    link = tiff.filehandle.read(tiff.tiff.offsetsize)
+    return len(link) < tiff.tiff.offsetsize or struct.unpack(tiff.tiff.offsetformat, link)[0] != 0
+
+
+def _leading_axes(series: tifffile.TiffPageSeries) -> tuple[str, list[int]]:
+    """The axes that count planes: those before the ones that one plane fills."""
+    _, _, height, width, interleaved = series.keyframe.shaped
+    planes = series.size // (height * width * interleaved)
+    count = next(count for count in range(series.ndim + 1) if math.prod(series.shape[:count]) == planes)
+    return series.axes[:count], list(series.shape[:count])

@@ -1,0 +1,36 @@
+"""Calibration and channel names in ImageJ's and OME's descriptions. A TIFF's own resolution has no z step."""
+
+from typing import Any
+
+import tifffile
+
+from morula.images import calibration
+from morula.images.movie import VoxelSize
+
+
+def ome_pixels(tiff: tifffile.TiffFile) -> dict[str, Any]:
+    """The attributes of the first image's `Pixels` element, and its channels' `names`; empty for other TIFFs."""
+    if not (text := tiff.ome_metadata):
+        return {}
+    from defusedxml import ElementTree
+
+    pixels = ElementTree.fromstring(text).find("{*}Image/{*}Pixels")
+    if pixels is None:
+        return {}
+    return {**pixels.attrib, "names": [channel.get("Name", "") for channel in pixels.findall("{*}Channel")]}
+
+
+def stated_calibration(tiff: tifffile.TiffFile) -> tuple[VoxelSize | None, float | None]:
+    """The voxel size and the interval."""
+    if ome := ome_pixels(tiff):
+        lengths = [ome.get(f"PhysicalSize{axis}") for axis in "ZYX"]
+        units = [ome.get(f"PhysicalSize{axis}Unit", "um") for axis in "ZYX"]
+        interval = calibration.minutes(ome.get("TimeIncrement"), ome.get("TimeIncrementUnit", "s"))
+        return calibration.voxel_size(lengths, units), interval
+    imagej = tiff.imagej_metadata or {}
+    ratios = [tiff.pages.first.tags.valueof(f"{axis}Resolution", (0, 0)) for axis in "YX"]
+    # ImageJ leaves out a spacing of 1, which is also its value when nobody has set it.
+    lengths = [imagej.get("spacing"), *(length / pixels if pixels else None for pixels, length in ratios)]
+    units = [imagej.get(key, imagej.get("unit")) for key in ("zunit", "yunit", "unit")]
+    interval = calibration.minutes(imagej.get("finterval"), imagej.get("tunit", "s"))
+    return calibration.voxel_size(lengths, units), interval
