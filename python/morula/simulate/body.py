@@ -1,0 +1,96 @@
+"""The chromatin of one nucleus, mitotic figure or polar body: a bent, lumpy, textured ellipsoid."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+Floats = NDArray[np.floating[Any]]
+
+NOISE_SIDE = 64
+NOISE_GRAIN = 2.0
+"""The width of the noise cube's features, in its own voxels."""
+LUMP_SIZE = 1.7
+"""Radians of a surface wave for each radius: about three lumps around the outline."""
+NUCLEOLUS_RADII = (0.15, 0.36)
+"""As shares of the nucleus's radius."""
+CONDENSED_TEXTURE = 0.45
+
+
+@dataclass(frozen=True)
+class Chromatin:
+    """How the reporter is spread inside interphase nuclei."""
+
+    texture: float = 0.2
+    """Standard deviation of the log brightness."""
+    grain_um: float = 0.7
+    nucleoli: int = 3
+    """At most; they are dark."""
+    rim: float = 0.2
+    """How much brighter the envelope is than the centre, as a share."""
+
+
+@dataclass(frozen=True)
+class Body:
+    """Lengths are micrometres, along (z, y, x)."""
+
+    label: int
+    centre: Floats
+    axes: Floats
+    """Unit vectors, as columns. The first is the normal of a flat nucleus or a metaphase plate."""
+    radii: Floats
+    brightness: float
+    """1 for a typical interphase nucleus."""
+    seed: int
+    """Fixes the lumps and the texture, so that a cell keeps them from frame to frame."""
+    condensed: float = 0.0
+    """From 0 in interphase to 1 in metaphase."""
+    lumpiness: float = 0.05
+    """As a share of the radius."""
+    bend: float = 0.0
+    """How far the rim is lifted along the first axis, in first radii."""
+
+    @property
+    def reach(self) -> Floats:
+        """Half the sides of a box that holds the body."""
+        half = np.linalg.norm(self.axes * self.radii, axis=1) * (1 + 2.5 * self.lumpiness)
+        return np.asarray(half + np.abs(self.axes[:, 0] * self.bend * self.radii[0]))
+
+    def to_ball(self, offsets: Floats) -> Floats:
+        """Offsets from the centre, shaped (3, n), in the coordinates where the body is the unit ball."""
+        ball = (self.axes / self.radii).T.astype(np.float32) @ offsets
+        # A bent ellipsoid's centroid lies 2/5 of the bend from its middle.
+        ball[0] -= np.float32(self.bend) * (ball[1] ** 2 + ball[2] ** 2 - 0.4)
+        rng = np.random.default_rng(self.seed)
+        waves = rng.normal(0, LUMP_SIZE, (4, 3)).astype(np.float32)
+        phases = rng.uniform(0, 2 * np.pi, (4, 1)).astype(np.float32)
+        return np.asarray(ball / (1 + np.float32(self.lumpiness * 0.7) * np.sin(waves @ ball + phases).sum(axis=0)))
+
+    def density(self, ball: Floats, chromatin: Chromatin) -> Floats:
+        """The reporter's concentration at points inside the body."""
+        rng = np.random.default_rng([self.seed, 1])
+        places = ball * (self.radii * NOISE_GRAIN / chromatin.grain_um)[:, None] + rng.uniform(0, NOISE_SIDE, (3, 1))
+        strength = chromatin.texture + self.condensed * CONDENSED_TEXTURE
+        density = np.exp(strength * noise_at(places) - strength**2 / 2)
+        envelope = 1 - self.condensed
+        density *= 1 + envelope * chromatin.rim * (np.minimum((ball**2).sum(axis=0), 1) ** 2 - 3 / 7)
+        for _ in range(rng.integers(chromatin.nucleoli + 1)):
+            distance = np.linalg.norm(ball - rng.uniform(-0.4, 0.4, (3, 1)).astype(np.float32), axis=0)
+            density *= 1 - 0.85 * envelope * np.clip(4.5 - 4 * distance / rng.uniform(*NUCLEOLUS_RADII), 0, 1)
+        return np.asarray(density * self.brightness, np.float32)
+
+
+def noise_at(places: Floats) -> Floats:
+    """Smooth, periodic noise of unit variance at points shaped (3, n)."""
+    z, y, x = np.floor(places).astype(np.intp) % NOISE_SIDE
+    return np.asarray(_noise_cube()[z, y, x])
+
+
+@cache
+def _noise_cube() -> Floats:
+    white = np.random.default_rng(0).standard_normal((NOISE_SIDE,) * 3, np.float32)
+    cube = ndimage.gaussian_filter(white, NOISE_GRAIN, mode="wrap")
+    return np.asarray(cube / cube.std())
