@@ -1,0 +1,1 @@
+"""Rigid registration: how the embryo turned and moved from each frame to the next."""

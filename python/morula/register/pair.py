@@ -1,0 +1,85 @@
+"""The few distinct ways in which one frame's nuclei can be laid onto another's."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
+
+from morula.register.rigid import Floats, fit, move, rigid
+
+STARTS_PER_NUCLEUS, FEWEST_STARTS, MOST_STARTS = 16, 128, 768
+"""The more nuclei, the nearer a start must be to the true turn."""
+COARSE_POINTS, FINE_POINTS = 20, 100
+COARSE_WIDTHS = np.array([0.45, 0.35, 0.3, 0.25, 0.2, 0.2])
+FINE_WIDTHS = np.array([0.35, 0.3, 0.3, 0.25, 0.25, 0.2, 0.2, 0.2, 0.15, 0.15])
+"""The kernel's width in each iteration, in spacings."""
+SHORTLIST, CANDIDATES = 16, 6
+DISTINCT_RAD = np.radians(12)
+MATCH_WIDTH = 0.3
+"""Spacings. In the last least-squares fit, a pair this far apart has half the weight."""
+
+
+def candidates(source: Floats, target: Floats, spacing: float, guesses: Floats | None = None) -> Floats:
+    """Transforms that take `source` onto `target`. The unturned start, and any `guesses`, always give one each."""
+    from morula.register.cpd import drift  # Numba is slow to import
+
+    source_mean, target_mean = source.mean(0), target.mean(0)
+    if min(len(source), len(target)) < 3:
+        if abs(len(source) - len(target)) > 1:  # So few nuclei would fit anywhere among the others.
+            return np.eye(4)[None]
+        return np.array([np.eye(4), rigid(np.eye(3), target_mean - source_mean)])
+    centre, restore = rigid(np.eye(3), -source_mean), rigid(np.eye(3), target_mean)
+    moving, fixed = _spread_out(source - source_mean, FINE_POINTS), target - target_mean
+
+    starts = _even_rotations(int(np.clip(STARTS_PER_NUCLEUS * len(target), FEWEST_STARTS, MOST_STARTS)))
+    coarse, scores = drift(moving[:COARSE_POINTS], fixed, starts, spacing * COARSE_WIDTHS)
+    shortlist = _distinct(coarse[np.argsort(-scores, kind="stable")[: 4 * SHORTLIST]], SHORTLIST)
+    given = np.eye(4)[None] if guesses is None else np.concatenate([np.eye(4)[None], guesses])
+    given = (np.linalg.inv(restore) @ given @ np.linalg.inv(centre))[:, :3]
+    fine, scores = drift(moving, fixed, np.concatenate([given, np.eye(4)[None, :3], shortlist]), spacing * FINE_WIDTHS)
+    kept = len(given) + 1
+    best = _distinct(fine[kept:][np.argsort(-scores[kept:], kind="stable")], CANDIDATES)
+    found = np.concatenate([fine[:kept], best])
+    return _polish(restore @ rigid(found[:, :, :3], found[:, :, 3]) @ centre, source, target, spacing)
+
+
+def match(transforms: Floats, source: Floats, target: Floats) -> tuple[NDArray[np.intp], Floats]:
+    """Under each transform, each source point's nearest target and its distance: infinite if another is nearer."""
+    distance, partner = KDTree(target).query(move(transforms, source))
+    claim = partner + len(target) * np.arange(len(transforms))[:, None]
+    nearest = np.full(len(transforms) * len(target), np.inf)
+    np.minimum.at(nearest, claim, distance)
+    return partner, np.where(distance <= nearest[claim], distance, np.inf)
+
+
+def _polish(transforms: Floats, source: Floats, target: Floats, spacing: float) -> Floats:
+    partner, distance = match(transforms, source, target)
+    return fit(source, target[partner], 1 / (1 + (distance / (MATCH_WIDTH * spacing)) ** 2))
+
+
+def _spread_out(points: Floats, count: int) -> Floats:
+    """Up to `count` points, ordered so that the first few already sample every depth of the embryo."""
+    by_depth = np.argsort(-(points**2).sum(1), kind="stable")
+    golden_steps = np.arange(len(points)) * (np.sqrt(5) - 1) / 2 % 1
+    return points[by_depth[np.argsort(golden_steps)[:count]]]
+
+
+def _distinct(transforms: Floats, count: int) -> Floats:
+    """The first `count` transforms that are not turned like an earlier one."""
+    flat = transforms[:, :3, :3].reshape(-1, 9)
+    alike = np.tril(flat @ flat.T > 1 + 2 * np.cos(DISTINCT_RAD), -1)
+    return transforms[~alike.any(1)][:count]
+
+
+@cache
+def _even_rotations(count: int) -> Floats:
+    """3x4 transforms whose rotations cover all turns evenly: a super-Fibonacci spiral (Alexa 2022)."""
+    step = np.arange(count) + 0.5
+    inner, outer = np.sqrt(step / count), np.sqrt(1 - step / count)
+    alpha, beta = 2 * np.pi * step / np.sqrt(2), 2 * np.pi * step / 1.533751168755204
+    quaternions = np.stack(
+        [inner * np.sin(alpha), inner * np.cos(alpha), outer * np.sin(beta), outer * np.cos(beta)], 1
+    )
+    return rigid(Rotation.from_quat(quaternions).as_matrix(), np.zeros(3))[:, :3]

@@ -1,0 +1,55 @@
+"""A lineage under way: who is whose parent, and what follows from that."""
+
+from functools import cached_property
+
+import numpy as np
+
+from morula.track.events import Events, Kind
+from morula.track.scene import NONE, Mask, Rows
+
+
+class Links:
+    """Arrays with a row for each nucleus of a scene."""
+
+    def __init__(self, parent: Rows, false: Mask) -> None:
+        self.parent, self.false = parent, false
+        linked = np.flatnonzero(parent != NONE)
+        self.children = np.full((len(parent), 2), NONE)
+        self.children[parent[linked], 1] = linked
+        self.children[parent[linked[::-1]], 0] = linked[::-1]
+        self.divides = self.children[:, 0] != self.children[:, 1]
+        self.children[~self.divides, 1] = NONE
+        self.newborn = (parent != NONE) & self.divides[parent]
+        self.previous = np.where(self.newborn, NONE, parent)
+        """The same cell's nucleus before this one."""
+        self.next = np.where(self.divides, NONE, self.children[:, 0])
+
+    @classmethod
+    def none(cls, size: int) -> "Links":
+        return cls(np.full(size, NONE), np.zeros(size, bool))
+
+    def replaced(self, events: Events) -> "Links":
+        """These links, but with the slots of `events` filled by them."""
+        parent, false = self.parent.copy(), self.false.copy()
+        for child in events.child, events.sister:
+            has = child != NONE
+            false[child[has]] = events.kind[has] == Kind.FALSE
+            parent[child[has]] = np.where(false[child[has]], NONE, events.parent[has])
+        return Links(parent, false)
+
+    @cached_property
+    def first(self) -> Rows:
+        """The first nucleus of each nucleus's track."""
+        return follow(self.previous)
+
+    @cached_property
+    def last(self) -> Rows:
+        return follow(self.next)
+
+
+def follow(step: Rows) -> Rows:
+    """Where each row ends up, taking `step` until there is none."""
+    end = np.where(step == NONE, np.arange(len(step)), step)
+    while (end[end] != end).any():
+        end = end[end]
+    return end

@@ -1,0 +1,93 @@
+"""The nuclei of a movie as arrays, in an order that depends on neither label numbers nor the table's row order."""
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.ndimage import median_filter
+from scipy.spatial import KDTree
+
+from morula.lineage import KEY, POSITION, Nucleus
+from morula.register.rigid import Floats
+
+Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+NONE = -1
+"""In place of a row: no nucleus."""
+NEIGHBOURS = 8
+SPACING_FRAMES = 9
+"""The spacing is a running median over this many frames."""
+LONE_SPACING_UM = 30.0
+"""The spacing of a movie that never has two nuclei: that of an early mouse embryo."""
+COVARIANCE = ["zz_um2", "zy_um2", "zx_um2", "zy_um2", "yy_um2", "yx_um2", "zx_um2", "yx_um2", "xx_um2"]
+
+
+def in_order(nuclei: pd.DataFrame) -> pd.DataFrame:
+    return nuclei.sort_values(["t", *POSITION, "label"], ignore_index=True)
+
+
+class Scene:
+    """Arrays with a row for each nucleus. A `frame` counts only the frames that have nuclei."""
+
+    def __init__(self, table: pd.DataFrame) -> None:
+        """`table` is `in_order` and not empty."""
+        self.table = table
+        self.size = len(table)
+        self.times, self.frame = np.unique(table["t"].to_numpy(np.int64), return_inverse=True)
+        self.frames = len(self.times)
+        self.bounds = np.searchsorted(self.frame, np.arange(self.frames + 1))
+        self.counts = np.diff(self.bounds)
+        usual_interval = np.median(np.diff(self.times)) if self.frames > 1 else 1
+        self.clock: Floats = (self.times[self.frame] - self.times[0]) / usual_interval
+        """Time in usual intervals, which runs on through empty and missing frames."""
+        self.position = table[POSITION].to_numpy(float)
+        self.log_volume = self._log_of("volume_um3")
+        self.log_brightness = self._log_of("brightness")
+
+        self.neighbours = np.full((self.size, NEIGHBOURS), NONE)
+        self.distances = np.full((self.size, NEIGHBOURS), np.inf)
+        spacing = np.full(self.frames, np.inf)
+        for frame in range(self.frames):
+            rows = self.rows(frame)
+            distance, found = KDTree(self.position[rows]).query(self.position[rows], NEIGHBOURS + 1)
+            self.distances[rows] = distance[:, 1:]
+            self.neighbours[rows] = np.where(np.isfinite(distance), found + rows.start, NONE)[:, 1:]
+            spacing[frame] = np.median(distance[:, 1])
+        known = np.flatnonzero(np.isfinite(spacing) & (spacing > 0))
+        self.frame_spacing: Floats = np.full(self.frames, LONE_SPACING_UM)
+        if len(known):
+            smooth = median_filter(spacing[known], SPACING_FRAMES, mode="mirror")
+            self.frame_spacing = np.interp(np.arange(self.frames), known, smooth)
+        self.spacing = self.frame_spacing[self.frame]
+        """The usual distance from a nucleus to the nearest other, in micrometres: the tracker's unit of length."""
+
+    def rows(self, frame: int) -> slice:
+        return slice(int(self.bounds[frame]), int(self.bounds[frame + 1]))
+
+    @cached_property
+    def keys(self) -> list[Nucleus]:
+        return list(zip(*(self.table[column].tolist() for column in KEY), strict=True))
+
+    @cached_property
+    def row_of(self) -> dict[Nucleus, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    @cached_property
+    def covariance(self) -> Floats | None:
+        """Each nucleus's 3x3 voxel covariance in square micrometres, if the table has them all."""
+        if not set(COVARIANCE) <= set(self.table):
+            return None
+        values = self.table[COVARIANCE].to_numpy(float, na_value=np.nan).reshape(-1, 3, 3)
+        return values if np.isfinite(values).all() else None
+
+    def _log_of(self, column: str) -> Floats | None:
+        """Missing values, and those that are not positive, take the median."""
+        if column not in self.table:
+            return None
+        values = self.table[column].to_numpy(float, na_value=np.nan)
+        usable = np.isfinite(values) & (values > 0)
+        if usable.mean() < 0.5:
+            return None
+        return np.log(np.where(usable, values, np.median(values[usable])))

@@ -1,0 +1,73 @@
+"""The cheapest choice of events that fills every slot exactly once.
+
+A soft relaxation prices the slots in linear time. That settles most of the movie and rules out most events;
+what is left falls into small independent parts, which are solved exactly.
+"""
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import Bounds, LinearConstraint, milp
+from scipy.sparse.csgraph import connected_components
+
+from morula.register.rigid import Floats
+from morula.track.events import Events
+from morula.track.scene import NONE, Mask
+
+BALANCING_ROUNDS = 40
+RULED_OUT_NATS = 5.0
+"""An event that costs this much more than the prices of its slots is left out of the exact solve."""
+BATCH_EVENTS = 3000
+"""Independent parts are solved together up to this size: the solver is slow to start, and slow on large problems."""
+
+
+def solve(events: Events) -> tuple[Mask, Floats]:
+    """The chosen events, and each event's cost less the prices of its slots.
+
+    Every slot must have an event that fills it alone, or else only events that agree with each other.
+    """
+    cover = _cover(events)
+    excess = _balance(cover, events.cost)
+    alone = (events.slots != NONE).sum(1) == 1
+    likely = excess < RULED_OUT_NATS
+    # A slot that one event has to itself needs no way out; every other keeps one, so that there is a solution.
+    contested = cover.T @ (cover @ likely.astype(float) != 1) > 0
+    settled = likely & ~contested
+    rest = np.flatnonzero((likely | alone) & (cover.T @ (cover @ settled.astype(float)) == 0))
+    chosen = settled.copy()
+    if len(rest):
+        columns = cover.tocsc()[:, rest]
+        _, part = connected_components(columns.T @ columns, directed=False)
+        batch = (np.cumsum(np.bincount(part)) // BATCH_EVENTS)[part]
+        for members in (np.flatnonzero(batch == each) for each in np.unique(batch)):
+            chosen[rest[members]] = _solve_exactly(columns[:, members], excess[rest[members]])
+    return chosen, excess
+
+
+def _cover(events: Events) -> sparse.csr_array:
+    """A row for each slot and a column for each event."""
+    event, place = np.nonzero(events.slots != NONE)
+    return sparse.csr_array((np.ones(len(event)), (events.slots[event, place], event)))
+
+
+def _balance(cover: sparse.csr_array, cost: Floats) -> Floats:
+    """Sinkhorn's scaling: shift each slot's price until its events' weights, exp(-excess), sum to one."""
+    by_event = cover.T.tocsr()
+    weight = np.exp(-np.clip(cost, -300, 300))
+    for _ in range(BALANCING_ROUNDS):
+        weight *= np.exp(-0.55 * (by_event @ np.log(cover @ weight + 1e-300)))
+    return -np.log(weight + 1e-300)
+
+
+def _solve_exactly(cover: sparse.csc_array, cost: Floats) -> Mask:
+    rows = cover.tocsr()
+    filled_once = LinearConstraint(rows[np.diff(rows.indptr) > 0], 1, 1)
+    share = milp(cost, constraints=filled_once, bounds=Bounds(0, 1)).x
+    split = np.abs(share - np.round(share)) > 1e-6
+    if split.any():
+        # The linear programme is nearly always whole. Branch only within two events of where it is not.
+        near = split
+        for _ in range(2):
+            near = cover.T @ (cover @ near.astype(float)) > 0
+        bounds = Bounds(np.where(near, 0, np.round(share)), np.where(near, 1, np.round(share)))
+        share = milp(cost, constraints=filled_once, bounds=bounds, integrality=near).x
+    return np.asarray(share > 0.5)
