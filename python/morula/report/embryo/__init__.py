@@ -1,0 +1,1 @@
+"""The report on one embryo, or on several."""

@@ -1,0 +1,62 @@
+"""How every figure looks: sized for a journal's columns, in colours that colour-blind readers can tell apart."""
+
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette.
+BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7"
+INK, GREY, PALE = "#222222", "#8c8c8c", "#d4d4d4"
+PALETTE = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION)
+
+COLUMN_IN, PAGE_IN = 3.4, 7.0  # the widths of one and of two columns of a journal
+PANEL_IN = 2.3  # the height of a row of panels
+
+SETTINGS: dict[Any, Any] = {
+    "font.family": ["sans-serif", "DejaVu Sans"],
+    "font.sans-serif": ["Arial", "Liberation Sans", "Helvetica", "DejaVu Sans"],
+    "font.size": 8,
+    "axes.titlesize": 8,
+    "axes.titleweight": "bold",
+    "axes.titlelocation": "left",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "lines.linewidth": 1.2,
+    "legend.frameon": False,
+    "legend.fontsize": 7,
+    "legend.handlelength": 1.2,
+    # Text stays text, which an illustrator can edit; a dollar sign in a user's name starts no formula.
+    "svg.fonttype": "none",
+    "pdf.fonttype": 42,
+    "text.parse_math": False,
+    "svg.hashsalt": "morula",
+}
+
+
+@contextmanager
+def house_style() -> Iterator[None]:
+    """Draw and save figures inside this. A user's own Matplotlib settings neither apply nor change."""
+    with mpl.rc_context(), warnings.catch_warnings():
+        mpl.rcdefaults()
+        mpl.rcParams.update(SETTINGS)
+        # A browser draws SVG text with its own fonts, which cover more scripts than Matplotlib's.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        yield
+
+
+def panels(count: int = 1, *, width: float = COLUMN_IN, height: float = PANEL_IN, **options: Any) -> list[Axes]:
+    """A new figure of panels side by side, in inches. `options` go to `Figure.subplots`."""
+    figure = Figure(figsize=(width, height), layout="constrained")
+    return list(figure.subplots(1, count, squeeze=False, **options)[0])
