@@ -12,9 +12,9 @@ from morula.images.limits import MAX_LABEL
 from morula.images.movie import Frame
 
 MAX_CHANGING_SHARE = 0.5
-"""Of neighbouring voxels in a row. In labels they are nearly all equal; in a camera's image, few are."""
+"""Of neighbours in a row that are not 0. In labels they are nearly all equal; in a camera's image, few are."""
 MIN_JUDGED_VOXELS = 10_000
-"""A smaller plane is too little to tell an image from labels."""
+"""Fewer such neighbours in the middle plane are too few to tell an image from labels."""
 
 
 def read_labels(frame: Frame) -> Labels:
@@ -32,10 +32,15 @@ def read_labels(frame: Frame) -> Labels:
     voxels = np.zeros(stops.max(axis=0) - low, np.uint16 if highest <= np.iinfo(np.uint16).max else np.uint32)
     for piece, start, stop in zip(pieces, (starts - low).tolist(), (stops - low).tolist(), strict=True):
         voxels[tuple(map(slice, start, stop))] = piece.voxels
-    plane = voxels[len(voxels) // 2]
-    if plane.size >= MIN_JUDGED_VOXELS and (plane[:, 1:] != plane[:, :-1]).mean() > MAX_CHANGING_SHARE:
+    if _is_image(voxels[len(voxels) // 2]):
         raise _not_labels(frame.path, "looks like a microscope image")
     return Labels(voxels, (int(low[0]), int(low[1]), int(low[2])), shape)
+
+
+def _is_image(plane: NDArray[Any]) -> bool:
+    left, right = plane[:, :-1], plane[:, 1:]
+    changes = (left != right)[(left != 0) & (right != 0)]
+    return bool(changes.size >= MIN_JUDGED_VOXELS and changes.mean() > MAX_CHANGING_SHARE)
 
 
 def _highest_label(path: Path, voxels: NDArray[Any]) -> int:

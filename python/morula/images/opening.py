@@ -1,15 +1,21 @@
-"""From a folder, a glob or a file to a movie. Only the first file's header is read."""
+"""From a folder, a glob or a file to a movie. No voxels are read."""
 
 import itertools
+import statistics
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from morula.errors import MorulaError
+from morula.images import calibration
 from morula.images.files import ending_of, image_files, is_corrected
 from morula.images.movie import Movie
 from morula.images.naming import Series, find_series, shared_folder
 from morula.images.stored import Contents, StoredFrame
 
+CLOCKED_FRAMES = 4
+"""How many headers are read to find the interval, where files state only when they were taken."""
 LISTED = 4
 """How many things a message names before it says how many more there are."""
 
@@ -45,7 +51,8 @@ def open_frames(source: str | Path, *, channel: int | str | None = None) -> Movi
         notes.append(f"Frames read from their SegmentationCorrected file: {_listed(corrected)}.")
     if gaps := [_range(a + 1, b - 1) for a, b in itertools.pairwise(frames) if b > a + 1]:
         notes.append(f"Frames missing from {source}: {_listed(gaps)}.")
-    return Movie(frames, contents.shape, contents.voxel_size, contents.interval, (*contents.notes, *notes))
+    interval = contents.interval or _clocked_interval(files, contents.taken)
+    return Movie(frames, contents.shape, contents.voxel_size, interval, (*contents.notes, *notes))
 
 
 def stored_frame(path: Path, time: int | None = None, channel: int | None = None) -> StoredFrame:
@@ -106,6 +113,19 @@ def _choose_channel(path: Path, contents: Contents, channel: int | str | None) -
     choices = _listed([f"{at} ({name})" if name else str(at) for at, name in enumerate(contents.channels, 1)], 8)
     problem = f"has {len(names)} channels" if channel is None else f"has no channel {channel}"
     raise MorulaError(f"{path} {problem}. Choose with --channel from: {choices}.")
+
+
+def _clocked_interval(files: dict[int, Path], start: datetime | None) -> float | None:
+    """From the clock times of the first frames, to the second. The median passes over a slow start or a pause."""
+    if start is None:
+        return None
+    clock = {min(files): start}
+    for t, path in itertools.islice(files.items(), 1, CLOCKED_FRAMES):
+        with suppress(MorulaError):  # A damaged frame fails when it is read.
+            if taken := stored_frame(path).contents().taken:
+                clock[t] = taken
+    steps = [(clock[b] - clock[a]).total_seconds() / (b - a) for a, b in itertools.pairwise(clock)]
+    return calibration.minutes(round(statistics.median(steps)), "s") if steps else None
 
 
 def _range(first: int, last: int) -> str:

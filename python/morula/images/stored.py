@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from morula.errors import MorulaError
@@ -22,6 +23,8 @@ class Contents:
     interval: float | None = None
     """Minutes."""
     notes: tuple[str, ...] = ()
+    taken: datetime | None = None
+    """When the microscope began this file's frame."""
 
 
 @dataclass(frozen=True)
