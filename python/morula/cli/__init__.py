@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from morula import __version__
+from morula.cli.doctor import doctor
 from morula.cli.report import report
 from morula.cli.run import demo, run
 from morula.cli.segment import segment
@@ -15,7 +16,7 @@ from morula.errors import MorulaError
 USER_ERROR = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, run, segment, track, report):
+for command in (demo, run, segment, track, report, doctor):
     app.command()(command)
 
 

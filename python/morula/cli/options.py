@@ -24,6 +24,12 @@ SignalOption = Annotated[
     list[str] | None,
     Option(metavar="NAME=MOVIE", help="A further channel to measure; MOVIE#2 is a movie's channel 2. Repeatable."),
 ]
+CameraShiftOption = Annotated[
+    str | None,
+    Option(
+        metavar="auto|off|Y,X", help="Pixels from the histone's camera to the signals'; NAME=Y,X sets one signal's."
+    ),
+]
 ModelOption = Annotated[
     str | None, Option(metavar="NAME|FOLDER", help="bundled (the default), blastospim, or a StarDist-3D folder.")
 ]

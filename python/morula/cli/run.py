@@ -7,7 +7,8 @@ from typer import Option
 
 import morula
 from morula.cli import options
-from morula.cli.console import print_summary, progress_bars
+from morula.cli.console import count, print_summary, progress_bars
+from morula.errors import MorulaError
 
 
 def run(
@@ -17,13 +18,25 @@ def run(
     interval: options.IntervalOption = None,
     channel: options.ChannelOption = None,
     signal: options.SignalOption = None,
+    camera_shift: options.CameraShiftOption = None,
     model: options.ModelOption = None,
     labels: Annotated[str | None, Option(metavar="MOVIE", help="Label images to use in place of segmenting.")] = None,
     embryo: options.EmbryoOption = None,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
 ) -> None:
-    """From a movie to a lineage tree and a report. Repeat it to resume: only what is out of date is redone."""
+    """From a movie to a lineage tree and a report. Repeat it to resume: only what is out of date is redone.
+
+    For many embryos, give a settings file (.toml) in place of the movie.
+    """
+    if Path(movie).suffix.lower() == ".toml":
+        if (
+            any(given is not None for given in (voxel_size, interval, channel, camera_shift, model, labels, embryo))
+            or signal
+        ):
+            raise MorulaError(f"With {movie}, only --workers and --scheduler are options. Put the others in that file.")
+        _run_many(movie, output, workers, scheduler)
+        return
     with progress_bars() as progress:
         summary = morula.run(
             movie,
@@ -32,6 +45,7 @@ def run(
             interval=interval,
             channel=options.parse_channel(channel),
             signals=options.parse_signals(signal),
+            camera_shift=camera_shift,
             model=model,
             labels=labels,
             embryo=embryo,
@@ -47,3 +61,19 @@ def demo(output: options.OutputOption = Path("morula-demo")) -> None:
     with progress_bars() as progress:
         summary = morula.demo(output, progress=progress)
     print_summary(summary)
+
+
+def _run_many(settings: str, output: Path, workers: int | None, scheduler: str | None) -> None:
+    with progress_bars() as progress:
+        many = morula.run_many(settings, output, workers=workers, scheduler=scheduler, progress=progress)
+    for name, one in many.finished.items():
+        doubts = count(one.doubts or 0, "doubtful place")
+        print(
+            f"{name}: {count(one.cells_first, 'cell')} to {one.cells_last} in {count(one.frames, 'frame')}, {doubts}."
+        )
+        for note in one.notes:
+            print(f"  Note: {note}")
+    if many.report:
+        print(f"The results are in {output}. Next: open {many.report} in a browser.")
+    if many.failed:
+        raise MorulaError(" ".join(f"Embryo {name} failed: {message}" for name, message in many.failed.items()))

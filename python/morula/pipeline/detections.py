@@ -24,14 +24,14 @@ def detections(results: Results, progress: Progress = silent) -> pd.DataFrame:
         raise MorulaError(f"{results.path} is not finished. Repeat the command that made it: it will resume.")
     if results.manifest.table:
         return results.nuclei()[DETECTION_COLUMNS]
-    return _describe_frames(results, results.manifest.frames, progress)
+    return describe_frames(results, results.manifest.frames, progress)
 
 
 def update_detections(
     results: Results, frames: list[int], settings: Mapping[str, JsonValue], notes: Iterable[str], progress: Progress
 ) -> None:
     """Finish the segment stage on these frames, all of which have labels."""
-    nuclei = _describe_frames(results, frames, progress)
+    nuclei = describe_frames(results, frames, progress)
     if empty := sorted(set(frames) - set(nuclei["t"])):
         notes = [*notes, f"No nuclei were found in {len(empty)} of {len(frames)} frames, first in frame {empty[0]}."]
     store_detections(results, frames, nuclei, settings, notes)
@@ -56,7 +56,9 @@ def remember_geometry(results: Results, t: int, geometry: pd.DataFrame) -> None:
     results.cache.put("geometry", t, _geometry_key(results, t), geometry)
 
 
-def _describe_frames(results: Results, frames: list[int], progress: Progress) -> pd.DataFrame:
+def describe_frames(results: Results, frames: list[int], progress: Progress = silent) -> pd.DataFrame:
+    """`describe_nuclei` of these frames, with a column `t`. Only frames whose labels have changed are read."""
+
     @cache
     def images() -> Mapping[int, Frame]:
         # Brightness only helps the tracker: a results folder is still usable away from its movie.

@@ -2,17 +2,21 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from threading import Lock
 
 from morula.images import VoxelSize
 from morula.pipeline.inputs import attach_images, attach_signals
 from morula.pipeline.measure import update_measurements
 from morula.pipeline.report import update_report
 from morula.pipeline.segment import update_labels
+from morula.pipeline.settings import RunSettings
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.track import update_tracking
-from morula.pipeline.workers import start_workers
+from morula.pipeline.workers import Workers, start_workers
 from morula.progress import Progress, silent
 from morula.results import writing
+
+_DRAWING = Lock()  # Matplotlib's settings are global, so embryos take turns at it.
 
 
 def run(
@@ -23,6 +27,7 @@ def run(
     interval: float | None = None,
     channel: int | str | None = None,
     signals: Mapping[str, str | Path] | None = None,
+    camera_shift: str | None = None,
     model: str | Path | None = None,
     labels: str | Path | None = None,
     embryo: int | None = None,
@@ -39,6 +44,7 @@ def run(
         interval: Minutes between frames. Where the files do not state it either, times are in frames.
         channel: The histone channel of a movie that has several: its number from 1, or its name.
         signals: Further channels to measure, by name. `MOVIE#2` is channel 2 of a movie.
+        camera_shift: Of the signals' cameras: `auto` (the default), `off`, or `Y,X` or `NAME=Y,X` in pixels.
         model: `bundled` (the default), `blastospim` (a download), or a StarDist-3D folder.
         labels: Label images to use in place of segmenting.
         embryo: Which of several embryos in the field to track, as numbered in the summary's notes.
@@ -46,12 +52,36 @@ def run(
         scheduler: The address of a Dask scheduler whose workers can read the movie.
         progress: Called with a task's name, the steps done and the steps in all.
     """
+    settings = RunSettings.model_construct(
+        movie=movie,
+        voxel_size=voxel_size,
+        interval=interval,
+        channel=channel,
+        signals=dict(signals or {}),
+        camera_shift=camera_shift,
+        model=model,
+        labels=labels,
+        embryo=embryo,
+    )
+    with start_workers(workers, scheduler) as started:
+        return run_stages(settings, Path(output), started, progress)
+
+
+def run_stages(settings: RunSettings, output: Path, workers: Workers, progress: Progress) -> Summary:
+    """Run one embryo, on workers that others may share."""
     with writing(output, create=True) as results:
-        attach_signals(results, signals or {})
-        attach_images(results, movie=movie, labels=labels, channel=channel, voxel_size=voxel_size, interval=interval)
-        with start_workers(workers, scheduler) as started:
-            update_labels(results, model, started, progress)
-        update_tracking(results, progress, embryo=embryo)
-        update_measurements(results, progress)
-        update_report(results, progress)
+        attach_signals(results, settings.signals)
+        attach_images(
+            results,
+            movie=settings.movie,
+            labels=settings.labels,
+            channel=settings.channel,
+            voxel_size=settings.voxel_size,
+            interval=settings.interval,
+        )
+        update_labels(results, settings.model, workers, progress)
+        update_tracking(results, progress, embryo=settings.embryo)
+        update_measurements(results, progress, workers, camera_shift=settings.camera_shift)
+        with _DRAWING:
+            update_report(results, progress)
         return summarise(results)

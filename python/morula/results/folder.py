@@ -29,7 +29,18 @@ REVIEW = "review.csv"
 REPORT = "report.html"
 CORRECTIONS = "corrections.jsonl"
 WORK = ".morula"
-OWN_NAMES = (NUCLEI, TRANSFORMS, REVIEW, REPORT, CORRECTIONS, "labels", "uncorrected", "figures")
+OWN_NAMES = (
+    NUCLEI,
+    TRANSFORMS,
+    REVIEW,
+    REPORT,
+    CORRECTIONS,
+    "labels",
+    "uncorrected",
+    "figures",
+    "analysis",
+    "overlay.tif",
+)
 
 
 def is_results(path: str | Path) -> bool:
