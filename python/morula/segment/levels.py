@@ -5,15 +5,12 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
 
 from morula.images import VoxelSize
-from morula.segment.resampling import binned
+from morula.segment.survey import MAD_TO_SD, Survey, noise_along_x, survey_of
 
 SCALED_RANGE = (-2.0, 5.0)
 """Scaled values are clipped to this, so that hot pixels and polar bodies cannot swamp a network."""
-CELL_UM = 1.7
-"""Levels are read from means over 3 x 3 x 3 cells of about this width."""
 BRIGHT_SPECKS_UM3 = 2500.0
 """The search for the foreground starts below this much of the brightest volume: polar bodies and debris."""
 SIGNIFICANT = 5.0
@@ -21,7 +18,6 @@ SIGNIFICANT = 5.0
 LEAST_CONTRAST = 1.0
 """The foreground lies at least this many times a voxel's noise above the background, even in an empty frame."""
 ROUNDS = 8
-MAD_TO_SD = 1.4826
 
 
 @dataclass(frozen=True)
@@ -40,10 +36,13 @@ class Levels:
 
 def find_levels(voxels: NDArray[Any], voxel_size: VoxelSize) -> Levels:
     """The levels of a whole frame that has been resampled to the model's voxel size."""
-    z, y, x = (max(1, round(CELL_UM / size)) for size in voxel_size)
-    smooth = ndimage.uniform_filter(without_hot_pixels(binned(voxels, (z, y, x))), 3)
-    values = np.sort(smooth, axis=None)
-    specks = int(BRIGHT_SPECKS_UM3 / (z * y * x * np.prod(voxel_size)))
+    return levels_of(survey_of(voxels, voxel_size), noise_along_x(voxels))
+
+
+def levels_of(survey: Survey, voxel_noise: float) -> Levels:
+    """The levels of a surveyed frame whose voxels have this standard deviation."""
+    values = np.sort(survey.smooth, axis=None)
+    specks = int(BRIGHT_SPECKS_UM3 / np.prod(survey.cell_um))
 
     background = float(values[len(values) // 2])
     foreground = float(values[-1 - min(specks, len(values) // 20)])
@@ -55,23 +54,9 @@ def find_levels(voxels: NDArray[Any], voxel_size: VoxelSize) -> Levels:
         cut = max((foreground - background) / 2, min(SIGNIFICANT * spread, foreground - background))
         bright = values[min(_rank(values, background + cut), len(values) - 1) :]
         foreground = float(bright[len(bright) // 2])
-    contrast = max(foreground - background, LEAST_CONTRAST * _voxel_noise(voxels))
+    contrast = max(foreground - background, LEAST_CONTRAST * voxel_noise)
     return Levels(background, background + (contrast or 1.0))
-
-
-def without_hot_pixels(voxels: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Each value is lowered to the highest of its four neighbours in the plane."""
-    padded = np.pad(voxels, ((0, 0), (1, 1), (1, 1)), mode="reflect")
-    highest = np.maximum(padded[:, :-2, 1:-1], padded[:, 2:, 1:-1])
-    np.maximum(highest, padded[:, 1:-1, :-2], out=highest)
-    np.maximum(highest, padded[:, 1:-1, 2:], out=highest)
-    return np.minimum(voxels, highest, out=highest)
 
 
 def _rank(ordered: NDArray[np.float32], value: float) -> int:
     return int(np.searchsorted(ordered, np.float32(value), side="right"))
-
-
-def _voxel_noise(voxels: NDArray[Any]) -> float:
-    rows = voxels[:: max(1, len(voxels) // 16), :: max(1, voxels.shape[1] // 32)].astype(np.float32)
-    return MAD_TO_SD * float(np.median(np.abs(np.diff(rows)))) / np.sqrt(2).item() if rows.shape[2] > 1 else 0.0

@@ -34,13 +34,22 @@ def resampled_shape(shape: Shape, steps: Steps) -> Shape:
 
 def resample(voxels: NDArray[Any], steps: Steps) -> NDArray[np.float32]:
     """Average the voxels over whole steps, and interpolate linearly for the rest."""
-    bins = [max(1, int(step)) for step in steps]
-    result = binned(voxels, (bins[0], bins[1], bins[2]))
     shape = resampled_shape((voxels.shape[0], voxels.shape[1], voxels.shape[2]), steps)
-    for axis in np.argsort(steps)[::-1]:
-        places = (np.arange(shape[axis]) + 0.5) * steps[axis] / bins[axis] - 0.5
-        result = interpolated(result, int(axis), places)
+    result = binned(voxels, whole_steps(steps))
+    for axis, size in enumerate(shape):
+        result = interpolated(result, axis, binned_places(np.arange(size), steps[axis]))
     return result
+
+
+def whole_steps(steps: Steps) -> Shape:
+    """The bins that a frame is averaged over before it is interpolated."""
+    z, y, x = (max(1, int(step)) for step in steps)
+    return z, y, x
+
+
+def binned_places(indices: NDArray[Any], step: float) -> NDArray[np.float64]:
+    """Where some of the result's voxels lie along one axis of the binned frame."""
+    return np.asarray((indices + 0.5) * step / max(1, int(step)) - 0.5, np.float64)
 
 
 def resample_labels(labels: NDArray[Any], steps: Steps) -> NDArray[Any]:
@@ -71,10 +80,14 @@ def binned(voxels: NDArray[Any], bins: Shape) -> NDArray[np.float32]:
     """The mean of each block of voxels; the last block on an axis may be smaller."""
     if bins == (1, 1, 1):
         return voxels.astype(np.float32)
-    # One array type for each voxel type, so that the loop is compiled once.
-    frozen = np.ascontiguousarray(voxels).view()
-    frozen.flags.writeable = False
-    return _block_means(frozen, *bins)
+    return _block_means(frozen(voxels), *bins)
+
+
+def frozen(voxels: NDArray[Any]) -> NDArray[Any]:
+    """A contiguous read-only view, so that Numba compiles a loop once for each type of voxel."""
+    view = np.ascontiguousarray(voxels).view()
+    view.flags.writeable = False
+    return view
 
 
 @numba.njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})

@@ -1,0 +1,96 @@
+"""Networks on the CPU, through OpenVINO: in bfloat16 where the processor has it.
+
+This is the only module that may import OpenVINO.
+"""
+
+import os
+import sys
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.networks.layers import LEAK, Layer
+
+# Importing OpenVINO sends a usage event. It falls back to a silent stub where this module cannot be imported.
+sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+
+import openvino
+from openvino import opset13 as ops
+
+SELU_ALPHA, SELU_SCALE = np.float32(1.67326324), np.float32(1.05070098)
+
+
+class CpuNetwork:
+    """A compiled network for inputs of every size."""
+
+    def __init__(self, output: Layer) -> None:
+        space = range(len(output.spacing))
+        batch = ops.parameter([1, *[-1 for _ in space], output.in_order()[0].channels], np.float32)
+        channels_first = ops.transpose(batch, [0, len(space) + 1, *[axis + 1 for axis in space]])
+        result = ops.transpose(output.evaluate(channels_first, _operation), [0, *[axis + 2 for axis in space], 1])
+        settings = {
+            "PERFORMANCE_HINT": "LATENCY",
+            # Pinned, several workers on one machine would all sit on the same cores.
+            "ENABLE_CPU_PINNING": False,
+            # A worker process's share of the cores; 0 is all that the process may use.
+            "INFERENCE_NUM_THREADS": int(share) if (share := os.environ.get("MORULA_THREADS", "")).isdigit() else 0,
+        }
+        self._request = _core().compile_model(openvino.Model([result], [batch]), "CPU", settings).create_infer_request()
+
+    def __call__(self, voxels: NDArray[np.float32]) -> NDArray[np.float32]:
+        batch = np.ascontiguousarray(voxels[None])
+        result: NDArray[np.float32] = self._request.infer([batch], share_inputs=True, share_outputs=True)[0][0]
+        return result
+
+
+@cache
+def _core() -> Any:
+    return openvino.Core()
+
+
+def _operation(layer: Layer, inputs: list[Any]) -> Any:
+    value = inputs[0]
+    ones, zeros = [1] * len(layer.spacing), [0] * len(layer.spacing)
+    match layer.kind, *layer.settings:
+        case "convolution", kernel, bias, strides:
+            weights = ops.constant(np.ascontiguousarray(np.moveaxis(kernel, (-1, -2), (0, 1))))
+            sums = ops.convolution(value, weights, strides, zeros, zeros, ones, "SAME_UPPER")
+            return ops.add(sums, ops.constant(bias.reshape(1, -1, *ones)))
+        case "activation", name:
+            return _activated(value, name)
+        case "pooling", size:
+            return ops.max_pool(value, size, ones, zeros, zeros, size).output(0)
+        case "upsampling", size:
+            axes = np.arange(len(size)) + 2
+            scales = np.array(size, np.float32)
+            return ops.interpolate(
+                value,
+                scales,
+                "nearest",
+                "scales",
+                axes=axes,
+                coordinate_transformation_mode="asymmetric",
+                nearest_mode="floor",
+            )
+        case ("concatenation",):
+            return ops.concat(inputs, 1)
+        case _:
+            return ops.add(*inputs)
+
+
+def _activated(value: Any, name: str) -> Any:
+    match name:
+        case "leaky_relu":
+            return ops.prelu(value, np.array([LEAK], np.float32))
+        case "elu":
+            return ops.elu(value, 1.0)
+        case "selu":
+            return ops.multiply(ops.elu(value, float(SELU_ALPHA)), SELU_SCALE)
+        case "gelu":
+            return ops.gelu(value, "erf")
+        case "silu":
+            return ops.swish(value)
+        case _:
+            return getattr(ops, name)(value)

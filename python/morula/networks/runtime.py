@@ -1,0 +1,37 @@
+"""Runs a network: on an NVIDIA GPU where TensorFlow has one, else on the CPU."""
+
+import shutil
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.networks.layers import Layer
+
+Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
+"""Takes an array of any aligned size, channels last. One thread at a time; a result lasts until the next call."""
+
+
+def compile_network(output: Layer) -> Network:
+    """The network that ends in a layer, ready to run."""
+    if not output.inputs:
+        return lambda voxels: voxels
+    if has_gpu():
+        from morula.networks.on_tensorflow import compile_for_gpu
+
+        return compile_for_gpu(output)
+    from morula.networks.on_openvino import CpuNetwork
+
+    return CpuNetwork(output)
+
+
+@cache
+def has_gpu() -> bool:
+    """Whether networks run on a GPU."""
+    # TensorFlow takes seconds to import, so it is asked only where NVIDIA's driver is installed.
+    if shutil.which("nvidia-smi") is None:
+        return False
+    from morula.networks.on_tensorflow import find_gpu
+
+    return find_gpu()

@@ -1,0 +1,95 @@
+"""A StarDist-3D folder, checked, with what Morula must know to feed it."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from morula.errors import MorulaError
+from morula.segment.config import Config, Thresholds
+from morula.segment.model_input import INPUT_FILE, ModelInput
+
+Settings = TypeVar("Settings", bound=BaseModel)
+
+BUNDLED = Path(__file__).with_name("bundled")
+BLASTOSPIM_INPUT = ModelInput(voxel_size_um=(2.0, 0.208, 0.208), scaling="blastospim")
+BLASTOSPIM_ANISOTROPY = (7.5, 9.7)
+"""The range of z over x in the configs of models trained on BlastoSPIM's voxels."""
+
+
+@dataclass(frozen=True)
+class Model:
+    """Holds no weights, so it is cheap to send to a worker."""
+
+    weights: Path
+    config: Config
+    thresholds: Thresholds
+    input: ModelInput
+    key: str
+    """Changes with the weights, the network, the thresholds or the input's preparation."""
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    @property
+    def folder(self) -> Path:
+        """The model's folder."""
+        return self.weights.parent
+
+
+def find_model(name_or_folder: str | Path = "bundled") -> Model:
+    """The model that ships with Morula, or the one in a StarDist-3D folder."""
+    folder = BUNDLED if name_or_folder == "bundled" else Path(name_or_folder).expanduser().resolve()
+    if not (folder / "config.json").is_file():
+        raise MorulaError(
+            f"{name_or_folder} is not a StarDist model: there is no config.json in it. "
+            "Give the model's own folder, or bundled, or blastospim."
+        )
+    config = _read(folder / "config.json", Config)
+    thresholds = _read(path, Thresholds) if (path := folder / "thresholds.json").exists() else Thresholds()
+    expects = _read(path, ModelInput) if (path := folder / INPUT_FILE).exists() else _usual_input(config)
+    weights = _weights_file(folder)
+    digest = hashlib.sha256(_bytes(weights))
+    for part in (config, thresholds, expects):
+        digest.update(part.model_dump_json().encode())
+    return Model(weights, config, thresholds, expects, digest.hexdigest()[:16])
+
+
+def _usual_input(config: Config) -> ModelInput:
+    """StarDist stores neither voxel size nor scaling, but BlastoSPIM's models can be told by their configs."""
+    z, _, x = config.anisotropy or (1, 1, 1)
+    design = (config.backbone, config.grid, config.n_rays, config.train_patch_size)
+    if (
+        design == ("unet", (1, 4, 4), 96, (32, 256, 256))
+        and BLASTOSPIM_ANISOTROPY[0] <= z / x <= BLASTOSPIM_ANISOTROPY[1]
+    ):
+        return BLASTOSPIM_INPUT
+    return ModelInput()
+
+
+def _weights_file(folder: Path) -> Path:
+    """The file that StarDist would load: the newest with `best` in its name, else the newest."""
+    files = [path for path in folder.iterdir() if path.suffix in (".h5", ".hdf5") and not path.name.startswith(".")]
+    if not files:
+        raise MorulaError(f"{folder} has no weights file, such as weights_best.h5. Copy the model's whole folder.")
+    return max(files, key=lambda path: ("best" in path.name, path.stat().st_mtime, path.name))
+
+
+def _read(path: Path, kind: type[Settings]) -> Settings:
+    try:
+        return kind.model_validate_json(_bytes(path).removeprefix("\N{BYTE ORDER MARK}".encode()))
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = ": ".join([*map(str, first["loc"][:2]), first["msg"]])
+        raise MorulaError(
+            f"Cannot use {path} ({cause}). Correct the file, or give a StarDist-3D model for one channel."
+        ) from error
+
+
+def _bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise MorulaError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from error

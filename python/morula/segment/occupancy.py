@@ -1,0 +1,55 @@
+"""Where in a frame there may be nuclei. The rest is skipped, so every doubt counts as occupied."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from morula.images import VoxelSize
+from morula.networks.layers import Sizes
+from morula.networks.tiles import Mask
+from morula.segment.levels import Levels
+from morula.segment.resampling import binned
+from morula.segment.survey import Survey
+
+WIDEST_UM = 40.0
+"""Light that is even over more than this is the local background: haze, or an unevenly lit field."""
+NOISE_MULTIPLE = 6.0
+"""A cell is occupied if it is this many standard deviations of the survey above the local background..."""
+FAINTEST = 0.05
+"""...and this share of a typical nucleus's contrast."""
+CERTAIN = 0.5
+"""A cell with this share of a typical nucleus's contrast is occupied whatever lies around it."""
+
+
+def occupied_cells(survey: Survey, levels: Levels) -> NDArray[np.bool_]:
+    """A flag for each cell of the survey."""
+    contrast = levels.foreground - levels.background
+    window = [2 * round(WIDEST_UM / (4 * size)) + 1 for size in survey.cell_um]
+    floor = ndimage.grey_opening(binned(survey.smooth, (2, 2, 2)), window)
+    floor += max(NOISE_MULTIPLE * survey.noise, FAINTEST * contrast)
+    np.minimum(floor, levels.background + CERTAIN * contrast, out=floor)
+    for axis, size in enumerate(survey.smooth.shape):
+        floor = floor.take(np.arange(size) // 2, axis)
+    return np.asarray(survey.smooth > floor)
+
+
+def mask_around(
+    cells: NDArray[np.bool_],
+    cell_um: VoxelSize,
+    margin_um: VoxelSize,
+    shape: Sizes,
+    brick: Sizes,
+    voxel_size: VoxelSize,
+) -> Mask:
+    """The bricks of a frame that come within a margin of the flagged cells."""
+    flags = cells
+    for axis in (2, 1, 0):
+        edges = np.arange(-(-shape[axis] // brick[axis]) + 1) * brick[axis] * voxel_size[axis]
+        # Rounded, so that a brick that ends exactly where a cell begins does not take it in.
+        first = np.floor(np.round((edges[:-1] - margin_um[axis]) / cell_um[axis], 3)).astype(int)
+        last = np.ceil(np.round((edges[1:] + margin_um[axis]) / cell_um[axis], 3)).astype(int) - 1
+        reached = flags.take(first, axis, mode="clip")
+        for step in range(1, int((last - first).max()) + 1):
+            reached |= flags.take(np.minimum(first + step, last), axis, mode="clip")
+        flags = reached
+    return Mask(flags, brick)

@@ -1,0 +1,121 @@
+"""One pass over a frame, after which any box of it can be had as the network's input."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.errors import MorulaError
+from morula.images import ArrayVolume, Region, Shape, Volume, VoxelSize
+from morula.networks.tiles import Box
+from morula.segment import resampling
+from morula.segment.levels import Levels, levels_of
+from morula.segment.model_input import ModelInput
+from morula.segment.percentiles import Histogram, Percentiles
+from morula.segment.survey import Survey, cell_bins, noise_along_x
+
+SLAB_VOXELS = 2**22
+"""A frame is read in parts of at least this size, so that it need never be in memory whole."""
+MOST_VOXELS = 2**32
+"""In a frame at the model's voxel size."""
+LEAST_WIDTH_UM = 4.0
+"""Nothing narrower can hold a nucleus, so the voxel size must be wrong."""
+LARGEST_VOXEL_UM = 20.0
+FULL_SCALES = (2**8 - 1, 2**12 - 1, 2**14 - 1, 2**15 - 1, 2**16 - 1)
+"""The values at which cameras saturate."""
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A frame on the model's grid."""
+
+    shape: Shape
+    steps: resampling.Steps
+    voxel_size: VoxelSize
+    survey: Survey
+    levels: Levels
+    scaling: Levels | Percentiles
+    binned: Volume
+    """The frame averaged over whole steps; the frame itself where those are 1."""
+
+    def read(self, box: Box) -> NDArray[np.float32]:
+        """The network's input. Past the far ends the frame is mirrored, as StarDist pads it."""
+        places = [
+            np.clip(resampling.binned_places(_mirrored(part, size), step), 0, stored - 1)
+            for part, size, step, stored in zip(box, self.shape, self.steps, self.binned.shape, strict=True)
+        ]
+        z, y, x = (slice(math.floor(along.min()), math.ceil(along.max()) + 1) for along in places)
+        voxels = self.scaling.scale(_read(self.binned, (z, y, x)))
+        for axis, part in enumerate((z, y, x)):
+            voxels = resampling.interpolated(voxels, axis, places[axis] - part.start)
+        return voxels
+
+
+def prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prepared:
+    """Read a frame once, for its survey, its scaling and its binned copy."""
+    steps = resampling.steps_between(voxel_size, expects.voxel_size_um or voxel_size)
+    shape = resampling.resampled_shape(volume.shape, steps)
+    _check_size(volume.shape, voxel_size, shape)
+    bins = resampling.whole_steps(steps)
+    binned_um = _times(voxel_size, bins)
+    cell = cell_bins(binned_um)
+    histogram = None if expects.scaling == "levels" else Histogram(volume.dtype, math.prod(volume.shape))
+    copy = None if bins == (1, 1, 1) else np.empty(-(np.negative(volume.shape) // bins), np.float32)
+    cells, noises = [], []
+    for planes in _slabs(volume, bins[0] * cell[0]):
+        voxels = _read(volume, (planes, slice(None), slice(None)))
+        if histogram:
+            histogram.add(voxels)
+        if copy is not None:
+            voxels = resampling.binned(voxels, bins)
+            copy[planes.start // bins[0] :][: len(voxels)] = voxels
+        cells.append(resampling.binned(voxels, cell))
+        noises.append(noise_along_x(voxels))
+    survey = Survey.of(np.concatenate(cells), _times(binned_um, cell))
+    levels = levels_of(survey, float(np.median(noises)))
+    if levels.background in FULL_SCALES and levels.background >= survey.smooth.max():
+        raise MorulaError(
+            f"most of it is saturated, at {levels.background:.0f}, so no nucleus can be seen. "
+            "Move it out of the movie's folder; tracking bridges a missing frame."
+        )
+    scaling = histogram.percentiles(blastospim=expects.scaling == "blastospim") if histogram else levels
+    stored = volume if copy is None else ArrayVolume(copy)
+    return Prepared(shape, steps, _times(voxel_size, steps), survey, levels, scaling, stored)
+
+
+def _check_size(shape: Shape, voxel_size: VoxelSize, resampled: Shape) -> None:
+    if shape[0] < 2:
+        raise MorulaError("it has one plane, and the model needs a stack. Give 3D frames.")
+    is_tiny = min(np.multiply(shape, voxel_size)[1:]) < LEAST_WIDTH_UM
+    if is_tiny or max(voxel_size) > LARGEST_VOXEL_UM or math.prod(resampled) > MOST_VOXELS:
+        size, span = (" x ".join(f"{n:g}" for n in row) for row in (voxel_size, np.multiply(shape, voxel_size)))
+        raise MorulaError(
+            f"with voxels of {size} um it spans {span} um, which is out of range for finding nuclei. "
+            "Give --voxel-size Z Y X in micrometres, or crop a very large frame."
+        )
+
+
+def _slabs(volume: Volume, multiple: int) -> Iterator[slice]:
+    planes, height, width = volume.shape
+    least = max(volume.chunks[0], -(-SLAB_VOXELS // (height * width)))
+    depth = -(-least // multiple) * multiple
+    return (slice(start, min(start + depth, planes)) for start in range(0, planes, depth))
+
+
+def _read(volume: Volume, region: Region) -> NDArray[Any]:
+    voxels = volume.read(region)
+    if voxels.dtype.kind in "iu":
+        return voxels
+    # Registration and deconvolution leave NaN where they have no data.
+    return np.nan_to_num(voxels.astype(np.float32), copy=False, posinf=0, neginf=0)
+
+
+def _mirrored(part: slice, size: int) -> NDArray[np.int64]:
+    return np.pad(np.arange(size), (0, max(0, part.stop - size)), mode="reflect")[part]
+
+
+def _times(voxel_size: VoxelSize, factors: tuple[float, float, float]) -> VoxelSize:
+    return voxel_size[0] * factors[0], voxel_size[1] * factors[1], voxel_size[2] * factors[2]

@@ -1,0 +1,20 @@
+"""From one frame to its labels."""
+
+from morula.images import Labels, Volume, VoxelSize
+from morula.segment.models import Model
+from morula.segment.polyhedra import distinct, paint
+from morula.segment.prediction import find_candidates
+from morula.segment.preparation import prepare
+from morula.segment.rays import rays_of
+
+
+def segment_volume(volume: Volume, voxel_size: VoxelSize, model: Model, *, skip: bool = True) -> Labels:
+    """The nuclei of one frame, on its own grid. Several threads may call this; they take turns at the network.
+
+    Args:
+        skip: Leave out empty space. Without it the network runs on every voxel, which is only useful as a check.
+    """
+    frame = prepare(volume, voxel_size, model.input)
+    rays = rays_of(model)
+    nuclei = distinct(find_candidates(frame, model, skip=skip), rays, model.thresholds.nms)
+    return paint(nuclei, rays, frame.steps, volume.shape).trimmed()
