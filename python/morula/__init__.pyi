@@ -2,9 +2,9 @@
 from .errors import MorulaError as MorulaError
 from .images import open_movie as open_movie
 from .pipeline.demo import demo as demo
-from .pipeline.report import write_report as write_report
 from .pipeline.doctor import check_installation as check_installation
 from .pipeline.many import run_many as run_many
+from .pipeline.report import write_report as write_report
 from .pipeline.run import run as run
 from .pipeline.segment import segment_movie as segment_movie
 from .pipeline.summary import Summary as Summary

@@ -1,0 +1,34 @@
+"""Small simulated movies on disk, and a way to run the command line."""
+
+import subprocess
+import sys
+
+from morula.images import write_labels
+from morula.images.tiff import write_tiff
+from morula.simulate import Microscope, render, simulate_embryo
+
+SMALL = Microscope(shape=(44, 112, 112))
+MORULA = [sys.executable, "-m", "morula"]
+
+
+def write_movie(folder, frames, seed=0, microscope=SMALL):
+    """The given frames of an 8-cell embryo, in `folder/images`, `folder/signal` and `folder/truth`."""
+    embryo = simulate_embryo(seed=seed, frames=max(frames) + 1, polar_bodies=0)
+    for t in frames:
+        rendering = render(embryo, t, microscope)
+        write_tiff(folder / "images" / f"f{t}.tif", rendering.image, microscope.voxel_size)
+        write_tiff(folder / "signal" / f"f{t}.tif", rendering.signal, microscope.voxel_size)
+        write_labels(folder / "truth" / f"f{t}.tif", rendering.labels, microscope.voxel_size)
+    return folder / "images"
+
+
+def command(*arguments, **options):
+    return subprocess.run([*MORULA, *map(str, arguments)], capture_output=True, text=True, check=False, **options)
+
+
+def tables(results):
+    return {name: (results / name).read_text() for name in ("nuclei.csv", "transforms.csv", "review.csv")}
+
+
+def modified(folder):
+    return {path.name: path.stat().st_mtime_ns for path in folder.iterdir() if path.is_file()}
