@@ -164,7 +164,7 @@ def writing(path: str | Path, *, create: bool = False) -> Iterator[Results]:
         raise MorulaError(f"{path} is not a results folder, and Morula would overwrite its {taken[0]}. Choose another.")
     with locked(path, path / WORK / "lock"):
         if is_results(path):
-            for folder in (path, path / "labels", path / "uncorrected"):
+            for folder in (path, *(path / name for name in OWN_NAMES)):
                 for leftover in folder.glob(f"{PARTIAL_PREFIX}*"):
                     leftover.unlink()
         yield open_results(path) if is_results(path) else Results(path, Manifest())
