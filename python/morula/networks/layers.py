@@ -1,4 +1,4 @@
-"""A convolutional network as plain data, in 2D or 3D. Arrays have the channels last, and no batch axis."""
+"""A convolutional network as plain data, in 2D or 3D. Arrays have the channels first, and no batch axis."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

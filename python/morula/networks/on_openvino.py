@@ -16,20 +16,18 @@ from morula.networks.layers import LEAK, Layer
 # Importing OpenVINO sends a usage event. It falls back to a silent stub where this module cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-import openvino
-from openvino import opset13 as ops
+import openvino  # noqa: E402
+from openvino import opset13 as ops  # noqa: E402
 
-SELU_ALPHA, SELU_SCALE = np.float32(1.67326324), np.float32(1.05070098)
+SELU_ALPHA, SELU_SCALE = 1.67326324, np.float32(1.05070098)
 
 
 class CpuNetwork:
     """A compiled network for inputs of every size."""
 
     def __init__(self, output: Layer) -> None:
-        space = range(len(output.spacing))
-        batch = ops.parameter([1, *[-1 for _ in space], output.in_order()[0].channels], np.float32)
-        channels_first = ops.transpose(batch, [0, len(space) + 1, *[axis + 1 for axis in space]])
-        result = ops.transpose(output.evaluate(channels_first, _operation), [0, *[axis + 2 for axis in space], 1])
+        batch = ops.parameter([1, output.in_order()[0].channels, *[-1] * len(output.spacing)], np.float32)
+        result = output.evaluate(batch, _operation)
         settings = {
             "PERFORMANCE_HINT": "LATENCY",
             # Pinned, several workers on one machine would all sit on the same cores.
@@ -87,7 +85,7 @@ def _activated(value: Any, name: str) -> Any:
         case "elu":
             return ops.elu(value, 1.0)
         case "selu":
-            return ops.multiply(ops.elu(value, float(SELU_ALPHA)), SELU_SCALE)
+            return ops.multiply(ops.elu(value, SELU_ALPHA), SELU_SCALE)
         case "gelu":
             return ops.gelu(value, "erf")
         case "silu":

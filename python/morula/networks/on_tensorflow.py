@@ -12,7 +12,7 @@ from morula.networks.layers import Layer
 
 
 def find_gpu() -> bool:
-    """Whether TensorFlow can use a GPU. If so it takes only the memory it needs, and leaves the rest to other workers."""
+    """Whether TensorFlow can use a GPU. If so it will take only the memory it needs, so that workers can share it."""
     gpus = tf.config.list_physical_devices("GPU")
     try:
         for gpu in gpus:
@@ -23,12 +23,12 @@ def find_gpu() -> bool:
 
 
 def compile_for_gpu(output: Layer) -> Callable[[NDArray[np.float32]], NDArray[np.float32]]:
-    """One graph for inputs of every size."""
+    """One graph for inputs of every size. Inside it the channels are last, which TensorFlow runs everywhere."""
     shape = (1, *[None] * len(output.spacing), output.in_order()[0].channels)
     graph = tf.function(
         lambda batch: output.evaluate(batch, _operation), input_signature=[tf.TensorSpec(shape)], autograph=False
     )
-    return lambda voxels: np.asarray(graph(voxels[None]))[0]
+    return lambda voxels: np.moveaxis(np.asarray(graph(np.moveaxis(voxels, 0, -1)[None]))[0], -1, 0)
 
 
 def _operation(layer: Layer, inputs: list[Any]) -> Any:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from morula.networks.layers import Layer
 
 Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
-"""Takes an array of any aligned size, channels last. One thread at a time; a result lasts until the next call."""
+"""Takes an array of any aligned size, channels first. One thread at a time; a result lasts until the next call."""
 
 
 def compile_network(output: Layer) -> Network:

@@ -4,17 +4,20 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from pydantic import JsonValue
+
 from morula.errors import MorulaError
-from morula.images import Frame, VoxelSize
-from morula.measure.geometry import describe_nuclei
+from morula.images import VoxelSize
 from morula.pipeline.detections import update_detections
 from morula.pipeline.inputs import attach_images
-from morula.pipeline.labelling import Labelled, import_labels, label_frames, sample_digest
+from morula.pipeline.labelling import Labelled, import_labels, label_frames
+from morula.pipeline.model_pair import forget_pair, label_with_pair
+from morula.pipeline.segment_jobs import segment_frame
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.workers import Workers, start_workers
 from morula.progress import Progress, silent
 from morula.results import Results, digest, writing
-from morula.segment import Model, find_model, segment_volume
+from morula.segment import ModelChoice, find_models, model_names
 
 
 def segment_movie(
@@ -24,7 +27,7 @@ def segment_movie(
     voxel_size: VoxelSize | None = None,
     interval: float | None = None,
     channel: int | str | None = None,
-    model: str | Path | None = None,
+    model: ModelChoice | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
@@ -37,7 +40,7 @@ def segment_movie(
         return summarise(results)
 
 
-def update_labels(results: Results, model: str | Path | None, workers: Workers, progress: Progress) -> None:
+def update_labels(results: Results, model: ModelChoice | None, workers: Workers, progress: Progress) -> None:
     """Bring the segment stage up to date. Without a `model`, the labels come from where they last came."""
     if results.manifest.labels:
         if model is not None:
@@ -45,25 +48,26 @@ def update_labels(results: Results, model: str | Path | None, workers: Workers, 
                 f"{results.path} takes its labels from {results.manifest.labels.path}, so --model has no use. "
                 "Leave it out, or segment into another folder."
             )
+        forget_pair(results)
         import_labels(results, workers, progress)
         return
-    name = str(model or results.stage("segment").settings.get("model", "bundled"))
-    found = find_model(name)
-    settings = {"model": str(Path(name).resolve()) if Path(name).is_dir() else name}
+    last = results.stage("segment").settings
+    names = model_names(model or [str(last[key]) for key in ("model", "late_model") if key in last] or "bundled")
+    models = find_models(names, progress)
+    settings: dict[str, JsonValue] = dict(zip(("model", "late_model"), names, strict=False))
     results.remember("segment", settings)
     movie, voxel_size = results.movie(), results.voxel_size
     assert results.manifest.movie
+    reading = digest(voxel_size, results.manifest.movie.channel)
 
     def label(t: int) -> Callable[[], Labelled]:
-        return partial(_segment_frame, movie.frames[t], voxel_size, found)
+        return partial(segment_frame, movie.frames[t], voxel_size, models[0])
 
-    method = digest(found.key, voxel_size, results.manifest.movie.channel)
-    notes = label_frames(results, movie.frames, label, method, "Segmenting", workers, progress)
+    if len(models) == 2:
+        notes = label_with_pair(results, movie.frames, models[0], models[1], reading, workers, progress)
+    else:
+        forget_pair(results)
+        notes = label_frames(
+            results, movie.frames, label, digest(models[0].key, reading), "Segmenting", workers, progress
+        )
     update_detections(results, list(movie.frames), settings, [*movie.notes, *notes], progress)
-
-
-def _segment_frame(frame: Frame, voxel_size: VoxelSize, model: Model) -> Labelled:
-    with frame.open() as volume:
-        labels = segment_volume(volume, voxel_size, model).trimmed()
-        image = volume.read(labels.region) if labels.voxels.size else None
-        return Labelled(labels, describe_nuclei(labels, voxel_size, image), sample_digest(volume, labels))

@@ -18,7 +18,7 @@ class ModelInput(BaseModel):
     voxel_size_um: tuple[PositiveFloat, PositiveFloat, PositiveFloat] | None = None
     """Frames are resampled to this; without it the network gets their own voxels."""
     scaling: Literal["levels", "percentiles", "blastospim"] = "percentiles"
-    """`levels`: background 0 and nuclei 1. `percentiles`: StarDist's custom. `blastospim`: that, after 8-bit capping."""
+    """`levels`: background 0, nuclei 1. `percentiles`: as usual in StarDist. `blastospim`: that, on 8 bits."""
 
     def write(self, folder: Path) -> None:
         """Store this in a model's folder."""

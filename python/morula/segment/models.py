@@ -14,6 +14,7 @@ from morula.segment.model_input import INPUT_FILE, ModelInput
 Settings = TypeVar("Settings", bound=BaseModel)
 
 BUNDLED = Path(__file__).with_name("bundled")
+WEIGHTS_ENDINGS = (".h5", ".hdf5")
 BLASTOSPIM_INPUT = ModelInput(voxel_size_um=(2.0, 0.208, 0.208), scaling="blastospim")
 BLASTOSPIM_ANISOTROPY = (7.5, 9.7)
 """The range of z over x in the configs of models trained on BlastoSPIM's voxels."""
@@ -71,7 +72,7 @@ def _usual_input(config: Config) -> ModelInput:
 
 def _weights_file(folder: Path) -> Path:
     """The file that StarDist would load: the newest with `best` in its name, else the newest."""
-    files = [path for path in folder.iterdir() if path.suffix in (".h5", ".hdf5") and not path.name.startswith(".")]
+    files = [path for path in folder.iterdir() if path.suffix in WEIGHTS_ENDINGS and not path.name.startswith(".")]
     if not files:
         raise MorulaError(f"{folder} has no weights file, such as weights_best.h5. Copy the model's whole folder.")
     return max(files, key=lambda path: ("best" in path.name, path.stat().st_mtime, path.name))

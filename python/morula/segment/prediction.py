@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from morula.errors import MorulaError
 from morula.networks.layers import Sizes
 from morula.networks.runtime import compile_network
 from morula.networks.tiles import Box, Mask, Tile, Tiler, coarser, extent, grown, relative, whole
@@ -19,6 +18,7 @@ from morula.segment.models import Model
 from morula.segment.occupancy import mask_around, occupied_cells
 from morula.segment.polyhedra import Polyhedra
 from morula.segment.preparation import Prepared
+from morula.segment.unusable import UnusableFrame
 
 TRUNK_VALUES = 200e6
 """In the widest layer of one tile of the trunk. This sets the peak memory."""
@@ -50,7 +50,7 @@ def find_candidates(frame: Prepared, model: Model, *, skip: bool = True) -> Poly
         for part in _predictor(model).candidates(frame, occupied):
             parts.append(part)
             if sum(len(part.centres) for part in parts) > MOST_CANDIDATES:
-                raise MorulaError(
+                raise UnusableFrame(
                     "the model sees nuclei almost everywhere in it. Check that it is not saturated, and that the "
                     "channel, the voxel size and the model are right."
                 )
@@ -87,14 +87,14 @@ class _Predictor:
             outer = grown(context.bounds(tile.outer) or tile.core, (0, 0, 0), trunk.alignment, whole(shape))
             features = self.trunk(self._stem_features(frame, context, centres, outer, shape))
             for block in Tiler(head.reach, (1, 1, 1), int(BLOCK_VALUES / head.width)).cover(centres, tile.core, outer):
-                outputs = self.head(features[relative(block.outer, outer)])
-                yield self._above_threshold(outputs[relative(block.core, block.outer)], block, frame, shape)
+                outputs = self.head(features[:, *relative(block.outer, outer)])
+                yield self._above_threshold(outputs[:, *relative(block.core, block.outer)], block, frame, shape)
 
     def _stem_features(
         self, frame: Prepared, context: Mask, centres: Mask, box: Box, shape: Sizes
     ) -> NDArray[np.float32]:
         stem = self.stages.stem
-        features = np.empty((*extent(box), stem.channels), np.float32)
+        features = np.empty((stem.channels, *extent(box)), np.float32)
         skipped, background = np.ones(extent(box), bool), []
         halo = extent(coarser(whole(stem.reach), self.grid))
         most = int(BLOCK_VALUES / stem.width / math.prod(self.grid))
@@ -102,29 +102,30 @@ class _Predictor:
             voxels = tuple(
                 slice(part.start * step, part.stop * step) for part, step in zip(block.outer, self.grid, strict=True)
             )
-            core = self.stem(frame.read(voxels)[..., None])[relative(block.core, block.outer)]
-            features[relative(block.core, box)] = core
+            core = self.stem(frame.read(voxels)[None])[:, *relative(block.core, block.outer)]
+            features[:, *relative(block.core, box)] = core
             skipped[relative(block.core, box)] = False
-            sample = tuple(slice(None, None, step) for step in context.brick)
-            background.append(core[sample][~centres.inside(block.core)[whole(core[sample].shape[:3])]])
+            sample = core[:, *(slice(None, None, step) for step in context.brick)]
+            background.append(sample[:, ~centres.inside(block.core)[whole(sample.shape[1:])]])
         if skipped.any():
-            empty = np.concatenate(background)
-            features[skipped] = empty.mean(axis=0) if len(empty) else 0
+            empty = np.concatenate(background, axis=1)
+            usual = empty.sum(axis=1) / max(1, empty.shape[1])
+            np.copyto(features, usual[:, None, None, None], where=skipped)
         return features
 
     def _above_threshold(self, outputs: NDArray[np.float32], block: Tile, frame: Prepared, shape: Sizes) -> Polyhedra:
-        found = np.argwhere(outputs[..., 0] > logit(self.model.thresholds.prob))
+        found = np.argwhere(outputs[0] > logit(self.model.thresholds.prob))
         cells = found + [part.start for part in block.core]
         border = 0 if self.model.input.scaling == "levels" else STARDIST_BORDER
         allowed = (cells >= border) & (cells < np.subtract(shape, border)) & (cells * self.grid < frame.shape)
         found, cells = found[allowed.all(axis=1)], cells[allowed.all(axis=1)]
-        logits = outputs[(*found.T, 0)]
+        logits = outputs[0][*found.T]
         spacing = np.maximum(1, np.round(CANDIDATE_SPACING_UM / np.multiply(self.grid, frame.voxel_size))).astype(int)
         if spacing.max() > 1:
             order = np.argsort(-logits, kind="stable")
             best = order[np.unique(np.ravel_multi_index((cells[order] // spacing).T, shape), return_index=True)[1]]
             found, cells, logits = found[best], cells[best], logits[best]
-        distances = np.clip(outputs[(*found.T, slice(1, None))], LEAST_DISTANCE, max(frame.shape))
+        distances = np.clip(np.ascontiguousarray(outputs[1:, *found.T].T), LEAST_DISTANCE, max(frame.shape))
         return Polyhedra((cells * self.grid).astype(float), distances, expit(logits))
 
 

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.errors import MorulaError
 from morula.images import ArrayVolume, Region, Shape, Volume, VoxelSize
 from morula.networks.tiles import Box
 from morula.segment import resampling
@@ -16,6 +15,7 @@ from morula.segment.levels import Levels, levels_of
 from morula.segment.model_input import ModelInput
 from morula.segment.percentiles import Histogram, Percentiles
 from morula.segment.survey import Survey, cell_bins, noise_along_x
+from morula.segment.unusable import UnusableFrame
 
 SLAB_VOXELS = 2**22
 """A frame is read in parts of at least this size, so that it need never be in memory whole."""
@@ -77,7 +77,7 @@ def prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prepa
     survey = Survey.of(np.concatenate(cells), _times(binned_um, cell))
     levels = levels_of(survey, float(np.median(noises)))
     if levels.background in FULL_SCALES and levels.background >= survey.smooth.max():
-        raise MorulaError(
+        raise UnusableFrame(
             f"most of it is saturated, at {levels.background:.0f}, so no nucleus can be seen. "
             "Move it out of the movie's folder; tracking bridges a missing frame."
         )
@@ -88,11 +88,11 @@ def prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prepa
 
 def _check_size(shape: Shape, voxel_size: VoxelSize, resampled: Shape) -> None:
     if shape[0] < 2:
-        raise MorulaError("it has one plane, and the model needs a stack. Give 3D frames.")
+        raise UnusableFrame("it has one plane, and the model needs a stack. Give 3D frames.")
     is_tiny = min(np.multiply(shape, voxel_size)[1:]) < LEAST_WIDTH_UM
     if is_tiny or max(voxel_size) > LARGEST_VOXEL_UM or math.prod(resampled) > MOST_VOXELS:
         size, span = (" x ".join(f"{n:g}" for n in row) for row in (voxel_size, np.multiply(shape, voxel_size)))
-        raise MorulaError(
+        raise UnusableFrame(
             f"with voxels of {size} um it spans {span} um, which is out of range for finding nuclei. "
             "Give --voxel-size Z Y X in micrometres, or crop a very large frame."
         )

@@ -1,0 +1,28 @@
+"""What a worker does with one frame of a movie that is being segmented."""
+
+from morula.errors import MorulaError
+from morula.images import Frame, Labels, Volume, VoxelSize
+from morula.measure.geometry import describe_nuclei
+from morula.pipeline.labelling import Labelled, sample_digest
+from morula.segment import Model, UnusableFrame, segment_volume
+
+
+def segment_frame(frame: Frame, voxel_size: VoxelSize, model: Model) -> Labelled:
+    """Find the frame's nuclei and describe them."""
+    with frame.open() as volume:
+        try:
+            labels = segment_volume(volume, voxel_size, model)
+        except UnusableFrame as error:
+            raise MorulaError(f"Cannot segment {frame.path}: {error}") from error
+        return _described(volume, voxel_size, labels)
+
+
+def describe_frame(frame: Frame, voxel_size: VoxelSize, labels: Labels) -> Labelled:
+    """Describe nuclei that were found before."""
+    with frame.open() as volume:
+        return _described(volume, voxel_size, labels)
+
+
+def _described(volume: Volume, voxel_size: VoxelSize, labels: Labels) -> Labelled:
+    image = volume.read(labels.region) if labels.voxels.size else None
+    return Labelled(labels, describe_nuclei(labels, voxel_size, image), sample_digest(volume, labels))

@@ -1,0 +1,109 @@
+"""Decoding only the lit blocks of a compressed frame: with bzip2, decoding takes longer than the network does.
+
+Blocks of camera noise all compress to nearly the same size, and part of a nucleus makes a block larger. That is
+too weak a sign in a dim frame, so what was decoded must show that it could be trusted; else all is decoded.
+"""
+
+import itertools
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from morula.images import WHOLE, Region, Volume, VoxelSize
+from morula.images.blocks import in_threads
+from morula.segment.levels import Levels
+from morula.segment.survey import MAD_TO_SD, Survey, noise_along_x
+
+UNUSUAL = 4.0
+"""A block is lit if its size is this many standard deviations from the usual at its place on the sensor."""
+WIDEST_SPREAD = 0.004
+"""The sizes of empty blocks may vary by this share; more would hide a nucleus."""
+LEAST_LAYERS = 5
+"""Of blocks along z, to tell the usual size from."""
+LEAST_CONTRAST = 8.0
+"""A typical nucleus must be this many times a voxel's noise above the background."""
+TELLING = 0.25
+NOTICED = 0.999
+"""Of all that has `TELLING` of a typical nucleus's contrast, `NOTICED` must lie in lit blocks."""
+SAMPLE_SPACING = 3
+"""Empty blocks are replaced by a sample of them, one for every so many along y and x."""
+
+
+class Skimmed(Volume):
+    """A frame with its lit blocks and their neighbours, and elsewhere copies of empty blocks from nearby."""
+
+    def __init__(self, volume: Volume, lit: NDArray[np.bool_], sources: NDArray[np.int64]) -> None:
+        self.shape, self.dtype, self.chunks = volume.shape, volume.dtype, volume.chunks
+        self._volume, self._lit, self._sources = volume, lit, sources
+
+    @classmethod
+    def of(cls, volume: Volume) -> "Skimmed | None":
+        """None where the blocks' sizes are unknown, tell nothing, or leave little to skip."""
+        sizes = volume.stored_sizes()
+        if sizes is None or len(sizes) < LEAST_LAYERS or (lit := _lit_blocks(sizes)) is None:
+            return None
+        needed = ndimage.maximum_filter(lit, 3)
+        # The samples are whole blocks, so that they can stand in for any.
+        samples = np.zeros_like(needed)
+        deep, high, wide = np.floor_divide(volume.shape, volume.chunks)
+        for y, x in itertools.product(range(1, high, SAMPLE_SPACING), range(1, wide, SAMPLE_SPACING)):
+            samples[(y + x) % deep, y, x] = True
+        samples &= ~needed
+        if needed.mean() > 0.5 or not samples.any():
+            return None
+        nearest = ndimage.distance_transform_edt(~samples, (0.1, 1, 1), return_distances=False, return_indices=True)
+        return cls(volume, lit, np.moveaxis(np.where(needed, np.indices(needed.shape), nearest), 0, -1))
+
+    def read(self, region: Region = WHOLE) -> NDArray[Any]:
+        spans = [range(*part.indices(size)) for part, size in zip(region, self.shape, strict=True)]
+        voxels = np.empty([len(span) for span in spans], self.dtype)
+        touched = (range(s.start // step, -(-s.stop // step)) for s, step in zip(spans, self.chunks, strict=True))
+        copies: dict[tuple[int, ...], list[tuple[int, ...]]] = {}
+        for block in itertools.product(*touched):
+            copies.setdefault(tuple(self._sources[block].tolist()), []).append(block)
+
+        def fill(source: tuple[int, ...]) -> None:
+            decoded = self._block(source)
+            for block in copies[source]:
+                target, part = zip(*map(_shared_part, spans, block, self.chunks), strict=True)
+                voxels[target] = decoded[part]
+
+        in_threads(fill, list(copies))
+        return voxels
+
+    def release(self, keep: Region | None = None) -> None:
+        self._volume.release()
+
+    def is_trustworthy(self, survey: Survey, levels: Levels, voxel_size: VoxelSize) -> bool:
+        """Whether the nuclei are bright enough that a far fainter one would have been noticed."""
+        contrast = levels.foreground - levels.background
+        bright = np.argwhere(survey.smooth > levels.background + TELLING * contrast)
+        blocks = ((bright + 0.5) * survey.cell_um / voxel_size // self.chunks).astype(int)
+        was_noticed = self._lit[*np.minimum(blocks, np.subtract(self._lit.shape, 1)).T]
+        noise = noise_along_x(self._block(tuple(self._sources[0, 0, 0].tolist())))
+        return bool(len(bright) and was_noticed.mean() >= NOTICED and contrast >= LEAST_CONTRAST * noise)
+
+    def _block(self, block: tuple[int, ...]) -> NDArray[Any]:
+        z, y, x = (
+            slice(at * step, min((at + 1) * step, size))
+            for at, step, size in zip(block, self.chunks, self.shape, strict=True)
+        )
+        return self._volume.read((z, y, x))
+
+
+def _lit_blocks(sizes: NDArray[Any]) -> NDArray[np.bool_] | None:
+    # Hot pixels and stripes differ along the sensor, and the last layer may be thin: take both out.
+    usual = np.median(sizes, axis=0)
+    excess = np.log(sizes / usual)
+    excess -= np.median(excess, axis=(1, 2), keepdims=True)
+    excess *= np.sqrt(usual / np.median(usual))  # Small blocks at the edges vary more.
+    spread = MAD_TO_SD * np.median(np.abs(excess), axis=(1, 2), keepdims=True)
+    return None if spread[:-1].max() > WIDEST_SPREAD else np.asarray(np.abs(excess) > UNUSUAL * spread)
+
+
+def _shared_part(span: range, block: int, step: int) -> tuple[slice, slice]:
+    """Along one axis: what a span and a block share, counted from the start of each."""
+    low, high = max(span.start, block * step), min(span.stop, (block + 1) * step)
+    return slice(low - span.start, high - span.start), slice(low - block * step, high - block * step)
