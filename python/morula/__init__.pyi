@@ -3,7 +3,10 @@ from .errors import MorulaError as MorulaError
 from .images import open_movie as open_movie
 from .pipeline.demo import demo as demo
 from .pipeline.doctor import check_installation as check_installation
+from .pipeline.evaluate import evaluate_results as evaluate_results
+from .pipeline.export import export_results as export_results
 from .pipeline.many import run_many as run_many
+from .pipeline.measure import measure_nuclei as measure_nuclei
 from .pipeline.report import write_report as write_report
 from .pipeline.run import run as run
 from .pipeline.segment import segment_movie as segment_movie

@@ -17,6 +17,8 @@ MAX_TITLE_LINES = 100
 """How far down the header may be."""
 SEPARATORS = ",;\t|"
 MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "#N/A", "<NA>"]
+UNITS = ("", "nan", "um", "um3", "frame", "min")
+"""What a row of units below the header holds."""
 GUARD = "'"
 """Before a cell, this makes a spreadsheet take it as text."""
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -26,6 +28,10 @@ NOT_PLAIN_TEXT = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 """Text that a spreadsheet, or the reader here, would take for a formula, a number, a date (Oct4) or an empty cell."""
+
+
+class MissingColumnsError(MorulaError):
+    """The table is of another kind than was asked for."""
 
 
 def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> pd.DataFrame:
@@ -59,9 +65,10 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         raise MorulaError(f"{problem}. Check its separators and quotes, or save it again from a spreadsheet.")
     table = table.iloc[:, :-1].set_axis(names, axis="columns").dropna(how="all")
     table = table.loc[:, [bool(name) for name in names] & ~table.columns.duplicated()]
-    if named := [name for name in required if table[name].dtype == "str"]:
-        repeated_header = pd.concat([table[name].map(_key, na_action="ignore") == _key(name) for name in named], axis=1)
-        table = table[~repeated_header.all(axis=1)] if len(named) == len(required) > 1 else table
+    if len(required) > 1 and (table[list(required)].dtypes == "str").sum() > 1:
+        keys = table[list(required)].map(_key)
+        repeats_header = (keys == list(map(_key, required))).all(axis=1)
+        table = table[~(repeats_header | keys.isin(UNITS).all(axis=1) & (keys == "um").any(axis=1))]
     return pd.DataFrame({name: _typed(path, table[name], separator) for name in table}).reset_index(drop=True)
 
 
@@ -128,7 +135,7 @@ def _header(
     )
     keys = list(map(_key, cells))
     if lacking := [name for name in required if _key(name) not in keys]:
-        raise MorulaError(
+        raise MissingColumnsError(
             f"{path} has no column {', '.join(lacking)}. Save it as CSV, with a header row that has "
             f"{', '.join(required)}."
         )

@@ -7,6 +7,10 @@ import typer
 
 from morula import __version__
 from morula.cli.doctor import doctor
+from morula.cli.evaluate import evaluate
+from morula.cli.export import export
+from morula.cli.measure import measure
+from morula.cli.fiji import fiji
 from morula.cli.report import report
 from morula.cli.run import demo, run
 from morula.cli.segment import segment
@@ -16,8 +20,9 @@ from morula.errors import MorulaError
 USER_ERROR = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, run, segment, track, report, doctor):
+for command in (demo, run, segment, track, measure, report, evaluate, export, doctor):
     app.command()(command)
+app.add_typer(fiji, name="fiji")
 
 
 @app.callback(invoke_without_command=True)

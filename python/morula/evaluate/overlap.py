@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
+from morula.evaluate.pairing import best_pairs
 from morula.images import Labels
 
 LABEL_BITS = 32
@@ -50,19 +51,7 @@ class Overlap:
     def matched(self, iou: float) -> NDArray[np.intp]:
         """The most one-to-one pairs that reach the cut-off; among equally many, those that overlap most."""
         reach = np.flatnonzero(self.iou >= iou)
-        rows, columns = (
-            np.unique(side[reach], return_inverse=True)[1] for side in (self.pair_predicted, self.pair_true)
-        )
-        if not len(reach) or rows.max() == columns.max() == len(reach) - 1:
-            return reach
-        from scipy.sparse import coo_array, eye_array, hstack
-        from scipy.sparse.csgraph import min_weight_full_bipartite_matching
-
-        # Each predicted nucleus may also take a column of its own, which leaves it unmatched.
-        gains = coo_array((2 + self.iou[reach] / (2 * len(reach)), (rows, columns)))
-        choices = hstack([gains, eye_array(gains.shape[0])], format="csr")
-        chosen = min_weight_full_bipartite_matching(choices, maximize=True)[1]
-        return reach[chosen[rows] == columns]
+        return reach[best_pairs(self.pair_predicted[reach], self.pair_true[reach], self.iou[reach])]
 
 
 def _run_counts(voxels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.int64]]:

@@ -24,7 +24,7 @@ KEPT_BYTES = 768 * 2**20
 """How much of its decoded blocks an open volume keeps: enough for a 16-bit frame of 90 x 2048 x 2048."""
 COMPARED_BYTES = 4096
 """Blocks stored in fewer bytes are compared with each other. Larger ones are all but never identical."""
-THREADS = min(8, os.cpu_count() or 1)
+THREADS = int(os.environ.get("MORULA_THREADS") or min(8, os.cpu_count() or 1))
 BATCHES_PER_THREAD = 4
 
 Item = TypeVar("Item")
@@ -33,7 +33,7 @@ Outcome = TypeVar("Outcome")
 
 def in_threads(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
     """Map in batches: handing a thread each small block alone would take longer than the block does."""
-    if len(items) < 2:
+    if len(items) < 2 or THREADS < 2:
         return [work(item) for item in items]
     size = math.ceil(len(items) / (THREADS * BATCHES_PER_THREAD))
     with ThreadPoolExecutor(THREADS) as pool:
@@ -79,6 +79,13 @@ class BlockVolume(Volume):
         if voxels.size:
             in_threads(fill, list(self._identical(spans).items()))
         return voxels
+
+    def release(self, keep: Region | None = None) -> None:
+        if keep is not None:
+            wanted = self._identical([range(*part.indices(size)) for part, size in zip(keep, self.shape, strict=True)])
+            with self._lock:
+                self._kept = OrderedDict((key, kept) for key, kept in self._kept.items() if key in wanted)
+                self._kept_bytes = sum(kept.nbytes for kept in self._kept.values() if kept is not None)
 
     def pieces(self) -> Iterator[tuple[Shape, NDArray[Any]]]:
         def cut(blocks: list[Shape]) -> Labels:

@@ -21,7 +21,8 @@ from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.blocks import COMPARED_BYTES, BlockVolume, block_grid, in_threads
 from morula.images.limits import MAX_FRAME_NUMBER, check_frame
-from morula.images.movie import Shape, Volume, VoxelSize
+from morula.images.mapped import page_out
+from morula.images.movie import Region, Shape, Volume, VoxelSize
 from morula.images.stored import Contents, StoredFrame, damaged, reading
 
 HEADER = struct.Struct("<B5I5fBB256s5I")
@@ -102,6 +103,13 @@ class _KlbVolume(BlockVolume):
             raise damaged(path, f"it has {len(stored):,} of its {start + int(ends[-1]):,} bytes")
         first = (time // time_step * channel_blocks + channel // channel_step) * count
         self._bounds: list[int] = (ends[first : first + count + 1] + start).tolist()
+
+    def release(self, keep: Region | None = None) -> None:
+        super().release(keep)
+        page_out(self._stored)
+
+    def stored_sizes(self) -> NDArray[np.int64] | None:
+        return None if self._header.codec == UNCOMPRESSED else np.diff(self._bounds).reshape(self.grid)
 
     def short_bytes(self, block: Shape) -> bytes | None:
         start, stop = self._span(block)

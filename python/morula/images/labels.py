@@ -56,6 +56,36 @@ class Labels:
             voxels[tuple(map(slice, low - start, high - start))] = self.voxels[inside]
         return voxels
 
+    def runs(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[Any]]:
+        """Each stretch of one label along x: its first voxel in the frame, its length and its label."""
+        flat = self.voxels.ravel()
+        begins = np.ones(flat.size, bool)
+        np.not_equal(flat[1:], flat[:-1], out=begins[1:])
+        begins[:: max(self.voxels.shape[2], 1)] = True
+        starts = np.flatnonzero(begins)
+        lengths, inside = np.diff(starts, append=flat.size), flat[starts] != 0
+        places = np.column_stack(np.unravel_index(starts[inside], self.voxels.shape)) + self.offset
+        return places, lengths[inside], flat[starts[inside]]
+
+    def centres(self) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+        """The labels in order, and the mean voxel of each in the frame."""
+        starts, lengths, values = self.runs()
+        labels, which = np.unique(values, return_inverse=True)
+        middles = starts + np.outer((lengths - 1) / 2, [0, 0, 1])
+        sums = np.column_stack([np.bincount(which, axis * lengths) for axis in middles.T])
+        return labels.astype(np.int64), sums / np.bincount(which, lengths)[:, None]
+
+    def renumbered(self, old: NDArray[Any], new: NDArray[Any]) -> "Labels":
+        """Each of the labels `old` becomes its entry in `new`, and any other becomes background."""
+        if not len(old):
+            return Labels.empty(self.shape)
+        order, inside = np.argsort(old), self.voxels != 0
+        values = self.voxels[inside]
+        at = order[np.searchsorted(old, values, sorter=order).clip(max=len(old) - 1)]
+        voxels = np.zeros(self.voxels.shape, np.promote_types(np.uint16, np.min_scalar_type(new.max())))
+        voxels[inside] = np.where(old[at] == values, new[at], 0)
+        return Labels(voxels, self.offset, self.shape)
+
 
 def _occupied(voxels: NDArray[Any], axes: tuple[int, ...]) -> NDArray[Any]:
     """`any`, but several times faster on integers, which that converts one by one."""

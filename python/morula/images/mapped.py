@@ -1,5 +1,7 @@
 """A volume that lies uncompressed in its file, which the system pages in as it is used."""
 
+import mmap
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +20,27 @@ class MappedVolume(ArrayVolume):
         self, path: Path, shape: Shape, dtype: np.dtype[Any], offset: int, strides: Shape | None = None
     ) -> None:
         check_frame(path, shape, dtype)
+        with path.open("rb") as file:
+            self._stored = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         try:
-            super().__init__(np.ndarray(shape, dtype, np.memmap(path, mode="r"), offset, strides))
+            super().__init__(np.ndarray(shape, dtype, np.frombuffer(self._stored, np.uint8), offset, strides))
         except (TypeError, ValueError) as error:
             raise damaged(path, "it ends before its last plane") from error
         self.dtype = dtype.newbyteorder("=")
 
     def read(self, region: Region = WHOLE) -> NDArray[Any]:
         return self.voxels[region].astype(self.dtype, copy=False)
+
+    def release(self, keep: Region | None = None) -> None:
+        page_out(self._stored)
+
+    def pieces(self) -> Iterator[tuple[Shape, NDArray[Any]]]:
+        for piece in super().pieces():
+            yield piece
+            self.release()
+
+
+def page_out(stored: mmap.mmap) -> None:
+    """Stop counting a mapped file as this process's memory, where the system allows it."""
+    if hasattr(mmap, "MADV_DONTNEED"):
+        stored.madvise(mmap.MADV_DONTNEED)

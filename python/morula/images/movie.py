@@ -31,6 +31,13 @@ class Volume(ABC):
     def read(self, region: Region = WHOLE) -> NDArray[Any]:
         """The voxels of a region, in native byte order. The array may be a read-only view of the file."""
 
+    def release(self, keep: Region | None = None) -> None:  # noqa: B027
+        """Give back the memory of the mapped file, and of the decoded blocks outside `keep`. Reads stay valid."""
+
+    def stored_sizes(self) -> NDArray[np.int64] | None:
+        """Each block's compressed bytes, in an array shaped like the grid of blocks; None where that is unknown."""
+        return None
+
     def pieces(self) -> Iterator[tuple[Shape, NDArray[Any]]]:
         """Boxes that hold every voxel that is not 0, each after its first voxel's place. They do not overlap."""
         for z in range(0, self.shape[0], self.chunks[0]):

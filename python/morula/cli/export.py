@@ -1,0 +1,34 @@
+"""`morula export`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Option
+
+import morula
+from morula.cli import options
+from morula.cli.console import count, progress_bars
+
+
+def export(
+    results: options.ResultsArgument,
+    format: Annotated[
+        Literal["ctc", "geff", "trackmate", "mastodon", "blastospim", "blastospim-transforms", "registered"],
+        Option(
+            "--format",
+            metavar="FORMAT",
+            help="ctc (Cell Tracking Challenge), geff, trackmate (also for MaMuT), mastodon, blastospim, "
+            "blastospim-transforms, or registered (label images without the embryo's turning).",
+        ),
+    ],
+    output: Annotated[Path, Option("--output", "-o", metavar="PATH", help="The file or folder to write.")],
+    cells_only: Annotated[bool, Option("--cells-only", help="Leave out polar bodies, debris and the like.")] = False,
+) -> None:
+    """Write the lineage for another program."""
+    with progress_bars() as progress:
+        written = morula.export_results(results, output, format=format, cells_only=cells_only, progress=progress)
+    print(
+        f"Wrote {written.path}, from {count(written.nuclei, 'nucleus', 'nuclei')} and {count(written.links, 'link')}."
+    )
+    for note in written.notes:
+        print(f"Note: {note}")

@@ -1,0 +1,60 @@
+"""Which nucleus of a predicted lineage is which of the true one."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.errors import MorulaError
+from morula.evaluate.pairing import best_pairs
+from morula.lineage import POSITION, Lineage
+from morula.lineage.formats import SOURCE_ID
+
+Match = Literal["position", "label"]
+UNMATCHED = -1
+REACH_SPACINGS = 0.5
+"""How far apart two positions of one nucleus may be, in the frame's median distances between nearest true nuclei."""
+MAX_REACH_UM = 15.0
+"""About a nucleus's diameter at the 8-cell stage; it applies where nuclei are few and far apart."""
+NEIGHBOURS = 4
+
+
+def choose_match(predicted: Lineage, truth: Lineage) -> Match:
+    """Positions where both have them, since two segmentations number their nuclei differently."""
+    if _has_positions(predicted) and _has_positions(truth):
+        return "position"
+    if SOURCE_ID in predicted.nuclei or SOURCE_ID in truth.nuclei:
+        raise MorulaError(
+            "One lineage has no labels and one has no positions in micrometres, so their nuclei cannot be matched. "
+            "Give the truth's label images with --truth-labels, or --voxel-size for positions in voxels."
+        )
+    return "label"
+
+
+def match_nuclei(predicted: Lineage, truth: Lineage, by: Match) -> NDArray[np.intp]:
+    """For each predicted nucleus, the row of the true one or `UNMATCHED`. One to one, within each frame."""
+    if by == "label":
+        return truth.index.get_indexer(predicted.index)
+    if not (_has_positions(predicted) and _has_positions(truth)):
+        raise MorulaError("One of the lineages has no positions in micrometres. Leave out --match position.")
+    from scipy.spatial import KDTree
+
+    matched = np.full(len(predicted.nuclei), UNMATCHED)
+    ours, true = (each.nuclei[POSITION].to_numpy(float) for each in (predicted, truth))
+    true_frames = truth.nuclei.groupby("t").indices
+    for t, frame in predicted.nuclei.groupby("t").indices.items():
+        if t in true_frames:
+            rows, true_rows = np.asarray(frame), np.asarray(true_frames[t])
+            tree = KDTree(true[true_rows])
+            spacing = np.median(tree.query(true[true_rows], k=2)[0][:, 1])
+            reach = np.clip(REACH_SPACINGS * spacing, 1e-6, MAX_REACH_UM)
+            distances, nearest = tree.query(ours[rows], k=NEIGHBOURS)
+            near = distances <= reach
+            left, right = rows[near.nonzero()[0]], true_rows[nearest[near]]
+            chosen = best_pairs(left, right, 1 - distances[near] / reach)
+            matched[left[chosen]] = right[chosen]
+    return matched
+
+
+def _has_positions(lineage: Lineage) -> bool:
+    return bool(np.isfinite(lineage.nuclei.reindex(columns=POSITION).to_numpy(float)).all())

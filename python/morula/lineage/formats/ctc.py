@@ -1,0 +1,88 @@
+"""The Cell Tracking Challenge's folders: masks whose labels are tracks, and a list of tracks with their parents."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from morula.atomic import write_text
+from morula.errors import MorulaError
+from morula.images import Labels, VoxelSize, read_labels, write_labels
+from morula.images.tiff import TiffFrame
+from morula.lineage.formats.folders import replacing_folder
+from morula.lineage.formats.graphs import checked, positions
+from morula.lineage.tree import NO_PARENT, Lineage
+from morula.progress import Progress, counted, silent
+from morula.tables import numbers, read_table, write_table
+
+TRACK_LISTS = ("res_track.txt", "man_track.txt", "TRA/man_track.txt")
+MASK = re.compile(r"(?:mask|man_track)([0-9]+)\.tiff?", re.IGNORECASE)
+FRAMES = "frames.csv"
+"""Ours: the movie's frame number for each mask, since masks count from 0 and have no gaps."""
+MAX_TRACKS = 2**16 - 1
+
+
+def track_list(path: Path) -> Path | None:
+    """The list of tracks, if the path is one or is a folder that has one."""
+    if path.name in TRACK_LISTS:
+        return path
+    return next((path / name for name in TRACK_LISTS if (path / name).is_file()), None)
+
+
+def read_ctc(tracks_path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
+    """A nucleus's label is its value in the mask."""
+    folder = tracks_path.parent
+    rows = [line.split() for line in tracks_path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+    mothers = {int(track): int(mother) for track, _first, _last, mother in rows}
+    masks = {int(found[1]): TiffFrame(file) for file in folder.iterdir() if (found := MASK.fullmatch(file.name))}
+    if not masks:
+        raise MorulaError(f"{folder} has no masks beside {tracks_path.name}. Give the whole folder.")
+    if lacking := [int(end) for row in rows for end in row[1:3] if int(end) not in masks] or [
+        number for number in range(min(masks), min(masks) + len(masks)) if number not in masks
+    ]:
+        raise MorulaError(f"{folder} lacks the mask of frame {lacking[0]}. Copy the whole folder again.")
+    voxel_size = masks[min(masks)].contents().voxel_size or voxel_size
+    frames = []
+    for number, mask in sorted(masks.items()):
+        labels, centres = read_labels(mask).centres()
+        frames.append(pd.DataFrame({"t": number, "label": labels, **positions(centres, [None] * 3, voxel_size)}))
+    nuclei = pd.concat(frames, ignore_index=True)
+    if (folder / FRAMES).is_file():
+        table = read_table(folder / FRAMES, ["mask", "t"])
+        mask_numbers, t = (numbers(folder / FRAMES, table, name, whole=True) for name in ("mask", "t"))
+        nuclei["t"] = nuclei["t"].map(dict(zip(mask_numbers, t, strict=True)))
+    by_track = nuclei.groupby("label")["t"]
+    earlier, mother = by_track.shift(), nuclei["label"].map(mothers).fillna(0)
+    nuclei["parent_t"] = earlier.fillna(mother.map(by_track.max()))
+    nuclei["parent_label"] = nuclei["label"].where(earlier.notna(), mother.where(mother > 0))
+    return checked(tracks_path, nuclei)
+
+
+def write_ctc(
+    path: Path,
+    lineage: Lineage,
+    frames: Sequence[int],
+    labels_of: Callable[[int], Labels],
+    voxel_size: VoxelSize | None,
+    progress: Progress = silent,
+) -> None:
+    """A track has no gaps there, so a nucleus after a gap starts a new one. Labels not in the lineage are erased."""
+    mask = pd.Index(frames).get_indexer(pd.Index(lineage.nuclei["t"]))
+    parents, linked = lineage.parents, lineage.parents != NO_PARENT
+    starts = ~linked | (lineage.child_counts[parents] > 1) | (mask - mask[parents] > 1)
+    if starts.sum() > MAX_TRACKS:
+        raise MorulaError(f"Cannot write {path}: 16-bit masks hold {MAX_TRACKS:,} tracks. Use --format geff.")
+    # Within one of our tracks the rows are in order of time, so each takes the last start before it.
+    track = pd.Series(np.cumsum(starts) * starts).groupby(lineage.nuclei["track"]).cummax().to_numpy()
+    rows = pd.DataFrame({"track": track, "mask": mask, "mother": np.where(linked, track[parents], 0)})
+    tracks = rows.groupby("track").agg(first=("mask", "first"), last=("mask", "last"), mother=("mother", "first"))
+    digits = max(3, len(str(len(frames) - 1)))
+    with replacing_folder(path, rf"mask\d+\.tif|res_track\.txt|{FRAMES}", FRAMES) as partial:
+        for number, t in enumerate(counted(frames, "Writing masks", progress)):
+            here = mask == number
+            renumbered = labels_of(t).renumbered(lineage.nuclei["label"].to_numpy()[here], track[here])
+            write_labels(partial / f"mask{number:0{digits}d}.tif", renumbered, voxel_size)
+        write_text(partial / TRACK_LISTS[0], tracks.to_csv(sep=" ", header=False, lineterminator="\n"))
+        write_table(partial / FRAMES, pd.DataFrame({"mask": range(len(frames)), "t": frames}))

@@ -1,0 +1,88 @@
+"""GEFF, the Zarr format for tracking graphs that napari, traccuracy and others share."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from geff.core_io import read_to_memory, write_arrays
+from geff_spec import Axis, DisplayHint, GeffMetadata
+
+from morula.errors import MorulaError
+from morula.images import VoxelSize
+from morula.lineage.formats.folders import replacing_folder
+from morula.lineage.formats.graphs import from_graph, links, positions, radii
+from morula.lineage.tree import PARENT, POSITION, Lineage
+
+LABEL_NAMES = ("label", "seg_id", "segmentation_id")
+OWN_NAMES = r"\.zattrs|\.zgroup|nodes|edges"
+
+
+def read_geff(path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
+    """The frame is the time axis. Positions are the axes z, y and x, of which z may be missing."""
+    graph = read_to_memory(path, edge_props=[])
+    columns = {name: _column(prop) for name, prop in graph["node_props"].items() if _is_plain(prop["values"])}
+    axes = graph["metadata"].axes or []
+    if (time := next((axis.name for axis in axes if axis.type == "time"), "t")) not in columns:
+        raise MorulaError(f"{path} names no time axis. Export it with one.")
+    nodes = pd.DataFrame({name: columns[name] for name in ("volume_um3", "status") if name in columns})
+    # A time axis in minutes or seconds has a whole number of frames beside it.
+    frames = next((columns[name] for name in ("FRAME", "frame") if name in columns), columns[time])
+    if (frames.isna() | (frames % 1 != 0)).any():
+        raise MorulaError(f"{path} has times that are not frame numbers. Export it with a time axis in frames.")
+    nodes["t"] = frames.astype("int64")
+    if label := next((name for name in LABEL_NAMES if name in columns and columns[name].dtype.kind in "iu"), None):
+        nodes["label"] = columns[label]
+    space = [axis for axis in axes if axis.type == "space" or (axis.type is None and axis.name in "zyx")]
+    space.sort(key=lambda axis: axis.name.lower().removesuffix("_um")[-1], reverse=True)
+    if len(space) in (2, 3):
+        places = [np.zeros(len(nodes)), *(columns[axis.name] * (axis.scale or 1) for axis in space)][-3:]
+        units = [axis.scaled_unit or axis.unit for axis in [space[0], *space][-3:]]
+        nodes = nodes.assign(**positions(np.column_stack(places), units, voxel_size))
+    return from_graph(path, nodes.set_axis(graph["node_ids"]), graph["edge_ids"])
+
+
+def write_geff(path: Path, lineage: Lineage, interval: float | None = None) -> None:
+    """Every column of the nuclei becomes a node's property; `link_probability` becomes an edge's."""
+    renamed = {name: name[0] for name in POSITION}
+    nodes = lineage.nuclei.drop(columns=PARENT).rename(columns=renamed).assign(radius=radii(lineage))
+    edges = links(lineage)
+    of_edges = {name: _prop(nodes.pop(name).iloc[edges[:, 1]]) for name in ["link_probability"] if name in nodes}
+    scale: dict[str, Any] = {"scale": interval, "scaled_unit": "minute"} if interval else {}
+    metadata = GeffMetadata(
+        directed=True,
+        axes=[
+            Axis(name="t", type="time", unit="frame", **scale),
+            *(Axis(name=name, type="space", unit="micrometer") for name in "zyx"),
+        ],
+        node_props_metadata={},
+        edge_props_metadata={},
+        sphere="radius",
+        display_hints=DisplayHint(display_horizontal="x", display_vertical="y", display_depth="z", display_time="t"),
+        track_node_props={"tracklet": "track"},
+    )
+    # A slash in a signal's name would start a group in Zarr.
+    of_nodes = {str(name).replace("/", "_").replace("\\", "_"): _prop(column) for name, column in nodes.items()}
+    with replacing_folder(path, OWN_NAMES, "nodes") as partial:
+        partial.rmdir()  # geff makes the folder itself.
+        ids = np.arange(len(nodes), dtype=np.uint64)
+        write_arrays(partial, ids, of_nodes, edges.astype(np.uint64), of_edges, metadata)
+
+
+def _is_plain(values: Any) -> bool:
+    return bool(values.ndim == 1 and values.dtype.kind in "biufUT")
+
+
+def _column(prop: Any) -> pd.Series:
+    values = prop["values"]
+    column = pd.Series(values.tolist() if values.dtype.kind in "UT" else values)
+    return column if prop["missing"] is None else column.mask(prop["missing"])
+
+
+def _prop(column: pd.Series) -> Any:
+    missing = column.isna().to_numpy()
+    if pd.api.types.is_numeric_dtype(column):
+        values = column.to_numpy(float, na_value=np.nan) if missing.any() else np.asarray(column)
+    else:
+        values = np.array(column.fillna("").astype(str).tolist(), str)
+    return {"values": values, "missing": missing if missing.any() else None}

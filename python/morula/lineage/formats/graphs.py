@@ -1,0 +1,87 @@
+"""Between a lineage and the nodes and edges in which other programs keep one."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from morula.errors import MorulaError
+from morula.images import VoxelSize, calibration
+from morula.lineage.tree import KEY, NO_PARENT, PARENT, POSITION, Lineage
+
+SOURCE_ID = "source_id"
+"""A column that only a lineage without labels has: the file's own id. Its `label` is then just a count."""
+PARENT_KNOWN = "parent_known"
+"""A column of a partial truth: False where nobody has decided the nucleus's parent."""
+DEFAULT_RADIUS_UM = 5.0
+"""For programs that draw spheres, where a nucleus has no volume."""
+
+
+def checked(path: Path, nuclei: pd.DataFrame) -> Lineage:
+    """A lineage, or an error that names the file."""
+    try:
+        return Lineage(nuclei)
+    except MorulaError as error:
+        raise MorulaError(f"{path}: {error}") from error
+
+
+def from_graph(path: Path, nodes: pd.DataFrame, edges: Sequence[Sequence[Any]] | NDArray[Any]) -> Lineage:
+    """`nodes` is indexed by id, and has `t` and perhaps `label`. An edge is two ids, in either order or repeated."""
+    if not nodes.index.is_unique:
+        raise MorulaError(f"{path} lists the id {nodes.index[nodes.index.duplicated()][0]} twice. Remove one.")
+    ids = pd.Index(np.ravel(np.asarray(edges)))
+    if (rows := nodes.index.get_indexer(ids)).min(initial=0) < 0:
+        raise MorulaError(f"{path} has a link to {ids[rows < 0][0]}, which is not among its nuclei. Remove that link.")
+    if "label" not in nodes or nodes["label"].isna().any() or nodes.duplicated(KEY).any():
+        nodes = nodes.assign(label=nodes.groupby("t").cumcount() + 1, **{SOURCE_ID: nodes.index})
+    pairs, t = rows.reshape(-1, 2), nodes["t"].to_numpy()
+    parent, child = np.unique(np.where(t[pairs[:, :1]] > t[pairs[:, 1:]], pairs[:, ::-1], pairs), axis=0).T
+    # Curated graphs have slips: a link inside one frame, two parents, three children. Such links are left open.
+    doubted = np.zeros(len(nodes), bool)
+    within = t[parent] == t[child]
+    doubted[parent[within]] = doubted[child[within]] = True
+    parent, child = parent[~within], child[~within]
+    slips = np.bincount(child)[child] > 1
+    slips |= np.bincount(parent, ~slips)[parent] > 2
+    doubted[child] = slips
+    parent, child = parent[~slips], child[~slips]
+    if doubted.any():
+        nodes = nodes.assign(**{PARENT_KNOWN: ~doubted})
+    nuclei = nodes.reset_index(drop=True).astype(dict.fromkeys(KEY, "int64"))
+    parents = nuclei.loc[parent, KEY].set_axis(child).set_axis(PARENT, axis="columns")
+    return checked(path, nuclei.join(parents))
+
+
+def links(lineage: Lineage) -> NDArray[np.intp]:
+    """A row for each link: the parent's row in the lineage, and the child's."""
+    children = np.flatnonzero(lineage.parents != NO_PARENT)
+    return np.column_stack([lineage.parents[children], children])
+
+
+def names(lineage: Lineage) -> list[str]:
+    """`FFF_LLL`: frame and label, as BlastoSPIM names a nucleus."""
+    return [f"{t:03d}_{label:03d}" for t, label in lineage.index]
+
+
+def parse_names(texts: Sequence[Any] | pd.Series) -> pd.DataFrame:
+    """The `t` and `label` in each name; empty where it is not of that form."""
+    parts = pd.Series(list(texts), dtype="str").str.extract(r"^\s*(?P<t>[0-9]{1,9})_(?P<label>[0-9]{1,10})\s*$")
+    return parts.astype(float)
+
+
+def radii(lineage: Lineage) -> NDArray[np.float64]:
+    """Of spheres of the nuclei's volumes, in micrometres."""
+    volumes = lineage.nuclei.reindex(columns=["volume_um3"])["volume_um3"].to_numpy(float)
+    return np.nan_to_num(np.cbrt(volumes * 3 / (4 * np.pi)), nan=DEFAULT_RADIUS_UM)
+
+
+def positions(zyx: ArrayLike, units: Sequence[str | None], voxel_size: VoxelSize | None) -> dict[str, NDArray[Any]]:
+    """The position columns. Lengths in no known unit are voxels, and give no columns without a voxel size."""
+    stated = [calibration.micrometres(1, unit) for unit in units]
+    if not all(stated) and voxel_size is None:
+        return {}
+    factors = np.array(stated if all(stated) else voxel_size, float)
+    return dict(zip(POSITION, (np.asarray(zyx, float).reshape(-1, 3) * factors).T, strict=True))

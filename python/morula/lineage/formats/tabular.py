@@ -1,0 +1,65 @@
+"""Lineages as tables: Morula's own, a truth with parent labels alone, and Mastodon's spots."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.lineage.formats.graphs import PARENT_KNOWN, checked, from_graph, names, parse_names, radii
+from morula.lineage.status import Status
+from morula.lineage.tree import KEY, NO_PARENT, PARENT, POSITION, Lineage
+from morula.tables import MissingColumnsError, numbers, read_table, write_table
+
+OWN = [*KEY, "parent_label"]
+MASTODON = ["X", "Y", "Z", "Frame", "ID", "Parent ID"]
+UNKNOWN = -1
+"""A truth's `parent_label` where nobody has decided it; 0 is no parent."""
+
+
+def read_csv(path: Path) -> Lineage:
+    """Either kind of table."""
+    try:
+        return _own(path, read_table(path, OWN, ["parent_t", *POSITION, "volume_um3", "status"]))
+    except MissingColumnsError:
+        pass
+    try:
+        return _mastodon(path, read_table(path, MASTODON, ["Label"]))
+    except MissingColumnsError as error:
+        raise MorulaError(
+            f"{path} is not a table of links. Give it the columns {', '.join(OWN)}, "
+            f"or Mastodon's {', '.join(MASTODON)}."
+        ) from error
+
+
+def write_mastodon(path: Path, lineage: Lineage) -> None:
+    """For Mastodon's CSV importer, which needs each parent above its children."""
+    nuclei = lineage.nuclei
+    table = nuclei[[*POSITION[::-1], "t"]].set_axis(MASTODON[:4], axis="columns")
+    table["ID"] = np.arange(len(nuclei))
+    table["Parent ID"] = np.where(lineage.parents == NO_PARENT, -1, lineage.parents)
+    write_table(path, table.assign(Label=names(lineage), Radius=radii(lineage), Tag=nuclei.get("status", Status.OK)))
+
+
+def _own(path: Path, table: pd.DataFrame) -> Lineage:
+    for name in KEY:
+        table[name] = numbers(path, table, name, whole=True)
+    for name in table.columns.intersection([*POSITION, "volume_um3", *PARENT]):
+        table[name] = numbers(path, table, name, whole=name in PARENT, empty=True)
+    linked = table["parent_label"] > 0
+    if "parent_t" not in table:
+        table["parent_t"] = table["t"] - 1
+        table[PARENT_KNOWN] = table["parent_label"] != UNKNOWN
+    table[PARENT] = table[PARENT].where(linked, axis="index")
+    return checked(path, table)
+
+
+def _mastodon(path: Path, table: pd.DataFrame) -> Lineage:
+    t, ids = (numbers(path, table, name, whole=True).astype("int64") for name in ("Frame", "ID"))
+    parents = numbers(path, table, "Parent ID", whole=True, empty=True).fillna(-1).astype("int64")
+    nodes = pd.DataFrame({name: numbers(path, table, axis) for name, axis in zip(POSITION, "ZYX", strict=True)})
+    nodes["t"] = t
+    if "Label" in table:
+        named = parse_names(table["Label"])
+        nodes["label"] = named["label"].where(named["t"] == t)
+    return from_graph(path, nodes.set_axis(ids.to_numpy()), np.column_stack([parents, ids])[parents >= 0])

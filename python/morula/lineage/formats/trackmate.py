@@ -1,0 +1,156 @@
+"""TrackMate's XML, which MaMuT and Mastodon also read and write. A "track" there is a whole tree."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
+
+import numpy as np
+import pandas as pd
+from defusedxml.ElementTree import parse
+
+from morula import __version__
+from morula.atomic import replacing
+from morula.errors import MorulaError
+from morula.images import Shape, VoxelSize
+from morula.lineage.formats.graphs import from_graph, links, names, parse_names, positions, radii
+from morula.lineage.tree import NO_PARENT, POSITION, Lineage
+
+VERSION = "7.0.0"
+FEATURES = {
+    "Spot": {
+        "QUALITY": ("Quality", "QUALITY", False),
+        **{f"POSITION_{axis}": (axis, "POSITION", False) for axis in "XYZ"},
+        "POSITION_T": ("T", "TIME", False),
+        "FRAME": ("Frame", "NONE", True),
+        "RADIUS": ("Radius", "LENGTH", False),
+        "VISIBILITY": ("Visibility", "NONE", True),
+        "MORULA_LABEL": ("Label", "NONE", True),
+        "MORULA_TRACK": ("Cell", "NONE", True),
+        "MORULA_IS_CELL": ("Is a cell", "NONE", True),
+    },
+    "Edge": {
+        "SPOT_SOURCE_ID": ("Source spot ID", "NONE", True),
+        "SPOT_TARGET_ID": ("Target spot ID", "NONE", True),
+        "LINK_COST": ("Edge cost", "NONE", False),
+    },
+    "Track": {"TRACK_INDEX": ("Track index", "NONE", True), "TRACK_ID": ("Track ID", "NONE", True)},
+}
+"""Each feature's name, its dimension, and whether it is an integer."""
+
+
+def read_trackmate(path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
+    """What TrackMate shows: spots and tracks that its filters hide are left out."""
+    root = parse(path).getroot()
+    if root is None or (model := root.find("Model")) is None:
+        raise MorulaError(f"{path} has no TrackMate model. Give the file that TrackMate's or MaMuT's Save writes.")
+    filtered = model.find("FilteredTracks")
+    shown = None if filtered is None else {track.get("TRACK_ID") for track in filtered}
+    edges, hidden = [], set[int]()
+    for track in model.iterfind("AllTracks/Track"):
+        ends = [(int(edge.attrib["SPOT_SOURCE_ID"]), int(edge.attrib["SPOT_TARGET_ID"])) for edge in track.iter("Edge")]
+        if shown is None or track.get("TRACK_ID") in shown:
+            edges += ends
+        else:
+            hidden.update(*ends)
+    linked = set[int]().union(*edges)
+    spots = {
+        number: spot.attrib
+        for spot in model.iterfind("AllSpots/SpotsInFrame/Spot")
+        if (number := int(spot.attrib["ID"])) in linked or (number not in hidden and float(spot.get("VISIBILITY", 1)))
+    }
+    t = np.array([float(spot["FRAME"]) for spot in spots.values()]).astype(np.int64)
+    named = parse_names([spot.get("name", "") for spot in spots.values()])
+    places = [[float(spot[f"POSITION_{axis}"]) for axis in "ZYX"] for spot in spots.values()]
+    columns = {"t": t, "label": named["label"].where(named["t"] == t).to_numpy()}
+    columns |= positions(places, [model.get("spatialunits")] * 3, voxel_size)
+    return from_graph(path, pd.DataFrame(columns, list(spots)), edges)
+
+
+def write_trackmate(
+    path: Path,
+    lineage: Lineage,
+    *,
+    shape: Shape | None = None,
+    voxel_size: VoxelSize | None = None,
+    interval: float | None = None,
+    image: Path | None = None,
+) -> None:
+    """`FRAME` is the frame's number. Without `image`, TrackMate draws the spots on a blank one."""
+    root = Element("TrackMate", version=VERSION)
+    SubElement(root, "Log").text = f"Written by Morula {__version__}."
+    model = _add(root, "Model", spatialunits="micron", timeunits="min" if interval else "frame")
+    declarations = SubElement(model, "FeatureDeclarations")
+    for kind, features in FEATURES.items():
+        group = SubElement(declarations, f"{kind}Features")
+        for key, (name, dimension, whole) in features.items():
+            _add(
+                group, "Feature", feature=key, name=name, shortname=name, dimension=dimension, isint=str(whole).lower()
+            )
+    _add_spots(model, lineage, interval or 1.0)
+    _add_tracks(model, lineage)
+    step = voxel_size or (1.0, 1.0, 1.0)
+    reach = lineage.nuclei[POSITION].to_numpy(float).max(axis=0, initial=0)
+    depth, height, width = shape or (np.ceil(reach / step).astype(int) + 1).tolist()
+    frames = int(lineage.nuclei["t"].to_numpy().max(initial=0)) + 1
+    settings = SubElement(root, "Settings")
+    place = {"filename": image.name if image else "", "folder": image.parent if image else ""}
+    sizes = {"width": width, "height": height, "nslices": depth, "nframes": frames}
+    steps = {"pixelwidth": step[2], "pixelheight": step[1], "voxeldepth": step[0], "timeinterval": interval or 1.0}
+    _add(settings, "ImageData", **place, **sizes, **steps)
+    ends = {"xend": width - 1, "yend": height - 1, "zend": depth - 1, "tend": frames - 1}
+    _add(settings, "BasicSettings", xstart=0, ystart=0, zstart=0, tstart=0, **ends)
+    # TrackMate's reader reports an error for each of these that is missing.
+    _add(settings, "DetectorSettings", DETECTOR_NAME="MANUAL_DETECTOR", RADIUS=5.0)
+    _add(settings, "InitialSpotFilter", feature="QUALITY", value=0.0, isabove="true")
+    SubElement(settings, "SpotFilterCollection")
+    _add(settings, "TrackerSettings", TRACKER_NAME="MANUAL_TRACKER")
+    SubElement(settings, "TrackFilterCollection")
+    analysers = SubElement(settings, "AnalyzerCollection")
+    for kind in FEATURES:
+        SubElement(analysers, f"{kind}Analyzers")
+    _add(root, "GUIState", state="ConfigureViews")
+    SubElement(root, "DisplaySettings").text = "{}"
+    indent(root)
+    with replacing(path) as partial:
+        ElementTree(root).write(partial, encoding="UTF-8", xml_declaration=True)
+
+
+def _add_spots(model: Element, lineage: Lineage, interval: float) -> None:
+    nuclei = lineage.nuclei
+    spots = pd.DataFrame(
+        {
+            "ID": nuclei.index,
+            "name": names(lineage),
+            "QUALITY": 1.0,
+            **{f"POSITION_{name[0].upper()}": nuclei[name] for name in POSITION[::-1]},
+            "POSITION_T": nuclei["t"] * interval,
+            "FRAME": nuclei["t"],
+            "RADIUS": radii(lineage).round(4),
+            "VISIBILITY": 1,
+            "MORULA_LABEL": nuclei["label"],
+            "MORULA_TRACK": nuclei["track"],
+            "MORULA_IS_CELL": lineage.is_cell.astype(int),
+        }
+    )
+    everything = _add(model, "AllSpots", nspots=len(spots))
+    for t, rows in spots.groupby("FRAME"):
+        frame = _add(everything, "SpotsInFrame", frame=t)
+        for spot in rows.astype(str).to_numpy().tolist():
+            SubElement(frame, "Spot", dict(zip(spots.columns, spot, strict=True)))
+
+
+def _add_tracks(model: Element, lineage: Lineage) -> None:
+    """A link's cost is the chance that it is wrong."""
+    everything, shown = SubElement(model, "AllTracks"), SubElement(model, "FilteredTracks")
+    costs = 1 - lineage.nuclei.reindex(columns=["link_probability"]).fillna(1).to_numpy(float).ravel()
+    nodes = names(lineage)
+    trees: dict[int, Element] = {}
+    for parent, child in links(lineage).tolist():
+        if lineage.parents[parent] == NO_PARENT and parent not in trees:
+            trees[parent] = _add(everything, "Track", name=nodes[parent], TRACK_ID=len(shown), TRACK_INDEX=len(shown))
+            _add(shown, "TrackID", TRACK_ID=len(shown))
+        trees[child] = trees[parent]
+        _add(trees[child], "Edge", SPOT_SOURCE_ID=parent, SPOT_TARGET_ID=child, LINK_COST=f"{costs[child]:.4g}")
+
+
+def _add(parent: Element, tag: str, **attributes: object) -> Element:
+    return SubElement(parent, tag, {name: str(value) for name, value in attributes.items()})

@@ -1,0 +1,106 @@
+"""`morula evaluate`."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.evaluate.labels import DEFAULT_IOU
+from morula.evaluate.matching import Match
+from morula.images import VoxelSize
+from morula.lineage.formats import is_lineage
+from morula.pipeline.evaluate_labels import evaluate_labels, has_labels
+from morula.pipeline.evaluate_lineages import evaluate_lineages
+from morula.progress import Progress, silent
+from morula.results import is_results, open_results
+from morula.tables import write_table
+
+Source = str | Path
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Every table has the column `method`."""
+
+    tables: dict[str, pd.DataFrame]
+    """`lineage_scores` and `lineage_errors`; `label_scores`, `label_frames` and `label_errors`; or all five."""
+    iou: float
+    notes: tuple[str, ...]
+    files: tuple[Path, ...]
+
+
+def evaluate_results(
+    predicted: Source | Sequence[Source] | Mapping[str, Source],
+    truth: Source,
+    output: Source | None = None,
+    *,
+    what: Literal["labels", "lineage"] | None = None,
+    iou: float = DEFAULT_IOU,
+    images: Source | None = None,
+    channel: int | str | None = None,
+    match: Match | None = None,
+    truth_labels: Source | None = None,
+    truth_offset: int = 0,
+    partial_truth: bool = False,
+    voxel_size: VoxelSize | None = None,
+    progress: Progress = silent,
+) -> Evaluation:
+    """Score labels or lineages, of one method or several, against the truth; and write tables and a plot to `output`.
+
+    Without `what`, whatever both sides have is scored. `images` give each frame's contrast. `truth_labels` give
+    positions to a true lineage that has none. `truth_offset` is added to the truth's frame numbers.
+    """
+    if not 0 < iou <= 1:
+        raise MorulaError(f"An IoU cut-off of {iou:g} is not possible. Give --iou above 0 and at most 1.")
+    methods = _named(predicted)
+    sides = [truth, *methods.values()]
+    tables: dict[str, pd.DataFrame] = {}
+    notes: list[str] = []
+    lineages = what == "lineage" or (what is None and all(map(_has_lineage, sides)))
+    # The masks of the Cell Tracking Challenge's truth are only markers, so they are scored as labels only on request.
+    outlines = all(map(has_labels, sides)) and (is_results(truth) or not lineages)
+    if what is None and not lineages and not outlines:
+        lacking = next(side for side in sides if not (_has_lineage if _has_lineage(truth) else has_labels)(side))
+        if not Path(lacking).exists():
+            raise MorulaError(f"{lacking} does not exist. Check the path, and that its drive is connected.")
+        needed = "no lineage" if _has_lineage(truth) else "no label images"
+        raise MorulaError(f"{lacking} has {needed} to compare with {truth}. Give two lineages, or two sets of labels.")
+    if lineages:
+        tables |= evaluate_lineages(methods, truth, notes, match, truth_labels, truth_offset, partial_truth, voxel_size)
+    if what == "labels" or (what is None and outlines):
+        tables |= evaluate_labels(methods, truth, notes, iou, images, channel, truth_offset, progress)
+    files = [] if output is None else _save(Path(output), tables, iou)
+    return Evaluation(tables, iou, tuple(dict.fromkeys(notes)), tuple(files))
+
+
+def _has_lineage(source: Source) -> bool:
+    return "track" in open_results(source).manifest.stages if is_results(source) else is_lineage(source)
+
+
+def _named(predicted: Source | Sequence[Source] | Mapping[str, Source]) -> dict[str, Source]:
+    """Methods without a name get the part of their path in which they differ."""
+    if not predicted:
+        raise MorulaError("There is nothing to evaluate. Name the predicted labels or lineage.")
+    if isinstance(predicted, Mapping):
+        return dict(predicted)
+    sources = [predicted] if isinstance(predicted, str | Path) else predicted
+    paths = [Path(source).resolve() for source in sources]
+    if len({path.name for path in paths}) == len(paths):
+        return {path.name: source for path, source in zip(paths, sources, strict=True)}
+    shared = len(os.path.commonprefix([path.parent.parts for path in paths]))
+    return {"/".join(path.parts[shared:]): source for path, source in zip(paths, sources, strict=True)}
+
+
+def _save(folder: Path, tables: dict[str, pd.DataFrame], iou: float) -> list[Path]:
+    files = [folder / f"{name}.csv" for name in tables]
+    for file, table in zip(files, tables.values(), strict=True):
+        write_table(file, table)
+    if "label_scores" in tables:
+        from morula.report.evaluation import save_label_plot
+
+        files += save_label_plot(folder / "label_scores", tables["label_scores"], iou)
+    return files
