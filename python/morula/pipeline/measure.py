@@ -1,22 +1,144 @@
 """`morula measure`."""
 
+from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+import pandas as pd
+from pydantic import JsonValue
+
 from morula import __version__
+from morula.errors import MorulaError
+from morula.images import read_labels
+from morula.images.tiff import TiffFrame
 from morula.lineage import KEY
+from morula.measure.runs import Floats
 from morula.measure.shape import SHAPE, describe_shapes
-from morula.pipeline.detections import detections
-from morula.pipeline.workers import Workers
+from morula.measure.signals import INTENSITIES
+from morula.measure.volumes import averaged_volumes
+from morula.pipeline.detections import describe_frames
+from morula.pipeline.inputs import attach_signals
+from morula.pipeline.measured import Measured, keeping_measurements
+from morula.pipeline.signals import AUTO, SignalChannel, parse_camera_shifts
+from morula.pipeline.summary import Summary, summarise
+from morula.pipeline.workers import Workers, start_workers
 from morula.progress import Progress, silent
-from morula.results import NUCLEI, Results, digest
+from morula.results import NUCLEI, Results, digest, file_digest, writing
+
+OF_LABELS = [*SHAPE, "histone_mean", "histone_net", "volume_averaged_um3"]
 
 
-def update_measurements(results: Results, progress: Progress = silent, workers: Workers | None = None) -> None:
-    """Bring the measurements in `nuclei.csv` up to date."""
-    key = digest(__version__, results.stage("track").key)
+def measure_nuclei(
+    folder: str | Path,
+    *,
+    signals: Mapping[str, str | Path] | None = None,
+    camera_shift: str | None = None,
+    forget: Sequence[str] = (),
+    workers: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Summary:
+    """Add each nucleus's shape and signals to `nuclei.csv` of a results folder. Only what has changed is measured.
+
+    `forget` names signals to drop. The other options are those of `morula.run`, and are kept for later calls.
+    """
+    with writing(folder) as results, start_workers(workers, scheduler) as started:
+        for name in forget:
+            if results.manifest.signals.pop(name, None) is None:
+                raise MorulaError(f"{folder} has no signal named {name}. Give --forget a name from morula.json.")
+        attach_signals(results, signals or {})
+        update_measurements(results, progress, started, camera_shift=camera_shift)
+        return summarise(results)
+
+
+def update_measurements(
+    results: Results, progress: Progress = silent, workers: Workers | None = None, *, camera_shift: str | None = None
+) -> None:
+    """Bring the measurements in `nuclei.csv` up to date with the labels and the signals."""
+    manifest, last = results.manifest, results.stage("measure").settings
+    if results.stage("segment").key is None:
+        raise MorulaError(f"{results.path} is not finished. Repeat the command that made it: it will resume.")
+    if manifest.table and manifest.signals:
+        raise MorulaError(f"{results.path} was made from a table, so it has no labels to measure a signal in.")
+    shifts = cast(dict[str, str], last.get("camera_shift", {}))
+    shifts = shifts | (parse_camera_shifts(camera_shift, list(manifest.signals)) if camera_shift else {})
+    channels = [SignalChannel(results, name, shifts.get(name, AUTO)) for name in manifest.signals]
+    versions = {} if manifest.table else {t: _labels_version(results, t) for t in manifest.frames}
+    inputs = [(channel.name, channel.camera_shift, channel.versions) for channel in channels]
+    key = digest(__version__, results.stage("segment").key, results.stage("track").key, versions, inputs)
     if results.is_current("measure", key, NUCLEI):
         return
+
+    columns: dict[str, Floats] = {}
+    nuclei = results.nuclei()
+    if not manifest.table:
+        with (
+            keeping_measurements(results.work / "measured.npz") as measured,
+            nullcontext(workers) if workers else start_workers() as started,
+        ):
+            described = _by_row(nuclei, _describe_labels(results, versions, measured, progress))
+            columns = dict(zip(OF_LABELS, described, strict=True))
+            for channel in channels:
+                intensities = _by_row(nuclei, channel.measure(measured, started, progress))
+                columns |= _signal_columns(channel.name, intensities, described[OF_LABELS.index("histone_net")])
+        columns = {name: each for name, each in columns.items() if name not in OF_LABELS or np.isfinite(each).any()}
     results.begin("measure")
-    if not results.manifest.table:
-        geometry = detections(results, progress)
-        shapes = geometry[KEY].join(describe_shapes(geometry))
-        results.write_nuclei(results.nuclei().drop(columns=SHAPE, errors="ignore").merge(shapes, on=KEY, how="left"))
-    results.finish("measure", key, {})
+    earlier = [*OF_LABELS, *cast(list[str], last.get("columns", [])), *columns]
+    results.write_nuclei(nuclei.drop(columns=earlier, errors="ignore").join(pd.DataFrame(columns, nuclei.index)))
+    settings: dict[str, JsonValue] = {
+        "camera_shift": {channel.name: channel.camera_shift for channel in channels},
+        "applied_shift_yx_px": {channel.name: list(channel.shift) for channel in channels},
+        "columns": list(columns),
+    }
+    results.finish("measure", key, settings, [note for channel in channels for note in channel.notes])
+
+
+def _second_path(results: Results, t: int) -> Path:
+    """The labels of the other model, where the frame was segmented by two."""
+    return results.path / "second" / f"t{t:05d}.tif"
+
+
+def _labels_version(results: Results, t: int) -> str:
+    return f"{results.labels.digest(t)} {file_digest(_second_path(results, t))} {results.voxel_size}"
+
+
+def _describe_labels(
+    results: Results, versions: Mapping[int, str], measured: Measured, progress: Progress
+) -> dict[int, Floats]:
+    """For each frame, a row for each label: the label, then `OF_LABELS`."""
+    kept = {t: measured.get(f"labels {t}", version) for t, version in versions.items()}
+    found = {t: rows for t, rows in kept.items() if rows is not None}
+    if todo := [t for t in versions if t not in found]:
+        geometry = describe_frames(results, todo, progress)
+        for t in todo:
+            frame = geometry[geometry["t"] == t]
+            averaged = np.full(len(frame), np.nan)
+            if _second_path(results, t).exists():
+                second = read_labels(TiffFrame(_second_path(results, t)))
+                averaged = averaged_volumes(results.labels.read(t), second, results.voxel_size)
+            histone = frame.reindex(columns=["histone_mean", "brightness"])
+            found[t] = np.column_stack([frame["label"], describe_shapes(frame, results.voxel_size), histone, averaged])
+            measured.put(f"labels {t}", versions[t], found[t])
+    return found
+
+
+def _by_row(nuclei: pd.DataFrame, frames: Mapping[int, Floats]) -> Floats:
+    """The columns after the label, each with a value for each row of `nuclei`; NaN where a row was not measured."""
+    rows = np.concatenate(list(frames.values()))
+    t = np.repeat(list(frames), [len(each) for each in frames.values()])
+    places = pd.MultiIndex.from_arrays([t, rows[:, 0].astype(np.int64)])
+    missing = np.full(rows.shape[1], np.nan)
+    return np.vstack([rows, missing])[places.get_indexer(pd.MultiIndex.from_frame(nuclei[KEY])), 1:].T
+
+
+def _signal_columns(name: str, intensities: Floats, histone_net: Floats) -> dict[str, Floats]:
+    columns = {f"{name}_{kind}": values for kind, values in zip(INTENSITIES, intensities, strict=True)}
+    columns[f"{name}_ratio"] = columns[f"{name}_net"] / np.where(histone_net > 0, histone_net, np.nan)
+    if taken := set(columns) & set(OF_LABELS):
+        raise MorulaError(
+            f"A signal cannot be named {name}: {min(taken)} is one of Morula's own columns. Run `morula measure "
+            f"RESULTS --forget {name} --signal NAME=MOVIE` with another name."
+        )
+    return columns
