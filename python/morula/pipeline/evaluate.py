@@ -1,6 +1,5 @@
 """`morula evaluate`."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,7 @@ from morula.errors import MorulaError
 from morula.evaluate.labels import DEFAULT_IOU
 from morula.evaluate.matching import Match
 from morula.images import VoxelSize
+from morula.images.naming import shared_folder
 from morula.lineage.formats import is_lineage
 from morula.pipeline.evaluate_labels import evaluate_labels, has_labels
 from morula.pipeline.evaluate_lineages import evaluate_lineages
@@ -91,8 +91,8 @@ def _named(predicted: Source | Sequence[Source] | Mapping[str, Source]) -> dict[
     paths = [Path(source).resolve() for source in sources]
     if len({path.name for path in paths}) == len(paths):
         return {path.name: source for path, source in zip(paths, sources, strict=True)}
-    shared = len(os.path.commonprefix([path.parent.parts for path in paths]))
-    return {"/".join(path.parts[shared:]): source for path, source in zip(paths, sources, strict=True)}
+    shared = shared_folder(paths)
+    return {path.relative_to(shared).as_posix(): source for path, source in zip(paths, sources, strict=True)}
 
 
 def _save(folder: Path, tables: dict[str, pd.DataFrame], iou: float) -> list[Path]:

@@ -13,8 +13,8 @@ from morula.lineage.formats import blastospim, ctc, tabular
 from morula.lineage.formats.registered import write_registered
 from morula.progress import Progress, silent
 from morula.register.transforms import poses_at
-from morula.results import MANIFEST, Results, open_results
-from morula.results.folder import OWN_NAMES
+from morula.results import Results, open_results
+from morula.results.folder import MANIFEST, OWN_NAMES
 
 Format = Literal["ctc", "geff", "trackmate", "mastodon", "blastospim", "blastospim-transforms", "registered"]
 FILE_ENDINGS = {"trackmate": ".xml", "mastodon": ".csv", "blastospim": ".json", "blastospim-transforms": ".json"}

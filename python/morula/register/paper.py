@@ -22,7 +22,7 @@ STARTS = 1000
 ACCEPTED_VARIANCE_UM2 = 5 * 0.832**2
 """The authors try no further start once the mixture's variance is 5 of their voxels squared."""
 ACCEPTED_SPREAD = 0.1
-"""The same in spacings between nuclei, at their 8-cell stage. In denser tissue a wrong fit would pass the first test."""
+"""About the same, in spacings between nuclei at the 8-cell stage. In denser tissue a wrong fit passes the first."""
 
 
 class _WithoutScale(RigidRegistration):  # type: ignore[misc]
