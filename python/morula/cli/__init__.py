@@ -9,8 +9,8 @@ from morula import __version__
 from morula.cli.doctor import doctor
 from morula.cli.evaluate import evaluate
 from morula.cli.export import export
-from morula.cli.measure import measure
 from morula.cli.fiji import fiji
+from morula.cli.measure import measure
 from morula.cli.report import report
 from morula.cli.run import demo, run
 from morula.cli.segment import segment

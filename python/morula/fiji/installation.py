@@ -1,0 +1,62 @@
+"""Putting the plugin into a Fiji, and finding that Fiji again."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import platformdirs
+
+from morula.atomic import replacing, write_text
+from morula.errors import MorulaError
+
+JAR_NAME = "Morula_.jar"
+PYTHON_RECORD = "morula-python.txt"
+"""Beside the jar. The plugin reads from it which Python to call."""
+
+_IN_WHEEL = Path(__file__).with_name("plugin")
+SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3]
+"""Holds `jars/` and `fiji-scripts/`: a folder of the wheel, or the top of a checkout."""
+JAR = SHIPPED / "jars" / JAR_NAME
+
+
+def install(folder: str | Path) -> Path:
+    """Add Plugins > Morula to a Fiji or a plain ImageJ, and remember that folder, which is returned."""
+    fiji = checked(folder)
+    plugins = fiji / "plugins"
+    scripts = {script: plugins / "Morula" / script.name for script in (SHIPPED / "fiji-scripts").glob("*.ijm")}
+    for source, target in {JAR: plugins / JAR_NAME, **scripts}.items():
+        with replacing(target) as partial:
+            shutil.copyfile(source, partial)
+    # Not resolved: a virtual environment's Python is a link to one that has no Morula.
+    write_text(plugins / PYTHON_RECORD, sys.executable + "\n")
+    write_text(_memory(), str(fiji))
+    return fiji
+
+
+def find_fiji(folder: str | Path | None = None) -> Path | None:
+    """The folder given, else the one in `FIJI_DIR`, else the one that Morula was last installed into."""
+    if chosen := folder or os.environ.get("FIJI_DIR"):
+        return checked(chosen)
+    return checked(_memory().read_text(encoding="utf-8")) if _memory().is_file() else None
+
+
+def checked(folder: str | Path) -> Path:
+    """The folder that holds ImageJ's jars and plugins."""
+    path = Path(folder).expanduser().absolute()
+    if not (imagej_jars(path) or (path / "plugins").is_dir()):
+        raise MorulaError(
+            f"{path} is not a Fiji or an ImageJ: it has no plugins folder and no ij.jar. "
+            "Give the folder that holds `plugins`; it is often called Fiji.app or Fiji."
+        )
+    return path
+
+
+def imagej_jars(folder: Path) -> list[Path]:
+    """ImageJ 1's own jar, wherever Fiji and ImageJ keep it."""
+    places = ("ij.jar", "jars/ij.jar", "jars/ij-[0-9]*.jar", "ImageJ.app/Contents/Java/ij.jar", "Contents/Java/ij.jar")
+    return [jar for place in places for jar in sorted(folder.glob(place))]
+
+
+def _memory() -> Path:
+    return platformdirs.user_config_path("morula", appauthor=False) / "fiji.txt"
