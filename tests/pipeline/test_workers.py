@@ -1,10 +1,13 @@
+import re
 import subprocess
 import sys
 import threading
 import time
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
+from dask_jobqueue import SLURMCluster
 from distributed import Client, LocalCluster
 
 import morula
@@ -55,3 +58,16 @@ def test_a_cluster_gives_the_same_tables_when_a_worker_is_killed_mid_frame(finis
         morula.run(finished_once / "images", tmp_path, interval=15, scheduler=cluster.scheduler_address)
     assert killed_at_work.is_set()
     assert tables(tmp_path) == tables(finished_once / "out")
+
+
+def test_the_manuals_slurm_recipe_makes_a_job_script_with_keys(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (Path(__file__).resolve().parents[2] / "docs" / "clusters.md").read_text()
+    recipe = re.search(r"```python\n(.*?)```", page, re.DOTALL)[1]
+    scripts = []
+    monkeypatch.setattr(SLURMCluster, "scale", lambda self, jobs: None)
+    monkeypatch.setattr(morula, "run_many", lambda *_, scheduler: scripts.append(scheduler.job_script()))
+    exec(recipe.replace("scheduler_options={", 'scheduler_options={"host": "127.0.0.1", '))
+    (script,) = scripts
+    assert "--cpus-per-task=4" in script
+    assert "--tls-key" in script

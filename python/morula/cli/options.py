@@ -31,7 +31,8 @@ CameraShiftOption = Annotated[
     ),
 ]
 ModelOption = Annotated[
-    str | None, Option(metavar="NAME|FOLDER", help="bundled (the default), blastospim, or a StarDist-3D folder.")
+    str | None,
+    Option(metavar="NAME|FOLDER", help="bundled (the default), blastospim, a StarDist-3D folder, or EARLY,LATE."),
 ]
 EmbryoOption = Annotated[int | None, Option(metavar="N", help="Which of several embryos in the field to track.")]
 WorkersOption = Annotated[int | None, Option(metavar="N", help="Compute N frames at a time, in N processes.")]

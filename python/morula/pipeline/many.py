@@ -11,7 +11,7 @@ from morula.pipeline.analyse import analyse_embryos
 from morula.pipeline.run import run_stages
 from morula.pipeline.settings import POOLED, read_settings
 from morula.pipeline.summary import Summary
-from morula.pipeline.workers import start_workers
+from morula.pipeline.workers import Cluster, start_workers
 from morula.progress import Progress, silent
 from morula.results import is_results
 from morula.tables import write_table
@@ -36,7 +36,7 @@ def run_many(
     output: str | Path,
     *,
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: str | Cluster | None = None,
     progress: Progress = silent,
 ) -> ManySummary:
     """Run each embryo of a TOML settings file into `output/NAME`. One that fails does not stop the others.

@@ -12,9 +12,10 @@ from morula.pipeline.segment import update_labels
 from morula.pipeline.settings import RunSettings
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.track import update_tracking
-from morula.pipeline.workers import Workers, start_workers
+from morula.pipeline.workers import Cluster, Workers, start_workers
 from morula.progress import Progress, silent
 from morula.results import writing
+from morula.segment import ModelChoice
 
 _DRAWING = Lock()  # Matplotlib's settings are global, so embryos take turns at it.
 
@@ -28,11 +29,11 @@ def run(
     channel: int | str | None = None,
     signals: Mapping[str, str | Path] | None = None,
     camera_shift: str | None = None,
-    model: str | Path | None = None,
+    model: ModelChoice | None = None,
     labels: str | Path | None = None,
     embryo: int | None = None,
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: str | Cluster | None = None,
     progress: Progress = silent,
 ) -> Summary:
     """Segment, register, track, measure and report. A repeated call resumes, and keeps options that it leaves out.
@@ -45,11 +46,11 @@ def run(
         channel: The histone channel of a movie that has several: its number from 1, or its name.
         signals: Further channels to measure, by name. `MOVIE#2` is channel 2 of a movie.
         camera_shift: Of the signals' cameras: `auto` (the default), `off`, or `Y,X` or `NAME=Y,X` in pixels.
-        model: `bundled` (the default), `blastospim` (a download), or a StarDist-3D folder.
+        model: `bundled` (the default), `blastospim` (a download), a StarDist-3D folder, or an early and a late one.
         labels: Label images to use in place of segmenting.
         embryo: Which of several embryos in the field to track, as numbered in the summary's notes.
         workers: Compute this many frames at a time, each in its own process with its own memory.
-        scheduler: The address of a Dask scheduler whose workers can read the movie.
+        scheduler: A Dask cluster whose workers can read the movie, or its scheduler's address.
         progress: Called with a task's name, the steps done and the steps in all.
     """
     settings = RunSettings.model_construct(

@@ -14,7 +14,7 @@ from morula.pipeline.labelling import Labelled, import_labels, label_frames
 from morula.pipeline.model_pair import forget_pair, label_with_pair
 from morula.pipeline.segment_jobs import segment_frame
 from morula.pipeline.summary import Summary, summarise
-from morula.pipeline.workers import Workers, start_workers
+from morula.pipeline.workers import Cluster, Workers, start_workers
 from morula.progress import Progress, silent
 from morula.results import Results, digest, writing
 from morula.segment import ModelChoice, find_models, model_names
@@ -29,7 +29,7 @@ def segment_movie(
     channel: int | str | None = None,
     model: ModelChoice | None = None,
     workers: int | None = None,
-    scheduler: str | None = None,
+    scheduler: str | Cluster | None = None,
     progress: Progress = silent,
 ) -> Summary:
     """Find the nuclei of each frame that is not yet done. The options are those of `morula.run`."""

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from morula.errors import MorulaError
 from morula.images import VoxelSize
+from morula.segment import ModelChoice
 
 POOLED = "pooled"
 """The folder of the pooled analysis, beside the embryos' own."""
@@ -25,7 +26,7 @@ class RunSettings(BaseModel):
     channel: int | str | None = None
     signals: dict[str, str | Path] = {}
     camera_shift: str | None = None
-    model: str | Path | None = None
+    model: ModelChoice | None = None
     labels: str | Path | None = None
     embryo: int | None = None
     group: str | None = None
@@ -64,9 +65,14 @@ def _embryo_settings(path: Path, name: str, given: dict[str, Any]) -> RunSetting
     def beside(place: str | Path) -> Path:
         return path.parent / Path(place).expanduser()
 
+    def model(name: str | Path) -> str | Path:
+        return beside(name) if beside(name).is_dir() else name
+
     settings.movie = beside(settings.movie)
     settings.labels = settings.labels and beside(settings.labels)
     settings.signals = {signal: beside(movie) for signal, movie in settings.signals.items()}
-    if settings.model and beside(settings.model).is_dir():
-        settings.model = beside(settings.model)
+    if isinstance(settings.model, tuple):
+        settings.model = (model(settings.model[0]), model(settings.model[1]))
+    elif settings.model:
+        settings.model = model(settings.model)
     return settings

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from morula.errors import MorulaError
 
@@ -16,6 +16,13 @@ Result = TypeVar("Result")
 LOCAL_FRAMES = 2  # frames at a time in one process: one is read while the other is in the network
 JOBS_PER_THREAD = 2  # queued on a cluster, so that no worker waits for its next frame
 CONNECT_TIMEOUT_S = 20
+
+
+class Cluster(Protocol):
+    """A Dask cluster object, such as dask-jobqueue's. Unlike its bare address, it carries its TLS keys."""
+
+    @property
+    def scheduler_address(self) -> str: ...
 
 
 @dataclass(frozen=True)
@@ -42,7 +49,7 @@ class Workers:
 
 
 @contextmanager
-def start_workers(workers: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
+def start_workers(workers: int | None = None, scheduler: str | Cluster | None = None) -> Iterator[Workers]:
     """With neither argument, nothing is started and no socket is opened."""
     if workers is not None and scheduler is not None:
         raise MorulaError("--workers and --scheduler were both given. Give one: a cluster has its own workers.")

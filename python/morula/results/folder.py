@@ -39,7 +39,7 @@ OWN_NAMES = (
     "uncorrected",
     "figures",
     "analysis",
-    "overlay.tif",
+    "overlay.gif",
 )
 
 
@@ -88,6 +88,8 @@ class Results:
         nuclei = self.nuclei()
         if not set(PARENT) <= set(nuclei.columns):
             raise MorulaError(f"{self.path} is not tracked yet. Run `morula track` on it first.")
+        if self.stage("track").key is None:
+            raise MorulaError(f"{self.path} has changes that are newer than its lineage. Run `morula track` on it.")
         return Lineage(nuclei)
 
     def transforms(self) -> pd.DataFrame:
@@ -167,4 +169,6 @@ def writing(path: str | Path, *, create: bool = False) -> Iterator[Results]:
             for folder in (path, *(path / name for name in OWN_NAMES)):
                 for leftover in folder.glob(f"{PARTIAL_PREFIX}*"):
                     leftover.unlink()
-        yield open_results(path) if is_results(path) else Results(path, Manifest())
+        results = open_results(path) if is_results(path) else Results(path, Manifest())
+        results.corrections.settle()
+        yield results
