@@ -25,7 +25,7 @@ SELU_ALPHA, SELU_SCALE = 1.67326324, np.float32(1.05070098)
 class CpuNetwork:
     """A compiled network for inputs of every size."""
 
-    def __init__(self, output: Layer) -> None:
+    def __init__(self, output: Layer, exact: bool) -> None:
         batch = ops.parameter([1, output.in_order()[0].channels, *[-1] * len(output.spacing)], np.float32)
         result = output.evaluate(batch, _operation)
         settings = {
@@ -35,6 +35,8 @@ class CpuNetwork:
             # A worker process's share of the cores; 0 is all that the process may use.
             "INFERENCE_NUM_THREADS": int(share) if (share := os.environ.get("MORULA_THREADS", "")).isdigit() else 0,
         }
+        if exact or os.environ.get("MORULA_FLOAT32") == "1":
+            settings["INFERENCE_PRECISION_HINT"] = "f32"
         self._request = _core().compile_model(openvino.Model([result], [batch]), "CPU", settings).create_infer_request()
 
     def __call__(self, voxels: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -13,8 +13,8 @@ Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
 """Takes an array of any aligned size, channels first. One thread at a time; a result lasts until the next call."""
 
 
-def compile_network(output: Layer) -> Network:
-    """The network that ends in a layer, ready to run."""
+def compile_network(output: Layer, *, exact: bool = False) -> Network:
+    """The network that ends in a layer, ready to run. Unless `exact`, a CPU may halve its time with 16-bit numbers."""
     if not output.inputs:
         return lambda voxels: voxels
     if has_gpu():
@@ -23,7 +23,7 @@ def compile_network(output: Layer) -> Network:
         return compile_for_gpu(output)
     from morula.networks.on_openvino import CpuNetwork
 
-    return CpuNetwork(output)
+    return CpuNetwork(output, exact)
 
 
 @cache

@@ -142,6 +142,11 @@ def coarser(box: Box, spacing: Sizes) -> Box:
     return tuple(slice(part.start // step, -(-part.stop // step)) for part, step in zip(box, spacing, strict=True))
 
 
+def finer(box: Box, spacing: Sizes) -> Box:
+    """The voxels of a box of cells."""
+    return tuple(slice(part.start * step, part.stop * step) for part, step in zip(box, spacing, strict=True))
+
+
 def grown(box: Box, margin: Sizes, alignment: Sizes, image: Box) -> Box:
     """A box with a margin, widened to multiples of the alignment, inside the image."""
     return tuple(

@@ -14,14 +14,17 @@ POINTWISE = (1, 1, 1)
 
 @dataclass(frozen=True)
 class Stages:
-    """Each stage's input is the output of the one before."""
+    """Stem, trunk and head each take the output of the one before."""
 
     stem: Layer
     """From voxels to the cells of the model's grid: most of the work, and a short reach."""
     trunk: Layer
     """The long reach."""
     head: Layer
-    """For each cell the logit of its probability, then a distance for each ray: wide, and a short reach."""
+    """The logit of each cell's probability: wide, and a short reach."""
+    reader: Layer
+    """The head for single cells: from the trunk's flattened `window` around one, its logit and each ray's length."""
+    window: Sizes
 
 
 def build_stages(config: Config, weights: Weights) -> Stages:
@@ -33,14 +36,18 @@ def build_stages(config: Config, weights: Weights) -> Stages:
         stem, trunk = _resnet(config, weights)
         filters, size, activation = config.net_conv_after_resnet, config.resnet_kernel_size, config.resnet_activation
 
-    features = _start(trunk)
+    head, reader = _start(trunk), _start(trunk)
     if filters > 0:
-        features = _convolved(features, weights, filters, size, activation)
-    outputs = [weights.convolution((*POINTWISE, features.channels, count)) for count in (1, config.n_rays)]
+        kernel, bias = weights.convolution((*size, trunk.channels, filters))
+        head = head.convolved(kernel, bias).activated(activation)
+        flat = np.moveaxis(kernel, 3, 0).reshape(*POINTWISE, -1, filters)
+        reader = Layer.input(flat.shape[3], 3).convolved(flat, bias).activated(activation)
+    outputs = [weights.convolution((*POINTWISE, head.channels, count)) for count in (1, config.n_rays)]
     kernel, bias = (np.concatenate(parts, axis=-1) for parts in zip(*outputs, strict=True))
     if config.n_classes is None:  # A model that also classifies its nuclei has a further head, which is not used.
         weights.check_all_used()
-    return Stages(stem, trunk, features.convolved(kernel, bias))
+    window = size if filters > 0 else POINTWISE
+    return Stages(stem, trunk, head.convolved(*outputs[0]), reader.convolved(kernel, bias), window)
 
 
 def _unet(config: Config, weights: Weights) -> tuple[Layer, Layer]:

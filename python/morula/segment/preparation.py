@@ -1,24 +1,28 @@
 """One pass over a frame, after which any box of it can be had as the network's input."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from morula.images import ArrayVolume, Region, Shape, Volume, VoxelSize
-from morula.networks.tiles import Box
+from morula.networks.tiles import Box, Mask, extent, whole
 from morula.segment import resampling
 from morula.segment.levels import Levels, levels_of
 from morula.segment.model_input import ModelInput
+from morula.segment.occupancy import occupied_cells
 from morula.segment.percentiles import Histogram, Percentiles
+from morula.segment.skimming import Skimmed
 from morula.segment.survey import Survey, cell_bins, noise_along_x
 from morula.segment.unusable import UnusableFrame
 
 SLAB_VOXELS = 2**22
 """A frame is read in parts of at least this size, so that it need never be in memory whole."""
+KEPT_VOXELS = 2**27
 MOST_VOXELS = 2**32
 """In a frame at the model's voxel size."""
 LEAST_WIDTH_UM = 4.0
@@ -37,9 +41,13 @@ class Prepared:
     voxel_size: VoxelSize
     survey: Survey
     levels: Levels
+    occupied: NDArray[np.bool_]
+    """Which cells of the survey may belong to a nucleus."""
     scaling: Levels | Percentiles
     binned: Volume
     """The frame averaged over whole steps; the frame itself where those are 1."""
+    release: Callable[[], None]
+    """Gives back the memory that reading has taken."""
 
     def read(self, box: Box) -> NDArray[np.float32]:
         """The network's input. Past the far ends the frame is mirrored, as StarDist pads it."""
@@ -54,8 +62,17 @@ class Prepared:
         return voxels
 
 
-def prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prepared:
-    """Read a frame once, for its survey, its scaling and its binned copy."""
+def prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput, *, skip: bool = True) -> Prepared:
+    """Read a frame once. Without `skip`, all of it is decoded and counts as occupied."""
+    if skip and (skimmed := Skimmed.of(volume)):
+        frame = _prepare(skimmed, voxel_size, expects)
+        if skimmed.is_trustworthy(frame.survey, frame.levels, voxel_size):
+            return frame
+    frame = _prepare(volume, voxel_size, expects)
+    return frame if skip else replace(frame, occupied=np.ones_like(frame.occupied))
+
+
+def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prepared:
     steps = resampling.steps_between(voxel_size, expects.voxel_size_um or voxel_size)
     shape = resampling.resampled_shape(volume.shape, steps)
     _check_size(volume.shape, voxel_size, shape)
@@ -74,6 +91,7 @@ def prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prepa
             copy[planes.start // bins[0] :][: len(voxels)] = voxels
         cells.append(resampling.binned(voxels, cell))
         noises.append(noise_along_x(voxels))
+        volume.release()
     survey = Survey.of(np.concatenate(cells), _times(binned_um, cell))
     levels = levels_of(survey, float(np.median(noises)))
     if levels.background in FULL_SCALES and levels.background >= survey.smooth.max():
@@ -83,7 +101,18 @@ def prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prepa
         )
     scaling = histogram.percentiles(blastospim=expects.scaling == "blastospim") if histogram else levels
     stored = volume if copy is None else ArrayVolume(copy)
-    return Prepared(shape, steps, _times(voxel_size, steps), survey, levels, scaling, stored)
+    occupied = occupied_cells(survey, levels)
+    release = partial(volume.release, _worth_keeping(occupied, np.multiply(bins, cell), volume.shape))
+    release()
+    return Prepared(shape, steps, _times(voxel_size, steps), survey, levels, occupied, scaling, stored, release)
+
+
+def _worth_keeping(occupied: NDArray[np.bool_], cell: NDArray[np.int64], shape: Shape) -> Region:
+    """The box around what is occupied, which will be read again; nothing, if that is too large to hold."""
+    box = Mask(occupied, tuple(cell.tolist())).bounds(whole(shape))
+    if box is None or math.prod(extent(box)) > KEPT_VOXELS:
+        box = whole((0, 0, 0))
+    return box[0], box[1], box[2]
 
 
 def _check_size(shape: Shape, voxel_size: VoxelSize, resampled: Shape) -> None:

@@ -14,7 +14,7 @@ def segment_volume(volume: Volume, voxel_size: VoxelSize, model: Model, *, skip:
     Args:
         skip: Leave out empty space. Without it the network runs on every voxel, which is only useful as a check.
     """
-    frame = prepare(volume, voxel_size, model.input)
+    frame = prepare(volume, voxel_size, model.input, skip=skip)
     rays = rays_of(model)
-    nuclei = distinct(find_candidates(frame, model, skip=skip), rays, model.thresholds.nms)
+    nuclei = distinct(find_candidates(frame, model), rays, model.thresholds.nms)
     return paint(nuclei, rays, frame.steps, volume.shape).trimmed()

@@ -1,0 +1,88 @@
+"""From the trunk's output to candidate nuclei.
+
+The head runs over a whole block only to find the few cells that may be centres. Those are then read again in full
+precision, because neighbouring cells differ in probability by less than 16-bit numbers can tell.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+from scipy.special import expit, logit
+
+from morula.networks.layers import Sizes
+from morula.networks.runtime import compile_network
+from morula.networks.tiles import Box, Mask, Tiler, relative
+from morula.segment.architecture import Stages
+from morula.segment.models import Model
+from morula.segment.polyhedra import Polyhedra
+from morula.segment.preparation import Prepared
+
+ROUNDING = 0.1
+"""More than 16-bit numbers can lower a logit."""
+SPACING_UM = 0.7
+"""On a finer grid only the best candidate of each such distance is kept."""
+CELLS_AT_ONCE = 4096
+LEAST_DISTANCE = 1e-3
+"""StarDist's floor for a ray's length, in voxels."""
+STARDIST_BORDER = 2
+"""Cells at a frame's faces in which StarDist takes no centres. Morula's own models take them everywhere."""
+
+
+class Head:
+    """Boxes and masks count cells of the model's grid."""
+
+    def __init__(self, stages: Stages, block_values: float) -> None:
+        self._window, self._grid = stages.window, stages.stem.spacing
+        self._logits, self._reader = compile_network(stages.head), compile_network(stages.reader, exact=True)
+        self._tiler = Tiler(stages.head.reach, (1, 1, 1), int(block_values / stages.head.width))
+
+    def candidates(
+        self,
+        features: NDArray[np.float32],
+        box: Box,
+        part: Box,
+        wanted: Mask,
+        frame: Prepared,
+        shape: Sizes,
+        model: Model,
+    ) -> Iterator[Polyhedra]:
+        """Those in a part of the box that `features` holds; `shape` is the padded frame's."""
+        least = logit(model.thresholds.prob)
+        border = 0 if model.input.scaling == "levels" else STARDIST_BORDER
+        for block in self._tiler.cover(wanted, part, box):
+            inputs = np.ascontiguousarray(features[:, *relative(block.outer, box)])
+            logits = self._logits(inputs)[0][relative(block.core, block.outer)]
+            first = [side.start for side in block.core]
+            cells = np.argwhere(logits > least - ROUNDING) + first
+            allowed = (cells >= border) & (cells < np.subtract(shape, border)) & (cells * self._grid < frame.shape)
+            cells = cells[allowed.all(axis=1)]
+            cells = cells[
+                _best_nearby(cells, logits[*(cells - first).T], np.multiply(self._grid, frame.voxel_size), shape)
+            ]
+            for some, outputs in self._read(inputs, cells - [side.start for side in block.outer]):
+                above = outputs[0] > least
+                distances = np.clip(outputs[1:, above].T, LEAST_DISTANCE, max(frame.shape)).copy(order="C")
+                yield Polyhedra((cells[some][above] * self._grid).astype(float), distances, expit(outputs[0, above]))
+
+    def _read(
+        self, inputs: NDArray[np.float32], cells: NDArray[np.int64]
+    ) -> Iterator[tuple[slice, NDArray[np.float32]]]:
+        if not len(cells):
+            return
+        padded = np.pad(inputs, [(0, 0), *(((size - 1) // 2, size // 2) for size in self._window)])
+        windows = sliding_window_view(padded, (len(padded), *self._window))[0]
+        for start in range(0, len(cells), CELLS_AT_ONCE):
+            some = slice(start, start + CELLS_AT_ONCE)
+            gathered = windows[*cells[some].T]
+            yield some, self._reader(gathered.reshape(len(gathered), -1).T[:, None, None])[:, 0, 0]
+
+
+def _best_nearby(
+    cells: NDArray[np.int64], logits: NDArray[np.float32], cell_um: NDArray[np.float64], shape: Sizes
+) -> NDArray[np.int64]:
+    """Which cells are the best of their `SPACING_UM`."""
+    order = np.argsort(-logits, kind="stable")
+    bins = cells[order] // np.maximum(1, np.round(SPACING_UM / cell_um)).astype(int)
+    return order[np.unique(np.ravel_multi_index(tuple(bins.T), shape), return_index=True)[1]]
