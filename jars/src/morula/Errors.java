@@ -1,24 +1,46 @@
 package morula;
 
 import ij.IJ;
-import java.awt.GraphicsEnvironment;
+import ij.Macro;
+import ij.gui.MessageDialog;
+import ij.macro.Interpreter;
 
 /** Tells the user what went wrong. */
 public final class Errors {
     private static final String TITLE = "Morula";
     private static final int LINE_CHARACTERS = 90;
+    private static volatile String last = "";
 
     private Errors() {}
 
-    /** Shows a dialog until it is closed, and stops a macro that runs on this thread. Headless, it prints. */
+    /** Shows a dialog until it is closed. Where ImageJ has no window, it prints. */
     public static void show(String message) {
-        if (GraphicsEnvironment.isHeadless() || IJ.getInstance() == null) {
+        last = message;
+        if (IJ.getInstance() == null) {
             System.err.println(TITLE + ": " + message);
-            ij.macro.Interpreter.abort();
         } else {
-            // The space keeps ImageJ from taking a message that starts with a file called <html> for a web page.
-            IJ.error(TITLE, wrap(message.startsWith("<") ? " " + message : message));
+            // Not IJ.error, which takes some text for a web page and blames whichever macro happens to be running.
+            new MessageDialog(IJ.getInstance(), TITLE, wrap(message));
         }
+    }
+
+    /** The last message, once. It is for Python, when that runs ImageJ. */
+    public static String take() {
+        String message = last;
+        last = "";
+        return message;
+    }
+
+    /** Throw this to end a command without a further word, and with it the macro or script that called it. */
+    public static RuntimeException stop() {
+        if (Thread.currentThread().getName().startsWith("Run$_")) {
+            Interpreter macro = Interpreter.getInstance();
+            if (macro != null && IJ.getInstance() == null) {
+                macro.abortMacro(); // Without a window, ImageJ overlooks Macro.abort.
+            }
+            Macro.abort();
+        }
+        return new RuntimeException(Macro.MACRO_CANCELED);
     }
 
     /** Breaks long lines, which ImageJ's dialogs would let run off the screen. */

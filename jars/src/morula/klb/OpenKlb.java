@@ -1,0 +1,55 @@
+package morula.klb;
+
+import ij.CompositeImage;
+import ij.IJ;
+import ij.ImagePlus;
+import ij.measure.Calibration;
+import ij.process.ImageProcessor;
+import java.io.File;
+import morula.menu.Command;
+import morula.menu.Field;
+import morula.menu.Form;
+
+/** Plugins > Morula > Open KLB. It needs no Python. */
+public final class OpenKlb extends Command {
+    @Override
+    protected void perform() {
+        Form form = new Form("Open KLB");
+        Field path = form.fileOrFolder("open", "Open").required().under("One KLB file, or a folder of them as a movie");
+        Field filter = form.text("filter", "Names contain").following(path, changed -> "");
+        filter.hint("for a folder that holds several cameras or channels");
+        form.fill();
+        ImagePlus image = open(path.text(), filter.text());
+        if (form.isDialog()) {
+            image.setPosition(1, image.getNSlices() / 2 + 1, 1);
+        }
+        image.show();
+    }
+
+    /** A virtual hyperstack, not yet shown. The filter may be null. */
+    public static ImagePlus open(String path, String filter) {
+        File source = new File(path).getAbsoluteFile();
+        KlbStack stack = new KlbStack(Frames.find(source, filter));
+        Header header = stack.header;
+        stack.read(1); // So that a damaged file gives a message and no window.
+        ImagePlus image = new ImagePlus(source.getName(), stack);
+        image.setDimensions(header.size[Header.C], header.size[Header.Z], stack.frames);
+        image.setOpenAsHyperStack(true);
+        if (header.voxelSize != null) {
+            Calibration calibration = image.getCalibration();
+            calibration.pixelWidth = header.voxelSize[Header.X];
+            calibration.pixelHeight = header.voxelSize[Header.Y];
+            calibration.pixelDepth = header.voxelSize[Header.Z];
+            calibration.setUnit("micron");
+        }
+        if (image.getNChannels() > 1) {
+            return new CompositeImage(image, IJ.GRAYSCALE);
+        }
+        if (IJ.getInstance() != null && image.getBitDepth() > 8) {
+            // The first plane is usually outside the embryo.
+            ImageProcessor middle = stack.read(image.getNSlices() / 2 + 1);
+            image.setDisplayRange(middle.getMin(), middle.getMax());
+        }
+        return image;
+    }
+}

@@ -1,0 +1,23 @@
+package morula.menu;
+
+import morula.python.Message;
+
+/** Plugins > Morula > Export. */
+public final class Export extends Command {
+    private static final String TITLE = "Export";
+
+    @Override
+    protected void perform() {
+        Form form = new Form(TITLE);
+        Field results = form.results().under("Write the lineage for another program");
+        Field format = form.choice("format", "Format", "trackmate", "mastodon", "ctc", "geff", "blastospim",
+                "blastospim-transforms", "registered");
+        Field output = form.folder("output", "Save as").following(results, changed -> "");
+        output.hint("empty: in the results, under export");
+        Field cellsOnly = form.flag("cells_only", "Leave out polar bodies and debris");
+        form.fill();
+        Message request = new Message().with("do", "export").with("results", results.text());
+        request.with("format", format.text()).with("output", output.text()).with("cells_only", cellsOnly.flag());
+        Job.run(TITLE, request);
+    }
+}

@@ -1,0 +1,89 @@
+package morula.menu;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import morula.MorulaException;
+
+/** One value that a command asks for. Its key names it in macros and in ImageJ's preferences. */
+public final class Field {
+    enum Kind { TEXT, FOLDER, FILE_OR_FOLDER, CHOICE, FLAG }
+
+    final Kind kind;
+    final String key;
+    final String label;
+    List<String> choices = Arrays.asList();
+    String value = "";
+    String hint = "";
+    String heading;
+    boolean required;
+    boolean besideLast;
+    Field leader;
+    UnaryOperator<String> suggestion;
+
+    Field(Kind kind, String key, String label) {
+        this.kind = kind;
+        this.key = key;
+        this.label = label;
+    }
+
+    public Field required() {
+        required = true;
+        return this;
+    }
+
+    /** A few words after a text field, such as its unit. */
+    public Field hint(String words) {
+        hint = words;
+        return this;
+    }
+
+    /** A line of text above this field. */
+    public Field under(String line) {
+        heading = line;
+        return this;
+    }
+
+    public Field besideLast() {
+        besideLast = true;
+        return this;
+    }
+
+    /** Whenever the other field is changed in the dialog, this one is filled in from it. */
+    public Field following(Field other, UnaryOperator<String> suggest) {
+        leader = other;
+        suggestion = suggest;
+        return this;
+    }
+
+    /** Null if it was left empty. */
+    public String text() {
+        return value.isEmpty() ? null : value;
+    }
+
+    public boolean flag() {
+        return !value.isEmpty();
+    }
+
+    /** Null if it was left empty. A decimal comma is as good as a point. */
+    public Double number() {
+        if (!value.matches("([0-9]*[.,]?[0-9]+)?")) {
+            throw new MorulaException("\"" + value + "\" is not a number. Correct \"" + label + "\" (" + key + ").");
+        }
+        return value.isEmpty() ? null : Double.valueOf(value.replace(',', '.'));
+    }
+
+    /** Windows's "Copy as path" puts quotes around a path. */
+    void set(String text) {
+        value = text.trim().replaceAll("^\"([^\"]*)\"$", "$1");
+    }
+
+    void check() {
+        if (required && value.isEmpty()) {
+            throw new MorulaException("\"" + label + "\" is empty. Fill it in; in a macro, write " + key + "=[...].");
+        }
+        if (kind == Kind.CHOICE && !choices.contains(value)) {
+            throw new MorulaException("There is no " + key + " " + value + ". Choose from " + choices + ".");
+        }
+    }
+}

@@ -1,0 +1,109 @@
+package morula.menu;
+
+import ij.IJ;
+import ij.Macro;
+import ij.Prefs;
+import ij.plugin.frame.Recorder;
+import java.awt.GraphicsEnvironment;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import morula.Errors;
+import morula.MorulaException;
+
+/**
+ * What a command asks for. A person gets a dialog with the values of last time. A macro gets no dialog and none of
+ * those values, so that it does the same on every computer, with or without a screen.
+ */
+public final class Form {
+    private static final String PREFERENCES = "morula.";
+
+    private final String title;
+    private final Map<String, Field> fields = new LinkedHashMap<>();
+    private final String options = Macro.getOptions();
+
+    public Form(String title) {
+        this.title = title;
+    }
+
+    public Field text(String key, String label) {
+        return add(Field.Kind.TEXT, key, label);
+    }
+
+    public Field folder(String key, String label) {
+        return add(Field.Kind.FOLDER, key, label);
+    }
+
+    public Field fileOrFolder(String key, String label) {
+        return add(Field.Kind.FILE_OR_FOLDER, key, label);
+    }
+
+    /** Every command shares its value, so the next one starts at the embryo that the last one worked on. */
+    public Field results() {
+        return folder("results", "Results folder").required();
+    }
+
+    public Field flag(String key, String label) {
+        return add(Field.Kind.FLAG, key, label);
+    }
+
+    /** The first choice is the default. */
+    public Field choice(String key, String label, String... choices) {
+        Field field = add(Field.Kind.CHOICE, key, label);
+        field.choices = Arrays.asList(choices);
+        field.value = choices[0];
+        return field;
+    }
+
+    /** Whether a person, and not a macro, gives the values. */
+    public boolean isDialog() {
+        return options == null;
+    }
+
+    /** Gives the fields their values. Cancel ends the command. */
+    public void fill() {
+        if (!isDialog()) {
+            MacroOptions.read(options, fields);
+        } else if (GraphicsEnvironment.isHeadless()) {
+            throw new MorulaException(title + " needs its options, as there is no screen: " + fields.keySet() + ".");
+        } else {
+            ask();
+        }
+        fields.values().forEach(Field::check);
+        if (Recorder.record && Recorder.getCommand() != null) {
+            record();
+        }
+    }
+
+    /** Writes a line into ImageJ's Log window, or prints it. */
+    public static void log(String text) {
+        IJ.log("Morula: " + text);
+    }
+
+    private Field add(Field.Kind kind, String key, String label) {
+        fields.put(key, new Field(kind, key, label));
+        return fields.get(key);
+    }
+
+    private void ask() {
+        fields.forEach((key, field) -> field.value = Prefs.get(PREFERENCES + key, field.value));
+        if (!new FormDialog(title, fields.values()).ask()) {
+            throw Errors.stop();
+        }
+        fields.forEach((key, field) -> Prefs.set(PREFERENCES + key, field.value));
+    }
+
+    private void record() {
+        Recorder.resetCommandOptions(); // The file choosers have recorded themselves.
+        for (Field field : fields.values()) {
+            if (field.kind == Field.Kind.FLAG && field.flag()) {
+                Recorder.recordOption(field.key);
+            } else if (field.text() != null) {
+                String text = Recorder.fixString(field.value);
+                // The recorder adds brackets only around a space.
+                Recorder.recordOption(field.key, text.matches("[\\w.,]+|.* .*") ? text : "[" + text + "]");
+            }
+        }
+        Recorder.saveCommand(); // Now, because other commands may be recorded before this one ends.
+    }
+}

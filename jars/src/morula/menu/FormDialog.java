@@ -1,0 +1,125 @@
+package morula.menu;
+
+import ij.gui.GenericDialog;
+import ij.gui.NonBlockingGenericDialog;
+import ij.io.DirectoryChooser;
+import ij.io.OpenDialog;
+import java.awt.Button;
+import java.awt.Checkbox;
+import java.awt.Choice;
+import java.awt.FlowLayout;
+import java.awt.Font;
+import java.awt.GridBagConstraints;
+import java.awt.GridBagLayout;
+import java.awt.Label;
+import java.awt.Panel;
+import java.awt.TextField;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Vector;
+import java.util.function.Supplier;
+
+/** A form as an ordinary ImageJ dialog. It leaves Fiji usable, so that one can look up a voxel size meanwhile. */
+final class FormDialog {
+    private static final int PATH_COLUMNS = 48;
+    private static final int TEXT_COLUMNS = 10;
+    private static final int GAP = 6;
+
+    private final GenericDialog dialog;
+    private final Map<Field, Supplier<String>> readers = new LinkedHashMap<>();
+    private final Map<Field, TextField> boxes = new LinkedHashMap<>();
+    private Panel row;
+
+    FormDialog(String title, Collection<Field> fields) {
+        dialog = new NonBlockingGenericDialog(title);
+        fields.forEach(this::add);
+    }
+
+    /** False for Cancel. */
+    boolean ask() {
+        dialog.showDialog();
+        readers.forEach((field, reader) -> field.set(reader.get()));
+        return !dialog.wasCanceled();
+    }
+
+    private void add(Field field) {
+        if (field.heading != null) {
+            dialog.setInsets(readers.isEmpty() ? 0 : 2 * GAP, 0, GAP);
+            dialog.addMessage(field.heading, new Font(Font.SANS_SERIF, Font.BOLD, dialog.getFont().getSize()));
+        }
+        if (field.kind == Field.Kind.FLAG) {
+            dialog.addCheckbox(field.label, field.flag());
+            Checkbox box = (Checkbox) last(dialog.getCheckboxes());
+            readers.put(field, () -> box.getState() ? "true" : "");
+        } else if (field.kind == Field.Kind.CHOICE) {
+            dialog.addChoice(field.label, field.choices.toArray(new String[0]), field.value);
+            readers.put(field, ((Choice) last(dialog.getChoices()))::getSelectedItem);
+        } else {
+            addText(field);
+        }
+    }
+
+    private void addText(Field field) {
+        int columns = field.kind == Field.Kind.TEXT ? TEXT_COLUMNS : PATH_COLUMNS;
+        TextField box = field.besideLast ? besideLast(field, columns) : inNewRow(field, columns);
+        row.add(box);
+        if (field.kind != Field.Kind.TEXT) {
+            addButton("Folder...", box, () -> new DirectoryChooser(field.label).getDirectory());
+        }
+        if (field.kind == Field.Kind.FILE_OR_FOLDER) {
+            addButton("File...", box, () -> new OpenDialog(field.label).getPath());
+        }
+        if (!field.hint.isEmpty()) {
+            row.add(new Label(field.hint));
+        }
+        if (field.leader != null) {
+            follow(field, box, boxes.get(field.leader));
+        }
+        boxes.put(field, box);
+        readers.put(field, box::getText);
+    }
+
+    /** ImageJ's own field, which takes dropped files, moved into a panel that has room for more. */
+    private TextField inNewRow(Field field, int columns) {
+        dialog.addStringField(field.label, field.value, columns);
+        TextField box = (TextField) last(dialog.getStringFields());
+        GridBagConstraints place = ((GridBagLayout) dialog.getLayout()).getConstraints(box);
+        row = new Panel(new FlowLayout(FlowLayout.LEFT, GAP, 0));
+        dialog.add(row, place);
+        return box;
+    }
+
+    private TextField besideLast(Field field, int columns) {
+        row.add(new Label(field.label));
+        TextField box = new TextField(field.value, columns);
+        box.addKeyListener(dialog);
+        return box;
+    }
+
+    private void addButton(String label, TextField box, Supplier<String> chooser) {
+        Button button = new Button(label);
+        button.addActionListener(event -> {
+            String path = chooser.get();
+            if (path != null) {
+                box.setText(path);
+                box.setCaretPosition(path.length());
+            }
+        });
+        row.add(button);
+    }
+
+    private static void follow(Field field, TextField box, TextField leader) {
+        String[] seen = {leader.getText()}; // Showing the dialog also counts as a change of text.
+        leader.addTextListener(event -> {
+            if (!leader.getText().equals(seen[0])) {
+                seen[0] = leader.getText();
+                box.setText(field.suggestion.apply(seen[0]));
+            }
+        });
+    }
+
+    private static Object last(Vector<?> widgets) {
+        return widgets.lastElement();
+    }
+}

@@ -1,0 +1,56 @@
+package morula.menu;
+
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import morula.MorulaException;
+
+/**
+ * Reads "key=value key=[a value] flag". ImageJ's own reader finds keys inside other values, cuts a path at a lone
+ * bracket, and passes over a misspelt key.
+ */
+final class MacroOptions {
+    private static final Pattern OPTION = Pattern.compile("([^\\s=]+)(?:=(\\S*))?");
+
+    private MacroOptions() {}
+
+    static void read(String options, Map<String, Field> fields) {
+        StringJoiner flags = new StringJoiner("|", "(", ")");
+        fields.values().stream().filter(field -> field.kind == Field.Kind.FLAG).forEach(field -> flags.add(field.key));
+        Matcher closing = Pattern.compile("](?=\\s*$|\\s+\\w+=|\\s+" + flags + "(\\s|$))").matcher(options);
+        Matcher option = OPTION.matcher(options);
+        for (int at = 0; option.find(at); ) {
+            Field field = fields.get(option.group(1));
+            String value = option.group(2);
+            if (field == null || (value == null) != (field.kind == Field.Kind.FLAG)) {
+                throw new MorulaException("The macro has an unknown option, " + option.group() + ". The options are "
+                        + String.join(", ", fields.keySet()) + ". Put [ ] around a value that has spaces.");
+            }
+            at = option.end();
+            if (value != null && value.startsWith("[")) {
+                at = endOfValue(options, option.start(2), closing);
+                value = options.substring(option.start(2) + 1, at - 1);
+            }
+            field.set(value == null ? "true" : value);
+        }
+    }
+
+    /** After the first closing bracket that leaves the brackets in pairs; if none does, after the first of all. */
+    private static int endOfValue(String options, int start, Matcher closing) {
+        if (!closing.find(start)) {
+            throw new MorulaException("The macro's options lack a ] after " + options.substring(start).trim());
+        }
+        int first = closing.end();
+        do {
+            String value = options.substring(start, closing.end());
+            if (value.contains("=[")) {
+                break;
+            }
+            if (value.replace("[", "").length() == value.replace("]", "").length()) {
+                return closing.end();
+            }
+        } while (closing.find());
+        return first;
+    }
+}

@@ -1,0 +1,75 @@
+package morula.menu;
+
+import ij.IJ;
+import ij.gui.GenericDialog;
+import ij.gui.NonBlockingGenericDialog;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Collectors;
+import morula.Errors;
+import morula.python.Message;
+
+/** Plugins > Morula > Run Pipeline. */
+public final class RunPipeline extends Command {
+    private static final String TITLE = "Run Pipeline";
+    private static final int SIGNALS = 3;
+
+    @Override
+    protected void perform() {
+        Form form = new Form(TITLE);
+        Field movie = form.fileOrFolder("movie", "Movie").required().under("From a movie of nuclei to a lineage tree");
+        Field results = form.results().following(movie, RunPipeline::beside);
+        Field z = form.text("voxel_z", "Voxel size z").under("Only where the files do not state it");
+        Field y = form.text("voxel_y", "y").besideLast();
+        Field x = form.text("voxel_x", "x").besideLast().hint("µm");
+        Field interval = form.text("interval", "Interval").hint("minutes from frame to frame");
+        Field channel = form.text("channel", "Nuclei in channel").hint("a number or a name, if the movie has several");
+        List<Field[]> signals = new ArrayList<>();
+        for (int n = 1; n <= SIGNALS; n++) {
+            Field name = form.text("name" + n, "Signal " + n);
+            name.under(n == 1 ? "Signals to measure: a name, then a movie, a channel number, or both" : null);
+            Field source = form.fileOrFolder("signal" + n, "in").besideLast().following(movie, changed -> "");
+            signals.add(new Field[] {name, source, form.text("channel" + n, "channel").besideLast()});
+        }
+        Field model = form.folder("model", "Model").under("Seldom needed").hint("empty for the bundled one");
+        Field labels = form.fileOrFolder("labels", "Own labels").following(movie, changed -> "");
+        Field embryo = form.text("embryo", "Embryo").following(movie, changed -> "");
+        embryo.hint("its number, if several are in the field");
+        form.fill();
+
+        Message request = new Message().with("do", "run").with("movie", movie.text()).with("results", results.text());
+        request.with("voxel_size", Arrays.asList(z.number(), y.number(), x.number()));
+        request.with("interval", interval.number()).with("channel", channel.text());
+        request.with("signals", signals.stream().map(RunPipeline::texts).collect(Collectors.toList()));
+        request.with("model", model.text()).with("labels", labels.text()).with("embryo", embryo.number());
+        Message reply = Job.run(TITLE, request);
+        if (form.isDialog()) {
+            offerNextStep(reply, results.text());
+        }
+    }
+
+    /** A new movie gets a new folder, so that the results of the last one are not overwritten. */
+    private static String beside(String movie) {
+        String stem = movie.trim().replaceAll("^\"|\"$", "").replaceAll("[^/\\\\]*\\*.*", "");
+        return stem.isEmpty() ? "" : stem.replaceAll("(?i)([/\\\\]+|\\.(tiff?|klb|nd2|zarr/?))$", "") + "_morula";
+    }
+
+    private static List<String> texts(Field[] fields) {
+        return Arrays.stream(fields).map(Field::text).collect(Collectors.toList());
+    }
+
+    private static void offerNextStep(Message reply, String results) {
+        GenericDialog dialog = new NonBlockingGenericDialog(TITLE + ": finished");
+        reply.list("lines").forEach(line -> dialog.addMessage(Errors.wrap((String) line)));
+        dialog.enableYesNoCancel("Open report", "Correct");
+        dialog.setCancelLabel("Close");
+        dialog.showDialog();
+        if (dialog.wasOKed()) {
+            OpenReport.browse(reply.text("report"));
+        } else if (!dialog.wasCanceled()) {
+            IJ.showStatus("Opening the corrector");
+            Correct.open(results);
+        }
+    }
+}
