@@ -4,14 +4,11 @@ import itertools
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from morula.networks.boxes import Box, Mask, coarser, extent, grown, seen_along
 from morula.networks.layers import Sizes
-
-Box = tuple[slice, ...]
 
 WORTH_SPLITTING = 0.93
 """A tile is cut in two if the parts, with their halos, have less than this share of its voxels."""
@@ -23,34 +20,6 @@ class Tile:
 
     core: Box
     outer: Box
-
-
-@dataclass(frozen=True, eq=False)
-class Mask:
-    """A part of an image, coarsely: a flag for each brick of voxels."""
-
-    flags: NDArray[np.bool_]
-    brick: Sizes
-
-    @classmethod
-    def whole(cls, shape: Sizes, brick: Sizes) -> "Mask":
-        """All of an image."""
-        return cls(np.ones([-(-size // step) for size, step in zip(shape, brick, strict=True)], bool), brick)
-
-    def inside(self, box: Box) -> NDArray[np.bool_]:
-        """The flags of the bricks that a box touches."""
-        return self.flags[coarser(box, self.brick)]
-
-    def bounds(self, box: Box) -> Box | None:
-        """The smallest box around the flagged part of a box, if it has any."""
-        flags = self.inside(box)
-        spans = []
-        for axis, (part, step) in enumerate(zip(box, self.brick, strict=True)):
-            places = np.flatnonzero(_seen_along(flags, axis)) + part.start // step
-            if not places.size:
-                return None
-            spans.append(slice(max(part.start, int(places[0]) * step), min(part.stop, (int(places[-1]) + 1) * step)))
-        return tuple(spans)
 
 
 @dataclass(frozen=True)
@@ -87,7 +56,7 @@ class Tiler:
             # The voxels of a tile around the first n slices of bricks, and of one around the slices from n on.
             before, after = np.ones(flags.shape[axis]), np.ones(flags.shape[axis])
             for other, size in enumerate(flags.shape):
-                plan = np.diag(_seen_along(flags, axis)) if other == axis else _seen_along(flags, axis, other)
+                plan = np.diag(seen_along(flags, axis)) if other == axis else seen_along(flags, axis, other)
                 first = np.where(plan, np.arange(size), size).min(axis=1)
                 last = np.where(plan, np.arange(size), -1).max(axis=1)
                 for voxels, way in ((before, slice(None)), (after, slice(None, None, -1))):
@@ -120,44 +89,3 @@ class Tiler:
             return None
         before = extent(bricks)[axis] * (counts[axis] // 2) // counts[axis]
         return axis, (bricks[axis].start + before) * brick[axis]
-
-
-def whole(shape: Sizes) -> Box:
-    """The box of a whole image."""
-    return tuple(slice(0, size) for size in shape)
-
-
-def extent(box: Box) -> Sizes:
-    """A box's shape."""
-    return tuple(part.stop - part.start for part in box)
-
-
-def relative(box: Box, outer: Box) -> Box:
-    """Where a box lies in the array that holds another."""
-    return tuple(slice(a.start - b.start, a.stop - b.start) for a, b in zip(box, outer, strict=True))
-
-
-def coarser(box: Box, spacing: Sizes) -> Box:
-    """The cells that a box touches, on a grid of one cell for each `spacing` voxels."""
-    return tuple(slice(part.start // step, -(-part.stop // step)) for part, step in zip(box, spacing, strict=True))
-
-
-def finer(box: Box, spacing: Sizes) -> Box:
-    """The voxels of a box of cells."""
-    return tuple(slice(part.start * step, part.stop * step) for part, step in zip(box, spacing, strict=True))
-
-
-def grown(box: Box, margin: Sizes, alignment: Sizes, image: Box) -> Box:
-    """A box with a margin, widened to multiples of the alignment, inside the image."""
-    return tuple(
-        slice(
-            max(limit.start, (part.start - more) // step * step), min(limit.stop, -(-(part.stop + more) // step) * step)
-        )
-        for part, more, step, limit in zip(box, margin, alignment, image, strict=True)
-    )
-
-
-def _seen_along(flags: NDArray[np.bool_], *axes: int) -> NDArray[Any]:
-    """The flags projected onto some axes, in the order given."""
-    projected = np.asarray(flags.any(axis=tuple(axis for axis in range(flags.ndim) if axis not in axes)))
-    return projected if list(axes) == sorted(axes) else projected.T

@@ -11,9 +11,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
+from morula.networks.boxes import Box, Mask, relative
 from morula.networks.layers import Sizes
 from morula.networks.runtime import compile_network
-from morula.networks.tiles import Box, Mask, Tiler, relative
+from morula.networks.tiles import Tiler
 from morula.segment.architecture import Stages
 from morula.segment.models import Model
 from morula.segment.polyhedra import Polyhedra

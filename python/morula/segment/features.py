@@ -5,9 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.networks.boxes import Box, Mask, coarser, extent, finer, relative, whole
 from morula.networks.layers import Layer, Sizes
 from morula.networks.runtime import compile_network
-from morula.networks.tiles import Box, Mask, Tiler, coarser, extent, finer, relative, whole
+from morula.networks.tiles import Tiler
 from morula.segment.preparation import Prepared
 
 

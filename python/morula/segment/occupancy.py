@@ -5,20 +5,22 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from morula.images import VoxelSize
+from morula.networks.boxes import Mask
 from morula.networks.layers import Sizes
-from morula.networks.tiles import Mask
 from morula.segment.levels import Levels
 from morula.segment.resampling import binned
 from morula.segment.survey import Survey
 
 WIDEST_UM = 40.0
 """Light that is even over more than this is the local background: haze, or an unevenly lit field."""
-NOISE_MULTIPLE = 6.0
+NOISE_MULTIPLE = 5.5
 """A cell is occupied if it is this many standard deviations of the survey above the local background..."""
 FAINTEST = 0.05
 """...and this share of a typical nucleus's contrast."""
 CERTAIN = 0.5
 """A cell with this share of a typical nucleus's contrast is occupied whatever lies around it."""
+SPECK_UM3 = 30.0
+"""Smaller groups of such cells are noise: the survey's smoothing spreads even a point over five times as much."""
 
 
 def occupied_cells(survey: Survey, levels: Levels) -> NDArray[np.bool_]:
@@ -30,7 +32,10 @@ def occupied_cells(survey: Survey, levels: Levels) -> NDArray[np.bool_]:
     np.minimum(floor, levels.background + CERTAIN * contrast, out=floor)
     for axis, size in enumerate(survey.smooth.shape):
         floor = floor.take(np.arange(size) // 2, axis)
-    return np.asarray(survey.smooth > floor)
+    above = survey.smooth > floor
+    groups = ndimage.label(above)[0][above]
+    above[above] = np.bincount(groups)[groups] * np.prod(survey.cell_um) >= SPECK_UM3
+    return np.asarray(above)
 
 
 def mask_around(

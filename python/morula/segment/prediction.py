@@ -6,8 +6,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from morula.networks.boxes import coarser, extent, finer, grown, whole
 from morula.networks.runtime import compile_network
-from morula.networks.tiles import Tiler, coarser, extent, finer, grown, whole
+from morula.networks.tiles import Tiler
 from morula.networks.weights import Weights
 from morula.segment.architecture import build_stages
 from morula.segment.candidates import Head
@@ -22,8 +23,10 @@ TRUNK_VALUES = 130e6
 """In the widest layer of one tile of the trunk. This sets the peak memory."""
 BLOCK_VALUES = 32e6
 """The same for one block of the stem or the head."""
-CONTEXT_UM = (4.0, 4.0, 4.0)
+CONTEXT_UM = 6.0
 """How much of the frame the network sees around what is occupied; beyond it, it sees an even background."""
+CONTEXT_VOXELS = 16
+"""The same in voxels along x, if that is more: with coarse voxels a network looks further, and costs less."""
 CENTRE_MARGIN_UM = (2.0, 1.0, 1.0)
 """How far outside what is occupied a nucleus's centre is looked for."""
 BRICK_UM = 2.0
@@ -72,13 +75,12 @@ class _Predictor:
         shape = extent(padded)
         z, y, x = (step * size for step, size in zip(self._grid, frame.voxel_size, strict=True))
         brick = tuple(max(1, round(BRICK_UM / size)) for size in (z, y, x))
+        around = max(CONTEXT_UM, CONTEXT_VOXELS * frame.voxel_size[2])
         centres, context = (
             mask_around(frame.occupied, frame.survey.cell_um, margin, shape, brick, (z, y, x))
-            for margin in (CENTRE_MARGIN_UM, CONTEXT_UM)
+            for margin in (CENTRE_MARGIN_UM, (around, around, around))
         )
-        if (seen := context.bounds(padded)) is None:
-            return
-        for tile in self._tiler.cover(centres, seen, seen):
+        for tile in (tile for island in context.islands(padded) for tile in self._tiler.cover(centres, island, island)):
             box = grown(context.bounds(tile.outer) or tile.core, (0, 0, 0), alignment, padded)
             features = self._trunk(self._stem.features(frame, shape, box, context, centres))
             frame.release()

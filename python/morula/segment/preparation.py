@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.images import ArrayVolume, Region, Shape, Volume, VoxelSize
-from morula.networks.tiles import Box, Mask, extent, whole
+from morula.networks.boxes import Box, Mask, extent, whole
 from morula.segment import resampling
 from morula.segment.levels import Levels, levels_of
 from morula.segment.model_input import ModelInput

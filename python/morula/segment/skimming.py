@@ -20,6 +20,8 @@ UNUSUAL = 4.0
 """A block is lit if its size is this many standard deviations from the usual at its place on the sensor."""
 WIDEST_SPREAD = 0.004
 """The sizes of empty blocks may vary by this share; more would hide a nucleus."""
+CROWDED = 0.25
+"""With more than this share of lit blocks along z, all at that place count as lit."""
 LEAST_LAYERS = 5
 """Of blocks along z, to tell the usual size from."""
 LEAST_CONTRAST = 8.0
@@ -100,7 +102,11 @@ def _lit_blocks(sizes: NDArray[Any]) -> NDArray[np.bool_] | None:
     excess -= np.median(excess, axis=(1, 2), keepdims=True)
     excess *= np.sqrt(usual / np.median(usual))  # Small blocks at the edges vary more.
     spread = MAD_TO_SD * np.median(np.abs(excess), axis=(1, 2), keepdims=True)
-    return None if spread[:-1].max() > WIDEST_SPREAD else np.asarray(np.abs(excess) > UNUSUAL * spread)
+    if spread[:-1].max() > WIDEST_SPREAD:
+        return None
+    lit = np.abs(excess) > UNUSUAL * spread
+    # Where the embryo fills much of the depth, the usual size is not that of an empty block.
+    return np.asarray(lit | (lit.mean(axis=0) > CROWDED))
 
 
 def _shared_part(span: range, block: int, step: int) -> tuple[slice, slice]:
