@@ -15,8 +15,6 @@ NOISE_GRAIN = 2.0
 """The width of the noise cube's features, in its own voxels."""
 LUMP_SIZE = 1.7
 """Radians of a surface wave for each radius: about three lumps around the outline."""
-NUCLEOLUS_RADII = (0.15, 0.36)
-"""As shares of the nucleus's radius."""
 CONDENSED_TEXTURE = 0.45
 
 
@@ -29,6 +27,8 @@ class Chromatin:
     grain_um: float = 0.7
     nucleoli: int = 3
     """At most; they are dark."""
+    nucleolus_size: float = 0.36
+    """The largest, as a share of the nucleus's radius."""
     rim: float = 0.2
     """How much brighter the envelope is than the centre, as a share."""
 
@@ -79,7 +79,8 @@ class Body:
         density *= 1 + envelope * chromatin.rim * (np.minimum((ball**2).sum(axis=0), 1) ** 2 - 3 / 7)
         for _ in range(rng.integers(chromatin.nucleoli + 1)):
             distance = np.linalg.norm(ball - rng.uniform(-0.4, 0.4, (3, 1)).astype(np.float32), axis=0)
-            density *= 1 - 0.85 * envelope * np.clip(4.5 - 4 * distance / rng.uniform(*NUCLEOLUS_RADII), 0, 1)
+            size = chromatin.nucleolus_size * rng.uniform(0.4, 1)
+            density *= 1 - 0.85 * envelope * np.clip(4.5 - 4 * distance / size, 0, 1)
         return np.asarray(density * self.brightness, np.float32)
 
 

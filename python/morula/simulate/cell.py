@@ -9,7 +9,7 @@ from morula.simulate.body import Floats
 # By generation: 3 is the 8-cell stage. Later generations keep the last value.
 CYCLE_HOURS = (20.0, 20.0, 12.0, 11.0, 9.9, 12.8, 14.0, 16.0)
 CYCLE_SPREAD_HOURS = (0.8, 0.8, 0.8, 0.8, 0.7, 1.4, 2.0, 2.5)
-FULL_VOLUME_UM3 = (4200.0, 3600.0, 2800.0, 2150.0, 1700.0, 1350.0, 800.0, 600.0)
+FULL_VOLUME_UM3 = (4200.0, 3600.0, 2800.0, 2150.0, 1700.0, 1550.0, 850.0, 620.0)
 """Of the nucleus just before mitosis."""
 INNER_CYCLE_RATIO = 1.13
 INNER_VOLUME_RATIO = 0.85
@@ -21,7 +21,7 @@ DECONDENSING_MINUTES = 25.0
 # As shares of the full volume.
 PLATE_VOLUME = 0.36
 ANAPHASE_VOLUME = 0.24
-EARLY_VOLUME = 0.58
+EARLY_VOLUME = 0.6
 PLATE_ASPECT = 0.42
 """Thickness over width."""
 

@@ -13,6 +13,8 @@ from morula.simulate.cell import Cell
 from morula.simulate.tissue import STEP_MINUTES, Tissue, unit
 
 MOST_CELLS = 2000
+LONGEST_INTERVAL = 240
+"""Minutes. No cell divides twice in this time."""
 MEDIAN_TURN_DEGREES = 6.0
 TUMBLE_DEGREES = (30.0, 180.0)
 DRIFT_UM = 1.2
@@ -53,8 +55,11 @@ def simulate_embryo(
 
     `interval` is in minutes, and `tumbling` is the share of frames in which the embryo turns by 30 to 180 degrees.
     """
-    if frames < 1 or interval <= 0 or start_cells < 1:
-        raise MorulaError("Cannot simulate that embryo. Give positive numbers of frames, minutes and cells.")
+    if frames < 1 or start_cells < 1 or seed < 0 or not 0 < interval <= LONGEST_INTERVAL:
+        raise MorulaError(
+            "Cannot simulate that embryo. Give at least one frame and one cell, a seed from 0, and an interval above 0 "
+            f"and up to {LONGEST_INTERVAL} minutes."
+        )
     rng = np.random.default_rng(seed)
     tissue = Tissue(min(start_cells, 8), rng)
     while len(tissue.cells) < min(start_cells, MOST_CELLS + 1):

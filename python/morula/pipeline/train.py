@@ -1,0 +1,196 @@
+"""Training a segmentation model into a folder of its own."""
+
+import json
+import math
+import os
+import shutil
+from collections.abc import Collection, Sequence
+from dataclasses import asdict, dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from morula import __version__
+from morula.atomic import write_text
+from morula.errors import MorulaError
+from morula.evaluate.labels import LabelScore
+from morula.images import VoxelSize
+from morula.pipeline.train_frames import corrected_frames, paired_frames, split
+from morula.progress import Progress, counted, silent
+from morula.results.digests import digest
+from morula.results.lock import locked
+from morula.segment import Model, find_model, find_models, model_names
+from morula.segment.config import Thresholds
+from morula.segment.model_input import ModelInput
+from morula.segment.training import recipes
+from morula.segment.training.labelled import LabelledFrame, best_thresholds, score_model
+from morula.segment.training.simulated import simulated_frames
+
+WORK = ".training"
+CONFIG = "config.json"
+THRESHOLD_FRAMES = 40
+"""At most this many of the frames that were learnt from choose the thresholds."""
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a training did. Scores are at IoU 0.5 on the held-out frames, and None without any."""
+
+    folder: Path
+    learnt_from: list[str]
+    held_out: list[str]
+    steps: int
+    minutes: float
+    thresholds: Thresholds
+    before: LabelScore | None
+    """Of the starting model; from scratch, of the bundled one."""
+    after: LabelScore | None
+
+
+def train_model(
+    output: str | Path,
+    results: Sequence[str | Path] = (),
+    *,
+    images: Sequence[str | Path] = (),
+    labels: Sequence[str | Path] = (),
+    simulated: bool = False,
+    frames: Collection[int] | None = None,
+    voxel_size: VoxelSize | None = None,
+    channel: int | str | None = None,
+    model: str | Path | None = "bundled",
+    thresholds_only: bool = False,
+    steps: int | None = None,
+    minutes: float | None = None,
+    hold_out: float = 0.2,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Training:
+    """Write a StarDist-3D folder. After an interruption, the same call goes on from the last checkpoint.
+
+    Args:
+        results: Results folders, one for each embryo. Their corrected frames are used.
+        images: Movies, one for each embryo, and in `labels` their label images.
+        simulated: Learn from the simulator instead, as the bundled model did.
+        frames: Use only these frame numbers, whether they were corrected or not.
+        model: The model to fine-tune; None trains from scratch.
+        thresholds_only: Keep the model's weights, and only choose its thresholds.
+        minutes: End the training after this long, if its steps are not done by then.
+        hold_out: The share of the embryos, or of one embryo's frames, that is only used for scoring.
+    """
+    output = Path(output)
+    if (
+        (steps is not None and steps < 1)
+        or (minutes is not None and not 0 < minutes < math.inf)
+        or not 0 <= seed < 2**32
+    ):
+        raise MorulaError("--steps and --minutes must be above 0, and --seed a whole number from 0. Correct them.")
+    if thresholds_only and model is None:
+        raise MorulaError("--thresholds-only needs a trained model. Leave out --from-scratch.")
+    if len(images) != len(labels) or simulated == bool(results or images):
+        raise MorulaError(
+            "Say what to learn from: results folders, or --images with --labels for each embryo, or --simulated alone."
+        )
+    _check_free(output)
+    base = None if model is None else _one_model(model, progress)
+    if simulated:
+        size = recipes.simulated_voxel_size(base)
+        learnt, held = (simulated_frames(size, range(half, 2 * THRESHOLD_FRAMES, 2)) for half in (0, 1))
+    else:
+        embryos = [corrected_frames(folder, frames) for folder in results]
+        embryos += [paired_frames(*pair, frames, voxel_size, channel) for pair in zip(images, labels, strict=True)]
+        learnt, held = split(embryos, hold_out)
+        if not any(frame.size_um for frame in learnt):
+            raise MorulaError(f"The labels of {learnt[0].name} hold no nucleus. Give frames with labelled nuclei.")
+    before = score_model(base or find_model(), counted(held, "Scoring before", progress)) if held else None
+
+    with locked(output, output / WORK / "lock"):
+        _check_free(output)
+        draft, done, seconds = output / WORK / "draft", 0, 0.0
+        shutil.rmtree(draft, ignore_errors=True)
+        if base and thresholds_only:
+            _write_settings(draft, _settings(base), base.input)
+            shutil.copyfile(base.weights, draft / base.weights.name)
+        else:
+            recipe = recipes.for_simulation(base) if simulated else recipes.for_frames(base, learnt)
+            done, seconds = _fit(recipe, base, draft, steps or recipe.steps, minutes, seed, progress)
+        sample = learnt[:: math.ceil(len(learnt) / THRESHOLD_FRAMES)]
+        thresholds = best_thresholds(find_model(draft), counted(sample, "Choosing thresholds", progress))
+        write_text(draft / "thresholds.json", thresholds.model_dump_json() + "\n")
+        after = score_model(find_model(draft), counted(held, "Scoring after", progress)) if held else None
+        names = [["simulated scenes"] if simulated else [frame.name for frame in part] for part in (learnt, held)]
+        training = Training(output, names[0], names[1], done, seconds / 60, thresholds, before, after)
+        _write_record(draft, training, base, seed)
+        # A folder counts as a model once it has its config, so that comes last.
+        for path in sorted(draft.iterdir(), key=lambda path: path.name == CONFIG):
+            path.replace(output / path.name)
+    shutil.rmtree(output / WORK, ignore_errors=True)
+    return training
+
+
+def _fit(
+    recipe: recipes.Recipe,
+    base: Model | None,
+    draft: Path,
+    steps: int,
+    minutes: float | None,
+    seed: int,
+    progress: Progress,
+) -> tuple[int, float]:
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    from morula.networks.training import Schedule, fit
+    from morula.segment.training.batches import PatchBatches
+    from morula.segment.training.network import Trainee, new_config
+
+    settings = _settings(base) if base else new_config(recipe.voxel_size)
+    trainee = Trainee(settings, base.weights if base else None, seed)
+    _write_settings(draft, settings, recipe.input)
+    scenes = recipe.scenes(trainee.layout.patch, partial(counted, task="Reading frames", progress=progress))
+    key = digest(base and base.key, recipe.input, seed, *map(_content, recipe.frames))
+    checkpoint = draft.with_name(f"checkpoint-{key}.npz")
+    schedule = Schedule(steps, recipe.learning_rate, minutes)
+    run = fit(trainee.model, trainee.losses, PatchBatches(scenes, trainee.layout, seed), schedule, checkpoint, progress)
+    trainee.write_weights(draft / "weights_best.h5")
+    return run.steps, run.seconds
+
+
+def _one_model(name: str | Path, progress: Progress) -> Model:
+    first, *others = find_models(model_names(name), progress)
+    if others:
+        raise MorulaError(f"{name} is a pair of models. Train one at a time: {first.folder} or {others[0].folder}.")
+    return first
+
+
+def _check_free(output: Path) -> None:
+    if (output / CONFIG).exists():
+        raise MorulaError(f"{output} already holds a model, which training would overwrite. Choose another folder.")
+    if output.exists() and not (output / WORK).is_dir() and (output.is_file() or any(output.iterdir())):
+        raise MorulaError(f"{output} is not an empty folder. Give a new folder for the model.")
+
+
+def _content(frame: LabelledFrame) -> str:
+    labels = frame.read_labels()
+    return digest(frame.name, frame.voxel_size, labels.offset, labels.voxels.tobytes())
+
+
+def _settings(model: Model) -> dict[str, Any]:
+    return dict(json.loads((model.folder / CONFIG).read_bytes()))
+
+
+def _write_settings(folder: Path, settings: dict[str, Any], expects: ModelInput) -> None:
+    write_text(folder / CONFIG, json.dumps(settings) + "\n")
+    expects.write(folder)
+
+
+def _write_record(folder: Path, training: Training, base: Model | None, seed: int) -> None:
+    scores = {"before": training.before, "after": training.after}
+    record = {
+        "package_version": __version__,
+        "started_from": base and f"{base.folder.name} {base.key}",
+        "learnt_from": training.learnt_from,
+        "held_out": training.held_out,
+        "steps": training.steps,
+        "minutes": round(training.minutes, 1),
+        "seed": seed,
+        **{when: score and asdict(score) for when, score in scores.items()},
+    }
+    write_text(folder / "training.json", json.dumps(record, indent=2) + "\n")

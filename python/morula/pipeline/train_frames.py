@@ -1,0 +1,80 @@
+"""The labelled frames that `morula train` is given, and which of them it holds out."""
+
+from collections.abc import Collection, Sequence
+from functools import partial
+from pathlib import Path
+
+from morula.errors import MorulaError
+from morula.images import Frame, VoxelSize, open_movie, read_labels
+from morula.pipeline.inputs import MAX_VOXEL_SIZE_UM
+from morula.results import open_results
+from morula.segment.training.labelled import LabelledFrame
+
+Embryo = list[LabelledFrame]
+
+
+def corrected_frames(folder: str | Path, chosen: Collection[int] | None) -> Embryo:
+    """The frames of a results folder whose labels were edited, or else the `chosen` ones."""
+    results = open_results(folder)
+    movie = results.movie()
+    numbers = [t for t in results.manifest.frames if (results.labels.is_edited(t) if chosen is None else t in chosen)]
+    if not numbers:
+        raise MorulaError(
+            f"{folder} has {'no corrected frames' if chosen is None else 'none of the chosen frames'}. Correct some "
+            "with `morula correct`, or name frames whose labels are right with --frames."
+        )
+    if missing := [t for t in numbers if t not in movie.frames]:
+        raise MorulaError(f"The movie of {folder} no longer has frame {missing[0]}. Put it back, or use --frames.")
+    return [
+        LabelledFrame(
+            _name(t, movie.frames[t]), movie.frames[t].open, partial(results.labels.read, t), results.voxel_size
+        )
+        for t in numbers
+    ]
+
+
+def paired_frames(
+    images: str | Path,
+    labels: str | Path,
+    chosen: Collection[int] | None,
+    voxel_size: VoxelSize | None,
+    channel: int | str | None,
+) -> Embryo:
+    """Each label image with the image of the same frame number. Images without labels are passed over."""
+    movie, truth = open_movie(images, channel=channel), open_movie(labels)
+    size = voxel_size or movie.voxel_size or truth.voxel_size
+    if size is None or not all(0 < side <= MAX_VOXEL_SIZE_UM for side in size):
+        raise MorulaError(f"{images} has no usable voxel size. Give it in micrometres, such as --voxel-size 2 0.2 0.2.")
+    frames = dict(movie.frames)
+    if len(frames) == len(truth.frames) == 1:
+        frames = dict(zip(truth.frames, frames.values(), strict=True))
+    numbers = [t for t in truth.frames if chosen is None or t in chosen]
+    if not numbers:
+        raise MorulaError(f"{labels} has none of the chosen frames. Check the numbers after --frames.")
+    if missing := [t for t in numbers if t not in frames]:
+        raise MorulaError(
+            f"{truth.frames[missing[0]].path} labels frame {missing[0]}, which {images} lacks. "
+            "Give an image and its labels the same number in their names."
+        )
+    return [
+        LabelledFrame(_name(t, frames[t]), frames[t].open, partial(read_labels, truth.frames[t]), size) for t in numbers
+    ]
+
+
+def split(embryos: Sequence[Embryo], share: float) -> tuple[list[LabelledFrame], list[LabelledFrame]]:
+    """The frames to learn from, and those held out: the last embryos or, of one embryo, its last frames.
+
+    Frames of one embryo are so alike that a score on some of them flatters a model that learnt from the others.
+    """
+    if not 0 <= share < 1:
+        raise MorulaError(f"--hold-out {share:g} is not possible. Give a share from 0 to below 1, such as 0.2.")
+    names = [frame.name for embryo in embryos for frame in embryo]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise MorulaError(f"{twice[0]} is given twice. Give each embryo once.")
+    groups = embryos if len(embryos) > 1 else [[frame] for frame in embryos[0]]
+    kept = max(1, len(groups) - max(1, round(share * len(groups)))) if share else len(groups)
+    return [frame for group in groups[:kept] for frame in group], [frame for group in groups[kept:] for frame in group]
+
+
+def _name(t: int, frame: Frame) -> str:
+    return f"frame {t} ({frame.path.resolve()})"

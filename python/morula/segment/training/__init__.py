@@ -1,0 +1,1 @@
+"""Training a StarDist-3D model, on simulated scenes or on labelled frames."""

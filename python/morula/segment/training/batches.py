@@ -1,0 +1,105 @@
+"""Patches and their targets, cut from a stream of scenes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from morula.images import Shape, VoxelSize
+from morula.segment.training.targets import centrality, ray_lengths
+
+SCENE_MARGIN = 1.3
+"""A scene's sides over a patch's."""
+PATCHES_PER_SCENE = 10
+"""Making a scene costs as much as learning from a patch or two, so each serves several."""
+POOL_VOXELS = 25_000_000
+"""The scenes in use at one time hold about this many."""
+RAY_STARTS = 384
+"""Ray lengths are learnt at this many cells of a patch, drawn near the centres, where candidates come from."""
+RAY_ALLOWANCE = 0.25
+"""Voxels added to each ray. Flat faces between the rays' tips cut inside a nucleus; this gives its volume back."""
+GAIN_SPREAD = 0.3
+OFFSET_SPREAD = 0.04
+SMALL_NUCLEUS_WEIGHT = 4.0
+"""At most; a nucleus smaller than `TYPICAL_CELLS` grid cells weighs more in each of them."""
+TYPICAL_CELLS = 150
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    """A stack as the network gets it, and its labels."""
+
+    image: NDArray[np.float32]
+    labels: NDArray[Any]
+
+
+Scenes = Callable[[Shape, Generator], Example]
+"""Draws an example of at least the given shape."""
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """What a network takes and gives."""
+
+    patch: Shape
+    batch_size: int
+    grid: Shape
+    anisotropy: VoxelSize
+    directions: NDArray[np.float64]
+    """Of the rays, in voxels."""
+
+
+class PatchBatches:
+    """A step's batch depends on the seed and the step alone, so a resumed training sees what an unbroken one would."""
+
+    def __init__(self, scenes: Scenes, layout: Layout, seed: int) -> None:
+        self._scenes, self._layout, self._seed = scenes, layout, seed
+        depth, height, width = (round(side * SCENE_MARGIN) for side in layout.patch)
+        self._scene_shape = (depth, height, width)
+        self._pool = max(2, POOL_VOXELS // (depth * height * width))
+        self._scene = lru_cache(2 * self._pool)(self._new_scene)
+
+    def __call__(self, step: int) -> tuple[list[NDArray[Any]], list[NDArray[Any]]]:
+        """Images and the cells where rays start; then the centrality and the ray lengths, each with a weight."""
+        rng = np.random.default_rng([self._seed, 0, step])
+        newest = step * self._layout.batch_size // PATCHES_PER_SCENE + self._layout.batch_size
+        numbers = rng.integers(max(0, newest - self._pool), newest, self._layout.batch_size)
+        patches = [self._patch(*self._scene(int(number)), rng) for number in numbers]
+        images, starts, centres, lengths = (np.stack(parts) for parts in zip(*patches, strict=True))
+        return [images, starts], [centres, lengths]
+
+    def _new_scene(self, number: int) -> tuple[NDArray[Any], ...]:
+        example = self._scenes(self._scene_shape, np.random.default_rng([self._seed, 1, number]))
+        return example.image, example.labels, centrality(example.labels, self._layout.anisotropy)
+
+    def _patch(
+        self, image: NDArray[Any], labels: NDArray[Any], centres: NDArray[Any], rng: Generator
+    ) -> tuple[NDArray[Any], ...]:
+        layout = self._layout
+        flips = tuple(slice(None, None, step) for step in rng.choice([-1, 1], 3))
+        square = layout.patch[1] == layout.patch[2] and layout.anisotropy[1] == layout.anisotropy[2]
+        order = (0, 2, 1) if square and rng.random() < 0.5 else (0, 1, 2)
+        image, labels, centres = (voxels[flips].transpose(order) for voxels in (image, labels, centres))
+        # Rays are followed through the whole scene: a nucleus does not end where the patch does.
+        labels = np.ascontiguousarray(labels)
+        corner = rng.integers(np.subtract(image.shape, layout.patch) + 1)
+        cells = tuple(map(slice, corner, corner + layout.patch, layout.grid))
+        target, owners = centres[cells], labels[cells]
+        sizes = np.bincount(labels[labels > 0], minlength=1)[owners] / np.prod(layout.grid)
+        weights = np.where(owners > 0, np.clip(TYPICAL_CELLS / np.maximum(sizes, 1), 1, SMALL_NUCLEUS_WEIGHT), 1)
+
+        starts, lengths = np.zeros(RAY_STARTS, np.int32), np.zeros((RAY_STARTS, len(layout.directions)), np.float32)
+        if len(inside := np.flatnonzero(target)):
+            chances = target.ravel()[inside] ** 3 / sizes.ravel()[inside]
+            starts[:] = rng.choice(inside, RAY_STARTS, p=chances / chances.sum())
+            distinct, back = np.unique(starts, return_inverse=True)
+            voxels = corner + np.column_stack(np.unravel_index(distinct, target.shape)) * layout.grid
+            lengths = ray_lengths(labels, voxels, layout.directions)[back] + np.float32(RAY_ALLOWANCE)
+
+        patch = image[tuple(map(slice, corner, corner + layout.patch))]
+        patch = patch * np.float32(rng.lognormal(0, GAIN_SPREAD)) + np.float32(rng.normal(0, OFFSET_SPREAD))
+        return patch[..., None], starts, np.stack([target, weights], axis=-1, dtype=np.float32), lengths

@@ -1,0 +1,95 @@
+"""Frames whose labels are known, and how a model scores on them."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from morula.errors import MorulaError
+from morula.evaluate.labels import DEFAULT_IOU, LabelScore, score_labels, score_overlap
+from morula.evaluate.overlap import Overlap
+from morula.images import Labels, Volume, VoxelSize
+from morula.segment.config import Thresholds
+from morula.segment.model_input import ModelInput
+from morula.segment.models import Model
+from morula.segment.polyhedra import distinct, paint
+from morula.segment.prediction import find_candidates
+from morula.segment.preparation import Prepared, prepare
+from morula.segment.rays import rays_of
+from morula.segment.resampling import resample_labels
+from morula.segment.unusable import UnusableFrame
+
+PROBABILITIES = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
+OVERLAPS = (0.2, 0.3, 0.4, 0.5)
+IOUS = (0.3, 0.5, 0.7)
+"""Thresholds are judged by their mean F1 at these cut-offs, as StarDist judges them."""
+AS_GOOD = 0.002
+"""Thresholds within this F1 of the best are tied."""
+
+
+@dataclass(frozen=True, eq=False)
+class LabelledFrame:
+    """Every nucleus in the image is labelled."""
+
+    name: str
+    open: Callable[[], AbstractContextManager[Volume]]
+    read_labels: Callable[[], Labels]
+    voxel_size: VoxelSize
+
+    @cached_property
+    def size_um(self) -> float:
+        """The diameter of the ball with the median nucleus's volume; 0 without nuclei."""
+        voxels = self.read_labels().voxels
+        counts = np.unique_counts(voxels[voxels > 0]).counts
+        return float(np.cbrt(6 / np.pi * np.median(counts) * np.prod(self.voxel_size))) if len(counts) else 0.0
+
+    @contextmanager
+    def prepared(self, expects: ModelInput) -> Iterator[tuple[Prepared, Labels]]:
+        """The frame as a model gets it, and the labels on the frame's own grid."""
+        labels = self.read_labels()
+        with self.open() as volume:
+            if volume.shape != labels.shape:
+                raise MorulaError(
+                    f"{self.name} has the shape {volume.shape}, and its labels {labels.shape}. "
+                    "Give labels on the same grid as their image."
+                )
+            try:
+                yield prepare(volume, self.voxel_size, expects), labels
+            except UnusableFrame as error:
+                raise MorulaError(f"Cannot use {self.name}: {error}") from error
+
+
+def score_model(model: Model, frames: Iterable[LabelledFrame]) -> LabelScore:
+    """Pooled over the frames, at IoU 0.5."""
+    score, rays = LabelScore(), rays_of(model)
+    for frame in frames:
+        with frame.prepared(model.input) as (prepared, truth):
+            nuclei = distinct(find_candidates(prepared, model), rays, model.thresholds.nms)
+        score += score_labels(paint(nuclei, rays, prepared.steps, truth.shape).trimmed(), truth, DEFAULT_IOU)
+    return score
+
+
+def best_thresholds(model: Model, frames: Iterable[LabelledFrame]) -> Thresholds:
+    """The network runs once on each frame."""
+    lenient = replace(model, thresholds=Thresholds(prob=min(PROBABILITIES)), key=f"{model.key} lenient")
+    rays = rays_of(model)
+    scores = np.full((len(PROBABILITIES), len(OVERLAPS), len(IOUS)), LabelScore())
+    for frame in frames:
+        with frame.prepared(model.input) as (prepared, labels):
+            candidates = find_candidates(prepared, lenient)
+        truth = Labels.from_array(resample_labels(labels.read(), prepared.steps))
+        for column, overlap in enumerate(OVERLAPS):
+            # Suppression goes from the most probable down, so a higher threshold only shortens its result.
+            nuclei = distinct(candidates, rays, overlap)
+            counts = (nuclei.probabilities > np.array(PROBABILITIES)[:, None]).sum(axis=1)
+            for count in np.unique(counts):
+                painted = paint(nuclei.take(np.arange(count)), rays, (1, 1, 1), truth.shape).trimmed()
+                shared = Overlap.between(painted, truth)
+                scores[counts == count, column] += np.array([score_overlap(shared, iou) for iou in IOUS])
+    f1 = np.nan_to_num(np.vectorize(lambda score: score.f1)(scores)).mean(axis=-1)
+    # On a few frames many settings tie. The one nearest the middle of the tie is the safest on other frames.
+    tied = np.argwhere(f1 >= f1.max() - AS_GOOD)
+    row, column = tied[np.linalg.norm(tied - tied.mean(axis=0), axis=1).argmin()]
+    return Thresholds(prob=PROBABILITIES[row], nms=OVERLAPS[column])

@@ -1,0 +1,83 @@
+"""What each kind of training learns from, at which voxel size, how fast and for how long."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+
+from morula.errors import MorulaError
+from morula.images import Shape, VoxelSize
+from morula.segment.model_input import ModelInput
+from morula.segment.models import Model
+from morula.segment.training.batches import Example, Scenes
+from morula.segment.training.labelled import LabelledFrame
+from morula.segment.training.simulated import simulated_example
+from morula.segment.training.warping import load_source, warped_example
+
+BUNDLED_VOXEL_SIZE = (2.0, 0.832, 0.832)
+SCRATCH_RATE = 3e-3
+TUNING_RATE = 6e-4
+SIMULATION_STEPS = 25_000
+SCRATCH_STEPS = 8000
+TUNING_STEPS = 1000
+REHEARSAL_SHARE = 0.25
+"""Of the scenes in fine-tuning are simulated, so that a few frames without mitosis do not make a model forget it."""
+REHEARSAL_WIDTHS_UM = (0.5, 1.5)
+"""The simulator's scenes suit models whose voxels are this wide."""
+NUCLEUS_VOXELS = (6, 14, 14)
+"""From scratch, frames are binned until the median nucleus is about this many voxels across."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`voxel_size` is the network's."""
+
+    frames: Sequence[LabelledFrame]
+    simulated_share: float
+    voxel_size: VoxelSize
+    input: ModelInput
+    learning_rate: float
+    steps: int
+
+    def scenes(self, patch: Shape, reading: Callable[[Collection[LabelledFrame]], Iterable[LabelledFrame]]) -> Scenes:
+        """Load the frames, which pass through `reading` so that the caller can show progress."""
+        sources = [load_source(frame, self.input, patch, len(self.frames)) for frame in reading(self.frames)]
+
+        def draw(shape: Shape, rng: Generator) -> Example:
+            if not sources or rng.random() < self.simulated_share:
+                return simulated_example(self.voxel_size, shape, rng)
+            return warped_example(sources, shape, rng)
+
+        return draw
+
+
+def for_simulation(base: Model | None) -> Recipe:
+    """Without a `base`, the bundled model's recipe."""
+    size = simulated_voxel_size(base)
+    return Recipe((), 1.0, size, ModelInput(voxel_size_um=size, scaling="levels"), SCRATCH_RATE, SIMULATION_STEPS)
+
+
+def for_frames(base: Model | None, frames: Sequence[LabelledFrame]) -> Recipe:
+    """Fine-tuning keeps the model's voxel size and input scaling."""
+    if base:
+        size = base.input.voxel_size_um or frames[0].voxel_size
+        return Recipe(frames, REHEARSAL_SHARE * _suits_simulator(base), size, base.input, TUNING_RATE, TUNING_STEPS)
+    diameter = np.median([frame.size_um for frame in frames if frame.size_um])
+    finest = np.median([frame.voxel_size for frame in frames], axis=0)
+    z, y, x = (finest * np.maximum(np.round(diameter / np.multiply(NUCLEUS_VOXELS, finest)), 1)).round(6).tolist()
+    return Recipe(
+        frames, 0.0, (z, y, x), ModelInput(voxel_size_um=(z, y, x), scaling="levels"), SCRATCH_RATE, SCRATCH_STEPS
+    )
+
+
+def simulated_voxel_size(base: Model | None) -> VoxelSize:
+    """The voxel size at which a model learns from the simulator."""
+    if base and not _suits_simulator(base):
+        raise MorulaError(f"{base.folder} expects other input than the simulator gives. Use --from-scratch.")
+    return (base.input.voxel_size_um if base else None) or BUNDLED_VOXEL_SIZE
+
+
+def _suits_simulator(model: Model) -> bool:
+    size, (finest, coarsest) = model.input.voxel_size_um, REHEARSAL_WIDTHS_UM
+    return model.input.scaling == "levels" and size is not None and finest <= size[2] <= coarsest

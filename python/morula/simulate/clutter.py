@@ -1,0 +1,77 @@
+"""Light that is not a nucleus: glowing cytoplasm, clouds, streaks and specks. The origin is the field's middle."""
+
+import numpy as np
+from numpy.random import Generator
+from scipy import ndimage
+from scipy.spatial.transform import Rotation
+
+from morula.simulate.body import Body, Chromatin, Floats, noise_at
+from morula.simulate.crowds import log_uniform
+from morula.simulate.microscope import wide_blur
+from morula.simulate.specimen import Grid, paint_density
+
+FIELD_UM = 32.0
+"""Clutter is centred within this of the origin."""
+SMOOTH = Chromatin(texture=0.0, nucleoli=0, rim=0.0)
+
+
+def random_clutter(grid: Grid, density: Floats, rng: Generator) -> Floats:
+    """Fluorescence to add to the nuclei's `density`, in the same unit: a typical nucleus has 1."""
+    size = np.array(grid.voxel_size)
+    clutter = np.zeros(grid.shape, np.float32)
+    if rng.random() < 0.35:
+        clutter += log_uniform(rng, 0.03, 0.45) * _cytoplasm(density, size, rng)
+    if rng.random() < 0.3:
+        # A spinning disk's pinholes pass light from nuclei far out of focus.
+        ghosts = wide_blur(density, np.array([rng.uniform(5, 12), *[rng.uniform(2.5, 6)] * 2]) / size)
+        shift = round(rng.uniform(15, 35) / size[0])
+        clutter += rng.uniform(0.05, 0.4) * np.roll(ghosts, shift, axis=0)
+    for _ in range(rng.poisson(1.0)):
+        clutter += log_uniform(rng, 0.02, 0.3) * _cloud(grid, rng)
+    if rng.random() < (0.2 if density.any() else 0.7):
+        clutter += ndimage.gaussian_filter(_streak(grid, rng), rng.uniform(0.2, 1.2) / size, truncate=2.5)
+    if rng.random() < 0.45:
+        clutter += paint_density([_speck(rng) for _ in range(round(log_uniform(rng, 1, 25)))], grid, SMOOTH)
+    return clutter
+
+
+def _cytoplasm(density: Floats, size: Floats, rng: Generator) -> Floats:
+    """An uneven glow that fills the tissue around the nuclei and ends at its surface."""
+    near = wide_blur((density > 0.1).astype(np.float32), rng.uniform(4, 9) / size)
+    grain = wide_blur(rng.standard_normal(density.shape, np.float32), rng.uniform(1.5, 5) / size)
+    uneven = np.exp(grain * (rng.uniform(0.05, 0.3) / grain.std()))
+    return np.asarray(np.clip(near * 60 - rng.uniform(0.3, 1.5), 0, 1) * uneven * (1 - np.minimum(density * 4, 1)))
+
+
+def _cloud(grid: Grid, rng: Generator) -> Floats:
+    """A Gaussian: unlike a dim nucleus, it has no edge."""
+    widths = log_uniform(rng, 3, 14) * rng.lognormal(0, 0.3, 3)
+    z, y, x = (
+        np.exp(-(((origin + step * np.arange(count) - rng.uniform(-FIELD_UM, FIELD_UM)) / width) ** 2) / 2)
+        for origin, step, count, width in zip(grid.origin_um, grid.voxel_size, grid.shape, widths, strict=True)
+    )
+    return np.asarray(z.astype(np.float32)[:, None, None] * np.outer(y, x).astype(np.float32))
+
+
+def _streak(grid: Grid, rng: Generator) -> Floats:
+    """A curved fibre or ribbon with a grain along its length, such as the glint of a well's wall."""
+    points = np.indices(grid.shape, np.float32).reshape(3, -1) * np.array(grid.voxel_size, np.float32)[:, None]
+    points += (grid.origin_um - rng.uniform(-FIELD_UM, FIELD_UM, 3) * 0.7).astype(np.float32)[:, None]
+    lying = Rotation.from_euler("xz", rng.uniform(0, 2 * np.pi, 2)).inv()
+    turn = Rotation.random(rng=rng) if rng.random() < 0.5 else lying
+    thick, wide, long = turn.as_matrix().astype(np.float32) @ points
+    thick, wide = thick + rng.normal(0, 0.004) * long**2, wide + rng.normal(0, 0.004) * long**2
+    thickness = log_uniform(rng, 0.8, 4.5)
+    section = (thick / thickness) ** 2 + (wide / (thickness * log_uniform(rng, 1, 6))) ** 2
+    near = section < 4
+    grain = np.stack([thick[near], wide[near], long[near] / rng.uniform(5, 20)]) * rng.uniform(0.8, 2.5)
+    level = -(section[near] ** rng.uniform(1, 2.5)) - (long[near] / rng.uniform(25, 80)) ** 2
+    streak = np.zeros(len(section), np.float32)
+    streak[near] = log_uniform(rng, 0.04, 1.2) * np.exp(level + rng.uniform(0, 0.4) * noise_at(grain))
+    return streak.reshape(grid.shape)
+
+
+def _speck(rng: Generator) -> Body:
+    radius = rng.uniform(0.4, 1.4)
+    centre, axes = rng.uniform(-FIELD_UM, FIELD_UM, 3), Rotation.random(rng=rng).as_matrix()
+    return Body(0, centre, axes, radius * rng.lognormal(0, 0.2, 3), log_uniform(rng, 0.3, 4) / radius, seed=0)

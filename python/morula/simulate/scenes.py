@@ -1,0 +1,148 @@
+"""Small stacks from a random specimen, microscope and processing, so that a network learns to rely on none of them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from scipy import ndimage
+
+from morula.images import WHOLE, Shape, VoxelSize
+from morula.simulate.body import Body, Chromatin, Floats
+from morula.simulate.clutter import random_clutter
+from morula.simulate.crowds import log_uniform, random_crowd
+from morula.simulate.microscope import Microscope, wide_blur
+from morula.simulate.specimen import Grid, paint_density, paint_labels
+
+BACKGROUND = 400.0
+READ_NOISE = 10.0
+"""Counts; only ratios to them matter."""
+CONTRASTS = (1.2, 80.0)
+"""The range of a typical nucleus's brightness, in read noises."""
+LEAST_EVIDENCE = 16.0
+"""No nucleus is fainter than this many standard errors of the noise's mean over its voxels."""
+SHARP_UM = (1.6, 0.5, 0.5)
+OUTLINE_SPREAD = 2.5
+"""People outline the blurred signal: a label grows by this many standard deviations of the blur beyond `SHARP_UM`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    """A stack and its truth."""
+
+    image: NDArray[np.float32]
+    voxel_size: VoxelSize
+    """As the microscope would state it. In truth z may be finer, as it is where refractive indices differ."""
+    background: float
+    foreground: float
+    """The level of a typical nucleus."""
+    _grid: Grid
+    _bodies: list[Body]
+    _spread_um: VoxelSize
+
+    def labels(self, shape: Shape, steps: VoxelSize) -> NDArray[np.uint16]:
+        """The true labels, on voxels that each span `steps` of the image's."""
+        size = np.multiply(self._grid.voxel_size, steps)
+        origin = self._grid.origin_um + (size - self._grid.voxel_size) / 2
+        return paint_labels(self._bodies, Grid(shape, tuple(size), tuple(origin)), self._spread_um)
+
+
+def random_scene(extent_um: VoxelSize, near: VoxelSize, rng: Generator) -> Scene:
+    """A stack of at least `extent_um`. Its voxels are of the size `near`, or else one that is resampled to it."""
+    z = near[0] if rng.random() < 0.6 else log_uniform(rng, 1.0, 5.0)
+    y = near[1] if rng.random() < 0.8 else log_uniform(rng, 0.65, 1.5)
+    stretch = 1.0 if rng.random() < 0.75 else rng.uniform(0.85, 1.55)
+    depth, height, width = (int(np.ceil(length / size)) for length, size in zip(extent_um, (z, y, y), strict=True))
+    scope = _random_microscope((depth, height, width), (z / stretch, y, y), rng)
+    grid = Grid(scope.shape, scope.voxel_size, tuple(-scope.centre_um))
+
+    bodies = random_crowd(rng)
+    if bodies:
+        typical = _faintest(float(np.median([body.radii.prod() for body in bodies])), scope)
+        scope = replace(scope, brightness=scope.brightness * max(1, 1.5 * typical))
+    bodies = [replace(b, brightness=max(b.brightness, _faintest(b.radii.prod(), scope))) for b in bodies]
+    if bodies and rng.random() < 0.15:
+        smallest = min(range(len(bodies)), key=lambda row: bodies[row].radii.prod())
+        bodies[smallest] = replace(bodies[smallest], brightness=log_uniform(rng, 3, 15))
+
+    density = paint_density(bodies, grid, _random_chromatin(rng))
+    light, blur = _with_tails(scope.focus(density + random_clutter(grid, density, rng)), scope, rng)
+    counts = (light * _shading(scope, rng) + _ramp(scope.shape, rng)) * scope.brightness
+    image = scope.expose(counts, WHOLE, int(rng.integers(2**31)), rng).astype(np.float32) - BACKGROUND
+    spread = OUTLINE_SPREAD * np.sqrt(np.maximum(np.square(blur) - np.square(SHARP_UM), 0))
+    image = _processed(image / scope.brightness, scope, rng)
+    return Scene(image, (z, y, y), 0.0, 0.7, grid, bodies, tuple(spread))
+
+
+def _faintest(radii_product: float, scope: Microscope) -> float:
+    voxels = 4 / 3 * np.pi * radii_product / np.prod(scope.voxel_size)
+    return float(LEAST_EVIDENCE * scope.read_noise / np.sqrt(voxels) / scope.brightness)
+
+
+def _random_microscope(shape: Shape, voxel_size: VoxelSize, rng: Generator) -> Microscope:
+    lateral = log_uniform(rng, 0.25, 1.0)
+    axial = log_uniform(rng, 0.7, 2.0) if rng.random() < 0.75 else rng.uniform(2.0, 4.2)
+    brightness = READ_NOISE * log_uniform(rng, *CONTRASTS)
+    return Microscope(
+        shape,
+        voxel_size,
+        brightness=brightness,
+        background=BACKGROUND,
+        read_noise=READ_NOISE,
+        gain=min(brightness * log_uniform(rng, 0.002, 0.12), 1.5 * brightness**0.5),
+        blur_um=(axial, lateral, lateral),
+        haze=rng.uniform(0, 0.45),
+        fading_um=rng.choice([-1, 1]) * log_uniform(rng, 45, 600),
+        stripes=READ_NOISE * rng.choice([0, rng.uniform(0, 0.45)]),
+        hot_pixels=rng.choice([0, log_uniform(rng, 0.001, 0.03)]),
+    )
+
+
+def _random_chromatin(rng: Generator) -> Chromatin:
+    return Chromatin(
+        texture=rng.uniform(0.05, 0.45),
+        grain_um=log_uniform(rng, 0.4, 1.4),
+        nucleoli=int(rng.integers(6)),
+        nucleolus_size=rng.uniform(0.25, 0.6),
+        rim=rng.uniform(-0.5, 0.6) if rng.random() < 0.85 else rng.uniform(0.6, 1.6),
+    )
+
+
+def _with_tails(light: Floats, scope: Microscope, rng: Generator) -> tuple[Floats, Floats]:
+    """With out-of-focus light above and below each nucleus; and the width of the blur as it then looks."""
+    if rng.random() < 0.55:
+        return light, np.array(scope.blur_um)
+    share, lateral = rng.uniform(0.1, 0.55), rng.uniform(0.9, 2.5)
+    widths = np.array([rng.uniform(3, 8), lateral, lateral])
+    light = (1 - share) * light + share * wide_blur(light, widths / scope.voxel_size)
+    return np.asarray(light, np.float32), np.hypot(scope.blur_um, share * np.minimum(widths, 5))
+
+
+def _shading(scope: Microscope, rng: Generator) -> Floats:
+    """The shadows that absorbers cast along a light sheet."""
+    depth, height, _ = scope.shape
+    shadows = ndimage.gaussian_filter(rng.standard_normal((depth, height, 1), np.float32), (1, rng.uniform(1, 8), 0))
+    return np.asarray(np.exp(shadows / shadows.std() * (rng.uniform(0, 0.2) if rng.random() < 0.3 else 0)))
+
+
+def _ramp(shape: Shape, rng: Generator) -> Floats:
+    """An uneven background."""
+    slopes = rng.normal(0, 0.1, 3) * (rng.random() < 0.3)
+    z, y, x = np.ix_(*(np.linspace(0, 1, n, dtype=np.float32) * float(s) for n, s in zip(shape, slopes, strict=True)))
+    ramp = z + y + x
+    return np.asarray(ramp - ramp.min())
+
+
+def _processed(image: Floats, scope: Microscope, rng: Generator) -> NDArray[np.float32]:
+    """What users do to their stacks before Morula sees them. A typical nucleus comes in near 1."""
+    if rng.random() < 0.25:  # denoised
+        lateral = rng.uniform(0.4, 0.9)
+        image = ndimage.gaussian_filter(image, (rng.uniform(0, 0.5), lateral, lateral))
+    if rng.random() < 0.2:  # deconvolved
+        blurred = wide_blur(image, np.divide((3.0, 2.0, 2.0), scope.voxel_size))
+        image = image + rng.uniform(0.2, 1.0) * (image - blurred)
+    if rng.random() < 0.25:  # background subtracted
+        image = np.maximum(image - rng.uniform(0, 0.1), 0) ** rng.uniform(0.75, 1.25)
+    if rng.random() < 0.1:  # saturated
+        image = np.minimum(image, rng.uniform(0.7, 2) + 2 * scope.read_noise / scope.brightness)
+    return np.asarray(image, np.float32)
