@@ -17,7 +17,9 @@ OTHER_MARK = re.compile(
     rf"({CHANNEL_WORDS}|{_WORD_START}(cm|cam|camera|view|angle|pos|position|xy|series|well|emb|embryo)[-_ =]?)$",
     re.IGNORECASE,
 )
-"""What comes before a number that is never a frame's."""
+"""What comes before a number that tells movies apart."""
+EMBRYO_MARK = re.compile(_WORD_START + r"(emb|embryo)[-_ =]?$", re.IGNORECASE)
+COUNTER_DIGITS = 3
 WEAK_MARK = re.compile(_WORD_START + r"(stack|s|p|e|z)[-_ =]?$", re.IGNORECASE)
 """What comes before a number that is a frame's only if no other number can be."""
 
@@ -44,6 +46,14 @@ class Series:
                     f'such as "{path.parent / ("*" + path.suffix)}".'
                 )
         return chosen
+
+    def resembles(self, other: "Series") -> bool:
+        """Whether the names differ only in their numbers."""
+        return re.sub(r"[0-9*]+", "*", self.pattern) == re.sub(r"[0-9*]+", "*", other.pattern)
+
+    def may_be_embryos(self) -> bool:
+        """Whether the numbers follow the word "embryo", and so might not count frames."""
+        return len(self.files) > 1 and EMBRYO_MARK.search(self.pattern.partition("*")[0]) is not None
 
     def is_channel(self, channel: int | str) -> bool:
         """Whether the names have this channel number, or this text."""
@@ -88,6 +98,7 @@ def _split(names: dict[Path, list[str]]) -> list[Series]:
 
 
 def _time_column(parts: list[str], columns: dict[int, list[int]]) -> int | None:
+    last = len(parts) - 2
     possible = [at for at in columns if not OTHER_MARK.search(parts[at - 1])]
     marked = [at for at in possible if TIME_MARK.search(parts[at - 1])]
 
@@ -100,7 +111,9 @@ def _time_column(parts: list[str], columns: dict[int, list[int]]) -> int | None:
         return marked[-1]
     if varying:
         return max(varying, key=likeness)
-    # A lone volume: its number ends the name, as in `Cam_Long_00012.lux`, unlike in `8_cell`.
-    last = len(parts) - 2
-    ends_name = last in possible and parts[-1][:1] in ("", ".") and columns[last][0] <= MAX_FRAME_NUMBER
-    return last if ends_name else None
+    # No other number varies. The last one then counts frames if it ends the name (unlike in `8_cell`), and also
+    # after a word for something else if it looks like a counter: `Cam_00012` or `embryo_7`, but not `Cam_1`.
+    if not columns or parts[-1][:1] not in ("", ".") or columns[last][0] > MAX_FRAME_NUMBER:
+        return None
+    counter = len(parts[last]) >= COUNTER_DIGITS or EMBRYO_MARK.search(parts[last - 1])
+    return last if last in possible or counter else None

@@ -49,6 +49,8 @@ def open_frames(source: str | Path, *, channel: int | str | None = None) -> Movi
         raise MorulaError(f"{first} is a whole movie of {contents.times} frames, among other files. Name one file.")
     if corrected := [str(t) for t, path in files.items() if is_corrected(path)]:
         notes.append(f"Frames read from their SegmentationCorrected file: {_listed(corrected)}.")
+    if series.may_be_embryos():
+        notes.append(f"{series.pattern} was read as the frames of one embryo. If they are several, name one file.")
     if gaps := [_range(a + 1, b - 1) for a, b in itertools.pairwise(frames) if b > a + 1]:
         notes.append(f"Frames missing from {source}: {_listed(gaps)}.")
     interval = contents.interval or _clocked_interval(files, contents.taken)
@@ -84,8 +86,13 @@ def _choose_series(
 ) -> tuple[Series, int | str | None, list[str]]:
     """The movie, the channel still to be chosen inside its files, and notes."""
     notes = []
-    movies = [series for series in found if len(series.files) > 1] or found
-    if strays := [series.files[0][1].name for series in found[len(movies) :]]:
+    frames = [len({number for number, _ in series.files}) for series in found]
+    movies = [
+        series
+        for series, count in zip(found, frames, strict=True)
+        if count > 1 or frames[0] == 1 or series.resembles(found[0])
+    ]
+    if strays := [series.files[0][1].name for series in found if series not in movies]:
         notes.append(f"Left out, as not named like the frames: {_listed(strays)}.")
     named = [series for series in found if channel is not None and series.is_channel(channel)]
     if len(named) == 1 and len(found) > 1:

@@ -19,7 +19,7 @@ from morula.images.files import image_files, plain_name
 from morula.images.naming import find_series
 from morula.images.tiff import TiffFrame
 from morula.lineage.formats import is_lineage
-from morula.lineage.formats.ctc import track_list
+from morula.lineage.formats.ctc import find_masks, track_list
 from morula.progress import Progress, counted
 from morula.results import is_results, open_results
 
@@ -136,7 +136,7 @@ def _volume_name(path: Path) -> str:
 
 def _are_separate_volumes(truth: str | Path, others: list[str | Path]) -> bool:
     """A test set is a folder of volumes from many embryos, which are paired by name and not by frame number."""
-    if any(map(is_results, [truth, *others])):
+    if any(is_results(source) or is_lineage(source) for source in (truth, *others)):
         return False
     listings = [image_files(source) for source in (truth, *others)]
     names = [set(map(_volume_name, files)) for files in listings]
@@ -154,6 +154,8 @@ def _frames(source: str | Path, by_name: bool, notes: list[str], channel: int | 
         results = open_results(source)
         _ = results.voxel_size  # Refuses results that were made from a table.
         return {t: TiffFrame(results.labels.path(t)) for t in results.manifest.frames}
+    if tracks := track_list(Path(source)):
+        return find_masks(tracks)
     movie = open_frames(source, channel=channel)
     notes += [note for note in movie.notes if not note.startswith("Frames missing")]
     return movie.frames

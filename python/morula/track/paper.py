@@ -42,7 +42,8 @@ def _find_divisions(
 ) -> NDArray[np.intp]:
     """Step 2: of the rest, keep the one-to-one matches, and the mothers with exactly two small daughters.
 
-    Step 3: in any other conflict, a daughter moves to her second neighbour if nobody has it; then the nearest wins.
+    Step 3: in any other conflict, a daughter moves to her second neighbour if that gives one of these two patterns.
+    If the conflict remains, the nearest wins.
     """
     distances, neighbours = KDTree(positions[mothers]).query(positions[daughters], k=2)
     chosen = neighbours[:, 0].copy()
@@ -57,7 +58,9 @@ def _find_divisions(
         # Whoever loses least by moving moves first.
         for rival in rivals[np.argsort(distances[rivals, 1] - distances[rivals, 0])]:
             second = neighbours[rival, 1]
-            if not is_settled(mother, rivals) and second < len(mothers) and second not in chosen:
+            if is_settled(mother, rivals) or second == len(mothers):
+                break
+            if is_settled(second, np.append(np.flatnonzero(chosen == second), rival)):
                 chosen[rival], rivals = second, rivals[rivals != rival]
         if not is_settled(mother, rivals):
             chosen[rivals[1:]] = NO_PARENT

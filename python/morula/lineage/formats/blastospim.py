@@ -32,10 +32,10 @@ def read_json(path: Path) -> Lineage:
 
 def read_mat(path: Path) -> Lineage:
     """MATLAB keeps a graph's edges as a sparse matrix by columns, with each edge in both directions."""
-    from matio import load_from_mat
+    # mat-io warns of a pandas option that it sets, and of other variables in the file whose classes it does not know.
+    with warnings.catch_warnings(action="ignore"):
+        from matio import load_from_mat
 
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # About other variables in the file, of classes that mat-io does not know.
         variables = load_from_mat(path).values()
     graph = _only_graph(path, [each.properties for each in variables if getattr(each, "classname", "") == "graph"])
     if "SaveMultigraph" in (helper := graph["CompatibilityHelper"]).dtype.names:

@@ -31,30 +31,37 @@ def track_list(path: Path) -> Path | None:
     return next((path / name for name in TRACK_LISTS if (path / name).is_file()), None)
 
 
-def read_ctc(tracks_path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
-    """A nucleus's label is its value in the mask."""
+def find_masks(tracks_path: Path) -> dict[int, TiffFrame]:
+    """The masks beside a list of tracks, by frame and in order."""
     folder = tracks_path.parent
-    rows = [line.split() for line in tracks_path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
-    mothers = {int(track): int(mother) for track, _first, _last, mother in rows}
     masks = {int(found[1]): TiffFrame(file) for file in folder.iterdir() if (found := MASK.fullmatch(file.name))}
     if not masks:
         raise MorulaError(f"{folder} has no masks beside {tracks_path.name}. Give the whole folder.")
-    if lacking := [int(end) for row in rows for end in row[1:3] if int(end) not in masks] or [
-        number for number in range(min(masks), min(masks) + len(masks)) if number not in masks
-    ]:
-        raise MorulaError(f"{folder} lacks the mask of frame {lacking[0]}. Copy the whole folder again.")
-    voxel_size = masks[min(masks)].contents().voxel_size or voxel_size
-    frames = []
-    for number, mask in sorted(masks.items()):
-        labels, centres = read_labels(mask).centres()
-        frames.append(pd.DataFrame({"t": number, "label": labels, **positions(centres, [None] * 3, voxel_size)}))
-    nuclei = pd.concat(frames, ignore_index=True)
+    frames = {number: number for number in range(min(masks), min(masks) + len(masks))}
     if (folder / FRAMES).is_file():
         table = read_table(folder / FRAMES, ["mask", "t"])
-        mask_numbers, t = (numbers(folder / FRAMES, table, name, whole=True) for name in ("mask", "t"))
-        nuclei["t"] = nuclei["t"].map(dict(zip(mask_numbers, t, strict=True)))
+        columns = (numbers(folder / FRAMES, table, name, whole=True).astype(int).tolist() for name in ("mask", "t"))
+        frames = dict(zip(*columns, strict=True))
+    if lacking := [number for number in frames if number not in masks]:
+        raise MorulaError(f"{folder} lacks the mask of frame {lacking[0]}. Copy the whole folder again.")
+    return {t: masks[number] for number, t in sorted(frames.items())}
+
+
+def read_ctc(tracks_path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
+    """A nucleus's label is its value in the mask."""
+    rows = [line.split() for line in tracks_path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+    mothers = {int(track): int(mother) for track, _first, _last, mother in rows}
+    masks = find_masks(tracks_path)
+    voxel_size = masks[min(masks)].contents().voxel_size or voxel_size
+    frames = []
+    for t, mask in masks.items():
+        labels, centres = read_labels(mask).centres()
+        frames.append(pd.DataFrame({"t": t, "label": labels, **positions(centres, [None] * 3, voxel_size)}))
+    nuclei = pd.concat(frames, ignore_index=True)
+    if unlisted := set(nuclei["label"]) - set(mothers):
+        raise MorulaError(f"{tracks_path} does not list track {min(unlisted)}, which its masks show. Export it again.")
     by_track = nuclei.groupby("label")["t"]
-    earlier, mother = by_track.shift(), nuclei["label"].map(mothers).fillna(0)
+    earlier, mother = by_track.shift(), nuclei["label"].map(mothers)
     nuclei["parent_t"] = earlier.fillna(mother.map(by_track.max()))
     nuclei["parent_label"] = nuclei["label"].where(earlier.notna(), mother.where(mother > 0))
     return checked(tracks_path, nuclei)
