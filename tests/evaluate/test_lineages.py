@@ -26,10 +26,13 @@ def tracking_graph(lineage):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @given(LINKED, LINKED)
 def test_the_counts_agree_with_traccuracy(predicted, truth):
-    from traccuracy.matchers import PointMatcher
+    from traccuracy.matchers import Matched
     from traccuracy.metrics import BasicMetrics, DivisionMetrics
 
-    matched = PointMatcher(threshold=0.5).compute_mapping(tracking_graph(truth), tracking_graph(predicted))
+    twins = [(100 * t + label,) * 2 for t, label in truth.index.intersection(predicted.index)]
+    matched = Matched(
+        tracking_graph(truth), tracking_graph(predicted), twins, {"name": "label", "matching type": "one-to-one"}
+    )
     basic = BasicMetrics().compute(matched).results
     divisions = DivisionMetrics().compute(matched).results["Frame Buffer 0"]
     score = score_lineage(predicted, truth)

@@ -35,6 +35,7 @@ TEMPLATES = [
     "img_{0:04d}_{1}ms.tif",
     "SPM00_TM{0:06d}_CM00_CHN01.klb",
     "folder_Cam_Long_{0:05d}.lux/klbOut_Cam_Long_{0:05d}.lux.klb",
+    "embryo_{0:03d}_ch1.tif",
     "TM{0:05d}/image.klb",
 ]
 
@@ -86,12 +87,13 @@ def test_corrected_labels_win(tmp_path, pattern):
     ("first", "second"),
     [
         ("Cam_Long_{}.lux.klb", "Cam_Short_{}.lux.klb"),
-        ("Cam_{}.lux.klb", "Cam_{}.lux.label.klb"),
+        ("Cam_{:05d}.lux.klb", "Cam_{:05d}.lux.label.klb"),
+        ("t{}.tif", "t{}_masks.tif"),
         ("t{}_ch0.tif", "t{}_ch1.tif"),
         ("embryo1_{}.tif", "embryo2_{}.tif"),
         ("a_1_{}.tif", "a_2_{}.tif"),
         ("images/{}.tif", "labels/{}.tif"),
-        ("raw/stack_0_channel_1/Cam_{}.klb", "raw/stack_1_channel_1/Cam_{}.klb"),
+        ("raw/stack_0_channel_1/Cam_{:05d}.klb", "raw/stack_1_channel_1/Cam_{:05d}.klb"),
     ],
 )
 def test_two_movies_in_one_folder_give_a_pattern_that_works(tmp_path, first, second):

@@ -115,4 +115,4 @@ def _at(values: NDArray[Any], rows: NDArray[np.intp], otherwise: int) -> NDArray
 
 def _mothers(lineage: Lineage, links: Flags) -> Flags:
     """The nuclei with two of these links below them."""
-    return np.bincount(lineage.parents[links], minlength=len(links)) == 2
+    return np.asarray(np.bincount(lineage.parents[links], minlength=len(links)) == 2)

@@ -46,9 +46,9 @@ def match_nuclei(predicted: Lineage, truth: Lineage, by: Match) -> NDArray[np.in
         if t in true_frames:
             rows, true_rows = np.asarray(frame), np.asarray(true_frames[t])
             tree = KDTree(true[true_rows])
-            spacing = np.median(tree.query(true[true_rows], k=2)[0][:, 1])
+            spacing = np.median(tree.query(true[true_rows], k=[2])[0])
             reach = np.clip(REACH_SPACINGS * spacing, 1e-6, MAX_REACH_UM)
-            distances, nearest = tree.query(ours[rows], k=NEIGHBOURS)
+            distances, nearest = map(np.asarray, tree.query(ours[rows], k=NEIGHBOURS))
             near = distances <= reach
             left, right = rows[near.nonzero()[0]], true_rows[nearest[near]]
             chosen = best_pairs(left, right, 1 - distances[near] / reach)

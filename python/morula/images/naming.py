@@ -19,6 +19,7 @@ OTHER_MARK = re.compile(
 )
 """What comes before a number that tells movies apart."""
 EMBRYO_MARK = re.compile(_WORD_START + r"(emb|embryo)[-_ =]?$", re.IGNORECASE)
+SUBJECT_MARK = re.compile(_WORD_START + r"(emb|embryo|cam|camera)[-_ =]?$", re.IGNORECASE)
 COUNTER_DIGITS = 3
 WEAK_MARK = re.compile(_WORD_START + r"(stack|s|p|e|z)[-_ =]?$", re.IGNORECASE)
 """What comes before a number that is a frame's only if no other number can be."""
@@ -99,21 +100,25 @@ def _split(names: dict[Path, list[str]]) -> list[Series]:
 
 def _time_column(parts: list[str], columns: dict[int, list[int]]) -> int | None:
     last = len(parts) - 2
-    possible = [at for at in columns if not OTHER_MARK.search(parts[at - 1])]
+
+    def is_counter(at: int) -> bool:
+        """As in `Cam_00012` and a final `embryo_7`, but not `Cam_1` or `embryo_7_t1`."""
+        padded = len(parts[at]) >= COUNTER_DIGITS and SUBJECT_MARK.search(parts[at - 1])
+        return bool(padded or (at == last and EMBRYO_MARK.search(parts[at - 1])))
+
+    possible = [at for at in columns if is_counter(at) or not OTHER_MARK.search(parts[at - 1])]
     marked = [at for at in possible if TIME_MARK.search(parts[at - 1])]
+    weak = [at for at in possible if is_counter(at) or WEAK_MARK.search(parts[at - 1])]
+    varying = [at for at in possible if len(set(columns[at])) > 1]
 
     def likeness(at: int) -> tuple[bool, bool, int, int, int]:
         values = columns[at]
-        return at in marked, not WEAK_MARK.search(parts[at - 1]), len(set(values)), min(values) - max(values), at
+        return at in marked, at not in weak, len(set(values)), min(values) - max(values), at
 
-    varying = [at for at in possible if len(set(columns[at])) > 1]
-    if marked and all(WEAK_MARK.search(parts[at - 1]) for at in varying):
+    if marked and set(varying) <= set(weak):
         return marked[-1]
     if varying:
         return max(varying, key=likeness)
-    # No other number varies. The last one then counts frames if it ends the name (unlike in `8_cell`), and also
-    # after a word for something else if it looks like a counter: `Cam_00012` or `embryo_7`, but not `Cam_1`.
-    if not columns or parts[-1][:1] not in ("", ".") or columns[last][0] > MAX_FRAME_NUMBER:
-        return None
-    counter = len(parts[last]) >= COUNTER_DIGITS or EMBRYO_MARK.search(parts[last - 1])
-    return last if last in possible or counter else None
+    # A lone volume: its number ends the name, as in `Cam_Long_00012.lux`, unlike in `8_cell`.
+    ends_name = last in possible and parts[-1][:1] in ("", ".") and columns[last][0] <= MAX_FRAME_NUMBER
+    return last if ends_name else None

@@ -51,10 +51,10 @@ class _Image:
         self.multiscale = self.ome.get("multiscales", [{}])[0]
         self.array: Any = node[self.multiscale["datasets"][0]["path"]] if self.multiscale else node
         unstated = "tczyx" if self.multiscale else "?" * self.array.ndim
-        self.stated = [
+        self.stated: list[dict[str, Any]] = [
             {"name": axis} if isinstance(axis, str) else axis for axis in self.multiscale.get("axes", unstated)
         ]
-        letters = "".join(AXIS_TYPES.get(axis.get("type"), axis["name"][:1].upper()) for axis in self.stated)
+        letters = "".join(AXIS_TYPES.get(axis.get("type", ""), axis["name"][:1].upper()) for axis in self.stated)
         if self.array.ndim < 2 or {"X", "Y"} & set(letters[:-2]):
             raise MorulaError(f"{frame.path} does not end in the axes y and x. Export it in the order t, c, z, y, x.")
         self.letters, sizes = letters, self.array.shape[:-2]
@@ -62,7 +62,7 @@ class _Image:
             frame.path, letters[:-2], sizes, one_frame=frame.time is None, one_channel=frame.channel is None
         )
         self.times, self.channels, planes = (size_of(name, self.axes, sizes) for name in "TCZ")
-        self.shape = (planes, *self.array.shape[-2:])
+        self.shape: Shape = (planes, self.array.shape[-2], self.array.shape[-1])
         check_frame(frame.path, self.shape, self.array.dtype)
 
     def contents(self) -> Contents:
@@ -100,7 +100,7 @@ class _Image:
 class _Chunks(BlockVolume):
     def __init__(self, path: Path, image: _Image) -> None:
         steps = image.array.chunks
-        super().__init__(path, image.shape, image.array.dtype, (size_of("Z", image.axes, steps), *steps[-2:]))
+        super().__init__(path, image.shape, image.array.dtype, (size_of("Z", image.axes, steps), steps[-2], steps[-1]))
         self._image = image
 
     def decode(self, block: Shape) -> NDArray[Any]:

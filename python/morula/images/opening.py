@@ -86,6 +86,8 @@ def _choose_series(
 ) -> tuple[Series, int | str | None, list[str]]:
     """The movie, the channel still to be chosen inside its files, and notes."""
     notes = []
+    # `t*.tif` also matches `t1_masks.tif`, but it is how the error below names the frames alone.
+    found = [series for series in found if root / series.pattern == Path(source).expanduser().absolute()] or found
     frames = [len({number for number, _ in series.files}) for series in found]
     movies = [
         series

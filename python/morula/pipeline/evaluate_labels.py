@@ -86,7 +86,12 @@ def evaluate_labels(
             kinds = {kind: int((mistakes["kind"] == kind).sum()) for kind in KINDS}
             rows.append({"method": name, "frame": key, "contrast": level, **_row(scores[iou]), **kinds})
             errors += [(name, key, *mistake) for mistake in _located(mistakes, labels, true_labels)]
-    order = [*methods], ["all", "stage", "contrast"], ["all", *STAGES, *CONTRASTS], sorted({*CUT_OFFS, iou})
+    order: list[list[Any]] = [
+        [*methods],
+        ["all", "stage", "contrast"],
+        ["all", *STAGES, *CONTRASTS],
+        sorted({*CUT_OFFS, iou}),
+    ]
     totals = [
         dict(zip(("method", "by", "group", "iou"), key, strict=True), frames=len(pooled[key]))
         | _row(sum(pooled[key], LabelScore()))

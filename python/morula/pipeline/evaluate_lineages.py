@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.evaluate.lineages import Comparison, LineageScore
@@ -104,7 +106,7 @@ def _placed(truth: Lineage, labels: str | Path, voxel_size: VoxelSize | None) ->
         raise MorulaError(f"The truth names no labels to look up in {labels}. Leave out --truth-labels.")
     if (voxel_size := movie.voxel_size or voxel_size) is None:
         raise MorulaError(f"{labels} does not state its voxel size. Give it, such as --voxel-size 2 0.208 0.208.")
-    places = {}
+    places: dict[tuple[int, int], NDArray[np.float64]] = {}
     for t in set(truth.nuclei["t"]) & set(movie.frames):
         found, centres = read_labels(movie.frames[t]).centres()
         places |= {(t, label): centre * voxel_size for label, centre in zip(found.tolist(), centres, strict=True)}

@@ -66,7 +66,7 @@ def register_frames(nuclei: pd.DataFrame, progress: Progress = silent) -> pd.Dat
     frames = {t: frame[POSITION].to_numpy(float) for t, frame in nuclei.groupby("t")}
     poses, residuals = [np.eye(4)], [np.nan]
     for before, after in counted(list(itertools.pairwise(frames.values())), "Registering", progress):
-        spacing = np.median(KDTree(before).query(before, k=2)[0][:, 1])
+        spacing = np.median(KDTree(before).query(before, k=[2])[0])
         accepted = min(ACCEPTED_VARIANCE_UM2, (ACCEPTED_SPREAD * spacing) ** 2)
         step, variance = register_pair(after, before, accepted=accepted)
         poses.append(poses[-1] @ step)

@@ -31,7 +31,7 @@ def _keep_undivided(
     before: NDArray[np.intp], after: NDArray[np.intp], positions: Floats, volumes: Floats
 ) -> NDArray[np.intp]:
     """Step 1: a nucleus keeps its nearest neighbour if it is the only large one to choose it."""
-    nearest = KDTree(positions[before]).query(positions[after])[1]
+    nearest = np.asarray(KDTree(positions[before]).query(positions[after])[1])
     large = ~(volumes[after] <= SAME_NUCLEUS_RATIO * volumes[before[nearest]])
     only = np.bincount(nearest[large], minlength=len(before))[nearest] == 1
     return np.where(large & only, before[nearest], NO_PARENT)
@@ -45,7 +45,7 @@ def _find_divisions(
     Step 3: in any other conflict, a daughter moves to her second neighbour if that gives one of these two patterns.
     If the conflict remains, the nearest wins.
     """
-    distances, neighbours = KDTree(positions[mothers]).query(positions[daughters], k=2)
+    distances, neighbours = map(np.asarray, KDTree(positions[mothers]).query(positions[daughters], k=2))
     chosen = neighbours[:, 0].copy()
 
     def is_settled(mother: int, rivals: NDArray[np.intp]) -> bool:

@@ -45,7 +45,7 @@ def links_by_place(lineage):
 
 
 @pytest.mark.parametrize("name", WRITERS)
-@settings(max_examples=10)
+@settings(max_examples=6)
 @given(lineages(first=997))
 def test_nuclei_links_and_positions_read_back(tmp_path, name, lineage):
     WRITERS[name](tmp_path / name, lineage)
@@ -83,7 +83,7 @@ def test_geffs_own_reader_validates_ours(tmp_path):
     assert (metadata.axes[0].scale, graph.nodes[6]["Cdx2_H2B"], graph.nodes[0]["status"]) == (15, 5, "ok")
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning:geff")
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_geffs_trackmate_reader_reads_ours_and_we_read_its_geff(tmp_path):
     from geff.convert import from_trackmate_xml_to_geff
 

@@ -3,6 +3,7 @@
 import math
 import struct
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tifffile
@@ -39,7 +40,7 @@ class Layout:
 
     def planes(self, time: int, channel: int) -> tuple[list[int], int]:
         """The numbers of a frame's planes, and its place among the samples of a colour pixel."""
-        place = {"T": time, "C": channel, "Z": np.arange(self.shape[0]), "1": 0}
+        place: dict[str, Any] = {"T": time, "C": channel, "Z": np.arange(self.shape[0]), "1": 0}
         numbers = np.atleast_1d(np.ravel_multi_index([place[name] for name in self.axes], self.sizes))
         return (numbers // self.interleaved).tolist(), int(numbers[0] % self.interleaved)
 

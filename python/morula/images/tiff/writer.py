@@ -17,8 +17,8 @@ from morula.images.movie import Shape, VoxelSize
 
 STRIP_BYTES = 2**17
 """Before compression. Smaller strips hug the nuclei more closely, but each costs a call. ImageJ reads no tiles."""
-OCCUPIED_LEVEL, EMPTY_LEVEL = 1, 9
-"""Deflate's effort. The empty strip is compressed once and is most of the file."""
+LEVEL = 2
+"""Deflate's effort. On labels zlib-ng is as fast at 2 as at 1, and its files are five times smaller."""
 
 
 def write_tiff(path: Path, voxels: NDArray[Any], voxel_size: VoxelSize | None = None) -> None:
@@ -30,7 +30,7 @@ def write_tiff(path: Path, voxels: NDArray[Any], voxel_size: VoxelSize | None = 
 
 def write_labels(path: Path, labels: Labels, voxel_size: VoxelSize | None) -> None:
     """Write a whole frame compressed, in 16 bits, or in 32 if a label is above 65,535."""
-    from imagecodecs import deflate_encode
+    from imagecodecs import zlibng_encode
 
     if (highest := int(labels.voxels.max(initial=0))) > MAX_LABEL:
         raise MorulaError(f"Cannot write {path}: label {highest:,} is above {MAX_LABEL:,}. Number the nuclei from 1.")
@@ -38,7 +38,7 @@ def write_labels(path: Path, labels: Labels, voxel_size: VoxelSize | None) -> No
     depth, height, width = labels.shape
     rows = min(height, max(1, STRIP_BYTES // (width * dtype.itemsize)))
     planes, lines, columns = labels.region
-    empty = cache(lambda count: bytes(deflate_encode(np.zeros((count, width), dtype), EMPTY_LEVEL)))
+    empty = cache(lambda count: bytes(zlibng_encode(bytes(count * width * dtype.itemsize), LEVEL)))
 
     def encode(z: int) -> list[bytes]:
         occupied = np.zeros(height, bool)
@@ -50,7 +50,7 @@ def write_labels(path: Path, labels: Labels, voxel_size: VoxelSize | None) -> No
             if occupied[y : y + count].any():
                 strip = np.zeros((count, width), dtype)
                 strip[:, columns] = labels.read((slice(z, z + 1), slice(y, y + count), columns))[0]
-                strips.append(bytes(deflate_encode(strip, OCCUPIED_LEVEL)))
+                strips.append(bytes(zlibng_encode(strip.tobytes(), LEVEL)))
             else:
                 strips.append(empty(count))
         return strips

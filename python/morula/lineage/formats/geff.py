@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from geff.core_io import read_to_memory, write_arrays
-from geff_spec import Axis, DisplayHint, GeffMetadata
+from geff_spec import Axis, DisplayHint, GeffMetadata  # type: ignore[import-untyped]
 
 from morula.errors import MorulaError
 from morula.images import VoxelSize
@@ -36,7 +36,7 @@ def read_geff(path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
     space = [axis for axis in axes if axis.type == "space" or (axis.type is None and axis.name in "zyx")]
     space.sort(key=lambda axis: axis.name.lower().removesuffix("_um")[-1], reverse=True)
     if len(space) in (2, 3):
-        places = [np.zeros(len(nodes)), *(columns[axis.name] * (axis.scale or 1) for axis in space)][-3:]
+        places: list[Any] = [np.zeros(len(nodes)), *(columns[axis.name] * (axis.scale or 1) for axis in space)][-3:]
         units = [axis.scaled_unit or axis.unit for axis in [space[0], *space][-3:]]
         nodes = nodes.assign(**positions(np.column_stack(places), units, voxel_size))
     return from_graph(path, nodes.set_axis(graph["node_ids"]), graph["edge_ids"])

@@ -75,7 +75,7 @@ def parse_names(texts: Sequence[Any] | pd.Series) -> pd.DataFrame:
 def radii(lineage: Lineage) -> NDArray[np.float64]:
     """Of spheres of the nuclei's volumes, in micrometres."""
     volumes = lineage.nuclei.reindex(columns=["volume_um3"])["volume_um3"].to_numpy(float)
-    return np.nan_to_num(np.cbrt(volumes * 3 / (4 * np.pi)), nan=DEFAULT_RADIUS_UM)
+    return np.where(np.isnan(volumes), DEFAULT_RADIUS_UM, np.cbrt(volumes * 3 / (4 * np.pi)))
 
 
 def positions(zyx: ArrayLike, units: Sequence[str | None], voxel_size: VoxelSize | None) -> dict[str, NDArray[Any]]:
