@@ -28,6 +28,7 @@ MOST_VOXELS = 2**32
 LEAST_WIDTH_UM = 4.0
 """Nothing narrower can hold a nucleus, so the voxel size must be wrong."""
 LARGEST_VOXEL_UM = 20.0
+SAMPLE_STRIDE = 16
 FULL_SCALES = (2**8 - 1, 2**12 - 1, 2**14 - 1, 2**15 - 1, 2**16 - 1)
 """The values at which cameras saturate."""
 
@@ -81,9 +82,10 @@ def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prep
     cell = cell_bins(binned_um)
     histogram = None if expects.scaling == "levels" else Histogram(volume.dtype, math.prod(volume.shape))
     copy = None if bins == (1, 1, 1) else np.empty(-(np.negative(volume.shape) // bins), np.float32)
-    cells, noises = [], []
+    cells, noises, samples = [], [], []
     for planes in _slabs(volume, bins[0] * cell[0]):
         voxels = _read(volume, (planes, slice(None), slice(None)))
+        samples.append(voxels[:, ::SAMPLE_STRIDE, ::SAMPLE_STRIDE].flatten())
         if histogram:
             histogram.add(voxels)
         if copy is not None:
@@ -94,14 +96,9 @@ def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prep
         volume.release()
     survey = Survey.of(np.concatenate(cells), _times(binned_um, cell))
     levels = levels_of(survey, float(np.median(noises)))
-    if levels.background in FULL_SCALES and levels.background >= survey.smooth.max():
-        raise UnusableFrame(
-            f"most of it is saturated, at {levels.background:.0f}, so no nucleus can be seen. "
-            "Move it out of the movie's folder; tracking bridges a missing frame."
-        )
     scaling = histogram.percentiles(blastospim=expects.scaling == "blastospim") if histogram else levels
     stored = volume if copy is None else ArrayVolume(copy)
-    occupied = occupied_cells(survey, levels)
+    occupied = occupied_cells(survey, levels) & (not _is_saturated(np.concatenate(samples)))
     release = partial(volume.release, _worth_keeping(occupied, np.multiply(bins, cell), volume.shape))
     release()
     return Prepared(shape, steps, _times(voxel_size, steps), survey, levels, occupied, scaling, stored, release)
@@ -113,6 +110,11 @@ def _worth_keeping(occupied: NDArray[np.bool_], cell: NDArray[np.int64], shape: 
     if box is None or math.prod(extent(box)) > KEPT_VOXELS:
         box = whole((0, 0, 0))
     return box[0], box[1], box[2]
+
+
+def _is_saturated(sample: NDArray[Any]) -> bool:
+    """What is left of such a frame is noise, in which a network would see nuclei."""
+    return bool(float(top := sample.max()) in FULL_SCALES and np.mean(sample == top) > 0.5)
 
 
 def _check_size(shape: Shape, voxel_size: VoxelSize, resampled: Shape) -> None:

@@ -11,6 +11,8 @@ from morula.errors import MorulaError
 from morula.segment.models import Model
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+MOST_LEVELS = 6
+"""Of subdividing a solid; each has four times the rays of the one before."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,12 @@ def rays_of(model: Model) -> Rays:
     """The rays that a model was trained with."""
     name, settings = model.config.rays_json.name, model.config.rays_json.kwargs
     try:
+        # Checked first, because making the rays takes time and memory in proportion to these numbers.
+        if any(
+            isinstance(n, int) and n > (MOST_LEVELS if key == "n_level" else model.config.n_rays)
+            for key, n in settings.items()
+        ):
+            raise ValueError("too many rays")
         directions, faces = (
             _golden_spiral(**settings) if name == "Rays_GoldenSpiral" else _from_stardist(name, settings)
         )

@@ -18,16 +18,17 @@ from morula.segment.survey import MAD_TO_SD, Survey, noise_along_x
 
 UNUSUAL = 4.0
 """A block is lit if its size is this many standard deviations from the usual at its place on the sensor."""
-WIDEST_SPREAD = 0.004
-"""The sizes of empty blocks may vary by this share; more would hide a nucleus."""
 CROWDED = 0.25
 """With more than this share of lit blocks along z, all at that place count as lit."""
 LEAST_LAYERS = 5
 """Of blocks along z, to tell the usual size from."""
-LEAST_CONTRAST = 8.0
-"""A typical nucleus must be this many times a voxel's noise above the background."""
+FAINTEST = 0.1
+CORNER_UM3 = 500 / 8
+"""A nucleus with `FAINTEST` of the typical contrast must show, even where it is shared by eight blocks."""
+BYTES_PER_DOUBLING = 0.3
+"""Each voxel of a nucleus adds at least this to its block, for each doubling of its contrast above the noise."""
 TELLING = 0.25
-NOTICED = 0.999
+NOTICED = 0.99
 """Of all that has `TELLING` of a typical nucleus's contrast, `NOTICED` must lie in lit blocks."""
 SAMPLE_SPACING = 3
 """Empty blocks are replaced by a sample of them, one for every so many along y and x."""
@@ -36,16 +37,17 @@ SAMPLE_SPACING = 3
 class Skimmed(Volume):
     """A frame with its lit blocks and their neighbours, and elsewhere copies of empty blocks from nearby."""
 
-    def __init__(self, volume: Volume, lit: NDArray[np.bool_], sources: NDArray[np.int64]) -> None:
+    def __init__(self, volume: Volume, lit: NDArray[np.bool_], sources: NDArray[np.int64], spread: float) -> None:
         self.shape, self.dtype, self.chunks = volume.shape, volume.dtype, volume.chunks
-        self._volume, self._lit, self._sources = volume, lit, sources
+        self._volume, self._lit, self._sources, self._spread = volume, lit, sources, spread
 
     @classmethod
     def of(cls, volume: Volume) -> "Skimmed | None":
-        """None where the blocks' sizes are unknown, tell nothing, or leave little to skip."""
+        """None where the blocks' sizes are unknown, or leave little to skip."""
         sizes = volume.stored_sizes()
-        if sizes is None or len(sizes) < LEAST_LAYERS or (lit := _lit_blocks(sizes)) is None:
+        if sizes is None or len(sizes) < LEAST_LAYERS:
             return None
+        lit, spread = _lit_blocks(sizes)
         needed = ndimage.maximum_filter(lit, 3)
         # The samples are whole blocks, so that they can stand in for any.
         samples = np.zeros_like(needed)
@@ -56,7 +58,7 @@ class Skimmed(Volume):
         if needed.mean() > 0.5 or not samples.any():
             return None
         nearest = ndimage.distance_transform_edt(~samples, (0.1, 1, 1), return_distances=False, return_indices=True)
-        return cls(volume, lit, np.moveaxis(np.where(needed, np.indices(needed.shape), nearest), 0, -1))
+        return cls(volume, lit, np.moveaxis(np.where(needed, np.indices(needed.shape), nearest), 0, -1), spread)
 
     def read(self, region: Region = WHOLE) -> NDArray[Any]:
         spans = [range(*part.indices(size)) for part, size in zip(region, self.shape, strict=True)]
@@ -85,7 +87,9 @@ class Skimmed(Volume):
         blocks = ((bright + 0.5) * survey.cell_um / voxel_size // self.chunks).astype(int)
         was_noticed = self._lit[*np.minimum(blocks, np.subtract(self._lit.shape, 1)).T]
         noise = noise_along_x(self._block(tuple(self._sources[0, 0, 0].tolist())))
-        return bool(len(bright) and was_noticed.mean() >= NOTICED and contrast >= LEAST_CONTRAST * noise)
+        doublings = np.log2(FAINTEST * contrast / max(noise, 1.0))
+        added = BYTES_PER_DOUBLING * doublings * CORNER_UM3 / np.prod(voxel_size)
+        return bool(len(bright) and was_noticed.mean() >= NOTICED and added > UNUSUAL * self._spread)
 
     def _block(self, block: tuple[int, ...]) -> NDArray[Any]:
         z, y, x = (
@@ -95,18 +99,17 @@ class Skimmed(Volume):
         return self._volume.read((z, y, x))
 
 
-def _lit_blocks(sizes: NDArray[Any]) -> NDArray[np.bool_] | None:
+def _lit_blocks(sizes: NDArray[Any]) -> tuple[NDArray[np.bool_], float]:
+    """And the standard deviation of an empty block's size, in bytes."""
     # Hot pixels and stripes differ along the sensor, and the last layer may be thin: take both out.
     usual = np.median(sizes, axis=0)
     excess = np.log(sizes / usual)
     excess -= np.median(excess, axis=(1, 2), keepdims=True)
     excess *= np.sqrt(usual / np.median(usual))  # Small blocks at the edges vary more.
     spread = MAD_TO_SD * np.median(np.abs(excess), axis=(1, 2), keepdims=True)
-    if spread[:-1].max() > WIDEST_SPREAD:
-        return None
     lit = np.abs(excess) > UNUSUAL * spread
     # Where the embryo fills much of the depth, the usual size is not that of an empty block.
-    return np.asarray(lit | (lit.mean(axis=0) > CROWDED))
+    return lit | (lit.mean(axis=0) > CROWDED), float((spread.ravel() * np.median(sizes, axis=(1, 2))).max())
 
 
 def _shared_part(span: range, block: int, step: int) -> tuple[slice, slice]:
