@@ -110,7 +110,7 @@ def _print_labels(evaluation: "Evaluation") -> None:
     print(f"Labels at IoU {evaluation.iou:g}")
     rows = [["method", "F1", "panoptic quality", "right", "predicted", "true", *(k.replace("_", " ") for k in KINDS)]]
     for row in chosen[chosen["by"] == "all"].to_dict("records"):
-        counts = [row["right"], row["predicted"], row["true"], *mistakes.loc[row["method"]]]
+        counts = [row["nuclei_right"], row["nuclei_predicted"], row["nuclei_true"], *mistakes.loc[row["method"]]]
         rows.append([row["method"], _figure(row["f1"]), _figure(row["panoptic_quality"]), *map(str, counts)])
     _print_rows(rows)
     views = [

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from morula.images.movie import WHOLE, Region, Shape
 
@@ -92,6 +92,6 @@ def _occupied(voxels: NDArray[Any], axes: tuple[int, ...]) -> NDArray[Any]:
     return np.asarray(np.bitwise_or.reduce(voxels, axes) if voxels.dtype.kind in "iu" else voxels.any(axes))
 
 
-def _span(occupied: ArrayLike) -> slice:
+def _span(occupied: NDArray[Any] | np.bool_) -> slice:
     places = np.nonzero(occupied)[0]
     return slice(int(places[0]), int(places[-1]) + 1)
