@@ -1,8 +1,10 @@
 # The public API. `lazy_loader` reads this file to import each name on first use.
 from .errors import MorulaError as MorulaError
 from .images import open_movie as open_movie
+from .pipeline.analyse import analyse_embryos as analyse_embryos
 from .pipeline.demo import demo as demo
 from .pipeline.doctor import check_installation as check_installation
+from .pipeline.embryos import read_intensities as read_intensities
 from .pipeline.evaluate import evaluate_results as evaluate_results
 from .pipeline.export import export_results as export_results
 from .pipeline.many import run_many as run_many

@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from morula import __version__
+from morula.cli.analyse import analyse, report
 from morula.cli.compare import compare
 from morula.cli.doctor import doctor
 from morula.cli.evaluate import evaluate
 from morula.cli.export import export
 from morula.cli.fiji import fiji
 from morula.cli.measure import measure
-from morula.cli.report import report
 from morula.cli.run import demo, run
 from morula.cli.segment import segment
 from morula.cli.track import track
@@ -22,7 +22,7 @@ from morula.errors import MorulaError
 USER_ERROR = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, run, segment, track, measure, report, evaluate, compare, export, train, doctor):
+for command in (demo, run, segment, track, measure, analyse, report, evaluate, compare, export, train, doctor):
     app.command()(command)
 app.add_typer(fiji, name="fiji")
 

@@ -49,8 +49,17 @@ def measure_nuclei(
             if results.manifest.signals.pop(name, None) is None:
                 raise MorulaError(f"{folder} has no signal named {name}. Give --forget a name from morula.json.")
         attach_signals(results, signals or {})
+        catch_up_tracking(results, progress)
         update_measurements(results, progress, started, camera_shift=camera_shift)
         return summarise(results)
+
+
+def catch_up_tracking(results: Results, progress: Progress) -> None:
+    """Track again if labels or corrections are newer than the lineage, as after an edit in another program."""
+    if "track" in results.manifest.stages:
+        from morula.pipeline.track import update_tracking
+
+        update_tracking(results, progress)
 
 
 def update_measurements(

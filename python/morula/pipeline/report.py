@@ -1,41 +1,122 @@
-"""`morula report`."""
+"""`morula report`, and the report stage of a results folder."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from morula import __version__
+from morula.errors import MorulaError
+from morula.images import VoxelSize
+from morula.pipeline.embryos import Given, prepare_embryo
+from morula.pipeline.inputs import set_interval
+from morula.pipeline.measure import catch_up_tracking, update_measurements
 from morula.progress import Progress, silent
-from morula.results import REPORT, Results, digest, writing
+from morula.results import REPORT, REVIEW, TRANSFORMS, Results, digest, file_digest, is_results, writing
+from morula.results.manifest import STAGES
+from morula.tables import write_table
+
+if TYPE_CHECKING:
+    from morula.analyse.analysis import Analysis
+
+ANALYSIS = "analysis"
+TABLES = {
+    "cells.csv": "has a row for each cell.",
+    "embryos.csv": "has a row for each embryo.",
+    "comparisons.csv": "has a row for each test.",
+}
+TASK = "Writing the report"
 
 
-def write_report(source: str | Path, *, progress: Progress = silent) -> Path:
-    """Write `report.html` into a results folder, and return its path."""
+def write_report(
+    source: str | Path,
+    output: str | Path | None = None,
+    *,
+    interval: float | None = None,
+    voxel_size: VoxelSize | None = None,
+    intensities: Mapping[str, str | Path] | None = None,
+    start_stage: int | None = None,
+    movie: bool = True,
+    progress: Progress = silent,
+) -> Path:
+    """Analyse one embryo, write its report, figures and tables, and return the path of `report.html`.
+
+    `source` is a results folder, which is brought up to date and reported on in place, or a lineage file, for which
+    `output` is made. `movie` adds the registered overlay movie, for which every frame is read once more. The other
+    options are those of `morula.analyse_embryos`.
+    """
+    given = Given(interval, voxel_size, start_stage, None, intensities or {})
+    if not is_results(source):
+        from morula.pipeline.analyse import analyse_elsewhere
+
+        return analyse_elsewhere({Path(source): given}, output, progress).report
+    if output is not None and Path(output).resolve() != Path(source).resolve():
+        raise MorulaError(f"{source} is a results folder, which holds its own report. Leave -o out.")
     with writing(source) as results:
-        update_report(results, progress)
+        report_in_place(results, given, movie, progress)
         return results.path / REPORT
 
 
-def update_report(results: Results, progress: Progress = silent) -> None:
-    """Bring the report up to date."""
-    lineage = results.lineage()
-    key = digest(__version__, lineage.nuclei, results.manifest.interval_min)
-    if results.is_current("report", key, REPORT):
+def report_in_place(results: Results, given: Given, movie: bool | None, progress: Progress) -> None:
+    """Bring the stages after segmentation up to date."""
+    set_interval(results, given.interval)
+    catch_up_tracking(results, progress)
+    results.lineage()  # Says so if it is not tracked, before any time goes into measuring.
+    update_measurements(results, progress)
+    update_report(results, progress, given=given, movie=movie)
+
+
+def update_report(
+    results: Results, progress: Progress = silent, *, given: Given | None = None, movie: bool | None = None
+) -> None:
+    """Bring the report up to date. Unless `movie` says otherwise, the overlay movie is made only where it is quick."""
+    given = results_given(results, given or Given())
+    embryo, own_notes = prepare_embryo(results.path.resolve().name, results.path, results.lineage(), given)
+    earlier_notes = [note for name in STAGES[:-1] for note in results.stage(name).notes]
+    files = [file_digest(results.path / name) for name in (TRANSFORMS, REVIEW)]
+    inputs = (embryo.name, embryo.lineage.nuclei, embryo.overrides, embryo.interval, embryo.start_stage)
+    key = digest(__version__, *inputs, files, results.stage("measure").key, earlier_notes, own_notes)
+    last = results.stage("report").settings
+    written = [REPORT, *cast(list[str], last.get("files", []))]
+    if results.is_current("report", key, *written) and not (movie and not last.get("movie")):
         return
-    from morula.report.embryo.first import outline_chart, series_chart, tree_chart
-    from morula.report.page import Section, write_page
+
+    from morula.analyse.analysis import analyse
+    from morula.pipeline.overlay import OVERLAY, cut_frames, reachable_images, update_overlay
+    from morula.report.embryo.layout import Record, embryo_page
+    from morula.report.page import write_page
     from morula.report.style import house_style
 
-    progress("Writing the report", 0, 1)
     results.begin("report")
-    counts = lineage.nuclei[lineage.is_cell].groupby("t").size().rename("cells").reset_index()
+    analysis = analyse([embryo])
+    notes = own_notes + analysis.notes
+    record = Record(results.manifest.frames, results.transforms(), results.review())
+    beside = {f"{ANALYSIS}/{name}": content for name, content in TABLES.items()}
+    if not results.manifest.table:
+        images = reachable_images(results)
+        frames = update_overlay(results, analysis, images, movie, progress)
+        record = replace(record, cuts=cut_frames(results, images), movie=frames)
+        if frames:
+            beside[OVERLAY] = "is the registered movie with outlines. It plays in a slide, and opens in Fiji."
+        elif movie is None and len(record.frames) > 1 and len(analysis.cells):
+            notes.append("For the registered overlay movie, run `morula report` on this folder.")
+    progress(TASK, 0, 1)
+    write_tables(analysis, results.path / ANALYSIS)
     with house_style():
-        charts = [
-            series_chart("cell-count", "Cells", counts, "cells"),
-            series_chart("turns", "Turn (degrees)", results.transforms(), "turn_deg"),
-            tree_chart(lineage),
-        ]
-        for t in {results.manifest.frames[0], results.manifest.frames[-1]} if results.manifest.movie else ():
-            if (labels := results.labels.read(t)).voxels.size:
-                charts.append(outline_chart(t, results.movie().frames[t].read(labels.region), labels.voxels))
-        write_page(results.path / REPORT, results.path.resolve().name, [Section("Lineage", charts)])
-    results.finish("report", key, {})
-    progress("Writing the report", 1, 1)
+        write_page(results.path / REPORT, embryo_page(analysis, record, earlier_notes + notes, beside))
+    settings = {"start_stage": given.start_stage, "movie": bool(movie or record.movie), "files": [*beside, "figures"]}
+    results.finish("report", key, settings, notes)  # type: ignore[arg-type]
+    progress(TASK, 1, 1)
+
+
+def results_given(results: Results, given: Given) -> Given:
+    """What the user gives, with what the folder knows. Its own interval stands."""
+    stage = cast(int | None, results.stage("report").settings.get("start_stage"))
+    interval = results.manifest.interval_min or given.interval
+    return replace(given, interval=interval, start_stage=given.start_stage or stage)
+
+
+def write_tables(analysis: "Analysis", folder: Path) -> None:
+    """The tidy tables."""
+    for name, table in zip(TABLES, (analysis.cells, analysis.embryos, analysis.comparisons), strict=True):
+        write_table(folder / name, table)

@@ -1,6 +1,8 @@
 """A figure with the table that it was drawn from, and the files that both are saved as."""
 
 import io
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,9 +12,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from morula.atomic import replacing, write_text
-from morula.report.style import COLUMN_IN
 from morula.tables import write_table
 
+FIGURES = "figures"
+WRITTEN = ".written"
+"""Lists the charts in the folder, so that old ones can be told from a user's own files."""
+ENDINGS = (".svg", ".pdf", ".csv")
 PICTURE_DPI = 200  # of the images inside a figure
 
 
@@ -21,7 +26,7 @@ class Chart:
     """Make, show and save it inside `house_style`."""
 
     name: str
-    """Of its files, without an ending."""
+    """Of its files, without an ending. Pass any part that a user typed through `file_name`."""
     title: str
     caption: str
     axes: Axes
@@ -45,14 +50,29 @@ class Chart:
         self.figure.savefig(text, format="svg", dpi=PICTURE_DPI, metadata={"Date": None, "Creator": None})
         return text.getvalue()
 
-    @property
-    def is_wide(self) -> bool:
-        """Whether it needs the page's whole width."""
-        return bool(self.figure.get_figwidth() > COLUMN_IN)
-
     def save(self, folder: Path) -> None:
         """Write NAME.svg, NAME.pdf and NAME.csv."""
         write_text(folder / f"{self.name}.svg", self.svg)
         with replacing(folder / f"{self.name}.pdf") as partial:
             self.figure.savefig(partial, format="pdf", dpi=PICTURE_DPI, metadata={"CreationDate": None})
         write_table(folder / f"{self.name}.csv", self.table)
+
+
+def save_charts(charts: Sequence[Chart], beside: Path) -> None:
+    """Save them in the folder `figures`, and remove the charts of an earlier report that this one does not have."""
+    folder, names = beside / FIGURES, [chart.name for chart in charts]
+    earlier = (folder / WRITTEN).read_text(encoding="utf-8").split() if (folder / WRITTEN).exists() else []
+    for file in folder.glob("*"):
+        if file.suffix in ENDINGS and file.stem in earlier and file.stem not in names:
+            file.unlink()
+    write_text(folder / WRITTEN, "\n".join(names))
+    for chart in charts:
+        chart.save(folder)
+
+
+def file_name(text: str, among: Sequence[str]) -> str:
+    """A user's name as part of a file's: safe on any system, and numbered if another of `among` would give the same."""
+    plain = [re.sub(r"[^A-Za-z0-9]+", "_", each).strip("_")[:40] for each in among]
+    place = among.index(text)
+    unique = plain[place] and [each.lower() for each in plain].count(plain[place].lower()) == 1
+    return plain[place] if unique else f"{plain[place]}-{place + 1}"

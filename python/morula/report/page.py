@@ -1,32 +1,84 @@
 """One HTML file that holds all it shows. Every text is escaped, and the page may not use the network."""
 
 import base64
-from collections.abc import Sequence
-from dataclasses import dataclass
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
 from pathlib import Path
+from typing import Literal
 
+import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from morula import __version__
 from morula.atomic import write_text
-from morula.report.charts import Chart
+from morula.report.charts import FIGURES, Chart, save_charts
 
-FIGURES = "figures"
+
+@dataclass(frozen=True)
+class Check:
+    """One verdict on the quality of a result."""
+
+    name: str
+    state: Literal["good", "look", "note"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Table:
+    """Its cells are shown as they are, so format numbers first."""
+
+    title: str
+    caption: str
+    rows: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Widget:
+    """An interactive part. Its files are in `assets/FOLDER`, and its scripts find `data` in `#FOLDER-data`."""
+
+    folder: str
+    """Holds `widget.html`, `widget.css` and the scripts."""
+    scripts: Sequence[str]
+    data: Mapping[str, object]
+
+
+Block = Chart | Table | Widget | list[Check] | str
+"""Plain text is a paragraph."""
 
 
 @dataclass(frozen=True)
 class Section:
-    """A heading and what stands below it."""
+    """A heading and what stands below it. One without blocks is left out."""
 
     title: str
-    blocks: Sequence[Chart]
+    blocks: Sequence[Block]
 
 
-def write_page(path: Path, title: str, sections: Sequence[Section]) -> None:
-    """Write the page, and each of its charts into the folder `figures` beside it."""
-    for section in sections:
-        for chart in section.blocks:
-            chart.save(path.parent / FIGURES)
-    pages = Environment(loader=PackageLoader("morula.report", "assets"), autoescape=True, undefined=StrictUndefined)
+@dataclass(frozen=True)
+class Page:
+    """A report."""
+
+    title: str
+    subtitle: str
+    sections: Sequence[Section]
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """The few numbers at the top, by what they count."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """What the files beside the page hold, by their paths from it."""
+
+
+def write_page(path: Path, page: Page) -> None:
+    """Write the page, and its charts into the folder `figures` beside it. Call it inside `house_style`."""
+    sections = [section for section in page.sections if section.blocks]
+    save_charts([block for section in sections for block in section.blocks if isinstance(block, Chart)], path.parent)
+    pages = Environment(
+        loader=PackageLoader("morula.report", "assets"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+    )
+    pages.policies["json.dumps_function"] = lambda data, **_: json.dumps(data, separators=",:", allow_nan=False)
     pages.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
-    write_text(path, pages.get_template("page.html").render(title=title, sections=sections, version=__version__))
+    pages.filters["kind"] = lambda block: type(block).__name__
+    pages.filters["asset"] = lambda name: files("morula.report").joinpath(f"assets/{name}").read_text(encoding="utf-8")
+    template = pages.get_template("page.html")
+    write_text(path, template.render(page=page, sections=sections, figures=FIGURES, version=__version__))

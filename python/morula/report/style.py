@@ -1,8 +1,10 @@
 """How every figure looks: sized for a journal's columns, in colours that colour-blind readers can tell apart."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from itertools import cycle
+from string import ascii_lowercase
 from typing import Any
 
 import matplotlib as mpl
@@ -56,7 +58,18 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def panels(count: int = 1, *, width: float = COLUMN_IN, height: float = PANEL_IN, **options: Any) -> list[Axes]:
-    """A new figure of panels side by side, in inches. `options` go to `Figure.subplots`."""
-    figure = Figure(figsize=(width, height), layout="constrained")
-    return list(figure.subplots(1, count, squeeze=False, **options)[0])
+def panels(
+    count: int = 1, *, columns: int = 4, width: float = PAGE_IN, height: float = PANEL_IN, **options: Any
+) -> list[Axes]:
+    """A new figure of panels in rows of `height` inches. `options` go to `Figure.add_gridspec`."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = Figure(figsize=(width, height * rows), layout="constrained")
+    grid = figure.add_gridspec(rows, columns, **options)
+    return [figure.add_subplot(grid[place]) for place in range(count)]
+
+
+def letter(all_axes: Sequence[Axes], titles: Sequence[str]) -> None:
+    """Title panels, with the letters by which a caption names them."""
+    for axes, mark, title in zip(all_axes, cycle(ascii_lowercase), titles, strict=False):
+        axes.set_title(f"{mark}   {title}" if len(all_axes) > 1 else title, y=1)

@@ -1,0 +1,48 @@
+"""The cells of a lineage, and the lengths of their cycles."""
+
+import pandas as pd
+
+from morula.analyse.embryo import Embryo
+from morula.lineage import Status
+
+NO_MOTHER = 0
+
+
+def list_cells(embryo: Embryo) -> pd.DataFrame:
+    """A row for each cell, indexed by track, mothers first.
+
+    A cycle runs from a cell's first frame to its daughters' first frame. It is complete if both divisions were seen.
+    """
+    cells = embryo.nuclei.groupby("track").agg(
+        first_t=("t", "first"), first_label=("label", "first"), last_t=("t", "last"), last_label=("label", "last")
+    )
+    mothers = embryo.lineage.tracks["parent_track"].reindex(cells.index)
+    # Where one child is no cell, such as debris, no division was seen.
+    twins = mothers.isin(cells.index) & mothers.duplicated(keep=False)
+    cells.insert(0, "mother_track", mothers.where(twins, NO_MOTHER))
+    # A daughter that was missed for a frame was still born with her sister.
+    divided = cells["first_t"].groupby(cells["mother_track"]).min().drop(NO_MOTHER, errors="ignore")
+    cells["division_t"] = divided.reindex(cells.index).astype(float)
+    cells["cycle_frames"] = cells["division_t"] - cells["mother_track"].map(divided).astype(float)
+    cells["complete"] = cells["cycle_frames"].notna()
+    cells["cycle_min"] = cells["cycle_frames"] * (embryo.interval or float("nan"))
+    last_status = embryo.nuclei.reindex(columns=["track", "status"]).groupby("track")["status"].last()
+    cells["dies"] = last_status == Status.DEATH
+    cells["appears"] = ~twins & (cells["first_t"] > cells["first_t"].min())
+    cells["lost"] = cells["division_t"].isna() & (cells["last_t"] < cells["last_t"].max()) & ~cells["dies"]
+    return cells
+
+
+def founders(cells: pd.DataFrame) -> "pd.Series[int]":
+    """For each cell, the track at the root of its tree."""
+    roots: dict[int, int] = {}
+    for track, mother in zip(cells.index, cells["mother_track"], strict=True):
+        roots[track] = roots.get(mother, track)
+    return pd.Series(list(roots.values()), cells.index, int)
+
+
+def bystanders(cells: pd.DataFrame) -> "pd.Series[bool]":
+    """The first cells that never divide while most others divide twice: polar bodies, or cells that have arrested."""
+    first = cells["first_t"] == cells["first_t"].min()
+    twice = cells.index.isin(cells.loc[cells["complete"], "mother_track"])
+    return first & cells["division_t"].isna() & bool(2 * (first & twice).sum() > first.sum())

@@ -1,0 +1,93 @@
+"""`morula analyse` and `morula report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import morula
+from morula.cli import options
+from morula.cli.console import count, progress_bars
+from morula.errors import MorulaError
+
+OutputOption = Annotated[
+    Path | None, Option("--output", "-o", metavar="FOLDER", help="Where to write. One results folder needs none.")
+]
+IntensitiesOption = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=CSV", help="A signal's BlastoSPIM table of intensities. Repeat it for each embryo, in order."),
+]
+StartStageOption = Annotated[
+    int | None, Option(metavar="CELLS", help="The first frame's stage, if only some of the cells were tracked.")
+]
+
+
+def analyse(
+    sources: Annotated[
+        list[Path], Argument(metavar="RESULTS...", help="Results folders, or lineage files.", show_default=False)
+    ],
+    output: OutputOption = None,
+    group: Annotated[
+        list[str] | None,
+        Option(metavar="GROUP=EMBRYO", help="Put embryos in a group to compare, such as 'control=wt*'. Repeatable."),
+    ] = None,
+    interval: options.IntervalOption = None,
+    voxel_size: options.VoxelSizeOption = None,
+    intensities: IntensitiesOption = None,
+    start_stage: StartStageOption = None,
+) -> None:
+    """Cell cycles, volumes, fates and signal classes of one embryo or many, as tables, figures and a report."""
+    groups = {name: kind for kind, names in _pairs("--group", "GROUP=EMBRYO", group).items() for name in names}
+    with progress_bars() as progress:
+        done = morula.analyse_embryos(
+            sources,
+            output,
+            groups=groups,
+            interval=interval,
+            voxel_size=voxel_size,
+            intensities=_pairs("--intensities", "NAME=CSV", intensities),
+            start_stage=start_stage,
+            progress=progress,
+        )
+    cells = done.table("cells")
+    cycles = count(cells["cycle_frames"].count(), "complete cycle")
+    print(f"Analysed {count(len(cells), 'cell')} of {count(len(sources), 'embryo')}, with {cycles}.")
+    for note in done.notes:
+        print(f"Note: {note}")
+    print(f"The tables are in {done.folder}. Open {done.report} in a browser.")
+
+
+def report(
+    source: Annotated[
+        Path, Argument(metavar="RESULTS", help="A results folder, or a lineage file.", show_default=False)
+    ],
+    output: OutputOption = None,
+    interval: options.IntervalOption = None,
+    voxel_size: options.VoxelSizeOption = None,
+    intensities: IntensitiesOption = None,
+    start_stage: StartStageOption = None,
+    movie: Annotated[bool, Option(help="Draw the registered overlay movie, which reads every frame again.")] = True,
+) -> None:
+    """Write one embryo's report: quality checks, a tree to explore, and figures for a paper."""
+    with progress_bars() as progress:
+        page = morula.write_report(
+            source,
+            output,
+            interval=interval,
+            voxel_size=voxel_size,
+            intensities={name: files[-1] for name, files in _pairs("--intensities", "NAME=CSV", intensities).items()},
+            start_stage=start_stage,
+            movie=movie,
+            progress=progress,
+        )
+    print(f"Open {page} in a browser. Its figures are in {page.parent / 'figures'}.")
+
+
+def _pairs(option: str, form: str, pairs: list[str] | None) -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
+    for pair in pairs or []:
+        name, _, value = pair.partition("=")
+        if not name.strip() or not value:
+            raise MorulaError(f"{option} {pair} is not understood. Write it as {form}.")
+        found.setdefault(name, []).append(value)
+    return found

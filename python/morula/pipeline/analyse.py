@@ -1,0 +1,163 @@
+"""`morula analyse`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import pandas as pd
+
+from morula.analyse.embryo import Embryo
+from morula.atomic import write_text
+from morula.errors import MorulaError
+from morula.images import VoxelSize
+from morula.lineage.formats import read_lineage
+from morula.pipeline.embryos import Given, prepare_embryo
+from morula.pipeline.measure import catch_up_tracking, update_measurements
+from morula.pipeline.report import ANALYSIS, TABLES, TASK, report_in_place, results_given, write_tables
+from morula.progress import Progress, counted, silent
+from morula.results import REPORT, is_results, open_results, writing
+from morula.results.lock import locked
+from morula.tables import read_table
+
+POOLED_OUTPUT = "morula-analysis"
+MARK = ".morula-analysis"
+"""In a folder that an analysis made, and may therefore write to again."""
+
+
+@dataclass(frozen=True)
+class AnalysisSummary:
+    """Where an analysis is."""
+
+    folder: Path
+    """Holds the tables."""
+    report: Path
+    notes: tuple[str, ...]
+
+    def table(self, name: str = "cells") -> pd.DataFrame:
+        """`cells`, `embryos` or `comparisons`."""
+        return read_table(self.folder / f"{name}.csv", ["measure" if name == "comparisons" else "embryo"])
+
+
+def analyse_embryos(
+    sources: str | Path | Sequence[str | Path],
+    output: str | Path | None = None,
+    *,
+    groups: Mapping[str, str] | None = None,
+    interval: float | None = None,
+    voxel_size: VoxelSize | None = None,
+    intensities: Mapping[str, str | Path | Sequence[str | Path]] | None = None,
+    start_stage: int | None = None,
+    progress: Progress = silent,
+) -> AnalysisSummary:
+    """Cell cycles, volumes, fates, signal classes and comparisons, as tidy tables, figures and a report.
+
+    Args:
+        sources: Results folders, or lineages in any format that Morula reads; positions are not needed.
+        output: The folder to write to. One results folder is analysed in place; else it is made in the current one.
+        groups: The experimental group of embryos, by their names, in which `*` stands for anything.
+        interval: Minutes between frames, for sources that do not know it. Without it times are in frames.
+        voxel_size: Micrometres along z, y and x, for lineages and intensities that are in voxels.
+        intensities: For each signal's name, BlastoSPIM's table of intensities: one for each source, in their order.
+        start_stage: The stage of the first frame, such as 32, for a lineage of only some of the embryo's cells.
+        progress: Called with a task's name, the steps done and the steps in all.
+    """
+    paths = _paths(sources)
+    if not paths:
+        raise MorulaError("There is nothing to analyse. Give results folders or lineage files.")
+    tables = {name: _paths(files) for name, files in (intensities or {}).items()}
+    for name, files in tables.items():
+        if len(files) != len(paths):
+            raise MorulaError(
+                f"{name} has {len(files)} tables for {len(paths)} embryos. Give one each, in their order."
+            )
+    grouped = _groups(_names(paths), groups or {})
+    givens = {
+        path: Given(interval, voxel_size, start_stage, group, {name: files[place] for name, files in tables.items()})
+        for place, (path, group) in enumerate(zip(paths, grouped, strict=True))
+    }
+    if len(paths) > 1 or not is_results(paths[0]) or (output and Path(output).resolve() != paths[0].resolve()):
+        return analyse_elsewhere(givens, output, progress)
+    with writing(paths[0]) as results:
+        report_in_place(results, givens[paths[0]], None, progress)
+        return AnalysisSummary(results.path / ANALYSIS, results.path / REPORT, tuple(results.stage("report").notes))
+
+
+def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, progress: Progress) -> AnalysisSummary:
+    """Into a folder of its own."""
+    names = _names(list(givens))
+    folder = Path(output or (POOLED_OUTPUT if len(names) > 1 else f"{Path(names[0]).name}-report"))
+    taken = [name for name in (REPORT, "figures", "morula.json", *TABLES) if (folder / name).exists()]
+    if taken and not (folder / MARK).exists():
+        raise MorulaError(f"{folder} already holds a {taken[0]} that is not from an analysis. Choose another with -o.")
+    embryos, notes = [], []
+    for name, (path, given) in zip(names, counted(givens.items(), "Reading lineages", progress), strict=True):
+        embryo, remarks = _open(name, path, given, progress)
+        embryos.append(embryo)
+        notes += [f"{name}: {remark}" if len(names) > 1 else remark for remark in remarks]
+    untimed = [embryo.name for embryo in embryos if not embryo.interval and embryo.nuclei["t"].nunique() > 1]
+    if untimed and len({embryo.interval for embryo in embryos}) > 1:
+        raise MorulaError(f"{untimed[0]} has no interval, so it cannot be pooled with the others. Give --interval.")
+
+    from morula.analyse.analysis import analyse
+    from morula.report.embryo.layout import Record, embryo_page, pooled_page
+    from morula.report.page import write_page
+    from morula.report.style import house_style
+
+    progress(TASK, 0, 1)
+    analysis = analyse(embryos)
+    notes += analysis.notes
+    with locked(folder, folder / MARK / "lock"), house_style():
+        write_text(folder / MARK / "sources", "\n".join(names))
+        write_tables(analysis, folder)
+        record, first = Record(), next(iter(givens))
+        if len(embryos) == 1 and is_results(first):
+            results = open_results(first)
+            record = Record(results.manifest.frames, results.transforms(), results.review())
+        page = (
+            embryo_page(analysis, record, notes, TABLES) if len(embryos) == 1 else pooled_page(analysis, notes, TABLES)
+        )
+        write_page(folder / REPORT, page)
+    progress(TASK, 1, 1)
+    return AnalysisSummary(folder, folder / REPORT, tuple(notes))
+
+
+def _open(name: str, path: Path, given: Given, progress: Progress) -> tuple[Embryo, list[str]]:
+    if not is_results(path):
+        return prepare_embryo(name, path, read_lineage(path, voxel_size=given.voxel_size), given)
+    results = open_results(path)
+    if results.stage("measure").key is None:
+        with writing(path) as results:
+            catch_up_tracking(results, progress)
+            results.lineage()
+            update_measurements(results, progress)
+    return prepare_embryo(name, path, results.lineage(), results_given(results, given))
+
+
+def _paths(given: str | Path | Sequence[str | Path]) -> list[Path]:
+    return [Path(each) for each in ([given] if isinstance(given, str | Path) else given)]
+
+
+def _names(paths: list[Path]) -> list[str]:
+    """Each embryo is named by its folder or file, and by as many folders above as tell it from the others."""
+    places = [path.resolve() for path in paths]
+    if twice := [path for path in places if places.count(path) > 1]:
+        raise MorulaError(f"{twice[0]} is given twice, which would count its cells twice. Give each embryo once.")
+    parts = [(path.with_suffix("") if path.is_file() else path).parts for path in places]
+    for depth in range(1, max(map(len, parts))):
+        names = ["/".join(each[-depth:]) for each in parts]
+        if len(set(names)) == len(names):
+            return names
+    return [path.as_posix() for path in places]
+
+
+def _groups(names: list[str], groups: Mapping[str, str]) -> list[str | None]:
+    found: dict[str, str] = {}
+    for pattern, group in groups.items():
+        matching = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
+        if not matching:
+            raise MorulaError(f"The group {group} names {pattern}, which is no embryo. Use one of {', '.join(names)}.")
+        for name in matching:
+            if found.setdefault(name, group) != group:
+                raise MorulaError(f"{name} is in two groups, {found[name]} and {group}. Put it in one.")
+    return [found.get(name) for name in names]

@@ -1,0 +1,103 @@
+"""Opening an embryo for analysis: its lineage, the fates set by hand, and intensities from another program."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from morula.analyse.embryo import EXCLUDE, ICM, TE, Embryo
+from morula.errors import MorulaError
+from morula.images import VoxelSize
+from morula.lineage import KEY, Lineage, Nucleus
+from morula.measure.imported import follows_cells, join_intensities
+from morula.tables import numbers, read_table
+
+FATES = "fates.csv"
+BLASTOSPIM_COLUMNS = {"t": "Timestamp", "label": "Label ID", "mean": "Mean Label Intensity"}
+BLASTOSPIM_VOLUME = "Label Volume"
+FATE_NAMES = {"icm": ICM, "inner cell mass": ICM, "te": TE, "trophectoderm": TE, EXCLUDE: EXCLUDE}
+
+
+@dataclass(frozen=True)
+class Given:
+    """What the user says about an embryo. `morula.analyse_embryos` says what each means."""
+
+    interval: float | None = None
+    voxel_size: VoxelSize | None = None
+    start_stage: int | None = None
+    group: str | None = None
+    intensities: Mapping[str, str | Path] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.interval is not None and not 0 < self.interval < np.inf:
+            raise MorulaError(f"The interval {self.interval:g} is not possible. Give --interval in minutes, above 0.")
+        if self.voxel_size and not all(0 < size < np.inf for size in self.voxel_size):
+            raise MorulaError("That voxel size is not possible. Give --voxel-size Z Y X in micrometres, each above 0.")
+        if self.start_stage is not None and (self.start_stage < 1 or self.start_stage.bit_count() != 1):
+            raise MorulaError(f"{self.start_stage} is no stage. Give --start-stage as 1, 2, 4, 8, 16 and so on.")
+
+
+def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> tuple[Embryo, list[str]]:
+    """The embryo, and what its user should know. `source` is the results folder or file that the lineage is from."""
+    notes, doubted = [], []
+    for signal, path in given.intensities.items():
+        lineage = join_intensities(lineage, signal, table := read_intensities(path))
+        if not (joined := lineage.nuclei[f"{signal}_mean"].count()):
+            raise MorulaError(f"No frame and label of {path} is in {source}. Give the intensities of this embryo.")
+        notes.append(f"{signal}: {joined:,} of the {len(table):,} rows of {Path(path).name} joined the lineage.")
+        if not follows_cells(lineage, [f"{signal}_mean", "volume_voxels"]):
+            doubted.append(signal)
+            notes.append(
+                f"{signal}: the values of {Path(path).name} jump from frame to frame along this lineage's cells, as "
+                "those of another embryo or another segmentation would. They are shown, but not analysed."
+            )
+    volumes = lineage.nuclei.reindex(columns=["volume_um3", "volume_voxels"])
+    if given.voxel_size and not doubted and volumes["volume_um3"].isna().all() and given.intensities:
+        volume = volumes["volume_voxels"] * np.prod(given.voxel_size)
+        lineage = Lineage(lineage.nuclei.drop(columns="volume_voxels").assign(volume_um3=volume))
+
+    path = fates_path(source)
+    overrides = read_fates(path) if path.is_file() else {}
+    for t, label in [nucleus for nucleus in overrides if nucleus not in lineage.index]:
+        notes.append(
+            f"{path.name} names label {label} of frame {t}, which is not in the lineage; that row was skipped."
+        )
+        del overrides[t, label]
+    if given.interval is None and lineage.nuclei["t"].nunique() > 1:
+        notes.append("The time between frames is not known, so times are in frames. Give --interval for hours.")
+    return Embryo(name, lineage, given.interval, given.group, overrides, given.start_stage, tuple(doubted)), notes
+
+
+def fates_path(source: Path) -> Path:
+    """Where a user sets fates by hand: in a results folder, or beside a lineage file."""
+    return source / FATES if source.is_dir() else source.with_suffix(f".{FATES}")
+
+
+def read_fates(path: Path) -> dict[Nucleus, str]:
+    """A table of `t,label,fate`. Of two rows for one cell the later counts, and one without a fate is skipped."""
+    table = read_table(path, [*KEY, "fate"]).dropna(subset="fate")
+    t, label = (numbers(path, table, name, whole=True).astype(int).tolist() for name in KEY)
+    fates = table["fate"].astype(str).str.casefold().map(FATE_NAMES)
+    if fates.isna().any():
+        raise MorulaError(f"{path}: '{table['fate'][fates.isna()].iloc[0]}' is no fate. Write ICM, TE or exclude.")
+    return dict(zip(zip(t, label, strict=True), fates, strict=True))
+
+
+def read_intensities(path: str | Path) -> pd.DataFrame:
+    """BlastoSPIM's table of intensities, as the columns `t`, `label`, `mean` and `volume_voxels`."""
+    path = Path(path)
+    table = read_table(path, list(BLASTOSPIM_COLUMNS.values()), [BLASTOSPIM_VOLUME])
+    table = table.reindex(columns=[*BLASTOSPIM_COLUMNS.values(), BLASTOSPIM_VOLUME])
+    columns = {
+        ours: numbers(path, table, theirs, whole=ours in KEY, empty=ours not in KEY)
+        for ours, theirs in (BLASTOSPIM_COLUMNS | {"volume_voxels": BLASTOSPIM_VOLUME}).items()
+    }
+    rows = pd.DataFrame(columns).astype(dict.fromkeys(KEY, "int64")).drop_duplicates(ignore_index=True)
+    if (twice := rows.duplicated(KEY)).any():
+        t, label = rows.loc[twice, KEY].iloc[0]
+        raise MorulaError(
+            f"{path} has two values for label {label} of frame {t}. Keep one embryo and channel in a file."
+        )
+    return rows

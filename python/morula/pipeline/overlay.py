@@ -1,0 +1,101 @@
+"""The pictures of a results folder's images: cuts with outlines, and the registered overlay movie."""
+
+import base64
+import io
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext, suppress
+
+import numpy as np
+from PIL import Image
+
+from morula import __version__
+from morula.analyse.analysis import Analysis
+from morula.atomic import replacing, write_text
+from morula.errors import MorulaError
+from morula.images import Frame
+from morula.lineage import POSITION
+from morula.progress import Progress, counted
+from morula.register.transforms import poses_at, registered_positions
+from morula.report.embryo.outlines import Cut, cut_through
+from morula.report.embryo.overlay import MARGIN_UM, Camera, movie_palette, overlay_frame
+from morula.report.embryo.terms import Clock, clone_colours
+from morula.results import Results, digest
+
+OVERLAY = "overlay.gif"
+CUT_FRAMES = 4
+QUICK_FRAMES, QUICK_VOXELS = 60, 2.5e8
+"""A movie within both takes about a second, and is made without being asked for."""
+FRAME_MS = 120
+PAGE_FRAMES = 220
+"""At most so many frames are also held in the page."""
+PAGE_QUALITY = 70
+
+
+def reachable_images(results: Results) -> Mapping[int, Frame]:
+    """The histone channel's frames, if there is one and its drive is connected."""
+    with suppress(MorulaError):
+        return results.movie().frames
+    return {}
+
+
+def cut_frames(results: Results, images: Mapping[int, Frame]) -> dict[int, list[Cut]]:
+    """A few frames with nuclei, evenly spread."""
+    frames, cuts = results.nuclei()["t"].unique().tolist(), {}
+    for place in np.unique(np.linspace(0, len(frames) - 1, CUT_FRAMES if frames else 0).round().astype(int)):
+        t = frames[place]
+        if (labels := results.labels.read(t)).voxels.size:
+            with images[t].open() if t in images else nullcontext() as volume:
+                cuts[t] = cut_through(labels, volume, results.voxel_size)
+    return cuts
+
+
+def update_overlay(
+    results: Results, analysis: Analysis, images: Mapping[int, Frame], wanted: bool | None, progress: Progress
+) -> dict[int, str]:
+    """The movie's frames as data addresses, by frame number. One that is out of date is made again, or removed."""
+    frames, path, kept = results.manifest.frames, results.path / OVERLAY, results.work / "overlay.json"
+    labels = [results.labels.digest(t) for t in frames]
+    key = digest(__version__, results.stage("track").key, labels, results.manifest.interval_min)
+    with suppress(FileNotFoundError, ValueError):
+        stored = json.loads(kept.read_bytes())
+        if stored["key"] == key and path.exists() and (stored["imaged"] or not images):
+            return {int(t): address for t, address in stored["frames"].items()}
+    path.unlink(missing_ok=True)
+    quick = len(frames) <= QUICK_FRAMES and len(frames) * np.prod(results.manifest.shape or 0) <= QUICK_VOXELS
+    if not (quick if wanted is None else wanted) or len(frames) < 2 or analysis.nuclei.empty:
+        return {}
+
+    addresses: dict[int, str] = {}
+    in_page = set(frames[:: -(-len(frames) // PAGE_FRAMES)])
+
+    def pictures() -> Iterator[Image.Image]:
+        for t, picture in _draw_frames(results, analysis, images, progress):
+            if t in in_page:
+                picture.save(jpeg := io.BytesIO(), "JPEG", quality=PAGE_QUALITY, subsampling=0)
+                addresses[t] = "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
+            yield picture.quantize(palette=movie_palette(), dither=Image.Dither.NONE)
+
+    rest = pictures()
+    with replacing(path) as partial:
+        next(rest).save(partial, save_all=True, append_images=rest, duration=FRAME_MS, loop=0, optimize=False)
+    write_text(kept, json.dumps({"key": key, "imaged": bool(images), "frames": addresses}))
+    return addresses
+
+
+def _draw_frames(
+    results: Results, analysis: Analysis, images: Mapping[int, Frame], progress: Progress
+) -> Iterator[tuple[int, Image.Image]]:
+    nuclei, transforms, clock = analysis.nuclei.copy(), results.transforms(), Clock(analysis)
+    nuclei[POSITION] = registered_positions(nuclei, transforms)
+    nuclei["colour"] = nuclei["track"].map(clone_colours(analysis.cells).set_axis(analysis.cells["track"]))
+    low, high = nuclei[POSITION].quantile([0.001, 0.999]).to_numpy()
+    frames = results.manifest.frames
+    for t, pose in zip(counted(frames, "Drawing the movie", progress), poses_at(transforms, frames), strict=True):
+        pose[:3, 3] -= (low + high) / 2
+        camera = Camera(pose, float((high - low)[1:].max()) + 3 * MARGIN_UM)
+        own = nuclei[nuclei["t"] == t]
+        colours = dict(zip(own["label"], own["colour"], strict=True))
+        caption = f"Frame {t}" + (f"   {clock.at(analysis.sources[0].name, t):.2f} h" if analysis.is_timed else "")
+        with images[t].open() if t in images else nullcontext() as volume:
+            yield t, overlay_frame(results.labels.read(t), volume, results.voxel_size, camera, colours, caption)

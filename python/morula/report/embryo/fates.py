@@ -1,0 +1,102 @@
+"""Figures of the fates: where the cells are, and on what their fate was judged."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import EllipseCollection
+from matplotlib.colors import to_rgba_array
+
+from morula.analyse.analysis import UNSURE, Analysis
+from morula.analyse.embryo import ICM
+from morula.analyse.fates import BOUNDARY
+from morula.lineage import POSITION
+from morula.measure.runs import Floats
+from morula.report.charts import Chart
+from morula.report.embryo.marks import key
+from morula.report.embryo.terms import FATE_COLOURS, Clock, clone_colours, counted
+from morula.report.style import GREY, INK, PAGE_IN, PALE, letter, panels
+
+SNAPSHOTS = 5
+USUAL_RADIUS_UM = 5.0
+SCALE_BAR_UM = 20
+FADING = 0.6
+"""How much paler the furthest nucleus is than the nearest."""
+
+
+def nuclear_radii(nuclei: pd.DataFrame) -> Floats:
+    """Of balls with the nuclei's volumes."""
+    volumes = nuclei.reindex(columns=["volume_um3"])["volume_um3"].to_numpy(float)
+    return np.asarray(np.nan_to_num(np.cbrt(volumes * 3 / (4 * np.pi)), nan=USUAL_RADIUS_UM))
+
+
+def snapshot_chart(analysis: Analysis, registered: Floats, *, undone: bool) -> Chart:
+    """One embryo at several times. `registered` has a position for each row of its lineage, in which the
+    embryo's turns may be `undone`."""
+    clock, nuclei = Clock(analysis), analysis.nuclei.copy()
+    nuclei[POSITION] = registered[nuclei.index]
+    nuclei = nuclei.dropna(subset=POSITION)
+    frames = nuclei["t"].unique()
+    frames = frames[np.unique(np.linspace(0, len(frames) - 1, SNAPSHOTS).round().astype(int))]
+    nuclei = nuclei[nuclei["t"].isin(frames)]
+    centred = nuclei[POSITION] - nuclei.groupby("t")[POSITION].transform("mean")
+    towards_icm = centred[(nuclei["t"] == frames[-1]) & (nuclei["fate"] == ICM)].sum().to_numpy()
+    view = np.linalg.svd(towards_icm[None])[2][[1, 0, 2]] if towards_icm.any() else np.diag([1.0, -1.0, 1.0])
+    view[1] *= -1 if view[1] @ towards_icm < 0 else 1
+    view[2] *= np.sign(np.linalg.det(view)) * -1  # Never a mirror image.
+    table = nuclei[["embryo", "t", "label", "track", "fate"]].assign(radius_um=nuclear_radii(nuclei))
+    table[["away_um", "up_um", "across_um"]] = centred.to_numpy() @ view.T
+    table = clock.added_to(table.sort_values("away_um", ascending=False))
+
+    fated = analysis.has("fate")
+    clones = clone_colours(analysis.cells).set_axis(analysis.cells["track"])
+    colours = to_rgba_array(list(table["fate"].map(FATE_COLOURS).fillna(PALE) if fated else table["track"].map(clones)))
+    far = table.groupby("t")["away_um"].rank(pct=True).to_numpy()[:, None] * FADING
+    reach = (table[["up_um", "across_um"]].abs().max(axis=1) + table["radius_um"]).groupby(table["t"]).max() + 4
+    middles = (2 * reach).cumsum() - reach
+    width = PAGE_IN * max(len(frames), 2) / SNAPSHOTS
+    (axes,) = panels(width=width, height=width * reach.max() / reach.sum() + 0.5)
+    places = np.column_stack([table["across_um"] + table["t"].map(middles), table["up_um"]])
+    sizes = 2 * table["radius_um"].to_numpy()
+    discs = EllipseCollection(sizes, sizes, 0, units="xy", offsets=places, offset_transform=axes.transData)
+    discs.set(facecolor=colours + far * (1 - colours), edgecolor="white", linewidth=0.4)
+    axes.add_collection(discs)
+    for t, count in table.groupby("t").size().items():
+        when = f"{clock.at(table['embryo'].iloc[0], t):.3g} h" if analysis.is_timed else f"Frame {t}"
+        axes.text(middles[t], -reach.max(), f"{when}, {counted(count, 'cell')}", ha="center", va="top", size=7)
+    axes.plot([2, 2 + SCALE_BAR_UM], [reach.max()] * 2, color=INK, lw=1.5, solid_capstyle="butt", clip_on=False)
+    axes.annotate(f"{SCALE_BAR_UM} µm", (2, reach.max()), (0, 3), textcoords="offset points", size=7)
+    axes.set(xlim=(0, 2 * reach.sum()), ylim=(-reach.max(), reach.max()), aspect="equal")
+    axes.set_axis_off()
+    caption = "Nuclei as balls of their volume; those further away are paler. " + "The turns are undone. " * undone
+    if fated:
+        key(axes, FATE_COLOURS)
+    caption += "The final inner cell mass is at the top." if fated else "Descendants of one cell share a colour."
+    return Chart("embryo", "The embryo over time", caption, axes, table)
+
+
+def evidence_chart(analysis: Analysis) -> Chart:
+    """The depth and flatness of the tips of the trees."""
+    columns = ["final_depth_spacings", "final_flatness", "fate", "fate_confidence", "fate_source"]
+    tips = analysis.cells.dropna(subset=["final_depth_spacings", "fate"])[["embryo", "track", *columns]]
+    shaped = tips["final_flatness"].notna().any()
+    all_axes = panels(1 + shaped, width=PAGE_IN if shaped else 3.4, height=2.1)
+    edges = np.histogram_bin_edges(tips["final_depth_spacings"], 24)
+    fates = {fate: tips[tips["fate"] == fate] for fate in FATE_COLOURS if (tips["fate"] == fate).any()}
+    depths = [table["final_depth_spacings"] for table in fates.values()]
+    all_axes[0].hist(
+        depths, edges.tolist(), histtype="stepfilled", stacked=True, color=[FATE_COLOURS[f] for f in fates]
+    )
+    all_axes[0].set(ylabel="Cells")
+    all_axes[0].yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    for fate, table in fates.items() if shaped else ():
+        faces = np.where(table["fate_confidence"] < UNSURE, "white", FATE_COLOURS[fate])
+        all_axes[1].scatter(*(table[name] for name in columns[:2]), 9, faces, edgecolors=FATE_COLOURS[fate], lw=0.6)
+        all_axes[1].set(ylabel="Flatness")
+    for axes in all_axes:
+        axes.axvline(BOUNDARY, color=GREY, linewidth=0.6, linestyle="--")
+        axes.set(xlabel="Depth below the surface (nuclear spacings)")
+    key(all_axes[-1], {f"{fate} ({len(table)})": FATE_COLOURS[fate] for fate, table in fates.items()})
+    letter(all_axes, ["Position", "Position and shape"])
+    caption = "The last cell of each branch, over its last three hours. Cells deeper than the dashed line are inner "
+    caption += "cell mass (ICM), the others trophectoderm (TE)"
+    caption += "; near the line, flatness tips the balance. Open dots are unsure." if shaped else "."
+    return Chart("fates", "How fates were judged", caption, all_axes[0], tips)

@@ -1,0 +1,85 @@
+"""Ways of drawing that several figures share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from morula.measure.runs import Floats
+from morula.report.embryo.terms import p_text
+from morula.report.style import INK
+
+STAGE_WIDTH = 0.8
+"""The share of the space between two stages that their strips take."""
+SWARM_ROWS = 30
+DOT_STEP = 0.035
+"""Between neighbouring dots, in spaces between stages."""
+
+
+def broken_lines(axes: Axes, table: pd.DataFrame, x: str, y: str, by: list[str], **style: Any) -> None:
+    """A line for each group of rows, drawn as one path, which is far quicker and smaller than one each."""
+    table = table.dropna(subset=y).sort_values(by, kind="stable")
+    breaks = np.flatnonzero(~table.duplicated(by))[1:]
+    axes.plot(*(np.insert(table[name].to_numpy(float), breaks, np.nan) for name in (x, y)), **style)
+
+
+def key(axes: Axes, colours: Mapping[Any, str], marker: str = "o", **options: Any) -> None:
+    """A legend. By default it is a row above the panel, opposite its title."""
+    line = {"linestyle": "", "marker": marker, "markersize": 4, "markeredgewidth": 0} if marker else {"linewidth": 2}
+    handles = [Line2D([], [], color=colour, **line) for colour in colours.values()]  # type: ignore[arg-type]
+    above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 3, "borderaxespad": 0}
+    spacing = {"handletextpad": 0.1 if marker else 0.5, "columnspacing": 0.8, "labelspacing": 0.3}
+    axes.legend(handles, list(map(str, colours)), **spacing | (options or above))  # type: ignore[arg-type]
+
+
+def strips(
+    axes: Axes,
+    table: pd.DataFrame,
+    value: str,
+    colours: Mapping[Any, str],
+    *,
+    by: str = "stage",
+    across: str = "stage",
+    p_values: Mapping[Any, float] | None = None,
+) -> list[Any]:
+    """A dot for each row, in a strip for each place `across` and each kind `by`, with median, quartiles and count.
+
+    Returns the places, which stand at 0, 1, 2...
+    """
+    table = table.dropna(subset=[value, by])
+    places = sorted(table[across].unique().tolist()) if across == "stage" else table[across].unique().tolist()
+    kinds = [kind for kind in colours if (table[by] == kind).any()]
+    width = STAGE_WIDTH / (1 if by == across else len(kinds))
+    low, high = table[value].min(), table[value].max()
+    span = (high - low) or abs(high) or 1
+    bars: list[tuple[float, float]] = []
+    for place, name in enumerate(places):
+        for order, kind in enumerate(kinds):
+            values = table.loc[(table[across] == name) & (table[by] == kind), value].to_numpy(float)
+            if not len(values):
+                continue
+            middle = place + (0 if by == across else (order - (len(kinds) - 1) / 2) * width)
+            sideways = _swarm((values - low) / span, min(DOT_STEP * len(places), 0.12), 0.8 * width)
+            axes.plot(middle + sideways, values, "o", color=colours[kind], markersize=2.8, markeredgewidth=0, alpha=0.8)
+            lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
+            half, gap = min(0.38 * width, 0.07 * len(places)), (np.nan, np.nan)
+            bars += [(middle - half, median), (middle + half, median), gap, (middle, lower), (middle, upper), gap]
+            axes.text(middle, 0.015, str(len(values)), transform=axes.get_xaxis_transform(), ha="center", size=6)
+        if text := p_text((p_values or {}).get(name, np.nan)):
+            level = high + 0.09 * span
+            axes.plot(place + np.array([-1, 1]) * (STAGE_WIDTH - width) / 2, [level, level], color=INK, linewidth=0.5)
+            axes.text(place, level + 0.02 * span, f"P {'' if '<' in text else '= '}{text}", ha="center", size=6)
+    axes.plot(*zip(*bars, strict=True), color=INK, linewidth=0.9, solid_capstyle="butt")
+    axes.set_xticks(range(len(places)), list(map(str, places)))
+    axes.set(xlim=(-0.55, len(places) - 0.45), ylim=(low - 0.13 * span, high + (0.2 if p_values else 0.06) * span))
+    return places
+
+
+def _swarm(heights: Floats, step: float, room: float) -> Floats:
+    """Sideways offsets that set dots of nearly one height beside each other, as far as there is room."""
+    rows = pd.Series(np.round(heights * SWARM_ROWS))
+    rank, count = rows.groupby(rows).cumcount(), rows.map(rows.value_counts())
+    return np.asarray((rank - (count - 1) / 2) * np.minimum(step, room / count))

@@ -1,0 +1,115 @@
+"""The words, units and colours in which the report shows an analysis."""
+
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+from matplotlib.colors import to_hex
+
+from morula.analyse.analysis import Analysis
+from morula.analyse.embryo import ICM, TE
+from morula.analyse.inheritance import MIXED
+from morula.analyse.signals import NEGATIVE, POSITIVE
+from morula.report.style import BLUE, GREEN, GREY, INK, PALETTE, PURPLE, VERMILION
+
+FATE_COLOURS = {ICM: VERMILION, MIXED: GREY, TE: BLUE}
+CLASS_COLOURS = {NEGATIVE: PURPLE, MIXED: GREY, POSITIVE: GREEN}
+CLONE_COLOURS = (*PALETTE, "#c9b800", "#7a68c9")
+MEASURES = {
+    "volume_um3": "Nuclear volume (µm³)",
+    "volume_voxels": "Nuclear volume (voxels)",
+    "peak_volume_um3": "Peak volume (µm³)",
+    "aspect_ratio": "Aspect ratio",
+    "flatness": "Flatness",
+    "neighbour_gap_um": "Gap to nearest nucleus (µm)",
+    "depth_um": "Depth below surface (µm)",
+    "histone_net": "Histone less background (counts)",
+    "histone_mean": "Histone mean (counts)",
+    "cycle_min": "Cycle length (h)",
+    "cycle_frames": "Cycle length (frames)",
+    "daughters_sum_ratio": "Daughters' sum / mother",
+    "daughters_asymmetry": "Daughters' difference / mother",
+    "fate_confidence": "Confidence of fate",
+    "cells_last": "Cells at the end",
+    "icm_share": "Share of ICM cells",
+}
+SIGNAL_MEASURES = {
+    "net": "{} less background (counts)",
+    "mean": "{} mean (counts)",
+    "total": "{} total (counts)",
+    "ratio": "{} / histone",
+    "level": "{} (counts)",
+    "share": "Share of {} cells",
+}
+
+
+def measure_name(column: str) -> str:
+    """With its unit, for values that have passed through `shown`."""
+    signal, _, kind = column.rpartition("_")
+    return MEASURES.get(column) or (SIGNAL_MEASURES[kind].format(signal) if kind in SIGNAL_MEASURES else column)
+
+
+def shown(values: Any, column: str) -> Any:
+    """Tables hold minutes, and people read hours."""
+    return values / 60 if column == "cycle_min" else values
+
+
+def cycle_column(analysis: Analysis) -> str:
+    """The column of cycle lengths that every embryo has."""
+    return "cycle_min" if analysis.is_timed else "cycle_frames"
+
+
+class Clock:
+    """Hours from each embryo's first frame, or frame numbers where an interval is not known."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        timed = analysis.is_timed
+        self.label, self.column = ("Time (h)", "time_h") if timed else ("Frame", "frame")
+        self.unit = "h" if timed else "frames"
+        self.steps = {each.name: (each.interval or 0) / 60 if timed else 1.0 for each in analysis.sources}
+        self.starts = {
+            each.name: int(each.lineage.nuclei["t"].iloc[0]) if timed and len(each.lineage.nuclei) else 0
+            for each in analysis.sources
+        }
+
+    def at(self, embryo: str, t: Any) -> Any:
+        """The time of one frame, or of many."""
+        return (t - self.starts[embryo]) * self.steps[embryo]
+
+    def added_to(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table, which has `embryo` and `t`, with a column of times."""
+        times = (table["t"] - table["embryo"].map(self.starts)) * table["embryo"].map(self.steps)
+        return table.assign(**{self.column: times.astype(float)})
+
+
+def ramp(count: int, low: float = 0.0, high: float = 0.92) -> list[str]:
+    """Colours from dark to light, short of the yellow that is lost on white."""
+    return [to_hex(colour) for colour in mpl.colormaps["viridis"](np.linspace(low, high, count))]
+
+
+def stage_colours(stages: "pd.Series[int]") -> dict[Any, str]:
+    """For each stage, in order."""
+    found = sorted(stages.unique().tolist())
+    return dict(zip(found, ramp(len(found), 0.05, 0.85), strict=True))
+
+
+def group_colours(analysis: Analysis) -> dict[Any, str]:
+    """For each group of embryos; grey beyond the palette."""
+    groups = analysis.embryos["group"].dropna().unique()
+    return {group: PALETTE[place] if place < len(PALETTE) else INK for place, group in enumerate(groups)}
+
+
+def clone_colours(cells: pd.DataFrame) -> "pd.Series[str]":
+    """For each row of one embryo's cells, the colour of the tree that it belongs to."""
+    return pd.Series(np.take(CLONE_COLOURS, pd.factorize(cells["founder_track"])[0], mode="wrap"), cells.index)
+
+
+def counted(number: int, one: str, many: str | None = None) -> str:
+    """A number and its noun."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def p_text(p: float) -> str:
+    """A P value as journals print it."""
+    return "" if np.isnan(p) else "< 0.0001" if p < 0.0001 else f"{p:.2g}"

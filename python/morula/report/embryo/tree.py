@@ -1,0 +1,118 @@
+"""The lineage tree as a figure, coloured by fate or by a signal."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.ticker import MaxNLocator
+
+from morula.analyse.analysis import Analysis
+from morula.analyse.embryo import Embryo
+from morula.report.charts import Chart, file_name
+from morula.report.embryo.marks import key
+from morula.report.embryo.terms import FATE_COLOURS, Clock, measure_name, ramp, stage_colours
+from morula.report.style import PALE, panels
+
+ROW_IN = 0.042
+HEIGHT_IN = (1.9, 6.5)
+LEVELS = 32
+BETWEEN_TREES = 0.8  # rows
+
+
+def tree_rows(cells: pd.DataFrame) -> "pd.Series[float]":
+    """The row of each of one embryo's cells, by track: tips in order, and a mother midway between her daughters.
+
+    Of two sisters the one with more inner cell mass among her descendants comes first, which keeps fates together.
+    """
+    ordered = cells.sort_values("icm_share", ascending=False, kind="stable")
+    daughters: dict[int, list[int]] = {}
+    for track, mother in zip(ordered["track"], ordered["mother_track"].fillna(0).astype(int), strict=True):
+        daughters.setdefault(mother, []).append(track)
+    rows: dict[int, float] = {}
+    free = 0.0
+    for root in daughters.get(0, []):
+        stack = [root]
+        while stack:
+            if (track := stack.pop()) in daughters:
+                stack += daughters[track][::-1]
+            else:
+                rows[track], free = free, free + 1
+        free += BETWEEN_TREES
+    for track in cells["track"][::-1]:
+        if track in daughters:
+            rows[track] = sum(rows[daughter] for daughter in daughters[track]) / 2
+    return pd.Series(rows, dtype=float)
+
+
+def branches(analysis: Analysis, embryo: Embryo) -> pd.DataFrame:
+    """One embryo's cells with their `row`, and the frames `start` and `end` between which each is drawn."""
+    cells = analysis.cells[analysis.cells["embryo"] == embryo.name].set_index("track", drop=False).rename_axis(None)
+    cells["row"] = tree_rows(cells)
+    cells["mother_row"] = cells["mother_track"].map(cells["row"])
+    cells["start"] = cells["mother_track"].map(cells["division_t"]).fillna(cells["first_t"])
+    cells["end"] = cells["division_t"].fillna(cells["last_t"] + 0.5)
+    return cells
+
+
+def fate_tree(analysis: Analysis, embryo: Embryo, name: str = "tree") -> Chart:
+    """Coloured by fate where there are fates, and else by stage."""
+    cells, clock = branches(analysis, embryo), Clock(analysis)
+    by = "fate" if cells["fate"].notna().any() else "stage"
+    colours: Mapping[Any, str] = FATE_COLOURS if by == "fate" else stage_colours(cells["stage"])
+    axes = _draw(clock, embryo, cells, cells.assign(colour=cells[by].map(colours)))
+    named = {kind if by == "fate" else f"{kind}-cell stage": colour for kind, colour in colours.items()}
+    key(axes, named, "", loc="lower right", bbox_to_anchor=(1, 1), ncols=8, borderaxespad=0)
+    caption = "Each line is a cell, from its birth to its division. "
+    if by == "fate":
+        caption += "Fates are judged at the tips and carried back; a mixed cell has descendants of both."
+    else:
+        caption += "A cell's stage counts the divisions on its own branch."
+    table = cells[["embryo", "track", "mother_track", "stage", "fate", "row"]]
+    times = {f"{end}_{clock.column}": clock.at(embryo.name, cells[end]) for end in ("start", "end")}
+    return Chart(name, f"Lineage tree of {embryo.name}", caption, axes, table.assign(**times))
+
+
+def signal_tree(analysis: Analysis, embryo: Embryo, signal: str) -> Chart:
+    """Each value colours its cell's line up to the next value."""
+    cells, clock, column = branches(analysis, embryo), Clock(analysis), embryo.level_column(signal)
+    nuclei = analysis.nuclei[analysis.nuclei["embryo"] == embryo.name].dropna(subset=column)
+    pieces = nuclei[["embryo", "t", "label", "track", column]].join(cells[["row", "start", "end"]], on="track")
+    pieces["start"] = pieces["t"].where(pieces.duplicated("track"), pieces["start"])
+    pieces["end"] = pieces.groupby("track")["t"].shift(-1).fillna(pieces["end"])
+    pieces["mother_row"] = pieces["track"].map(cells["mother_row"]).mask(pieces.duplicated("track"))
+    low, high = pieces[column].quantile([0.01, 0.99])
+    scale, colours = Normalize(low, max(high, low + 1e-6)), ramp(LEVELS)
+    levels = (np.asarray(scale(pieces[column].to_numpy(float))) * LEVELS).astype(int)
+    unmeasured = cells.drop(pieces["track"].unique())
+    axes = _draw(
+        clock, embryo, cells, pd.concat([unmeasured, pieces.assign(colour=np.take(colours, levels, mode="clip"))])
+    )
+    bar = axes.figure.colorbar(ScalarMappable(scale, ListedColormap(colours)), ax=axes, shrink=0.6, aspect=25, pad=0.01)
+    bar.set_label(measure_name(column))
+    bar.outline.set_visible(False)  # type: ignore[operator]
+    table = clock.added_to(pieces[["embryo", "t", "label", "track", "row", column]])
+    caption = "The same tree, coloured by the signal in each nucleus. Grey cells were not measured."
+    return Chart(f"tree-{file_name(signal, embryo.signals)}", f"{signal} along the lineage", caption, axes, table)
+
+
+def _draw(clock: Clock, embryo: Embryo, cells: pd.DataFrame, pieces: pd.DataFrame) -> Axes:
+    """Pieces of one colour are one path. A piece with a `mother_row` starts with the stroke from that row."""
+    rows = cells["row"].max() + 1
+    height = float(np.clip(0.7 + ROW_IN * rows, *HEIGHT_IN))
+    (axes,) = panels(height=height)
+    thickness = np.clip(0.5 * 72 * (height - 0.7) / rows, 0.2, 1.6)
+    for colour, same in pieces.groupby(pieces["colour"].fillna(PALE)):
+        start, end = (clock.at(embryo.name, same[name]) for name in ("start", "end"))
+        gap = np.full(len(same), np.nan)
+        x, y = np.column_stack([start, start, end, gap]), np.column_stack([same["mother_row"], *[same["row"]] * 2, gap])
+        axes.plot(x.ravel(), y.ravel(), color=colour, linewidth=thickness, solid_capstyle="projecting")
+    axes.set(xlabel=clock.label, ylim=(rows + 0.01 * rows, -1))
+    axes.margins(x=0.01)
+    axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=clock.unit != "h", min_n_ticks=1))
+    axes.yaxis.set_visible(False)
+    axes.spines["left"].set_visible(False)
+    return axes
