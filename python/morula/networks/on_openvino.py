@@ -53,7 +53,8 @@ def _core() -> Any:
 def _operation(layer: Layer, inputs: list[Any]) -> Any:
     value = inputs[0]
     ones, zeros = [1] * len(layer.spacing), [0] * len(layer.spacing)
-    match layer.kind, *layer.settings:
+    step: tuple[Any, ...] = (layer.kind, *layer.settings)
+    match step:
         case "convolution", kernel, bias, strides:
             weights = ops.constant(np.ascontiguousarray(np.moveaxis(kernel, (-1, -2), (0, 1))))
             sums = ops.convolution(value, weights, strides, zeros, zeros, ones, "SAME_UPPER")

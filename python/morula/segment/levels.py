@@ -29,7 +29,7 @@ class Levels:
 
     def scale(self, voxels: NDArray[Any]) -> NDArray[np.float32]:
         """A network's input."""
-        scaled = np.subtract(voxels, self.background, dtype=np.float32)
+        scaled: NDArray[np.float32] = np.subtract(voxels, self.background, dtype=np.float32)
         scaled /= np.float32(self.foreground - self.background)
         return np.clip(scaled, *SCALED_RANGE, out=scaled)
 

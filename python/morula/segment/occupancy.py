@@ -26,7 +26,7 @@ SPECK_UM3 = 30.0
 def occupied_cells(survey: Survey, levels: Levels) -> NDArray[np.bool_]:
     """A flag for each cell of the survey."""
     contrast = levels.foreground - levels.background
-    window = [2 * round(WIDEST_UM / (4 * size)) + 1 for size in survey.cell_um]
+    window = tuple(2 * round(WIDEST_UM / (4 * size)) + 1 for size in survey.cell_um)
     floor = ndimage.grey_opening(binned(survey.smooth, (2, 2, 2)), window)
     floor += max(NOISE_MULTIPLE * survey.noise, FAINTEST * contrast)
     np.minimum(floor, levels.background + CERTAIN * contrast, out=floor)

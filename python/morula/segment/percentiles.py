@@ -26,7 +26,9 @@ class Percentiles:
 
     def scale(self, voxels: NDArray[Any]) -> NDArray[np.float32]:
         """A network's input."""
-        scaled = np.subtract(_capped(voxels) if self.capped else voxels, self.low, dtype=np.float32)
+        scaled: NDArray[np.float32] = np.subtract(
+            _capped(voxels) if self.capped else voxels, self.low, dtype=np.float32
+        )
         scaled /= np.float32(self.high - self.low)
         return scaled
 
@@ -66,7 +68,7 @@ class Histogram:
 
 def _capped(voxels: NDArray[Any]) -> NDArray[Any]:
     whole = voxels >> BLASTOSPIM_SHIFT if voxels.dtype.kind in "iu" else voxels // 2**BLASTOSPIM_SHIFT
-    return np.minimum(whole, 255)
+    return np.asarray(np.minimum(whole, 255))
 
 
 @numba.njit(cache=True, nogil=True)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.images import ArrayVolume, Region, Shape, Volume, VoxelSize
-from morula.networks.boxes import Box, Mask, extent, whole
+from morula.networks.boxes import Box, Mask, coarser, extent, whole
 from morula.segment import resampling
 from morula.segment.levels import Levels, levels_of
 from morula.segment.model_input import ModelInput
@@ -81,7 +81,7 @@ def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prep
     binned_um = _times(voxel_size, bins)
     cell = cell_bins(binned_um)
     histogram = None if expects.scaling == "levels" else Histogram(volume.dtype, math.prod(volume.shape))
-    copy = None if bins == (1, 1, 1) else np.empty(-(np.negative(volume.shape) // bins), np.float32)
+    copy = None if bins == (1, 1, 1) else np.empty(extent(coarser(whole(volume.shape), bins)), np.float32)
     cells, noises, samples = [], [], []
     for planes in _slabs(volume, bins[0] * cell[0]):
         voxels = _read(volume, (planes, slice(None), slice(None)))

@@ -80,7 +80,7 @@ def binned(voxels: NDArray[Any], bins: Shape) -> NDArray[np.float32]:
     """The mean of each block of voxels; the last block on an axis may be smaller."""
     if bins == (1, 1, 1):
         return voxels.astype(np.float32)
-    return _block_means(frozen(voxels), *bins)
+    return np.asarray(_block_means(frozen(voxels), *bins))
 
 
 def frozen(voxels: NDArray[Any]) -> NDArray[Any]:

@@ -5,6 +5,7 @@ too weak a sign in a dim frame, so what was decoded must show that it could be t
 """
 
 import itertools
+import math
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,13 @@ CROWDED = 0.25
 LEAST_LAYERS = 5
 """Of blocks along z, to tell the usual size from."""
 FAINTEST = 0.1
-CORNER_UM3 = 500 / 8
-"""A nucleus with `FAINTEST` of the typical contrast must show, even where it is shared by eight blocks."""
-BYTES_PER_DOUBLING = 0.3
-"""Each voxel of a nucleus adds at least this to its block, for each doubling of its contrast above the noise."""
+NUCLEUS_UM3 = 500.0
+"""A nucleus of this volume, with `FAINTEST` of the typical contrast, must show wherever it lies."""
+BYTES_PER_VOXEL = 0.24
+LEAST_CONTRAST = 2.0
+"""A nucleus's voxel adds `BYTES_PER_VOXEL` or more to a block if it is `LEAST_CONTRAST` times the noise or brighter."""
+GROUP = (2, 2, 2)
+"""A nucleus may be shared by this many blocks, so their sizes are also judged together."""
 TELLING = 0.25
 NOTICED = 0.99
 """Of all that has `TELLING` of a typical nucleus's contrast, `NOTICED` must lie in lit blocks."""
@@ -87,9 +91,10 @@ class Skimmed(Volume):
         blocks = ((bright + 0.5) * survey.cell_um / voxel_size // self.chunks).astype(int)
         was_noticed = self._lit[*np.minimum(blocks, np.subtract(self._lit.shape, 1)).T]
         noise = noise_along_x(self._block(tuple(self._sources[0, 0, 0].tolist())))
-        doublings = np.log2(FAINTEST * contrast / max(noise, 1.0))
-        added = BYTES_PER_DOUBLING * doublings * CORNER_UM3 / np.prod(voxel_size)
-        return bool(len(bright) and was_noticed.mean() >= NOTICED and added > UNUSUAL * self._spread)
+        added = BYTES_PER_VOXEL * NUCLEUS_UM3 / math.prod(voxel_size)
+        would_show = added > (UNUSUAL + 1) * self._spread * math.sqrt(math.prod(GROUP))
+        is_bright = len(bright) > 0 and FAINTEST * contrast >= LEAST_CONTRAST * noise
+        return bool(would_show and is_bright and was_noticed.mean() >= NOTICED)
 
     def _block(self, block: tuple[int, ...]) -> NDArray[Any]:
         z, y, x = (
@@ -109,7 +114,11 @@ def _lit_blocks(sizes: NDArray[Any]) -> tuple[NDArray[np.bool_], float]:
     spread = MAD_TO_SD * np.median(np.abs(excess), axis=(1, 2), keepdims=True)
     lit = np.abs(excess) > UNUSUAL * spread
     # Where the embryo fills much of the depth, the usual size is not that of an empty block.
-    return lit | (lit.mean(axis=0) > CROWDED), float((spread.ravel() * np.median(sizes, axis=(1, 2))).max())
+    lit |= lit.mean(axis=0) > CROWDED
+    rest = np.divide(excess, spread, out=np.zeros_like(excess), where=~lit & (spread > 0))
+    groups = ndimage.uniform_filter(rest, GROUP, mode="constant") * math.sqrt(math.prod(GROUP)) > UNUSUAL
+    lit |= ndimage.maximum_filter(groups, GROUP, origin=-1)
+    return lit, float((spread.ravel() * np.median(sizes, axis=(1, 2))).max())
 
 
 def _shared_part(span: range, block: int, step: int) -> tuple[slice, slice]:
