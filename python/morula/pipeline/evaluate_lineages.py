@@ -42,7 +42,7 @@ def evaluate_lineages(
     )
     first, last = true.nuclei["t"].min(), true.nuclei["t"].max()
     if unknown := _open_links(true, first):
-        notes.append(f"The truth leaves the parent of {unknown:,} nuclei open; their links are not scored.")
+        notes.append(f"Nuclei whose parent the truth leaves open, and whose links are not scored: {unknown:,}.")
     scores, errors = [], []
     for name, source in methods.items():
         whole = _read(source, voxel_size)
@@ -59,7 +59,7 @@ def evaluate_lineages(
         except MorulaError as error:
             raise MorulaError(f"{source} and {truth}: {error}") from error
         if slips := _open_links(ours, first):
-            notes.append(f"{name} gives {slips:,} nuclei no one parent; they count as unlinked.")
+            notes.append(f"Nuclei with conflicting or unknown parents in {name}, which count as unlinked: {slips:,}.")
         score = comparison.score()
         scores.append({"method": name, "matched_by": comparison.match, **_row(score)})
         errors.append(comparison.errors().assign(method=name))

@@ -2,32 +2,41 @@
 
 import math
 import struct
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tifffile
 
 from morula.errors import MorulaError
 from morula.images.axes import name_axes, size_of
+from morula.images.limits import check_frame
 from morula.images.stored import damaged
 from morula.images.tiff.metadata import ome_pixels
 
 
+class Page(NamedTuple):
+    """The strips or tiles of one page, and how to decode them."""
+
+    offsets: tuple[int, ...]
+    sizes: tuple[int, ...]
+    decode: Callable[..., Any]
+    jpeg_tables: bytes | None
+
+
 class Layout:
-    """Planes are numbered as they are stored. A page holds one, or several as "colours" side by side."""
+    """Planes are numbered as they are stored. A page holds one, or several as "colours". It outlives the open file."""
 
     def __init__(self, path: Path, tiff: tifffile.TiffFile, *, one_frame: bool, one_channel: bool) -> None:
-        self.parts = _parts(path, tiff)
-        series = self.parts[0]
-        self.keyframe = series.keyframe
-        separate, depth, self.height, self.width, self.interleaved = self.keyframe.shaped
+        parts = _parts(path, tiff)
+        series, first = parts[0], parts[0].keyframe
+        separate, depth, self.height, self.width, self.interleaved = first.shaped
         if depth > 1:
             raise MorulaError(f"{path} has three-dimensional tiles, which ImageJ cannot read. Save it plane by plane.")
         self.per_page = separate
-        self.per_part = series.size // self.keyframe.size
         axes, sizes = _leading_axes(series)
-        axes, sizes = "Q" + axes, [len(self.parts), *sizes]
+        axes, sizes = "Q" + axes, [len(parts), *sizes]
         if separate > 1 and "S" in axes:
             # Python's writers store a stack of 3 or 4 planes as colours unless they are told not to.
             axes = axes.replace("S", "C" if "Z" in axes else "Q")
@@ -37,6 +46,14 @@ class Layout:
         self.sizes = sizes
         self.times, self.channels, planes = (size_of(name, self.axes, sizes) for name in "TCZ")
         self.shape = (planes, self.height, self.width)
+        self.dtype = series.dtype.newbyteorder(tiff.byteorder)
+        check_frame(path, self.shape, self.dtype)
+        self.chunks = (1, first.tilelength, first.tilewidth) if first.is_tiled else (1, first.rowsperstrip, self.width)
+        self.is_plain: bool = first.is_final
+        """Whether the stored bytes are the voxels, row after row."""
+        self.start = series.dataoffset if self.is_plain and len(parts) == 1 else None
+        """The first byte, if all planes follow it without a break. Such a file may list only its first page."""
+        self._pages = [] if self.start else [_page(path, page) for part in parts for page in part]
 
     def planes(self, time: int, channel: int) -> tuple[list[int], int]:
         """The numbers of a frame's planes, and its place among the samples of a colour pixel."""
@@ -44,10 +61,15 @@ class Layout:
         numbers = np.atleast_1d(np.ravel_multi_index([place[name] for name in self.axes], self.sizes))
         return (numbers // self.interleaved).tolist(), int(numbers[0] % self.interleaved)
 
-    def page(self, plane: int) -> tifffile.TiffPage | tifffile.TiffFrame | None:
+    def page(self, plane: int) -> Page:
         """The page that holds a plane."""
-        part, number = divmod(plane // self.per_page, self.per_part)
-        return self.parts[part][number]
+        return self._pages[plane // self.per_page]
+
+
+def _page(path: Path, page: tifffile.TiffPage | tifffile.TiffFrame | None) -> Page:
+    if page is None:
+        raise damaged(path, "some of its planes are missing")
+    return Page(page.dataoffsets, page.databytecounts, page.keyframe.decode, page.jpegtables)
 
 
 def _parts(path: Path, tiff: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:
