@@ -7,7 +7,7 @@ import keras
 from keras import ops
 
 MOMENTUM = 0.9
-WEIGHT_DECAY = 0.02
+WEIGHT_DECAY = 0.04
 UPDATE_SIZE = 0.2
 """The root mean square of an update, in learning rates: about Adam's, so that one rate serves both."""
 NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)

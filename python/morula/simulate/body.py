@@ -15,7 +15,7 @@ NOISE_GRAIN = 2.0
 """The width of the noise cube's features, in its own voxels."""
 LUMP_SIZE = 1.7
 """Radians of a surface wave for each radius: about three lumps around the outline."""
-CONDENSED_TEXTURE = 0.45
+CONDENSED_TEXTURE = 0.25
 
 
 @dataclass(frozen=True)

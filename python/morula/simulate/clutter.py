@@ -27,9 +27,11 @@ def random_clutter(grid: Grid, density: Floats, rng: Generator) -> Floats:
         shift = round(rng.uniform(15, 35) / size[0])
         clutter += rng.uniform(0.05, 0.4) * np.roll(ghosts, shift, axis=0)
     for _ in range(rng.poisson(1.0)):
-        clutter += log_uniform(rng, 0.02, 0.3) * _cloud(grid, rng)
-    if rng.random() < (0.2 if density.any() else 0.7):
-        clutter += ndimage.gaussian_filter(_streak(grid, rng), rng.uniform(0.2, 1.2) / size, truncate=2.5)
+        clutter += log_uniform(rng, 0.02, 0.3) * _cloud(grid, log_uniform(rng, 3.5, 14), rng)
+    for _ in range(rng.poisson(rng.choice([0.5, 6]))):
+        clutter += log_uniform(rng, 0.015, 0.16) * _cloud(grid, rng.uniform(1.2, 3.5), rng)
+    if rng.random() < (0.35 if density.any() else 0.8):
+        clutter += ndimage.gaussian_filter(_streak(grid, rng), rng.uniform(0.1, 0.8) / size, truncate=2.5)
     if rng.random() < 0.45:
         clutter += paint_density([_speck(rng) for _ in range(round(log_uniform(rng, 1, 25)))], grid, SMOOTH)
     return clutter
@@ -43,9 +45,9 @@ def _cytoplasm(density: Floats, size: Floats, rng: Generator) -> Floats:
     return np.asarray(np.clip(near * 60 - rng.uniform(0.3, 1.5), 0, 1) * uneven * (1 - np.minimum(density * 4, 1)))
 
 
-def _cloud(grid: Grid, rng: Generator) -> Floats:
+def _cloud(grid: Grid, width_um: float, rng: Generator) -> Floats:
     """A Gaussian: unlike a dim nucleus, it has no edge."""
-    widths = log_uniform(rng, 3, 14) * rng.lognormal(0, 0.3, 3)
+    widths = width_um * rng.lognormal(0, 0.25, 3)
     z, y, x = (
         np.exp(-(((origin + step * np.arange(count) - rng.uniform(-FIELD_UM, FIELD_UM)) / width) ** 2) / 2)
         for origin, step, count, width in zip(grid.origin_um, grid.voxel_size, grid.shape, widths, strict=True)
@@ -61,13 +63,13 @@ def _streak(grid: Grid, rng: Generator) -> Floats:
     turn = Rotation.random(rng=rng) if rng.random() < 0.5 else lying
     thick, wide, long = turn.as_matrix().astype(np.float32) @ points
     thick, wide = thick + rng.normal(0, 0.004) * long**2, wide + rng.normal(0, 0.004) * long**2
-    thickness = log_uniform(rng, 0.8, 4.5)
+    thickness = rng.uniform(0.8, 4.5)
     section = (thick / thickness) ** 2 + (wide / (thickness * log_uniform(rng, 1, 6))) ** 2
-    near = section < 4
-    grain = np.stack([thick[near], wide[near], long[near] / rng.uniform(5, 20)]) * rng.uniform(0.8, 2.5)
-    level = -(section[near] ** rng.uniform(1, 2.5)) - (long[near] / rng.uniform(25, 80)) ** 2
+    near = section < 8
+    grain = np.stack([thick[near], wide[near], long[near] / rng.uniform(4, 16)]) * rng.uniform(0.8, 3.5)
+    level = -(section[near] ** rng.uniform(0.7, 2)) - (long[near] / rng.uniform(18, 70)) ** 2
     streak = np.zeros(len(section), np.float32)
-    streak[near] = log_uniform(rng, 0.04, 1.2) * np.exp(level + rng.uniform(0, 0.4) * noise_at(grain))
+    streak[near] = log_uniform(rng, 0.1, 1.5) * np.exp(level + rng.uniform(0.05, 0.45) * noise_at(grain))
     return streak.reshape(grid.shape)
 
 

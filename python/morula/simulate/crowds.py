@@ -15,7 +15,7 @@ EMBRYO_SEEDS = range(1_000_000, 1_000_012)
 """Far from the seeds of tests and benchmarks, so that those embryos are never trained on."""
 MOST_NUCLEI = 110
 MITOTIC_SHARE = 0.14
-SMALLEST_RADIUS_UM = 2.4
+SMALLEST_RADIUS_UM = 2.6
 """Of the ball with the volume of the smallest nucleus."""
 THINNEST_UM = 1.4
 PACKING_ROUNDS = 14
@@ -23,7 +23,7 @@ PACKING_ROUNDS = 14
 
 def random_crowd(rng: Generator) -> list[Body]:
     """Part of an embryo, a packed cluster, a hollow shell, a few very large nuclei, or nothing."""
-    layout = rng.choice(5, p=[0.36, 0.25, 0.22, 0.11, 0.06])
+    layout = rng.choice(5, p=[0.42, 0.22, 0.19, 0.11, 0.06])
     bodies = (_embryo, _cluster, _shell, _cleavage, lambda _: [])[layout](rng)
     variety = rng.uniform(0.05, 0.5)
     return [
@@ -46,16 +46,16 @@ def _embryo(rng: Generator) -> list[Body]:
     frames = _training_embryo(int(rng.choice(EMBRYO_SEEDS))).bodies
     # Of two frames the one with more mitosis, since a missed daughter costs a whole subtree.
     bodies = max((frames[t] for t in rng.integers(len(frames), size=2)), key=_mitotic_share)
-    turn, size = Rotation.random(rng=rng).as_matrix(), log_uniform(rng, 0.85, 1.3)
-    spacing = size * rng.uniform(0.82, 1.05)
+    turn, size = Rotation.random(rng=rng).as_matrix(), log_uniform(rng, 0.85, 1.35)
+    spacing = size * rng.uniform(0.86, 1.08)
     middle = bodies[rng.integers(len(bodies))].centre * rng.uniform(0.3, 0.8)
-    lumps = log_uniform(rng, 0.7, 2.0)
+    lumps, shape_spread = log_uniform(rng, 0.7, 2.0), rng.uniform(0.02, 0.16)
     return [
         replace(
             body,
             centre=turn @ (body.centre - middle) * spacing,
             axes=turn @ body.axes,
-            radii=np.maximum(body.radii * size * rng.lognormal(0, 0.06, 3), THINNEST_UM),
+            radii=np.maximum(body.radii * size * rng.lognormal(0, shape_spread, 3), THINNEST_UM),
             seed=int(rng.integers(2**31)),
             lumpiness=min(body.lumpiness * lumps, 0.13),
         )
@@ -68,7 +68,7 @@ def _mitotic_share(bodies: list[Body]) -> float:
 
 
 def _cluster(rng: Generator) -> list[Body]:
-    radius, filling = log_uniform(rng, 3.3, 8.5), rng.uniform(0.1, 0.55)
+    radius, filling = rng.uniform(3.4, 9), rng.uniform(0.1, 0.55)
     extent = rng.uniform(22, 42, 3)
     count = int(np.clip(filling * extent.prod() / radius**3, 2, MOST_NUCLEI))
     extent *= np.cbrt(count * radius**3 / filling / extent.prod())
@@ -78,7 +78,7 @@ def _cluster(rng: Generator) -> list[Body]:
 
 def _shell(rng: Generator) -> list[Body]:
     """An epithelium around a lumen, whose nuclei lie flat and curve with it, or stand upright."""
-    radius = log_uniform(rng, 3.3, 7.5)
+    radius = rng.uniform(3.2, 7.5)
     shell = radius * log_uniform(rng, 2.6, 7)
     count = int(np.clip(rng.uniform(0.35, 0.8) * 4 * (shell / radius) ** 2, 4, MOST_NUCLEI))
     normals = unit(rng.normal(size=(count, 3)))
@@ -101,7 +101,7 @@ def _nuclei(
     centres: Floats, normals: Floats, radius: float, aspect: float, curvature: float, rng: Generator
 ) -> list[Body]:
     """`radius` (micrometres) and `aspect` (thickness over width) are typical values; `curvature` is the tissue's."""
-    size_spread, shape_spread, lumpiness = rng.uniform(0.05, 0.2), rng.uniform(0.04, 0.2), rng.uniform(0.02, 0.1)
+    size_spread, shape_spread, lumpiness = rng.uniform(0.05, 0.2), rng.uniform(0.04, 0.24), rng.uniform(0.02, 0.1)
     bodies = []
     for centre, normal in zip(centres, unit(normals), strict=True):
         mitotic = rng.random() < MITOTIC_SHARE

@@ -17,12 +17,14 @@ from morula.simulate.specimen import Grid, paint_density, paint_labels
 BACKGROUND = 400.0
 READ_NOISE = 10.0
 """Counts; only ratios to them matter."""
-CONTRASTS = (1.2, 80.0)
+CONTRASTS = (1.2, 300.0)
 """The range of a typical nucleus's brightness, in read noises."""
 LEAST_EVIDENCE = 16.0
 """No nucleus is fainter than this many standard errors of the noise's mean over its voxels."""
-SHARP_UM = (1.6, 0.5, 0.5)
-OUTLINE_SPREAD = 2.5
+TAILS_SHARE = 0.3
+"""Of the scenes have the long axial tails of a confocal or spinning-disk microscope."""
+SHARP_UM = (1.8, 0.7, 0.7)
+OUTLINE_SPREAD = 3.6
 """People outline the blurred signal: a label grows by this many standard deviations of the blur beyond `SHARP_UM`."""
 
 
@@ -31,11 +33,9 @@ class Scene:
     """A stack and its truth."""
 
     image: NDArray[np.float32]
+    """The camera's offset is taken off, and a typical nucleus would be 1 through perfect optics."""
     voxel_size: VoxelSize
     """As the microscope would state it. In truth z may be finer, as it is where refractive indices differ."""
-    background: float
-    foreground: float
-    """The level of a typical nucleus."""
     _grid: Grid
     _bodies: list[Body]
     _spread_um: VoxelSize
@@ -49,29 +49,27 @@ class Scene:
 
 def random_scene(extent_um: VoxelSize, near: VoxelSize, rng: Generator) -> Scene:
     """A stack of at least `extent_um`. Its voxels are of the size `near`, or else one that is resampled to it."""
-    z = near[0] if rng.random() < 0.6 else log_uniform(rng, 1.0, 5.0)
+    z = near[0] if rng.random() < 0.6 else log_uniform(rng, 1.0, 4.5)
     y = near[1] if rng.random() < 0.8 else log_uniform(rng, 0.65, 1.5)
     stretch = 1.0 if rng.random() < 0.75 else rng.uniform(0.85, 1.55)
     depth, height, width = (int(np.ceil(length / size)) for length, size in zip(extent_um, (z, y, y), strict=True))
-    scope = _random_microscope((depth, height, width), (z / stretch, y, y), rng)
-    grid = Grid(scope.shape, scope.voxel_size, tuple(-scope.centre_um))
-
     bodies = random_crowd(rng)
-    if bodies:
-        typical = _faintest(float(np.median([body.radii.prod() for body in bodies])), scope)
-        scope = replace(scope, brightness=scope.brightness * max(1, 1.5 * typical))
+    radius = float(np.cbrt(np.median([body.radii.prod() for body in bodies]))) if bodies else rng.uniform(4, 9)
+    scope = _random_microscope((depth, height, width), (z / stretch, y, y), radius, rng)
+    scope = replace(scope, brightness=scope.brightness * max(1, 1.7 * _faintest(radius**3, scope)))
+    grid = Grid(scope.shape, scope.voxel_size, tuple(-scope.centre_um))
     bodies = [replace(b, brightness=max(b.brightness, _faintest(b.radii.prod(), scope))) for b in bodies]
     if bodies and rng.random() < 0.15:
         smallest = min(range(len(bodies)), key=lambda row: bodies[row].radii.prod())
         bodies[smallest] = replace(bodies[smallest], brightness=log_uniform(rng, 3, 15))
 
     density = paint_density(bodies, grid, _random_chromatin(rng))
-    light, blur = _with_tails(scope.focus(density + random_clutter(grid, density, rng)), scope, rng)
+    light, blur = _with_tails(scope.focus(density + random_clutter(grid, density, rng)), scope, radius, rng)
     counts = (light * _shading(scope, rng) + _ramp(scope.shape, rng)) * scope.brightness
     image = scope.expose(counts, WHOLE, int(rng.integers(2**31)), rng).astype(np.float32) - BACKGROUND
-    spread = OUTLINE_SPREAD * np.sqrt(np.maximum(np.square(blur) - np.square(SHARP_UM), 0))
+    spread = OUTLINE_SPREAD * np.maximum(blur - SHARP_UM, 0)
     image = _processed(image / scope.brightness, scope, rng)
-    return Scene(image, (z, y, y), 0.0, 0.7, grid, bodies, tuple(spread))
+    return Scene(image, (z, y, y), grid, bodies, tuple(spread))
 
 
 def _faintest(radii_product: float, scope: Microscope) -> float:
@@ -79,9 +77,10 @@ def _faintest(radii_product: float, scope: Microscope) -> float:
     return float(LEAST_EVIDENCE * scope.read_noise / np.sqrt(voxels) / scope.brightness)
 
 
-def _random_microscope(shape: Shape, voxel_size: VoxelSize, rng: Generator) -> Microscope:
-    lateral = log_uniform(rng, 0.25, 1.0)
-    axial = log_uniform(rng, 0.7, 2.0) if rng.random() < 0.75 else rng.uniform(2.0, 4.2)
+def _random_microscope(shape: Shape, voxel_size: VoxelSize, radius: float, rng: Generator) -> Microscope:
+    """Nobody images nuclei of this `radius` with optics that cannot resolve them."""
+    lateral = log_uniform(rng, 0.25, min(0.2 * radius, 1.1))
+    axial = log_uniform(rng, 0.7, min(0.55 * radius, 3.5))
     brightness = READ_NOISE * log_uniform(rng, *CONTRASTS)
     return Microscope(
         shape,
@@ -89,9 +88,9 @@ def _random_microscope(shape: Shape, voxel_size: VoxelSize, rng: Generator) -> M
         brightness=brightness,
         background=BACKGROUND,
         read_noise=READ_NOISE,
-        gain=min(brightness * log_uniform(rng, 0.002, 0.12), 1.5 * brightness**0.5),
+        gain=min(brightness * log_uniform(rng, 0.0005, 0.12), 1.5 * brightness**0.5),
         blur_um=(axial, lateral, lateral),
-        haze=rng.uniform(0, 0.45),
+        haze=0.5 * rng.random() ** 1.5,
         fading_um=rng.choice([-1, 1]) * log_uniform(rng, 45, 600),
         stripes=READ_NOISE * rng.choice([0, rng.uniform(0, 0.45)]),
         hot_pixels=rng.choice([0, log_uniform(rng, 0.001, 0.03)]),
@@ -108,14 +107,17 @@ def _random_chromatin(rng: Generator) -> Chromatin:
     )
 
 
-def _with_tails(light: Floats, scope: Microscope, rng: Generator) -> tuple[Floats, Floats]:
+def _with_tails(light: Floats, scope: Microscope, radius: float, rng: Generator) -> tuple[Floats, Floats]:
     """With out-of-focus light above and below each nucleus; and the width of the blur as it then looks."""
-    if rng.random() < 0.55:
+    if rng.random() > TAILS_SHARE:
         return light, np.array(scope.blur_um)
-    share, lateral = rng.uniform(0.1, 0.55), rng.uniform(0.9, 2.5)
-    widths = np.array([rng.uniform(3, 8), lateral, lateral])
-    light = (1 - share) * light + share * wide_blur(light, widths / scope.voxel_size)
-    return np.asarray(light, np.float32), np.hypot(scope.blur_um, share * np.minimum(widths, 5))
+    strength, length, lateral = rng.uniform(0.4, 1), rng.uniform(0.5, 1) * min(radius, 6.5), rng.uniform(0.5, 1.3)
+    widths = np.array([length, lateral, lateral]) / scope.voxel_size
+    near, far = wide_blur(light, widths), wide_blur(light, 2.4 * widths)
+    # Spherical aberration puts more of the tail on one side.
+    near = ndimage.shift(near, (round(rng.normal(0, 0.2) * widths[0]), 0, 0), order=0, mode="nearest")
+    light = (1 - 0.7 * strength) * light + strength * (0.6 * near + 0.45 * far)
+    return np.asarray(light, np.float32), np.hypot(scope.blur_um, strength * np.array([length, lateral, lateral]))
 
 
 def _shading(scope: Microscope, rng: Generator) -> Floats:
@@ -142,7 +144,7 @@ def _processed(image: Floats, scope: Microscope, rng: Generator) -> NDArray[np.f
         blurred = wide_blur(image, np.divide((3.0, 2.0, 2.0), scope.voxel_size))
         image = image + rng.uniform(0.2, 1.0) * (image - blurred)
     if rng.random() < 0.25:  # background subtracted
-        image = np.maximum(image - rng.uniform(0, 0.1), 0) ** rng.uniform(0.75, 1.25)
+        image = np.maximum(image - rng.uniform(0, 0.1) * rng.random(), 0) ** rng.uniform(0.75, 1.25)
     if rng.random() < 0.1:  # saturated
         image = np.minimum(image, rng.uniform(0.7, 2) + 2 * scope.read_noise / scope.brightness)
     return np.asarray(image, np.float32)

@@ -24,7 +24,7 @@ RAY_ALLOWANCE = 0.25
 """Voxels added to each ray. Flat faces between the rays' tips cut inside a nucleus; this gives its volume back."""
 GAIN_SPREAD = 0.3
 OFFSET_SPREAD = 0.04
-SMALL_NUCLEUS_WEIGHT = 4.0
+SMALL_NUCLEUS_WEIGHT = 2.0
 """At most; a nucleus smaller than `TYPICAL_CELLS` grid cells weighs more in each of them."""
 TYPICAL_CELLS = 150
 
@@ -72,7 +72,7 @@ class PatchBatches:
         images, starts, centres, lengths = (np.stack(parts) for parts in zip(*patches, strict=True))
         return [images, starts], [centres, lengths]
 
-    def _new_scene(self, number: int) -> tuple[NDArray[Any], ...]:
+    def _new_scene(self, number: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         example = self._scenes(self._scene_shape, np.random.default_rng([self._seed, 1, number]))
         return example.image, example.labels, centrality(example.labels, self._layout.anisotropy)
 
@@ -94,7 +94,7 @@ class PatchBatches:
 
         starts, lengths = np.zeros(RAY_STARTS, np.int32), np.zeros((RAY_STARTS, len(layout.directions)), np.float32)
         if len(inside := np.flatnonzero(target)):
-            chances = target.ravel()[inside] ** 3 / sizes.ravel()[inside]
+            chances = target.ravel()[inside] ** 2 / np.sqrt(sizes.ravel()[inside])
             starts[:] = rng.choice(inside, RAY_STARTS, p=chances / chances.sum())
             distinct, back = np.unique(starts, return_inverse=True)
             voxels = corner + np.column_stack(np.unravel_index(distinct, target.shape)) * layout.grid

@@ -27,13 +27,16 @@ CENTRALITY_WEIGHT = 4.0
 
 
 def new_config(voxel_size: VoxelSize) -> dict[str, Any]:
-    """The content of `config.json` for the bundled model's design: a narrow U-Net that a CPU can train."""
+    """The content of `config.json` for the bundled model's design: a U-Net that is narrow at its fine levels,
+    where the time goes, so that a CPU can train it.
+    """
     anisotropy = tuple(size / min(voxel_size) for size in voxel_size)
     config = Config3D(
         rays=Rays_GoldenSpiral(RAYS, anisotropy=anisotropy),
         anisotropy=anisotropy,
         grid=(1, 2, 2),
         unet_n_filter_base=16,
+        unet_expansion=3,
         net_conv_after_unet=32,
         train_patch_size=(24, 64, 64),
         train_batch_size=2,
@@ -58,8 +61,8 @@ class Trainee:
         use_bfloat16([layer for layer in self._network.layers if layer not in (centres, rays)])
 
         directions = np.array(rays_from_json(config.rays_json).vertices, np.float64, order="C")
-        patch, grid, anisotropy = config.train_patch_size, config.grid, config.anisotropy or (1, 1, 1)
-        self.layout = Layout(tuple(patch), config.train_batch_size, tuple(grid), tuple(anisotropy), directions)
+        patch, grid, (z, y, x) = config.train_patch_size, config.grid, config.anisotropy or (1, 1, 1)
+        self.layout = Layout(tuple(patch), config.train_batch_size, tuple(grid), (z, y, x), directions)
         starts = keras.Input((RAY_STARTS,), dtype="int32")
         lengths = ops.reshape(rays(_AtCells()(rays.input, starts)), (-1, RAY_STARTS, config.n_rays))
         self.model = keras.Model([self._network.inputs[0], starts], [centres.output, lengths])

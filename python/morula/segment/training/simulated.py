@@ -15,6 +15,8 @@ from morula.simulate.scenes import random_scene
 OWN_LEVELS_SHARE = 0.5
 """Of scenes scaled as a whole frame would be. The others stand for a part of a frame whose levels are set elsewhere."""
 LEVEL_SPREAD = 0.3
+DIMMEST = 0.3
+"""The lowest foreground of such a part, in the scene's unit."""
 FRAME_UM = (130.0, 130.0, 130.0)
 
 
@@ -24,11 +26,13 @@ def simulated_example(voxel_size: VoxelSize, shape: Shape, rng: Generator) -> Ex
     scene = random_scene(tuple(extent), voxel_size, rng)
     steps = steps_between(scene.voxel_size, voxel_size)
     image = resample(scene.image, steps)
+    labels = scene.labels(image.shape, steps)
     if rng.random() < OWN_LEVELS_SHARE:
         levels = find_levels(image, voxel_size)
     else:
-        levels = Levels(scene.background, scene.foreground * rng.lognormal(0, LEVEL_SPREAD))
-    return Example(levels.scale(image), scene.labels(image.shape, steps))
+        typical = max(float(np.median(image[labels > 0])), DIMMEST) if labels.any() else rng.uniform(DIMMEST, 1)
+        levels = Levels(0.0, typical * rng.lognormal(0, LEVEL_SPREAD))
+    return Example(levels.scale(image), labels)
 
 
 def simulated_frames(voxel_size: VoxelSize, numbers: range) -> list[LabelledFrame]:

@@ -61,7 +61,7 @@ def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames:
 
 def warped_example(sources: Sequence[Source], shape: Shape, rng: Generator) -> Example:
     """A new scene. What lies outside its frame is background."""
-    source = sources[rng.integers(len(sources))]
+    source = sources[int(rng.integers(len(sources)))]
     z, y, x = rng.choice(source.places)
     first = int(np.clip(z - shape[0] // 2, 0, max(len(source.image) - shape[0], 0)))
     points = _warped_plane(shape[1:], rng) + np.array([y, x])[:, None, None]
@@ -72,10 +72,10 @@ def warped_example(sources: Sequence[Source], shape: Shape, rng: Generator) -> E
 
     image, labels = np.zeros(shape, np.float32), np.zeros(shape, source.labels.voxels.dtype)
     # Interpolation smooths the noise, which the network must learn to bear, so half the scenes go without it.
-    order = int(rng.integers(2))
+    smooth = rng.random() < 0.5
     planes = zip(source.image[region].astype(np.float32), source.labels.read(region), strict=True)
     for plane, (intensities, numbers) in enumerate(planes, start=max(shape[0] - len(source.image), 0) // 2):
-        image[plane] = ndimage.map_coordinates(intensities, points, order=order)
+        image[plane] = ndimage.map_coordinates(intensities, points, order=1 if smooth else 0)
         labels[plane] = ndimage.map_coordinates(numbers, points, order=0)
     image += rng.standard_normal(shape, np.float32) * np.float32(NOISE * rng.random() ** 2)
     renumbered = np.searchsorted(np.union1d(labels, [0]), labels).astype(np.uint32)
