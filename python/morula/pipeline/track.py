@@ -1,14 +1,15 @@
 """`morula track`."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import JsonValue
+import pandas as pd
 
 from morula import __version__
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.lineage import PARENT
+from morula.lineage import PARENT, Pin
 from morula.pipeline.detections import DETECTION_COLUMNS, detections
 from morula.pipeline.inputs import attach_images, set_interval
 from morula.pipeline.labelling import import_labels
@@ -18,9 +19,10 @@ from morula.pipeline.workers import start_workers
 from morula.progress import Progress, silent
 from morula.results import NUCLEI, REPORT, REVIEW, TRANSFORMS, Results, digest, is_results, writing
 from morula.tables import write_table
-from morula.track import track
+from morula.track import Tracker, Tracking, track
 
 Method = Literal["global", "paper"]
+Settings = dict[str, Any]
 TABLE_ENDINGS = (".csv", ".tsv", ".txt")
 LINEAGE_COLUMNS = [*DETECTION_COLUMNS, *PARENT, "link_probability", "status", "track"]
 
@@ -68,19 +70,44 @@ def update_tracking(
     results: Results, progress: Progress = silent, *, method: Method | None = None, embryo: int | None = None
 ) -> None:
     """Bring the track stage up to date with the labels and the corrections. Options not given stay as they were."""
-    given: dict[str, JsonValue] = {"method": method, "embryo": embryo}
-    settings = {"method": "global", "embryo": None} | results.stage("track").settings
-    settings |= {name: value for name, value in given.items() if value is not None}
+    settings = _settings(results, method=method, embryo=embryo)
     nuclei, pins = detections(results, progress), results.corrections.pins()
-    key = digest(__version__, nuclei, pins, settings, results.manifest.interval_min)
-    if results.is_current("track", key, NUCLEI, TRANSFORMS, REVIEW):
+    if results.is_current("track", _key(nuclei, pins, settings), NUCLEI, TRANSFORMS, REVIEW):
         return
     progress("Tracking", 0, 1)
-    tracking = track(nuclei, interval=results.manifest.interval_min, pins=pins, **settings)  # type: ignore[arg-type]
+    store_tracking(results, track(nuclei, pins=pins, **settings), nuclei, pins, settings)
+    progress("Tracking", 1, 1)
+
+
+def resume_tracker(results: Results, progress: Progress = silent) -> Tracker:
+    """A tracker that follows edits from the lineage in the folder, which is first brought up to date."""
+    update_tracking(results, progress)
+    settings = _settings(results)
+    if settings["method"] == "paper":
+        raise MorulaError(f"{results.path} holds the paper's baseline. Run `morula track --method global` on it first.")
+    tracking = Tracking(results.lineage(), results.transforms(), results.review(), tuple(results.stage("track").notes))
+    return Tracker(detections(results), tracking, pins=results.corrections.pins(), embryo=settings["embryo"])
+
+
+def store_tracking(
+    results: Results, tracking: Tracking, nuclei: pd.DataFrame, pins: Sequence[Pin], settings: Settings | None = None
+) -> None:
+    """Write the tracking of these nuclei and pins. The segment and track stages are then up to date with them."""
+    settings = settings or _settings(results)
     results.begin("track")
     (results.path / REPORT).unlink(missing_ok=True)
     results.write_nuclei(tracking.lineage.nuclei.reindex(columns=LINEAGE_COLUMNS))
     write_table(results.path / TRANSFORMS, tracking.transforms)
     write_table(results.path / REVIEW, tracking.review)
-    results.finish("track", key, settings, tracking.notes)
-    progress("Tracking", 1, 1)
+    if not results.manifest.table:
+        results.stage("segment").key = digest(results.manifest.frames, nuclei)
+    results.finish("track", _key(nuclei, pins, settings), settings, tracking.notes)
+
+
+def _settings(results: Results, **given: str | int | None) -> Settings:
+    settings = {"method": "global", "embryo": None} | results.stage("track").settings
+    return settings | {name: value for name, value in given.items() if value is not None}
+
+
+def _key(nuclei: pd.DataFrame, pins: Sequence[Pin], settings: Settings) -> str:
+    return digest(__version__, nuclei, list(pins), settings)

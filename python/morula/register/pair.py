@@ -3,11 +3,9 @@
 from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from morula.register.rigid import Floats, fit, move, rigid
+from morula.register.rigid import Floats, rigid
 
 STARTS_PER_NUCLEUS, FEWEST_STARTS, MOST_STARTS = 16, 128, 768
 """The more nuclei, the nearer a start must be to the true turn."""
@@ -16,19 +14,17 @@ COARSE_WIDTHS = np.array([0.45, 0.35, 0.3, 0.25, 0.2, 0.2])
 FINE_WIDTHS = np.array([0.35, 0.3, 0.3, 0.25, 0.25, 0.2, 0.2, 0.2, 0.15, 0.15])
 """The kernel's width in each iteration, in spacings."""
 SHORTLIST, CANDIDATES = 16, 6
+STRAY = 2.2
+"""Times the usual distance from the middle."""
 DISTINCT_RAD = np.radians(12)
-MATCH_WIDTH = 0.3
-"""Spacings. In the last least-squares fit, a pair this far apart has half the weight."""
 
 
 def candidates(source: Floats, target: Floats, spacing: float, guesses: Floats | None = None) -> Floats:
     """Transforms that take `source` onto `target`. The unturned start, and any `guesses`, always give one each."""
     from morula.register.cpd import drift  # Numba is slow to import
 
-    source_mean, target_mean = source.mean(0), target.mean(0)
+    source_mean, target_mean = _middle(source), _middle(target)
     if min(len(source), len(target)) < 3:
-        if abs(len(source) - len(target)) > 1:  # So few nuclei would fit anywhere among the others.
-            return np.eye(4)[None]
         return np.array([np.eye(4), rigid(np.eye(3), target_mean - source_mean)])
     centre, restore = rigid(np.eye(3), -source_mean), rigid(np.eye(3), target_mean)
     moving, fixed = _spread_out(source - source_mean, FINE_POINTS), target - target_mean
@@ -42,21 +38,14 @@ def candidates(source: Floats, target: Floats, spacing: float, guesses: Floats |
     kept = len(given) + 1
     best = _distinct(fine[kept:][np.argsort(-scores[kept:], kind="stable")], CANDIDATES)
     found = np.concatenate([fine[:kept], best])
-    return _polish(restore @ rigid(found[:, :, :3], found[:, :, 3]) @ centre, source, target, spacing)
+    return restore @ rigid(found[:, :, :3], found[:, :, 3]) @ centre
 
 
-def match(transforms: Floats, source: Floats, target: Floats) -> tuple[NDArray[np.intp], Floats]:
-    """Under each transform, each source point's nearest target and its distance: infinite if another is nearer."""
-    distance, partner = KDTree(target).query(move(transforms, source))
-    claim = partner + len(target) * np.arange(len(transforms))[:, None]
-    nearest = np.full(len(transforms) * len(target), np.inf)
-    np.minimum.at(nearest, claim, distance)
-    return partner, np.where(distance <= nearest[claim], distance, np.inf)
-
-
-def _polish(transforms: Floats, source: Floats, target: Floats, spacing: float) -> Floats:
-    partner, distance = match(transforms, source, target)
-    return fit(source, target[partner], 1 / (1 + (distance / (MATCH_WIDTH * spacing)) ** 2))
+def _middle(points: Floats) -> Floats:
+    """The mean, without strays such as debris."""
+    distance = np.linalg.norm(points - np.median(points, axis=0), axis=1)
+    middle: Floats = points[distance <= STRAY * np.median(distance)].mean(0)
+    return middle
 
 
 def _spread_out(points: Floats, count: int) -> Floats:

@@ -1,6 +1,9 @@
 """Tracking: from the nuclei of each frame to a lineage, and to what a person should check in it."""
 
-from morula.track.tracker import track
-from morula.track.tracking import Tracking
+from morula.track.fixes import accepting, fixing
+from morula.track.outcome import Tracking
+from morula.track.pins import check_pin
+from morula.track.tracker import Tracker
+from morula.track.whole import track
 
-__all__ = ["Tracking", "track"]
+__all__ = ["Tracker", "Tracking", "accepting", "check_pin", "fixing", "track"]

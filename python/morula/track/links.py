@@ -24,10 +24,6 @@ class Links:
         """The same cell's nucleus before this one."""
         self.next = np.where(self.divides, NONE, self.children[:, 0])
 
-    @classmethod
-    def none(cls, size: int) -> "Links":
-        return cls(np.full(size, NONE), np.zeros(size, bool))
-
     def replaced(self, events: Events) -> "Links":
         """These links, but with the slots of `events` filled by them."""
         parent, false = self.parent.copy(), self.false.copy()
@@ -36,6 +32,19 @@ class Links:
             false[child[has]] = events.kind[has] == Kind.FALSE
             parent[child[has]] = np.where(false[child[has]], NONE, events.parent[has])
         return Links(parent, false)
+
+    def events(self) -> Events:
+        """The events that make these links, at no cost."""
+        rows = np.arange(len(self.parent))
+        mother, goes_on = rows[self.divides], rows[self.next != NONE]
+        starts, ends = rows[(self.parent == NONE) & ~self.false], rows[(self.children[:, 0] == NONE) & ~self.false]
+        return Events.join(
+            Events.of(Kind.LINK, np.zeros(len(goes_on)), goes_on, self.next[goes_on]),
+            Events.of(Kind.DIVISION, np.zeros(len(mother)), mother, *self.children[mother].T),
+            Events.of(Kind.ENTRY, np.zeros(len(starts)), child=starts),
+            Events.of(Kind.EXIT, np.zeros(len(ends)), ends),
+            Events.of(Kind.FALSE, np.zeros(self.false.sum()), rows[self.false], rows[self.false]),
+        )
 
     @cached_property
     def first(self) -> Rows:

@@ -1,76 +1,90 @@
-"""The cost of every event."""
+"""The cost of every event: its negative log-likelihood, under a model fitted to the last pass."""
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
+from morula.register.matching import ROOM
 from morula.register.rigid import Floats
-from morula.track.links import Links
+from morula.track.belief import Belief
+from morula.track.cycle import Cycle
+from morula.track.densities import either
+from morula.track.lumps import Lumps
+from morula.track.mitosis import Mitosis
 from morula.track.motion import Motion
-from morula.track.scene import NONE, Rows, Scene
-
-ROOM = 4.0
-SEPARATION, SEPARATION_SPREAD = 1.25, 0.3
-MIDPOINT = 1.8
-P_DIV, P_EXIT, P_ENTRY, P_MISS, P_FALSE, P_SPLIT = 0.01, 0.01, 0.003, 0.005, 0.003, 0.002
+from morula.track.poses import registered
+from morula.track.rates import Rates
+from morula.track.scene import Rows, Scene
+from morula.track.steps import Steps
+from morula.track.traits import BRIGHTNESS, VOLUME, Plate, Trait
 
 
 class Model:
-    def __init__(self, scene: Scene, position: Floats, links: Links) -> None:
-        self.scene, self.position = scene, position
-        self.motion = Motion(scene, position, links)
-        seen = (links.parent != NONE).sum()
-
-        def rate(count, prior):
-            return (count + 200 * prior) / (seen + 200)
-
-        frame = scene.frame
-        close = scene.distances[:, 0] < 0.6 * scene.spacing
-        self.p_exit = rate(((links.children[:, 0] == NONE) & ~links.false & (frame < scene.frames - 1)).sum(), P_EXIT)
-        self.p_entry = rate(((links.parent == NONE) & ~links.false & (frame > 0)).sum(), P_ENTRY)
-        self.p_miss = rate(((links.parent != NONE) & (frame - frame[links.parent] > 1)).sum(), P_MISS)
-        self.p_false = rate((links.false & ~close).sum(), P_FALSE)
-        self.p_split = rate((links.false & close).sum(), P_SPLIT)
-        self.p_div = rate(links.divides.sum(), P_DIV)
-        if not seen:
-            self.p_exit, self.p_entry = P_EXIT, P_ENTRY
-        a, b = links.children[links.divides].T
-        s = np.log(np.linalg.norm(position[a] - position[b], axis=1) / scene.spacing[a] + 1e-9)
-        self.sep = (s.sum() + 5 * np.log(SEPARATION)) / (len(s) + 5)
-        self.spread = np.sqrt((((s - self.sep) ** 2).sum() + 10 * SEPARATION_SPREAD**2) / (len(s) + 10))
-
-    def _missed(self, parent, child):
-        return -np.log(self.p_miss) * (self.scene.frame[child] - self.scene.frame[parent] - 1)
+    def __init__(self, scene: Scene, poses: Floats, belief: Belief) -> None:
+        links, steps = belief.links, Steps(scene, belief)
+        self.scene, self.position, self._provisional = scene, registered(scene, poses), belief.provisional
+        self.rates = Rates(scene, belief)
+        self._lumps = Lumps.of(scene, self.position, links)
+        self.motion = Motion(scene, self.position, self._lumps.healing, steps)
+        self._mitosis = Mitosis(self.motion, steps, links)
+        self._cycle = Cycle(scene, links, belief.dividing, self.rates.division)
+        measured = [(scene.log_volume, VOLUME), (scene.log_brightness, BRIGHTNESS)]
+        self._traits = [Trait(scene, steps, links, values, prior) for values, prior in measured if values is not None]
+        self._plate = None
+        if scene.covariance is not None:
+            turn, mother = poses[scene.frame, :3, :3], np.flatnonzero(links.divides)
+            axis, _, _ = self._mitosis.measure(mother, *links.children[mother].T)
+            self._plate = Plate(turn @ scene.covariance @ turn.swapaxes(1, 2), mother, axis)
 
     def link(self, parent: Rows, child: Rows) -> Floats:
-        m, clock = self.motion, self.scene.clock
-        width = m.restless_before[parent] + m.restless_after[child]
-        cost = m.cost(parent, m.behind[child], clock[child] - clock[parent], width) + self._missed(parent, child)
-        if (v := self.scene.log_volume) is not None:
-            cost += _student(v[child] - v[parent], 0.15) - 1
-        return cost
+        """The same cell goes on. Either end may also be one part of what the other end has as a single label."""
+        lumps = self._lumps
+        cost = self._step(parent, child) - np.log((1 - lumps.chance[parent].sum(1)) * (1 - lumps.chance[child].sum(1)))
+        for end, sign in (parent, -1), (child, 1):
+            for k in range(2):
+                near = np.flatnonzero(lumps.chance[end, k] > 1e-3)
+                part = end[near], k
+                lumped = self._step(parent[near], child[near], sign * lumps.shift[part], sign * lumps.gain[part])
+                cost[near] = either(cost[near], lumped - np.log(lumps.chance[part]))
+        return cost + self._missed(parent, child) + self._cycle.link(parent, child)
 
-    def division(self, parent: Rows, a: Rows, b: Rows) -> Floats:
-        p, clock = self.position, self.scene.clock
-        elapsed = (clock[a] + clock[b]) / 2 - clock[parent]
-        cost = self.motion.cost(parent, (p[a] + p[b]) / 2, elapsed, np.log(MIDPOINT))
-        s = np.maximum(np.linalg.norm(p[a] - p[b], axis=1), 0.4 * self.scene.spacing[a])
-        cost += _student(np.log(s / self.scene.spacing[a]) - self.sep, self.spread, 8) + np.log(2 * np.pi * s**3)
-        if (v := self.scene.log_volume) is not None:
-            cost += _student((v[a] + v[b]) / 2 - v[parent] + 0.9, 0.4) + _student(v[a] - v[b], 0.25) - 2
-        return cost - np.log(self.p_div) + self._missed(parent, a) + self._missed(parent, b)
+    def division(self, mother: Rows, child: Rows, sister: Rows) -> Floats:
+        axis, separation, middle = self._mitosis.measure(mother, child, sister)
+        cost = self._mitosis.cost(mother, axis, separation, middle) + self._cycle.division(mother, child, sister)
+        if not self._provisional:  # Until divisions are found, the steps beside them are the least reliable.
+            cost += self._mitosis.context_cost(mother, child, sister, axis * separation[:, None])
+        if self._plate:
+            cost += self._plate.cost(mother, axis)
+        cost += sum(trait.division(mother, child, sister) for trait in self._traits)
+        cost += self._missed(mother, child) + self._missed(mother, sister)
+        return cost - np.log(self.rates.division[self.scene.frame[mother]])
 
     def entry(self, rows: Rows) -> Floats:
+        """A cell comes into view, or was missed in every frame so far."""
         frame = self.scene.frame[rows]
-        return np.log(ROOM * self.scene.spacing[rows] ** 3) - np.log(self.p_entry + self.p_miss**frame)
+        rate = self.rates.entry[frame] + np.exp(-self._run_of_misses(frame, frame))
+        cost: Floats = np.log(ROOM * self.scene.spacing[rows] ** 3 / rate)
+        return cost + sum(trait.entry(rows) for trait in self._traits)
 
     def exit(self, rows: Rows) -> Floats:
-        return -np.log(self.p_exit + self.p_miss ** (self.scene.frames - 1 - self.scene.frame[rows]))
+        frame = self.scene.frame[rows]
+        return -np.log(self.rates.exit[frame] + np.exp(-self._run_of_misses(frame, self.scene.frames - 1 - frame)))
 
     def false(self, rows: Rows) -> Floats:
-        spacing = self.scene.spacing[rows]
-        near = np.exp(-((self.scene.distances[rows, 0] / spacing / 0.55) ** 4)) / 0.64
-        return -np.log((self.p_false / ROOM + self.p_split * near) / spacing**3)
+        """Something that is no nucleus, anywhere in the embryo, or a second piece of the nucleus beside it."""
+        scene, frame = self.scene, self.scene.frame[rows]
+        piece = scene.touching[rows, 0] / (3.85 * scene.reach[rows, 0] ** 3)  # The integral of `touching` in 3D.
+        density = self.rates.false[frame] / (ROOM * scene.spacing[rows] ** 3) + self.rates.split[frame] * piece
+        return -np.log(density) + sum(trait.false(rows) for trait in self._traits)
 
+    def _step(self, parent: Rows, child: Rows, shift: Floats | float = 0.0, gain: Floats | float = 0.0) -> Floats:
+        cost, elapsed = self.motion.cost(parent, child, shift), self.scene.clock[child] - self.scene.clock[parent]
+        for trait in self._traits:
+            change = trait.values[child] - trait.values[parent] + (gain if trait.prior is VOLUME else 0)
+            cost += trait.link(change, elapsed)
+        return cost
 
-def _student(x, scale, freedom=4):
-    return np.log(2.6 * scale) + (freedom + 1) / 2 * np.log1p((x / scale) ** 2 / freedom)
+    def _missed(self, parent: Rows, child: Rows) -> Floats:
+        frame = self.scene.frame
+        return self._run_of_misses(frame[parent], frame[child] - frame[parent] - 1)
+
+    def _run_of_misses(self, frame: Rows, length: Rows) -> Floats:
+        return np.where(length > 0, -np.log(self.rates.miss[frame]) - np.log(self.rates.missed_again) * (length - 1), 0)

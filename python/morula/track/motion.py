@@ -2,103 +2,92 @@
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
-from scipy.special import gammaln
 
 from morula.register.rigid import Floats
-from morula.track.links import Links
-from morula.track.scene import NONE, Rows, Scene
+from morula.track.densities import FREEDOM, Scatter, student_cost, sum_by
+from morula.track.scene import Rows, Scene
+from morula.track.steps import Steps
+from morula.track.strain import Strain
 
 FIRST_STEP, SMALLEST_STEP = 0.11, 0.015
 """Spacings along one axis: the prior for the scale of a step, and its floor."""
-FREEDOM = 4.0
-"""Of the Student t that steps follow."""
 STEP_FRAMES = 5.0
 """The scale of steps is averaged over about this many frames on each side."""
-PRIOR_STEPS = 20.0
-"""How many steps a prior is worth."""
+PRIOR_STEPS, FRAME_PRIOR_STEPS = 20.0, 15.0
+"""How many steps the prior is worth against the movie, and the frames around against one frame."""
 FLOW_REACHES = (0.8, 1.8)
 """Spacings within which neighbours are carried along together."""
-RESTLESSNESS = 0.12
-FRAME_PRIOR = 15.0
-GAP_POWER = 0.5
+RESTLESSNESS = 0.16
+"""How the scale of a cell's step grows with the squared size of its steps before and after, as an exponent."""
 
 
 class Motion:
-    def __init__(self, scene: Scene, position: Floats, links: Links) -> None:
-        """`position` is registered."""
+    """A step is the embryo's strain, plus shares of the neighbours' steps and of the cell's own, plus noise."""
+
+    def __init__(self, scene: Scene, position: Floats, healing: Floats, steps: Steps) -> None:
+        """`position` is registered, and `healing` moves the pieces of a split nucleus to its centre."""
         self.scene, self.position = scene, position
-        child = np.flatnonzero(links.previous != NONE)
-        child = child[scene.frame[child] == scene.frame[links.parent[child]] + 1]
-        parent = links.parent[child]
-        elapsed = np.sqrt(scene.clock[child] - scene.clock[parent])
-        step = (position[child] - position[parent]) / elapsed[:, None]
+        parent, child, own = steps.parent, steps.child, steps.own
+        healed = position + healing
+        self.strain = Strain(scene, healed, parent[own], child[own])
+        step = healed[child] - healed[parent] - self.strain.unseen[parent]
+        step /= np.sqrt(scene.clock[child] - scene.clock[parent])[:, None]
         length = np.linalg.norm(step, axis=1) / scene.spacing[parent]
-        usual = np.median(np.r_[length, FIRST_STEP]) + SMALLEST_STEP
+        usual = np.median(np.r_[length[own], FIRST_STEP]) + SMALLEST_STEP
         trust = 1 / (1 + (length / (2.5 * usual)) ** 2)
 
-        def at(rows: Rows, values: Floats) -> Floats:
-            spread = np.zeros((scene.size + 1, *values.shape[1:]))  # The last row answers for NONE.
-            spread[rows] = values
-            return spread
-
-        # A step is predicted from the neighbours' steps, and from the cell's own steps before and after it.
         trusted = step * trust[:, None]
-        leaving, leaving_trust = at(parent, trusted), at(parent, trust)
-        hints = []
+        hints, around, trust_around = [steps.into(trusted)], steps.around(trusted), steps.around(trust)
         for reach in FLOW_REACHES:
             nearness = np.exp(-0.5 * (scene.distances / (reach * scene.spacing[:, None])) ** 2)
-            total = (nearness * leaving_trust[scene.neighbours]).sum(1, keepdims=True)
-            hints.append(np.einsum("nk,nkd->nd", nearness, leaving[scene.neighbours]) / (total + 1))
-        hints.append(at(child, trusted)[:-1])
-        design = np.stack([*(hint[parent] for hint in hints), leaving[child]], axis=2)
-        weighted = design * (trust / scene.spacing[parent] ** 2)[:, None, None]
+            hints.append((nearness[:, None] @ around)[:, 0] / ((nearness * trust_around).sum(1, keepdims=True) + 1))
+        from_parent, from_child = np.stack(hints, axis=2), steps.out_of(trusted)
+        design = np.dstack([from_parent[parent], from_child[child]])
+        weighted = (design * (trust / scene.spacing[parent] ** 2)[:, None, None])[own].reshape(-1, design.shape[2])
         ridge = PRIOR_STEPS * usual**2 * np.eye(design.shape[2]) / 4
-        gains = np.linalg.solve(
-            np.einsum("ndi,ndj->ij", weighted, design) + ridge, np.einsum("ndi,nd->i", weighted, step)
-        )
-        self.ahead: Floats = position + np.stack(hints, axis=2) @ gains[:-1]
-        self.behind: Floats = position - gains[-1] * leaving[:-1]
+        normal = weighted.T @ design[own].reshape(weighted.shape) + ridge
+        gains = np.linalg.solve(normal, weighted.T @ step[own].ravel())
+        self.ahead: Floats = position + self.strain.unseen + from_parent @ gains[:-1]
+        self._from_child = gains[-1] * from_child
 
-        residual = (step - design @ gains) / scene.spacing[parent, None]
-        scatter, size = _scatter(residual, scene.frame[parent], scene.frames)
-        self.whiten = np.linalg.inv(np.linalg.cholesky(scatter * scene.frame_spacing[:, None, None] ** 2))
-        self.log_scale = -np.log(np.linalg.det(self.whiten))
+        self.residual: Floats = step - design @ gains
+        frame = scene.frame[parent]
+        in_spacings = _scatter((self.residual / scene.spacing[parent, None])[own], frame[own], scene.frames)
+        self.scatter = Scatter(in_spacings * scene.frame_spacing[:, None, None] ** 2)
+        self.squared = self.scatter.squared(frame, self.residual)
+        """Each step's squared size, in units of its frame's scatter."""
+        speed = np.log(self.squared + 1)
+        speed -= speed[own].sum() / max(own.stop, 1)
+        self._width_before, self._width_after = RESTLESSNESS * steps.before(speed), RESTLESSNESS * steps.after(speed)
 
-        # A cell that moved far just before or after tends to move far now.
-        speed = np.log(size + 1)
-        speed -= speed.mean() if len(speed) else 0
-        into, out = at(child, speed), at(parent, speed)
-        self.restless_before = RESTLESSNESS * (into[:-1] + 0.6 * into[links.previous])
-        self.restless_after = RESTLESSNESS * (out[:-1] + 0.6 * out[links.next])
+    def surprise(self, parent: Rows, child: Rows) -> Floats:
+        """From where `parent` should be by the frame of `child`, to where `child` is."""
+        return self.position[child] - self.ahead[parent] - self.strain.carried(parent, child)
 
-    def cost(self, parent: Rows, end: Floats, elapsed: Floats, log_width: Floats | float = 0.0) -> Floats:
-        """Of moving from `parent` to the position `end`: the negative log density, for each cubic micrometre."""
-        frame = self.scene.frame[parent]
-        white = np.einsum("nij,nj->ni", self.whiten[frame], end - self.ahead[parent])
-        log_width = log_width + GAP_POWER * np.log(elapsed)
-        size = (white**2).sum(1) * np.exp(-2 * log_width)
-        constant = gammaln(FREEDOM / 2) - gammaln((FREEDOM + 3) / 2) + 1.5 * np.log(FREEDOM * np.pi)
-        cost: Floats = constant + self.log_scale[frame] + 3 * log_width + (FREEDOM + 3) / 2 * np.log1p(size / FREEDOM)
-        return cost
+    def cost(self, parent: Rows, child: Rows, offset: Floats | float = 0.0) -> Floats:
+        """The negative log density, for each cubic micrometre, of the child's position plus `offset`."""
+        frame, elapsed = self.scene.frame[parent], self.scene.clock[child] - self.scene.clock[parent]
+        squared = self.scatter.squared(frame, self.surprise(parent, child) - self._from_child[child] + offset)
+        width = np.exp(self._width_before[parent] + self._width_after[child]) * np.sqrt(elapsed)
+        return student_cost(squared, width, 3) + self.scatter.log_volume[frame]
 
 
-def _scatter(residual: Floats, frame: Rows, frames: int) -> tuple[Floats, Floats]:
-    """Each frame's 3x3 scatter of the residuals, and each residual's squared size under it."""
-    outer = (residual[:, :, None] * residual[:, None, :]).reshape(-1, 9)
+def _scatter(residual: Floats, frame: Rows, frames: int) -> Floats:
+    """Each frame's 3x3 scatter: its shape from the frames around, which finds a noisy z, and its size its own."""
+    outer = residual[:, :, None] * residual[:, None, :]
     count = np.bincount(frame, minlength=frames).astype(float)
     start = np.median(np.r_[(residual**2).sum(1) / 2.8, [FIRST_STEP**2] * 5]) + SMALLEST_STEP**2
-    scatter = np.tile(start * np.eye(3), (frames, 1, 1))
+    scatter: Floats = np.tile(start * np.eye(3), (frames, 1, 1))
 
     def nearby(values: Floats) -> Floats:
-        return gaussian_filter1d(values, STEP_FRAMES, axis=0, mode="constant") * 2.5 * STEP_FRAMES
+        return gaussian_filter1d(values, STEP_FRAMES, axis=0, mode="constant") * np.sqrt(2 * np.pi) * STEP_FRAMES
 
     for _ in range(4):
-        size = (outer * np.linalg.inv(scatter).reshape(-1, 9)[frame]).sum(1)
-        weighted = outer * ((FREEDOM + 3) / (FREEDOM + size))[:, None]
-        sums = np.stack([np.bincount(frame, column, frames) for column in weighted.T], axis=1).reshape(-1, 3, 3)
+        weight = (FREEDOM + 3) / (FREEDOM + Scatter(scatter).squared(frame, residual))
+        sums = sum_by(frame, outer * weight[:, None, None], frames)
         whole = (sums.sum(0) + PRIOR_STEPS * start * np.eye(3)) / (count.sum() + PRIOR_STEPS)
         smooth = (nearby(sums) + PRIOR_STEPS * whole) / (nearby(count) + PRIOR_STEPS)[:, None, None]
         smooth += SMALLEST_STEP**2 * np.eye(3)
-        own = np.einsum("fij,fij->f", np.linalg.inv(smooth), sums) / 3
-        scatter = smooth * ((own + FRAME_PRIOR) / (count + FRAME_PRIOR))[:, None, None]
-    return scatter, size
+        own = (np.linalg.inv(smooth) * sums).sum((1, 2)) / 3
+        scatter = smooth * ((own + FRAME_PRIOR_STEPS) / (count + FRAME_PRIOR_STEPS))[:, None, None]
+    return scatter

@@ -2,25 +2,30 @@
 
 import numpy as np
 
-from morula.register.movie import Cloud, register
+from morula.register.matching import Cloud
+from morula.register.movie import Registration, register
 from morula.register.rigid import Floats, fit, move
 from morula.track.links import Links
-from morula.track.scene import NONE, Mask, Scene
+from morula.track.pins import Constraints
+from morula.track.scene import NONE, Mask, Rows, Scene
 
 FEWEST_LINKS = 4
 """A frame with fewer keeps its pose relative to the frame before."""
-
-
-def find_poses(scene: Scene) -> tuple[Floats, Mask]:
-    volumes = scene.log_volume
-    rows = [scene.rows(frame) for frame in range(scene.frames)]
-    return register(
-        [Cloud(scene.position[r], scene.spacing[r.start], None if volumes is None else volumes[r]) for r in rows]
-    )
+CONTEXT_FRAMES = 3
+"""After an edit, frames are registered again with so many on each side."""
+MISPLACED = 0.4
+"""Spacings. A pose is revised only if that moves the usual nucleus further than this."""
 
 
 def registered(scene: Scene, poses: Floats) -> Floats:
     return move(poses[scene.frame], scene.position[:, None])[:, 0]
+
+
+def find_poses(scene: Scene, pins: Constraints) -> tuple[Floats, Mask, Links]:
+    """The poses, whether each was a close call, and the links between nearest nuclei that they imply."""
+    found = _register(scene, range(scene.frames), pins)
+    parent = np.concatenate([_parents(scene, frame, partners) for frame, partners in enumerate(found.partners)])
+    return found.poses, found.close_call, Links(parent, np.zeros(scene.size, bool))
 
 
 def refine_poses(scene: Scene, poses: Floats, links: Links) -> Floats:
@@ -36,3 +41,38 @@ def refine_poses(scene: Scene, poses: Floats, links: Links) -> Floats:
                 correction = fit(source, target, 1 / (error + 1.5 * np.median(error) + 1e-9))
         position[rows], refined[frame] = move(correction, position[rows]), correction @ poses[frame]
     return refined
+
+
+def revise_poses(
+    scene: Scene, poses: Floats, close_call: Mask, touched: Mask, pins: Constraints
+) -> tuple[Floats, Mask, dict[int, Rows]]:
+    """The poses and close calls after an edit, and the nearest links into each frame that now turns otherwise."""
+    poses, close_call, matched = poses.copy(), close_call.copy(), {}
+    edited = np.unique(scene.frame[touched])
+    for run in np.split(edited, 1 + np.flatnonzero(np.diff(edited) > 2)) if len(edited) else []:
+        frames = range(max(run[0] - CONTEXT_FRAMES, 0), min(run[-1] + CONTEXT_FRAMES + 1, scene.frames))
+        found = _register(scene, frames, pins)
+        for frame in range(max(run[0], 1), min(run[-1] + 2, scene.frames)):
+            k, rows = frame - frames.start, scene.rows(frame)
+            pose = poses[frame - 1] @ np.linalg.inv(found.poses[k - 1]) @ found.poses[k]
+            moved = np.linalg.norm(move(pose, scene.position[rows]) - move(poses[frame], scene.position[rows]), axis=1)
+            if np.median(moved) > MISPLACED * scene.frame_spacing[frame]:
+                poses[frame:] = pose @ np.linalg.inv(poses[frame]) @ poses[frame:]
+                close_call[frame], matched[frame] = found.close_call[k], _parents(scene, frame, found.partners[k])
+    return poses, close_call, matched
+
+
+def _register(scene: Scene, frames: range, pins: Constraints) -> Registration:
+    clouds = []
+    for frame in frames:
+        rows = scene.rows(frame)
+        parent = pins.parent[rows]
+        known = np.flatnonzero((parent != NONE) & (scene.frame[parent] == frame - 1) & (pins.child_count[parent] == 1))
+        known_parents = dict(zip(known.tolist(), (parent[known] - scene.bounds[frame - 1]).tolist(), strict=True))
+        volumes = None if scene.log_volume is None else scene.log_volume[rows]
+        clouds.append(Cloud(scene.position[rows], scene.frame_spacing[frame], volumes, known_parents))
+    return register(clouds)
+
+
+def _parents(scene: Scene, frame: int, partners: Rows) -> Rows:
+    return np.where(partners == NONE, NONE, partners + scene.bounds[frame - 1])

@@ -21,6 +21,10 @@ SPACING_FRAMES = 9
 """The spacing is a running median over this many frames."""
 LONE_SPACING_UM = 30.0
 """The spacing of a movie that never has two nuclei: that of an early mouse embryo."""
+RADIUS = 0.275
+"""Spacings."""
+TOUCHING = 0.35
+"""Labels touch where `Scene.touching` is greater: that is, within reach."""
 COVARIANCE = ["zz_um2", "zy_um2", "zx_um2", "zy_um2", "yy_um2", "yx_um2", "zx_um2", "yx_um2", "xx_um2"]
 
 
@@ -65,6 +69,30 @@ class Scene:
 
     def rows(self, frame: int) -> slice:
         return slice(int(self.bounds[frame]), int(self.bounds[frame + 1]))
+
+    def usual(self, values: Floats) -> Floats:
+        """For each nucleus, the median of its frame and of those around."""
+        medians = pd.Series(values).groupby(self.frame).median().to_numpy()
+        usual: Floats = median_filter(medians, SPACING_FRAMES, mode="mirror")[self.frame]
+        return usual
+
+    @cached_property
+    def radius(self) -> Floats:
+        """Of a ball of the nucleus's volume, in micrometres; without volumes, a share of the spacing."""
+        if self.log_volume is None:
+            return RADIUS * self.spacing
+        return np.cbrt(np.exp(self.log_volume) * 3 / (4 * np.pi))
+
+    @cached_property
+    def reach(self) -> Floats:
+        """For each nucleus and its two nearest neighbours, the distance within which they could be one label."""
+        reach: Floats = self.radius[:, None] + self.radius[self.neighbours[:, :2]]
+        return reach
+
+    @cached_property
+    def touching(self) -> Floats:
+        """From 1 for those neighbours that are well within reach, to 0 for those well beyond it."""
+        return np.exp(-((self.distances[:, :2] / self.reach) ** 4))
 
     @cached_property
     def keys(self) -> list[Nucleus]:

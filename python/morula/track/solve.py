@@ -20,19 +20,19 @@ BATCH_EVENTS = 3000
 """Independent parts are solved together up to this size: the solver is slow to start, and slow on large problems."""
 
 
-def solve(events: Events) -> tuple[Mask, Floats]:
+def solve(events: Events, fallback: Mask) -> tuple[Mask, Floats]:
     """The chosen events, and each event's cost less the prices of its slots.
 
-    Every slot must have an event that fills it alone, or else only events that agree with each other.
+    `fallback` marks a solution, however dear: each of its events fills one slot, or else no rival fills just some
+    of its slots.
     """
     cover = _cover(events)
     excess = _balance(cover, events.cost)
-    alone = (events.slots != NONE).sum(1) == 1
     likely = excess < RULED_OUT_NATS
     # A slot that one event has to itself needs no way out; every other keeps one, so that there is a solution.
     contested = cover.T @ (cover @ likely.astype(float) != 1) > 0
     settled = likely & ~contested
-    rest = np.flatnonzero((likely | alone) & (cover.T @ (cover @ settled.astype(float)) == 0))
+    rest = np.flatnonzero((likely | fallback) & (cover.T @ (cover @ settled.astype(float)) == 0))
     chosen = settled.copy()
     if len(rest):
         columns = cover.tocsc()[:, rest]

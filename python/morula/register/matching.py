@@ -1,0 +1,69 @@
+"""How well a transform lays one frame's nuclei onto another's."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from morula.register.rigid import Floats, fit, move
+
+UNMATCHED = 0.03
+"""The share of nuclei with no partner: daughters, and false or missed nuclei."""
+ROOM = 4.0
+"""Cubic spacings in which a nucleus with no partner could be."""
+SIZE_CHANGE, SIZE_SPREAD = 0.15, 0.45
+"""Log volume: the usual change between frames, and the spread among unrelated nuclei."""
+JOLT, JOLTED = 2.0, 0.1
+"""How many times further than usual the nuclei move in some frames, and the share of such frames."""
+MATCH_WIDTH = 0.3
+"""Spacings. In a least-squares fit, a pair this far apart has half the weight."""
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """The nuclei of one frame."""
+
+    points: Floats
+    spacing: float
+    """The usual distance from a nucleus to the nearest other, in micrometres."""
+    log_volumes: Floats | None = None
+    known_parents: dict[int, int] = field(default_factory=dict)
+    """Links that a person made: for a point here, its point in the frame before."""
+
+
+class Matchings:
+    """For each transform, the one-to-one matching of nearest points."""
+
+    def __init__(self, transforms: Floats, source: Cloud, target: Cloud) -> None:
+        self.transforms, self.source, self.target = transforms, source, target
+        distance, partner = KDTree(target.points).query(move(transforms, source.points))
+        claim = partner + len(target.points) * np.arange(len(transforms))[:, None]
+        nearest = np.full(len(transforms) * len(target.points), np.inf)
+        np.minimum.at(nearest, claim, distance)
+        self.partner: NDArray[np.intp] = partner
+        self.distance: Floats = np.where(distance <= nearest[claim], distance, np.inf)
+        """Infinite where another point is nearer to that partner."""
+
+    def refitted(self) -> Floats:
+        """The rigid transform that fits each matching best."""
+        weights = 1 / (1 + (self.distance / (MATCH_WIDTH * self.target.spacing)) ** 2)
+        return fit(self.source.points, self.target.points[self.partner], weights)
+
+    def scores(self, step: float, jolted: float = JOLTED) -> Floats:
+        """Log-likelihoods against no relation between the frames, if nuclei move by about `step` along each axis."""
+        odds = np.full(self.distance.shape, ROOM * self.target.spacing**3)
+        if self.source.log_volumes is not None and self.target.log_volumes is not None:
+            change = (self.source.log_volumes - self.target.log_volumes[self.partner]) / SIZE_CHANGE
+            odds *= 0.2 + 0.8 * SIZE_SPREAD / SIZE_CHANGE * (1 + change**2 / 4) ** -2.5
+        each = [
+            np.log(share) + np.log(UNMATCHED + (1 - UNMATCHED) * odds * student(self.distance, jolt * step)).sum(1)
+            for jolt, share in ((1.0, 1 - jolted), (JOLT, jolted))
+        ]
+        scores: Floats = np.logaddexp.reduce(each)
+        return scores
+
+
+def student(distance: Floats, scale: float) -> Floats:
+    """The density of a three-dimensional Student t with 4 degrees of freedom."""
+    return 0.0746 / scale**3 * (1 + (distance / scale) ** 2 / 4) ** -3.5

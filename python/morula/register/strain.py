@@ -1,0 +1,63 @@
+"""Matching frames between which the embryo changed shape, as when a blastocyst collapses.
+
+The affine maps here only find which nucleus is which. The pose that is reported stays rigid.
+"""
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from morula.register.rigid import Floats, move, rigid
+
+STRAIN = 0.15
+"""The usual relative change in length, when there is one."""
+COLLAPSING = 0.05
+"""The share of frames in which there is one."""
+WIDTHS = np.geomspace(0.6, 0.15, 10)
+"""The kernel's width in each iteration, in spacings."""
+NEAREST = 6
+OUTLIER_WEIGHT = 0.02
+
+
+def strained(starts: Floats, source: Floats, target: Floats, spacing: float) -> Floats:
+    """Affine coherent point drift from each rigid start, and from the same start stretched to the target's spread."""
+    rotation, centred = starts[:, :3, :3], source - source.mean(0)
+    slack = (0.3 * spacing) ** 2 * np.eye(3)
+    have, want = rotation @ np.cov(source.T) @ rotation.swapaxes(1, 2) + slack, np.cov(target.T) + slack
+    stretched = _power(have, -0.5) @ _power(_power(have, 0.5) @ want @ _power(have, 0.5), 0.5) @ _power(have, -0.5)
+    prior = np.concatenate([rotation, stretched @ rotation])
+    middle = np.concatenate([move(starts, source).mean(1), np.tile(target.mean(0), (len(starts), 1))])
+
+    tree, linear = KDTree(target), prior
+    for width in spacing * WIDTHS:
+        distance, near = tree.query(centred @ linear.swapaxes(1, 2) + middle[:, None], NEAREST)
+        weight = (1 + (distance / width) ** 2 / 16) ** -8
+        claim = near + len(target) * np.arange(len(prior))[:, None, None]
+        for _ in range(3):  # Each nucleus has one partner, in both frames.
+            weight /= np.bincount(claim.ravel(), weight.ravel())[claim] + OUTLIER_WEIGHT
+            weight /= weight.sum(2, keepdims=True) + OUTLIER_WEIGHT
+        mass = weight.sum(2, keepdims=True)
+        pull = np.einsum("cnk,cnkd->cnd", weight, target[near])
+        total = mass.sum(1, keepdims=True) + 1e-30
+        source_mean, target_mean = (mass * centred).sum(1, keepdims=True) / total, pull.sum(1, keepdims=True) / total
+        offset, stiffness = centred - source_mean, (width / STRAIN) ** 2
+        linear = np.linalg.solve(
+            (mass * offset).swapaxes(1, 2) @ offset + stiffness * np.eye(3),
+            offset.swapaxes(1, 2) @ pull + stiffness * prior.swapaxes(1, 2),
+        ).swapaxes(1, 2)
+        middle = (target_mean - source_mean @ linear.swapaxes(1, 2))[:, 0]
+    found = rigid(linear, middle - linear @ source.mean(0))
+    return found[np.linalg.det(linear) > 0.1]
+
+
+def strain_cost(transforms: Floats, source: Floats, step: float) -> Floats:
+    """In nats: how unlikely the strains are, and the price of six more numbers to fit (Laplace's approximation)."""
+    stretch = np.log(np.linalg.svd(transforms[:, :3, :3], compute_uv=False))
+    freedom = np.log1p(np.linalg.eigvalsh(np.cov(source.T)) * len(source) * (STRAIN / step) ** 2).sum()
+    cost: Floats = -np.log(COLLAPSING) + freedom + 5 * np.log1p(((stretch / STRAIN) ** 2).sum(1) / 4)
+    return cost
+
+
+def _power(matrix: Floats, exponent: float) -> Floats:
+    values, vectors = np.linalg.eigh(matrix)
+    result: Floats = (vectors * values[..., None, :] ** exponent) @ vectors.swapaxes(-1, -2)
+    return result

@@ -1,0 +1,56 @@
+"""How a cell's age changes its chance of dividing, learnt from the movie's own cell cycles."""
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from morula.register.rigid import Floats
+from morula.track.links import Links
+from morula.track.scene import Rows, Scene
+
+TOO_YOUNG = 0.4
+"""Of the doubling time. Until the movie shows otherwise, cells seldom divide sooner."""
+RAREST = 0.01
+PRIOR_DIVISIONS = 2.0
+AGE_BIN, AGE_BINS, AGE_BLUR = 0.05, 160, 0.12
+"""Log frames."""
+EPOCHS, EPOCH_BLUR = 12, 1.5
+"""Cycles lengthen as an embryo grows, so cells are compared with those born in the same part of the movie."""
+
+
+class Cycle:
+    def __init__(self, scene: Scene, links: Links, sureness: Floats, rate: Floats) -> None:
+        """`sureness` is the chance that each nucleus divides, and `rate` each frame's share of dividing nuclei."""
+        self.clock, self.epoch = scene.clock, scene.frame * EPOCHS // scene.frames
+        self.mother = links.parent[links.first]
+        self.born = np.where(links.newborn[links.first], sureness[self.mother], 0)
+        """The chance that the cell's track starts with a true division."""
+        self.last = links.last
+        self.will_divide = np.where(links.divides[self.last], sureness[self.last], 0)
+
+        cell = self._bin(self.mother, np.arange(scene.size))
+
+        def blurred(weights: Floats) -> Floats:
+            table = np.bincount(cell, weights * self.born, EPOCHS * AGE_BINS).reshape(EPOCHS, AGE_BINS)
+            blur = (EPOCH_BLUR, AGE_BLUR / AGE_BIN)
+            return gaussian_filter(table, blur, mode="constant") * (2 * np.pi * blur[0] * blur[1])
+
+        seen, expected = blurred(links.divides * sureness), blurred(rate[scene.frame])
+        doubling = np.log(2) / rate[scene.frame].mean()
+        prior = np.clip((np.exp(AGE_BIN * np.arange(AGE_BINS)) / (TOO_YOUNG * doubling)) ** 2, RAREST, 1)
+        # Less one, so that a false division cannot vouch for itself.
+        self.odds = ((np.maximum(seen - 1, 0) + PRIOR_DIVISIONS * prior) / (expected + PRIOR_DIVISIONS)).ravel()
+
+    def link(self, parent: Rows, child: Rows) -> Floats:
+        return self._cost(self.mother[parent], self.last[child], self.born[parent] * self.will_divide[child])
+
+    def division(self, parent: Rows, child: Rows, sister: Rows) -> Floats:
+        own = self._cost(self.mother[parent], parent, self.born[parent])
+        return own + sum(self._cost(parent, self.last[each], self.will_divide[each]) for each in (child, sister))
+
+    def _cost(self, mother: Rows, last: Rows, chance: Floats) -> Floats:
+        """Of a cycle from one division to the next, both of which are real with this chance."""
+        return -np.log(1 - chance + chance * self.odds[self._bin(mother, last)])
+
+    def _bin(self, mother: Rows, rows: Rows) -> Rows:
+        age = np.log(np.maximum(self.clock[rows] - self.clock[mother], 1))
+        return self.epoch[mother] * AGE_BINS + np.minimum(np.round(age / AGE_BIN), AGE_BINS - 1).astype(np.intp)

@@ -1,0 +1,61 @@
+"""Student t costs and robust estimates. Heavy tails keep one bad measurement from breaking a track."""
+
+import math
+
+import numpy as np
+from scipy.special import gammaln
+
+from morula.register.rigid import Floats
+from morula.track.scene import Rows
+
+FREEDOM = 4.0
+
+
+def student_cost(squared: Floats, scale: Floats | float, dimensions: int = 1, freedom: float = FREEDOM) -> Floats:
+    """The negative log density at this squared distance from the middle."""
+    constant = gammaln(freedom / 2) - gammaln((freedom + dimensions) / 2) + dimensions / 2 * np.log(freedom * np.pi)
+    tail = (freedom + dimensions) / 2 * np.log1p(squared / (freedom * scale**2))
+    cost: Floats = constant + dimensions * np.log(scale) + tail
+    return cost
+
+
+def learnt_scale(squared: Floats, prior: float, worth: float, dimensions: int = 1) -> float:
+    """The Student t's scale for these squared distances, given a prior that is `worth` so many of them."""
+    variance = prior**2
+    for _ in range(5):
+        weighted = squared * (FREEDOM + dimensions) / (FREEDOM + squared / variance) / dimensions
+        variance = (weighted.sum() + worth * prior**2) / (len(squared) + worth)
+    return float(np.sqrt(variance))
+
+
+def learnt_middle(values: Floats, prior: float, worth: float) -> float:
+    """The median, drawn towards a prior that is `worth` so many values."""
+    return prior + float(np.median(values) - prior) * len(values) / (len(values) + worth) if len(values) else prior
+
+
+def either(*costs: Floats) -> Floats:
+    """The cost of something that can come about in any of these ways."""
+    return -np.logaddexp.reduce(np.negative(costs))
+
+
+def sum_by(group: Rows, values: Floats, groups: int) -> Floats:
+    columns = values.reshape(len(values), math.prod(values.shape[1:])).T
+    sums = np.stack([np.bincount(group, column, groups) for column in columns], axis=1, dtype=float)
+    return sums.reshape(groups, *values.shape[1:])
+
+
+class Scatter:
+    """A 3x3 scatter matrix for each frame, or for each of anything else."""
+
+    def __init__(self, matrices: Floats) -> None:
+        self.matrices, self._inverse = matrices, np.linalg.inv(matrices)
+        self.log_volume: Floats = np.linalg.slogdet(matrices)[1] / 2
+
+    def squared(self, frame: Rows, vectors: Floats) -> Floats:
+        """Squared Mahalanobis lengths."""
+        squared: Floats = np.einsum("nij,ni,nj->n", self._inverse[frame], vectors, vectors)
+        return squared
+
+    def direction_cost(self, frame: Rows, directions: Floats) -> Floats:
+        """Of unit vectors under the angular central Gaussian, beyond their cost if all directions were alike."""
+        return 1.5 * np.log(self.squared(frame, directions) + 1e-6) + self.log_volume[frame]

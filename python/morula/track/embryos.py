@@ -1,0 +1,95 @@
+"""Which nuclei belong to which embryo, when several lie in the field."""
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
+from scipy.spatial.distance import cdist
+
+from morula.register.rigid import Floats
+from morula.track.scene import NONE, Rows, Scene
+
+FEWEST_NUCLEI = 3
+"""In an embryo, or in as much of it as the field shows."""
+GAP = 1.3
+"""The gap between embryos is at least this many times their own long distances between neighbours."""
+APART = 1.15
+"""Their centres are at least this many times the sum of their radii apart."""
+LASTING_FRAMES = 10
+"""They are apart in most of so many successive frames: one embryo's nuclei may fall into two groups by chance."""
+LASTING_SHARE = 0.75
+
+
+def number_embryos(scene: Scene) -> Rows:
+    """For each nucleus, its embryo. They count from 1, the one with the most nuclei over the movie first."""
+    groups = [_groups(scene, frame) for frame in range(scene.frames)]
+    counts, window = np.array([len(each) for each in groups]), min(LASTING_FRAMES, scene.frames)
+    lasting = np.quantile(
+        np.lib.stride_tricks.sliding_window_view(counts, window), 1 - LASTING_SHARE, 1, method="lower"
+    )
+    embryos = int(lasting.max())
+    if embryos == 1:
+        return np.ones(scene.size, np.intp)
+    first = int(lasting.argmax())
+    seed = first + int(np.abs(counts[first : first + window] - embryos).argmin())
+
+    # From a frame that shows them all, follow each embryo's ball forwards and backwards.
+    embryo = np.full(scene.size, NONE)
+    for frames in range(seed, scene.frames), range(seed, -1, -1):
+        balls = np.array([_ball(scene.position[rows]) for rows in groups[seed]])
+        for frame in frames:
+            here = np.r_[scene.rows(frame)]
+            if len(groups[frame]) == embryos:
+                found = np.array([_ball(scene.position[rows]) for rows in groups[frame]])
+                balls = found[linear_sum_assignment(cdist(balls, found, "sqeuclidean"))[1]]
+            embryo[here] = (cdist(scene.position[here], balls[:, :3]) - balls[:, 3]).argmin(1)
+            for each in range(embryos):
+                if len(members := here[embryo[here] == each]) >= FEWEST_NUCLEI:
+                    balls[each] = _ball(scene.position[members])
+    rank: Rows = np.argsort(np.argsort(-np.bincount(embryo, minlength=embryos), kind="stable")) + 1
+    return rank[embryo]
+
+
+def _groups(scene: Scene, frame: int) -> list[Rows]:
+    pending, found = [np.r_[scene.rows(frame)]], []
+    while pending:
+        rows = pending.pop()
+        if halves := _halve(scene, rows):
+            pending += halves
+        else:
+            found.append(rows)
+    return found
+
+
+def _halve(scene: Scene, rows: Rows) -> list[Rows]:
+    """The two sides of a gap between embryos, or nothing. The gap is a long edge of the shortest spanning tree."""
+    if len(rows) < 2 * FEWEST_NUCLEI:
+        return []
+    start, k = np.nonzero(np.isin(scene.neighbours[rows], rows))
+    end = np.searchsorted(rows, scene.neighbours[rows[start], k])
+    graph = sparse.coo_array((scene.distances[rows[start], k] + 1e-6, (start, end)), shape=(len(rows), len(rows)))
+    tree = minimum_spanning_tree(graph).tocoo()
+    if not tree.nnz:
+        return []
+    short = tree.data < GAP * np.quantile(tree.data, 0.75, method="lower")
+    inner = sparse.coo_array((tree.data[short], (tree.row[short], tree.col[short])), shape=tree.shape)
+    part = connected_components(inner, directed=False)[1]
+    sizes = np.bincount(part)
+    cores = np.flatnonzero(sizes >= FEWEST_NUCLEI)
+    if len(cores) < 2:
+        return []
+    points = scene.position[rows]
+    balls = np.array([_ball(points[part == core]) for core in cores])
+    nearest = (cdist(points, balls[:, :3]) - balls[:, 3]).argmin(1)
+    balls = np.array([_ball(points[(nearest == k) | (part == core)]) for k, core in enumerate(cores)])
+    joined = cdist(balls[:, :3], balls[:, :3]) < APART * (balls[:, 3:] + balls[:, 3])
+    count, whole = connected_components(joined, directed=False)
+    return (
+        [rows[whole[nearest] == k] for k in np.unique(whole[nearest])] if count > 1 and np.ptp(whole[nearest]) else []
+    )
+
+
+def _ball(points: Floats) -> Floats:
+    """The centre, then a radius that leaves out strays."""
+    centre = points.mean(0)
+    return np.append(centre, np.quantile(np.linalg.norm(points - centre, axis=1), 0.9))

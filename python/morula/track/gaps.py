@@ -1,0 +1,52 @@
+"""Where a cell must have been in the frames that its link skips, and whether another label swallowed it there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from morula.register.rigid import Floats, move
+from morula.track.links import Links
+from morula.track.scene import NONE, Rows, Scene
+
+SWOLLEN = 0.5
+"""A label that swallowed a nucleus has grown by at least this share of that nucleus's volume."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """One cell in one frame."""
+
+    parent: int
+    child: int
+    frame: int
+    place: Floats
+    """In the frame's own axes."""
+    host: int
+    """The nucleus whose label covers the place, or `NONE`."""
+
+
+def find_gaps(scene: Scene, poses: Floats, position: Floats, links: Links) -> list[Gap]:
+    gaps = []
+    for child in np.flatnonzero((links.parent != NONE) & (scene.frame > scene.frame[links.parent] + 1)).tolist():
+        parent = int(links.parent[child])
+        first, last = int(scene.frame[parent]), int(scene.frame[child])
+        for frame in range(first + 1, last):
+            # A daughter that was missed at first is already beside her mother's place, not on it.
+            share = 1.0 if links.newborn[child] else (frame - first) / (last - first)
+            place = position[parent] + share * (position[child] - position[parent])
+            rows = np.r_[scene.rows(frame)]
+            host = _host(scene, links, rows, np.linalg.norm(position[rows] - place, axis=1), first, child)
+            gaps.append(Gap(parent, child, frame, move(np.linalg.inv(poses[frame]), place[None])[0], host))
+    return gaps
+
+
+def _host(scene: Scene, links: Links, rows: Rows, distance: Floats, first: int, hidden: int) -> int:
+    host, distance = int(rows[distance.argmin()]), distance.min()
+    if scene.log_volume is None:
+        return host if distance < 2 * scene.radius[host] and not links.false[host] else NONE
+    before = host
+    while scene.frame[before] > first and links.parent[before] != NONE:
+        before = links.parent[before]
+    volume, earlier, lost = np.exp(scene.log_volume[[host, before, hidden]])
+    swollen = volume > (lost if before == host else earlier) + SWOLLEN * lost
+    return host if swollen and distance < scene.radius[host] + scene.radius[hidden] else NONE

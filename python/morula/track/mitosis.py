@@ -1,0 +1,96 @@
+"""The geometry of a division: the daughters land on either side of their mother, about a cell apart.
+
+Each constant is a prior, which gives way to the movie's own divisions as they are found.
+"""
+
+import numpy as np
+
+from morula.register.rigid import Floats
+from morula.track.densities import Scatter, learnt_middle, learnt_scale, student_cost
+from morula.track.links import Links
+from morula.track.motion import Motion
+from morula.track.scene import Rows
+from morula.track.steps import Steps
+
+PRIOR_DIVISIONS = 6.0
+"""How many divisions the priors are worth. Those of spreads and small effects count for more."""
+SEPARATION, SEPARATION_SPREAD = 1.4, 0.25
+"""Between sisters: in spacings, and as a share of itself."""
+SHRINKING = 0.5
+"""How closely the separation follows the spacing through a movie, as an exponent."""
+NEAREST_SISTERS = 0.35
+"""Of the usual separation. Nuclei have a size, so sisters grow no likelier as they come nearer than this."""
+OFF_CENTRE, OFF_CENTRE_LOG_SPREAD = 0.13, 0.3
+"""Spacings along one axis, from the mother to the middle of her daughters, beyond the noise of any step."""
+ALONG_SPINDLE = 1.3
+"""How many times further off centre they are along the line between them."""
+RECOIL = -0.2
+"""The share of her last step by which the middle of the daughters follows a mother."""
+PARTING = 0.05
+"""Of their separation: how far each daughter goes on outwards in the next frame."""
+MITOTIC_STEP = 1.6
+"""How many times further than usual a cell moves just before and after a division."""
+
+
+class Mitosis:
+    def __init__(self, motion: Motion, steps: Steps, links: Links) -> None:
+        scene = motion.scene
+        self.scene, self.motion = scene, motion
+        mother = np.flatnonzero(links.divides)
+        child, sister = links.children[mother].T
+        axis, separation, middle = self.measure(mother, child, sister)
+
+        usual = np.median(scene.spacing)
+        x, y = np.log(scene.spacing / usual), np.log(separation / usual)
+        level = learnt_middle(y - SHRINKING * x[mother], np.log(SEPARATION), PRIOR_DIVISIONS)
+        slope = (x[mother] @ (y - level) + SHRINKING) / (x[mother] @ x[mother] + 1)
+        self._separation = usual * np.exp(level + slope * x)
+        relative = separation / self._separation[mother] - 1
+        self._spread = learnt_scale(relative**2, SEPARATION_SPREAD, 2 * PRIOR_DIVISIONS)
+        worth = 3 * PRIOR_DIVISIONS
+        self._axes = Scatter(((3 * axis.T @ axis + worth * np.eye(3)) / (len(axis) + worth))[None])
+
+        self._step_into, self._step_out = steps.into(motion.residual), steps.out_of(motion.residual)
+        before, stiffness = self._step_into[mother], worth * (0.2 * usual) ** 2
+        self._recoil = ((before * middle).sum() + stiffness * RECOIL) / ((before**2).sum() + stiffness)
+        parting = ((self._step_out[child] - self._step_out[sister]) * axis).sum(1) / separation / 2
+        self._parting = learnt_middle(parting, PARTING, 2 * PRIOR_DIVISIONS)
+        self._mitotic = learnt_scale(motion.squared[steps.own][steps.beside_division], MITOTIC_STEP, worth, 3)
+        calm = student_cost(motion.squared, self._mitotic, 3) - student_cost(motion.squared, 1.0, 3)
+        self._as_mother, self._as_daughter = steps.before(calm), steps.after(calm)
+
+        unit = usual * (scene.frame_spacing[:, None, None] / usual) ** SHRINKING
+        deviations = np.linspace(-6, 3, 13)
+        widths = OFF_CENTRE * np.exp(OFF_CENTRE_LOG_SPREAD * deviations)
+        scatters = [Scatter(motion.scatter.matrices + (width * unit) ** 2 * np.eye(3)) for width in widths]
+        fits = [self._middle_cost(scatter, mother, middle, axis).sum() for scatter in scatters]
+        self._off_centre = scatters[np.argmin(fits + deviations**2 / 2)]
+
+    def measure(self, mother: Rows, child: Rows, sister: Rows) -> tuple[Floats, Floats, Floats]:
+        """The direction and distance from sister to child, and their middle's offset from the mother."""
+        a, b = self.motion.surprise(mother, child), self.motion.surprise(mother, sister)
+        separation = np.linalg.norm(a - b, axis=1) + 1e-6
+        return (a - b) / separation[:, None], separation, (a + b) / 2
+
+    def cost(self, mother: Rows, axis: Floats, separation: Floats, middle: Floats) -> Floats:
+        """The negative log density of both daughters' positions."""
+        usual = self._separation[mother]
+        shell = 2 * np.pi * np.maximum(separation, NEAREST_SISTERS * usual) ** 2
+        cost: Floats = student_cost((separation - usual) ** 2, self._spread * usual, freedom=8) + np.log(shell)
+        cost += self._axes.direction_cost(np.zeros_like(mother), axis)
+        return cost + self._middle_cost(self._off_centre, mother, middle, axis)
+
+    def context_cost(self, mother: Rows, child: Rows, sister: Rows, span: Floats) -> Floats:
+        """What the mother's last steps and the daughters' first cost as such, beyond what they cost as usual steps."""
+        cost: Floats = self._as_mother[mother] + self._as_daughter[child] + self._as_daughter[sister]
+        for daughter, outwards in (child, span), (sister, -span):
+            step, frame = self._step_out[daughter], self.scene.frame[daughter]
+            parting, still = (self.motion.scatter.squared(frame, step - k * outwards) for k in (self._parting, 0))
+            cost += step.any(1) * (student_cost(parting, self._mitotic, 3) - student_cost(still, self._mitotic, 3))
+        return cost
+
+    def _middle_cost(self, scatter: Scatter, mother: Rows, middle: Floats, axis: Floats) -> Floats:
+        frame, offset = self.scene.frame[mother], middle - self._recoil * self._step_into[mother]
+        offset -= axis * (offset * axis).sum(1, keepdims=True) * (1 - 1 / ALONG_SPINDLE)
+        volume: Floats = scatter.log_volume[frame] + np.log(ALONG_SPINDLE)
+        return student_cost(scatter.squared(frame, offset), 1.0, 3) + volume

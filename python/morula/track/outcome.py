@@ -1,0 +1,93 @@
+"""From links to the tables that users read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from morula.lineage import KEY, NOT_CELLS, PARENT, Lineage, Status
+from morula.register.rigid import Floats
+from morula.register.transforms import transform_table
+from morula.track.gaps import find_gaps
+from morula.track.links import Links
+from morula.track.passes import Pass
+from morula.track.pins import Constraints
+from morula.track.poses import registered
+from morula.track.review import Row, lineage_rows, review_table
+from morula.track.rivals import Rivals
+from morula.track.scene import NONE, Mask, Scene
+from morula.track.statuses import find_statuses
+
+UNFORESEEN = 0.0005
+"""The chance that a link is wrong in a way that no rival shows."""
+CLOSE_CALL_DOUBT = 0.25
+"""The chance that a link is wrong because its frame's turn is."""
+
+
+@dataclass(frozen=True)
+class Tracking:
+    """What tracking gives."""
+
+    lineage: Lineage
+    """The nuclei as given, with `parent_t, parent_label, link_probability, status, track`."""
+    transforms: pd.DataFrame
+    """A row for each frame that has nuclei: see `morula.register.transforms`."""
+    review: pd.DataFrame
+    """What a person should check, most doubtful first: see `morula.track.review.Row`."""
+    notes: tuple[str, ...] = ()
+    """Sentences for the user, such as which of several embryos was tracked."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One embryo, tracked."""
+
+    scene: Scene
+    poses: Floats
+    close_call: Mask
+    links: Links
+    probability: Floats
+    """Of each nucleus's link to its parent."""
+    contests: Sequence[Row]
+
+    def tracking(self, pins: Constraints, others: pd.DataFrame, notes: Sequence[str]) -> Tracking:
+        """`others` are the nuclei of other embryos."""
+        scene, links, position = self.scene, self.links, registered(self.scene, self.poses)
+        gaps = find_gaps(scene, self.poses, position, links)
+        status = find_statuses(scene, links, gaps, pins)
+        linked = links.parent != NONE
+        table = with_parents(scene.table, links.parent).assign(
+            link_probability=np.where(linked, np.where(pins.parent[:-1] == NONE, self.probability, 1), np.nan),
+            status=pd.array(status, "str"),
+        )
+        if len(others):
+            table = pd.concat([table, others.assign(status=Status.OTHER_EMBRYO.value)])
+
+        step = pd.Series(np.linalg.norm(position - position[links.parent], axis=1)).where(links.previous != NONE)
+        transforms = transform_table(
+            scene.times, self.poses, step.groupby(scene.frame).median().to_numpy(), self.close_call
+        )
+
+        def matters(row: Row) -> bool:
+            at = scene.row_of[row.t, row.label]
+            if row.kind == "spurious":
+                return bool(status[at] == Status.SPURIOUS and not pins.false[at])
+            return status[at] not in NOT_CELLS and not (row.kind == "start" and pins.real[at])
+
+        rows = [*filter(matters, self.contests), *lineage_rows(scene, links, status, gaps, self.close_call, pins)]
+        return Tracking(Lineage(table), transforms, review_table(rows), tuple(notes))
+
+
+def link_probabilities(scene: Scene, found: Pass, rivals: Rivals, close_call: Mask) -> Floats:
+    """For each nucleus whose parent the pass chose."""
+    probability = np.full(scene.size + 1, np.nan)
+    for child in found.events.child, found.events.sister:
+        probability[child[found.chosen]] = 1 - rivals.doubt[found.chosen]
+    return np.round(probability[:-1] * (1 - UNFORESEEN) * (1 - CLOSE_CALL_DOUBT * close_call[scene.frame]), 4)
+
+
+def with_parents(nuclei: pd.DataFrame, parent: np.typing.NDArray[np.intp]) -> pd.DataFrame:
+    """The table with the columns that name these rows of it as parents."""
+    names = [pd.arrays.IntegerArray(nuclei[column].to_numpy(np.int64)[parent], parent == NONE) for column in KEY]
+    return nuclei.assign(**dict(zip(PARENT, names, strict=True)))

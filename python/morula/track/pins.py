@@ -1,0 +1,147 @@
+"""A person's pins as constraints on the events."""
+
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.lineage import KEY, Nucleus, Pin
+from morula.register.rigid import Floats
+from morula.track.events import Events, Kind
+from morula.track.scene import NONE, Mask, Scene
+
+NUCLEI_IN_PIN = {"link": (2,), "unlink": (2,), "division": (1, 3)}
+DEFIANCE_NATS = 30.0
+"""The cost of not dividing, for a pinned mother whose daughters the tracker must find: there may be none."""
+
+
+def check_pin(pin: Pin, nuclei: pd.DataFrame) -> None:
+    """Raise a `MorulaError` if the pin makes no sense for these nuclei."""
+    present = nuclei.loc[nuclei["t"].isin([t for t, _ in pin.nuclei]), KEY]
+    if problem := _problem(pin, set(present.itertuples(index=False, name=None))):
+        raise MorulaError(f"That {pin.kind.replace('_', ' ')} cannot be marked: {problem}. Select again.")
+
+
+def _problem(pin: Pin, present: Container[Nucleus]) -> str | None:
+    counts = NUCLEI_IN_PIN.get(pin.kind, (1,))
+    if len(pin.nuclei) not in counts or len(set(pin.nuclei)) < len(pin.nuclei):
+        return f"it takes {' or '.join(map(str, counts))} different nuclei"
+    for t, label in pin.nuclei:
+        if (t, label) not in present:
+            return f"frame {t} has no nucleus {label}"
+    if any(t <= pin.nuclei[0][0] for t, _ in pin.nuclei[1:]):
+        return "a child must be in a later frame than its parent"
+    return None
+
+
+@dataclass
+class Decisions:
+    """What stands of a sequence of pins, in which each overrides the earlier ones that it contradicts."""
+
+    parent: dict[Nucleus, Nucleus] = field(default_factory=dict)
+    unlinked: set[tuple[Nucleus, Nucleus]] = field(default_factory=set)
+    fate: dict[Nucleus, str] = field(default_factory=dict)
+    """`division` or `death`."""
+    nature: dict[Nucleus, str] = field(default_factory=dict)
+    """`spurious`, `polar_body` or `cell`."""
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, pins: Sequence[Pin], present: Container[Nucleus]) -> "Decisions":
+        decisions = cls()
+        for pin in pins:
+            if problem := _problem(pin, present):
+                decisions.notes.append(f"A correction ({pin.kind.replace('_', ' ')}) was skipped: {problem}.")
+            else:
+                decisions._apply(pin)
+        return decisions
+
+    def facts(self) -> set[tuple[str, tuple[Nucleus, ...]]]:
+        """Each decision, with the nuclei that it is about."""
+        return {
+            *(("link", (parent, child)) for child, parent in self.parent.items()),
+            *(("unlink", pair) for pair in self.unlinked),
+            *((kind, (nucleus,)) for nucleus, kind in [*self.fate.items(), *self.nature.items()]),
+        }
+
+    def _apply(self, pin: Pin) -> None:
+        first, *others = pin.nuclei
+        if pin.kind == "unlink":
+            self.unlinked.add((first, others[0]))
+            self._orphan(others[0], first)
+        elif pin.kind in ("cell", "polar_body"):
+            self.nature[first] = pin.kind
+        else:
+            if pin.kind in ("spurious", "death") or len(others) == 2:
+                for child in self._children(first):
+                    self._orphan(child, first)
+            if pin.kind != "link" or self.fate.get(first) == "death":
+                self.fate.pop(first, None)
+            for nucleus in pin.nuclei:
+                if self.nature.get(nucleus) == "spurious":
+                    del self.nature[nucleus]
+            for child in others:
+                if self.parent.get(child) != first:
+                    self._orphan(child, self.parent.get(child))
+                    for oldest in self._children(first)[:-1]:
+                        del self.parent[oldest]
+                self.unlinked.discard((first, child))
+                self.parent[child] = first
+            if pin.kind == "spurious":
+                self._orphan(first, self.parent.get(first))
+                self.nature[first] = pin.kind
+            elif pin.kind != "link":
+                self.fate[first] = pin.kind
+
+    def _children(self, nucleus: Nucleus) -> list[Nucleus]:
+        return [child for child, parent in self.parent.items() if parent == nucleus]
+
+    def _orphan(self, child: Nucleus, parent: Nucleus | None) -> None:
+        """A division that loses a daughter whom a person chose is withdrawn."""
+        if parent and self.parent.get(child) == parent:
+            del self.parent[child]
+            self.fate.pop(parent, None)
+
+
+class Constraints:
+    """Decisions as arrays with a row for each nucleus of a scene, and a last element that answers for `NONE`."""
+
+    def __init__(self, scene: Scene, decisions: Decisions) -> None:
+        row, self._size = scene.row_of, scene.size + 1
+
+        def marked(marks: dict[Nucleus, str], kind: str) -> Mask:
+            return np.isin(np.arange(self._size), [row[key] for key, mark in marks.items() if mark == kind])
+
+        self.parent = np.full(self._size, NONE)
+        self.parent[[row[child] for child in decisions.parent]] = [row[key] for key in decisions.parent.values()]
+        self.child_count = np.bincount(self.parent[self.parent != NONE], minlength=self._size)
+        self.divides, self.dies = marked(decisions.fate, "division"), marked(decisions.fate, "death")
+        self.false, self.cell = marked(decisions.nature, "spurious"), marked(decisions.nature, "cell")
+        self.polar_body = marked(decisions.nature, "polar_body")
+        self.real = self.cell | self.polar_body | self.divides | self.dies
+        self._unlinked = [row[parent] * self._size + row[child] for parent, child in decisions.unlinked]
+
+    def allow(self, events: Events) -> Mask:
+        parent, false = events.parent, events.kind == Kind.FALSE
+        allowed: Mask = np.where(false, ~self.real[parent], ~self.false[parent])
+        kept = np.zeros(len(events), int)
+        for child in events.child, events.sister:
+            pinned, linked = self.parent[child], ~false & (child != NONE) & (parent != NONE)
+            allowed &= ((pinned == NONE) | (pinned == parent)) & (false | ~self.false[child])
+            allowed &= ~(linked & (self.dies[parent] | np.isin(parent * self._size + child, self._unlinked)))
+            kept += (pinned != NONE) & linked
+        polar = self.polar_body[parent] | self.polar_body[events.child] | self.polar_body[events.sister]
+        allowed &= ~((events.kind == Kind.DIVISION) & polar & (kept < 2))
+        return allowed & (kept == self.child_count[parent])
+
+    def penalty(self, events: Events) -> Floats:
+        penalty: Floats = DEFIANCE_NATS * (self.divides[events.parent] & (events.kind != Kind.DIVISION))
+        return penalty
+
+    def fallback(self, events: Events) -> Mask:
+        """Of allowed events, those that do no more than the pins demand."""
+        demanded = [(child == NONE) | (self.parent[child] != NONE) for child in (events.child, events.sister)]
+        fallback: Mask = (events.kind == Kind.ENTRY) | (demanded[0] & demanded[1]) | self.false[events.child]
+        return fallback

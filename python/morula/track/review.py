@@ -1,0 +1,143 @@
+"""What a person should check, and why."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from morula.lineage import NOT_CELLS, Status
+from morula.track.events import Events, Kind
+from morula.track.gaps import Gap
+from morula.track.links import Links
+from morula.track.pins import Constraints
+from morula.track.rivals import Rivals
+from morula.track.scene import NONE, Mask, Scene
+
+WORTH_A_LOOK = 0.02
+"""The least doubt that earns a row."""
+LEAST_DOUBT = {"start": 0.6, "merged": 0.5, "turn": 0.5, "end": 0.4, "split": 0.3, "gap": 0.3}
+"""Cells seldom come and go, and a repaired label is still wrong, however sure the tracker is of what it did."""
+NOT_A_CELL_DOUBT = 0.1
+
+Fix = Literal["", "link", "sister", "unlink", "spurious", "cell", "merge", "split", "add"]
+
+
+class Row(NamedTuple):
+    """A row of the review table."""
+
+    t: int
+    label: int
+    doubt: float
+    kind: str
+    reason: str
+    fix: Fix
+    other_t: int | None
+    other_label: int | None
+    z_um: float
+    y_um: float
+    x_um: float
+
+
+def review_table(rows: Iterable[Row]) -> pd.DataFrame:
+    """Most doubtful first. Of the rows about one thing, the first is kept, with the greatest of their doubts."""
+    table = pd.DataFrame(rows, columns=Row._fields)
+    table = table.astype({"t": int, "label": int, "doubt": float, "other_t": "Int64", "other_label": "Int64"})
+    same = ["t", "kind", "z_um", "y_um", "x_um"]
+    table["doubt"] = table.groupby(same)["doubt"].transform("max").round(3)
+    table = table.drop_duplicates(same)
+    return table.sort_values(["doubt", *same], ascending=[False] + [True] * len(same), ignore_index=True)
+
+
+def _row(scene: Scene, row: int, doubt: float, kind: str, reason: str, fix: Fix = "", other: int = NONE) -> Row:
+    other_key = (None, None) if other == NONE else scene.keys[other]
+    return Row(*scene.keys[row], doubt, kind, reason, fix, *other_key, *scene.position[row])
+
+
+def _name(scene: Scene, row: int) -> str:
+    return "nucleus {1} of frame {0}".format(*scene.keys[row])
+
+
+def rival_rows(scene: Scene, events: Events, rivals: Rivals, wanted: Mask) -> Iterator[Row]:
+    """A row for each close contest among the `wanted` chosen events. Its fix is the runner-up."""
+    told: set[tuple[int, ...]] = set()
+    doubtful = np.flatnonzero(wanted & (rivals.doubt >= WORTH_A_LOOK) & (events.kind != Kind.EXIT))
+    importance = (
+        rivals.doubt[doubtful] + (events.kind[doubtful] == Kind.DIVISION) - (events.kind[doubtful] == Kind.FALSE)
+    )
+    for event in doubtful[np.argsort(-importance, kind="stable")].tolist():
+        if rivals.best[event] in told:
+            continue
+        told.add(rivals.best[event])
+        rival, parent = events[np.array(rivals.best[event])], events.parent[event]
+        fills = {child: k for k in range(len(rival)) for child in (rival.child[k], rival.sister[k])}
+        children = [child for child in (events.child[event], events.sister[event]) if child != NONE]
+        child = max(children, key=lambda each: rival.parent[fills[each]] != parent)
+        kind, other = rival.kind[fills[child]], rival.parent[fills[child]]
+
+        fix: Fix
+        if kind == Kind.DIVISION:
+            sister = rival.child[fills[child]] + rival.sister[fills[child]] - child
+            fix, instead = (
+                "sister",
+                f"be a daughter of {_name(scene, other)}, with {_name(scene, sister)} as its sister",
+            )
+        elif kind == Kind.LINK:
+            fix, instead = "link", f"be the same cell as {_name(scene, other)}"
+        elif kind == Kind.FALSE:
+            fix, other, instead = "spurious", NONE, "be no nucleus at all, or a piece of the one beside it"
+        elif events.kind[event] == Kind.FALSE:
+            fix, instead = "cell", "be a cell that has just come into view"
+        else:
+            fix, other, instead = "unlink", parent, "be a cell that has just come into view"
+        topic, now = {
+            Kind.LINK: ("link", f"Linked to {_name(scene, parent)}"),
+            Kind.DIVISION: ("division", f"Taken for a daughter of {_name(scene, parent)}"),
+            Kind.ENTRY: ("start", "A track starts here with no parent"),
+            Kind.FALSE: ("spurious", "Left out as not a nucleus"),
+        }[events.kind[event]]
+        yield _row(scene, child, rivals.doubt[event], topic, f"{now}, but it could {instead}.", fix, other)
+
+
+def lineage_rows(
+    scene: Scene, links: Links, status: NDArray[np.object_], gaps: Sequence[Gap], close_call: Mask, pins: Constraints
+) -> Iterator[Row]:
+    """Rows for what is unusual in the lineage itself, less what a person has accepted."""
+
+    def row(at: int, kind: str, reason: str, fix: Fix = "", other: int = NONE) -> Row:
+        return _row(scene, at, LEAST_DOUBT.get(kind, NOT_A_CELL_DOUBT), kind, reason, fix, other)
+
+    cell = ~pd.Series(status).isin(NOT_CELLS).to_numpy()
+    unpinned = ~(pins.real | pins.false)[:-1]
+    for at in np.flatnonzero(cell & unpinned & (links.parent == NONE) & (scene.frame > 0)):
+        yield row(at, "start", "A track starts here with no parent. A division or a link may have been missed.")
+    for at in np.flatnonzero(cell & unpinned & (links.children[:, 0] == NONE) & (scene.frame < scene.frames - 1)):
+        fate = "shrinks and is taken to die" if status[at] == Status.DEATH else "died, left the field or was lost"
+        yield row(at, "end", f"The track ends here: the cell {fate}.")
+    for at in np.flatnonzero(unpinned & (status == Status.SPLIT)):
+        host = scene.neighbours[at, 0]
+        yield row(at, "split", f"Looks like a piece of {_name(scene, host)}, so it is not counted.", "merge", host)
+    for at in np.flatnonzero(unpinned & (status == Status.SPURIOUS)):
+        yield row(at, "spurious", "Nothing in the frames before or after matches it, so it is not counted.", "cell")
+    accepted = np.isin(links.first, links.first[pins.polar_body[:-1]])
+    for kind, reason in (
+        (Status.POLAR_BODY, "Small, at the embryo's edge and never dividing: taken for a polar body, and not counted."),
+        (Status.DEBRIS, "Too small or too far from the embryo to be a cell's nucleus, so it is not counted."),
+    ):
+        for at in np.flatnonzero((status == kind) & (links.parent == NONE) & ~accepted & unpinned):
+            yield row(at, kind.value, reason, "cell")
+    for gap in gaps:
+        z, y, x = gap.place
+        if cell[gap.child] and gap.host != NONE and unpinned[gap.host]:
+            reason = f"This label seems to cover two nuclei: the cell of {_name(scene, gap.parent)} should be here too."
+            yield row(gap.host, "merged", reason, "split", gap.parent)._replace(z_um=z, y_um=y, x_um=x)
+        elif cell[gap.child] and gap.host == NONE and pins.parent[gap.child] == NONE:
+            reason = f"A nucleus is missing here, between {_name(scene, gap.parent)} and {_name(scene, gap.child)}."
+            missing = row(gap.child, "gap", reason, "add", gap.parent)
+            yield missing._replace(t=scene.times[gap.frame], label=0, z_um=z, y_um=y, x_um=x)
+    for frame in np.flatnonzero(close_call):
+        rows = np.r_[scene.rows(frame)]
+        if (pins.parent[rows] == NONE).all() and unpinned[rows].all():
+            at = rows[np.argmax(cell[rows] & (links.parent[rows] != NONE))]
+            yield row(at, "turn", "How the embryo turned before this frame is unclear. Check a few of its links.")

@@ -1,0 +1,56 @@
+"""How the embryo as a whole swelled, shrank or sheared from each frame to the next."""
+
+import numpy as np
+
+from morula.register.rigid import Floats
+from morula.track.densities import FREEDOM, sum_by
+from morula.track.scene import Rows, Scene
+
+STRAINS = np.array([0.003, 0.02, 0.06, 0.2])
+"""Relative changes in length. Each frame's own steps say which of these to expect."""
+PRIOR_STEPS = 5.0
+"""How many steps the movie's usual noise is worth against one frame's."""
+
+
+class Strain:
+    """An affine field of displacement for each frame, by robust ridge regression on the steps that leave it."""
+
+    def __init__(self, scene: Scene, position: Floats, parent: Rows, child: Rows) -> None:
+        frame, step = scene.frame[parent], position[child] - position[parent]
+
+        def by_frame(values: Floats) -> Floats:
+            return sum_by(frame, values, scene.frames)
+
+        middle = np.add.reduceat(position, scene.bounds[:-1]) / scene.counts[:, None]
+        basis = np.c_[position - middle[scene.frame], scene.spacing]
+        x, residual = basis[parent], step
+        usual = np.median(np.r_[(step**2).sum(1) / 3 / scene.spacing[parent] ** 2, 0.01]) + 1e-4
+        usual *= scene.frame_spacing**2
+        worth = np.bincount(frame, minlength=scene.frames) + PRIOR_STEPS
+        noise = (by_frame((step**2).sum(1) / 3) + PRIOR_STEPS * usual) / worth
+        for _ in range(3):
+            size = (residual**2).sum(1) / noise[frame]
+            weight = (FREEDOM + 3) / (FREEDOM + size) / noise[frame]
+            values, vectors = np.linalg.eigh(by_frame(weight[:, None, None] * x[:, :, None] * x[:, None, :]))
+            pull = vectors.swapaxes(1, 2) @ by_frame(weight[:, None, None] * x[:, :, None] * step[:, None, :])
+            variance = 1 / (values + STRAINS[:, None, None] ** -2)
+            evidence = ((pull**2).sum(2) * variance + 3 * np.log(variance / STRAINS[:, None, None] ** 2)).sum(2) / 2
+            share = np.exp(evidence - evidence.max(0))
+            variance = (variance * (share / share.sum(0))[:, :, None]).sum(0)
+            field = vectors @ (variance[:, :, None] * pull)
+            leverage = weight * (np.einsum("ni,nij->nj", x, vectors[frame]) ** 2 * variance[frame]).sum(1)
+            residual = step - np.einsum("ni,nid->nd", x, field[frame])
+            noise = (by_frame(weight * (residual**2).sum(1) / 3 / (1 - leverage)) * noise + PRIOR_STEPS * usual) / worth
+
+        self.unseen: Floats = np.einsum("ni,nid->nd", basis, field[scene.frame])
+        """Each nucleus's displacement, as fitted without its own step, so that a wrong link cannot prop itself up."""
+        self.unseen[parent] = step - residual / (1 - leverage)[:, None]
+        self._frame, self._basis, self._summed = scene.frame, basis, np.cumsum(field, axis=0)
+
+    def carried(self, parent: Rows, child: Rows) -> Floats:
+        """The further displacement of `parent` in the frames that a link to `child` skips."""
+        shift = np.zeros((len(parent), 3))
+        gap = np.flatnonzero(self._frame[child] > self._frame[parent] + 1)
+        fields = self._summed[self._frame[child[gap]] - 1] - self._summed[self._frame[parent[gap]]]
+        shift[gap] = np.einsum("ni,nid->nd", self._basis[parent[gap]], fields)
+        return shift

@@ -1,0 +1,99 @@
+"""Tracking a whole movie."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.lineage import KEY, PARENT, POSITION, Lineage, Pin, Status
+from morula.register.transforms import registered_positions, transform_table
+from morula.track.belief import Belief
+from morula.track.embryos import number_embryos
+from morula.track.outcome import Outcome, Tracking, link_probabilities, with_parents
+from morula.track.passes import run_pass
+from morula.track.pins import Constraints, Decisions
+from morula.track.poses import find_poses, refine_poses
+from morula.track.review import review_table, rival_rows
+from morula.track.rivals import find_rivals
+from morula.track.scene import Scene, in_order
+
+PASSES = 3
+RESULT_COLUMNS = [*PARENT, "link_probability", "status", "track"]
+
+
+def track(
+    nuclei: pd.DataFrame,
+    *,
+    interval: float | None = None,
+    pins: Sequence[Pin] = (),
+    method: str = "global",
+    embryo: int | None = None,
+) -> Tracking:
+    """Register the frames and link the nuclei into a lineage.
+
+    `nuclei` has `t, label, z_um, y_um, x_um`. It may have `volume_um3`, `brightness` and the voxels' covariance
+    (`zz_um2`, `zy_um2` and so on), each of which helps. `embryo` chooses among several in the field; they count
+    from 1, the one with the most nuclei first. `method` is `global`, or `paper` for the published baseline.
+    """
+    nuclei = checked(nuclei)
+    if method not in ("global", "paper"):
+        raise MorulaError(f"There is no tracking method '{method}'. Choose global or paper.")
+    if nuclei.empty:
+        lineage = with_parents(nuclei, np.zeros(0, np.intp)).assign(link_probability=np.nan, status=Status.OK.value)
+        return Tracking(Lineage(lineage), transform_table([], np.zeros((0, 4, 4)), [], []), review_table([]))
+    scene, others, notes = _one_embryo(Scene(nuclei), embryo or 1)
+    if method == "paper":
+        return _as_in_the_paper(scene.table, others, pins, notes)
+    decisions = Decisions.of(pins, scene.row_of)
+    constraints, everything = Constraints(scene, decisions), np.ones(scene.size, bool)
+    poses, close_call, links = find_poses(scene, constraints)
+    belief = Belief.of(links, provisional=True)
+    for _ in range(PASSES):
+        found = run_pass(scene, poses, belief, constraints, everything, everything)
+        belief, poses = found.belief, refine_poses(scene, poses, found.belief.links)
+    rivals = find_rivals(found.events, found.chosen, found.excess)
+    probability = link_probabilities(scene, found, rivals, close_call)
+    contests = list(rival_rows(scene, found.events, rivals, found.standing(belief.links)))
+    outcome = Outcome(scene, poses, close_call, belief.links, probability, contests)
+    return outcome.tracking(constraints, others, notes + decisions.notes)
+
+
+def checked(nuclei: pd.DataFrame) -> pd.DataFrame:
+    """The table `in_order`, without the results of an earlier tracking."""
+    for wrong, problem in (
+        (nuclei.duplicated(KEY).to_numpy(), "is listed twice"),
+        (~np.isfinite(nuclei[POSITION].to_numpy(float, na_value=np.nan)).all(1), "has no position"),
+    ):
+        if wrong.any():
+            t, label = nuclei[KEY].to_numpy()[wrong.argmax()]
+            raise MorulaError(f"Nucleus {label} of frame {t} {problem}. Correct that row of the table.")
+    return in_order(nuclei.drop(columns=RESULT_COLUMNS, errors="ignore"))
+
+
+def _one_embryo(scene: Scene, wanted: int) -> tuple[Scene, pd.DataFrame, list[str]]:
+    number, table = number_embryos(scene), scene.table
+    count = number.max()
+    if not 1 <= wanted <= count:
+        raise MorulaError(f"There is no embryo {wanted}: the field has {count}. Choose another with --embryo.")
+    if count == 1:
+        return scene, table[:0], []
+    places = [
+        f"{k} has about {nuclei.groupby('t').size().median():.0f} nuclei around "
+        f"x = {nuclei['x_um'].median():.0f}, y = {nuclei['y_um'].median():.0f} um"
+        for k, nuclei in table.groupby(number)
+    ]
+    note = f"The field has {count} embryos ({'; '.join(places)}). Embryo {wanted} was tracked; choose with --embryo."
+    return Scene(table[number == wanted].reset_index(drop=True)), table[number != wanted], [note]
+
+
+def _as_in_the_paper(nuclei: pd.DataFrame, others: pd.DataFrame, pins: Sequence[Pin], notes: list[str]) -> Tracking:
+    from morula.register.paper import register_frames
+    from morula.track.paper import link_frames
+
+    if pins:
+        raise MorulaError("The paper's method cannot keep corrections to the lineage. Use --method global.")
+    transforms = register_frames(nuclei)
+    table = with_parents(nuclei, link_frames(nuclei, registered_positions(nuclei, transforms)))
+    table = pd.concat([table.assign(status=Status.OK.value), others.assign(status=Status.OTHER_EMBRYO.value)])
+    return Tracking(Lineage(table.assign(link_probability=np.nan)), transforms, review_table([]), tuple(notes))
