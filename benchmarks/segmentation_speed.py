@@ -1,0 +1,128 @@
+"""`morula segment` beside stock StarDist, on simulated frames. About 13 minutes and 12 GB on two cores.
+
+Morula's times are whole commands, start-up included, divided by the frames. So are stock's on the small stack. Stock
+gets one full frame, with 8 nuclei, and there its start-up is left out: its network's time does not depend on the
+content, and more nuclei only add to its suppression. The other full frames are compared with that time, and for the
+same nuclei with stock on a crop.
+"""
+
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.timing import MORULA, REAL_DATA, timed_command
+from morula.evaluate.labels import LabelScore, score_labels
+from morula.images import Labels, read_labels
+from morula.images.tiff import TiffFrame
+
+PAPER = REAL_DATA / "models" / "paper_architecture"
+STOCK_TILES = 7
+"""Along y and x: the fewest that keep stock StarDist under 12 GB on a full frame."""
+CROP_MARGIN, CROP_ALIGNMENT = np.array((4, 48, 48)), np.array((4, 16, 16))
+SAME_IOU = 0.9
+
+
+@dataclass(frozen=True)
+class Stock:
+    """A run of stock StarDist."""
+
+    seconds: float
+    peak_gb: float
+    basis: str
+    labels: list[Labels]
+
+
+def run(quick: bool) -> Iterator[dict[str, object]]:
+    shape, frames = ((32, 320, 320), 1) if quick else ((80, 2048, 2048), 3)
+    small = (24, 128, 128) if quick else (32, 320, 320)
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Path(scratch))
+        bench.simulate(8, "tif", 2 * frames, small)
+        for model in (PAPER, "bundled"):  # Numba compiles once after installing; that is not timed.
+            bench.segment(model)
+        stock = bench.stock(2 * frames, 1)
+        yield bench.row(PAPER, stock, stock)
+
+        bench.simulate(8, "tif", frames, shape)
+        stock = bench.stock(1, 1 if quick else STOCK_TILES)
+        yield bench.row(PAPER, stock, stock)
+        yield bench.row("bundled", stock)
+        for nuclei in (110,) if quick else (60, 110):
+            bench.simulate(nuclei, "tif", frames, shape)
+            yield bench.row(PAPER, stock, crop=True)
+            yield bench.row("bundled", stock)
+        bench.simulate(60, "tif", 1, shape)
+        yield bench.row(PAPER, stock, float32=True)
+        for kind in ("klb", "lux.h5"):
+            bench.simulate(60, kind, min(frames, 2), shape)
+            yield bench.row(PAPER, stock)
+            yield bench.row("bundled", stock)
+        bench.simulate("full", "tif", 1, shape)
+        yield bench.row(PAPER, stock)
+        yield bench.row("bundled", stock)
+
+
+class Bench:
+    """One movie at a time on disk."""
+
+    def __init__(self, folder: Path) -> None:
+        self.movie, self.results, self.stock_labels = folder / "movie", folder / "results", folder / "stock"
+
+    def simulate(self, nuclei: int | str, kind: str, frames: int, shape: tuple[int, ...]) -> None:
+        shutil.rmtree(self.movie, ignore_errors=True)
+        timed_command(
+            sys.executable, "-m", "benchmarks.speed_frames", self.movie, *map(str, (nuclei, kind, frames, *shape))
+        )
+        self.content = "full field" if nuclei == "full" else f"{nuclei} cells"
+        self.kind, self.frames, self.shape = kind, frames, shape
+
+    def segment(self, model: Path | str, float32: bool = False) -> tuple[float, float]:
+        shutil.rmtree(self.results, ignore_errors=True)
+        options = ("-o", self.results, "--voxel-size", "2", "0.208", "0.208", "--model", model)
+        cost = timed_command("env", f"MORULA_FLOAT32={int(float32)}", *MORULA, "segment", self.movie, *options)
+        return cost.seconds / self.frames, cost.peak_gb
+
+    def stock(self, frames: int, tiles: int, around: Labels | None = None) -> Stock:
+        start, box = np.zeros(3, int), "all"
+        if around:
+            start = np.maximum(around.offset - CROP_MARGIN, 0) // CROP_ALIGNMENT * CROP_ALIGNMENT
+            stop = -(-(np.add(around.offset, around.voxels.shape) + CROP_MARGIN) // CROP_ALIGNMENT) * CROP_ALIGNMENT
+            box = ",".join(map(str, np.column_stack([start, stop]).ravel()))
+        files = [self.movie / f"t{t}.tif" for t in range(frames)]
+        script = Path(__file__).with_name("stock_stardist.py")
+        cost = timed_command(sys.executable, script, PAPER, self.stock_labels, str(tiles), box, *files)
+        labels = [read_labels(TiffFrame(self.stock_labels / file.name)) for file in files]
+        placed = [Labels(one.voxels, tuple((start + one.offset).tolist()), self.shape) for one in labels]
+        basis = f"{frames} frame{'s' * (frames > 1)} of {self.content}, {tiles}x{tiles} tiles, {'whole command' if frames > 1 else 'no start-up'}"
+        seconds = next(float(line.split()[0]) for line in cost.output.splitlines() if line.endswith(" s in all"))
+        return Stock((cost.seconds if frames > 1 else seconds) / frames, cost.peak_gb, basis, placed)
+
+    def row(
+        self, model: Path | str, stock: Stock, same: Stock | None = None, *, crop: bool = False, float32: bool = False
+    ) -> dict[str, object]:
+        seconds, peak_gb = self.segment(model, float32)
+        found = [read_labels(TiffFrame(path)) for path in sorted((self.results / "labels").iterdir())]
+        same = self.stock(1, 1, found[0]) if crop else same
+        parity = "not compared"
+        if same:
+            pairs = zip(found, same.labels, strict=False)
+            score = sum((score_labels(ours, theirs, SAME_IOU) for ours, theirs in pairs), LabelScore())
+            parity = f"{score.f1:.3f} on {score.true} nuclei{' (stock on a crop)' * crop}"
+        return {
+            "simulated input": f"{self.content}, {'x'.join(map(str, self.shape))}, {self.kind}",
+            "model": Path(model).name + ", float32" * float32,
+            "frames": self.frames,
+            "nuclei in the first": int(found[0].voxels.max(initial=0)),
+            "s a frame": seconds,
+            "peak GB": peak_gb,
+            "stock s a frame": stock.seconds,
+            "stock GB": stock.peak_gb,
+            "stock timed on": stock.basis,
+            "times faster": stock.seconds / seconds,
+            f"F1 against stock at IoU {SAME_IOU}": parity,
+        }
