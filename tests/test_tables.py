@@ -21,6 +21,7 @@ SAVED = {
     "row names": '"","t","label","z_um",\n"1",0,1,1.5,\n"2",1,2,-1234.25,\n',
     "trailing separators": "t,label,z_um\n0,1,1.5,\n1,2,-1234.25,\n",
     "joined": "t,label,z_um\n0,1,1.5\nt,label,z_um\n1,2,-1234.25\n",
+    "dashes": "t,label,z_um\n-,-,-\n\N{FULLWIDTH DIGIT ZERO},1,1.5\n1,2,-1234.25\n",
     "units": "t,label,z_um\nframe,-,µm\n0,1,1.5\n1,2,-1234.25\n",
 }
 REFUSED = {

@@ -22,7 +22,7 @@ def write_luxendo(path, voxels, minute=0, **storage):
         "voxel_size_um": {"width": 0.208, "height": 0.25, "depth": 2},
         "acquisition": [{"time_stamps": [f"2021-04-19T14:{minute:02d}:38.073876Z"]}],
     }
-    with h5py.File(path, "w") as file:
+    with h5py.File(path, "w", userblock_size=512) as file:
         file.create_dataset("Data", data=voxels, **storage)
         file["metadata"] = json.dumps({"processingInformation": stated})
 
@@ -41,7 +41,9 @@ def write_zarr(path, version):
     return group["s0"]
 
 
-@pytest.mark.parametrize("storage", [{}, {"chunks": (2, 8, 8)}, {"compression": "gzip"}])
+@pytest.mark.parametrize(
+    "storage", [{}, {"chunks": (2, 8, 8)}, {"chunks": (4, 8, 8), "dtype": ">u2"}, {"compression": "gzip"}]
+)
 def test_a_luxendo_experiment(tmp_path, storage):
     for t, channel in np.ndindex(4, 2):
         path = tmp_path / f"raw/stack_0-x00-y01_channel_{channel}_obj_left/Cam_left_{t:05d}.lux.h5"

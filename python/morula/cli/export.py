@@ -13,12 +13,13 @@ from morula.cli.console import count, progress_bars
 def export(
     results: options.ResultsArgument,
     format: Annotated[
-        Literal["ctc", "geff", "trackmate", "mastodon", "blastospim", "blastospim-transforms", "registered"],
+        Literal["ctc", "geff", "trackmate", "mastodon", "blastospim", "blastospim-transforms", "registered", "rois"],
         Option(
             "--format",
             metavar="FORMAT",
             help="ctc (Cell Tracking Challenge), geff, trackmate (also for MaMuT), mastodon, blastospim, "
-            "blastospim-transforms, or registered (label images without the embryo's turning).",
+            "blastospim-transforms, registered (label images without the embryo's turning), or rois (for the ROI "
+            "Manager and AnnotatorJ).",
         ),
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="PATH", help="The file or folder to write.")],

@@ -1,6 +1,8 @@
 """Luxendo Image (`.lux.h5`): one volume in the HDF5 dataset `Data`, and JSON in the dataset `metadata`."""
 
 import json
+import math
+import mmap
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import datetime
@@ -13,14 +15,11 @@ from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.blocks import KEPT_BYTES
+from morula.images.blocks import BlockVolume
 from morula.images.limits import check_frame
-from morula.images.mapped import MappedVolume
-from morula.images.movie import WHOLE, Region, Volume
+from morula.images.mapped import MappedVolume, page_out
+from morula.images.movie import Region, Shape, Volume
 from morula.images.stored import Contents, StoredFrame, reading
-
-CACHE_SLOTS = 100_003
-"""HDF5's table of kept chunks works best at a prime number, many times that of the chunks."""
 
 
 class LuxendoFrame(StoredFrame):
@@ -40,10 +39,10 @@ class LuxendoFrame(StoredFrame):
         with ExitStack() as stack:
             with reading(self.path):
                 # Network drives often refuse HDF5's file locks, and nothing is written here.
-                file = h5py.File(self.path, "r", locking=False, rdcc_nbytes=KEPT_BYTES, rdcc_nslots=CACHE_SLOTS)
-                data = self._data(stack.enter_context(file))
-                offset = data.id.get_offset() if data.file == file else None
-                volume = MappedVolume(self.path, data.shape, data.dtype, offset) if offset else _Chunks(self.path, data)
+                data = self._data(stack.enter_context(h5py.File(self.path, "r", locking=False)))
+                # The dataset may be a link into another file.
+                holder, offset = Path(data.file.filename), data.id.get_offset()
+                volume = MappedVolume(holder, data.shape, data.dtype, offset) if offset else _Chunks(holder, data)
             yield volume
 
     def _data(self, file: h5py.File) -> h5py.Dataset:
@@ -67,11 +66,25 @@ class LuxendoFrame(StoredFrame):
         return json.loads(text).get("processingInformation", {})
 
 
-class _Chunks(Volume):
-    def __init__(self, path: Path, data: h5py.Dataset) -> None:
-        self._path, self._data = path, data
-        self.shape, self.dtype, self.chunks = data.shape, data.dtype.newbyteorder("="), data.chunks or (1, 1, 1)
+class _Chunks(BlockVolume):
+    """The microscope writes its chunks uncompressed, so they are mapped and copied only into what is read."""
 
-    def read(self, region: Region = WHOLE) -> NDArray[Any]:
-        with reading(self._path):
-            return np.asarray(self._data[region], self.dtype)
+    def __init__(self, path: Path, data: h5py.Dataset) -> None:
+        super().__init__(path, data.shape, data.dtype, data.chunks or (1, *data.shape[1:]))
+        self._data = data
+        self._offsets: dict[Shape, int] = {}
+        if data.chunks and not data.id.get_create_plist().get_nfilters():
+            data.id.chunk_iter(lambda chunk: self._offsets.update({chunk.chunk_offset: chunk.byte_offset}))
+        with path.open("rb") as file:
+            self._stored = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+
+    def release(self, keep: Region | None = None) -> None:
+        super().release(keep)
+        page_out(self._stored)
+
+    def decode(self, block: Shape) -> NDArray[Any]:
+        extent = self.extent(block)
+        if block not in self._offsets:
+            return np.asarray(self._data[tuple(map(slice, block, np.add(block, extent)))], self.dtype)
+        chunk = np.frombuffer(self._stored, self._data.dtype, math.prod(self.chunks), self._offsets[block])
+        return chunk.reshape(self.chunks)[tuple(map(slice, extent))].astype(self.dtype, copy=False)

@@ -11,12 +11,13 @@ from morula.images import Labels
 from morula.lineage import NO_PARENT, PARENT, Lineage
 from morula.lineage.formats import blastospim, ctc, tabular
 from morula.lineage.formats.registered import write_registered
+from morula.pipeline.rois import export_rois
 from morula.progress import Progress, silent
 from morula.register.transforms import poses_at
 from morula.results import Results, open_results
 from morula.results.folder import MANIFEST, OWN_NAMES
 
-Format = Literal["ctc", "geff", "trackmate", "mastodon", "blastospim", "blastospim-transforms", "registered"]
+Format = Literal["ctc", "geff", "trackmate", "mastodon", "blastospim", "blastospim-transforms", "registered", "rois"]
 FILE_ENDINGS = {"trackmate": ".xml", "mastodon": ".csv", "blastospim": ".json", "blastospim-transforms": ".json"}
 """The other formats are folders."""
 
@@ -86,6 +87,8 @@ def _write(results: Results, lineage: Lineage, path: Path, format: Format, progr
             blastospim.write_transforms(path, lineage.nuclei, _poses(results), residuals)  # type: ignore[arg-type]
             if 0 in frames:
                 return ["BlastoSPIM counts frames from 1, so the step from frame 0 has no entry."]
+        case "rois":
+            export_rois(results, path, labels_of, progress)
         case "registered":
             write_registered(path, _poses(results), labels_of, results.voxel_size, progress)
     return []

@@ -42,8 +42,12 @@ def typed(path: Path, column: pd.Series, separator: str) -> pd.Series:
         return column.astype("int64") if whole and (column % 1 == 0).all() else column
     text = column.str.strip()
     text = text.mask(text.isin(MISSING))
-    plain = text.str.replace("\N{MINUS SIGN}", "-").str.replace(r"(?<=\d)[\s'\u00a0\u202f](?=\d{3}\b)", "", regex=True)
-    if not plain.dropna().str.fullmatch(r"[-+]?[\d.,]+(?:[eE][-+]?\d+)?").all():
+    plain = (
+        text.str.normalize("NFKC")
+        .str.replace("\N{MINUS SIGN}", "-")
+        .str.replace(r"(?<=\d)[\s'\u00a0\u202f](?=\d{3}\b)", "", regex=True)
+    )
+    if not plain.dropna().str.fullmatch(r"[-+]?[0-9.,]+(?:[eE][-+]?[0-9]+)?").all():
         return text.mask(column.str.startswith(GUARD), column.str.removeprefix(GUARD))
     readings = [_reading(plain, decimal, group) for decimal, group in (".,", ",.")]
     possible = [values for values in readings if values is not None]

@@ -59,7 +59,8 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     if len(required) > 1 and (table[list(required)].dtypes == "str").sum() > 1:
         keys = table[list(required)].map(_key)
         repeats_header = (keys == list(map(_key, required))).all(axis=1)
-        table = table[~(repeats_header | keys.isin(UNITS).all(axis=1) & (keys == "um").any(axis=1))]
+        gives_units = keys.isin(UNITS).all(axis=1) & keys.isin(["um", ""]).any(axis=1)
+        table = table[~(repeats_header | gives_units)]
     return pd.DataFrame({name: typed(path, table[name], separator) for name in table}).reset_index(drop=True)
 
 

@@ -69,7 +69,7 @@ class Layout:
 def _page(path: Path, page: tifffile.TiffPage | tifffile.TiffFrame | None) -> Page:
     if page is None:
         raise damaged(path, "some of its planes are missing")
-    return Page(page.dataoffsets, page.databytecounts, page.keyframe.decode, page.jpegtables)
+    return Page(page.dataoffsets, page.databytecounts, page.decode, page.jpegtables)
 
 
 def _parts(path: Path, tiff: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:

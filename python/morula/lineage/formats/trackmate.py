@@ -108,7 +108,7 @@ def write_trackmate(
     for kind in FEATURES:
         SubElement(analysers, f"{kind}Analyzers")
     _add(root, "GUIState", state="ConfigureViews")
-    SubElement(root, "DisplaySettings").text = "{}"
+    SubElement(root, "DisplaySettings")
     indent(root)
     with replacing(path) as partial:
         ElementTree(root).write(partial, encoding="UTF-8", xml_declaration=True)
