@@ -4,6 +4,8 @@ import argparse
 import importlib
 import os
 import platform
+import subprocess
+import sys
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
@@ -17,16 +19,23 @@ def main() -> None:
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(names):
         parser.error(f"there is no benchmark {', '.join(sorted(unknown))}")
-    print(f"{os.cpu_count()} cores, {platform.system()} {platform.machine()}, Python {platform.python_version()}")
+    if len(arguments.names) == 1:
+        print_table(arguments.names[0], arguments.quick)
+        return
+    # A process for each: on Linux a child's peak memory starts from its parent's.
     for name in arguments.names or names:
-        print(f"\n## {name}", flush=True)
-        header: list[str] = []
-        for row in importlib.import_module(f"benchmarks.{name}").run(arguments.quick):
-            if list(row) != header:
-                header = list(row)
-                print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
-            cells = (f"{value:.4g}" if isinstance(value, float) else str(value) for value in row.values())
-            print(f"| {' | '.join(cells)} |", flush=True)
+        subprocess.run([sys.executable, "-m", "benchmarks", name, *["--quick"] * arguments.quick], check=True)
+
+
+def print_table(name: str, quick: bool) -> None:
+    print(f"\n## {name} ({os.cpu_count()} cores, {platform.system()} {platform.machine()})", flush=True)
+    header: list[str] = []
+    for row in importlib.import_module(f"benchmarks.{name}").run(quick):
+        if list(row) != header:
+            header = list(row)
+            print(f"\n| {' | '.join(header)} |\n|{'---|' * len(header)}")
+        cells = (f"{value:.4g}" if isinstance(value, float) else str(value) for value in row.values())
+        print(f"| {' | '.join(cells)} |", flush=True)
 
 
 if __name__ == "__main__":
