@@ -77,7 +77,7 @@ def _tracking() -> str:
     from morula.track import track
 
     nuclei = simulate_embryo(seed=0, frames=3, start_cells=TRIAL_CELLS, polar_bodies=0).lineage.nuclei
-    found = len(track(nuclei[[*KEY, *POSITION]], interval=None).lineage.tracks)
+    found = len(track(nuclei[[*KEY, *POSITION]]).lineage.tracks)
     if found != nuclei["track"].nunique():
         raise MorulaError(f"Three simulated frames gave {found} tracks, not {nuclei['track'].nunique()}")
     return f"followed a simulated embryo, on {_versions('numba', 'scipy')}"
