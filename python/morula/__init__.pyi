@@ -1,4 +1,5 @@
 # The public API. `lazy_loader` reads this file to import each name on first use.
+from .correct.session import correcting as correcting
 from .errors import MorulaError as MorulaError
 from .images import open_movie as open_movie
 from .pipeline.analyse import analyse_embryos as analyse_embryos

@@ -8,6 +8,7 @@ import typer
 from morula import __version__
 from morula.cli.analyse import analyse, report
 from morula.cli.compare import compare
+from morula.cli.correct import correct
 from morula.cli.doctor import doctor
 from morula.cli.evaluate import evaluate
 from morula.cli.export import export
@@ -22,7 +23,7 @@ from morula.errors import MorulaError
 USER_ERROR = 2
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, run, segment, track, measure, analyse, report, evaluate, compare, export, train, doctor):
+for command in (demo, run, segment, track, correct, measure, analyse, report, evaluate, compare, export, train, doctor):
     app.command()(command)
 app.add_typer(fiji, name="fiji")
 

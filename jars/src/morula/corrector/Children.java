@@ -1,0 +1,72 @@
+package morula.corrector;
+
+import ij.gui.GenericDialog;
+import java.util.concurrent.CompletableFuture;
+import morula.Errors;
+import morula.MorulaException;
+import morula.python.Message;
+import morula.python.Python;
+
+/** A corrector's two Python processes, each with the thread that waits for it. */
+final class Children {
+    final Python editor;
+    final Errands editing = new Errands();
+    final Errands reading = new Errands();
+    private final Python pictures;
+    private final String results;
+    private boolean ended;
+
+    Children(String results, Python editor, Python pictures) {
+        this.results = results;
+        this.editor = editor;
+        this.pictures = pictures;
+    }
+
+    boolean haveEnded() {
+        return ended;
+    }
+
+    /** Lets the editor finish the edits that are waiting and write the tables. Returns at once. */
+    void end() {
+        if (ended) {
+            return;
+        }
+        ended = true;
+        pictures.close();
+        reading.finish();
+        CompletableFuture<Void> closed = new CompletableFuture<>();
+        Corrector.closing = closed;
+        editing.queue(() -> {
+            try {
+                return editor.call(new Message().with("do", "close"));
+            } finally {
+                editor.close();
+                closed.complete(null);
+            }
+        }, reply -> {}, fault -> {
+            if (!(fault instanceof Python.Died)) {
+                new Thread(() -> Errors.show("Your edits are saved, but the tables are behind. " + fault.getMessage())).start();
+            }
+        });
+        editing.finish();
+    }
+
+    /** Says that one of them has died, and opens the results again if the user wishes. Returns at once. */
+    void offerToReopen(MorulaException death) {
+        new Thread(() -> {
+            GenericDialog dialog = new GenericDialog("Morula");
+            dialog.addMessage(Errors.wrap(death.getMessage()
+                    + "\nEvery edit that you saw in the window is saved. One that was under way is made whole or not at all."));
+            dialog.setOKLabel("Reopen");
+            dialog.setCancelLabel("Close");
+            dialog.showDialog();
+            try {
+                if (dialog.wasOKed()) {
+                    Corrector.open(results);
+                }
+            } catch (MorulaException fault) {
+                Errors.show(fault.getMessage());
+            }
+        }, "Morula: reopening").start();
+    }
+}

@@ -1,0 +1,156 @@
+package morula.corrector;
+
+import ij.plugin.filter.GaussianBlur;
+import ij.process.FloatProcessor;
+import ij.process.ImageProcessor;
+import ij.process.ShortProcessor;
+import java.awt.Color;
+import java.awt.Graphics2D;
+import java.awt.Rectangle;
+import java.awt.RenderingHints;
+import java.awt.geom.AffineTransform;
+import java.awt.image.BufferedImage;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HashMap;
+import java.util.Map;
+import morula.python.Message;
+
+/** A flat piece of one frame with its labels: part of a slice, or a side view. */
+final class Picture {
+    private static final int DASH_PIXELS = 4;
+    private static final int SELECTED_TINT = 24;
+
+    final int t;
+    final int[] low;
+    /** The axes, of z, y and x, that run across and down. */
+    final int across;
+    final int down;
+    final Rectangle box;
+    final ImageProcessor pixels;
+    /** Black, white and blur, where Python proposes new ones. */
+    final double[] contrast;
+    private final int[] labels;
+    private ImageProcessor blurred;
+    private double blur = -1;
+
+    Picture(Message reply, int bits, int across, int down) {
+        this.across = across;
+        this.down = down;
+        t = reply.integer("t");
+        low = reply.integers("low");
+        contrast = reply.has("contrast") ? reply.numbers("contrast") : null;
+        int[] high = reply.integers("high");
+        box = new Rectangle(low[across], low[down], high[across] - low[across], high[down] - low[down]);
+        labels = new int[box.width * box.height];
+        ByteBuffer bytes = ByteBuffer.wrap(reply.payload()).order(ByteOrder.LITTLE_ENDIAN);
+        pixels = blank(bits, box.width, box.height);
+        if (bits == Short.SIZE) {
+            bytes.asShortBuffer().get((short[]) pixels.getPixels());
+        } else {
+            bytes.asFloatBuffer().get((float[]) pixels.getPixels());
+        }
+        bytes.position(labels.length * (bits / Byte.SIZE));
+        bytes.asIntBuffer().get(labels);
+    }
+
+    static ImageProcessor blank(int bits, int width, int height) {
+        return bits == Short.SIZE ? new ShortProcessor(width, height) : new FloatProcessor(width, height);
+    }
+
+    /** Draws the pixels with the range and colours of `like`. `place` takes the frame's pixels to the screen's. */
+    void drawImage(Graphics2D g, AffineTransform place, ImageProcessor like, double sigma, boolean smooth) {
+        ImageProcessor shown = blurred(sigma);
+        shown.setColorModel(like.getColorModel());
+        shown.setMinAndMax(like.getMin(), like.getMax());
+        // Java scales colour pictures much faster than those with a palette.
+        BufferedImage colour = new BufferedImage(box.width, box.height, BufferedImage.TYPE_INT_RGB);
+        colour.getGraphics().drawImage(shown.createImage(), 0, 0, null);
+        AffineTransform at = new AffineTransform(place);
+        at.translate(box.x, box.y);
+        g.setRenderingHint(RenderingHints.KEY_INTERPOLATION, smooth
+                ? RenderingHints.VALUE_INTERPOLATION_BILINEAR : RenderingHints.VALUE_INTERPOLATION_NEAREST_NEIGHBOR);
+        g.drawImage(colour, at, null);
+    }
+
+    /** Draws each outline just inside its nucleus, so that neighbours both show. What is not a cell is dashed. */
+    void drawOutlines(Graphics2D g, AffineTransform place, Tracks tracks, int selected, int second, boolean numbers) {
+        int thin = numbers ? 2 : 1;
+        Map<Integer, Rectangle> extents = new HashMap<>();
+        int[] xs = edges(box.x, box.width, place.getScaleX(), place.getTranslateX());
+        int[] ys = edges(box.y, box.height, place.getScaleY(), place.getTranslateY());
+        for (int y = 0; y < box.height; y++) {
+            for (int x = 0, end = 1; x < box.width; x = end++) {
+                int label = label(x, y);
+                while (end < box.width && labels[y * box.width + end] == label) {
+                    end++;
+                }
+                if (label != 0) {
+                    int track = tracks.of(t, label);
+                    Color colour = tracks.colour(track);
+                    Rectangle run = new Rectangle(xs[x], ys[y], xs[end] - xs[x], ys[y + 1] - ys[y]);
+                    if (label == selected) {
+                        g.setColor(new Color(colour.getRGB() & 0xFFFFFF | SELECTED_TINT << 24, true));
+                        g.fillRect(run.x, run.y, run.width, run.height);
+                    }
+                    g.setColor(colour);
+                    drawRun(g, xs, ys, x, end, y, label == selected || label == second ? thin + 2 : thin, !tracks.isCell(track));
+                    extents.merge(label, run, Rectangle::union);
+                }
+            }
+        }
+        g.setFont(numbers ? Look.BOLD : Look.SMALL);
+        extents.forEach((label, extent) -> {
+            if (numbers || label == selected || label == second) {
+                Look.caption(g, label.toString(), tracks.colour(tracks.of(t, label)),
+                        extent.x + extent.width * 15 / 16 + 2, extent.y + extent.height / 16);
+            }
+        });
+    }
+
+    private void drawRun(Graphics2D g, int[] xs, int[] ys, int start, int end, int y, int weight, boolean dashed) {
+        int label = label(start, y);
+        int height = Math.max(ys[y + 1] - ys[y], 1);
+        dash(g, xs[start], ys[y], weight, height, dashed);
+        dash(g, xs[end] - weight, ys[y], weight, height, dashed);
+        for (int x = start; x < end; x++) {
+            int width = Math.max(xs[x + 1] - xs[x], 1);
+            if (label(x, y - 1) != label) {
+                dash(g, xs[x], ys[y], width, weight, dashed);
+            }
+            if (label(x, y + 1) != label) {
+                dash(g, xs[x], ys[y + 1] - weight, width, weight, dashed);
+            }
+        }
+    }
+
+    private static void dash(Graphics2D g, int x, int y, int width, int height, boolean dashed) {
+        if (!dashed || Math.floorMod(x / DASH_PIXELS + y / DASH_PIXELS, 2) == 0) {
+            g.fillRect(x, y, width, height);
+        }
+    }
+
+    private int label(int x, int y) {
+        return y < 0 || y >= box.height ? 0 : labels[y * box.width + x];
+    }
+
+    private static int[] edges(int first, int count, double scale, double shift) {
+        int[] edges = new int[count + 1];
+        java.util.Arrays.setAll(edges, i -> (int) Math.round((first + i) * scale + shift));
+        return edges;
+    }
+
+    private ImageProcessor blurred(double sigma) {
+        if (sigma != blur) {
+            blur = sigma;
+            blurred = pixels.convertToFloatProcessor();
+            if (sigma > 0) {
+                GaussianBlur gaussian = new GaussianBlur();
+                gaussian.showProgress(false);
+                // Slices are too far apart to be blurred into each other.
+                gaussian.blurFloat((FloatProcessor) blurred, sigma, down == 0 ? 0 : sigma, 0.02);
+            }
+        }
+        return blurred;
+    }
+}

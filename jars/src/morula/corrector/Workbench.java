@@ -1,0 +1,140 @@
+package morula.corrector;
+
+import java.util.function.Consumer;
+import morula.MorulaException;
+import morula.python.Message;
+import morula.python.Python;
+
+/** One open corrector: it forwards what the user does, and shows the state that comes back. Event thread only. */
+final class Workbench {
+    final Children children;
+    final Frames frames;
+    final Viewpoint view;
+    final Keys keys;
+    final CorrectorWindow window;
+    /** Python's last word on the selection, the doubt and the waiting command (fiji/corrector/describing.py). */
+    Message state;
+    Spot selected;
+    Tracks tracks;
+    /** A line for the user, and whether it says that something was not done. */
+    String message = "";
+    boolean refused;
+    private int unanswered;
+    private volatile int steps;
+
+    Workbench(Children children, Frames frames, Message first) {
+        this.children = children;
+        this.frames = frames;
+        remember(first);
+        view = new Viewpoint(this);
+        keys = new Keys(this, first.messages("commands"));
+        window = CorrectorWindow.open(this);
+        view.showEmbryo(first.message("embryo"), true);
+    }
+
+    boolean isBusy() {
+        return unanswered > 0;
+    }
+
+    /** The name of the tool in hand, or of the command that waits for clicks; else empty. */
+    String waiting() {
+        return state.has("waiting") ? state.text("waiting") : "";
+    }
+
+    void press(String command) {
+        window.image.lendToImageJ(false);
+        send(action("press").with("name", command));
+    }
+
+    /** With `travel`, the main view moves to the point if that selects it. */
+    void click(int t, double[] point, boolean travel) {
+        send(action("click").with("t", t).with("point", point).with("travel", travel));
+    }
+
+    void showEmbryo() {
+        send(action("embryo").with("t", view.t()), reply -> view.showEmbryo(reply.message("embryo"), false));
+    }
+
+    /** Asks where the selection is in the frame that the user has moved to. Of many quick steps, only the last counts. */
+    void follow(int t) {
+        int step = ++steps;
+        unanswered++;
+        children.editing.queue(() -> step == steps ? children.editor.call(action("step").with("t", t)) : null, reply -> {
+            unanswered--;
+            if (reply != null && step == steps) {
+                show(reply);
+                view.fetch();
+            }
+        }, this::unanswerable);
+    }
+
+    static Message action(String name) {
+        return new Message().with("do", name);
+    }
+
+    void send(Message request) {
+        send(request, reply -> {});
+    }
+
+    void send(Message request, Consumer<Message> then) {
+        unanswered++;
+        window.banner.repaint();
+        // The one report of progress says that an edit is on disk: its outline need not wait for the tracker.
+        children.editing.queue(() -> children.editor.call(request, p -> java.awt.EventQueue.invokeLater(view::fetch)), reply -> {
+            unanswered--;
+            show(reply);
+            then.accept(reply);
+        }, this::unanswerable);
+    }
+
+    void say(String text, boolean isRefusal) {
+        message = text;
+        refused = isRefusal;
+        window.banner.repaint();
+    }
+
+    /** A request that Python could not answer. */
+    void failed(MorulaException fault) {
+        if (!(fault instanceof Python.Died)) {
+            say(fault.getMessage(), true);
+        } else if (!children.haveEnded()) {
+            window.close();
+            children.offerToReopen(fault);
+        }
+    }
+
+    /** Which nucleus of a frame, beside the selected one, the doubt is about; 0 for none. */
+    int doubted(int t) {
+        boolean named = state.has("doubt") && state.message("doubt").has("other");
+        return named && state.message("doubt").integers("other")[0] == t ? state.message("doubt").integers("other")[1] : 0;
+    }
+
+    private void unanswerable(MorulaException fault) {
+        unanswered--;
+        failed(fault);
+    }
+
+    private void show(Message reply) {
+        if (children.haveEnded()) {
+            return;
+        }
+        remember(reply);
+        if (reply.has("go")) {
+            view.go(Spot.in(reply, "go"));
+        }
+        window.image.settle(refused);
+        window.sides.update(reply.has("tree"));
+        window.tree.follow();
+        window.repaintAll();
+    }
+
+    private void remember(Message reply) {
+        state = reply;
+        selected = Spot.in(reply, "selected");
+        message = reply.text("message");
+        refused = reply.flag("refused");
+        if (reply.has("tree")) {
+            tracks = new Tracks(reply.message("tree"), reply.payload());
+        }
+    }
+}

@@ -1,0 +1,12 @@
+from .editor import LabelEditor as LabelEditor
+from .growing import grow as grow
+from .session import Session as Session
+from .session import correcting as correcting
+from .shapes import delete as delete
+from .shapes import erase as erase
+from .shapes import interpolate as interpolate
+from .shapes import merge as merge
+from .shapes import paint as paint
+from .shapes import redraw as redraw
+from .shapes import stroke as stroke
+from .splitting import split as split

@@ -1,0 +1,186 @@
+"""Correcting a results folder: the edits of labels, the edits of the lineage, and the tables that follow from both."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from copy import copy
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from morula.correct.editor import LabelEditor
+from morula.errors import MorulaError
+from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin
+from morula.measure.geometry import describe_nuclei
+from morula.pipeline.detections import describe_frames, detections, remember_geometry
+from morula.pipeline.measure import update_measurements
+from morula.pipeline.rois import movie_frames
+from morula.pipeline.track import resume_tracker, store_tracking
+from morula.progress import Progress, silent
+from morula.results import Results, writing
+from morula.results.corrections import Change, Correction
+from morula.track import Tracker, Tracking, accepting, check_pin, fixing
+
+KEPT_TRACKERS = 30
+
+Doubt = Mapping[str, Any] | pd.Series
+"""A row of `Session.doubts`."""
+
+
+@contextmanager
+def correcting(folder: str | Path, *, progress: Progress = silent) -> Iterator["Session"]:
+    """Open a results folder for correction, as its only writer. Its tables are brought up to date at the end."""
+    with writing(folder) as results, closing(Session(results, progress)) as session:
+        try:
+            yield session
+        finally:
+            session.save()
+
+
+class Session(LabelEditor):
+    """A nucleus is `(t, label)`. Each edit is on disk when its call returns; `save` brings the tables up to date."""
+
+    def __init__(self, results: Results, progress: Progress = silent) -> None:
+        manifest = results.manifest
+        voxel_size = None if manifest.table else manifest.voxel_size_um
+        super().__init__(results.labels, results.corrections, manifest.frames, voxel_size, movie_frames(results))
+        self.results = results
+        self._tracker = resume_tracker(results, progress)
+        self._nuclei = detections(results)
+        self._changed_frames: set[int] = set()
+        self._trackers = {self._last_edit(): self._tracker}
+        """As they were after recent edits, so that undoing one gives back the very same lineage."""
+
+    @property
+    def tracking(self) -> Tracking:
+        """The lineage, the transforms and the doubts, with all edits so far. Only what they touch is tracked again."""
+        if self._last_edit() not in self._trackers:
+            self._keep(self._tracked(self.log.pins()))
+        self._tracker = self._trackers[self._last_edit()]
+        return self._tracker.tracking
+
+    @property
+    def lineage(self) -> Lineage:
+        """The nuclei and their links, with all edits so far."""
+        return self.tracking.lineage
+
+    @property
+    def doubts(self) -> pd.DataFrame:
+        """The rows of `review.csv`, with all edits so far."""
+        return self.tracking.review
+
+    def link(self, first: Nucleus, second: Nucleus) -> None:
+        """Say that two nuclei, in either order, are the same cell or mother and daughter."""
+        parent, child = sorted((first, second))
+        self._pin("link", f"Linked {_name(parent)} to {_name(child)}", child, [Pin("link", (parent, child))])
+
+    def unlink(self, child: Nucleus) -> None:
+        """Say that a nucleus does not come from its present parent. The tracker may find it another."""
+        row = self.lineage.parents[self.row(child)]
+        if row == NO_PARENT:
+            raise MorulaError(f"{_name(child).capitalize()} has no link to an earlier frame.")
+        parent = (int(self.lineage.index[row][0]), int(self.lineage.index[row][1]))
+        self._pin("unlink", f"Unlinked {_name(child)} from {_name(parent)}", child, [Pin("unlink", (parent, child))])
+
+    def division(self, mother: Nucleus, *daughters: Nucleus) -> None:
+        """Say that a nucleus divides: into the two that are given, or into two that the tracker finds."""
+        self._pin("division", f"Marked {_name(mother)} as dividing", mother, [Pin("division", (mother, *daughters))])
+
+    def death(self, nucleus: Nucleus) -> None:
+        """Say that this is the last nucleus of a cell that dies."""
+        self._pin("death", f"Marked {_name(nucleus)} as its cell's last", nucleus, [Pin("death", (nucleus,))])
+
+    def polar_body(self, nucleus: Nucleus) -> None:
+        """Say that this is a polar body."""
+        self._pin("polar_body", f"Marked {_name(nucleus)} as a polar body", nucleus, [Pin("polar_body", (nucleus,))])
+
+    def spurious(self, nucleus: Nucleus) -> None:
+        """Keep the label, but leave it out of the lineage."""
+        self._pin("spurious", f"Marked {_name(nucleus)} as spurious", nucleus, [Pin("spurious", (nucleus,))])
+
+    def cell(self, nucleus: Nucleus) -> None:
+        """Say that this belongs to a cell of the embryo."""
+        self._pin("cell", f"Marked {_name(nucleus)} as a cell's", nucleus, [Pin("cell", (nucleus,))])
+
+    def accept(self, doubt: Doubt) -> None:
+        """Say that a doubtful place is right as it is."""
+        nucleus = (int(doubt["t"]), int(doubt["label"]))
+        text = f"Accepted {_name(nucleus) if nucleus[1] else f'frame {nucleus[0]}'} as it is"
+        self._pin("accept", text, nucleus, accepting(doubt, self.lineage))
+
+    def apply(self, doubt: Doubt) -> None:
+        """Make the fix that a doubt proposes."""
+        t, label, fix = int(doubt["t"]), int(doubt["label"]), doubt["fix"]
+        if pd.isna(fix) or not fix:
+            raise MorulaError("This doubt has no ready fix. Correct it yourself, or accept it.")
+        if fix == "merge":
+            self.merge(t, int(doubt["other_label"]), label)
+        elif fix == "split":
+            self.split(t, label)
+        elif fix == "add":
+            z, y, x = np.divide([doubt[axis] for axis in POSITION], self.voxel_size).tolist()
+            self.add(t, (z, y, x))
+        else:
+            self._pin(fix, f"Applied the fix '{fix}' to {_name((t, label))}", (t, label), fixing(doubt))
+
+    def row(self, nucleus: Nucleus) -> int:
+        """A nucleus's place in `lineage.nuclei`."""
+        if tuple(nucleus) not in self.lineage.index:
+            raise MorulaError(f"Frame {nucleus[0]} has no nucleus {nucleus[1]}. Check its label.")
+        return int(self.lineage.index.get_indexer([tuple(nucleus)])[0])
+
+    def save(self) -> None:
+        """Write the tables, and measure the frames that have changed."""
+        self.save_tracking()
+        if "measure" in self.results.manifest.stages:
+            update_measurements(self.results)
+
+    def save_tracking(self) -> None:
+        """The first half of `save`."""
+        self.log.settle()
+        if self.results.stage("track").key is None:
+            store_tracking(self.results, self.tracking, self._current_nuclei(), self.log.pins())
+
+    def _pin(self, action: str, text: str, nucleus: Nucleus, pins: Sequence[Pin]) -> None:
+        pins = [Pin(pin.kind, tuple((int(t), int(label)) for t, label in pin.nuclei)) for pin in pins]
+        for pin in pins:
+            check_pin(pin, self.lineage.nuclei)
+        # Tracked first: a decision that the tracker cannot keep must never get into the log.
+        tracker = self._tracked([*self.log.pins(), *pins])
+        self._record(Correction(action=action, text=text, nucleus=nucleus, pins=pins))
+        self._keep(tracker)
+
+    def _tracked(self, pins: Sequence[Pin]) -> Tracker:
+        tracker = copy(self._tracker)
+        tracker.update(self._current_nuclei(), pins)
+        return tracker
+
+    def _keep(self, tracker: Tracker) -> None:
+        self._trackers = dict([*self._trackers.items(), (self._last_edit(), tracker)][-KEPT_TRACKERS:])
+
+    def _last_edit(self) -> int:
+        done = self.log.history().done
+        return done[-1].number if done else 0
+
+    def _commit(self, line: Correction, changes: Sequence[Change]) -> None:
+        # Until the tables are saved, the manifest says that they are behind, whatever happens to this process.
+        if self.results.stage("track").key is not None:
+            self.results.begin("track")
+        self._changed_frames |= {change.t for change in changes}
+        super()._commit(line, changes)
+
+    def _current_nuclei(self) -> pd.DataFrame:
+        if changed := sorted(self._changed_frames):
+            for t in changed:
+                labels = self.labels(t)
+                image = self.recent.image(t, labels.region) if labels.voxels.size else None
+                remember_geometry(self.results, t, describe_nuclei(labels, self.voxel_size, image))
+            parts = [self._nuclei[~self._nuclei["t"].isin(changed)], describe_frames(self.results, changed)]
+            self._nuclei = pd.concat(parts).sort_values("t", kind="stable", ignore_index=True)
+            self._changed_frames.clear()
+        return self._nuclei
+
+
+def _name(nucleus: Nucleus) -> str:
+    return f"nucleus {nucleus[1]} of frame {nucleus[0]}"

@@ -1,0 +1,21 @@
+"""What a click points at."""
+
+from dataclasses import dataclass
+
+from morula.correct.shapes import Point
+from morula.lineage import Nucleus
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A point of one frame, in voxels."""
+
+    t: int
+    point: Point
+    label: int = 0
+    """The nucleus that is meant; 0 for none."""
+
+    @property
+    def nucleus(self) -> Nucleus:
+        """Frame and label."""
+        return self.t, self.label

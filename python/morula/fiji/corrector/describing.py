@@ -1,0 +1,114 @@
+"""What the window says and shows about the selection and the doubt under review."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from morula.correct.following import row_of
+from morula.correct.spot import Spot
+from morula.fiji.corrector.lineages import LineageControls
+from morula.lineage import NO_PARENT, POSITION, Lineage, Status
+
+SIDE_VIEW_RADII = 3.2
+"""From the middle of a side view to its edge, in radii of the frame's typical nucleus."""
+EMBRYO_MARGIN_RADII = 3.0
+USUAL_VOLUME_UM3 = 900.0
+
+STATUS = {
+    Status.AFTER_GAP: "after a gap",
+    Status.MERGED: "probably two nuclei",
+    Status.SPLIT: "probably a piece of another",
+    Status.SPURIOUS: "spurious",
+    Status.POLAR_BODY: "polar body",
+    Status.DEBRIS: "debris",
+    Status.OTHER_EMBRYO: "of another embryo",
+    Status.DEATH: "dies here",
+}
+FIXES = {
+    "link": "link it to {other}",
+    "sister": "make it a daughter of {other}",
+    "unlink": "unlink it from {other}",
+    "spurious": "mark it as spurious",
+    "cell": "mark it as a cell",
+    "merge": "merge it into {other}",
+    "split": "split it in two",
+    "add": "add a nucleus here",
+}
+
+
+def describe(controls: LineageControls) -> dict[str, Any]:
+    """All that can change with a click or a key, but for the tree."""
+    session, selected, doubt = controls.session, controls.selected, controls.doubt
+    state: dict[str, Any] = {
+        "message": controls.message,
+        "prompt": controls.prompt,
+        "waiting": controls.waiting and controls.waiting.name,
+        "clicks": [spot_fields(spot) for spot in controls.clicks],
+        "go": controls.go and spot_fields(controls.go),
+        "doubts": len(session.doubts),
+        "edits": len(session.log.history().done),
+    }
+    if selected:
+        at = session.frames.index(selected.t)
+        neighbours = {"before": session.frames[:at][-1:], "after": session.frames[at + 1 : at + 2]}
+        state |= {side: spot_fields(spot) for side, t in neighbours.items() if t and (spot := controls.followed(t[0]))}
+        state |= {
+            "selected": spot_fields(selected),
+            "reach_um": SIDE_VIEW_RADII * _radius(_cells(session.lineage, selected.t)),
+            "about": _about(session.lineage, selected),
+        }
+    if doubt is not None:
+        other = pd.notna(doubt["other_label"]) and (int(doubt["other_t"]), int(doubt["other_label"]))
+        named = f"nucleus {other[1]}" + f" of frame {other[0]}" * (other[0] != doubt["t"]) if other else ""
+        state["doubt"] = {
+            "reason": f"Frame {doubt['t']}: {doubt['reason']}",
+            "fix": FIXES[doubt["fix"]].format(other=named) if doubt["fix"] in FIXES else None,
+            "other": other or None,
+        }
+    return state
+
+
+def embryo_view(controls: LineageControls, t: int) -> dict[str, Any]:
+    """The slice through most of a frame's cells, and the box in y and x that holds them all."""
+    session = controls.session
+    cells, size = _cells(session.lineage, t), np.array(session.voxel_size)
+    if cells.empty:
+        depth, height, width = session.labels(t).shape
+        return {"t": t, "z": depth // 2, "box": [0, 0, height, width]}
+    places, radius = cells[POSITION].to_numpy(), _radius(cells)
+    cut = np.maximum(1 - (np.subtract.outer(places[:, 0], places[:, 0]) / radius) ** 2, 0).sum(axis=1)
+    margin = EMBRYO_MARGIN_RADII * radius
+    low, high = (places.min(axis=0) - margin) / size, (places.max(axis=0) + margin) / size
+    return {"t": t, "z": round(places[cut.argmax(), 0] / size[0]), "box": [*low[1:].tolist(), *high[1:].tolist()]}
+
+
+def spot_fields(spot: Spot) -> dict[str, Any]:
+    """A spot as the window reads it."""
+    return {"t": spot.t, "point": [float(each) for each in spot.point], "label": spot.label}
+
+
+def _cells(lineage: Lineage, t: int) -> pd.DataFrame:
+    return lineage.nuclei[(lineage.nuclei["t"].to_numpy() == t) & lineage.is_cell]
+
+
+def _radius(cells: pd.DataFrame) -> float:
+    return float(np.cbrt((cells["volume_um3"].median() if len(cells) else USUAL_VOLUME_UM3) * 0.75 / np.pi))
+
+
+def _about(lineage: Lineage, spot: Spot) -> str:
+    if (row := row_of(lineage, spot)) is None:
+        return "No nucleus is at the ring."
+    nucleus, parent = lineage.nuclei.iloc[row], lineage.parents[row]
+    parts = [f"Nucleus {spot.label}", f"track {nucleus['track']}", f"{nucleus['volume_um3']:,.0f} µm³"]
+    parts += [STATUS[nucleus["status"]]] if nucleus["status"] in STATUS else []
+    if parent != NO_PARENT:
+        t, label = lineage.index[parent]
+        sure = "" if pd.isna(nucleus["link_probability"]) else f" ({nucleus['link_probability']:.0%} sure)"
+        parts.append(f"{'daughter of' if lineage.child_counts[parent] == 2 else 'was'} {label} in frame {t}{sure}")
+    children = [lineage.index[child] for child in np.flatnonzero(lineage.parents == row)]
+    if len(children) == 2:
+        parts.append(f"divides into {children[0][1]} and {children[1][1]}")
+    elif children:
+        parts.append(f"becomes {children[0][1]} in frame {children[0][0]}")
+    return "  ·  ".join(parts)

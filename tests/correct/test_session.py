@@ -1,0 +1,130 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import morula
+from morula import MorulaError
+from morula.correct.following import follow, spot_of
+from morula.correct.spot import Spot
+from tests.correct.flawed import EXTRA_LABEL, MICROSCOPE, iou, label_bytes, make_results
+from tests.movies import modified, tables
+
+
+def repair(session, flawed):
+    session.merge(*flawed.halved, EXTRA_LABEL)
+    session.split(*flawed.fused)
+    return session.add(flawed.missed[0], flawed.centre(flawed.missed))
+
+
+def parent_of(session, nucleus):
+    row = session.lineage.parents[session.row(nucleus)]
+    return None if row < 0 else session.lineage.index[row]
+
+
+def test_repairs_give_the_true_lineage_and_fresh_measurements_which_a_run_keeps(flawed):
+    with morula.correcting(flawed.results) as session:
+        assert flawed.wrong_links(session.lineage)
+        added = repair(session, flawed)
+        assert (
+            iou(session.labels(flawed.missed[0]).read() == added, flawed.truth[flawed.missed[0]] == flawed.missed[1])
+            > 0.8
+        )
+        with pytest.raises(MorulaError, match="in use"), morula.correcting(flawed.results):
+            pass
+    results = morula.open_results(flawed.results)
+    assert not flawed.wrong_links(results.lineage())
+    nuclei = results.nuclei().set_index(["t", "label"])
+    voxels = (flawed.truth[flawed.halved[0]] == flawed.halved[1]).sum()
+    assert nuclei.loc[flawed.halved, "volume_um3"] == pytest.approx(voxels * np.prod(MICROSCOPE.voxel_size))
+    assert nuclei[["histone_mean", "aspect_ratio"]].notna().all(axis=None)
+
+    written = modified(flawed.results)
+    make_results(results.manifest.movie.path, results.manifest.labels.path, flawed.results)
+    assert all(modified(flawed.results)[name] == written[name] for name in tables(flawed.results))
+
+
+def test_the_proposed_fixes_repair_the_labels(flawed):
+    with morula.correcting(flawed.results) as session:
+        for fix in ("merge", "split", "add"):
+            session.apply(session.doubts[session.doubts["fix"] == fix].iloc[0])
+        assert not flawed.wrong_links(session.lineage)
+
+
+def test_accepting_clears_every_doubt_and_keeps_the_labels(flawed):
+    before = label_bytes(flawed.results)
+    with morula.correcting(flawed.results) as session:
+        for _ in range(3 * len(session.doubts)):
+            if len(session.doubts):
+                session.accept(session.doubts.iloc[0])
+    assert morula.open_results(flawed.results).review().empty
+    assert label_bytes(flawed.results) == before
+
+
+def test_undo_gives_back_the_same_tables_and_redo_works_after_reopening(flawed):
+    before = tables(flawed.results), label_bytes(flawed.results)
+    with morula.correcting(flawed.results) as session:
+        repair(session, flawed)
+        session.death(flawed.mother)
+        session.save()
+        for _ in range(4):
+            session.undo()
+    assert (tables(flawed.results), label_bytes(flawed.results)) == before
+    with morula.correcting(flawed.results) as session:
+        assert [session.redo().action for _ in range(3)] == ["merge", "split", "add"]
+        assert not flawed.wrong_links(session.lineage)
+
+
+def test_decisions_about_a_nucleus_lapse_while_it_is_split(flawed):
+    with morula.correcting(flawed.results) as session:
+        session.polar_body(flawed.fused)
+        session.split(*flawed.fused)
+        assert not session.log.pins()
+        session.undo()
+        assert session.lineage.nuclei["status"][session.row(flawed.fused)] == "polar_body"
+
+
+def test_a_place_is_followed_through_the_turning_where_its_nucleus_is_missed(flawed):
+    with morula.correcting(flawed.results) as session:
+        size = MICROSCOPE.voxel_size
+        after = next(child for child, parent in flawed.parents.items() if parent == flawed.missed)
+        start = spot_of(session.lineage, session.row(after), size)
+        for spot in (start, Spot(start.t, start.point)):
+            found = follow(session.tracking, spot, flawed.missed[0], size)
+            assert found.label == 0
+            assert flawed.truth[found.t][tuple(np.round(found.point).astype(int))] == flawed.missed[1]
+
+
+def test_the_lineage_of_a_table_is_corrected_and_survives_tracking_again(flawed, tmp_path):
+    table = morula.open_results(flawed.results).nuclei().iloc[:, :6]
+    table.to_csv(tmp_path / "nuclei.csv", index=False)
+    morula.track_nuclei(tmp_path / "nuclei.csv", tmp_path / "out", interval=15)
+    first, last = min(flawed.truth), max(flawed.truth)
+    a, b, c = [(last, label) for label in table["label"][table["t"] == last] if (last, label) not in flawed.daughters][
+        :3
+    ]
+    with morula.correcting(tmp_path / "out") as session:
+        session.division(flawed.mother, flawed.daughters[0], a)
+        parent = parent_of(session, b)
+        session.unlink(b)
+        assert parent_of(session, b) != parent
+        session.link(c, parent)
+        session.spurious((first, 1))
+        with pytest.raises(MorulaError, match="later frame"):
+            session.link(a, b)
+        with pytest.raises(MorulaError, match="only its lineage"):
+            session.delete(*a)
+    for interval in (15, 14):
+        morula.track_nuclei(tmp_path / "out", interval=interval)
+        nuclei = pd.read_csv(tmp_path / "out" / "nuclei.csv").set_index(["t", "label"])
+        parents = nuclei[["parent_t", "parent_label"]].apply(tuple, axis=1)
+        assert (parents[a], parents[c]) == (flawed.mother, parent)
+        assert nuclei.loc[(first, 1), "status"] == "spurious"
+
+
+def test_labels_are_corrected_away_from_their_movie(flawed):
+    manifest = flawed.results / "morula.json"
+    manifest.write_text(manifest.read_text(encoding="utf-8").replace("/images", "/unplugged"), encoding="utf-8")
+    with morula.correcting(flawed.results) as session:
+        session.split(*flawed.fused)
+        with pytest.raises(MorulaError, match="no image"):
+            session.add(flawed.missed[0], flawed.centre(flawed.missed))

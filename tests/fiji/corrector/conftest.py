@@ -1,0 +1,1 @@
+from tests.correct.conftest import flawed  # noqa: F401

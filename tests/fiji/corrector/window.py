@@ -1,0 +1,79 @@
+"""The corrector's window, as a person at the keyboard uses it."""
+
+import re
+
+from tests.fiji.desktop import wait_for
+
+TITLE = "Morula: .*"
+
+
+class Window:
+    """Each action returns when the window shows its outcome."""
+
+    def __init__(self, imagej, results=None):
+        self.imagej = imagej
+        if results:
+            imagej.run('run("Correct...", "results=[" + getArgument() + "]");', results)
+        wait_for(lambda: self.text("ImageView"), f"the first picture; ImageJ printed {imagej.output}")
+        self.focus()
+
+    def focus(self):
+        """Without a window manager, the keyboard must be given to the window."""
+        self.imagej.xdotool(
+            "windowfocus", self.imagej.xdotool("search", "--onlyvisible", "--name", "^Morula: ").split()[0]
+        )
+        # A click on the banner does nothing else.
+        self.imagej.click(self.part("Banner"))
+
+    def part(self, kind):
+        return next(widget for widget in self.imagej.window(TITLE) if widget.kind == kind)
+
+    def text(self, kind):
+        return next((widget.text for widget in self.imagej.widgets(TITLE) if widget.kind == kind), "")
+
+    def until(self, pattern):
+        """Wait for the banner to say this, with nothing under way."""
+        said = []
+
+        def says():
+            said[:] = [self.text("Banner")]
+            return "Working" not in said[0] and re.search(pattern, said[0])
+
+        try:
+            return wait_for(says)
+        except AssertionError:
+            raise AssertionError(f"the banner says {said}, not {pattern!r}; {self.imagej.output}") from None
+
+    def key(self, key, then):
+        self.imagej.xdotool("key", key)
+        return self.until(then)
+
+    @property
+    def position(self):
+        """The frame, and the slice from 0, that are painted."""
+        t, index = map(int, re.findall(r"\d+", self.text("ImageView")))
+        return t, index - 1
+
+    def go(self, t, z=None):
+        """Step to a frame and a slice with the arrow keys."""
+        for axis, goal, keys in ((0, t, ("Left", "Right")), (1, z, ("Up", "Down"))):
+            if goal is not None and (steps := round(goal) - self.position[axis]):
+                self.imagej.xdotool("key", "--repeat", abs(steps), keys[steps > 0])
+                wait_for(lambda axis=axis, goal=goal: self.position[axis] == round(goal), f"{t}, {z}")
+                self.until("")
+
+    def on_screen(self, y, x):
+        view = self.part("ImageView")
+        macro = 'getDisplayedArea(x, y, w, h); return "" + x + " " + y + " " + d2s(getZoom(), 6);'
+        left, top, zoom = map(float, self.imagej.run(macro).split())
+        return round(view.x + (x + 0.5 - left) * zoom), round(view.y + (y + 0.5 - top) * zoom)
+
+    def click(self, t, point, then):
+        self.go(t, point[0])
+        self.imagej.xdotool("mousemove", *self.on_screen(*point[1:]), "click", 1)
+        return self.until(then)
+
+    def drag(self, path, then):
+        moves = [word for point in path for word in ("mousemove", *self.on_screen(*point))]
+        self.imagej.xdotool(*moves[:3], "mousedown", 1, *moves[3:], "mouseup", 1)
+        return self.until(then)
