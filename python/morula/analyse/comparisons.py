@@ -28,7 +28,7 @@ def compare(cells: pd.DataFrame, embryos: pd.DataFrame, signals: list[str], cycl
     pairs += [("group", first, second) for first, second in groups]
     measures = [cycle, "peak_volume_um3", "aspect_ratio", *(f"{name}_level" for name in signals)]
     rows = [row for measure in measures for pair in pairs for row in _by_stage(cells, measure, *pair)]
-    for measure in ["cells_last", *(name for name in embryos.columns if name.endswith("_share"))]:
+    for measure in embryo_measures(embryos):
         for first, second in groups:
             sides = [embryos.loc[embryos["group"] == group, measure].dropna() for group in (first, second)]
             if all(len(side) for side in sides):
@@ -36,6 +36,11 @@ def compare(cells: pd.DataFrame, embryos: pd.DataFrame, signals: list[str], cycl
                 rows.append([measure, None, "group", first, second, *medians, None, None, *counts, np.nan, _p(*sides)])
     whole = dict.fromkeys(["stage", "cells_first", "cells_second"], "Int64")
     return pd.DataFrame(rows, columns=COLUMNS).astype(whole)
+
+
+def embryo_measures(embryos: pd.DataFrame) -> list[str]:
+    """What groups are compared by at the end of their movies. The share without any signal is only the rest."""
+    return ["cells_last", *(name for name in embryos.columns if name == "icm_share" or "+" in name)]
 
 
 def _by_stage(cells: pd.DataFrame, measure: str, by: str, first: str, second: str) -> Iterator[list[object]]:

@@ -1,5 +1,7 @@
 """The cells of a lineage, and the lengths of their cycles."""
 
+import math
+
 import pandas as pd
 
 from morula.analyse.embryo import Embryo
@@ -42,7 +44,9 @@ def founders(cells: pd.DataFrame) -> "pd.Series[int]":
 
 
 def bystanders(cells: pd.DataFrame) -> "pd.Series[bool]":
-    """The first cells that never divide while most others divide twice: polar bodies, or cells that have arrested."""
-    first = cells["first_t"] == cells["first_t"].min()
-    twice = cells.index.isin(cells.loc[cells["complete"], "mother_track"])
-    return first & cells["division_t"].isna() & bool(2 * (first & twice).sum() > first.sum())
+    """The trees of first cells that sit still while most others divide twice: polar bodies, or arrested cells."""
+    first = cells[cells["first_t"] == cells["first_t"].min()]
+    second_division = cells["division_t"].groupby(cells["mother_track"]).max().reindex(first.index)
+    most_have = second_division.fillna(math.inf).quantile(0.5, "higher")
+    idle = first.index[~(first["division_t"] <= most_have) & (most_have < math.inf)]
+    return founders(cells).isin(idle)

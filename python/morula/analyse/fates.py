@@ -31,7 +31,7 @@ def judge_fates(embryo: Embryo, cells: pd.DataFrame, depths: "pd.Series[float]")
     flatness = evidence["final_flatness"]
     flatter = (flatness - flatness.median() if flatness.notna().any() else flatness).fillna(0) / FLATNESS_SCALE
     odds = (evidence["final_depth_spacings"] - BOUNDARY) / DEPTH_SCALE
-    chances = expit(odds - flatter.clip(-MOST_FROM_FLATNESS, MOST_FROM_FLATNESS)).reindex(tips)
+    chances = pd.Series(expit(odds - flatter.clip(-MOST_FROM_FLATNESS, MOST_FROM_FLATNESS)), tips, float)
 
     track_of = embryo.lineage.nuclei["track"].set_axis(embryo.lineage.index)
     said = pd.Series({track_of[nucleus]: fate for nucleus, fate in embryo.overrides.items()}, dtype="str")

@@ -34,7 +34,7 @@ def _first_generations(embryo: Embryo, cells: pd.DataFrame) -> "pd.Series[float]
     """A movie that starts in a wave has two generations, and those cells that divide first are of the older one."""
     first = cells[cells["first_t"] == cells["first_t"].min()]
     if embryo.start_stage or first.empty:
-        return pd.Series(np.log2(embryo.start_stage or 1), first.index)
+        return pd.Series(float(np.log2(embryo.start_stage or 1)), first.index)
     divisions = first.loc[~bystanders(cells), "division_t"].fillna(cells["last_t"].max() + 1).sort_values()
     count = len(divisions)
     older, nearest = int(np.log2(count)), round(np.log2(count))

@@ -15,8 +15,10 @@ PAPER_STAGE = 32
 LEAST_CELLS = 8
 LEAST_IN_MODE = 3
 LEAST_SHARE_IN_MODE = 0.1
-DEEPEST_VALLEY = 0.85
-"""The density between two modes must fall to this share of the lower one."""
+HIGHEST_VALLEY = 0.95
+"""The density between two modes must fall to this share of the lower one, which few samples of one mode do."""
+CLEAR_VALLEY = 0.8
+"""Asked of a second stage, which is a second chance for noise. A split above it is called weak."""
 GRID_POINTS = 512
 
 
@@ -38,15 +40,22 @@ def classify(signal: str, cells: Mapping[str, pd.DataFrame]) -> tuple[Split, dic
     level = f"{signal}_level"
     usable = {name: table[table[level].notna() & ~table["excluded"]] for name, table in cells.items()}
     counts = pd.concat(usable)["stage"].value_counts()
-    stage = PAPER_STAGE if counts.get(PAPER_STAGE, 0) >= PAPER_STAGE / 2 or counts.empty else int(counts.idxmax())
-    levels = {name: table.loc[table["stage"] == stage, level] for name, table in usable.items()}
-    scaled = {name: values / values.mean() for name, values in levels.items() if values.mean() > 0}
-    pooled = np.concatenate([np.empty(0), *scaled.values()])
-    density, threshold = split_modes(pooled)
+    fullest = PAPER_STAGE if counts.empty else int(counts.index[0])
+    first = stage = PAPER_STAGE if counts.get(PAPER_STAGE, 0) >= PAPER_STAGE / 2 else fullest
+    scaled = _scaled(usable, level, stage)
+    density, threshold = split_modes(np.concatenate([[], *scaled.values()]))
+    # A reporter takes hours to fade from the cells that have turned it off, so the next stage may be clearer.
+    if threshold is None and counts.get(2 * stage, 0) >= stage:
+        later = _scaled(usable, level, 2 * stage)
+        if (found := split_modes(np.concatenate([[], *later.values()]), CLEAR_VALLEY))[1] is not None:
+            stage, scaled, (density, threshold) = 2 * stage, later, found
+    pooled = np.concatenate([[], *scaled.values()])
 
     cohort = f"{len(pooled)} cells of the {stage}-cell stage"
     if threshold is not None:
         remark = f"{signal}: {(pooled > threshold).sum()} of {cohort} are positive (above {threshold:.2f} of the mean)."
+        remark += " The two modes are barely apart." * (split_modes(pooled, CLEAR_VALLEY)[1] is None)
+        remark += f" The {first}-cell stage does not have two modes." * (stage != first)
     elif not scaled:
         remark = f"{signal} is not above its background, so no cell is called positive or negative."
     elif len(pooled) < LEAST_CELLS:
@@ -63,7 +72,12 @@ def classify(signal: str, cells: Mapping[str, pd.DataFrame]) -> tuple[Split, dic
     return Split(signal, stage, density, threshold, remark), columns
 
 
-def split_modes(values: Floats) -> tuple[pd.DataFrame, float | None]:
+def _scaled(cells: Mapping[str, pd.DataFrame], level: str, stage: int) -> dict[str, "pd.Series[float]"]:
+    levels = {name: table.loc[table["stage"] == stage, level] for name, table in cells.items()}
+    return {name: values / values.mean() for name, values in levels.items() if values.mean() > 0}
+
+
+def split_modes(values: Floats, highest_valley: float = HIGHEST_VALLEY) -> tuple[pd.DataFrame, float | None]:
     """A Gaussian kernel density with Scott's bandwidth, and the bottom of its clearest valley if it has one."""
     if len(values) < LEAST_CELLS or np.ptp(values) <= 1e-9 * np.abs(values).max():
         return pd.DataFrame({"scaled": [], "density": []}), None
@@ -74,5 +88,5 @@ def split_modes(values: Floats) -> tuple[pd.DataFrame, float | None]:
     below = np.searchsorted(np.sort(values), grid)
     populous = np.minimum(below, len(values) - below) >= max(LEAST_IN_MODE, LEAST_SHARE_IN_MODE * len(values))
     valley = np.where(populous, density / lower_mode, 1.0)
-    threshold = float(grid[valley.argmin()]) if valley.min() <= DEEPEST_VALLEY else None
+    threshold = float(grid[valley.argmin()]) if valley.min() <= highest_valley else None
     return pd.DataFrame({"scaled": grid, "density": density}), threshold

@@ -22,7 +22,7 @@ def describe_nuclei(labels: Labels, voxel_size: VoxelSize, image: NDArray[Any] |
     less the background; without it both are NaN.
     """
     runs = Runs(labels.voxels)
-    middles = np.array(np.unravel_index(runs.starts, labels.voxels.shape), float)
+    middles = runs.starts.T.astype(float)
     middles[2] += (runs.lengths - 1) / 2
     centres = np.array([runs.mean(axis) for axis in middles])
     table: dict[str, NDArray[Any]] = {"label": runs.labels}

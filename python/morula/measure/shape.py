@@ -42,9 +42,9 @@ def _gaps(centres: Floats, ellipsoids: Floats) -> Floats:
         return np.full(len(centres), np.nan)
     from scipy.spatial import KDTree
 
-    distances, others = KDTree(centres).query(centres, list(range(2, min(NEIGHBOURS + 1, len(centres)) + 1)))
+    _, others = KDTree(centres).query(centres, list(range(2, min(NEIGHBOURS + 1, len(centres)) + 1)))
     apart = centres[others] - centres[:, None]
-    direction, widest = apart + 1e-9, np.zeros(others.shape)
+    direction, widest = apart + 1e-9, np.zeros(apart.shape[:2])
     for _ in range(GAP_STEPS):
         direction /= np.linalg.norm(direction, axis=-1, keepdims=True)
         between = apart.copy()
@@ -53,5 +53,5 @@ def _gaps(centres: Floats, ellipsoids: Floats) -> Floats:
             between -= stretched / np.sqrt(np.vecdot(stretched, direction))[..., None]
         gap = np.vecdot(between, direction)
         widest = np.maximum(widest, gap)
-        direction += (between - gap[..., None] * direction) / (distances[..., None] + 1e-9) / 2
+        direction += (between - gap[..., None] * direction) / (np.linalg.norm(apart, axis=-1, keepdims=True) + 1e-9) / 2
     return np.asarray(widest.min(axis=1))

@@ -55,7 +55,7 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
             )
     volumes = lineage.nuclei.reindex(columns=["volume_um3", "volume_voxels"])
     if given.voxel_size and not doubted and volumes["volume_um3"].isna().all() and given.intensities:
-        volume = volumes["volume_voxels"] * np.prod(given.voxel_size)
+        volume = volumes["volume_voxels"] * float(np.prod(given.voxel_size))
         lineage = Lineage(lineage.nuclei.drop(columns="volume_voxels").assign(volume_um3=volume))
 
     path = fates_path(source)

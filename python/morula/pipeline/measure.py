@@ -110,7 +110,8 @@ def _second_path(results: Results, t: int) -> Path:
 
 
 def _labels_version(results: Results, t: int) -> str:
-    return f"{results.labels.digest(t)} {file_digest(_second_path(results, t))} {results.voxel_size}"
+    manifest = results.manifest
+    return f"{results.labels.digest(t)} {file_digest(_second_path(results, t))} {results.voxel_size} {manifest.movie}"
 
 
 def _describe_labels(

@@ -29,7 +29,8 @@ QUICK_FRAMES, QUICK_VOXELS = 60, 2.5e8
 FRAME_MS = 120
 PAGE_FRAMES = 220
 """At most so many frames are also held in the page."""
-PAGE_QUALITY = 70
+PAGE_BYTES = 6_000_000
+PAGE_QUALITY = 60
 
 
 def reachable_images(results: Results) -> Mapping[int, Frame]:
@@ -72,13 +73,14 @@ def update_overlay(
     def pictures() -> Iterator[Image.Image]:
         for t, picture in _draw_frames(results, analysis, images, progress):
             if t in in_page:
-                picture.save(jpeg := io.BytesIO(), "JPEG", quality=PAGE_QUALITY, subsampling=0)
-                addresses[t] = "data:image/jpeg;base64," + base64.b64encode(jpeg.getvalue()).decode()
+                picture.save(packed := io.BytesIO(), "WEBP", quality=PAGE_QUALITY, method=1)
+                addresses[t] = "data:image/webp;base64," + base64.b64encode(packed.getvalue()).decode()
             yield picture.quantize(palette=movie_palette(), dither=Image.Dither.NONE)
 
     rest = pictures()
     with replacing(path) as partial:
         next(rest).save(partial, save_all=True, append_images=rest, duration=FRAME_MS, loop=0, optimize=False)
+    addresses = dict(list(addresses.items())[:: -(-sum(map(len, addresses.values())) // PAGE_BYTES)])
     write_text(kept, json.dumps({"key": key, "imaged": bool(images), "frames": addresses}))
     return addresses
 

@@ -76,7 +76,7 @@ def write_page(path: Path, page: Page) -> None:
     pages = Environment(
         loader=PackageLoader("morula.report", "assets"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    pages.policies["json.dumps_function"] = lambda data, **_: json.dumps(data, separators=",:", allow_nan=False)
+    pages.policies["json.dumps_function"] = lambda data, **_: json.dumps(data, separators=(",", ":"), allow_nan=False)
     pages.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
     pages.filters["kind"] = lambda block: type(block).__name__
     pages.filters["asset"] = lambda name: files("morula.report").joinpath(f"assets/{name}").read_text(encoding="utf-8")

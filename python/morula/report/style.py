@@ -36,6 +36,8 @@ SETTINGS: dict[Any, Any] = {
     "xtick.labelsize": 7,
     "ytick.labelsize": 7,
     "lines.linewidth": 1.2,
+    "figure.constrained_layout.hspace": 0.07,
+    "figure.constrained_layout.wspace": 0.05,
     "legend.frameon": False,
     "legend.fontsize": 7,
     "legend.handlelength": 1.2,
@@ -58,18 +60,17 @@ def house_style() -> Iterator[None]:
         yield
 
 
-def panels(
-    count: int = 1, *, columns: int = 4, width: float = PAGE_IN, height: float = PANEL_IN, **options: Any
-) -> list[Axes]:
-    """A new figure of panels in rows of `height` inches. `options` go to `Figure.add_gridspec`."""
+def panels(count: int = 1, *, columns: int = 4, width: float = PAGE_IN, height: float = PANEL_IN) -> list[Axes]:
+    """A new figure of panels in rows of `height` inches. The last one fills its row."""
     columns = min(columns, count)
     rows = -(-count // columns)
     figure = Figure(figsize=(width, height * rows), layout="constrained")
-    grid = figure.add_gridspec(rows, columns, **options)
-    return [figure.add_subplot(grid[place]) for place in range(count)]
+    grid = figure.add_gridspec(rows, columns)
+    last = grid[-1, (count - 1) % columns :]
+    return [*(figure.add_subplot(grid[place]) for place in range(count - 1)), figure.add_subplot(last)]
 
 
 def letter(all_axes: Sequence[Axes], titles: Sequence[str]) -> None:
     """Title panels, with the letters by which a caption names them."""
     for axes, mark, title in zip(all_axes, cycle(ascii_lowercase), titles, strict=False):
-        axes.set_title(f"{mark}   {title}" if len(all_axes) > 1 else title, y=1)
+        axes.set_title(f"{mark}\N{NO-BREAK SPACE} {title}" if len(all_axes) > 1 else title, y=1)

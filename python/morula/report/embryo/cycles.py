@@ -13,6 +13,8 @@ from morula.report.embryo.marks import key, strips
 from morula.report.page import Table
 from morula.report.style import COLUMN_IN, PAGE_IN, letter, panels
 
+MOSTLY_FINISHED = 0.8
+P_CAPTION = "P values are of two-sided rank-sum tests: between cells, mixed ones aside, or between groups' embryos."
 STRIP_CAPTION = "Each dot is a cell; lines are the median and the quartiles, and the number of cells stands below."
 
 
@@ -29,7 +31,9 @@ def draw_comparison(axes: Axes, analysis: Analysis, measure: str, by: str, colou
     """Strips of a measure for each stage, with the P value where there is one pair to compare."""
     cells, tests = analysis.cells[~analysis.cells["excluded"]], analysis.comparisons
     tests = tests[(tests["measure"] == measure) & (tests["by"] == by)]
-    p_values = dict(zip(tests["stage"], tests["p_cells"], strict=True)) if by != "group" or len(colours) == 2 else {}
+    # Over cells, two groups of embryos that differ only by chance would often seem to differ.
+    by_stage = tests.set_index("stage")["p_embryos" if by == "group" else "p_cells"]
+    p_values = by_stage.dropna().to_dict() if by != "group" or len(colours) == 2 else {}
     table = cells.assign(shown=terms.shown(cells[measure], measure))
     strips(axes, table, "shown", colours, by=by, p_values=p_values)
     axes.set(xlabel="Stage (cells)", ylabel=terms.measure_name(measure))
@@ -43,19 +47,17 @@ def cycle_chart(analysis: Analysis) -> Chart:
     """Only complete cycles."""
     measure, cells = terms.cycle_column(analysis), analysis.cells
     complete = cells[cells["complete"] & ~cells["excluded"]]
-    ways = {"stage": ("All cells", terms.stage_colours(cells["stage"])), **divisions_of(analysis, measure)}
+    ways = {"stage": ("All cells", terms.one_colour(analysis)), **divisions_of(analysis, measure)}
     all_axes = panels(len(ways), columns=2, width=PAGE_IN if len(ways) > 1 else COLUMN_IN)
     for axes, (by, (_, colours)) in zip(all_axes, ways.items(), strict=True):
         draw_comparison(axes, analysis, measure, by, colours)
     letter(all_axes, [title for title, _ in ways.values()])
     caption = f"Only cells whose birth and division were both seen. {STRIP_CAPTION}"
     if len(ways) > 1:
-        caption += " P values are of two-sided rank-sum tests between cells, without the mixed ones."
+        caption += f" {P_CAPTION}"
     born = cells[cells["mother_track"].notna()].groupby("stage")["complete"].mean()
-    if unfinished := [str(stage) for stage, share in born.items() if 0 < share < 0.9]:
-        caption += (
-            f" At the {'- and '.join(unfinished)}-cell stage many cycles are unfinished, so long ones are missing."
-        )
+    if unfinished := [str(stage) for stage, share in born.items() if 0 < share < MOSTLY_FINISHED]:
+        caption += f" Many cycles were not finished at stage {' and '.join(unfinished)}, so long ones are missing."
     table = complete[list(dict.fromkeys(["embryo", "track", *ways, measure]))]
     return Chart("cycles", "Cell-cycle lengths", caption, all_axes[0], table)
 

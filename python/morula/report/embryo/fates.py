@@ -18,6 +18,7 @@ from morula.report.style import GREY, INK, PAGE_IN, PALE, letter, panels
 SNAPSHOTS = 5
 USUAL_RADIUS_UM = 5.0
 SCALE_BAR_UM = 20
+BETWEEN_UM = 9.0
 FADING = 0.6
 """How much paler the furthest nucleus is than the nearest."""
 
@@ -50,7 +51,9 @@ def snapshot_chart(analysis: Analysis, registered: Floats, *, undone: bool) -> C
     clones = clone_colours(analysis.cells).set_axis(analysis.cells["track"])
     colours = to_rgba_array(list(table["fate"].map(FATE_COLOURS).fillna(PALE) if fated else table["track"].map(clones)))
     far = table.groupby("t")["away_um"].rank(pct=True).to_numpy()[:, None] * FADING
-    reach = (table[["up_um", "across_um"]].abs().max(axis=1) + table["radius_um"]).groupby(table["t"]).max() + 4
+    reach = (table[["up_um", "across_um"]].abs().max(axis=1) + table["radius_um"]).groupby(
+        table["t"]
+    ).max() + BETWEEN_UM
     middles = (2 * reach).cumsum() - reach
     width = PAGE_IN * max(len(frames), 2) / SNAPSHOTS
     (axes,) = panels(width=width, height=width * reach.max() / reach.sum() + 0.5)
@@ -59,7 +62,7 @@ def snapshot_chart(analysis: Analysis, registered: Floats, *, undone: bool) -> C
     discs = EllipseCollection(sizes, sizes, 0, units="xy", offsets=places, offset_transform=axes.transData)
     discs.set(facecolor=colours + far * (1 - colours), edgecolor="white", linewidth=0.4)
     axes.add_collection(discs)
-    for t, count in table.groupby("t").size().items():
+    for t, count in zip(frames, table.groupby("t").size(), strict=True):
         when = f"{clock.at(table['embryo'].iloc[0], t):.3g} h" if analysis.is_timed else f"Frame {t}"
         axes.text(middles[t], -reach.max(), f"{when}, {counted(count, 'cell')}", ha="center", va="top", size=7)
     axes.plot([2, 2 + SCALE_BAR_UM], [reach.max()] * 2, color=INK, lw=1.5, solid_capstyle="butt", clip_on=False)
@@ -77,7 +80,7 @@ def evidence_chart(analysis: Analysis) -> Chart:
     """The depth and flatness of the tips of the trees."""
     columns = ["final_depth_spacings", "final_flatness", "fate", "fate_confidence", "fate_source"]
     tips = analysis.cells.dropna(subset=["final_depth_spacings", "fate"])[["embryo", "track", *columns]]
-    shaped = tips["final_flatness"].notna().any()
+    shaped = bool(tips["final_flatness"].notna().any())
     all_axes = panels(1 + shaped, width=PAGE_IN if shaped else 3.4, height=2.1)
     edges = np.histogram_bin_edges(tips["final_depth_spacings"], 24)
     fates = {fate: tips[tips["fate"] == fate] for fate in FATE_COLOURS if (tips["fate"] == fate).any()}
@@ -89,7 +92,7 @@ def evidence_chart(analysis: Analysis) -> Chart:
     all_axes[0].yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     for fate, table in fates.items() if shaped else ():
         faces = np.where(table["fate_confidence"] < UNSURE, "white", FATE_COLOURS[fate])
-        all_axes[1].scatter(*(table[name] for name in columns[:2]), 9, faces, edgecolors=FATE_COLOURS[fate], lw=0.6)
+        all_axes[1].scatter(table[columns[0]], table[columns[1]], 9, faces, edgecolors=FATE_COLOURS[fate], lw=0.6)
         all_axes[1].set(ylabel="Flatness")
     for axes in all_axes:
         axes.axvline(BOUNDARY, color=GREY, linewidth=0.6, linestyle="--")
@@ -99,4 +102,4 @@ def evidence_chart(analysis: Analysis) -> Chart:
     caption = "The last cell of each branch, over its last three hours. Cells deeper than the dashed line are inner "
     caption += "cell mass (ICM), the others trophectoderm (TE)"
     caption += "; near the line, flatness tips the balance. Open dots are unsure." if shaped else "."
-    return Chart("fates", "How fates were judged", caption, all_axes[0], tips)
+    return Chart("fate-evidence", "How fates were judged", caption, all_axes[0], tips)

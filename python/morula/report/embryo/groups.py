@@ -3,6 +3,7 @@
 import pandas as pd
 
 from morula.analyse.analysis import Analysis
+from morula.analyse.comparisons import embryo_measures
 from morula.report.charts import Chart
 from morula.report.embryo import terms
 from morula.report.embryo.marks import broken_lines, key, strips
@@ -35,9 +36,9 @@ def growth_chart(analysis: Analysis) -> Chart:
     clock, embryos, groups = terms.Clock(analysis), analysis.embryos, terms.group_colours(analysis)
     counts = clock.added_to(analysis.nuclei.groupby(["embryo", "t"], sort=False).size().reset_index(name="cells"))
     counts = counts.merge(embryos[["embryo", "group"]])
-    measures = ["cells_last", *(name for name in embryos.columns if name.endswith("_share"))] if groups else []
+    measures = embryo_measures(embryos) if groups else []
     measures = [name for name in measures if len(embryos.dropna(subset=[name, "group"]))]
-    all_axes = panels(1 + len(measures), columns=3, width=PAGE_IN if measures else 4.5)
+    all_axes = panels(1 + len(measures), columns=2 if len(measures) == 3 else 3, width=PAGE_IN if measures else 4.5)
     by = "group" if groups else "embryo"
     colours = groups or (dict(zip(embryos["embryo"], PALETTE, strict=False)) if len(embryos) <= len(PALETTE) else {})
     for colour, same in counts.groupby(counts[by].map(colours).fillna(INK)):
@@ -47,9 +48,15 @@ def growth_chart(analysis: Analysis) -> Chart:
     all_axes[0].set(xlabel=clock.label, ylabel="Cells", ylim=(0, None))
     for axes, measure in zip(all_axes[1:], measures, strict=True):
         strips(axes, embryos, measure, groups, by="group", across="group")
+        p_values = analysis.comparisons.loc[analysis.comparisons["measure"] == measure, "p_embryos"].dropna()
+        if len(groups) == 2 and len(p_values):
+            axes.set_title(f"P = {p_values.iloc[0]:.2g}", loc="right", size=6, weight="normal", y=1)
         axes.set(ylabel=terms.measure_name(measure))
     letter(all_axes, ["Cell count", *["At the end"] * len(measures)])
-    caption = "Each line is an embryo, from its own first frame." + " So is each dot." * bool(measures)
+    caption = (
+        "Each line is an embryo, from its own first frame."
+        + " So is each dot; P values are of rank-sum tests." * bool(measures)
+    )
     return Chart("embryos", "Development", caption, all_axes[0], counts.merge(embryos[["embryo", *measures]]))
 
 
@@ -74,4 +81,4 @@ def comparison_table(analysis: Analysis) -> Table:
         )
     caption = "Two-sided rank-sum tests, not corrected for their number. Cells of one embryo are not independent, so a "
     caption += "claim about embryos needs the test over the embryos' medians, and several embryos."
-    return Table("Comparisons", caption, pd.DataFrame(rows))
+    return Table("Tests", caption, pd.DataFrame(rows).replace("", None).dropna(axis="columns", how="all").fillna(""))

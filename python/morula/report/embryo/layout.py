@@ -78,7 +78,7 @@ def pooled_page(analysis: Analysis, notes: Sequence[str], files: Mapping[str, st
         shown = [each for each in analysis.sources if len(each.nuclei) and len(analysis.sources) <= MOST_TREES]
         names = [each.name for each in shown]
         trees = [tree.fate_tree(analysis, each, f"tree-{file_name(each.name, names)}") for each in shown]
-        sections += _findings(analysis, [*trees])
+        sections += [*_findings(analysis, []), Section("Trees", trees)]
     facts = {"cells": f"{len(analysis.cells):,}", "complete cycles": f"{analysis.cells['complete'].sum():,}"}
     subtitle = ", ".join(
         f"{count} {group}" for group, count in analysis.embryos["group"].value_counts(sort=False).items()
@@ -110,7 +110,7 @@ def _findings(analysis: Analysis, lineage: list[Block]) -> list[Section]:
     signals: list[Block] = [tree.signal_tree(analysis, single, name) for name in single.signals] if single else []
     signals += [signal_chart(analysis, split) for split in analysis.splits if has(f"{split.signal}_level")]
     return [
-        Section("Lineage and fates", lineage),
+        Section("Lineage and fates" if single else "Fates", lineage),
         Section("Cell cycles", timing),
         Section("Volume and shape", sizes),
         Section("Signals", signals),

@@ -14,6 +14,9 @@ from morula.report.style import INK
 
 STAGE_WIDTH = 0.8
 """The share of the space between two stages that their strips take."""
+FEW_DOTS = 20
+ROOM_FOR_COUNTS = 14
+"""Strips side by side; the counts of more stand in two rows."""
 SWARM_ROWS = 30
 DOT_STEP = 0.035
 """Between neighbouring dots, in spaces between stages."""
@@ -29,10 +32,10 @@ def broken_lines(axes: Axes, table: pd.DataFrame, x: str, y: str, by: list[str],
 def key(axes: Axes, colours: Mapping[Any, str], marker: str = "o", **options: Any) -> None:
     """A legend. By default it is a row above the panel, opposite its title."""
     line = {"linestyle": "", "marker": marker, "markersize": 4, "markeredgewidth": 0} if marker else {"linewidth": 2}
-    handles = [Line2D([], [], color=colour, **line) for colour in colours.values()]  # type: ignore[arg-type]
+    handles = [Line2D([], [], color=colour, **line) for colour in colours.values()]
     above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 3, "borderaxespad": 0}
     spacing = {"handletextpad": 0.1 if marker else 0.5, "columnspacing": 0.8, "labelspacing": 0.3}
-    axes.legend(handles, list(map(str, colours)), **spacing | (options or above))  # type: ignore[arg-type]
+    axes.legend(handles, list(map(str, colours)), **spacing | (options or above))
 
 
 def strips(
@@ -51,30 +54,37 @@ def strips(
     """
     table = table.dropna(subset=[value, by])
     places = sorted(table[across].unique().tolist()) if across == "stage" else table[across].unique().tolist()
-    kinds = [kind for kind in colours if (table[by] == kind).any()]
-    width = STAGE_WIDTH / (1 if by == across else len(kinds))
+    kinds = {name: [kind for kind in colours if kind in set(table.loc[table[across] == name, by])] for name in places}
+    width = STAGE_WIDTH / max(map(len, kinds.values()))
     low, high = table[value].min(), table[value].max()
     span = (high - low) or abs(high) or 1
+    size, crowded = (2.8 if len(table) > FEW_DOTS else 4), len(places) / width > ROOM_FOR_COUNTS
     bars: list[tuple[float, float]] = []
     for place, name in enumerate(places):
-        for order, kind in enumerate(kinds):
+        for order, kind in enumerate(kinds[name]):
             values = table.loc[(table[across] == name) & (table[by] == kind), value].to_numpy(float)
-            if not len(values):
-                continue
-            middle = place + (0 if by == across else (order - (len(kinds) - 1) / 2) * width)
+            middle = place + (order - (len(kinds[name]) - 1) / 2) * width
             sideways = _swarm((values - low) / span, min(DOT_STEP * len(places), 0.12), 0.8 * width)
-            axes.plot(middle + sideways, values, "o", color=colours[kind], markersize=2.8, markeredgewidth=0, alpha=0.8)
+            axes.plot(
+                middle + sideways, values, "o", color=colours[kind], markersize=size, markeredgewidth=0, alpha=0.8
+            )
             lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
             half, gap = min(0.38 * width, 0.07 * len(places)), (np.nan, np.nan)
             bars += [(middle - half, median), (middle + half, median), gap, (middle, lower), (middle, upper), gap]
-            axes.text(middle, 0.015, str(len(values)), transform=axes.get_xaxis_transform(), ha="center", size=6)
+            height = 0.015 + 0.05 * (crowded and order % 2)
+            axes.text(middle, height, str(len(values)), transform=axes.get_xaxis_transform(), ha="center", size=6)
         if text := p_text((p_values or {}).get(name, np.nan)):
             level = high + 0.09 * span
-            axes.plot(place + np.array([-1, 1]) * (STAGE_WIDTH - width) / 2, [level, level], color=INK, linewidth=0.5)
+            axes.plot(
+                place + np.array([-1, 1]) * (len(kinds[name]) - 1) * width / 2, [level, level], color=INK, linewidth=0.5
+            )
             axes.text(place, level + 0.02 * span, f"P {'' if '<' in text else '= '}{text}", ha="center", size=6)
     axes.plot(*zip(*bars, strict=True), color=INK, linewidth=0.9, solid_capstyle="butt")
     axes.set_xticks(range(len(places)), list(map(str, places)))
-    axes.set(xlim=(-0.55, len(places) - 0.45), ylim=(low - 0.13 * span, high + (0.2 if p_values else 0.06) * span))
+    axes.set(
+        xlim=(-0.55, len(places) - 0.45),
+        ylim=(low - (0.2 if crowded else 0.13) * span, high + (0.2 if p_values else 0.06) * span),
+    )
     return places
 
 

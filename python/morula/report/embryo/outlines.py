@@ -19,6 +19,8 @@ from morula.report.style import ORANGE, PAGE_IN, panels
 
 MARGIN_UM = 8.0
 SMOOTHING_UM = 0.4
+DIM = 5.0
+"""Nuclei less than this many times the noise above the background are smoothed twice as much."""
 SCALE_BAR_UM = 20
 VIEWS = ("xy", "xz")
 
@@ -49,12 +51,14 @@ def cut_through(labels: Labels, image: Volume | None, voxel_size: VoxelSize) -> 
 def outline_chart(cuts: Mapping[int, list[Cut]]) -> Chart:
     """A column for each frame, all at one scale."""
     side = max(float((np.multiply(cut.labels.shape, cut.pixel_um)).max()) for views in cuts.values() for cut in views)
+    side *= 1.08  # Room for the names.
     count, tables = len(cuts), []
     all_axes = panels(len(VIEWS) * count, columns=count, width=PAGE_IN * max(count, 2) / 4, height=PAGE_IN / 4)
     for column, (t, views) in enumerate(cuts.items()):
         for axes, view, cut in zip(all_axes[column::count], VIEWS, views, strict=True):
             tables.append(_draw(axes, cut, side).assign(t=t, view=view))
             axes.text(0.03, 0.97, f"Frame {t}, {view}", color="white", size=7, va="top", transform=axes.transAxes)
+    all_axes[0].figure.figure.set_layout_engine("constrained", w_pad=0.01, h_pad=0.01, wspace=0, hspace=0)
     right, bottom = 0.45 * side, 0.45 * side
     all_axes[-1].plot([right - SCALE_BAR_UM, right], [bottom, bottom], color="white", lw=2, solid_capstyle="butt")
     all_axes[-1].text(right, bottom - 0.025 * side, f"{SCALE_BAR_UM} µm", color="white", size=7, ha="right")
@@ -72,20 +76,26 @@ def _draw(axes: Axes, cut: Cut, side: float) -> pd.DataFrame:
     height, width = np.multiply(cut.labels.shape, cut.pixel_um)
     picture, limits = (cut.labels > 0).astype(np.float32), (0.0, 2.5)
     if cut.image is not None:
-        picture = ndimage.gaussian_filter(np.nan_to_num(cut.image), SMOOTHING_UM / np.array(cut.pixel_um))
-        low = np.quantile(picture, 0.3)
-        limits = low, max(low + 1.3 * (np.quantile(picture[cut.labels > 0], 0.8) - low), low + 1e-6)
+        picture = np.nan_to_num(cut.image)
+        noise, contrast = (
+            np.abs(np.diff(picture)).sum() / picture.size,
+            picture[cut.labels > 0].mean() - np.median(picture),
+        )
+        width_um = SMOOTHING_UM * (2 if contrast < DIM * noise else 1)
+        picture = ndimage.gaussian_filter(picture, width_um / np.array(cut.pixel_um))
+        low = float(np.median(picture))
+        limits = low, max(low + 1.6 * float(np.quantile(picture[cut.labels > 0], 0.8) - low), low + 1e-6)
     extent = (-width / 2, width / 2, height / 2, -height / 2)
     axes.imshow(picture, cmap="gray", vmin=limits[0], vmax=limits[1], extent=extent, interpolation="none")
     names, numbered = np.unique(np.pad(cut.labels, 1), return_inverse=True)
-    pieces = []
+    pieces: list[NDArray[Any]] = []
     for number, (rows, columns) in enumerate(ndimage.find_objects(numbered), start=1):
         around = numbered[rows.start - 1 : rows.stop + 1, columns.start - 1 : columns.stop + 1]
         for points in find_contours(around == number):
             places = (points + np.array([rows.start, columns.start]) - 1.5) * cut.pixel_um - (height / 2, width / 2)
             pieces.append(np.column_stack([np.tile([names[number], len(pieces)], (len(places), 1)), places]))
     table = pd.DataFrame(np.concatenate(pieces), columns=["label", "outline", "down_um", "across_um"])
-    broken_lines(axes, table, "across_um", "down_um", ["outline"], color=ORANGE, linewidth=0.5)
+    broken_lines(axes, table, "across_um", "down_um", ["outline"], color=ORANGE, linewidth=0.6)
     axes.set(xlim=(-side / 2, side / 2), ylim=(side / 2, -side / 2), facecolor="black")
     axes.xaxis.set_visible(False)
     axes.yaxis.set_visible(False)

@@ -22,6 +22,8 @@ VOXEL_UM = 0.85
 MARGIN_UM = 12.0
 """Around the labels, to show a nucleus that was missed."""
 SCALE_BAR_UM = 20
+WHITE = 2.2
+"""Times the nuclei's median brightness, which a few bright mitoses do not move."""
 NOISE_FLOOR = 2.5
 """Standard deviations above the background: the brightest of the noise along a ray, which is shown as black."""
 
@@ -115,7 +117,7 @@ def _brightness(binned: NDArray[np.float32], labels: NDArray[Any]) -> NDArray[np
     low, middle = np.quantile(smooth[::2, ::3, ::3], [0.16, 0.5])
     nuclear = smooth[labels[:, : smooth.shape[1], : smooth.shape[2]] > 0]
     black = middle + NOISE_FLOOR * (middle - low)
-    white = 1.3 * ((np.quantile(nuclear, 0.95) if nuclear.size else smooth.max()) - black)
+    white = WHITE * ((np.median(nuclear) if nuclear.size else smooth.max()) - middle)
     return np.asarray(np.clip((smooth - black) * np.float32(255 / max(white, 1e-6)), 0, 255), np.uint8)
 
 

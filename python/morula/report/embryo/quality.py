@@ -1,7 +1,5 @@
 """Can the lineage be trusted? Verdicts, and the numbers for each frame behind them."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
@@ -21,13 +19,13 @@ LISTED = 6
 LISTED_DOUBTS = 100
 PER_FRAME = {
     "cells": ("Cell count", "Cells"),
-    "turn_deg": ("Turns", "Turn from frame before (°)"),
+    "turn_deg": ("Turns", "Turn per frame (°)"),
     "residual_um": ("Registration", "Residual (µm)"),
-    "histone_net": ("Brightness", "Histone less background (counts)"),
+    "histone_net": ("Brightness", "Histone (counts)"),
 }
 
 
-def frame_table(analysis: Analysis, frames: Sequence[int], transforms: pd.DataFrame | None) -> pd.DataFrame:
+def frame_table(analysis: Analysis, frames: list[int], transforms: pd.DataFrame | None) -> pd.DataFrame:
     """A row for each frame of one embryo."""
     by_frame = analysis.nuclei.groupby("t")
     table = pd.DataFrame({"embryo": analysis.sources[0].name, "cells": by_frame.size().reindex(frames, fill_value=0)})
@@ -43,7 +41,7 @@ def quality_chart(analysis: Analysis, frames: pd.DataFrame) -> Chart:
     """Cell count, turns, residuals and brightness over time, as far as they are known."""
     clock = Clock(analysis)
     columns = [name for name in PER_FRAME if name in frames and frames[name].notna().any()]
-    all_axes, time = panels(len(columns), width=max(1.75 * len(columns), 3.4), height=1.75), frames[clock.column]
+    all_axes, time = panels(len(columns), width=max(1.75 * len(columns), 3.4), height=1.6), frames[clock.column]
     for axes, name in zip(all_axes, columns, strict=True):
         if name == "turn_deg":
             axes.vlines(time, 0, frames[name].fillna(0), color=BLUE, linewidth=np.clip(60 / len(frames), 0.5, 2))
@@ -57,7 +55,7 @@ def quality_chart(analysis: Analysis, frames: pd.DataFrame) -> Chart:
             poor = _poorly_registered(frames)
             axes.plot(time[poor], frames.loc[poor, name], "o", color=VERMILION, markersize=3)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=not analysis.is_timed, min_n_ticks=1))
-        axes.set(xlabel=clock.label, ylabel=PER_FRAME[name][1].replace("less background ", ""))
+        axes.set(xlabel=clock.label, ylabel=PER_FRAME[name][1])
     letter(all_axes, [PER_FRAME[name][0] for name in columns])
     caption = "The cell count leaves out polar bodies and debris, and should only rise."
     if "residual_um" in columns:
@@ -75,7 +73,7 @@ def quality_checks(analysis: Analysis, frames: pd.DataFrame, review: pd.DataFram
         return [Check("Cell count", "look", "No cells were found. Check the channel and the voxel size.")]
     falls = frames.loc[frames["cells"].diff() < 0, "t"]
     rises = f"From {frames['cells'].iloc[0]} to {frames['cells'].iloc[-1]}, and it never falls."
-    checks = [_check("Cell count", falls, "It falls in frame {}.", rises)]
+    checks = [_check("Cell count", falls, "It falls in frame {}: a nucleus was missed there, or a cell died.", rises)]
     breaks = pd.concat([cells.loc[cells["appears"], "first_t"], cells.loc[cells["lost"], "last_t"]])
     whole = "Every cell descends from the first frame, and none is lost."
     checks.append(_check("Tracks", breaks, "A track starts without a mother, or is lost, in frame {}.", whole))
@@ -95,7 +93,8 @@ def quality_checks(analysis: Analysis, frames: pd.DataFrame, review: pd.DataFram
         unsure = int((cells.loc[cells["division_t"].isna(), "fate_confidence"] < UNSURE).sum())
         advice = f"Unsure for {counted(unsure, 'cell')}. Colour the tree by the confidence of fate to find them."
         checks.append(Check("Fates", "look" if unsure else "good", advice if unsure else "All are clear."))
-    return checks
+    foreign = "Its values do not follow this lineage's cells. Is the table of this embryo?"
+    return checks + [Check(signal, "look", foreign) for signal in analysis.sources[0].doubted_signals]
 
 
 def doubt_table(review: pd.DataFrame) -> Table:

@@ -7,7 +7,7 @@ from morula.analyse.analysis import Analysis
 from morula.analyse.signals import NEGATIVE, POSITIVE, Split
 from morula.report.charts import Chart, file_name
 from morula.report.embryo import terms
-from morula.report.embryo.cycles import STRIP_CAPTION, divisions_of, draw_comparison
+from morula.report.embryo.cycles import P_CAPTION, STRIP_CAPTION, divisions_of, draw_comparison
 from morula.report.embryo.marks import broken_lines, key
 from morula.report.style import GREY, INK, PAGE_IN, letter, panels
 
@@ -19,7 +19,7 @@ def signal_chart(analysis: Analysis, split: Split) -> Chart:
     ways = {by: way for by, way in divisions_of(analysis, level).items() if by in ("fate", "group")}
     single, dense = len(analysis.sources) == 1, bool(len(split.density))
     if not (single or dense or ways):
-        ways = {"stage": ("All cells", terms.stage_colours(cells["stage"]))}
+        ways = {"stage": ("All cells", terms.one_colour(analysis))}
     titles = ["Traces"] * single + [f"{split.stage}-cell stage"] * dense + [title for title, _ in ways.values()]
     all_axes = panels(len(titles), columns=2, width=PAGE_IN if len(titles) > 1 else PAGE_IN / 2)
     free, caption = iter(all_axes), split.remark
@@ -55,9 +55,10 @@ def signal_chart(analysis: Analysis, split: Split) -> Chart:
         axes.set(xlabel=f"{signal} / the embryo's mean", ylabel="Density", ylim=(0, None))
         caption += " The density is of each cell's mean over its life (ticks); two modes are split at the minimum "
         caption += "between them, and the class is carried along the tree."
-    for axes, (by, (_, colours)) in zip(free, ways.items(), strict=True):
-        draw_comparison(axes, analysis, level, by, colours)
+    for axes, (by, (_, kinds)) in zip(free, ways.items(), strict=True):
+        draw_comparison(axes, analysis, level, by, kinds)
+    caption += f" {STRIP_CAPTION} {P_CAPTION}" * bool(ways)
     letter(all_axes, titles)
     name = file_name(signal, [each.signal for each in analysis.splits])
     table = pd.concat(tables, names=["part"]).reset_index("part")
-    return Chart(f"signal-{name}", signal, f"{caption} {STRIP_CAPTION if ways else ''}", all_axes[0], table)
+    return Chart(f"signal-{name}", "Signal", caption, all_axes[0], table)

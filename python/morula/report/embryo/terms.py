@@ -15,6 +15,7 @@ from morula.report.style import BLUE, GREEN, GREY, INK, PALETTE, PURPLE, VERMILI
 
 FATE_COLOURS = {ICM: VERMILION, MIXED: GREY, TE: BLUE}
 CLASS_COLOURS = {NEGATIVE: PURPLE, MIXED: GREY, POSITIVE: GREEN}
+SLATE = "#5b7189"
 CLONE_COLOURS = (*PALETTE, "#c9b800", "#7a68c9")
 MEASURES = {
     "volume_um3": "Nuclear volume (µm³)",
@@ -91,7 +92,12 @@ def ramp(count: int, low: float = 0.0, high: float = 0.92) -> list[str]:
 def stage_colours(stages: "pd.Series[int]") -> dict[Any, str]:
     """For each stage, in order."""
     found = sorted(stages.unique().tolist())
-    return dict(zip(found, ramp(len(found), 0.05, 0.85), strict=True))
+    return dict(zip(found, ramp(len(found), 0.05, 0.78), strict=True))
+
+
+def one_colour(analysis: Analysis) -> dict[Any, str]:
+    """For each stage, where the axis already tells the stages apart."""
+    return dict.fromkeys(analysis.cells["stage"].unique().tolist(), SLATE)
 
 
 def group_colours(analysis: Analysis) -> dict[Any, str]:

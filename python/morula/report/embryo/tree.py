@@ -18,8 +18,9 @@ from morula.report.embryo.terms import FATE_COLOURS, Clock, measure_name, ramp, 
 from morula.report.style import PALE, panels
 
 ROW_IN = 0.042
-HEIGHT_IN = (1.9, 6.5)
+HEIGHT_IN = (1.9, 5.0)
 LEVELS = 32
+COLOUR_BAR_IN = 2.0
 BETWEEN_TREES = 0.8  # rows
 
 
@@ -66,6 +67,8 @@ def fate_tree(analysis: Analysis, embryo: Embryo, name: str = "tree") -> Chart:
     axes = _draw(clock, embryo, cells, cells.assign(colour=cells[by].map(colours)))
     named = {kind if by == "fate" else f"{kind}-cell stage": colour for kind, colour in colours.items()}
     key(axes, named, "", loc="lower right", bbox_to_anchor=(1, 1), ncols=8, borderaxespad=0)
+    if len(analysis.sources) > 1:
+        axes.set_title(embryo.name, y=1)
     caption = "Each line is a cell, from its birth to its division. "
     if by == "fate":
         caption += "Fates are judged at the tips and carried back; a mixed cell has descendants of both."
@@ -91,9 +94,13 @@ def signal_tree(analysis: Analysis, embryo: Embryo, signal: str) -> Chart:
     axes = _draw(
         clock, embryo, cells, pd.concat([unmeasured, pieces.assign(colour=np.take(colours, levels, mode="clip"))])
     )
-    bar = axes.figure.colorbar(ScalarMappable(scale, ListedColormap(colours)), ax=axes, shrink=0.6, aspect=25, pad=0.01)
+    shrink = min(1, COLOUR_BAR_IN / axes.figure.bbox.height * axes.figure.dpi)
+    bar = axes.figure.colorbar(
+        ScalarMappable(scale, ListedColormap(colours)), ax=axes, shrink=shrink, aspect=22, pad=0.01
+    )
+    bar.solids.set_edgecolor("face")  # type: ignore[union-attr]
     bar.set_label(measure_name(column))
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     table = clock.added_to(pieces[["embryo", "t", "label", "track", "row", column]])
     caption = "The same tree, coloured by the signal in each nucleus. Grey cells were not measured."
     return Chart(f"tree-{file_name(signal, embryo.signals)}", f"{signal} along the lineage", caption, axes, table)

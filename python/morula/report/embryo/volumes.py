@@ -36,7 +36,8 @@ def trace_chart(analysis: Analysis) -> Chart:
     picked = {f"{fate} branch": (cells[cells["fate"] == fate], terms.FATE_COLOURS[fate]) for fate in (ICM, TE)}
     picked = {name: each for name, each in picked.items() if len(each[0])} or {"One branch": (cells, INK)}
     for name, (tips, colour) in picked.items():
-        branch = [int(tips.sort_values(["last_t", "generation"], kind="stable").index[-1])]
+        final = tips[tips["last_t"] == tips["last_t"].max()].sort_values("first_t")
+        branch = [int(final.index[len(final) // 2])]
         while pd.notna(mother := cells["mother_track"][branch[-1]]):
             branch.append(int(mother))
         table[name] = table["track"].isin(branch)
@@ -67,8 +68,8 @@ def peak_chart(analysis: Analysis) -> Chart:
     """Daughters' peak volumes against their mother's."""
     columns = ["peak_volume_um3", *(name for name in analysis.cells.columns if name.startswith("daughters_"))]
     mothers = analysis.cells[~analysis.cells["excluded"]].dropna(subset="daughters_sum_ratio")
-    table, colours = mothers[["embryo", "track", "stage", *columns]], terms.stage_colours(analysis.cells["stage"])
-    all_axes = panels(4, columns=2, height=2.15)
+    table, colours = mothers[["embryo", "track", "stage", *columns]], terms.stage_colours(mothers["stage"])
+    all_axes = panels(4, columns=2, height=2.2)
     largest = 1.1 * table["peak_volume_um3"].max()
     sides = {"sum_um3": "sum_ratio", "difference_um3": "asymmetry"}
     for left, right, (absolute, relative) in zip(all_axes[::2], all_axes[1::2], sides.items(), strict=True):
@@ -102,7 +103,7 @@ def peak_chart(analysis: Analysis) -> Chart:
 
 def shape_chart(analysis: Analysis) -> Chart:
     """Each cell's median aspect ratio and gap."""
-    cells, stages = analysis.cells[~analysis.cells["excluded"]], terms.stage_colours(analysis.cells["stage"])
+    cells, stages = analysis.cells[~analysis.cells["excluded"]], terms.one_colour(analysis)
     measures = [name for name in ("aspect_ratio", "neighbour_gap_um") if np.isfinite(cells.get(name, np.nan)).any()]
     all_axes = panels(len(measures), width=PAGE_IN * len(measures) / 2)
     for axes, measure in zip(all_axes, measures, strict=True):

@@ -60,7 +60,7 @@ function drawTrace(canvas, lineage, cell, values) {
   const xOf = (t) => left + ((t - first) / (last - first)) * (width - left - right);
   const yOf = (value) => height - bottom - ((value - low) / (high - low)) * (height - top - bottom);
   drawTimeAxis(pen, lineage, [first, last], xOf, top, height - bottom);
-  for (const value of ticks(low, high, 4)) {
+  for (const value of ticks(low, high, 6)) {
     stroke(pen, GRID, 1, [[left, yOf(value)], [width - right, yOf(value)]]);
     write(pen, value, left - 5, yOf(value), "right");
   }

@@ -43,7 +43,7 @@ class EmbryoView {
       light.addColorStop(0.7, "#ffffff00");
       light.addColorStop(1, "#00000030");
       const haze = `rgb(255 255 255 / ${clamp(0.2 + (0.35 * away) / this.reach, 0, 0.55)})`;
-      pen.globalAlpha = state.family && !state.family.has(cell) ? 0.2 : 1;
+      pen.globalAlpha = state.family && !state.family.has(cell) ? 0.3 : 1;
       circle(pen, x, y, r);
       for (const fillStyle of [state.colours[nucleus], light, haze]) Object.assign(pen, { fillStyle }).fill();
       if (cell === state.cell) Object.assign(pen, { strokeStyle: INK, lineWidth: 2 }).stroke();

@@ -88,6 +88,6 @@ function extent(values) {
 }
 
 function format(value) {
-  if (value === null) return "none";
+  if (value === null) return "no value";
   return typeof value === "number" ? String(Math.abs(value) >= 1000 ? Math.round(value) : +value.toPrecision(3)) : value;
 }

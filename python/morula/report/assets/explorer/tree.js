@@ -2,6 +2,7 @@
 
 const MARGIN = { left: 16, right: 16, top: 12, bottom: 36 };
 const REACH_PX = 10;
+const VEIL = "rgb(255 255 255 / 0.68)";
 const FEWEST_ROWS = 3;
 const FEWEST_FRAMES = 8;
 
@@ -100,12 +101,10 @@ class TreeView {
     drawTimeAxis(pen, lineage, this.view.t, xOf, ...box.row);
     pen.rect(0, 0, width, box.row[1]);
     pen.clip();
-    if (nuclei.zyx) stroke(pen, "#aab1bc", 1, [[xOf(state.t), 0], [xOf(state.t), box.row[1]]]);
 
-    cells.row.forEach((row, cell) => {
-      const [y, own, mother] = [yOf(row), lineage.nucleiOf[cell], cells.mother[cell]];
+    const drawCell = (cell) => {
+      const [y, own, mother] = [yOf(cells.row[cell]), lineage.nucleiOf[cell], cells.mother[cell]];
       let left = xOf(cells.start[cell]);
-      pen.globalAlpha = state.family && !state.family.has(cell) ? 0.22 : 1;
       if (mother >= 0) stroke(pen, state.colours[own[0]], Math.min(thickness, 1.5), [[left, yOf(cells.row[mother])], [left, y]]);
       if (cell === state.cell) {
         pen.fillStyle = INK;
@@ -119,8 +118,14 @@ class TreeView {
         pen.fillRect(left - 0.5, y - thickness / 2, right - left + 1, thickness);
         left = right;
       });
-    });
-    Object.assign(pen, { globalAlpha: 1, strokeStyle: INK, lineWidth: 1.2 });
+    };
+    cells.row.forEach((_, cell) => drawCell(cell));
+    if (state.family) {
+      Object.assign(pen, { fillStyle: VEIL }).fillRect(0, 0, width, box.row[1]);
+      state.family.forEach(drawCell);
+    }
+    if (nuclei.zyx) stroke(pen, "#aab1bc", 1, [[xOf(state.t), 0], [xOf(state.t), box.row[1]]]);
+    Object.assign(pen, { strokeStyle: INK, lineWidth: 1.2 });
     for (const nucleus of Object.keys(lineage.doubts)) {
       circle(pen, xOf(nuclei.t[nucleus]), yOf(cells.row[nuclei.cell[nucleus]]), thickness / 2 + 3);
       pen.stroke();

@@ -1,0 +1,67 @@
+from functools import cache
+
+import numpy as np
+import pytest
+
+from morula.images import ArrayVolume, Labels
+from morula.measure.alignment import agree_on_shift, estimate_shift, frames_to_try
+from morula.measure.signals import measure_signal
+from tests.measure.cases import VOXEL, camera, cytoplasm, eight_balls
+
+balls = cache(eight_balls)
+
+
+def estimate(light, shift):
+    return estimate_shift(Labels.from_array(balls()), ArrayVolume(camera(light, shift)), VOXEL)
+
+
+def test_means_are_right_and_the_background_is_not_the_cytoplasm():
+    levels = np.arange(9) * 10.0
+    light = np.where(balls(), levels[balls()], 25 * cytoplasm(balls()))
+    label, mean, total, net = measure_signal(
+        Labels.from_array(balls()), ArrayVolume(camera(light, (7, -30))), (7, -30), VOXEL
+    ).T
+    assert label.tolist() == list(range(1, 9))
+    np.testing.assert_allclose(mean, 118 + levels[1:], rtol=0.002)
+    np.testing.assert_allclose(net, levels[1:], rtol=0.02)
+    np.testing.assert_allclose(total, mean * np.bincount(balls().ravel())[1:])
+
+
+def test_a_nucleus_that_the_other_camera_hardly_sees_is_empty():
+    voxels = np.zeros((1, 4, 20), np.uint16)
+    voxels[:, 1:3, :4], voxels[:, 1:3, 4:8] = 1, 2
+    signal = ArrayVolume(np.full(voxels.shape, 5))
+    np.testing.assert_array_equal(measure_signal(Labels.from_array(voxels), signal, (0, -5), VOXEL)[:, 1], [np.nan, 5])
+    assert np.isnan(measure_signal(Labels.from_array(voxels), signal, (50, 0), VOXEL)[:, 1:]).all()
+    assert measure_signal(Labels.empty(voxels.shape), signal, (0, 0), VOXEL).shape == (0, 4)
+
+
+@pytest.mark.parametrize("shift", [(0, 0), (1, -3), (100, -100), (-57, 83)])
+def test_the_shift_is_found_in_a_dim_signal_of_half_the_nuclei(shift):
+    np.testing.assert_allclose(estimate(4.0 * (balls() > 4), shift), shift, atol=0.5)
+
+
+@pytest.mark.parametrize("kind", ["absent", "everywhere", "cytoplasm", "speck"])
+def test_a_signal_that_is_not_in_the_nuclei_gives_no_shift(kind):
+    light = {
+        "absent": lambda: np.zeros(balls().shape),
+        "everywhere": lambda: cytoplasm(balls()),
+        "cytoplasm": lambda: cytoplasm(balls()) & (balls() == 0),
+        "speck": lambda: balls() == 1,
+    }[kind]()
+    assert estimate(60.0 * light, (20, 20)) is None
+
+
+def test_several_frames_must_agree():
+    here, there = np.array([10.2, -3.9]), np.array([50.0, 0.0])
+    assert agree_on_shift([here, None, there, here, here, there], VOXEL).shift == (10, -4)
+    assert agree_on_shift([here, here], VOXEL).shift == (10, -4)
+    for estimates in ([], [here], [here, there], [here, None, None, here], [there, here] * 2):
+        assert agree_on_shift(estimates, VOXEL).shift is None
+
+
+def test_the_frames_tried_are_spread_and_start_late():
+    tried = frames_to_try(list(range(200)))
+    assert tried[0] == 199
+    assert np.diff(sorted(tried)).max() < 30
+    assert sorted(frames_to_try([3, 4, 9])) == [3, 4, 9]

@@ -1,0 +1,104 @@
+import os
+
+import pytest
+
+import morula
+from morula.lineage import KEY, PARENT
+from morula.pipeline.embryos import read_fates
+from morula.tables import write_table
+from tests.analyse.cases import simulated
+from tests.movies import write_movie
+from tests.report.browser import CHROMIUM, browser_page
+
+pytestmark = pytest.mark.skipif(not CHROMIUM and os.environ.get("CI") != "true", reason="no chromium on PATH")
+NAME = "</script><img src=x onerror=alert(1)>$β$"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with browser_page() as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser):
+    page, faults = browser
+    faults.clear()
+    yield page
+    assert not faults
+
+
+def report_on(folder, nuclei, **options):
+    write_table(folder / "embryo.csv", nuclei)
+    return morula.write_report(folder / "embryo.csv", folder / "out", **options).as_uri()
+
+
+def picture(page, name):
+    return page.locator(f"#{name}-canvas").evaluate("canvas => canvas.toDataURL()")
+
+
+def click_a_cell(page):
+    for y in range(100, 300, 12):
+        page.click("#tree-canvas", position={"x": 400, "y": y})
+        if "Track" in page.inner_text("#details"):
+            return page.inner_text("#details h3")
+    raise AssertionError("no cell could be clicked")
+
+
+def test_zoom_recolour_click_and_slide(page, tmp_path):
+    page.goto(report_on(tmp_path, simulated().nuclei.rename(columns={"Cdx2_mean": f"{NAME}_mean"}), interval=15))
+    assert page.evaluate("[...document.querySelectorAll('figure img')].every(image => image.naturalWidth > 0)")
+    whole = picture(page, "tree")
+    page.hover("#tree-canvas")
+    page.mouse.wheel(0, -300)
+    page.wait_for_selector("#tree-canvas:not([data-zoom='1.00'])")
+    page.click("#zoom-in")
+    assert picture(page, "tree") != whole
+    page.click("#zoom-reset")
+    assert picture(page, "tree") == whole
+
+    names, seen = page.locator("#colouring option").all_text_contents(), set()
+    assert {"Fate", "Cycle length (h)", "Nuclear volume (µm³)", f"{NAME} mean (counts)", f"{NAME} class"} <= set(names)
+    for name in names:
+        page.select_option("#colouring", label=name)
+        seen.add(picture(page, "tree"))
+    assert len(seen) == len(names)
+
+    chosen = click_a_cell(page)
+    assert f"{NAME} mean (counts)" in page.locator("#traces h4").all_text_contents()
+    page.keyboard.press("ArrowLeft")
+    assert page.inner_text("#details h3") != chosen
+
+    before = picture(page, "embryo")
+    page.fill("#time", "0")
+    assert page.inner_text("#now") == "8 cells at 0.00 h, frame 0"
+    first = picture(page, "embryo")
+    page.drag_and_drop("#embryo-canvas", "#details")
+    assert len({before, first, picture(page, "embryo")}) == 3
+
+
+def test_a_fate_is_set_by_hand_in_a_tree_without_positions(page, tmp_path):
+    page.goto(report_on(tmp_path, simulated(frames=30).nuclei[[*KEY, *PARENT]]))
+    assert page.is_hidden("#space")
+    track = int(click_a_cell(page).split()[1])
+    page.click("#set-fate button:text('ICM')")
+    with page.expect_download() as download:
+        page.click("#save-fates")
+    download.value.save_as(tmp_path / "embryo.fates.csv")
+    ((nucleus, fate),) = read_fates(tmp_path / "embryo.fates.csv").items()
+    assert (simulated(frames=30).nuclei.set_index(KEY)["track"][nucleus], fate) == (track, "ICM")
+
+
+def test_the_page_alone_shows_the_movie_and_the_doubts(page, tmp_path):
+    write_movie(tmp_path, range(2))
+    morula.track_nuclei(tmp_path / "truth", tmp_path / "out")
+    (tmp_path / "out" / "review.csv").write_text(
+        "t,label,doubt,reason\n1,3,0.4,Two links fit.\n1,0,0.3,One is missing.\n"
+    )
+    page.goto(morula.write_report(tmp_path / "out").rename(tmp_path / "alone.html").as_uri())
+    assert "One is missing." in page.inner_text("table")
+    plain = picture(page, "tree")
+    page.select_option("#colouring", label="Doubt")
+    assert picture(page, "tree") != plain
+    page.click("#show-image")
+    assert page.locator("#movie").evaluate("async image => (await image.decode(), image.naturalWidth)") == 400
