@@ -98,7 +98,8 @@ class Bench:
         cost = timed_command(sys.executable, script, PAPER, self.stock_labels, str(tiles), box, *files)
         labels = [read_labels(TiffFrame(self.stock_labels / file.name)) for file in files]
         placed = [Labels(one.voxels, tuple((start + one.offset).tolist()), self.shape) for one in labels]
-        basis = f"{frames} frame{'s' * (frames > 1)} of {self.content}, {tiles}x{tiles} tiles, {'whole command' if frames > 1 else 'no start-up'}"
+        basis = f"{frames} frame{'s' * (frames > 1)} of {self.content}, {tiles}x{tiles} tiles, "
+        basis += "whole command" if frames > 1 else "no start-up"
         seconds = next(float(line.split()[0]) for line in cost.output.splitlines() if line.endswith(" s in all"))
         return Stock((cost.seconds if frames > 1 else seconds) / frames, cost.peak_gb, basis, placed)
 

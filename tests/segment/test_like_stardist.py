@@ -8,7 +8,7 @@ from csbdeep.utils import normalize
 
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume, Labels
-from morula.segment import find_model, prediction, segment_volume
+from morula.segment import find_model, memory, prediction, segment_volume
 from morula.segment.preparation import prepare
 from morula.segment.rays import rays_of
 from morula.simulate import Microscope, render, simulate_embryo
@@ -32,9 +32,9 @@ DESIGNS = {
 
 @pytest.fixture(autouse=True)
 def fresh_networks():
-    prediction._predictor.cache_clear()
+    prediction.free_networks()
     yield
-    prediction._predictor.cache_clear()
+    prediction.free_networks()
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -59,7 +59,7 @@ def test_every_design_gives_stardists_candidates_in_tiles(design, tmp_path, monk
     probabilities, distances, *_, points = stock.predict_sparse(normalize(image, 1, 99.8), least)
 
     monkeypatch.setenv("MORULA_FLOAT32", "1")
-    monkeypatch.setattr(prediction, "BLOCK_VALUES", 1e5)
+    monkeypatch.setattr(memory, "BLOCK_VALUES", 1e5)
     model = find_model(tmp_path / "model")
     found = prediction.find_candidates(prepare(ArrayVolume(image), (2, 1, 1), model.input, skip=False), model)
     rows = {tuple(centre): row for row, centre in enumerate(found.centres.tolist())}

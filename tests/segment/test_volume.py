@@ -6,7 +6,7 @@ import tifffile
 
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume
-from morula.segment import UnusableFrame, find_model, prediction, segment_volume
+from morula.segment import UnusableFrame, find_model, memory, prediction, segment_volume
 from morula.segment.preparation import prepare
 from morula.simulate import Microscope, render, simulate_embryo
 from tests.segment.balls import VOXEL_SIZE, balls, lattice, photograph
@@ -67,8 +67,8 @@ def test_a_faint_nucleus_far_from_bright_ones_on_an_uneven_background_is_occupie
 def test_a_small_memory_budget_gives_the_same_nuclei(monkeypatch):
     image = np.tile(lattice(75), (1, 1, 4))
     expected = segment(image)
-    monkeypatch.setattr(prediction, "TRUNK_VALUES", 5e6)
-    monkeypatch.setattr(prediction, "BLOCK_VALUES", 2e6)
+    monkeypatch.setattr(memory, "TRUNK_VALUES", 5e6)
+    monkeypatch.setattr(memory, "BLOCK_VALUES", 2e6)
     monkeypatch.setattr(prediction, "_predictor", prediction._Predictor)
     score = score_labels(segment(image), expected, 0.9)
     assert score.right == score.true == score.predicted == 300

@@ -1,10 +1,12 @@
 """What a worker does with one frame of a movie that is being segmented."""
 
+from contextlib import nullcontext
+
 from morula.errors import MorulaError
 from morula.images import Frame, Labels, Volume, VoxelSize
 from morula.measure.geometry import describe_nuclei
 from morula.pipeline.labelling import Labelled, sample_digest
-from morula.segment import Model, UnusableFrame, segment_volume
+from morula.segment import Model, UnusableFrame, memory, segment_volume
 
 
 def segment_frame(frame: Frame, voxel_size: VoxelSize, model: Model) -> Labelled:
@@ -24,5 +26,6 @@ def describe_frame(frame: Frame, voxel_size: VoxelSize, labels: Labels) -> Label
 
 
 def _described(volume: Volume, voxel_size: VoxelSize, labels: Labels) -> Labelled:
-    image = volume.read(labels.region) if labels.voxels.size else None
-    return Labelled(labels, describe_nuclei(labels, voxel_size, image), sample_digest(volume, labels))
+    with memory.turn if labels.voxels.size > memory.LARGE_BOX_VOXELS else nullcontext():
+        image = volume.read(labels.region) if labels.voxels.size else None
+        return Labelled(labels, describe_nuclei(labels, voxel_size, image), sample_digest(volume, labels))

@@ -1,6 +1,5 @@
 """Runs a model over the occupied part of a frame, within a memory budget, for its candidate nuclei."""
 
-import threading
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -10,6 +9,7 @@ from morula.networks.boxes import coarser, extent, finer, grown, whole
 from morula.networks.runtime import compile_network
 from morula.networks.tiles import Tiler
 from morula.networks.weights import Weights
+from morula.segment import memory
 from morula.segment.architecture import build_stages
 from morula.segment.candidates import Head
 from morula.segment.features import Stem
@@ -19,29 +19,24 @@ from morula.segment.polyhedra import Polyhedra
 from morula.segment.preparation import Prepared
 from morula.segment.unusable import UnusableFrame
 
-TRUNK_VALUES = 130e6
-"""In the widest layer of one tile of the trunk. This sets the peak memory."""
-BLOCK_VALUES = 32e6
-"""The same for one block of the stem or the head."""
 CONTEXT_UM = 6.0
 """How much of the frame the network sees around what is occupied; beyond it, it sees an even background."""
 CONTEXT_VOXELS = 16
 """The same in voxels along x, if that is more: with coarse voxels a network looks further, and costs less."""
+OVERLAP = 2
+"""A tile sees this many times the context beyond its seams. A network reaches further, but with little weight."""
 CENTRE_MARGIN_UM = (2.0, 1.0, 1.0)
 """How far outside what is occupied a nucleus's centre is looked for."""
 BRICK_UM = 2.0
 """Space is skipped in bricks of about this size."""
 MOST_CANDIDATES = 2_000_000
 
-_network_in_use = threading.Lock()
-"""A network takes all the cores and most of the memory, so frames take turns at it."""
-
 
 def find_candidates(frame: Prepared, model: Model) -> Polyhedra:
     """A polyhedron for each cell of the model's grid whose probability is above the threshold."""
     parts = [Polyhedra(np.empty((0, 3)), np.empty((0, model.config.n_rays), np.float32), np.empty(0, np.float32))]
     count = 0
-    with _network_in_use:
+    with memory.turn:
         for part in _predictor(model).candidates(frame):
             parts.append(part)
             if (count := count + len(part.centres)) > MOST_CANDIDATES:
@@ -56,21 +51,24 @@ def find_candidates(frame: Prepared, model: Model) -> Polyhedra:
     )
 
 
+def free_networks() -> None:
+    """Give back the memory of the networks. The next frame compiles them again."""
+    _predictor.cache_clear()
+
+
 class _Predictor:
     """Boxes and masks count cells of the model's grid."""
 
     def __init__(self, model: Model) -> None:
         stages = build_stages(model.config, Weights(model.weights))
         self._model, self._grid = model, stages.stem.spacing
-        self._stem, self._head = Stem(stages.stem, BLOCK_VALUES), Head(stages, BLOCK_VALUES)
+        self._stem, self._head = Stem(stages.stem, memory.BLOCK_VALUES), Head(stages, memory.BLOCK_VALUES)
         self._trunk = compile_network(stages.trunk)
-        most = int(TRUNK_VALUES / stages.trunk.width)
-        # A very deep network gets less context than it can reach, or its tiles would be all halo.
-        halo = np.minimum(np.add(stages.trunk.reach, stages.head.reach), round(most ** (1 / 3) / 3))
-        self._tiler = Tiler(tuple(halo.tolist()), stages.trunk.alignment, most)
+        self._alignment, self._most = stages.trunk.alignment, int(memory.TRUNK_VALUES / stages.trunk.width)
+        self._reach = np.add(stages.trunk.reach, stages.head.reach)
 
     def candidates(self, frame: Prepared) -> Iterator[Polyhedra]:
-        alignment = self._tiler.alignment
+        alignment = self._alignment
         padded = finer(coarser(coarser(whole(frame.shape), self._grid), alignment), alignment)
         shape = extent(padded)
         z, y, x = (step * size for step, size in zip(self._grid, frame.voxel_size, strict=True))
@@ -80,7 +78,9 @@ class _Predictor:
             mask_around(frame.occupied, frame.survey.cell_um, margin, shape, brick, (z, y, x))
             for margin in (CENTRE_MARGIN_UM, (around, around, around))
         )
-        for tile in (tile for island in context.islands(padded) for tile in self._tiler.cover(centres, island, island)):
+        overlap = np.ceil(OVERLAP * around / np.multiply((z, y, x), alignment)).astype(int) * alignment
+        tiler = Tiler(tuple(np.minimum(self._reach, overlap).tolist()), alignment, self._most)
+        for tile in (tile for island in context.islands(padded) for tile in tiler.cover(centres, island, island)):
             box = grown(context.bounds(tile.outer) or tile.core, (0, 0, 0), alignment, padded)
             features = self._trunk(self._stem.features(frame, shape, box, context, centres))
             frame.release()

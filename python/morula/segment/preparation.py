@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.images import ArrayVolume, Region, Shape, Volume, VoxelSize
+from morula.images.blocks import KEPT_BYTES
 from morula.networks.boxes import Box, Mask, coarser, extent, whole
 from morula.segment import resampling
 from morula.segment.levels import Levels, levels_of
+from morula.segment.memory import LARGE_BOX_VOXELS
 from morula.segment.model_input import ModelInput
 from morula.segment.occupancy import occupied_cells
 from morula.segment.percentiles import Histogram, Percentiles
@@ -22,7 +24,7 @@ from morula.segment.unusable import UnusableFrame
 
 SLAB_VOXELS = 2**22
 """A frame is read in parts of at least this size, so that it need never be in memory whole."""
-KEPT_VOXELS = 2**27
+SLAB_PLANES = 8
 MOST_VOXELS = 2**32
 """In a frame at the model's voxel size."""
 LEAST_WIDTH_UM = 4.0
@@ -107,7 +109,7 @@ def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prep
 def _worth_keeping(occupied: NDArray[np.bool_], cell: NDArray[np.int64], shape: Shape) -> Region:
     """The box around what is occupied, which will be read again; nothing, if that is too large to hold."""
     box = Mask(occupied, tuple(cell.tolist())).bounds(whole(shape))
-    if box is None or math.prod(extent(box)) > KEPT_VOXELS:
+    if box is None or math.prod(extent(box)) > LARGE_BOX_VOXELS:
         box = whole((0, 0, 0))
     return box[0], box[1], box[2]
 
@@ -131,7 +133,11 @@ def _check_size(shape: Shape, voxel_size: VoxelSize, resampled: Shape) -> None:
 
 def _slabs(volume: Volume, multiple: int) -> Iterator[slice]:
     planes, height, width = volume.shape
-    least = max(volume.chunks[0], -(-SLAB_VOXELS // (height * width)))
+    deep = volume.chunks[0]
+    # Deep blocks are read in thinner slabs, unless the volume could not keep them decoded from one to the next.
+    if deep * height * width * volume.dtype.itemsize <= KEPT_BYTES:
+        deep = min(deep, SLAB_PLANES)
+    least = max(deep, -(-SLAB_VOXELS // (height * width)))
     depth = -(-least // multiple) * multiple
     return (slice(start, min(start + depth, planes)) for start in range(0, planes, depth))
 
