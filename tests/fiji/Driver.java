@@ -47,6 +47,11 @@ public final class Driver {
         StringBuilder lines = new StringBuilder();
         for (Window window : Window.getWindows()) {
             if (text(window).matches(title)) {
+                if (window.isShowing() && window.getX() == 0 && window.getY() == 0) {
+                    // With no window manager, Java sometimes loses track of a new window. After a move it knows.
+                    window.setLocation(1, 1);
+                    window.getToolkit().sync();
+                }
                 describe(window, lines);
             }
         }

@@ -1,14 +1,18 @@
 """A plain ImageJ made from Debian's jar, with Morula installed, and a screen to show it on."""
 
+import multiprocessing
 import os
 import shutil
 import subprocess
+import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from morula.fiji import install
-from tests.fiji.desktop import ImageJ
+from tests.fiji.desktop import PATIENCE, ImageJ
+from tests.movies import write_movie
 
 DEBIAN_IJ = Path("/usr/share/java/ij.jar")
 
@@ -48,6 +52,14 @@ def driver(tmp_path_factory):
     return classes
 
 
+@pytest.fixture(scope="session")
+def embryo_folder(tmp_path_factory):
+    """Frames 1 to 3 in `images`, `signal` and `truth`, under a name that is hard on macros and commands."""
+    folder = tmp_path_factory.mktemp("movies") / "l'embryon é] [1] $x;movie=&"
+    write_movie(folder, [1, 2, 3])
+    return folder
+
+
 @pytest.fixture
 def display():
     """An empty screen, as a value for DISPLAY."""
@@ -76,5 +88,51 @@ def start_imagej(imagej_folder, driver, display, tmp_path_factory):
 def headless(imagej_folder, driver, tmp_path_factory):
     """One ImageJ without a screen, shared by all tests."""
     imagej = ImageJ(imagej_folder, driver, tmp_path_factory.mktemp("home"))
+    imagej.run('call("morula.Commands.register");')
     yield imagej
     imagej.kill()
+
+
+def _start_offline(folder, home):
+    def refuse(event, _):
+        assert event not in ("socket.connect", "socket.getaddrinfo"), "nothing may be downloaded"
+
+    sys.addaudithook(refuse)
+    os.environ |= {"FIJI_DIR": str(folder), "JAVA_TOOL_OPTIONS": f"-Duser.home={home} -XX:TieredStopAtLevel=1 -Xmx1g"}
+    from morula.fiji.gateway import start_imagej
+
+    start_imagej()
+
+
+def _python_with_java(folder, home):
+    """Java can start only once in a process, so each ImageJ gets a Python of its own to call functions in."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as python:
+        python.submit(_start_offline, folder, home).result(PATIENCE)
+        yield lambda function, *arguments, **options: python.submit(function, *arguments, **options).result(PATIENCE)
+        for process in list(python._processes.values()):
+            process.kill()  # Fiji's threads would keep it alive.
+
+
+@pytest.fixture(scope="session")
+def in_plain(imagej_folder, tmp_path_factory):
+    """Calls a function in a Python that runs plain ImageJ, without a screen."""
+    yield from _python_with_java(imagej_folder, tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="session")
+def real_fiji():
+    """No package registry has Fiji, so these tests are skipped in CI too."""
+    if not os.environ.get("FIJI_DIR"):
+        pytest.skip("needs a real Fiji: set FIJI_DIR")
+    return Path(os.environ["FIJI_DIR"])
+
+
+@pytest.fixture(scope="session")
+def in_fiji(real_fiji, tmp_path_factory):
+    """Calls a function in a Python that runs the Fiji of FIJI_DIR, without a screen."""
+    yield from _python_with_java(real_fiji, tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(params=["in_plain", "in_fiji"])
+def in_either(request):
+    return request.getfixturevalue(request.param)

@@ -4,11 +4,14 @@ import ij.IJ;
 import ij.Macro;
 import ij.gui.MessageDialog;
 import ij.macro.Interpreter;
+import java.util.Arrays;
 
 /** Tells the user what went wrong. */
 public final class Errors {
     private static final String TITLE = "Morula";
     private static final int LINE_CHARACTERS = 90;
+    /** How ImageJ marks a thread on which a script has run a command. */
+    private static final String SCRIPT_THREAD = "Run$_";
     private static volatile String last = "";
 
     private Errors() {}
@@ -33,11 +36,12 @@ public final class Errors {
 
     /** Throw this to end a command without a further word, and with it the macro or script that called it. */
     public static RuntimeException stop() {
-        if (Thread.currentThread().getName().startsWith("Run$_")) {
-            Interpreter macro = Interpreter.getInstance();
-            if (macro != null && IJ.getInstance() == null) {
-                macro.abortMacro(); // Without a window, ImageJ overlooks Macro.abort.
-            }
+        Interpreter macro = Interpreter.getInstance();
+        if (macro != null && Arrays.stream(new Throwable().getStackTrace())
+                .anyMatch(caller -> caller.getClassName().equals(Interpreter.class.getName()))) {
+            macro.setIgnoreErrors(true); // So that it ends without a second dialog.
+            macro.abort(Macro.MACRO_CANCELED);
+        } else if (Thread.currentThread().getName().startsWith(SCRIPT_THREAD)) {
             Macro.abort();
         }
         return new RuntimeException(Macro.MACRO_CANCELED);

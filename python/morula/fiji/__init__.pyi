@@ -1,1 +1,12 @@
+from .batch import Batch as Batch
+from .batch import run_batch as run_batch
+from .compare import TrackerComparison as TrackerComparison
+from .compare import compare_trackers as compare_trackers
+from .exchange import Image as Image
+from .exchange import from_imagej as from_imagej
+from .exchange import labels_from_imagej as labels_from_imagej
+from .exchange import labels_to_imagej as labels_to_imagej
+from .exchange import to_imagej as to_imagej
+from .gateway import start as start
 from .installation import install as install
+from .macros import run_macro as run_macro

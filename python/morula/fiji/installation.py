@@ -38,7 +38,19 @@ def find_fiji(folder: str | Path | None = None) -> Path | None:
     """The folder given, else the one in `FIJI_DIR`, else the one that Morula was last installed into."""
     if chosen := folder or os.environ.get("FIJI_DIR"):
         return checked(chosen)
-    return checked(_memory().read_text(encoding="utf-8")) if _memory().is_file() else None
+    remembered = Path(_memory().read_text(encoding="utf-8")) if _memory().is_file() else None
+    return remembered if remembered and remembered.is_dir() else None
+
+
+def describe() -> str:
+    """One line on which Fiji will be used, and whether its menu calls this Morula."""
+    if (fiji := find_fiji()) is None:
+        return "none is known; `morula fiji install FIJI_DIR` adds Morula to Fiji's menu"
+    expected = {JAR_NAME: JAR.read_bytes(), PYTHON_RECORD: f"{sys.executable}\n".encode()}
+    files = {fiji / "plugins" / name: content for name, content in expected.items()}
+    if all(file.is_file() and file.read_bytes() == content for file, content in files.items()):
+        return f"{fiji} has this Morula in its menu"
+    return f"{fiji} does not have this Morula in its menu; run `morula fiji install` on it"
 
 
 def checked(folder: str | Path) -> Path:

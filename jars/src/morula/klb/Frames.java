@@ -3,6 +3,8 @@ package morula.klb;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,7 +27,9 @@ final class Frames {
         if (!source.isDirectory()) {
             return Arrays.asList(source);
         }
-        List<Name> names = shallowest(source).stream().map(file -> new Name(source, file))
+        List<File> files = shallowest(source);
+        File root = sharedFolder(files);
+        List<Name> names = files.stream().map(file -> new Name(root, file))
                 .filter(name -> filter == null || name.text.contains(filter.toLowerCase(Locale.ROOT)))
                 .collect(Collectors.toList());
         if (names.isEmpty()) {
@@ -33,11 +37,11 @@ final class Frames {
                     + ". Choose a folder that has.");
         }
         Map<String, List<Name>> movies = Name.sortIntoMovies(names);
-        if (movies.values().stream().anyMatch(movie -> movie.size() > 1)) {
-            List<String> strays = new ArrayList<>();
-            movies.values().removeIf(movie -> movie.size() == 1 && strays.add(movie.get(0).file.getName()));
-            note("Left out, as not named like the frames: ", strays);
-        }
+        List<Name> longest = Collections.max(movies.values(), Comparator.comparing(List::size));
+        List<String> strays = new ArrayList<>();
+        movies.values().removeIf(movie -> isOneFrame(movie) && !isOneFrame(longest)
+                && !movie.get(0).shape().equals(longest.get(0).shape()) && strays.add(movie.get(0).file.getName()));
+        note("Left out, as not named like the frames: ", strays);
         if (movies.size() > 1) {
             throw new MorulaException(source + " holds " + movies.size() + " movies (cameras, channels or embryos): "
                     + listed(new ArrayList<>(movies.keySet()))
@@ -66,6 +70,20 @@ final class Frames {
         }
         files.sort(null);
         return files;
+    }
+
+    private static File sharedFolder(List<File> files) {
+        File folder = files.isEmpty() ? null : files.get(0).getParentFile();
+        for (File file : files) {
+            while (!file.toPath().startsWith(folder.toPath())) {
+                folder = folder.getParentFile();
+            }
+        }
+        return folder;
+    }
+
+    private static boolean isOneFrame(List<Name> movie) {
+        return movie.stream().allMatch(name -> name.frame == movie.get(0).frame);
     }
 
     /** Corrected labels replace their twin; any other two files for one frame are refused. */

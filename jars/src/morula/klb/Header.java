@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import morula.MorulaException;
 
-/** The start of a KLB file. Axes run x, y, z, channel, time. Its twin, with the same limits, is morula/images/klb.py. */
+/** The start of a KLB file. Axes run x, y, z, channel, time. Its twin is morula/images/klb.py. */
 final class Header {
     static final int X = 0, Y = 1, Z = 2, C = 3, T = 4, AXES = 5;
     static final int BYTES = 319;
@@ -47,9 +47,9 @@ final class Header {
         }
         if (product(sizes[X], sizes[Y], sizes[Z]) > MAX_FRAME_VOXELS
                 || Math.max(sizes[X], Math.max(sizes[Y], sizes[Z])) > MAX_AXIS_VOXELS) {
-            throw new MorulaException(String.format("%s has %.0f x %.0f x %.0f voxels; the limit is %,.0f in a frame and "
-                    + "%,.0f along an axis. Crop or bin it.", file, sizes[Z], sizes[Y], sizes[X], MAX_FRAME_VOXELS,
-                    MAX_AXIS_VOXELS));
+            throw new MorulaException(String.format("%s has %.0f x %.0f x %.0f voxels; the limit is %,.0f in a frame "
+                    + "and %,.0f along an axis. Crop or bin it.",
+                    file, sizes[Z], sizes[Y], sizes[X], MAX_FRAME_VOXELS, MAX_AXIS_VOXELS));
         }
         for (int axis = 0; axis < AXES; axis++) {
             size[axis] = (int) sizes[axis];

@@ -15,13 +15,16 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** A file's path, cut into words and the numbers between them. Its twin, with the reasons, is morula/images/naming.py. */
+/** A file's path, cut into words and numbers. Its twin, which gives the reasons, is morula/images/naming.py. */
 final class Name {
     private static final Pattern NUMBER = Pattern.compile("[0-9]+");
     private static final Pattern TIME = mark("t|tp|tm|time|timepoint|frame");
-    private static final Pattern NEVER_TIME =
+    private static final Pattern OTHER =
             mark("c|ch|chn|chan|channel|w|cm|cam|camera|view|angle|pos|position|xy|series|well|emb|embryo");
-    private static final Pattern SELDOM_TIME = mark("stack|s|p|e|z");
+    private static final Pattern WEAK = mark("stack|s|p|e|z");
+    private static final Pattern EMBRYO = mark("emb|embryo");
+    private static final Pattern SUBJECT = mark("emb|embryo|cam|camera");
+    private static final int COUNTER_DIGITS = 3;
     private static final int NONE = -1;
 
     final File file;
@@ -46,11 +49,15 @@ final class Name {
         }
     }
 
+    /** The same for names that differ only in their numbers. */
+    String shape() {
+        return NUMBER.matcher(text).replaceAll("0");
+    }
+
     /** Numbers the frames, and groups the names by their pattern, which has * for the frame's number. */
     static Map<String, List<Name>> sortIntoMovies(List<Name> names) {
         Map<String, List<Name>> movies = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
-        names.stream().collect(Collectors.groupingBy(name -> NUMBER.matcher(name.text).replaceAll("0")))
-                .values().forEach(alike -> split(alike, movies));
+        names.stream().collect(Collectors.groupingBy(Name::shape)).values().forEach(alike -> split(alike, movies));
         return movies;
     }
 
@@ -62,26 +69,27 @@ final class Name {
         List<Integer> starred = example.columns().filter(at -> at == time || distinct(alike, at) > 1
                 && alike.stream().map(name -> name.frame + " " + name.number(at)).distinct().count() == frames
                 && (alike.stream().allMatch(name -> name.number(at) == name.frame)
-                        || !example.has(NEVER_TIME, at) && !example.has(SELDOM_TIME, at)))
+                        || !example.has(OTHER, at) && !example.has(WEAK, at)))
                 .boxed().collect(Collectors.toList());
         for (Name name : alike) {
             StringBuilder pattern = new StringBuilder(name.words.get(0));
-            name.columns().forEach(
-                    at -> pattern.append(starred.contains(at) ? "*" : name.digits.get(at)).append(name.words.get(at + 1)));
+            for (int at = 0; at < name.digits.size(); at++) {
+                pattern.append(starred.contains(at) ? "*" : name.digits.get(at)).append(name.words.get(at + 1));
+            }
             movies.computeIfAbsent(pattern + ".klb", key -> new ArrayList<>()).add(name);
         }
     }
 
     private static int timeColumn(List<Name> alike) {
         Name example = alike.get(0);
-        int[] possible = example.columns().filter(at -> !example.has(NEVER_TIME, at)).toArray();
+        int[] possible = example.columns().filter(at -> example.isCounter(at) || !example.has(OTHER, at)).toArray();
         int marked = IntStream.of(possible).filter(at -> example.has(TIME, at)).max().orElse(NONE);
         int[] varying = IntStream.of(possible).filter(at -> distinct(alike, at) > 1).toArray();
-        if (marked != NONE && IntStream.of(varying).allMatch(at -> example.has(SELDOM_TIME, at))) {
+        if (marked != NONE && IntStream.of(varying).allMatch(example::isWeak)) {
             return marked;
         }
         Comparator<Integer> likeness = Comparator.<Integer, Boolean>comparing(at -> example.has(TIME, at))
-                .thenComparing(at -> !example.has(SELDOM_TIME, at))
+                .thenComparing(at -> !example.isWeak(at))
                 .thenComparing(at -> distinct(alike, at))
                 .thenComparing(at -> -spread(alike, at))
                 .thenComparing(at -> at);
@@ -107,6 +115,15 @@ final class Name {
 
     private long number(int at) {
         return new BigInteger(digits.get(at)).longValue();
+    }
+
+    private boolean isCounter(int at) {
+        return digits.get(at).length() >= COUNTER_DIGITS && has(SUBJECT, at)
+                || at == digits.size() - 1 && has(EMBRYO, at);
+    }
+
+    private boolean isWeak(int at) {
+        return isCounter(at) || has(WEAK, at);
     }
 
     private boolean has(Pattern mark, int at) {

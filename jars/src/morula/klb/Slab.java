@@ -61,8 +61,8 @@ final class Slab {
             int rowBytes = wide * header.type.bytes;
             for (int row = 0; row < high; row++) {
                 ByteBuffer source = ByteBuffer.wrap(blocks[n], (within * high + row) * rowBytes, rowBytes);
-                header.type.copy(
-                        source.order(ByteOrder.LITTLE_ENDIAN), plane.getPixels(), (top(n) + row) * width + left(n), wide);
+                source.order(ByteOrder.LITTLE_ENDIAN);
+                header.type.copy(source, plane.getPixels(), (top(n) + row) * width + left(n), wide);
             }
         }
         return plane;

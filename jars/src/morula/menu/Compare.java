@@ -1,7 +1,10 @@
 package morula.menu;
 
 import ij.IJ;
+import ij.ImagePlus;
+import ij.WindowManager;
 import ij.measure.ResultsTable;
+import java.awt.Rectangle;
 import java.io.File;
 import java.util.List;
 import morula.python.Message;
@@ -9,6 +12,8 @@ import morula.python.Message;
 /** Plugins > Morula > Compare with TrackMate. */
 public final class Compare extends Command {
     private static final String TITLE = "Compare with TrackMate";
+    private static final String TABLE = "Morula comparison";
+    private static final int TABLE_WIDTH = 520, TABLE_HEIGHT = 220;
 
     @Override
     protected void perform() {
@@ -16,14 +21,27 @@ public final class Compare extends Command {
         Field results = form.results().under("Score Morula, the paper's tracker and TrackMate on the same nuclei");
         Field truth = form.fileOrFolder("truth", "True lineage").following(results, changed -> "");
         truth.hint("empty: your corrected lineage");
+        Field skipPaper = form.flag("skip_paper", "Skip the paper's method, which is slow beyond 32 cells");
         form.fill();
         Message request = new Message().with("do", "compare").with("results", results.text());
-        request.with("truth", truth.text()).with("fiji", new File(IJ.getDirectory("plugins")).getParent());
+        request.with("truth", truth.text()).with("fiji", thisFiji());
+        request.with("paper", !skipPaper.flag());
         Message reply = Job.run(TITLE, request);
         if (IJ.getInstance() != null) {
-            IJ.openImage(reply.text("plot")).show();
-            table(reply.list("columns"), reply.list("rows")).show("Morula comparison");
+            ImagePlus plot = IJ.openImage(reply.text("plot"));
+            plot.show();
+            table(reply.list("columns"), reply.list("rows")).show(TABLE);
+            if (plot.getWindow() != null) { // In a macro's batch mode it has none.
+                Rectangle above = plot.getWindow().getBounds();
+                WindowManager.getWindow(TABLE).setBounds(above.x, above.y + above.height, TABLE_WIDTH, TABLE_HEIGHT);
+            }
         }
+    }
+
+    /** Null in an ImageJ that has no folder. */
+    private static String thisFiji() {
+        String plugins = IJ.getDirectory("plugins");
+        return plugins == null ? System.getProperty("plugins.dir") : new File(plugins).getAbsoluteFile().getParent();
     }
 
     private static ResultsTable table(List<?> columns, List<?> rows) {

@@ -1,8 +1,8 @@
 package morula.menu;
 
-import ij.IJ;
 import java.awt.GraphicsEnvironment;
 import morula.MorulaException;
+import morula.corrector.Corrector;
 
 /** Plugins > Morula > Correct. */
 public final class Correct extends Command {
@@ -12,12 +12,8 @@ public final class Correct extends Command {
         Field results = form.results().under("Check the nuclei and their lineage, and repair them");
         form.fill();
         if (GraphicsEnvironment.isHeadless()) {
-            throw new MorulaException("Correct needs a screen. Without one, make the edits from Python: morula.correct.");
+            throw new MorulaException("Correct needs a screen. Without one, edit from Python: morula.correcting.");
         }
-        open(results.text());
-    }
-
-    static void open(String results) {
-        IJ.runPlugIn("morula.corrector.Corrector", results);
+        Corrector.open(results.text());
     }
 }

@@ -11,7 +11,7 @@ public final class Export extends Command {
         Form form = new Form(TITLE);
         Field results = form.results().under("Write the lineage for another program");
         Field format = form.choice("format", "Format", "trackmate", "mastodon", "ctc", "geff", "blastospim",
-                "blastospim-transforms", "registered");
+                "blastospim-transforms", "registered", "rois");
         Field output = form.folder("output", "Save as").following(results, changed -> "");
         output.hint("empty: in the results, under export");
         Field cellsOnly = form.flag("cells_only", "Leave out polar bodies and debris");

@@ -73,9 +73,10 @@ public final class Field {
         return value.isEmpty() ? null : Double.valueOf(value.replace(',', '.'));
     }
 
-    /** Windows's "Copy as path" puts quotes around a path. */
+    /** Windows's "Copy as path" puts quotes around a path, and a terminal's users write ~ for their home. */
     void set(String text) {
         value = text.trim().replaceAll("^\"([^\"]*)\"$", "$1");
+        value = value.startsWith("~/") ? System.getProperty("user.home") + value.substring(1) : value;
     }
 
     void check() {

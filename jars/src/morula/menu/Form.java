@@ -99,7 +99,7 @@ public final class Form {
             if (field.kind == Field.Kind.FLAG && field.flag()) {
                 Recorder.recordOption(field.key);
             } else if (field.text() != null) {
-                String text = Recorder.fixString(field.value);
+                String text = MacroOptions.inAscii(Recorder.fixString(field.value));
                 // The recorder adds brackets only around a space.
                 Recorder.recordOption(field.key, text.matches("[\\w.,]+|.* .*") ? text : "[" + text + "]");
             }

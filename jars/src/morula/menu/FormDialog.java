@@ -9,7 +9,6 @@ import java.awt.Checkbox;
 import java.awt.Choice;
 import java.awt.FlowLayout;
 import java.awt.Font;
-import java.awt.GridBagConstraints;
 import java.awt.GridBagLayout;
 import java.awt.Label;
 import java.awt.Panel;
@@ -61,8 +60,16 @@ final class FormDialog {
     }
 
     private void addText(Field field) {
-        int columns = field.kind == Field.Kind.TEXT ? TEXT_COLUMNS : PATH_COLUMNS;
-        TextField box = field.besideLast ? besideLast(field, columns) : inNewRow(field, columns);
+        int columns = field.kind == Field.Kind.TEXT ? TEXT_COLUMNS : PATH_COLUMNS / (field.besideLast ? 2 : 1);
+        // ImageJ's own field, which takes dropped files, is moved into a row that has room for more.
+        dialog.addStringField(field.label, field.value, columns);
+        TextField box = (TextField) last(dialog.getStringFields());
+        if (field.besideLast) {
+            row.add(dialog.getLabel());
+        } else {
+            row = new Panel(new FlowLayout(FlowLayout.LEFT, GAP, 0));
+            dialog.add(row, ((GridBagLayout) dialog.getLayout()).getConstraints(box));
+        }
         row.add(box);
         if (field.kind != Field.Kind.TEXT) {
             addButton("Folder...", box, () -> new DirectoryChooser(field.label).getDirectory());
@@ -78,23 +85,6 @@ final class FormDialog {
         }
         boxes.put(field, box);
         readers.put(field, box::getText);
-    }
-
-    /** ImageJ's own field, which takes dropped files, moved into a panel that has room for more. */
-    private TextField inNewRow(Field field, int columns) {
-        dialog.addStringField(field.label, field.value, columns);
-        TextField box = (TextField) last(dialog.getStringFields());
-        GridBagConstraints place = ((GridBagLayout) dialog.getLayout()).getConstraints(box);
-        row = new Panel(new FlowLayout(FlowLayout.LEFT, GAP, 0));
-        dialog.add(row, place);
-        return box;
-    }
-
-    private TextField besideLast(Field field, int columns) {
-        row.add(new Label(field.label));
-        TextField box = new TextField(field.value, columns);
-        box.addKeyListener(dialog);
-        return box;
     }
 
     private void addButton(String label, TextField box, Supplier<String> chooser) {

@@ -1,5 +1,10 @@
 package morula.menu;
 
+import ij.plugin.frame.Recorder;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.regex.Matcher;
@@ -32,7 +37,28 @@ final class MacroOptions {
                 at = endOfValue(options, option.start(2), closing);
                 value = options.substring(option.start(2) + 1, at - 1);
             }
-            field.set(value == null ? "true" : value);
+            field.set(value == null ? "true" : inUtf8(value));
+        }
+    }
+
+    /** The inside of a string for the recorder, which spoils a macro that has accents with a warning. */
+    static String inAscii(String text) {
+        StringBuilder ascii = new StringBuilder();
+        for (char c : text.toCharArray()) {
+            String format = c < 0x80 ? "%c" : Recorder.scriptMode() ? "\\u%04x"
+                    : c < 0x100 ? "\\%o" : "\"+fromCharCode(%d)+\"";
+            ascii.append(String.format(format, (int) c));
+        }
+        return ascii.toString();
+    }
+
+    /** ImageJ reads a macro file as Latin-1, although editors save it as UTF-8. Other text stays as it is. */
+    private static String inUtf8(String value) {
+        try {
+            ByteBuffer bytes = StandardCharsets.ISO_8859_1.newEncoder().encode(CharBuffer.wrap(value));
+            return StandardCharsets.UTF_8.newDecoder().decode(bytes).toString();
+        } catch (CharacterCodingException readRightly) {
+            return value;
         }
     }
 

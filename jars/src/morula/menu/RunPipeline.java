@@ -1,6 +1,5 @@
 package morula.menu;
 
-import ij.IJ;
 import ij.gui.GenericDialog;
 import ij.gui.NonBlockingGenericDialog;
 import java.util.ArrayList;
@@ -8,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import morula.Errors;
+import morula.corrector.Corrector;
 import morula.python.Message;
 
 /** Plugins > Morula > Run Pipeline. */
@@ -68,8 +68,7 @@ public final class RunPipeline extends Command {
         if (dialog.wasOKed()) {
             OpenReport.browse(reply.text("report"));
         } else if (!dialog.wasCanceled()) {
-            IJ.showStatus("Opening the corrector");
-            Correct.open(results);
+            Corrector.open(results);
         }
     }
 }

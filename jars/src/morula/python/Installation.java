@@ -1,10 +1,9 @@
 package morula.python;
 
-import java.io.File;
 import java.io.IOException;
-import java.net.URISyntaxException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import morula.Commands;
 import morula.MorulaException;
 
 /** Which Python to call: the one that `morula fiji install` wrote down beside the jar. */
@@ -23,9 +22,9 @@ final class Installation {
             return System.getProperty(PROPERTY);
         }
         try {
-            File jar = new File(Installation.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-            return new String(Files.readAllBytes(jar.toPath().resolveSibling(RECORD)), StandardCharsets.UTF_8).trim();
-        } catch (IOException | URISyntaxException error) {
+            byte[] record = Files.readAllBytes(Commands.jar().toPath().resolveSibling(RECORD));
+            return new String(record, StandardCharsets.UTF_8).trim();
+        } catch (IOException error) {
             throw new MorulaException("Morula does not know which Python to call: " + RECORD
                     + " is missing from the plugins folder. " + REMEDY);
         }

@@ -34,8 +34,8 @@ public final class Python implements AutoCloseable {
         try {
             process = new ProcessBuilder(python, "-P", "-X", "utf8", "-m", module).start();
         } catch (IOException error) {
-            throw new MorulaException("Cannot start Morula's Python, " + python + ". It may have been moved or removed. "
-                    + Installation.REMEDY);
+            throw new MorulaException("Cannot start Morula's Python, " + python + ". It may have been moved or "
+                    + "removed. " + Installation.REMEDY);
         }
         replies = new DataInputStream(new BufferedInputStream(process.getInputStream(), 1 << 16));
         listener.setDaemon(true);

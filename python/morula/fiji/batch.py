@@ -1,0 +1,87 @@
+"""`morula fiji batch`: the pipeline, then a user's macro, on many movies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.fiji.gateway import start_imagej
+from morula.fiji.macros import read_macro, run_macro
+from morula.images import VoxelSize
+from morula.images.naming import shared_folder
+from morula.pipeline.many import run_many
+from morula.pipeline.run import run
+from morula.progress import Progress, silent
+from morula.tables import write_table
+
+TABLE = "macro.csv"
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What became of the movies, by name."""
+
+    rows: pd.DataFrame
+    """The macro's Results tables, with the columns `embryo` and `t`."""
+    finished: tuple[str, ...]
+    failed: dict[str, str]
+    """The error messages."""
+
+
+def run_batch(
+    movies: str | Path | Sequence[str | Path],
+    output: str | Path,
+    macro: str | Path,
+    *,
+    voxel_size: VoxelSize | None = None,
+    interval: float | None = None,
+    fiji: str | Path | None = None,
+    download: bool = False,
+    progress: Progress = silent,
+) -> Batch:
+    """Run the pipeline on each movie into `output/NAME`, then `run_macro`; all rows go to `output/macro.csv`.
+
+    For signals, models and other options, give one settings file of `morula.run_many` in place of the movies.
+    A movie that fails does not stop the others, and a repeated call resumes the pipeline.
+    """
+    sources = [Path(movie) for movie in ([movies] if isinstance(movies, str | Path) else movies)]
+    has_settings = any(source.suffix.lower() == ".toml" for source in sources)
+    if not sources or (has_settings and (len(sources) > 1 or voxel_size or interval)):
+        raise MorulaError("Give either movies, or one settings file that holds all their options.")
+    output = Path(output)
+    read_macro(macro)  # A wrong macro or Fiji should stop the batch now, not after hours of segmenting.
+    start_imagej(fiji, download=download)
+    many = run_many(sources[0], output, progress=progress) if has_settings else None
+    named = dict.fromkeys(many.finished) if many else _named(sources)
+    tables, failed = {}, dict(many.failed) if many else {}
+    for name, movie in named.items():
+
+        def show(task: str, done: int, total: int, name: str = name) -> None:
+            progress(f"{name}: {task}", done, total)
+
+        try:
+            if movie:
+                run(movie, output / name, voxel_size=voxel_size, interval=interval, progress=show)
+            tables[name] = run_macro(output / name, macro, fiji=fiji, progress=show)
+        except MorulaError as error:
+            failed[name] = str(error)
+    rows = pd.DataFrame(columns=["embryo", "t"])
+    if tables:
+        rows = pd.concat(tables, names=["embryo"]).reset_index("embryo").reset_index(drop=True)
+        write_table(output / TABLE, rows)
+    return Batch(rows, tuple(tables), failed)
+
+
+def _named(movies: list[Path]) -> dict[str, Path]:
+    """By their own names; where those repeat, with the folders that tell them apart."""
+    paths = list(dict.fromkeys(movie.absolute() for movie in movies))
+    places = [path.parent if "*" in path.name else path if path.is_dir() else path.with_suffix("") for path in paths]
+    for names in (
+        [place.name for place in places],
+        ["_".join(place.relative_to(shared_folder(places)).parts) for place in places],
+    ):
+        if len({name.casefold() for name in names}) == len(paths):
+            return dict(zip(names, paths, strict=True))
+    raise MorulaError("Two of the movies would share a results folder. Name them in a settings file.")

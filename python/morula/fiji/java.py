@@ -1,0 +1,79 @@
+"""Java inside Python, with the jars of a Fiji or an ImageJ on this computer. Nothing here downloads anything."""
+
+import atexit
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import jpype
+import jpype.config
+
+from morula.errors import MorulaError
+from morula.fiji.installation import JAR, imagej_jars
+
+OLDEST_JAVA = 11
+JVM_LIBRARY = {"win32": "jvm.dll", "darwin": "libjvm.dylib"}.get(sys.platform, "libjvm.so")
+OPTIONS = (
+    "-XX:MaxRAMPercentage=50",  # Java's own limit, a quarter of the memory, is too little for a few whole frames.
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",  # Fiji patches ImageJ 1 as it loads.
+)
+
+
+def start_java(folder: Path, *, headless: bool) -> None:
+    """Start Java. A process can do so only once, so a later call only checks that it asks for the same."""
+    if jpype.isJVMStarted():
+        started_from = java_class("java.lang.System").getProperty("plugins.dir")
+        if started_from and Path(str(started_from)).resolve() not in (folder.resolve(), (folder / "plugins").resolve()):
+            raise MorulaError(f"Java is running with {started_from}. To use {folder}, start Python again.")
+        return
+    if not imagej_jars(folder):
+        raise MorulaError(f"{folder} has no ij.jar. Give the folder of a whole Fiji or ImageJ with --fiji.")
+    # Ours comes first, so that it matches this Python whichever version is installed in that folder.
+    found = [jar for place in ("jars", "plugins") for jar in sorted((folder / place).rglob("*.jar"))]
+    jars = [str(jar) for jar in dict.fromkeys([JAR, *imagej_jars(folder), *found])]
+    options = [*OPTIONS, f"-Djava.awt.headless={str(headless).lower()}"]
+    try:
+        jpype.startJVM(*options, jvmpath=_own_java(folder), classpath=jars, interrupt=False)
+    except (jpype.JVMNotFoundException, jpype.JVMNotSupportedException, OSError, RuntimeError) as error:
+        raise MorulaError(
+            f"Cannot start Java {OLDEST_JAVA} or newer, which Python needs to run {folder} ({error}). "
+            "Use the latest Fiji, which brings its own, or install Java and set JAVA_HOME."
+        ) from error
+    set_property("plugins.dir", folder)
+    set_property("morula.python", sys.executable)
+    # Ending Java would wait for ImageJ's threads, which never end. Left running, it must not call a dying Python.
+    jpype.config.destroy_jvm = False
+    atexit.register(java_class("org.jpype.ref.JPypeReferenceQueue").getInstance().stop)
+    if has_class("net.imagej.patcher.LegacyInjector"):
+        java_class("net.imagej.patcher.LegacyInjector").preinit()  # It is too late once any ImageJ class is used.
+
+
+def java_class(name: str) -> Any:
+    """A Java class, by its full name."""
+    if not jpype.isJVMStarted():
+        raise MorulaError("ImageJ is not running in this Python. Call morula.fiji.start() or imagej.init() first.")
+    return jpype.JClass(name)
+
+
+def set_property(name: str, value: str | Path) -> None:
+    """Set a system property. As an option at Java's start, a path could lose its accents."""
+    java_class("java.lang.System").setProperty(name, str(value))
+
+
+def has_class(name: str) -> bool:
+    """Whether the running Java has this class, without loading it."""
+    loader = java_class("java.lang.ClassLoader").getSystemClassLoader()
+    return loader.getResource(name.replace(".", "/") + ".class") is not None
+
+
+def _own_java(folder: Path) -> str | None:
+    """The newest Java that came with this Fiji or ImageJ, unless it is too old; None stands for the computer's."""
+    versions = {
+        library: int(version[1])
+        for release in (*folder.glob("java/**/release"), *folder.glob("jre/**/release"))
+        if (version := re.search(r'JAVA_VERSION="(\d+)', release.read_text(encoding="utf-8")))
+        for library in release.parent.glob(f"*/server/{JVM_LIBRARY}")
+    }
+    newest = max(versions, key=versions.__getitem__, default=None)
+    return str(newest) if newest and versions[newest] >= OLDEST_JAVA else None

@@ -1,0 +1,123 @@
+"""What the commands in Fiji's menu ask of Python. Its other half is `morula.menu.Job` in Java."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import morula
+from morula.errors import MorulaError
+from morula.fiji.child import Message, serve
+from morula.progress import Progress
+
+Fields = dict[str, Any]
+IN_DIALOG = {
+    "such as --voxel-size": 'under "Voxel size", such as',
+    "--voxel-size Z Y X": '"Voxel size"',
+    "--voxel-size": '"Voxel size"',
+    "--interval": '"Interval"',
+    "with --channel": "the channel",
+    "--model": '"Model"',
+    "--labels": '"Own labels"',
+    "--embryo": '"Embryo"',
+    "--cells-only": '"Leave out polar bodies and debris"',
+    "Give the folder named after -o": "Choose the folder that Run Pipeline made",
+    "with -o": 'under "Save as"',
+    "Give the folder of a Fiji with --fiji": "Use this command in Fiji, which has it",
+}
+"""Messages name the command line's options; a person in Fiji knows the dialog's fields."""
+
+
+def answer(request: Message, progress: Progress) -> Message:
+    """Do what the field `do` names. The reply's `lines` are for the Log window."""
+    jobs: dict[str, Callable[[Fields, Progress], Fields]] = {
+        "run": _run,
+        "report": _report,
+        "export": _export,
+        "compare": _compare,
+    }
+    try:
+        reply = jobs[request.fields["do"]](request.fields, progress)
+    except MorulaError as error:
+        raise MorulaError(_reworded(str(error))) from error
+    return Message(reply | {"lines": [_reworded(line) for line in reply["lines"]]})
+
+
+def _run(given: Fields, progress: Progress) -> Fields:
+    z, y, x = given["voxel_size"]
+    if None in (z, y, x) and (z, y, x) != (None, None, None):
+        raise MorulaError("The voxel size is not complete. Give all of z, y and x, or none.")
+    if given["embryo"] is not None and given["embryo"] % 1:
+        raise MorulaError(f"There is no embryo {given['embryo']}. Give a whole number.")
+    found = morula.run(
+        given["movie"],
+        given["results"],
+        voxel_size=None if z is None else (z, y, x),
+        interval=given["interval"],
+        channel=given["channel"],
+        signals=_signals(given["signals"], given["movie"]),
+        model=given["model"],
+        labels=given["labels"],
+        embryo=None if given["embryo"] is None else int(given["embryo"]),
+        progress=progress,
+    )
+    lines = [
+        f"Frames: {found.frames:,}. Nuclei: {found.nuclei:,}. Cells: {found.cells_first} to {found.cells_last}. "
+        f"Divisions: {found.divisions}. Doubtful places: {found.doubts}.",
+        *found.notes,
+        f"The results are in {found.folder.absolute()}",
+    ]
+    return {"lines": lines, "report": str(found.report and found.report.absolute())}
+
+
+def _signals(rows: list[list[str | None]], movie: str) -> dict[str, str]:
+    signals: dict[str, str] = {}
+    for number, (name, source, channel) in enumerate(rows, 1):
+        if source or channel:
+            if not name or name in signals:
+                raise MorulaError(f"Signal {number} has no name of its own. Give it one, such as Cdx2.")
+            signals[name] = (source or movie) + (f"#{channel}" if channel else "")
+        elif name:
+            raise MorulaError(f"Signal {number}, {name}, has no movie and no channel. Give one, or clear its name.")
+    return signals
+
+
+def _report(given: Fields, progress: Progress) -> Fields:
+    from morula.results import REPORT
+
+    # A finished report opens without writing: from a read-only archive too, or while the corrector has the folder.
+    results = morula.open_results(given["results"])
+    page = results.path / REPORT
+    if not (results.stage("report").key and page.is_file()):
+        page = morula.write_report(results.path, progress=progress)
+    return {"lines": [f"The report is {page.absolute()}"], "report": str(page.absolute())}
+
+
+def _export(given: Fields, progress: Progress) -> Fields:
+    output = given["output"] or Path(given["results"]) / "export" / given["format"]
+    written = morula.export_results(
+        given["results"], output, format=given["format"], cells_only=given["cells_only"], progress=progress
+    )
+    return {"lines": [f"Wrote {written.path.absolute()}", *written.notes]}
+
+
+def _compare(given: Fields, progress: Progress) -> Fields:
+    from morula.fiji.compare import compare_trackers
+
+    found = compare_trackers(
+        given["results"], given["truth"], fiji=given["fiji"], paper=given["paper"], progress=progress
+    )
+    table = found.as_text()
+    rows = table.to_numpy().tolist()
+    lines = [f"Link F1 {links}, division F1 {divisions}, {time} s: {name}" for name, links, divisions, time in rows]
+    lines += [*found.notes, f"The tables and the plot are in {found.plot.parent.absolute()}"]
+    return {"lines": lines, "plot": str(found.plot.absolute()), "columns": list(table), "rows": rows}
+
+
+def _reworded(message: str) -> str:
+    options = "|".join(map(re.escape, IN_DIALOG))
+    return re.sub(rf"(?<= )({options})(?![\w/\\-])", lambda found: IN_DIALOG[found[0]], message)
+
+
+if __name__ == "__main__":
+    serve(answer)

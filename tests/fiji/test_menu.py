@@ -1,0 +1,194 @@
+"""Plugins > Morula, in a plain ImageJ: as macros without a screen, and with dialogs."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import get_args
+
+import numpy as np
+import pytest
+import tifffile
+
+import morula
+from morula.fiji import install
+from morula.images.klb import write_klb
+from morula.pipeline.export import Format
+from tests.fiji.desktop import is_running, wait_for
+from tests.images.volumes import noise
+
+RUN = """all = getArgument(); cut = indexOf(all, "|");
+run(substring(all, 0, cut) + "...", substring(all, cut + 1)); return "finished";"""
+
+
+def printed(imagej, macro, argument):
+    """What a macro returns, and what ImageJ prints meanwhile."""
+    imagej.output.clear()
+    return imagej.run(macro, argument), "\n".join(imagej.output)
+
+
+def refusal(imagej, command, options):
+    result, output = printed(imagej, RUN, f"{command}|{options}")
+    assert result != "finished" and "Exception" not in output
+    return output
+
+
+@pytest.fixture(scope="module")
+def results(headless, embryo_folder):
+    folder = embryo_folder / 'out "é"'
+    signal = f"name1=[Cdx2 é] signal1=[{embryo_folder}/signal]"
+    options = f"movie=[{embryo_folder}/images] results=[{folder}] interval=7,5 {signal}"
+    result, output = printed(headless, RUN, f"Run Pipeline|{options}")
+    assert result == "finished" and "3 of 3" in output, output
+    return folder
+
+
+def test_run_pipeline(results, headless):
+    found = morula.open_results(results)
+    assert (found.manifest.frames, found.manifest.interval_min, len(found.nuclei())) == ([1, 2, 3], 7.5, 24)
+    assert list(found.manifest.signals) == ["Cdx2 é"]
+    wait_for(lambda: not headless.children())
+
+
+def test_export_and_open_report(results, headless):
+    assert headless.run(RUN, f"Export|results=[{results}] cells_only format=mastodon") == "finished"
+    assert len((results / "export/mastodon.csv").read_text().splitlines()) == 25
+    (results / "report.html").unlink()
+    assert headless.run(RUN, f"Open Report|results=[{results}]") == "finished"
+    assert (results / "report.html").is_file()
+
+
+def test_a_macro_file_may_have_accents(headless, tmp_path):
+    write_klb(tmp_path / "é 胚.klb", noise((3, 4, 5)))
+    macro = f'run("Open KLB...", "open=[{tmp_path}/é 胚.klb]"); title = getTitle(); close(); return title;'
+    (tmp_path / "a.ijm").write_text(macro, encoding="utf-8")
+    assert headless.run("return runMacro(getArgument());", tmp_path / "a.ijm") == "é 胚.klb"
+
+
+def test_export_offers_every_format(headless):
+    offered = re.search(r"Choose from \[(.*)]", refusal(headless, "Export", "results=x format=pdf"))[1]
+    assert set(offered.split(", ")) == set(get_args(Format))
+
+
+@pytest.mark.parametrize(
+    ("command", "options", "message"),
+    [
+        ("Run Pipeline", "movie=a", '"Results folder" is empty'),
+        ("Run Pipeline", "movie=a results=b intervall=5", "unknown option, intervall=5"),
+        ("Run Pipeline", "movie=my movie results=b", r"Put \[ ] around"),
+        ("Run Pipeline", "movie=[a results=b", "lack a ]"),
+        ("Run Pipeline", "movie=a results=b interval=15min", "not a number"),
+        ("Run Pipeline", "movie=a results=b voxel_z=2", "not complete"),
+        ("Run Pipeline", "movie=a results=b name2=Cdx2", "no movie and no channel"),
+        ("Open Report", "results=[no [1] t=5]", r"no \[1] t=5 is not a results folder.*Run Pipeline"),
+        ("Correct", "results=a", "needs a screen"),
+        ("Open KLB", "", "needs its options"),
+    ],
+)
+def test_a_mistake_stops_the_macro_with_one_plain_line(headless, command, options, message):
+    assert re.fullmatch(f"Morula: .*{message}.*", refusal(headless, command, options))
+
+
+def script(imagej, imagej_folder, name, argument):
+    return printed(imagej, (imagej_folder / "plugins/Morula" / name).read_text(), argument)[1]
+
+
+def test_the_script_that_converts_klb(headless, imagej_folder, tmp_path):
+    write_klb(tmp_path / "a [é].klb", voxels := noise((3, 20, 30)), (2, 0.5, 0.5))
+    write_klb(tmp_path / "b.klb", voxels)
+    (tmp_path / "b.tif").write_text("mine")
+    assert "saved 1 " in script(headless, imagej_folder, "Convert_KLB_to_TIFF.ijm", f"{tmp_path}|{tmp_path}")
+    np.testing.assert_array_equal(tifffile.imread(tmp_path / "a [é].tif"), voxels)
+    assert morula.open_movie(tmp_path / "a [é].tif").voxel_size == (2, 0.5, 0.5)
+    assert (tmp_path / "b.tif").read_text() == "mine"
+
+
+def test_the_script_for_many_movies(headless, imagej_folder, embryo_folder, results, tmp_path):
+    shutil.copytree(embryo_folder / "images", tmp_path / "embryo é")
+    shutil.copytree(results, tmp_path / "done" / "earlier")
+    argument = f"{tmp_path}|{tmp_path}/done|interval=10"
+    assert "finished 1 movies" in script(headless, imagej_folder, "Run_Pipeline_on_Many_Movies.ijm", argument)
+    assert morula.open_results(tmp_path / "done/embryo é").manifest.interval_min == 10
+
+
+def boxes(imagej, title):
+    return [part for part in imagej.window(title) if part.kind.endswith("TextField")]
+
+
+def test_a_person_runs_the_pipeline_and_records_it(start_imagej, embryo_folder, tmp_path, monkeypatch):
+    browser = tmp_path / "xdg-open"
+    browser.write_text('#!/bin/sh\nprintf %s "$1" > "$0.url"\n')
+    browser.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    movie = shutil.copytree(embryo_folder / "images", tmp_path / 'my "best" é 胚 [1]')
+    imagej = start_imagej()
+    imagej.choose("Record...")
+    imagej.window("Recorder")
+    imagej.run('call("ij.Prefs.set", "morula.movie", getArgument());', str(movie)[:-4])
+    imagej.choose("Run Pipeline...")
+    imagej.click(boxes(imagej, "Run Pipeline")[0])
+    imagej.xdotool("key", "End", "type", " [1]")
+    wait_for(lambda: boxes(imagej, "Run Pipeline")[1].text == f"{movie}_morula")
+    imagej.press("Run Pipeline", "OK")
+
+    assert "Cells: 8 to 8" in imagej.text("Run Pipeline: finished")
+    imagej.press("Run Pipeline: finished", "Open report")
+    report = Path(f"{movie}_morula/report.html")
+    wait_for(lambda: (url := browser.with_suffix(".url")).exists() and url.read_text() == report.as_uri())
+
+    recorded = next(part.text for part in imagej.window("Recorder") if part.kind == "TextArea")
+    imagej.run(recorded)
+    assert imagej.run('return getInfo("log");').count(f"The results are in {report.parent}\n") == 2
+    imagej.choose("Compare with TrackMate...")
+    assert boxes(imagej, "Compare with TrackMate")[0].text == str(report.parent)
+    imagej.click(next(part for part in imagej.window("Compare with TrackMate") if part.kind == "Checkbox"))
+    imagej.press("Compare with TrackMate", "OK")
+    imagej.window("trackers.png")
+    imagej.window("Morula comparison")
+    assert "TrackMate was not run" in imagej.run('return getInfo("log");')
+
+
+@pytest.fixture
+def own_imagej(imagej_folder, tmp_path, monkeypatch):
+    """A second installation, which a test may break."""
+    monkeypatch.setattr("platformdirs.user_config_path", lambda name, **_: tmp_path)
+    return install(shutil.copytree(imagej_folder, tmp_path / "ImageJ"))
+
+
+def test_a_python_that_is_cancelled_missing_dying_or_orphaned(start_imagej, own_imagej, tmp_path):
+    stuck = tmp_path / "python"
+    stuck.write_text(f"#!/bin/sh\nexec '{sys.executable}' '{Path(__file__).with_name('endless.py')}'\n")
+    stuck.chmod(0o755)
+    record = own_imagej / "plugins/morula-python.txt"
+    imagej = start_imagej(own_imagej)
+
+    def start_work():
+        record.write_text(str(stuck))
+        macro = imagej.start(RUN, "Export|results=x")
+        wait_for(lambda: "Working: 1 of 2" in imagej.text("Export: working"))
+        return macro, imagej.children()
+
+    def dismiss(macro, *words):
+        assert all(word in imagej.text("Morula") for word in words)
+        imagej.press("Morula", "OK")
+        assert macro.result(10) != "finished"
+
+    macro, processes = start_work()
+    imagej.press("Export: working", "Cancel")
+    assert macro.result(10) != "finished" and len(processes) == 2
+    wait_for(lambda: not any(map(is_running, processes)) and not imagej.widgets("Export: working|Morula"))
+
+    macro, (python, worker) = start_work()
+    python.kill()
+    worker.kill()
+    dismiss(macro, "stopped unexpectedly")
+
+    record.write_text(str(tmp_path / "gone"))
+    dismiss(imagej.start(RUN, "Export|results=x"), "Cannot start Morula's Python", "morula fiji install")
+    record.unlink()
+    dismiss(imagej.start(RUN, "Export|results=x"), "which Python", "morula fiji install")
+
+    _, processes = start_work()
+    imagej.process.kill()
+    wait_for(lambda: not any(map(is_running, processes)))

@@ -1,0 +1,78 @@
+"""The jar, and its installation."""
+
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from morula import MorulaError
+from morula.fiji import install
+from morula.fiji.installation import JAR, describe, find_fiji
+from tests.fiji.conftest import DEBIAN_IJ, need
+from tests.movies import command
+
+ROOT = Path(__file__).parents[2]
+JAVA_8 = 52
+
+
+def test_the_jar_matches_its_source():
+    need("javac", DEBIAN_IJ)
+    check = subprocess.run([sys.executable, ROOT / "jars/build.py", "--check"], capture_output=True, text=True)
+    assert check.returncode == 0, check.stderr
+
+
+def test_the_jar_is_for_java_8():
+    with zipfile.ZipFile(JAR) as jar:
+        assert {jar.read(name)[7] for name in jar.namelist() if name.endswith(".class")} == {JAVA_8}
+
+
+@pytest.fixture
+def plain(tmp_path, monkeypatch):
+    monkeypatch.delenv("FIJI_DIR", raising=False)
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    monkeypatch.setattr("platformdirs.user_config_path", lambda name, **_: tmp_path / name)
+    folder = tmp_path / "Image J [é]"
+    folder.mkdir()
+    (folder / "ij.jar").touch()
+    return folder
+
+
+def test_install_copies_the_plugin_and_names_this_python(plain):
+    assert "Plugins > Morula" in command("fiji", "install", plain).stdout
+    plugins = plain / "plugins"
+    assert (plugins / JAR.name).read_bytes() == JAR.read_bytes()
+    assert (plugins / "morula-python.txt").read_text().strip() == sys.executable
+    assert {path.name for path in (plugins / "Morula").iterdir()} == {p.name for p in (ROOT / "fiji-scripts").iterdir()}
+
+
+def test_the_folder_is_remembered_unless_another_is_named(plain, tmp_path, monkeypatch):
+    assert find_fiji() is None
+    install(plain)
+    assert find_fiji() == plain
+    (tmp_path / "other/plugins").mkdir(parents=True)
+    monkeypatch.setenv("FIJI_DIR", str(tmp_path / "other"))
+    assert (find_fiji(), find_fiji(plain)) == (tmp_path / "other", plain)
+
+
+def test_a_plugin_of_another_version_is_noticed(plain):
+    install(plain)
+    assert "has this Morula" in describe()
+    (plain / "plugins" / JAR.name).write_bytes(b"older")
+    assert "morula fiji install" in describe()
+
+
+def test_another_kind_of_folder_is_refused_and_left_alone(tmp_path):
+    with pytest.raises(MorulaError, match="not a Fiji"):
+        install(tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_wheel_installs_the_plugin(plain, tmp_path):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    assert command("fiji", "install", plain, cwd=tmp_path / "site").returncode == 0
+    assert (plain / "plugins" / JAR.name).read_bytes() == JAR.read_bytes()
+    assert list((plain / "plugins/Morula").glob("*.ijm"))

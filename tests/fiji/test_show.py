@@ -1,0 +1,46 @@
+"""ImageJ with its windows, started by `morula correct`."""
+
+import os
+import subprocess
+
+import psutil
+import pytest
+
+import morula
+from tests.fiji.desktop import PATIENCE, is_running, wait_for
+from tests.movies import MORULA, command
+
+
+@pytest.fixture(scope="module")
+def results(embryo_folder):
+    return morula.track_nuclei(embryo_folder / "truth", embryo_folder / "shown").folder
+
+
+@pytest.mark.parametrize("installation", ["imagej_folder", "real_fiji"])
+def test_the_command_lasts_until_imagej_is_quit(installation, request, results, display, tmp_path):
+    fiji = request.getfixturevalue(installation)
+    environment = {**os.environ, "DISPLAY": display, "JAVA_TOOL_OPTIONS": f"-Duser.home={tmp_path}"}
+
+    def xdotool(*arguments):
+        return subprocess.run(["xdotool", *arguments], env=environment, capture_output=True, text=True).stdout.split()
+
+    def window(title):
+        return wait_for(lambda: python.poll() is None and xdotool("search", "--onlyvisible", "--name", title))[0]
+
+    with subprocess.Popen([*MORULA, "correct", results, "--fiji", fiji], env=environment) as python:
+        try:
+            window("shown")
+            children = psutil.Process(python.pid).children()
+            main = window("ImageJ$")
+            xdotool("windowraise", main, "mousemove", "--window", main, "20", "10", "click", "1", "sleep", "0.5")
+            xdotool("key", "Up", "Return")  # The last entry of File is Quit.
+            assert python.wait(PATIENCE) == 0
+        finally:
+            python.kill()
+    assert children
+    wait_for(lambda: not any(map(is_running, children)))
+
+
+def test_no_screen_is_one_plain_line(results, imagej_folder):
+    done = command("correct", results, "--fiji", imagej_folder, env={**os.environ, "DISPLAY": ""})
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "no screen" in done.stderr
