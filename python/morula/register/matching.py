@@ -8,14 +8,14 @@ from scipy.spatial import KDTree
 
 from morula.register.rigid import Floats, fit, move
 
-UNMATCHED = 0.03
-"""The share of nuclei with no partner: daughters, and false or missed nuclei."""
+UNMATCHED = 0.007
+"""The odds that a nucleus has no partner although the frame before has one to spare."""
 ROOM = 4.0
 """Cubic spacings in which a nucleus with no partner could be."""
 SIZE_CHANGE, SIZE_SPREAD = 0.15, 0.45
 """Log volume: the usual change between frames, and the spread among unrelated nuclei."""
-JOLT, JOLTED = 2.0, 0.1
-"""How many times further than usual the nuclei move in some frames, and the share of such frames."""
+JOLTS, JOLT_SHARES = (1.0, 1.8, 3.2), (0.9, 0.09, 0.01)
+"""How many times further than usual the nuclei move in some frames, and the shares of such frames."""
 MATCH_WIDTH = 0.3
 """Spacings. In a least-squares fit, a pair this far apart has half the weight."""
 
@@ -50,17 +50,20 @@ class Matchings:
         weights = 1 / (1 + (self.distance / (MATCH_WIDTH * self.target.spacing)) ** 2)
         return fit(self.source.points, self.target.points[self.partner], weights)
 
-    def scores(self, step: float, jolted: float = JOLTED) -> Floats:
+    def scores(self, step: float, shares: tuple[float, ...] = JOLT_SHARES) -> Floats:
         """Log-likelihoods against no relation between the frames, if nuclei move by about `step` along each axis."""
         odds = np.full(self.distance.shape, ROOM * self.target.spacing**3)
         if self.source.log_volumes is not None and self.target.log_volumes is not None:
             change = (self.source.log_volumes - self.target.log_volumes[self.partner]) / SIZE_CHANGE
             odds *= 0.2 + 0.8 * SIZE_SPREAD / SIZE_CHANGE * (1 + change**2 / 4) ** -2.5
+        # A looser fit also holds for more of the transforms around it, in each of their six numbers.
         each = [
-            np.log(share) + np.log(UNMATCHED + (1 - UNMATCHED) * odds * student(self.distance, jolt * step)).sum(1)
-            for jolt, share in ((1.0, 1 - jolted), (JOLT, jolted))
+            np.log(share * jolt**6)
+            + np.log(UNMATCHED + (1 - UNMATCHED) * odds * student(self.distance, jolt * step)).sum(1)
+            for jolt, share in zip(JOLTS, shares, strict=True)
         ]
-        scores: Floats = np.logaddexp.reduce(each)
+        newcomers = max(len(self.source.points) - len(self.target.points), 0)
+        scores: Floats = np.logaddexp.reduce(each) - newcomers * np.log(UNMATCHED)
         return scores
 
 

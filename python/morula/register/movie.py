@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
-from morula.register.matching import JOLT, Cloud, Matchings, student
+from morula.register.matching import Cloud, Matchings, student
 from morula.register.pair import candidates
 from morula.register.rigid import Floats, fit, move, turn
 from morula.register.strain import strain_cost, strained
@@ -17,12 +17,15 @@ from morula.register.strain import strain_cost, strained
 TYPICAL_STEP, SMALLEST_STEP = 0.12, 0.04
 """Spacings along one axis: the prior for a nucleus's own motion between frames, and its floor."""
 SMALL_TURN_RAD, RIVAL_RAD = np.radians(4), np.radians(25)
-SKIP_WEIGHT = 0.5
+TRUST = 0.7
+"""What the score of a matching counts for: it takes the nuclei to move independently, and they do not."""
+SKIP_WEIGHT = 0.2
 """What the fit between a frame's two neighbours counts for: it partly repeats the evidence of the pairs."""
 CLOSE_CALL_NATS, HOPELESS_NATS = 3.0, 15.0
 NEARBY_FRAMES = 7
 STRAINED_BELOW, JUNK_BELOW = 0.7, 0.3
 """Of the movie's usual score for a nucleus: where to allow for a change of shape, and where to give a frame up."""
+STRAINED_JOLT_SHARES = (0.2, 0.5, 0.3)
 FEWEST_STRAINED = 8
 """An affine map lays fewer nuclei onto almost anything."""
 
@@ -70,7 +73,8 @@ def register(clouds: Sequence[Cloud]) -> Registration:
         best = int(total.argmax())
         rivals = turn(np.linalg.inv(option.transforms[best]) @ option.transforms) > RIVAL_RAD
         poses[b] = poses[a] @ option.transforms[best]
-        close[b] = b in passed_over or (total[rivals] > total[best] - CLOSE_CALL_NATS).any()
+        margin = CLOSE_CALL_NATS if pairs.quality(a, b) > 0 else HOPELESS_NATS
+        close[b] = b in passed_over or (total[rivals] > total[best] - margin).any()
         if b == a + 1:
             partners[b] = option.partners[best]
     return Registration(np.linalg.inv(poses[0]) @ poses, close, partners)
@@ -116,8 +120,8 @@ class _Pairs:
             starts = np.concatenate([np.eye(4)[None], transforms])
             found.append(Matchings(strained(starts, source.points, target.points, target.spacing), source, target))
             transforms = np.concatenate([transforms, found[1].refitted()])
-            cost = strain_cost(found[1].transforms, source.points, JOLT * step)
-            scores = np.r_[scores, found[1].scores(step, jolted=0.9) - cost]
+            cost = strain_cost(found[1].transforms, source.points, 2 * step)
+            scores = np.r_[scores, found[1].scores(step, STRAINED_JOLT_SHARES) - cost]
         moving, fixed = self._known(a, b)
         scores += np.log(student(np.linalg.norm(move(transforms, moving) - fixed, axis=2), step)).sum(1)
         partners = [np.where(each.distance < target.spacing / 2, each.partner, -1) for each in found]
@@ -134,7 +138,7 @@ def _with_turn_priors(options: list[_Options]) -> list[_Options]:
     tumbling, scale = 0.2, SMALL_TURN_RAD
     for _ in range(3):
         small = [(1 - tumbling) * 8 * np.pi**2 * student(angle, scale) for angle in angles]
-        totals = [option.scores + np.log(each + tumbling) for option, each in zip(options, small, strict=True)]
+        totals = [TRUST * option.scores + np.log(each + tumbling) for option, each in zip(options, small, strict=True)]
         best = [int(total.argmax()) for total in totals]
         is_small = np.array([each[k] / (each[k] + tumbling) for each, k in zip(small, best, strict=True)])
         turns = np.array([angle[k] for angle, k in zip(angles, best, strict=True)])

@@ -10,8 +10,8 @@ from morula.register.rigid import Floats, move, rigid
 
 STRAIN = 0.15
 """The usual relative change in length, when there is one."""
-COLLAPSING = 0.05
-"""The share of frames in which there is one."""
+COLLAPSING = 0.2
+"""The share of ill-fitting frames in which there is one."""
 WIDTHS = np.geomspace(0.6, 0.15, 10)
 """The kernel's width in each iteration, in spacings."""
 NEAREST = 6

@@ -1,7 +1,6 @@
 """The events that are worth weighing."""
 
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -10,53 +9,60 @@ from morula.track.events import Events, Kind
 from morula.track.model import Model
 from morula.track.pins import Constraints
 from morula.track.scene import NONE, Mask, Rows
+from morula.track.solve import rough_prices
 
-NEAREST = (7, 2, 2, 1, 1, 1)
+NEAREST = (7, 3, 2, 1, 1, 1)
 """How many nuclei may be a nucleus's child in each of the following frames."""
 LINK_CHOICES = 5
 """Of those in the next frame, how many may be the same cell. Daughters land further away."""
-LOPSIDED = 1.5
-"""Spacings from a mother to the middle of her daughters, beyond which a division is not weighed."""
-HOPELESS_NATS = 3.0
-"""An event is dropped if ending and starting tracks instead would be this much cheaper."""
+LOPSIDED = (1.2, 0.6)
+"""Spacings from a mother to the middle of her daughters, beyond which a division is not weighed: if both are in the
+next frame, and if not."""
+HOPELESS_NATS = 9.0
+"""An event is dropped if it costs this much more than its slots are worth in a lineage without divisions."""
+MOTHERS_AT_ONCE = 2000
+"""Bounds the memory for weighing divisions."""
 
 
 def propose(model: Model, pins: Constraints, open_parent: Mask, open_child: Mask) -> Events:
     """The allowed events among the nuclei whose child, or whose parent, is to be decided."""
-    scene = model.scene
     parents, children = np.flatnonzero(open_parent), np.flatnonzero(open_child)
     both = np.flatnonzero(open_parent & open_child)
-    entry, exit_ = np.zeros((2, scene.size))
-    entry[children], exit_[parents] = model.entry(children), model.exit(parents)
     reachable = _reachable(model, parents, children)
     _put_pinned_first(reachable, parents, children, pins)
-    pinned = (pins.child_count > 0) | pins.divides
-
     row, column = np.nonzero(reachable != NONE)
     wanted = (column < LINK_CHOICES) | (column >= NEAREST[0])
     parent, child = parents[row[wanted]], reachable[row, column][wanted]
-    links = Events.of(Kind.LINK, model.link(parent, child), parent, child)
-    links = links[(links.cost < exit_[parent] + entry[child] + HOPELESS_NATS) | pinned[parent]]
-
-    # One daughter may be missed at first, so the second comes from the next frame or the one after.
-    first, second = np.array([pair for pair in combinations(range(sum(NEAREST[:2])), 2) if pair[0] < NEAREST[0]]).T
-    offset = ((model.position[reachable] - model.motion.ahead[parents, None]) / scene.spacing[parents, None, None]).T
-    balanced = sum((axis[first] + axis[second]) ** 2 for axis in offset).T < (2 * LOPSIDED) ** 2
-    wanted = (balanced | pinned[parents, None]) & (reachable[:, first] != NONE) & (reachable[:, second] != NONE)
-    row, pair = np.nonzero(wanted)
-    parent, child, sister = parents[row], reachable[row, first[pair]], reachable[row, second[pair]]
-    divisions = Events.of(Kind.DIVISION, model.division(parent, child, sister), parent, child, sister)
-    divisions = divisions[(divisions.cost < exit_[parent] + entry[child] + entry[sister]) | pinned[parent]]
-
-    events = Events.join(
-        links,
-        divisions,
-        Events.of(Kind.ENTRY, entry[children], child=children),
-        Events.of(Kind.EXIT, exit_[parents], parent=parents),
+    simple = Events.join(
+        Events.of(Kind.LINK, model.link(parent, child), parent, child),
+        Events.of(Kind.ENTRY, model.entry(children), child=children),
+        Events.of(Kind.EXIT, model.exit(parents), parent=parents),
         Events.of(Kind.FALSE, model.false(both), both, both),
     )
+    simple = simple[pins.allow(simple)]
+    price = rough_prices(simple, 2 * model.scene.size + 1)  # The last, zero, answers for NONE.
+    pinned = (pins.child_count > 0) | pins.divides
+
+    def hopeful(events: Events) -> Events:
+        cheap = events.cost - price[events.slots].sum(1) < HOPELESS_NATS
+        return events[cheap | pinned[events.parent] | (events.kind >= Kind.ENTRY)]
+
+    blocks = (slice(start, start + MOTHERS_AT_ONCE) for start in range(0, len(parents), MOTHERS_AT_ONCE))
+    divisions = (_divisions(model, parents[block], reachable[block], pinned) for block in blocks)
+    events = Events.join(hopeful(simple), *map(hopeful, divisions))
     events = events[pins.allow(events)]
     return replace(events, cost=events.cost + pins.penalty(events))
+
+
+def _divisions(model: Model, mothers: Rows, reachable: Rows, pinned: Mask) -> Events:
+    """The mother may be missed at the last, or a daughter at first, so daughters come from the next two frames."""
+    first, second = np.triu_indices(sum(NEAREST[:2]), 1)
+    offset = (model.position[reachable] - model.motion.ahead[mothers, None]) / model.scene.spacing[mothers, None, None]
+    lopsided = np.sqrt(sum((axis[first] + axis[second]) ** 2 for axis in offset.T)).T / 2
+    wanted = (lopsided < np.where(second < NEAREST[0], *LOPSIDED)) | pinned[mothers, None]
+    row, pair = np.nonzero(wanted & (reachable[:, first] != NONE) & (reachable[:, second] != NONE))
+    mother, child, sister = mothers[row], reachable[row, first[pair]], reachable[row, second[pair]]
+    return Events.of(Kind.DIVISION, model.division(mother, child, sister), mother, child, sister)
 
 
 def _reachable(model: Model, parents: Rows, children: Rows) -> Rows:

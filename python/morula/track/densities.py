@@ -35,7 +35,14 @@ def learnt_middle(values: Floats, prior: float, worth: float) -> float:
 
 def either(*costs: Floats) -> Floats:
     """The cost of something that can come about in any of these ways."""
-    return -np.logaddexp.reduce(np.negative(costs))
+    least: Floats = np.minimum.reduce(costs)
+    return least - np.log(sum(np.exp(least - cost) for cost in costs))
+
+
+def dot(a: Floats, b: Floats) -> Floats:
+    """Row by row, several times faster than a sum along the rows."""
+    products: Floats = np.einsum("ni,ni->n", a, b)
+    return products
 
 
 def sum_by(group: Rows, values: Floats, groups: int) -> Floats:
@@ -48,14 +55,15 @@ class Scatter:
     """A 3x3 scatter matrix for each frame, or for each of anything else."""
 
     def __init__(self, matrices: Floats) -> None:
-        self.matrices, self._inverse = matrices, np.linalg.inv(matrices)
+        self.matrices, self._whiten = matrices, np.linalg.inv(np.linalg.cholesky(matrices))
         self.log_volume: Floats = np.linalg.slogdet(matrices)[1] / 2
 
     def squared(self, frame: Rows, vectors: Floats) -> Floats:
         """Squared Mahalanobis lengths."""
-        squared: Floats = np.einsum("nij,ni,nj->n", self._inverse[frame], vectors, vectors)
-        return squared
+        white = np.einsum("nij,nj->ni", self._whiten.take(frame, 0), vectors)
+        return dot(white, white)
 
     def direction_cost(self, frame: Rows, directions: Floats) -> Floats:
         """Of unit vectors under the angular central Gaussian, beyond their cost if all directions were alike."""
-        return 1.5 * np.log(self.squared(frame, directions) + 1e-6) + self.log_volume[frame]
+        unit = dot(directions, directions) > 0.5  # Two nuclei in one place have no direction between them.
+        return np.where(unit, 1.5 * np.log(self.squared(frame, directions) + 1e-12) + self.log_volume[frame], 0)

@@ -6,7 +6,7 @@ Each constant is a prior, which gives way to the movie's own divisions as they a
 import numpy as np
 
 from morula.register.rigid import Floats
-from morula.track.densities import Scatter, learnt_middle, learnt_scale, student_cost
+from morula.track.densities import Scatter, dot, learnt_middle, learnt_scale, student_cost
 from morula.track.links import Links
 from morula.track.motion import Motion
 from morula.track.scene import Rows
@@ -20,9 +20,9 @@ SHRINKING = 0.5
 """How closely the separation follows the spacing through a movie, as an exponent."""
 NEAREST_SISTERS = 0.35
 """Of the usual separation. Nuclei have a size, so sisters grow no likelier as they come nearer than this."""
-OFF_CENTRE, OFF_CENTRE_LOG_SPREAD = 0.13, 0.3
+OFF_CENTRE, OFF_CENTRE_LOG_SPREAD = 0.11, 0.3
 """Spacings along one axis, from the mother to the middle of her daughters, beyond the noise of any step."""
-ALONG_SPINDLE = 1.3
+ALONG_SPINDLE = 1.5
 """How many times further off centre they are along the line between them."""
 RECOIL = -0.2
 """The share of her last step by which the middle of the daughters follows a mother."""
@@ -30,6 +30,9 @@ PARTING = 0.05
 """Of their separation: how far each daughter goes on outwards in the next frame."""
 MITOTIC_STEP = 1.6
 """How many times further than usual a cell moves just before and after a division."""
+ROUNDING, ROOMIEST = 2.5, 1.4
+"""A dividing cell rounds up and keeps its neighbours off: its odds grow with this power of the distance to the
+nearest, up to so many spacings."""
 
 
 class Mitosis:
@@ -58,6 +61,8 @@ class Mitosis:
         self._mitotic = learnt_scale(motion.squared[steps.own][steps.beside_division], MITOTIC_STEP, worth, 3)
         calm = student_cost(motion.squared, self._mitotic, 3) - student_cost(motion.squared, 1.0, 3)
         self._as_mother, self._as_daughter = steps.before(calm), steps.after(calm)
+        elbow_room = np.log(np.clip(scene.distances[:, 0] / scene.spacing, 1 / ROOMIEST, ROOMIEST))
+        self._as_mother -= ROUNDING * (elbow_room - elbow_room.mean())
 
         unit = usual * (scene.frame_spacing[:, None, None] / usual) ** SHRINKING
         deviations = np.linspace(-6, 3, 13)
@@ -69,7 +74,7 @@ class Mitosis:
     def measure(self, mother: Rows, child: Rows, sister: Rows) -> tuple[Floats, Floats, Floats]:
         """The direction and distance from sister to child, and their middle's offset from the mother."""
         a, b = self.motion.surprise(mother, child), self.motion.surprise(mother, sister)
-        separation = np.linalg.norm(a - b, axis=1) + 1e-6
+        separation = np.sqrt(dot(a - b, a - b)) + 1e-6
         return (a - b) / separation[:, None], separation, (a + b) / 2
 
     def cost(self, mother: Rows, axis: Floats, separation: Floats, middle: Floats) -> Floats:
@@ -84,13 +89,15 @@ class Mitosis:
         """What the mother's last steps and the daughters' first cost as such, beyond what they cost as usual steps."""
         cost: Floats = self._as_mother[mother] + self._as_daughter[child] + self._as_daughter[sister]
         for daughter, outwards in (child, span), (sister, -span):
-            step, frame = self._step_out[daughter], self.scene.frame[daughter]
+            step, frame = self._step_out.take(daughter, 0), self.scene.frame[daughter]
             parting, still = (self.motion.scatter.squared(frame, step - k * outwards) for k in (self._parting, 0))
-            cost += step.any(1) * (student_cost(parting, self._mitotic, 3) - student_cost(still, self._mitotic, 3))
+            cost += (dot(step, step) > 0) * (
+                student_cost(parting, self._mitotic, 3) - student_cost(still, self._mitotic, 3)
+            )
         return cost
 
     def _middle_cost(self, scatter: Scatter, mother: Rows, middle: Floats, axis: Floats) -> Floats:
-        frame, offset = self.scene.frame[mother], middle - self._recoil * self._step_into[mother]
-        offset -= axis * (offset * axis).sum(1, keepdims=True) * (1 - 1 / ALONG_SPINDLE)
+        frame, offset = self.scene.frame[mother], middle - self._recoil * self._step_into.take(mother, 0)
+        offset -= axis * dot(offset, axis)[:, None] * (1 - 1 / ALONG_SPINDLE)
         volume: Floats = scatter.log_volume[frame] + np.log(ALONG_SPINDLE)
         return student_cost(scatter.squared(frame, offset), 1.0, 3) + volume

@@ -16,6 +16,9 @@ from morula.track.scene import Rows, Scene
 from morula.track.steps import Steps
 from morula.track.traits import BRIGHTNESS, VOLUME, Plate, Trait
 
+DIVISION_FAVOUR_NATS = 1.5
+"""Rates that are counted from one best lineage leave out the doubtful divisions, which this puts back."""
+
 
 class Model:
     def __init__(self, scene: Scene, poses: Floats, belief: Belief) -> None:
@@ -50,11 +53,12 @@ class Model:
         axis, separation, middle = self._mitosis.measure(mother, child, sister)
         cost = self._mitosis.cost(mother, axis, separation, middle) + self._cycle.division(mother, child, sister)
         if not self._provisional:  # Until divisions are found, the steps beside them are the least reliable.
-            cost += self._mitosis.context_cost(mother, child, sister, axis * separation[:, None])
+            cost += self._mitosis.context_cost(mother, child, sister, axis * separation[:, None]) - DIVISION_FAVOUR_NATS
         if self._plate:
             cost += self._plate.cost(mother, axis)
         cost += sum(trait.division(mother, child, sister) for trait in self._traits)
-        cost += self._missed(mother, child) + self._missed(mother, sister)
+        # If both daughters are late, it is the mother who was missed, and only once.
+        cost += np.maximum(self._missed(mother, child), self._missed(mother, sister))
         return cost - np.log(self.rates.division[self.scene.frame[mother]])
 
     def entry(self, rows: Rows) -> Floats:

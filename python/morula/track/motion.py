@@ -62,12 +62,12 @@ class Motion:
 
     def surprise(self, parent: Rows, child: Rows) -> Floats:
         """From where `parent` should be by the frame of `child`, to where `child` is."""
-        return self.position[child] - self.ahead[parent] - self.strain.carried(parent, child)
+        return self.position.take(child, 0) - self.ahead.take(parent, 0) - self.strain.carried(parent, child)
 
     def cost(self, parent: Rows, child: Rows, offset: Floats | float = 0.0) -> Floats:
         """The negative log density, for each cubic micrometre, of the child's position plus `offset`."""
         frame, elapsed = self.scene.frame[parent], self.scene.clock[child] - self.scene.clock[parent]
-        squared = self.scatter.squared(frame, self.surprise(parent, child) - self._from_child[child] + offset)
+        squared = self.scatter.squared(frame, self.surprise(parent, child) - self._from_child.take(child, 0) + offset)
         width = np.exp(self._width_before[parent] + self._width_after[child]) * np.sqrt(elapsed)
         return student_cost(squared, width, 3) + self.scatter.log_volume[frame]
 

@@ -13,7 +13,7 @@ LONGEST_SPLIT_FRAMES = 8
 
 
 def mend_splits(scene: Scene, links: Links, pins: Constraints) -> Links:
-    """Where one track becomes two that touch, and then one again, the larger piece carries it and the other is false."""
+    """Where one track becomes two that touch, and then one again, the larger piece carries it; the other is false."""
     parent, false = links.parent.copy(), links.false.copy()
     pinned = (pins.real | (pins.parent != NONE) | (pins.child_count > 0))[:-1]
     size = np.zeros(scene.size) if scene.log_volume is None else scene.log_volume

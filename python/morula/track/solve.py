@@ -14,6 +14,8 @@ from morula.track.events import Events
 from morula.track.scene import NONE, Mask
 
 BALANCING_ROUNDS = 40
+DAMPING = 0.55
+"""All slots shift at once, and an event has up to three."""
 RULED_OUT_NATS = 5.0
 """An event that costs this much more than the prices of its slots is left out of the exact solve."""
 BATCH_EVENTS = 3000
@@ -27,7 +29,7 @@ def solve(events: Events, fallback: Mask) -> tuple[Mask, Floats]:
     of its slots.
     """
     cover = _cover(events)
-    excess = _balance(cover, events.cost)
+    excess = events.cost - cover.T @ _balance(cover, events.cost, BALANCING_ROUNDS)
     likely = excess < RULED_OUT_NATS
     # A slot that one event has to itself needs no way out; every other keeps one, so that there is a solution.
     contested = cover.T @ (cover @ likely.astype(float) != 1) > 0
@@ -43,19 +45,24 @@ def solve(events: Events, fallback: Mask) -> tuple[Mask, Floats]:
     return chosen, excess
 
 
+def rough_prices(events: Events, slots: int) -> Floats:
+    """What filling each slot is worth. An event that costs much more than its slots' prices is of no use."""
+    price = _balance(_cover(events), events.cost, BALANCING_ROUNDS // 2)
+    return np.pad(price, (0, slots - len(price)))
+
+
 def _cover(events: Events) -> sparse.csr_array:
     """A row for each slot and a column for each event."""
     event, place = np.nonzero(events.slots != NONE)
     return sparse.csr_array((np.ones(len(event)), (events.slots[event, place], event)))
 
 
-def _balance(cover: sparse.csr_array, cost: Floats) -> Floats:
-    """Sinkhorn's scaling: shift each slot's price until its events' weights, exp(-excess), sum to one."""
-    by_event = cover.T.tocsr()
-    weight = np.exp(-np.clip(cost, -300, 300))
-    for _ in range(BALANCING_ROUNDS):
-        weight *= np.exp(-0.55 * (by_event @ np.log(cover @ weight + 1e-300)))
-    return -np.log(weight + 1e-300)
+def _balance(cover: sparse.csr_array, cost: Floats, rounds: int) -> Floats:
+    """Sinkhorn's scaling: shift each slot's price until its events' weights, exp(prices - cost), sum to one."""
+    by_event, price = cover.T.tocsr(), np.zeros(cover.shape[0])
+    for _ in range(rounds):
+        price -= DAMPING * np.log(cover @ np.exp(by_event @ price - cost) + 1e-300)
+    return price
 
 
 def _solve_exactly(cover: sparse.csc_array, cost: Floats) -> Mask:
