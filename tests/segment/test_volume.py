@@ -6,6 +6,7 @@ import tifffile
 
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume
+from morula.networks import runtime
 from morula.segment import UnusableFrame, find_model, memory, prediction, segment_volume
 from morula.segment.preparation import prepare
 from morula.simulate import Microscope, render, simulate_embryo
@@ -86,6 +87,23 @@ def test_a_blank_frame_has_no_nuclei(value):
 
 def test_what_is_left_of_a_saturated_frame_is_not_taken_for_nuclei():
     assert segment(np.minimum(lattice(0) + 3979, 4095)).voxels.size == 0
+
+
+@pytest.mark.parametrize("margin", [5, 60])
+def test_padding_is_not_taken_for_the_background(margin):
+    dim = photograph(10 * balls((20, 70, 70), [(10, 20, 20), (8, 45, 50), (12, 50, 20)]))
+    assert segment(np.pad(dim, ((2, 2), (margin, 0), (margin, margin + 1)))).voxels.max() == 3
+
+
+def test_nuclei_on_a_background_of_zeros_are_not_taken_for_a_padded_image():
+    assert segment(np.where(lattice(75) > 168, lattice(75), 0)).voxels.max() == 75
+
+
+def test_the_path_for_a_gpu_gives_the_same_nuclei(monkeypatch):
+    expected = segment(lattice(5))
+    monkeypatch.setattr(runtime, "has_gpu", lambda: True)
+    monkeypatch.setattr(prediction, "_predictor", prediction._Predictor)
+    assert score_labels(segment(lattice(5)), expected, 0.9).right == 5
 
 
 def test_overexposed_nuclei_are_found():

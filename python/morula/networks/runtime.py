@@ -1,6 +1,8 @@
 """Runs a network: on an NVIDIA GPU where TensorFlow has one, else on the CPU."""
 
+import os
 import shutil
+import sys
 from collections.abc import Callable
 from functools import cache
 
@@ -14,10 +16,10 @@ Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
 
 
 def compile_network(output: Layer, *, exact: bool = False) -> Network:
-    """The network that ends in a layer, ready to run. Unless `exact`, a CPU may halve its time with 16-bit numbers."""
+    """The network that ends in a layer. It may use shorter numbers, unless `exact`: that is 32 bits on the CPU."""
     if not output.inputs:
         return lambda voxels: voxels
-    if has_gpu():
+    if not exact and has_gpu():
         from morula.networks.on_tensorflow import compile_for_gpu
 
         return compile_for_gpu(output)
@@ -30,8 +32,12 @@ def compile_network(output: Layer, *, exact: bool = False) -> Network:
 def has_gpu() -> bool:
     """Whether networks run on a GPU."""
     # TensorFlow takes seconds to import, so it is asked only where NVIDIA's driver is installed.
-    if shutil.which("nvidia-smi") is None:
+    # It has no GPU build for Windows.
+    if sys.platform == "win32" or shutil.which("nvidia-smi") is None:
         return False
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    # Nearly every tile has a new shape, and tuning for each would take longer than running it.
+    os.environ.setdefault("TF_CUDNN_USE_AUTOTUNE", "0")
     from morula.networks.on_tensorflow import find_gpu
 
     return find_gpu()

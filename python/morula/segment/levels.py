@@ -26,9 +26,13 @@ class Levels:
 
     background: float
     foreground: float
+    padding: float | None = None
+    """The value that stands in for 0, in a frame that is padded with zeros."""
 
     def scale(self, voxels: NDArray[Any]) -> NDArray[np.float32]:
         """A network's input."""
+        if self.padding is not None:
+            voxels = np.where(voxels == 0, np.float32(self.padding), voxels)
         scaled: NDArray[np.float32] = np.subtract(voxels, self.background, dtype=np.float32)
         scaled /= np.float32(self.foreground - self.background)
         return np.clip(scaled, *SCALED_RANGE, out=scaled)
@@ -36,11 +40,11 @@ class Levels:
 
 def find_levels(voxels: NDArray[Any], voxel_size: VoxelSize) -> Levels:
     """The levels of a whole frame that has been resampled to the model's voxel size."""
-    return levels_of(survey_of(voxels, voxel_size), noise_along_x(voxels))
+    return levels_of(survey_of(voxels, voxel_size), voxels)
 
 
-def levels_of(survey: Survey, voxel_noise: float) -> Levels:
-    """The levels of a surveyed frame whose voxels have this standard deviation."""
+def levels_of(survey: Survey, rows: NDArray[Any]) -> Levels:
+    """The levels of a surveyed frame; `rows` are some of its voxels, which give its noise."""
     values = np.sort(survey.smooth, axis=None)
     specks = int(BRIGHT_SPECKS_UM3 / np.prod(survey.cell_um))
 
@@ -54,8 +58,8 @@ def levels_of(survey: Survey, voxel_noise: float) -> Levels:
         cut = max((foreground - background) / 2, min(SIGNIFICANT * spread, foreground - background))
         bright = values[min(_rank(values, background + cut), len(values) - 1) :]
         foreground = float(bright[len(bright) // 2])
-    contrast = max(foreground - background, LEAST_CONTRAST * voxel_noise)
-    return Levels(background, background + (contrast or 1.0))
+    contrast = max(foreground - background, LEAST_CONTRAST * noise_along_x(rows, padded=survey.padding is not None))
+    return Levels(background, background + (contrast or 1.0), survey.padding)
 
 
 def _rank(ordered: NDArray[np.float32], value: float) -> int:

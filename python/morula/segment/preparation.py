@@ -19,7 +19,7 @@ from morula.segment.model_input import ModelInput
 from morula.segment.occupancy import occupied_cells
 from morula.segment.percentiles import Histogram, Percentiles
 from morula.segment.skimming import Skimmed
-from morula.segment.survey import Survey, cell_bins, noise_along_x
+from morula.segment.survey import Survey, cell_bins
 from morula.segment.unusable import UnusableFrame
 
 SLAB_VOXELS = 2**22
@@ -84,7 +84,7 @@ def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prep
     cell = cell_bins(binned_um)
     histogram = None if expects.scaling == "levels" else Histogram(volume.dtype, math.prod(volume.shape))
     copy = None if bins == (1, 1, 1) else np.empty(extent(coarser(whole(volume.shape), bins)), np.float32)
-    cells, noises, samples = [], [], []
+    cells, rows, samples = [], [], []
     for planes in _slabs(volume, bins[0] * cell[0]):
         voxels = _read(volume, (planes, slice(None), slice(None)))
         samples.append(voxels[:, ::SAMPLE_STRIDE, ::SAMPLE_STRIDE].flatten())
@@ -94,10 +94,10 @@ def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prep
             voxels = resampling.binned(voxels, bins)
             copy[planes.start // bins[0] :][: len(voxels)] = voxels
         cells.append(resampling.binned(voxels, cell))
-        noises.append(noise_along_x(voxels))
+        rows.append(voxels[:, ::SAMPLE_STRIDE].copy())
         volume.release()
     survey = Survey.of(np.concatenate(cells), _times(binned_um, cell))
-    levels = levels_of(survey, float(np.median(noises)))
+    levels = levels_of(survey, np.concatenate(rows))
     scaling = histogram.percentiles(blastospim=expects.scaling == "blastospim") if histogram else levels
     stored = volume if copy is None else ArrayVolume(copy)
     occupied = occupied_cells(survey, levels) & (not _is_saturated(np.concatenate(samples)))

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from morula.images import Shape, VoxelSize
+from morula.segment.padding import fill_padding
 from morula.segment.resampling import binned
 
 CELL_UM = 1.7
@@ -24,15 +25,19 @@ class Survey:
     cell_um: VoxelSize
     noise: float
     """The standard deviation of `smooth` where there is nothing."""
+    padding: float | None
+    """In a frame that is padded with zeros, the value that stands in for them."""
 
     @classmethod
     def of(cls, cells: NDArray[np.float32], cell_um: VoxelSize) -> "Survey":
         """From a frame that is binned by `cell_bins`."""
         cells = without_hot_pixels(cells)
+        padding = fill_padding(cells, cell_um)
         smooth = ndimage.uniform_filter(cells, SMOOTHING)
         # The first estimate sees a camera's stripes, but in a crowded frame also the nuclei; the second caps it.
-        noise = min(noise_along_x(smooth, SMOOTHING), noise_along_x(cells) / np.sqrt(SMOOTHING).item())
-        return cls(smooth, cell_um, noise)
+        striped = noise_along_x(smooth, SMOOTHING, padded=padding is not None)
+        noise = min(striped, noise_along_x(cells, padded=padding is not None) / np.sqrt(SMOOTHING).item())
+        return cls(smooth, cell_um, noise, padding)
 
 
 def cell_bins(voxel_size: VoxelSize) -> Shape:
@@ -56,8 +61,10 @@ def without_hot_pixels(voxels: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.minimum(voxels, highest, out=highest)
 
 
-def noise_along_x(voxels: NDArray[Any], lag: int = 1) -> float:
+def noise_along_x(voxels: NDArray[Any], lag: int = 1, *, padded: bool = False) -> float:
     """A robust standard deviation, from the differences between voxels `lag` apart in a sample of the rows."""
     rows = voxels[:: max(1, len(voxels) // 16), :: max(1, voxels.shape[1] // 32)].astype(np.float32)
     steps = np.abs(rows[..., lag:] - rows[..., :-lag])
+    if padded:
+        steps = steps[steps > 0]
     return MAD_TO_SD * float(np.median(steps) / np.sqrt(2)) if steps.size else 0.0
