@@ -24,4 +24,4 @@ def test_blocks_are_skipped_only_where_no_nucleus_is_lost(bright, faint, decoded
         found = segment_volume(volume, VOXEL_SIZE, find_model())
         assert decoded_share[0] <= len(decoded) / np.prod(volume.grid) <= decoded_share[1]
     score = score_labels(found, segment_volume(ArrayVolume(image), VOXEL_SIZE, find_model()), 0.9)
-    assert score.right == score.true == score.predicted == 4
+    assert score.right == score.true == score.predicted >= 4

@@ -21,6 +21,8 @@ class Weights:
         try:
             with h5py.File(path, "r", locking=False) as file:
                 self._layers = [arrays for arrays in _read_layers(file) if arrays]
+        except FileNotFoundError as error:
+            raise MorulaError(f"{path} is missing. On a cluster, keep the model where every worker sees it.") from error
         except (OSError, KeyError, ValueError, TypeError) as error:
             raise MorulaError(
                 f"{path} is damaged or is not a Keras weights file. Copy the model's folder again."

@@ -68,7 +68,7 @@ def interpolated(voxels: NDArray[np.float32], axis: int, places: NDArray[Any]) -
         return voxels
     places = np.clip(places, 0, voxels.shape[axis] - 1)
     below = places.astype(int)
-    result = voxels.take(below, axis)
+    result: NDArray[np.float32] = voxels.take(below, axis)
     if (share := (places - below).astype(np.float32)).any():
         rise = voxels.take(below + 1, axis, mode="clip") - result
         rise *= share.reshape(-1, *[1] * (voxels.ndim - 1 - axis))
