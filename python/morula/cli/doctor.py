@@ -7,9 +7,12 @@ import morula
 
 def doctor() -> None:
     """Check that this installation works."""
+    from morula.fiji.installation import describe
+
     checks = morula.check_installation()
     for check in checks:
         print(f"{'ok' if check.ok else 'FAULT':6}{check.name:15}{check.detail}")
+    print(f"{'':6}{'Fiji':15}{describe()}")
     if not all(check.ok for check in checks):
         raise typer.Exit(1)
     print("Morula is ready. Try: morula demo")

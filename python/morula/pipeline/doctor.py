@@ -35,7 +35,6 @@ def check_installation() -> list[Check]:
         "Segmentation": _segmentation,
         "Tracking": _tracking,
         "Training": lambda: _versions("stardist", "tensorflow", "keras"),
-        "Fiji": _fiji,
     }
     return [_attempt(name, check) for name, check in checks.items()]
 
@@ -60,6 +59,7 @@ def _computer() -> str:
 
 def _segmentation() -> str:
     from morula.images import ArrayVolume
+    from morula.networks.runtime import has_gpu
     from morula.segment import find_model, segment_volume
     from morula.simulate import Microscope, render, simulate_embryo
 
@@ -68,7 +68,9 @@ def _segmentation() -> str:
     found = segment_volume(ArrayVolume(frame.image), microscope.voxel_size, find_model("bundled")).voxels.max(initial=0)
     if found != TRIAL_CELLS:
         raise MorulaError(f"The bundled model found {found} of {TRIAL_CELLS} simulated nuclei")
-    return f"found the {TRIAL_CELLS} nuclei of a simulated frame, on {_versions('openvino')}"
+    return (
+        f"found the {TRIAL_CELLS} nuclei of a simulated frame, on {'the GPU' if has_gpu() else _versions('openvino')}"
+    )
 
 
 def _tracking() -> str:
@@ -81,9 +83,3 @@ def _tracking() -> str:
     if found != nuclei["track"].nunique():
         raise MorulaError(f"Three simulated frames gave {found} tracks, not {nuclei['track'].nunique()}")
     return f"followed a simulated embryo, on {_versions('numba', 'scipy')}"
-
-
-def _fiji() -> str:
-    folder = os.environ.get("FIJI_DIR")
-    java = "Java found" if shutil.which("java") else "no Java on the PATH"
-    return f"FIJI_DIR is {folder or 'not set'}, {java}; `morula fiji install FIJI_DIR` adds Morula to Fiji's menu"
