@@ -3,7 +3,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from morula.images import ArrayVolume, Labels
+from morula.images import ArrayVolume, Labels, open_movie, read_labels
 from morula.measure.alignment import agree_on_shift, estimate_shift, frames_to_try
 from morula.measure.signals import measure_signal
 from tests.measure.cases import VOXEL, camera, cytoplasm, eight_balls
@@ -65,3 +65,11 @@ def test_the_frames_tried_are_spread_and_start_late():
     assert tried[0] == 199
     assert np.diff(sorted(tried)).max() < 30
     assert sorted(frames_to_try([3, 4, 9])) == [3, 4, 9]
+
+
+def test_the_shift_is_found_in_real_dim_images_with_generous_labels(data):
+    size, shift = (2, 0.832, 0.832), (9, -6)
+    images, labels = (open_movie(data / "mouse_dim" / name).frames for name in ("images", "labels"))
+    moved = {t: ArrayVolume(np.roll(frame.read(), shift, (1, 2))) for t, frame in images.items()}
+    found = agree_on_shift((estimate_shift(read_labels(labels[t]), moved[t], size) for t in images), size)
+    np.testing.assert_allclose(found.shift, shift, atol=1)

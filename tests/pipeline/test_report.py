@@ -54,6 +54,13 @@ def test_it_is_redone_only_when_something_changes(movie, tmp_path):
     assert charts(out) == charts(movie / "out") - {"tree-Cdx2", "signal-Cdx2"} | {"mine"}
 
 
+def test_pooling_measures_folders_that_were_only_tracked(movie, tmp_path):
+    morula.track_nuclei(movie / "truth", tmp_path / "labels only")
+    done = morula.analyse_embryos([movie / "out", tmp_path / "labels only"], tmp_path / "pooled")
+    counts = done.table().groupby("embryo")[["aspect_ratio", "Cdx2_level"]].count()
+    assert counts.to_dict("split")["data"] == [[8, 0], [8, 8]]
+
+
 def test_one_frame_of_labels_without_an_image(movie, tmp_path):
     morula.track_nuclei(movie / "truth" / "f1.tif", tmp_path)
     assert "1 frame" in morula.write_report(tmp_path).read_text()

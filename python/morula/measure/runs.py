@@ -25,8 +25,10 @@ class Runs:
 
     def mean_of(self, image: NDArray[Any]) -> Floats:
         """The mean in each nucleus of an image with the labels' shape."""
-        if not len(self.labels):
-            return np.empty(0)
-        first = np.ravel_multi_index(tuple(self.starts.T), image.shape)
-        edges = np.column_stack([first, first + self.lengths]).ravel()
-        return self.mean(np.add.reduceat(image.ravel(), edges[edges < image.size], dtype=float)[::2] / self.lengths)
+        sums, first = np.empty(len(self.starts)), self.starts[:, 1] * image.shape[2] + self.starts[:, 2]
+        # Plane by plane, because `reduceat` first makes floats of all that it is given.
+        planes, begins = np.unique(self.starts[:, 0], return_index=True)
+        for z, runs in zip(planes, np.split(np.arange(len(sums)), begins[1:]), strict=False):
+            edges = np.column_stack([first[runs], first[runs] + self.lengths[runs]]).ravel()
+            sums[runs] = np.add.reduceat(image[z].ravel(), edges[edges < image[z].size], dtype=float)[::2]
+        return self.mean(sums / self.lengths)

@@ -1,5 +1,6 @@
 """`morula analyse`."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -126,10 +127,10 @@ def _open(name: str, path: Path, given: Given, progress: Progress) -> tuple[Embr
     if not is_results(path):
         return prepare_embryo(name, path, read_lineage(path, voxel_size=given.voxel_size), given)
     results = open_results(path)
-    if results.stage("measure").key is None:
+    results.lineage()  # Says so if it is not tracked, before any time goes into measuring.
+    if os.access(path, os.W_OK):  # An archive that cannot be brought up to date is analysed as it is.
         with writing(path) as results:
             catch_up_tracking(results, progress)
-            results.lineage()
             update_measurements(results, progress)
     return prepare_embryo(name, path, results.lineage(), results_given(results, given))
 

@@ -15,8 +15,8 @@ from morula.report.style import INK
 STAGE_WIDTH = 0.8
 """The share of the space between two stages that their strips take."""
 FEW_DOTS = 20
-ROOM_FOR_COUNTS = 14
-"""Strips side by side; the counts of more stand in two rows."""
+COUNT_IN = 0.17
+"""The counts of narrower strips stand in two rows."""
 SWARM_ROWS = 30
 DOT_STEP = 0.035
 """Between neighbouring dots, in spaces between stages."""
@@ -57,8 +57,12 @@ def strips(
     kinds = {name: [kind for kind in colours if kind in set(table.loc[table[across] == name, by])] for name in places}
     width = STAGE_WIDTH / max(map(len, kinds.values()))
     low, high = table[value].min(), table[value].max()
+    low = min(low, 0) if low == high else low
     span = (high - low) or abs(high) or 1
-    size, crowded = (2.8 if len(table) > FEW_DOTS else 4), len(places) / width > ROOM_FOR_COUNTS
+    size, crowded = (
+        (2.8 if len(table) > FEW_DOTS else 4),
+        axes.bbox.width / axes.figure.dpi * width / len(places) < COUNT_IN,
+    )
     bars: list[tuple[float, float]] = []
     for place, name in enumerate(places):
         for order, kind in enumerate(kinds[name]):

@@ -15,6 +15,8 @@ POOR_FIT = 3.0
 """Times the movie's median residual."""
 SHORT_CYCLE = 1 / 3
 """Of the embryo's median cycle."""
+SHORTEST_CYCLE_MIN = 240.0
+"""Half the shortest that a healthy mouse blastomere has."""
 LISTED = 6
 LISTED_DOUBTS = 100
 PER_FRAME = {
@@ -78,8 +80,9 @@ def quality_checks(analysis: Analysis, frames: pd.DataFrame, review: pd.DataFram
     whole = "Every cell descends from the first frame, and none is lost."
     checks.append(_check("Tracks", breaks, "A track starts without a mother, or is lost, in frame {}.", whole))
     if analysis.has("cycle_frames"):
-        short = cells.loc[cells["cycle_frames"] < SHORT_CYCLE * cells["cycle_frames"].median(), "first_t"]
-        trouble = "A cell born in frame {} divides implausibly soon. A false division also shifts the later stages."
+        relative = cells["cycle_frames"] / cells["cycle_frames"].median()
+        short = cells.loc[(relative < SHORT_CYCLE) | (cells["cycle_min"] < SHORTEST_CYCLE_MIN), "first_t"]
+        trouble = "A cell born in frame {} divides too soon for a mouse embryo. If false, it shifts later stages."
         checks.append(_check("Cell cycles", short, trouble, "None is implausibly short."))
     if "turn_deg" in frames and (turns := frames["turn_deg"].dropna()).size:
         large = counted(int((turns > LARGE_TURN_DEG).sum()), "turn")

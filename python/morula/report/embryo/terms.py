@@ -11,10 +11,10 @@ from morula.analyse.analysis import Analysis
 from morula.analyse.embryo import ICM, TE
 from morula.analyse.inheritance import MIXED
 from morula.analyse.signals import NEGATIVE, POSITIVE
-from morula.report.style import BLUE, GREEN, GREY, INK, PALETTE, PURPLE, VERMILION
+from morula.report.style import BLUE, GREY, INK, PALETTE, VERMILION
 
 FATE_COLOURS = {ICM: VERMILION, MIXED: GREY, TE: BLUE}
-CLASS_COLOURS = {NEGATIVE: PURPLE, MIXED: GREY, POSITIVE: GREEN}
+CLASS_COLOURS = {NEGATIVE: "#46327e", MIXED: GREY, POSITIVE: "#7cb518"}  # as the two ends of `ramp`
 SLATE = "#5b7189"
 CLONE_COLOURS = (*PALETTE, "#c9b800", "#7a68c9")
 MEASURES = {
@@ -80,8 +80,8 @@ class Clock:
 
     def added_to(self, table: pd.DataFrame) -> pd.DataFrame:
         """The table, which has `embryo` and `t`, with a column of times."""
-        times = (table["t"] - table["embryo"].map(self.starts)) * table["embryo"].map(self.steps)
-        return table.assign(**{self.column: times.astype(float)})
+        start, step = (table["embryo"].map(each).astype(float) for each in (self.starts, self.steps))
+        return table.assign(**{self.column: (table["t"] - start) * step})
 
 
 def ramp(count: int, low: float = 0.0, high: float = 0.92) -> list[str]:

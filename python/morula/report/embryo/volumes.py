@@ -107,7 +107,7 @@ def shape_chart(analysis: Analysis) -> Chart:
     measures = [name for name in ("aspect_ratio", "neighbour_gap_um") if np.isfinite(cells.get(name, np.nan)).any()]
     all_axes = panels(len(measures), width=PAGE_IN * len(measures) / 2)
     for axes, measure in zip(all_axes, measures, strict=True):
-        if measure == "aspect_ratio" and cells["fate"].notna().any():
+        if measure == "aspect_ratio" and len(cells.dropna(subset=[measure, "fate"])):
             strips(axes, cells, measure, terms.FATE_COLOURS, by="fate")
             key(axes, terms.FATE_COLOURS)
         else:

@@ -48,7 +48,7 @@ function drawTrace(canvas, lineage, cell, values) {
   const points = (each) =>
     lineage.nucleiOf[each].filter((nucleus) => values[nucleus] !== null).map((at) => [lineage.nuclei.t[at], values[at]]);
   const lines = [
-    ...lineage.descendantsOf(cell).map((each) => ({ points: points(each), colour: "#c3c9d2", width: 1 })),
+    ...lineage.descendantsOf(cell).map((each) => ({ points: points(each), colour: "#aab1bc", width: 1 })),
     ...lineage.ancestorsOf(cell).map((each) => ({ points: points(each), colour: SOFT, width: 1.2 })),
     { points: points(cell), colour: CHOSEN, width: 2.2 },
   ];

@@ -3,6 +3,7 @@
 const MARGIN = { left: 16, right: 16, top: 12, bottom: 36 };
 const REACH_PX = 10;
 const VEIL = "rgb(255 255 255 / 0.68)";
+const SCROLL_PAUSE_MS = 400;
 const FEWEST_ROWS = 3;
 const FEWEST_FRAMES = 8;
 
@@ -16,9 +17,13 @@ class TreeView {
       drag: (dx, dy) => this.move(1, -dx, -dy),
       click: (x, y) => select(this.nucleusAt(x, y)),
     });
+    let pageScrolled = -Infinity;
+    addEventListener("wheel", (event) => {
+      if (!event.defaultPrevented) pageScrolled = event.timeStamp;
+    });
     canvas.addEventListener("wheel", (event) => {
-      // With the whole tree in view, scrolling down moves on through the page.
-      if (event.deltaY >= 0 && this.zoom === 1) return;
+      // The tree does not catch a page that is scrolling past it, nor a scroll down when it is all in view.
+      if (event.timeStamp - pageScrolled < SCROLL_PAUSE_MS || (event.deltaY >= 0 && this.zoom === 1)) return;
       event.preventDefault();
       this.move(Math.exp(clamp(-event.deltaY / 300, -0.5, 0.5)), 0, 0, event.offsetX, event.offsetY);
     }, { passive: false });
@@ -82,9 +87,12 @@ class TreeView {
     tip.hidden = nucleus === null;
     this.canvas.style.cursor = tip.hidden ? "" : "pointer";
     if (tip.hidden) return;
+    const measured = lineage.nucleiOf[lineage.nuclei.cell[nucleus]]
+      .findLast((each) => each <= nucleus && lineage.valueOf(state.colouring, each) !== null) ?? nucleus;
     tip.textContent = [
       `Label ${lineage.nuclei.label[nucleus]} at ${lineage.describeFrame(lineage.nuclei.t[nucleus])}`,
-      `${state.colouring.name}: ${format(lineage.valueOf(state.colouring, nucleus))}`,
+      `${state.colouring.name}: ${format(lineage.valueOf(state.colouring, measured))}`
+        + (measured === nucleus ? "" : ` in frame ${lineage.nuclei.t[measured]}`),
       lineage.doubts[nucleus] ?? "",
     ].join("\n").trim();
     tip.style.left = `${Math.max(0, Math.min(x + 14, this.canvas.clientWidth - tip.offsetWidth))}px`;
