@@ -28,7 +28,7 @@ def test_a_kill_at_any_step_of_an_edit_leaves_it_whole_or_not_made(flawed, tmp_p
         patch.setattr(Path, "replace", snapshot)
         session.merge(*flawed.halved, EXTRA_LABEL)
         states[2], acknowledged = label_bytes(flawed.results), 2
-        session.save_tracking()
+        session.save()
     logged = next(folder for folder, _ in moments if (folder / "corrections.jsonl").read_bytes().count(b"\n") == 2)
     torn = shutil.copytree(logged, tmp_path / "torn")
     os.truncate(torn / "corrections.jsonl", (torn / "corrections.jsonl").stat().st_size - 40)

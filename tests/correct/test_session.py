@@ -38,9 +38,9 @@ def test_repairs_give_the_true_lineage_and_fresh_measurements_which_a_run_keeps(
     assert nuclei.loc[flawed.halved, "volume_um3"] == pytest.approx(voxels * np.prod(MICROSCOPE.voxel_size))
     assert nuclei[["histone_mean", "aspect_ratio"]].notna().all(axis=None)
 
-    written = modified(flawed.results)
+    written = tables(flawed.results), modified(flawed.results)["review.csv"]
     make_results(results.manifest.movie.path, results.manifest.labels.path, flawed.results)
-    assert all(modified(flawed.results)[name] == written[name] for name in tables(flawed.results))
+    assert (tables(flawed.results), modified(flawed.results)["review.csv"]) == written
 
 
 def test_the_proposed_fixes_repair_the_labels(flawed):

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from morula.correct import growing, shapes, splitting
 from morula.correct.changes import changes_between
 from morula.correct.history import LabelHistory
-from morula.correct.shapes import Mask, Point, Voxels
+from morula.correct.regions import brushed, enclosed, region_around, within
+from morula.correct.shapes import Point, Voxels
 from morula.errors import MorulaError
-from morula.images import Labels, Region, Shape
+from morula.images import Labels, Region
 from morula.images.limits import MAX_LABEL
-from morula.images.rois.outlines import fill
 from morula.results.corrections import Change, Correction
 
 USUAL_RADIUS_UM = 6.0
@@ -44,8 +44,10 @@ class LabelEditor(LabelHistory):
         """Split a label in two, and return the new label: the smaller part, or the part at the second click."""
         own = self.box(t, label)
         margin = SPLIT_MARGIN_UM / np.array(self.voxel_size)
-        region = self._around(t, [[part.start for part in own], [part.stop - 1 for part in own]], margin)
-        local = clicks and (_within(region, clicks[0]), _within(region, clicks[1]))
+        region = region_around(
+            self.labels(t).shape, [[part.start for part in own], [part.stop - 1 for part in own]], margin
+        )
+        local = clicks and (within(region, clicks[0]), within(region, clicks[1]))
         new, image = self.unused_label(t), self.recent.image(t, region)
         after = splitting.split(self._read(t, region), label, new, self.voxel_size, image, local)
         # Whatever was decided about the one nucleus may be about either of the two.
@@ -58,37 +60,34 @@ class LabelEditor(LabelHistory):
         if not ((np.round(click) >= 0) & (np.round(click) < self.labels(t).shape)).all():
             raise MorulaError(f"That place is outside frame {t}. Click inside the image.")
         radius = self.typical_radius(t)
-        region = self._around(t, [click], growing.REACH * radius / np.array(self.voxel_size))
+        region = region_around(self.labels(t).shape, [click], growing.REACH * radius / np.array(self.voxel_size))
         if (image := self.recent.image(t, region)) is None:
             raise MorulaError(f"Frame {t} has no image to grow a nucleus from. Draw it with the outline tool.")
         new = self.unused_label(t)
-        after = growing.grow(self._read(t, region), image, _within(region, click), new, self.voxel_size, radius)
+        after = growing.grow(self._read(t, region), image, within(region, click), new, self.voxel_size, radius)
         self._change("add", f"Added nucleus {new} to frame {t}", t, new, region, after)
         return new
 
     def paint(self, t: int, z: int, path: ArrayLike, radius: float, label: int | None = None) -> int:
         """Brush the background along a path of (y, x) into a nucleus, or into a new one. Return its label."""
         label = self._given(t, label)
-        region, mask = self._stroke(t, z, path, radius)
+        region, mask = brushed(self.labels(t).shape, z, path, radius)
         after = shapes.paint(self._read(t, region), mask, label)
         self._change("paint", f"Painted nucleus {label} of frame {t}, slice {z + 1}", t, label, region, after)
         return label
 
     def erase(self, t: int, z: int, path: ArrayLike, radius: float, label: int) -> None:
         """Rub out one nucleus along a path of (y, x)."""
-        region, mask = self._stroke(t, z, path, radius)
+        region, mask = brushed(self.labels(t).shape, z, path, radius)
         after = shapes.erase(self._read(t, region), mask, label)
         self._change("erase", f"Erased from nucleus {label} of frame {t}, slice {z + 1}", t, label, region, after)
 
     def outline(self, t: int, z: int, path: ArrayLike, label: int | None = None) -> int:
         """Make a closed path of (y, x) the outline of a nucleus on one slice, or of a new one. Return its label."""
-        label, (_, height, width) = self._given(t, label), self.labels(t).shape
-        region = (slice(self._slice(t, z), z + 1), slice(0, height), slice(0, width))
-        (y, x), inside = fill([_path(path)[:, ::-1] + 0.5], (height, width))
-        if not inside.any():
-            raise MorulaError("That outline encloses nothing. Drag all the way round the nucleus.")
-        mask = np.zeros((height, width), bool)
-        mask[y : y + inside.shape[0], x : x + inside.shape[1]] = inside
+        label, shape = self._given(t, label), self.labels(t).shape
+        box, inside = enclosed(shape, z, path)
+        region, mask = (box[0], slice(0, shape[1]), slice(0, shape[2])), np.zeros(shape[1:], bool)
+        mask[box[1:]] = inside
         after = shapes.redraw(self._read(t, region), mask, label)
         self._change("outline", f"Outlined nucleus {label} of frame {t}, slice {z + 1}", t, label, region, after)
         return label
@@ -110,7 +109,8 @@ class LabelEditor(LabelHistory):
         changes = imported_changes(self, Path(source), t, z)
         frames = sorted({change.t for change in changes})
         where = f"frame {frames[0]}" if len(frames) == 1 else f"{len(frames)} frames"
-        self._edit("import", f"Imported {Path(source).name} into {where}", changes, None, {})
+        nucleus = (changes[0].t, changes[0].new or changes[0].old) if changes else None
+        self._edit("import", f"Imported {Path(source).name} into {where}", changes, nucleus, {})
 
     def box(self, t: int, label: int) -> Region:
         """The smallest region that holds a nucleus."""
@@ -170,36 +170,3 @@ class LabelEditor(LabelHistory):
 
     def _read(self, t: int, region: Region) -> Voxels:
         return self.labels(t).read(region).astype(np.uint32)
-
-    def _around(self, t: int, points: ArrayLike, reach: ArrayLike) -> Region:
-        return region_around(self.labels(t).shape, points, reach)
-
-    def _slice(self, t: int, z: int) -> int:
-        if not 0 <= z < (depth := self.labels(t).shape[0]):
-            raise MorulaError(f"Frame {t} has no slice z={z}. Count from 0 to {depth - 1}.")
-        return z
-
-    def _stroke(self, t: int, z: int, path: ArrayLike, radius: float) -> tuple[Region, Mask]:
-        points = _path(path)
-        region = self._around(t, np.insert(points, 0, self._slice(t, z), axis=1), (0, radius + 1, radius + 1))
-        _, y, x = region
-        return region, shapes.stroke((y.stop - y.start, x.stop - x.start), points - (y.start, x.start), radius)
-
-
-def region_around(shape: Shape, points: ArrayLike, reach: ArrayLike) -> Region:
-    """The voxels of a frame that are within `reach` of the points' box."""
-    low = np.clip(np.round(np.min(points, axis=0) - np.asarray(reach)), 0, shape).astype(int)
-    high = np.clip(np.round(np.max(points, axis=0) + np.asarray(reach)) + 1, low, shape).astype(int)
-    z, y, x = map(slice, low.tolist(), high.tolist())
-    return z, y, x
-
-
-def _within(region: Region, point: Point) -> Point:
-    return point[0] - region[0].start, point[1] - region[1].start, point[2] - region[2].start
-
-
-def _path(path: ArrayLike) -> NDArray[np.float64]:
-    points = np.asarray(path, float)
-    if points.ndim != 2 or points.shape[1] != 2 or not len(points) or not np.isfinite(points).all():
-        raise MorulaError("A path is a list of (y, x) points.")
-    return points

@@ -21,7 +21,7 @@ LEAST_CONTRAST = 3.0
 """Both in standard deviations of the blurred noise."""
 EDGE_LEVEL = 0.5
 """Of the way from the surroundings to the nucleus."""
-ROUNDING = 0.12
+ROUNDING = 0.17
 """Dents and spurs of the outline are blurred away at this scale."""
 NECK_DEPTH = 0.15
 """A bulge is another object if it is thicker than its neck by this much."""

@@ -1,6 +1,6 @@
 """Correcting a results folder: the edits of labels, the edits of the lineage, and the tables that follow from both."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from copy import copy
 from pathlib import Path
@@ -10,10 +10,9 @@ import numpy as np
 import pandas as pd
 
 from morula.correct.editor import LabelEditor
+from morula.correct.nuclei import NucleusTable
 from morula.errors import MorulaError
 from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin
-from morula.measure.geometry import describe_nuclei
-from morula.pipeline.detections import describe_frames, detections, remember_geometry
 from morula.pipeline.measure import update_measurements
 from morula.pipeline.rois import movie_frames
 from morula.pipeline.track import resume_tracker, store_tracking
@@ -47,8 +46,7 @@ class Session(LabelEditor):
         super().__init__(results.labels, results.corrections, manifest.frames, voxel_size, movie_frames(results))
         self.results = results
         self._tracker = resume_tracker(results, progress)
-        self._nuclei = detections(results)
-        self._changed_frames: set[int] = set()
+        self._nuclei = NucleusTable(results, self.recent)
         self._trackers = {self._last_edit(): self._tracker}
         """As they were after recent edits, so that undoing one gives back the very same lineage."""
 
@@ -56,7 +54,7 @@ class Session(LabelEditor):
     def tracking(self) -> Tracking:
         """The lineage, the transforms and the doubts, with all edits so far. Only what they touch is tracked again."""
         if self._last_edit() not in self._trackers:
-            self._keep(self._tracked(self.log.pins()))
+            self._keep(self.trial([])())
         self._tracker = self._trackers[self._last_edit()]
         return self._tracker.tracking
 
@@ -130,31 +128,32 @@ class Session(LabelEditor):
             raise MorulaError(f"Frame {nucleus[0]} has no nucleus {nucleus[1]}. Check its label.")
         return int(self.lineage.index.get_indexer([tuple(nucleus)])[0])
 
-    def save(self) -> None:
-        """Write the tables, and measure the frames that have changed."""
-        self.save_tracking()
-        if "measure" in self.results.manifest.stages:
-            update_measurements(self.results)
+    def trial(self, pins: Sequence[Pin]) -> Callable[[], Tracker]:
+        """A job, for any thread, that tracks the present nuclei with further pins and leaves the session as it is."""
+        tracker, nuclei, pins = copy(self._tracker), self._nuclei.current(), [*self.log.pins(), *pins]
 
-    def save_tracking(self) -> None:
-        """The first half of `save`."""
+        def track() -> Tracker:
+            tracker.update(nuclei, pins)
+            return tracker
+
+        return track
+
+    def save(self, give_up: Callable[[], bool] = lambda: False) -> None:
+        """Write the tables, and measure the frames that have changed. `give_up` is asked between the steps."""
         self.log.settle()
-        if self.results.stage("track").key is None:
-            store_tracking(self.results, self.tracking, self._current_nuclei(), self.log.pins())
+        if self.results.stage("track").key is None and (nuclei := self._nuclei.exact(give_up)) is not None:
+            store_tracking(self.results, self.tracking, nuclei, self.log.pins())
+        if "measure" in self.results.manifest.stages and not give_up():
+            update_measurements(self.results)
 
     def _pin(self, action: str, text: str, nucleus: Nucleus, pins: Sequence[Pin]) -> None:
         pins = [Pin(pin.kind, tuple((int(t), int(label)) for t, label in pin.nuclei)) for pin in pins]
         for pin in pins:
             check_pin(pin, self.lineage.nuclei)
         # Tracked first: a decision that the tracker cannot keep must never get into the log.
-        tracker = self._tracked([*self.log.pins(), *pins])
+        tracker = self.trial(pins)()
         self._record(Correction(action=action, text=text, nucleus=nucleus, pins=pins))
         self._keep(tracker)
-
-    def _tracked(self, pins: Sequence[Pin]) -> Tracker:
-        tracker = copy(self._tracker)
-        tracker.update(self._current_nuclei(), pins)
-        return tracker
 
     def _keep(self, tracker: Tracker) -> None:
         self._trackers = dict([*self._trackers.items(), (self._last_edit(), tracker)][-KEPT_TRACKERS:])
@@ -167,19 +166,8 @@ class Session(LabelEditor):
         # Until the tables are saved, the manifest says that they are behind, whatever happens to this process.
         if self.results.stage("track").key is not None:
             self.results.begin("track")
-        self._changed_frames |= {change.t for change in changes}
+        self._nuclei.notice(changes)
         super()._commit(line, changes)
-
-    def _current_nuclei(self) -> pd.DataFrame:
-        if changed := sorted(self._changed_frames):
-            for t in changed:
-                labels = self.labels(t)
-                image = self.recent.image(t, labels.region) if labels.voxels.size else None
-                remember_geometry(self.results, t, describe_nuclei(labels, self.voxel_size, image))
-            parts = [self._nuclei[~self._nuclei["t"].isin(changed)], describe_frames(self.results, changed)]
-            self._nuclei = pd.concat(parts).sort_values("t", kind="stable", ignore_index=True)
-            self._changed_frames.clear()
-        return self._nuclei
 
 
 def _name(nucleus: Nucleus) -> str:

@@ -51,7 +51,7 @@ class Window:
     @property
     def position(self):
         """The frame, and the slice from 0, that are painted."""
-        t, index = map(int, re.findall(r"\d+", self.text("ImageView")))
+        t, index = map(int, re.findall(r"\d+", self.text("ImageView"))[:2])
         return t, index - 1
 
     def go(self, t, z=None):
@@ -74,6 +74,9 @@ class Window:
         return self.until(then)
 
     def drag(self, path, then):
-        moves = [word for point in path for word in ("mousemove", *self.on_screen(*point))]
-        self.imagej.xdotool(*moves[:3], "mousedown", 1, *moves[3:], "mouseup", 1)
+        for count, point in enumerate(path, 1):
+            self.imagej.xdotool("mousemove", *self.on_screen(*point), *["mousedown", 1] * (count == 1))
+            # A busy Java joins moves of the mouse into one.
+            wait_for(lambda count=count: self.text("ImageView").endswith(f"stroke of {count}"), "the stroke")
+        self.imagej.xdotool("mouseup", 1)
         return self.until(then)

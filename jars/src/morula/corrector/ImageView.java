@@ -6,6 +6,7 @@ import static morula.corrector.Frames.Z;
 
 import ij.gui.ImageCanvas;
 import ij.gui.Roi;
+import java.awt.Color;
 import java.awt.Graphics;
 import java.awt.Graphics2D;
 import java.awt.Rectangle;
@@ -40,7 +41,7 @@ public final class ImageView extends ImageCanvas {
         lendToImageJ(false);
     }
 
-    /** The frame and slice that were last painted. */
+    /** The frame, the slice and the stroke that were last painted. */
     public String getText() {
         return painted;
     }
@@ -154,9 +155,10 @@ public final class ImageView extends ImageCanvas {
     @Override
     public void paint(Graphics screen) {
         Picture shown = picture;
+        String stroke = mouse.strokeLength() == 0 ? "" : ", stroke of " + mouse.strokeLength();
         look.paint(this, screen, this::draw);
         setPaintPending(false);
-        painted = shown == null ? "" : "frame " + shown.t + ", slice " + (shown.low[Z] + 1);
+        painted = shown == null ? "" : "frame " + shown.t + ", slice " + (shown.low[Z] + 1) + stroke;
     }
 
     private void draw(Graphics2D g) {
@@ -172,6 +174,9 @@ public final class ImageView extends ImageCanvas {
             Spot click = new Spot(fields);
             Look.ring(g, Look.ACCENT, screenXD(click.point[X] + 0.5), screenYD(click.point[Y] + 0.5), 4);
         }
+        for (Message fields : bench.state.messages("marks")) {
+            drawMark(g, new Spot(fields));
+        }
         mouse.draw(g);
         Roi roi = imp.getRoi();
         if (roi != null) {
@@ -181,6 +186,19 @@ public final class ImageView extends ImageCanvas {
         Look.caption(g, bench.frames.title(picture.t) + "   Slice " + (picture.low[Z] + 1) + " of " + bench.frames.shape[Z]
                 + (bench.view.isBlurred() ? "   Smoothed" : ""), Look.TEXT, 10, 20);
         drawScale(g);
+    }
+
+    /** Shows where a nucleus is that this slice misses, and which key leads to it. */
+    private void drawMark(Graphics2D g, Spot mark) {
+        if (bench.view.outlines && mark.t == picture.t && !picture.has(mark.label)) {
+            Color colour = bench.tracks.colour(bench.tracks.of(mark.t, mark.label));
+            long slices = Math.round(mark.point[Z] - picture.low[Z]);
+            int x = screenXD(mark.point[X] + 0.5);
+            int y = screenYD(mark.point[Y] + 0.5);
+            Look.ring(g, colour, x, y, 3);
+            g.setFont(Look.PLAIN);
+            Look.caption(g, Integer.toUnsignedString(mark.label) + (slices < 0 ? " ↑" : " ↓"), colour, x + 7, y + 4);
+        }
     }
 
     private void drawScale(Graphics2D g) {

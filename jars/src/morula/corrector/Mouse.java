@@ -49,6 +49,10 @@ final class Mouse extends MouseAdapter {
         view.repaint();
     }
 
+    int strokeLength() {
+        return stroke.size();
+    }
+
     void pictureArrived() {
         if (drawnOn == null) {
             stroke = new ArrayList<>();

@@ -12,6 +12,7 @@ import java.awt.geom.AffineTransform;
 import java.awt.image.BufferedImage;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import morula.python.Message;
@@ -102,10 +103,14 @@ final class Picture {
         g.setFont(numbers ? Look.BOLD : Look.SMALL);
         extents.forEach((label, extent) -> {
             if (numbers || label == selected || label == second) {
-                Look.caption(g, label.toString(), tracks.colour(tracks.of(t, label)),
+                Look.caption(g, Integer.toUnsignedString(label), tracks.colour(tracks.of(t, label)),
                         extent.x + extent.width * 15 / 16 + 2, extent.y + extent.height / 16);
             }
         });
+    }
+
+    boolean has(int label) {
+        return Arrays.stream(labels).anyMatch(each -> each == label);
     }
 
     private void drawRun(Graphics2D g, int[] xs, int[] ys, int start, int end, int y, int weight, boolean dashed) {
@@ -136,7 +141,7 @@ final class Picture {
 
     private static int[] edges(int first, int count, double scale, double shift) {
         int[] edges = new int[count + 1];
-        java.util.Arrays.setAll(edges, i -> (int) Math.round((first + i) * scale + shift));
+        Arrays.setAll(edges, i -> (int) Math.round((first + i) * scale + shift));
         return edges;
     }
 

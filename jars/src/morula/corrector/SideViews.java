@@ -4,6 +4,7 @@ import static morula.corrector.Frames.X;
 import static morula.corrector.Frames.Y;
 import static morula.corrector.Frames.Z;
 
+import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.Rectangle;
 import java.awt.geom.AffineTransform;
@@ -15,6 +16,8 @@ import morula.python.Message;
 public final class SideViews extends Pane {
     private static final int GAP = 4;
     private static final int COLUMNS = 2;
+    /** Over a picture of the last selection, while a slow disk has not given the next. */
+    private static final Color OUT_OF_DATE = new Color(0, 0, 0, 110);
 
     private final Side[] sides = {
         new Side("selected", X, Z), new Side("selected", Y, Z), new Side("before", X, Y), new Side("after", X, Y),
@@ -71,6 +74,7 @@ public final class SideViews extends Pane {
         private String wanted = "";
         /** The picture on show, and the spot and reach that it was read for. */
         private Picture picture;
+        private String shown = "";
         private Spot spot;
         private double reach;
 
@@ -102,6 +106,7 @@ public final class SideViews extends Pane {
             Message request = Frames.request(next.t, low, high);
             bench.children.reading.wish(rank, () -> bench.frames.read(request, across, down), read -> {
                 picture = wanted.isEmpty() ? null : read;
+                shown = name;
                 spot = next;
                 reach = microns;
                 repaint();
@@ -131,6 +136,10 @@ public final class SideViews extends Pane {
                     g.fillRect(0, y - 1, 10, 2);
                     g.fillRect(cell.width - 10, y - 1, 10, 2);
                 }
+            }
+            if (picture != null && !shown.equals(wanted)) {
+                g.setColor(OUT_OF_DATE);
+                g.fillRect(0, 0, cell.width, cell.height);
             }
             g.setFont(Look.BOLD);
             Look.caption(g, title(), picture == null ? Look.FAINT : Look.TEXT, 6, 15);

@@ -11,7 +11,7 @@ final class Spot {
     Spot(Message fields) {
         t = fields.integer("t");
         point = fields.numbers("point");
-        label = fields.integer("label");
+        label = (int) (long) fields.number("label"); // Labels are unsigned.
     }
 
     /** Null where the message has no such field. */

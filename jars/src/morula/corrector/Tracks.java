@@ -51,6 +51,6 @@ final class Tracks {
     }
 
     private static long key(int t, int label) {
-        return (long) t << Integer.SIZE | label;
+        return (long) t << Integer.SIZE | Integer.toUnsignedLong(label);
     }
 }

@@ -43,7 +43,7 @@ final class Workbench {
 
     void press(String command) {
         window.image.lendToImageJ(false);
-        send(action("press").with("name", command));
+        send(action("press").with("name", command).with("doubt", state.has("doubt") ? state.message("doubt").text("name") : null));
     }
 
     /** With `travel`, the main view moves to the point if that selects it. */

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from morula.correct.following import row_of
+from morula.correct.following import row_of, sister, spot_of
 from morula.correct.spot import Spot
 from morula.fiji.corrector.lineages import LineageControls
 from morula.lineage import NO_PARENT, POSITION, Lineage, Status
@@ -14,6 +14,7 @@ SIDE_VIEW_RADII = 3.2
 """From the middle of a side view to its edge, in radii of the frame's typical nucleus."""
 EMBRYO_MARGIN_RADII = 3.0
 USUAL_VOLUME_UM3 = 900.0
+MARKED_NEIGHBOURS = 6
 
 STATUS = {
     Status.AFTER_GAP: "after a gap",
@@ -47,6 +48,7 @@ def describe(controls: LineageControls) -> dict[str, Any]:
         "clicks": [spot_fields(spot) for spot in controls.clicks],
         "go": controls.go and spot_fields(controls.go),
         "doubts": len(session.doubts),
+        "marks": [spot_fields(spot) for spot in _marks(controls, doubt)],
         "edits": len(session.log.history().done),
     }
     if selected:
@@ -60,8 +62,9 @@ def describe(controls: LineageControls) -> dict[str, Any]:
         }
     if doubt is not None:
         other = pd.notna(doubt["other_label"]) and (int(doubt["other_t"]), int(doubt["other_label"]))
-        named = f"nucleus {other[1]}" + f" of frame {other[0]}" * (other[0] != doubt["t"]) if other else ""
+        named = f"nucleus {other[1]} of frame {other[0]}" if other else ""
         state["doubt"] = {
+            "name": controls.doubt_name,
             "reason": f"Frame {doubt['t']}: {doubt['reason']}",
             "fix": FIXES[doubt["fix"]].format(other=named) if doubt["fix"] in FIXES else None,
             "other": other or None,
@@ -86,6 +89,21 @@ def embryo_view(controls: LineageControls, t: int) -> dict[str, Any]:
 def spot_fields(spot: Spot) -> dict[str, Any]:
     """A spot as the window reads it."""
     return {"t": spot.t, "point": [float(each) for each in spot.point], "label": spot.label}
+
+
+def _marks(controls: LineageControls, doubt: pd.Series | None) -> list[Spot]:
+    """The nuclei to point out on the slices that miss them: those in question, and those that a command could take."""
+    lineage, size, selected = controls.session.lineage, controls.session.voxel_size, controls.selected
+    rows = []
+    if doubt is not None and pd.notna(doubt["other_label"]):
+        rows.append(row_of(lineage, Spot(int(doubt["other_t"]), (0, 0, 0), int(doubt["other_label"]))))
+    if selected and (row := row_of(lineage, selected)) is not None:
+        rows += [row, sister(lineage, row)]
+    if selected and controls.waiting and controls.waiting.on_selected:
+        frame = np.flatnonzero(lineage.nuclei["t"] == selected.t)
+        away = np.linalg.norm(lineage.nuclei[POSITION].to_numpy()[frame] - np.multiply(selected.point, size), axis=1)
+        rows += frame[np.argsort(away)[:MARKED_NEIGHBOURS]].tolist()
+    return [spot_of(lineage, row, size) for row in dict.fromkeys(rows) if row is not None]
 
 
 def _cells(lineage: Lineage, t: int) -> pd.DataFrame:

@@ -34,6 +34,11 @@ class LineageControls(MaskControls):
         names = self._doubt_names()
         return self.session.doubts.iloc[names.index(self._doubt)] if self._doubt in names else None
 
+    @property
+    def doubt_name(self) -> str:
+        """Text that tells the doubt under review from the others."""
+        return str(self._doubt)
+
     def followed(self, t: int) -> Spot | None:
         """The selection in another frame."""
         if self.selected and self._anchor:
@@ -56,7 +61,10 @@ class LineageControls(MaskControls):
         if len(rows := np.flatnonzero(nuclei["track"] == track + 1)):
             self.take(self._spot(rows[np.abs(nuclei["t"].to_numpy()[rows] - t).argmin()]), travel=True)
 
-    def press(self, name: str) -> None:
+    def press(self, name: str, doubt: str | None = None) -> None:
+        """`doubt` names the one that the window showed: a key that is held down must not settle unseen ones."""
+        if name in ("accept", "apply") and doubt not in (None, self.doubt_name):
+            raise MorulaError("That key came before this doubt was shown. Press it again if you mean it.")
         super().press(name)
         if name == "division" and self.waiting and self.selected:
             if not (later := [t for t in self.session.frames if t > self.selected.t]):

@@ -8,16 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from morula.correct.editor import LabelEditor, region_around
+from morula.correct.editor import LabelEditor
+from morula.correct.owners import brush_owner, eraser_owner, outline_owner
+from morula.correct.regions import region_around
 from morula.correct.shapes import Point
 from morula.correct.spot import Spot
 from morula.errors import MorulaError
 from morula.fiji.corrector.commands import COMMANDS, TOOLS, Command
-from morula.images.rois.outlines import fill
 from morula.results.corrections import Correction
 
-OUTLINED_SHARE = 0.3
-"""An outline is that of a nucleus that fills this much of it, or else of a new one."""
+NOWHERE = Spot(0, (0, 0, 0))
+SKIPPED_RADII = 3.0
+"""A drawing goes to the selected nucleus from this far above or below it, in radii of a typical nucleus."""
 
 
 class MaskControls:
@@ -122,22 +124,15 @@ class MaskControls:
         self.edit(partial(self.editor.split, first.t, first.label, (first.point, second.point)))
 
     def brush(self, t: int, z: int, path: np.ndarray, radius: float) -> None:
-        label = self._owner(t, z, path, radius + 1) or self._commonest(t, z, path[:1], radius + 1)
+        label = brush_owner(self.editor.labels(t), self._selected_in(t), z, path, radius, self._depth(t))
         self.edit(partial(self.editor.paint, t, z, path, radius, label))
 
     def eraser(self, t: int, z: int, path: np.ndarray, radius: float) -> None:
-        if not (label := self._owner(t, z, path, radius, depth=0) or self._commonest(t, z, path, radius)):
-            raise MorulaError("There is no nucleus under the eraser.")
+        label = eraser_owner(self.editor.labels(t), self._selected_in(t), z, path, radius)
         self.edit(partial(self.editor.erase, t, z, path, radius, label))
 
     def outline(self, t: int, z: int, path: np.ndarray, radius: float) -> None:
-        labels = self.editor.labels(t)
-        (y, x), inside = fill([path[:, ::-1] + 0.5], labels.shape[1:])
-        under = labels.read((slice(z, z + 1), slice(y, y + inside.shape[0]), slice(x, x + inside.shape[1])))[0][inside]
-        found, counts = np.unique(under[under != 0], return_counts=True)
-        label = self._owner(t, z, path.mean(axis=0, keepdims=True), 0)
-        if len(found) and counts.max() >= OUTLINED_SHARE * len(under) and label not in found:
-            label = int(found[counts.argmax()])
+        label = outline_owner(self.editor.labels(t), self._selected_in(t), z, path, self._depth(t))
         self.edit(partial(self.editor.outline, t, z, path, label))
 
     def interpolate(self, spot: Spot) -> None:
@@ -162,9 +157,7 @@ class MaskControls:
         self.changed()
         if edit.nucleus:
             runs = [run for change in edit.changes for run in change.runs]
-            z, y, x = (
-                np.mean(runs, axis=0)[:3].tolist() if runs else self.selected.point if self.selected else (0, 0, 0)
-            )
+            z, y, x = np.mean(runs, axis=0)[:3].tolist() if runs else (self.selected or NOWHERE).point
             self.selected = Spot(edit.nucleus[0], (z, y, x), edit.nucleus[1])
         if self.selected:
             exists = self.selected.label and (self.editor.labels(self.selected.t).voxels == self.selected.label).any()
@@ -178,21 +171,8 @@ class MaskControls:
         drawn = edit.action in ("paint", "erase", "outline") and self.selected
         self.go = replace(drawn, point=(edit.changes[0].runs[0][0], *drawn.point[1:])) if drawn else self.selected
 
-    def _owner(self, t: int, z: int, path: np.ndarray, reach: float, depth: float | None = None) -> int:
-        """The selected nucleus if it is at the path, on this slice or above or below it; else 0."""
-        if not self.selected or self.selected.t != t or not self.selected.label:
-            return 0
-        labels = self.editor.labels(t)
-        column = region_around(
-            labels.shape, np.insert(path, 0, z, axis=1), (np.inf if depth is None else depth, reach, reach)
-        )
-        return self.selected.label if (labels.read(column) == self.selected.label).any() else 0
+    def _selected_in(self, t: int) -> int:
+        return self.selected.label if self.selected and self.selected.t == t else 0
 
-    def _commonest(self, t: int, z: int, path: np.ndarray, reach: float) -> int:
-        """The label that most of the path touches on this slice; 0 for none."""
-        labels = self.editor.labels(t)
-        near = np.concatenate(
-            [labels.read(region_around(labels.shape, [(z, *p)], (0, reach, reach))).ravel() for p in path]
-        )
-        found, counts = np.unique(near[near != 0], return_counts=True)
-        return int(found[counts.argmax()]) if len(found) else 0
+    def _depth(self, t: int) -> float:
+        return SKIPPED_RADII * self.editor.typical_radius(t) / self.editor.voxel_size[0]

@@ -1,5 +1,6 @@
 """The child process that reads slices of the image and of the labels. It writes nothing."""
 
+import itertools
 import queue
 import threading
 from contextlib import suppress
@@ -20,6 +21,7 @@ from morula.results import open_results
 KEPT_FRAMES = 4
 AHEAD_SLICES = 8
 """So far above and below the slice on show are read before they are asked for: a KLB block's depth."""
+AHEAD_ROWS = 96
 AHEAD_PIXELS = 1200**2
 """No larger view is read ahead."""
 LABELS_ONLY_GREY = 100
@@ -30,11 +32,16 @@ class Pictures:
 
     def __init__(self) -> None:
         self._ahead: queue.SimpleQueue[tuple[int, Region]] = queue.SimpleQueue()
+        self._idle = threading.Event()
 
     def answer(self, request: Message, progress: Progress) -> Message:
         """One request."""
         fields = request.fields
-        return self.open(fields["path"]) if fields["do"] == "open" else self.picture(fields)
+        self._idle.clear()
+        try:
+            return self.open(fields["path"]) if fields["do"] == "open" else self.picture(fields)
+        finally:
+            self._idle.set()
 
     def open(self, path: str) -> Message:
         """Say what the hyperstack is like."""
@@ -75,15 +82,20 @@ class Pictures:
         return Message(fields, image.astype(self.dtype, copy=False).tobytes() + labels.astype("<i4").tobytes())
 
     def read_ahead(self) -> None:
-        """For ever, decode what is next to the last slice shown."""
+        """For ever, decode what is next to the last slice shown, a band at a time, and never during a request."""
         while True:
             t, (z, y, x) = self._ahead.get()
             at = self.frames.index(t)
             near = [(t, z.start + step * side) for step in (1, AHEAD_SLICES) for side in (1, -1)]
-            for frame, plane in near + [(other, z.start) for other in self.frames[max(at - 1, 0) : at + 2]]:
+            near += [(other, z.start) for other in self.frames[max(at - 1, 0) : at + 2]]
+            for (frame, plane), top in itertools.product(near, range(y.start, y.stop, AHEAD_ROWS)):
+                self._idle.wait()
                 if self._ahead.empty() and 0 <= plane < self.shape[0]:
                     with suppress(MorulaError):  # It is reported if the user goes there.
-                        self.recent.image(frame, (slice(plane, plane + 1), y, x))
+                        self.recent.labels(frame)
+                        self.recent.image(
+                            frame, (slice(plane, plane + 1), slice(top, min(top + AHEAD_ROWS, y.stop)), x)
+                        )
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The child process that holds the results folder and makes the edits."""
 
+import gc
 import threading
 from contextlib import ExitStack
 from dataclasses import asdict
@@ -12,11 +13,14 @@ from morula.fiji.child import Message, serve
 from morula.fiji.corrector.describing import describe, embryo_view
 from morula.fiji.corrector.lineages import LineageControls
 from morula.fiji.corrector.tree import Tree
+from morula.lineage import Pin
 from morula.progress import Progress, silent
 from morula.track import Tracking
 
 QUIET_SECONDS = 2.0
 """The tables are written when no edit has come for this long: writing them takes longer than an edit does."""
+WARM_UP_SECONDS = 0.7
+"""After opening, by when the window has had the processor to itself."""
 LABELS_CHANGED = "Tracking"
 """The task that is reported as soon as an edit is on disk. The window then reads the labels again."""
 LOOKING = ("next_doubt", "previous_doubt", "sister", "cancel")
@@ -33,7 +37,6 @@ class Service:
         self._saving: threading.Timer | None = None
         self._interrupted = threading.Event()
         self._warning = ""
-        self._prepared: int | None = None
 
     def answer(self, request: Message, progress: Progress) -> Message:
         """One request."""
@@ -66,6 +69,9 @@ class Service:
         session = self.session = self._closer.enter_context(correcting(path, progress=self._progress))
         self.controls = LineageControls(session, lambda: self._progress(LABELS_CHANGED, 0, 1))
         self._tree = Tree(session.frames)
+        if len(session.lineage.nuclei):
+            # The tracker's first run in a process loads its compiled code, which takes longer than the run.
+            threading.Timer(WARM_UP_SECONDS, session.trial([Pin("spurious", (session.lineage.index[-1],))])).start()
         if session.results.manifest.movie and not session.recent.images:
             self._warning = (
                 f"The movie is out of reach, so only the labels are shown: {session.results.manifest.movie.path}"
@@ -75,6 +81,7 @@ class Service:
         cells = session.lineage.nuclei["t"][session.lineage.is_cell]
         view = embryo_view(self.controls, int(cells.iloc[0]) if len(cells) else session.frames[0])
         self._save_later()
+        gc.freeze()  # Or each full collection walks the libraries' objects, in the middle of an edit.
         return {"commands": [asdict(command) for command in self.controls.commands], "embryo": view}
 
     def _act(self, action: str, fields: dict[str, Any]) -> None:
@@ -131,9 +138,7 @@ class Service:
 
     def _save(self) -> None:
         try:
-            self.session.save_tracking()
-            if not self._interrupted.is_set():
-                self.session.save()
+            self.session.save(self._interrupted.is_set)
         except MorulaError as error:
             self._warning = f"Your edits are saved, but the tables are behind. {error}"
 
