@@ -55,6 +55,15 @@ def test_labels_changed_in_another_program_reach_the_tables(finished):
     assert morula.track_nuclei(finished / "out").nuclei == 31
 
 
+def test_a_new_lineage_leaves_no_old_figure_or_table_but_keeps_the_users_files(finished):
+    out = finished / "out"
+    (out / "figures" / "mine.svg").touch()
+    delete_nucleus(out, 2)
+    morula.track_nuclei(out)
+    assert [file.name for folder in ("figures", "analysis") for file in (out / folder).glob("[!.]*")] == ["mine.svg"]
+    assert not (out / "report.html").exists()
+
+
 def test_a_corrected_frame_survives_a_copy_of_its_image_but_not_another_image(finished):
     delete_nucleus(finished / "out", 2)
     write_movie(finished, [2])

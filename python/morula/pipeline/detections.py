@@ -12,7 +12,7 @@ from morula.images import Frame
 from morula.lineage import KEY, POSITION
 from morula.measure.geometry import describe_nuclei
 from morula.progress import Progress, counted, silent
-from morula.results import NUCLEI, REPORT, REVIEW, TRANSFORMS, Results, digest
+from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results, digest
 
 DETECTION_COLUMNS = [*KEY, *POSITION, "volume_um3"]
 """The first columns of `nuclei.csv`."""
@@ -45,7 +45,8 @@ def store_detections(
     if not results.is_current("segment", key, NUCLEI):
         results.begin("segment")
         results.write_nuclei(nuclei[DETECTION_COLUMNS])
-        for name in (TRANSFORMS, REVIEW, REPORT):
+        results.discard_report()
+        for name in (TRANSFORMS, REVIEW):
             (results.path / name).unlink(missing_ok=True)
     results.manifest.frames = frames
     results.finish("segment", key, settings, notes)

@@ -103,8 +103,8 @@ def update_report(
     progress(TASK, 0, 1)
     write_tables(analysis, results.path / ANALYSIS)
     with house_style():
-        write_page(results.path / REPORT, embryo_page(analysis, record, earlier_notes + notes, beside))
-    settings = {"start_stage": given.start_stage, "movie": bool(movie or record.movie), "files": [*beside, "figures"]}
+        charts = write_page(results.path / REPORT, embryo_page(analysis, record, earlier_notes + notes, beside))
+    settings = {"start_stage": given.start_stage, "movie": bool(movie or record.movie), "files": [*beside, *charts]}
     results.finish("report", key, settings, notes)  # type: ignore[arg-type]
     progress(TASK, 1, 1)
 

@@ -17,7 +17,7 @@ from morula.pipeline.positions import import_positions
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.workers import start_workers
 from morula.progress import Progress, silent
-from morula.results import NUCLEI, REPORT, REVIEW, TRANSFORMS, Results, digest, is_results, writing
+from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results, digest, is_results, writing
 from morula.tables import write_table
 from morula.track import Tracker, Tracking, track
 
@@ -95,7 +95,7 @@ def store_tracking(
     """Write the tracking of these nuclei and pins. The segment and track stages are then up to date with them."""
     settings = settings or _settings(results)
     results.begin("track")
-    (results.path / REPORT).unlink(missing_ok=True)
+    results.discard_report()
     results.write_nuclei(tracking.lineage.nuclei.reindex(columns=LINEAGE_COLUMNS))
     write_table(results.path / TRANSFORMS, tracking.transforms)
     write_table(results.path / REVIEW, tracking.review)

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from morula import __version__
 from morula.atomic import write_text
-from morula.report.charts import FIGURES, Chart, save_charts
+from morula.report.charts import ENDINGS, FIGURES, Chart, save_charts
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,14 @@ class Page:
     """What the files beside the page hold, by their paths from it."""
 
 
-def write_page(path: Path, page: Page) -> None:
-    """Write the page, and its charts into the folder `figures` beside it. Call it inside `house_style`."""
+def write_page(path: Path, page: Page) -> list[str]:
+    """Write the page, and its charts into the folder `figures` beside it. Call it inside `house_style`.
+
+    Returns the charts' files, by their paths from the page.
+    """
     sections = [section for section in page.sections if section.blocks]
-    save_charts([block for section in sections for block in section.blocks if isinstance(block, Chart)], path.parent)
+    charts = [block for section in sections for block in section.blocks if isinstance(block, Chart)]
+    save_charts(charts, path.parent)
     pages = Environment(
         loader=PackageLoader("morula.report", "assets"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -82,3 +86,4 @@ def write_page(path: Path, page: Page) -> None:
     pages.filters["asset"] = lambda name: files("morula.report").joinpath(f"assets/{name}").read_text(encoding="utf-8")
     template = pages.get_template("page.html")
     write_text(path, template.render(page=page, sections=sections, figures=FIGURES, version=__version__))
+    return [f"{FIGURES}/{chart.name}{ending}" for chart in charts for ending in ENDINGS]

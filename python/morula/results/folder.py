@@ -29,18 +29,8 @@ REVIEW = "review.csv"
 REPORT = "report.html"
 CORRECTIONS = "corrections.jsonl"
 WORK = ".morula"
-OWN_NAMES = (
-    NUCLEI,
-    TRANSFORMS,
-    REVIEW,
-    REPORT,
-    CORRECTIONS,
-    "labels",
-    "uncorrected",
-    "figures",
-    "analysis",
-    "overlay.gif",
-)
+REPORT_NAMES = (REPORT, "figures", "analysis", "overlay.gif")
+OWN_NAMES = (NUCLEI, TRANSFORMS, REVIEW, CORRECTIONS, "labels", "uncorrected", "second", *REPORT_NAMES)
 
 
 def is_results(path: str | Path) -> bool:
@@ -112,6 +102,15 @@ class Results:
         receipt.unlink(missing_ok=True)
         write_table(path, nuclei)
         write_text(receipt, file_digest(path) or "")
+
+    def discard_report(self) -> None:
+        """Remove the report with its figures and tables, which would otherwise go on showing an older lineage."""
+        listed = self.stage("report").settings.get("files")
+        names = [REPORT, *(listed if isinstance(listed, list) else [])]
+        for own in REPORT_NAMES:
+            for file in (self.path / own, *(self.path / own).glob("*")):
+                if file.relative_to(self.path).as_posix() in names:
+                    file.unlink(missing_ok=True)
 
     def stage(self, name: StageName) -> Stage:
         """The last run of a stage; empty where there was none."""
