@@ -6,7 +6,7 @@ if (getArgument() == "") {
     Dialog.create("Run Pipeline on Many Movies");
     Dialog.addDirectory("Folder of movies", call("ij.Prefs.get", "morula.many_movies", ""));
     Dialog.addDirectory("Folder for results", call("ij.Prefs.get", "morula.many_results", ""));
-    Dialog.addMessage("Only where the files do not state it:");
+    Dialog.addMessage("Calibration, where the files do not state it:");
     keys = newArray("voxel_z", "voxel_y", "voxel_x", "interval");
     labels = newArray("Voxel size z (microns)", "y", "x", "Interval (minutes)");
     for (i = 0; i < keys.length; i++)

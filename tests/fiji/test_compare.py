@@ -19,8 +19,8 @@ def dividing(tmp_path_factory):
     folder = tmp_path_factory.mktemp("compare")
     lineage = simulate_embryo(seed=1, frames=30, polar_bodies=0).lineage
     division = lineage.nuclei.loc[lineage.child_counts == 2, "t"].min()
-    nuclei = lineage.nuclei[lineage.nuclei["t"].between(division - 3, division + 1)].copy()
-    nuclei.loc[nuclei["t"] == division - 3, PARENT] = None
+    nuclei = lineage.nuclei[lineage.nuclei["t"].between(division - 2, division + 2)].copy()
+    nuclei.loc[nuclei["t"] == division - 2, PARENT] = None
     nuclei[[*KEY, *POSITION, "volume_um3"]].to_csv(folder / "nuclei in.csv", index=False)
     nuclei.to_csv(folder / "truth.csv", index=False)
     return morula.track_nuclei(folder / "nuclei in.csv", folder / "results é").folder, folder / "truth.csv"

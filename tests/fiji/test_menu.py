@@ -22,6 +22,9 @@ RUN = """all = getArgument(); cut = indexOf(all, "|");
 run(substring(all, 0, cut) + "...", substring(all, cut + 1)); return "finished";"""
 
 
+OTHER_SIZE = "voxel_z=2.1 voxel_y=0.8 voxel_x=0.8"
+
+
 def printed(imagej, macro, argument):
     """What a macro returns, and what ImageJ prints meanwhile."""
     imagej.output.clear()
@@ -38,7 +41,7 @@ def refusal(imagej, command, options):
 def results(headless, embryo_folder):
     folder = embryo_folder / 'out "é"'
     signal = f"name1=[Cdx2 é] signal1=[{embryo_folder}/signal]"
-    options = f"movie=[{embryo_folder}/images] results=[{folder}] interval=7,5 {signal}"
+    options = f"movie=[{embryo_folder}/images] results=[{folder}] interval=7,5 {signal} {OTHER_SIZE}"
     result, output = printed(headless, RUN, f"Run Pipeline|{options}")
     assert result == "finished" and "3 of 3" in output, output
     return folder
@@ -47,6 +50,7 @@ def results(headless, embryo_folder):
 def test_run_pipeline(results, headless):
     found = morula.open_results(results)
     assert (found.manifest.frames, found.manifest.interval_min, len(found.nuclei())) == ([1, 2, 3], 7.5, 24)
+    assert found.voxel_size == (2, 0.832, 0.832)
     assert list(found.manifest.signals) == ["Cdx2 é"]
     wait_for(lambda: not headless.children())
 
@@ -107,9 +111,9 @@ def test_the_script_that_converts_klb(headless, imagej_folder, tmp_path):
 def test_the_script_for_many_movies(headless, imagej_folder, embryo_folder, results, tmp_path):
     shutil.copytree(embryo_folder / "images", tmp_path / "embryo é")
     shutil.copytree(results, tmp_path / "done" / "earlier")
-    argument = f"{tmp_path}|{tmp_path}/done|interval=10"
+    argument = f"{tmp_path}|{tmp_path}/done|{OTHER_SIZE} override"
     assert "finished 1 movies" in script(headless, imagej_folder, "Run_Pipeline_on_Many_Movies.ijm", argument)
-    assert morula.open_results(tmp_path / "done/embryo é").manifest.interval_min == 10
+    assert morula.open_results(tmp_path / "done/embryo é").voxel_size == (2.1, 0.8, 0.8)
 
 
 def boxes(imagej, title):

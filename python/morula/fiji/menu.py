@@ -49,11 +49,12 @@ def _run(given: Fields, progress: Progress) -> Fields:
         raise MorulaError("The voxel size is not complete. Give all of z, y and x, or none.")
     if given["embryo"] is not None and given["embryo"] % 1:
         raise MorulaError(f"There is no embryo {given['embryo']}. Give a whole number.")
+    calibration: Fields = {"voxel_size": None if z is None else (z, y, x), "interval": given["interval"]}
+    notes = _prefer_stated(calibration, given) if any(calibration.values()) and not given["override"] else []
     found = morula.run(
         given["movie"],
         given["results"],
-        voxel_size=None if z is None else (z, y, x),
-        interval=given["interval"],
+        **calibration,
         channel=given["channel"],
         signals=_signals(given["signals"], given["movie"]),
         model=given["model"],
@@ -64,10 +65,21 @@ def _run(given: Fields, progress: Progress) -> Fields:
     lines = [
         f"Frames: {found.frames:,}. Nuclei: {found.nuclei:,}. Cells: {found.cells_first} to {found.cells_last}. "
         f"Divisions: {found.divisions}. Doubtful places: {found.doubts}.",
+        *notes,
         *found.notes,
         f"The results are in {found.folder.absolute()}",
     ]
     return {"lines": lines, "report": str(found.report and found.report.absolute())}
+
+
+def _prefer_stated(calibration: Fields, given: Fields) -> list[str]:
+    """The dialog remembers its values, perhaps from another microscope, so what the files state replaces them."""
+    movie, notes = morula.open_movie(given["movie"], channel=given["channel"]), []
+    for name, stated in ("voxel_size", movie.voxel_size), ("interval", movie.interval):
+        if stated and calibration[name] not in (None, stated):
+            notes.append(f"The files' own {name.replace('_', ' ')}, {stated}, was used and not {calibration[name]}.")
+            calibration[name] = stated
+    return notes
 
 
 def _signals(rows: list[list[str | None]], movie: str) -> dict[str, str]:

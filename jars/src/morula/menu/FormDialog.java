@@ -17,6 +17,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Vector;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** A form as an ordinary ImageJ dialog. It leaves Fiji usable, so that one can look up a voxel size meanwhile. */
@@ -24,6 +25,7 @@ final class FormDialog {
     private static final int PATH_COLUMNS = 48;
     private static final int TEXT_COLUMNS = 10;
     private static final int GAP = 6;
+    private static final int CHECKBOX_INDENT = 100;
 
     private final GenericDialog dialog;
     private final Map<Field, Supplier<String>> readers = new LinkedHashMap<>();
@@ -48,9 +50,11 @@ final class FormDialog {
             dialog.addMessage(field.heading, new Font(Font.SANS_SERIF, Font.BOLD, dialog.getFont().getSize()));
         }
         if (field.kind == Field.Kind.FLAG) {
+            dialog.setInsets(GAP, CHECKBOX_INDENT, 0);
             dialog.addCheckbox(field.label, field.flag());
             Checkbox box = (Checkbox) last(dialog.getCheckboxes());
             readers.put(field, () -> box.getState() ? "true" : "");
+            follow(field, value -> box.setState(!value.isEmpty()));
         } else if (field.kind == Field.Kind.CHOICE) {
             dialog.addChoice(field.label, field.choices.toArray(new String[0]), field.value);
             readers.put(field, ((Choice) last(dialog.getChoices()))::getSelectedItem);
@@ -80,9 +84,7 @@ final class FormDialog {
         if (!field.hint.isEmpty()) {
             row.add(new Label(field.hint));
         }
-        if (field.leader != null) {
-            follow(field, box, boxes.get(field.leader));
-        }
+        follow(field, box::setText);
         boxes.put(field, box);
         readers.put(field, box::getText);
     }
@@ -99,12 +101,16 @@ final class FormDialog {
         row.add(button);
     }
 
-    private static void follow(Field field, TextField box, TextField leader) {
+    private void follow(Field field, Consumer<String> setter) {
+        if (field.leader == null) {
+            return;
+        }
+        TextField leader = boxes.get(field.leader);
         String[] seen = {leader.getText()}; // Showing the dialog also counts as a change of text.
         leader.addTextListener(event -> {
             if (!leader.getText().equals(seen[0])) {
                 seen[0] = leader.getText();
-                box.setText(field.suggestion.apply(seen[0]));
+                setter.accept(field.suggestion.apply(seen[0]));
             }
         });
     }

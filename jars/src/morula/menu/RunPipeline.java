@@ -20,11 +20,13 @@ public final class RunPipeline extends Command {
         Form form = new Form(TITLE);
         Field movie = form.fileOrFolder("movie", "Movie").required().under("From a movie of nuclei to a lineage tree");
         Field results = form.results().following(movie, RunPipeline::beside);
-        Field z = form.text("voxel_z", "Voxel size z").under("Only where the files do not state it");
+        Field channel = form.text("channel", "Nuclei in channel").hint("a number or a name, if the movie has several");
+        Field z = form.text("voxel_z", "Voxel size z").under("Calibration, where the files do not state it");
         Field y = form.text("voxel_y", "y").besideLast();
         Field x = form.text("voxel_x", "x").besideLast().hint("µm");
         Field interval = form.text("interval", "Interval").hint("minutes from frame to frame");
-        Field channel = form.text("channel", "Nuclei in channel").hint("a number or a name, if the movie has several");
+        Field override = form.flag("override", "Use these even if the files state others");
+        override.following(movie, changed -> "");
         List<Field[]> signals = new ArrayList<>();
         for (int n = 1; n <= SIGNALS; n++) {
             Field name = form.text("name" + n, "Signal " + n);
@@ -40,7 +42,7 @@ public final class RunPipeline extends Command {
 
         Message request = new Message().with("do", "run").with("movie", movie.text()).with("results", results.text());
         request.with("voxel_size", Arrays.asList(z.number(), y.number(), x.number()));
-        request.with("interval", interval.number()).with("channel", channel.text());
+        request.with("interval", interval.number()).with("override", override.flag()).with("channel", channel.text());
         request.with("signals", signals.stream().map(RunPipeline::texts).collect(Collectors.toList()));
         request.with("model", model.text()).with("labels", labels.text()).with("embryo", embryo.number());
         Message reply = Job.run(TITLE, request);
