@@ -44,8 +44,8 @@ def _training_embryo(seed: int) -> Embryo:
 
 def _embryo(rng: Generator) -> list[Body]:
     frames = _training_embryo(int(rng.choice(EMBRYO_SEEDS))).bodies
-    # Of two frames the one with more mitosis, since a missed daughter costs a whole subtree.
-    bodies = max((frames[t] for t in rng.integers(len(frames), size=2)), key=_mitotic_share)
+    # Of three frames the one with more mitosis, since a missed daughter costs a whole subtree.
+    bodies = max((frames[t] for t in rng.integers(len(frames), size=3)), key=_mitotic_share)
     turn, size = Rotation.random(rng=rng).as_matrix(), log_uniform(rng, 0.85, 1.35)
     spacing = size * rng.uniform(0.86, 1.08)
     middle = bodies[rng.integers(len(bodies))].centre * rng.uniform(0.3, 0.8)

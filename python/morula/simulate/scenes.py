@@ -19,13 +19,13 @@ READ_NOISE = 10.0
 """Counts; only ratios to them matter."""
 CONTRASTS = (1.2, 300.0)
 """The range of a typical nucleus's brightness, in read noises."""
-LEAST_EVIDENCE = 16.0
+LEAST_EVIDENCE = 21.0
 """No nucleus is fainter than this many standard errors of the noise's mean over its voxels."""
 TAILS_SHARE = 0.3
 """Of the scenes have the long axial tails of a confocal or spinning-disk microscope."""
 SHARP_UM = (1.8, 0.7, 0.7)
-OUTLINE_SPREAD = 3.6
-"""People outline the blurred signal: a label grows by this many standard deviations of the blur beyond `SHARP_UM`."""
+OUTLINE_SPREAD = 3.3
+"""People outline the blurred signal: a label grows by this many times the tails and the blur beyond `SHARP_UM`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +56,7 @@ def random_scene(extent_um: VoxelSize, near: VoxelSize, rng: Generator) -> Scene
     bodies = random_crowd(rng)
     radius = float(np.cbrt(np.median([body.radii.prod() for body in bodies]))) if bodies else rng.uniform(4, 9)
     scope = _random_microscope((depth, height, width), (z / stretch, y, y), radius, rng)
-    scope = replace(scope, brightness=scope.brightness * max(1, 1.7 * _faintest(radius**3, scope)))
+    scope = replace(scope, brightness=scope.brightness * max(1, 1.5 * _faintest(radius**3, scope)))
     grid = Grid(scope.shape, scope.voxel_size, tuple(-scope.centre_um))
     bodies = [replace(b, brightness=max(b.brightness, _faintest(b.radii.prod(), scope))) for b in bodies]
     if bodies and rng.random() < 0.15:
@@ -64,10 +64,10 @@ def random_scene(extent_um: VoxelSize, near: VoxelSize, rng: Generator) -> Scene
         bodies[smallest] = replace(bodies[smallest], brightness=log_uniform(rng, 3, 15))
 
     density = paint_density(bodies, grid, _random_chromatin(rng))
-    light, blur = _with_tails(scope.focus(density + random_clutter(grid, density, rng)), scope, radius, rng)
+    light, tails = _with_tails(scope.focus(density + random_clutter(grid, density, rng)), scope, radius, rng)
     counts = (light * _shading(scope, rng) + _ramp(scope.shape, rng)) * scope.brightness
     image = scope.expose(counts, WHOLE, int(rng.integers(2**31)), rng).astype(np.float32) - BACKGROUND
-    spread = OUTLINE_SPREAD * np.maximum(blur - SHARP_UM, 0)
+    spread = OUTLINE_SPREAD * np.hypot(np.maximum(np.subtract(scope.blur_um, SHARP_UM), 0), tails)
     image = _processed(image / scope.brightness, scope, rng)
     return Scene(image, (z, y, y), grid, bodies, tuple(spread))
 
@@ -88,7 +88,7 @@ def _random_microscope(shape: Shape, voxel_size: VoxelSize, radius: float, rng: 
         brightness=brightness,
         background=BACKGROUND,
         read_noise=READ_NOISE,
-        gain=min(brightness * log_uniform(rng, 0.0005, 0.12), 1.5 * brightness**0.5),
+        gain=min(brightness * log_uniform(rng, rng.choice([0.0005, 0.01]), 0.12), 1.5 * brightness**0.5),
         blur_um=(axial, lateral, lateral),
         haze=0.5 * rng.random() ** 1.5,
         fading_um=rng.choice([-1, 1]) * log_uniform(rng, 45, 600),
@@ -108,16 +108,17 @@ def _random_chromatin(rng: Generator) -> Chromatin:
 
 
 def _with_tails(light: Floats, scope: Microscope, radius: float, rng: Generator) -> tuple[Floats, Floats]:
-    """With out-of-focus light above and below each nucleus; and the width of the blur as it then looks."""
+    """With out-of-focus light above and below each nucleus; and how far it shows along each axis, in micrometres."""
     if rng.random() > TAILS_SHARE:
-        return light, np.array(scope.blur_um)
-    strength, length, lateral = rng.uniform(0.4, 1), rng.uniform(0.5, 1) * min(radius, 6.5), rng.uniform(0.5, 1.3)
-    widths = np.array([length, lateral, lateral]) / scope.voxel_size
-    near, far = wide_blur(light, widths), wide_blur(light, 2.4 * widths)
+        return light, np.zeros(3)
+    strength, length = rng.uniform(0.45, 1), rng.uniform(0.55, 1) * min(radius, 6.0)
+    heights = np.subtract.outer(*[np.arange(len(light)) * scope.voxel_size[0]] * 2) / length
     # Spherical aberration puts more of the tail on one side.
-    near = ndimage.shift(near, (round(rng.normal(0, 0.2) * widths[0]), 0, 0), order=0, mode="nearest")
-    light = (1 - 0.7 * strength) * light + strength * (0.6 * near + 0.45 * far)
-    return np.asarray(light, np.float32), np.hypot(scope.blur_um, strength * np.array([length, lateral, lateral]))
+    lorentzian = 1 / (1 + (heights - rng.normal(0, 0.15)) ** 2) ** rng.uniform(1, 1.4)
+    tails = np.tensordot((lorentzian / lorentzian.sum(axis=1).max()).astype(np.float32), light, 1)
+    tails = ndimage.gaussian_filter(tails, log_uniform(rng, 0.3, 1.5) / scope.voxel_size[1], axes=(1, 2), truncate=3)
+    light = (1 - 0.75 * strength) * light + strength * tails
+    return np.asarray(light, np.float32), strength * np.array([length, 1.0, 1.0])
 
 
 def _shading(scope: Microscope, rng: Generator) -> Floats:

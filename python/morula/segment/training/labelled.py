@@ -26,7 +26,7 @@ OVERLAPS = (0.2, 0.3, 0.4, 0.5)
 IOUS = (0.3, 0.5, 0.7)
 """Thresholds are judged by their mean F1 at these cut-offs, as StarDist judges them."""
 AS_GOOD = 0.002
-"""Thresholds within this F1 of the best are tied."""
+"""Thresholds within this F1 of the best are tied, and so are those within one nucleus of it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,6 +90,6 @@ def best_thresholds(model: Model, frames: Iterable[LabelledFrame]) -> Thresholds
                 scores[counts == count, column] += np.array([score_overlap(shared, iou) for iou in IOUS])
     f1 = np.nan_to_num(np.vectorize(lambda score: score.f1)(scores)).mean(axis=-1)
     # On a few frames many settings tie. The one nearest the middle of the tie is the safest on other frames.
-    tied = np.argwhere(f1 >= f1.max() - AS_GOOD)
+    tied = np.argwhere(f1 >= f1.max() - max(AS_GOOD, 1 / max(scores[0, 0, 0].true, 1)))
     row, column = tied[np.linalg.norm(tied - tied.mean(axis=0), axis=1).argmin()]
     return Thresholds(prob=PROBABILITIES[row], nms=OVERLAPS[column])
