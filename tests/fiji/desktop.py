@@ -107,6 +107,17 @@ class ImageJ:
     def press(self, title, button):
         self.click(next(widget for widget in self.window(title) if widget.text.strip() == button))
 
+    def answer(self, title, button):
+        """Press a button that closes its dialog; again, if the dialog was not yet on the screen to be clicked."""
+        widgets = self.window(title)
+
+        def closed():
+            self.click(next(widget for widget in widgets if widget.text.strip() == button))
+            time.sleep(0.3)
+            return not self.widgets(title)
+
+        wait_for(closed, f"{title!r} to close")
+
     def screenshot(self, path):
         from PIL import ImageGrab
 

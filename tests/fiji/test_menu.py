@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import sys
+import time
 from pathlib import Path
 from typing import get_args
 
@@ -130,14 +131,23 @@ def test_a_person_runs_the_pipeline_and_records_it(start_imagej, embryo_folder, 
     imagej.choose("Record...")
     imagej.window("Recorder")
     imagej.run('call("ij.Prefs.set", "morula.movie", getArgument());', str(movie)[:-4])
-    imagej.choose("Run Pipeline...")
-    imagej.click(boxes(imagej, "Run Pipeline")[0])
-    imagej.xdotool("key", "End", "type", " [1]")
+
+    def completed_the_path():
+        imagej.choose("Run Pipeline...")
+        imagej.click(boxes(imagej, "Run Pipeline")[0])
+        imagej.xdotool("sleep", 0.5, "key", "End", "type", " [1]")
+        time.sleep(0.5)
+        if boxes(imagej, "Run Pipeline")[0].text == str(movie):
+            return True
+        imagej.answer("Run Pipeline", "Cancel")  # Keys are lost while a new window is getting the focus.
+        return False
+
+    wait_for(completed_the_path)
     wait_for(lambda: boxes(imagej, "Run Pipeline")[1].text == f"{movie}_morula")
-    imagej.press("Run Pipeline", "OK")
+    imagej.answer("Run Pipeline", "OK")
 
     assert "Cells: 8 to 8" in imagej.text("Run Pipeline: finished")
-    imagej.press("Run Pipeline: finished", "Open report")
+    imagej.answer("Run Pipeline: finished", "Open report")
     report = Path(f"{movie}_morula/report.html")
     wait_for(lambda: (url := browser.with_suffix(".url")).exists() and url.read_text() == report.as_uri())
 
@@ -147,7 +157,7 @@ def test_a_person_runs_the_pipeline_and_records_it(start_imagej, embryo_folder, 
     imagej.choose("Compare with TrackMate...")
     assert boxes(imagej, "Compare with TrackMate")[0].text == str(report.parent)
     imagej.click(next(part for part in imagej.window("Compare with TrackMate") if part.kind == "Checkbox"))
-    imagej.press("Compare with TrackMate", "OK")
+    imagej.answer("Compare with TrackMate", "OK")
     imagej.window("trackers.png")
     imagej.window("Morula comparison")
     assert "TrackMate was not run" in imagej.run('return getInfo("log");')
@@ -175,11 +185,11 @@ def test_a_python_that_is_cancelled_missing_dying_or_orphaned(start_imagej, own_
 
     def dismiss(macro, *words):
         assert all(word in imagej.text("Morula") for word in words)
-        imagej.press("Morula", "OK")
+        imagej.answer("Morula", "OK")
         assert macro.result(10) != "finished"
 
     macro, processes = start_work()
-    imagej.press("Export: working", "Cancel")
+    imagej.answer("Export: working", "Cancel")
     assert macro.result(10) != "finished" and len(processes) == 2
     wait_for(lambda: not any(map(is_running, processes)) and not imagej.widgets("Export: working|Morula"))
 

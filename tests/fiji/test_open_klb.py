@@ -179,7 +179,7 @@ def test_a_damaged_frame_gives_a_dialog_and_the_others_still_show(start_imagej, 
     imagej = start_imagej()
     opening = imagej.start('run("Open KLB...", "open=[" + getArgument() + "]"); return "on";', tmp_path / "f1.klb")
     assert "f1.klb is damaged" in imagej.text("Morula")
-    imagej.press("Morula", "OK")
+    imagej.answer("Morula", "OK")
     assert opening.result(10) != "on" and imagej.run('return "" + nImages;') == "0"
 
     imagej.run('run("Open KLB...", "open=[" + getArgument() + "]");', tmp_path)
@@ -187,8 +187,7 @@ def test_a_damaged_frame_gives_a_dialog_and_the_others_still_show(start_imagej, 
     next_frame = slider._replace(x=slider.x + slider.width - 10, width=10)
     imagej.click(next_frame)
     assert "f1.klb is damaged" in imagej.text("Morula")
-    imagej.press("Morula", "OK")
-    wait_for(lambda: not imagej.widgets("Morula"))
+    imagej.answer("Morula", "OK")
     assert imagej.run('return getInfo("slice.label");') == "UNREADABLE f1"
     imagej.click(next_frame)
     wait_for(lambda: imagej.run('return "" + getPixel(0, 0);') == "9")
