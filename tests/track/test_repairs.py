@@ -109,3 +109,24 @@ def test_a_fix_makes_the_runner_up_link():
     for row in rows[:5]:
         after = Tracker(nuclei, tracking).update(nuclei, fixing(row))
         assert links(after.lineage.nuclei)[row["t"], row["label"]] == (row["other_t"], row["other_label"])
+
+
+def test_a_plate_that_falls_apart_twice_divides_once():
+    nuclei = embryos.split(embryos.dividing(steady(), 7, 3), [4, 6], 3)
+    tracking = track(nuclei)
+    assert links(tracking.lineage.nuclei) == links(nuclei)
+    assert statuses(tracking) == {(4, 203): "split", (6, 203): "split"}
+
+
+def test_a_missed_mother_still_has_her_daughters():
+    nuclei = embryos.dividing(steady(), 7, 3)
+    found = links(track(nuclei[~at(nuclei, 6, 3)]).lineage.nuclei)
+    assert found[7, 3] == found[7, 103] == (5, 3)
+
+
+def test_the_expected_number_of_wrong_links_is_about_right():
+    nuclei = steady(cells=30, frames=20, jitter=5.5).drop(columns="volume_um3")
+    found = track(nuclei).lineage.nuclei.dropna(subset="parent_label")
+    wrong = found.parent_label != found.label
+    assert wrong.sum() >= 10
+    assert 0.5 < (1 - found.link_probability).sum() / wrong.sum() < 2

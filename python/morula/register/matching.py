@@ -41,7 +41,7 @@ class Matchings:
         claim = partner + len(target.points) * np.arange(len(transforms))[:, None]
         nearest = np.full(len(transforms) * len(target.points), np.inf)
         np.minimum.at(nearest, claim, distance)
-        self.partner: NDArray[np.intp] = partner
+        self.partner: NDArray[np.intp] = np.asarray(partner)
         self.distance: Floats = np.where(distance <= nearest[claim], distance, np.inf)
         """Infinite where another point is nearer to that partner."""
 

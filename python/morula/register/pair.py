@@ -9,11 +9,12 @@ from morula.register.rigid import Floats, rigid
 
 STARTS_PER_NUCLEUS, FEWEST_STARTS, MOST_STARTS = 16, 128, 768
 """The more nuclei, the nearer a start must be to the true turn."""
-COARSE_POINTS, FINE_POINTS = 20, 100
+COARSE_POINTS, FINE_POINTS, SHIFT_POINTS = 20, 100, 3
 COARSE_WIDTHS = np.array([0.45, 0.35, 0.3, 0.25, 0.2, 0.2])
 FINE_WIDTHS = np.array([0.35, 0.3, 0.3, 0.25, 0.25, 0.2, 0.2, 0.2, 0.15, 0.15])
 """The kernel's width in each iteration, in spacings."""
-SHORTLIST, CANDIDATES = 16, 6
+FEWEST_CANDIDATES, MOST_CANDIDATES = 6, 24
+"""Few nuclei can be as symmetric as a cube, and then only their volumes or the other frames tell the turns apart."""
 STRAY = 2.2
 """Times the usual distance from the middle."""
 DISTINCT_RAD = np.radians(12)
@@ -29,14 +30,23 @@ def candidates(source: Floats, target: Floats, spacing: float, guesses: Floats |
     centre, restore = rigid(np.eye(3), -source_mean), rigid(np.eye(3), target_mean)
     moving, fixed = _spread_out(source - source_mean, FINE_POINTS), target - target_mean
 
-    starts = _even_rotations(int(np.clip(STARTS_PER_NUCLEUS * len(target), FEWEST_STARTS, MOST_STARTS)))
-    coarse, scores = drift(moving[:COARSE_POINTS], fixed, starts, spacing * COARSE_WIDTHS)
-    shortlist = _distinct(coarse[np.argsort(-scores, kind="stable")[: 4 * SHORTLIST]], SHORTLIST)
+    def promising(starts: Floats, count: int) -> Floats:
+        coarse, scores = drift(moving[:COARSE_POINTS], fixed, starts, spacing * COARSE_WIDTHS)
+        return _distinct(coarse[np.argsort(-scores, kind="stable")[: 4 * count]], count)
+
+    turned = _even_rotations(int(np.clip(STARTS_PER_NUCLEUS * len(target), FEWEST_STARTS, MOST_STARTS)))
+    count = max(min(MOST_CANDIDATES, 8 * MOST_CANDIDATES // len(target)), FEWEST_CANDIDATES)
+    shortlist = promising(turned, count + 10)
+    # Where the field shows a different part of the embryo in each frame, their middles are no guide to the shift.
+    shifts = (_spread_out(fixed, FINE_POINTS)[:, None] - moving[:SHIFT_POINTS]).reshape(-1, 3)
+    unturned = np.concatenate(
+        [np.eye(4)[None, :3], promising(rigid(np.tile(np.eye(3), (len(shifts), 1, 1)), shifts)[:, :3], 2)]
+    )
     given = np.eye(4)[None] if guesses is None else np.concatenate([np.eye(4)[None], guesses])
     given = (np.linalg.inv(restore) @ given @ np.linalg.inv(centre))[:, :3]
-    fine, scores = drift(moving, fixed, np.concatenate([given, np.eye(4)[None, :3], shortlist]), spacing * FINE_WIDTHS)
-    kept = len(given) + 1
-    best = _distinct(fine[kept:][np.argsort(-scores[kept:], kind="stable")], CANDIDATES)
+    fine, scores = drift(moving, fixed, np.concatenate([given, unturned, shortlist]), spacing * FINE_WIDTHS)
+    kept = len(given) + len(unturned)
+    best = _distinct(fine[kept:][np.argsort(-scores[kept:], kind="stable")], count)
     found = np.concatenate([fine[:kept], best])
     return restore @ rigid(found[:, :, :3], found[:, :, 3]) @ centre
 
@@ -59,7 +69,7 @@ def _distinct(transforms: Floats, count: int) -> Floats:
     """The first `count` transforms that are not turned like an earlier one."""
     flat = transforms[:, :3, :3].reshape(-1, 9)
     alike = np.tril(flat @ flat.T > 1 + 2 * np.cos(DISTINCT_RAD), -1)
-    return transforms[~alike.any(1)][:count]
+    return np.asarray(transforms[~alike.any(1)][:count])
 
 
 @cache

@@ -46,7 +46,7 @@ def strained(starts: Floats, source: Floats, target: Floats, spacing: float) -> 
         ).swapaxes(1, 2)
         middle = (target_mean - source_mean @ linear.swapaxes(1, 2))[:, 0]
     found = rigid(linear, middle - linear @ source.mean(0))
-    return found[np.linalg.det(linear) > 0.1]
+    return np.asarray(found[np.linalg.det(linear) > 0.1])
 
 
 def strain_cost(transforms: Floats, source: Floats, step: float) -> Floats:

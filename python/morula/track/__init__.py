@@ -1,8 +1,8 @@
 """Tracking: from the nuclei of each frame to a lineage, and to what a person should check in it."""
 
-from morula.track.fixes import accepting, fixing
 from morula.track.outcome import Tracking
 from morula.track.pins import check_pin
+from morula.track.review.fixes import accepting, fixing
 from morula.track.tracker import Tracker
 from morula.track.whole import track
 

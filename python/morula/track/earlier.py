@@ -7,7 +7,7 @@ from morula.lineage import KEY, NO_PARENT, POSITION, Status
 from morula.register.transforms import poses_at
 from morula.track.links import Links
 from morula.track.outcome import Tracking
-from morula.track.review import Row
+from morula.track.review.rows import Row
 from morula.track.scene import NONE, Mask, Scene
 
 CONTEST_FIXES = ("link", "sister", "unlink", "spurious")

@@ -11,22 +11,22 @@ from morula.track.scene import NONE, Rows, Scene
 
 FEWEST_NUCLEI = 3
 """In an embryo, or in as much of it as the field shows."""
-GAP = 1.3
+GAP = 1.2
 """The gap between embryos is at least this many times their own long distances between neighbours."""
 APART = 1.15
 """Their centres are at least this many times the sum of their radii apart."""
 LASTING_FRAMES = 10
-"""They are apart in most of so many successive frames: one embryo's nuclei may fall into two groups by chance."""
-LASTING_SHARE = 0.75
+"""They are apart in a share of so many successive frames: one embryo's nuclei may fall into two groups by chance."""
+LASTING_SHARE, LASTING_SHARE_OF_POSITIONS = 0.45, 0.75
+"""A table of positions alone may list only some of the cells, which fall into groups more often."""
 
 
 def number_embryos(scene: Scene) -> Rows:
     """For each nucleus, its embryo. They count from 1, the one with the most nuclei over the movie first."""
     groups = [_groups(scene, frame) for frame in range(scene.frames)]
     counts, window = np.array([len(each) for each in groups]), min(LASTING_FRAMES, scene.frames)
-    lasting = np.quantile(
-        np.lib.stride_tricks.sliding_window_view(counts, window), 1 - LASTING_SHARE, 1, method="lower"
-    )
+    share = LASTING_SHARE_OF_POSITIONS if scene.log_volume is None else LASTING_SHARE
+    lasting = np.sort(np.lib.stride_tricks.sliding_window_view(counts, window))[:, -int(np.ceil(share * window))]
     embryos = int(lasting.max())
     if embryos == 1:
         return np.ones(scene.size, np.intp)
@@ -47,7 +47,7 @@ def number_embryos(scene: Scene) -> Rows:
                 if len(members := here[embryo[here] == each]) >= FEWEST_NUCLEI:
                     balls[each] = _ball(scene.position[members])
     rank: Rows = np.argsort(np.argsort(-np.bincount(embryo, minlength=embryos), kind="stable")) + 1
-    return rank[embryo]
+    return np.asarray(rank[embryo])
 
 
 def _groups(scene: Scene, frame: int) -> list[Rows]:

@@ -6,6 +6,7 @@ Each nucleus has two slots: where it came from, and where it went.
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,5 +68,5 @@ class Events:
         return np.stack([went_to(self.parent), came_from(self.child), came_from(self.sister)], axis=1)
 
     @property
-    def _arrays(self) -> tuple[NDArray[np.int8], Rows, Rows, Rows, Floats]:
+    def _arrays(self) -> tuple[NDArray[Any], ...]:
         return self.kind, self.parent, self.child, self.sister, self.cost

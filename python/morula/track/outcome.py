@@ -9,15 +9,15 @@ import pandas as pd
 from morula.lineage import KEY, NOT_CELLS, PARENT, Lineage, Status
 from morula.register.rigid import Floats
 from morula.register.transforms import transform_table
-from morula.track.gaps import find_gaps
 from morula.track.links import Links
-from morula.track.passes import Pass
 from morula.track.pins import Constraints
 from morula.track.poses import registered
-from morula.track.review import Row, lineage_rows, review_table
-from morula.track.rivals import Rivals
-from morula.track.scene import NONE, Mask, Scene
-from morula.track.statuses import find_statuses
+from morula.track.review.gaps import find_gaps
+from morula.track.review.rows import Row, lineage_rows, review_table
+from morula.track.review.statuses import find_statuses
+from morula.track.scene import NONE, Mask, Rows, Scene
+from morula.track.solver.passes import Pass
+from morula.track.solver.rivals import Rivals
 
 UNFORESEEN = 0.0005
 """The chance that a link is wrong in a way that no rival shows."""
@@ -34,7 +34,7 @@ class Tracking:
     transforms: pd.DataFrame
     """A row for each frame that has nuclei: see `morula.register.transforms`."""
     review: pd.DataFrame
-    """What a person should check, most doubtful first: see `morula.track.review.Row`."""
+    """What a person should check, most doubtful first: see `morula.track.review.rows.Row`."""
     notes: tuple[str, ...] = ()
     """Sentences for the user, such as which of several embryos was tracked."""
 
@@ -69,10 +69,14 @@ class Outcome:
             scene.times, self.poses, step.groupby(scene.frame).median().to_numpy(), self.close_call
         )
 
+        pieces = {scene.keys[at] for at in np.flatnonzero(status == Status.SPLIT)}
+
         def matters(row: Row) -> bool:
             at = scene.row_of[row.t, row.label]
             if row.kind == "spurious":
                 return bool(status[at] == Status.SPURIOUS and not pins.false[at])
+            if row.fix == "link" and (row.other_t, row.other_label) in pieces:  # The piece's own row covers that.
+                return False
             return status[at] not in NOT_CELLS and not (row.kind == "start" and pins.real[at])
 
         rows = [*filter(matters, self.contests), *lineage_rows(scene, links, status, gaps, self.close_call, pins)]
@@ -84,10 +88,12 @@ def link_probabilities(scene: Scene, found: Pass, rivals: Rivals, close_call: Ma
     probability = np.full(scene.size + 1, np.nan)
     for child in found.events.child, found.events.sister:
         probability[child[found.chosen]] = 1 - rivals.doubt[found.chosen]
-    return np.round(probability[:-1] * (1 - UNFORESEEN) * (1 - CLOSE_CALL_DOUBT * close_call[scene.frame]), 4)
+    return np.asarray(
+        np.round(probability[:-1] * (1 - UNFORESEEN) * (1 - CLOSE_CALL_DOUBT * close_call[scene.frame]), 4)
+    )
 
 
-def with_parents(nuclei: pd.DataFrame, parent: np.typing.NDArray[np.intp]) -> pd.DataFrame:
+def with_parents(nuclei: pd.DataFrame, parent: Rows) -> pd.DataFrame:
     """The table with the columns that name these rows of it as parents."""
     names = [pd.arrays.IntegerArray(nuclei[column].to_numpy(np.int64)[parent], parent == NONE) for column in KEY]
     return nuclei.assign(**dict(zip(PARENT, names, strict=True)))

@@ -134,7 +134,8 @@ class Constraints:
             kept += (pinned != NONE) & linked
         polar = self.polar_body[parent] | self.polar_body[events.child] | self.polar_body[events.sister]
         allowed &= ~((events.kind == Kind.DIVISION) & polar & (kept < 2))
-        return allowed & (kept == self.child_count[parent])
+        allowed &= kept == self.child_count[parent]
+        return allowed
 
     def penalty(self, events: Events) -> Floats:
         penalty: Floats = DEFIANCE_NATS * (self.divides[events.parent] & (events.kind != Kind.DIVISION))

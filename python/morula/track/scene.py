@@ -55,7 +55,7 @@ class Scene:
         spacing = np.full(self.frames, np.inf)
         for frame in range(self.frames):
             rows = self.rows(frame)
-            distance, found = KDTree(self.position[rows]).query(self.position[rows], NEIGHBOURS + 1)
+            distance, found = map(np.asarray, KDTree(self.position[rows]).query(self.position[rows], NEIGHBOURS + 1))
             self.distances[rows] = distance[:, 1:]
             self.neighbours[rows] = np.where(np.isfinite(distance), found + rows.start, NONE)[:, 1:]
             spacing[frame] = np.median(distance[:, 1])
@@ -73,26 +73,33 @@ class Scene:
     def usual(self, values: Floats) -> Floats:
         """For each nucleus, the median of its frame and of those around."""
         medians = pd.Series(values).groupby(self.frame).median().to_numpy()
-        usual: Floats = median_filter(medians, SPACING_FRAMES, mode="mirror")[self.frame]
-        return usual
+        return np.asarray(median_filter(medians, SPACING_FRAMES, mode="mirror")[self.frame], float)
 
     @cached_property
     def radius(self) -> Floats:
         """Of a ball of the nucleus's volume, in micrometres; without volumes, a share of the spacing."""
         if self.log_volume is None:
             return RADIUS * self.spacing
-        return np.cbrt(np.exp(self.log_volume) * 3 / (4 * np.pi))
+        return np.asarray(np.cbrt(np.exp(self.log_volume) * 3 / (4 * np.pi)))
 
     @cached_property
     def reach(self) -> Floats:
         """For each nucleus and its two nearest neighbours, the distance within which they could be one label."""
-        reach: Floats = self.radius[:, None] + self.radius[self.neighbours[:, :2]]
+        other = self.neighbours[:, :2]
+        reach: Floats = self.radius[:, None] + self.radius[other]
+        if self.covariance is not None:  # The pieces of a flat nucleus lie further apart than balls would.
+            towards = (self.position[other] - self.position[:, None]) / (self.distances[:, :2, None] + 1e-9)
+            ends = self.covariance[:, None], self.covariance[other]
+            variances = np.array([(towards[:, :, None] @ end @ towards[..., None])[..., 0, 0] for end in ends])
+            reach = np.maximum(
+                reach, np.sqrt(5 * variances.clip(0)).sum(0)
+            )  # An ellipsoid's radius, from its variance.
         return reach
 
     @cached_property
     def touching(self) -> Floats:
         """From 1 for those neighbours that are well within reach, to 0 for those well beyond it."""
-        return np.exp(-((self.distances[:, :2] / self.reach) ** 4))
+        return np.asarray(np.exp(-((self.distances[:, :2] / self.reach) ** 4)))
 
     @cached_property
     def keys(self) -> list[Nucleus]:

@@ -10,17 +10,18 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from morula.lineage import Pin, Status
-from morula.track.belief import Belief
+from morula.register.pair import candidates
+from morula.track.costs.belief import Belief
 from morula.track.earlier import Earlier
 from morula.track.events import Events, came_from, went_to
 from morula.track.links import Links
 from morula.track.outcome import Outcome, Tracking, link_probabilities
-from morula.track.passes import run_pass
 from morula.track.pins import Constraints, Decisions
 from morula.track.poses import revise_poses
-from morula.track.review import rival_rows
-from morula.track.rivals import find_rivals
+from morula.track.review.rows import rival_rows
 from morula.track.scene import NONE, Mask, Scene
+from morula.track.solver.passes import run_pass
+from morula.track.solver.rivals import find_rivals
 from morula.track.whole import checked, track
 
 PASSES = 2
@@ -36,6 +37,11 @@ class Tracker:
     ) -> None:
         """`tracking` is what `track` or `update` gave for these nuclei and pins, or the same read back from files."""
         self.tracking, self._nuclei, self._pins, self._embryo = tracking, checked(nuclei), tuple(pins), embryo
+
+    @staticmethod
+    def warm_up() -> None:
+        """Load the compiled registration now, so that the first edit does not wait for it."""
+        candidates(np.eye(3), np.eye(3), 1.0)
 
     def update(self, nuclei: pd.DataFrame, pins: Sequence[Pin] = ()) -> Tracking:
         """Follow whatever differs in the whole table of nuclei and the whole list of pins."""

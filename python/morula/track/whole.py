@@ -8,15 +8,15 @@ import pandas as pd
 from morula.errors import MorulaError
 from morula.lineage import KEY, PARENT, POSITION, Lineage, Pin, Status
 from morula.register.transforms import registered_positions, transform_table
-from morula.track.belief import Belief
+from morula.track.costs.belief import Belief
 from morula.track.embryos import number_embryos
 from morula.track.outcome import Outcome, Tracking, link_probabilities, with_parents
-from morula.track.passes import run_pass
 from morula.track.pins import Constraints, Decisions
 from morula.track.poses import find_poses, refine_poses
-from morula.track.review import review_table, rival_rows
-from morula.track.rivals import find_rivals
+from morula.track.review.rows import review_table, rival_rows
 from morula.track.scene import Scene, in_order
+from morula.track.solver.passes import run_pass
+from morula.track.solver.rivals import find_rivals
 
 PASSES = 3
 RESULT_COLUMNS = [*PARENT, "link_probability", "status", "track"]
@@ -25,7 +25,6 @@ RESULT_COLUMNS = [*PARENT, "link_probability", "status", "track"]
 def track(
     nuclei: pd.DataFrame,
     *,
-    interval: float | None = None,
     pins: Sequence[Pin] = (),
     method: str = "global",
     embryo: int | None = None,
@@ -34,7 +33,8 @@ def track(
 
     `nuclei` has `t, label, z_um, y_um, x_um`. It may have `volume_um3`, `brightness` and the voxels' covariance
     (`zz_um2`, `zy_um2` and so on), each of which helps. `embryo` chooses among several in the field; they count
-    from 1, the one with the most nuclei first. `method` is `global`, or `paper` for the published baseline.
+    from 1, the one with the most nuclei first, and 0 takes all nuclei as one.
+    `method` is `global`, or `paper` for the published baseline.
     """
     nuclei = checked(nuclei)
     if method not in ("global", "paper"):
@@ -42,7 +42,7 @@ def track(
     if nuclei.empty:
         lineage = with_parents(nuclei, np.zeros(0, np.intp)).assign(link_probability=np.nan, status=Status.OK.value)
         return Tracking(Lineage(lineage), transform_table([], np.zeros((0, 4, 4)), [], []), review_table([]))
-    scene, others, notes = _one_embryo(Scene(nuclei), embryo or 1)
+    scene, others, notes = _one_embryo(Scene(nuclei), 1 if embryo is None else embryo)
     if method == "paper":
         return _as_in_the_paper(scene.table, others, pins, notes)
     decisions = Decisions.of(pins, scene.row_of)
@@ -72,6 +72,8 @@ def checked(nuclei: pd.DataFrame) -> pd.DataFrame:
 
 
 def _one_embryo(scene: Scene, wanted: int) -> tuple[Scene, pd.DataFrame, list[str]]:
+    if wanted == 0:
+        return scene, scene.table[:0], []
     number, table = number_embryos(scene), scene.table
     count = number.max()
     if not 1 <= wanted <= count:
@@ -83,7 +85,10 @@ def _one_embryo(scene: Scene, wanted: int) -> tuple[Scene, pd.DataFrame, list[st
         f"x = {nuclei['x_um'].median():.0f}, y = {nuclei['y_um'].median():.0f} um"
         for k, nuclei in table.groupby(number)
     ]
-    note = f"The field has {count} embryos ({'; '.join(places)}). Embryo {wanted} was tracked; choose with --embryo."
+    note = (
+        f"The field has {count} embryos ({'; '.join(places)}). Embryo {wanted} was tracked. "
+        "Choose another with --embryo, or give --embryo 0 if they are all one."
+    )
     return Scene(table[number == wanted].reset_index(drop=True)), table[number != wanted], [note]
 
 

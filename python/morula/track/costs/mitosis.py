@@ -6,11 +6,11 @@ Each constant is a prior, which gives way to the movie's own divisions as they a
 import numpy as np
 
 from morula.register.rigid import Floats
-from morula.track.densities import Scatter, dot, learnt_middle, learnt_scale, student_cost
+from morula.track.costs.densities import Scatter, dot, learnt_middle, learnt_scale, student_cost
+from morula.track.costs.motion import Motion
+from morula.track.costs.steps import Steps
 from morula.track.links import Links
-from morula.track.motion import Motion
 from morula.track.scene import Rows
-from morula.track.steps import Steps
 
 PRIOR_DIVISIONS = 6.0
 """How many divisions the priors are worth. Those of spreads and small effects count for more."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from morula.register.rigid import Floats
-from morula.track.densities import FREEDOM, sum_by
+from morula.track.costs.densities import FREEDOM, sum_by
 from morula.track.scene import Rows, Scene
 
 STRAINS = np.array([0.003, 0.02, 0.06, 0.2])

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
+from morula.track.costs.model import Model
 from morula.track.events import Events, Kind
-from morula.track.model import Model
 from morula.track.pins import Constraints
 from morula.track.scene import NONE, Mask, Rows
-from morula.track.solve import rough_prices
+from morula.track.solver.solve import rough_prices
 
 NEAREST = (7, 3, 2, 1, 1, 1)
 """How many nuclei may be a nucleus's child in each of the following frames."""

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from morula.lineage import NOT_CELLS, Status
 from morula.track.events import Events, Kind
-from morula.track.gaps import Gap
 from morula.track.links import Links
 from morula.track.pins import Constraints
-from morula.track.rivals import Rivals
+from morula.track.review.gaps import Gap
 from morula.track.scene import NONE, Mask, Scene
+from morula.track.solver.rivals import Rivals
 
 WORTH_A_LOOK = 0.02
 """The least doubt that earns a row."""
@@ -94,7 +94,7 @@ def rival_rows(scene: Scene, events: Events, rivals: Rivals, wanted: Mask) -> It
         topic, now = {
             Kind.LINK: ("link", f"Linked to {_name(scene, parent)}"),
             Kind.DIVISION: ("division", f"Taken for a daughter of {_name(scene, parent)}"),
-            Kind.ENTRY: ("start", "A track starts here with no parent"),
+            Kind.ENTRY: ("start", "A track starts here with no parent" if scene.frame[child] else "Taken for a cell"),
             Kind.FALSE: ("spurious", "Left out as not a nucleus"),
         }[events.kind[event]]
         yield _row(scene, child, rivals.doubt[event], topic, f"{now}, but it could {instead}.", fix, other)
@@ -110,22 +110,24 @@ def lineage_rows(
 
     cell = ~pd.Series(status).isin(NOT_CELLS).to_numpy()
     unpinned = ~(pins.real | pins.false)[:-1]
-    for at in np.flatnonzero(cell & unpinned & (links.parent == NONE) & (scene.frame > 0)):
+    for at in np.flatnonzero(cell & unpinned & (links.parent == NONE) & (scene.frame > 0)).tolist():
         yield row(at, "start", "A track starts here with no parent. A division or a link may have been missed.")
-    for at in np.flatnonzero(cell & unpinned & (links.children[:, 0] == NONE) & (scene.frame < scene.frames - 1)):
+    for at in np.flatnonzero(
+        cell & unpinned & (links.children[:, 0] == NONE) & (scene.frame < scene.frames - 1)
+    ).tolist():
         fate = "shrinks and is taken to die" if status[at] == Status.DEATH else "died, left the field or was lost"
         yield row(at, "end", f"The track ends here: the cell {fate}.")
-    for at in np.flatnonzero(unpinned & (status == Status.SPLIT)):
+    for at in np.flatnonzero(unpinned & (status == Status.SPLIT)).tolist():
         host = scene.neighbours[at, 0]
         yield row(at, "split", f"Looks like a piece of {_name(scene, host)}, so it is not counted.", "merge", host)
-    for at in np.flatnonzero(unpinned & (status == Status.SPURIOUS)):
+    for at in np.flatnonzero(unpinned & (status == Status.SPURIOUS)).tolist():
         yield row(at, "spurious", "Nothing in the frames before or after matches it, so it is not counted.", "cell")
     accepted = np.isin(links.first, links.first[pins.polar_body[:-1]])
     for kind, reason in (
         (Status.POLAR_BODY, "Small, at the embryo's edge and never dividing: taken for a polar body, and not counted."),
         (Status.DEBRIS, "Too small or too far from the embryo to be a cell's nucleus, so it is not counted."),
     ):
-        for at in np.flatnonzero((status == kind) & (links.parent == NONE) & ~accepted & unpinned):
+        for at in np.flatnonzero((status == kind) & (links.parent == NONE) & ~accepted & unpinned).tolist():
             yield row(at, kind.value, reason, "cell")
     for gap in gaps:
         z, y, x = gap.place
@@ -136,7 +138,7 @@ def lineage_rows(
             reason = f"A nucleus is missing here, between {_name(scene, gap.parent)} and {_name(scene, gap.child)}."
             missing = row(gap.child, "gap", reason, "add", gap.parent)
             yield missing._replace(t=scene.times[gap.frame], label=0, z_um=z, y_um=y, x_um=x)
-    for frame in np.flatnonzero(close_call):
+    for frame in np.flatnonzero(close_call).tolist():
         rows = np.r_[scene.rows(frame)]
         if (pins.parent[rows] == NONE).all() and unpinned[rows].all():
             at = rows[np.argmax(cell[rows] & (links.parent[rows] != NONE))]

@@ -4,20 +4,24 @@ import numpy as np
 
 from morula.register.matching import ROOM
 from morula.register.rigid import Floats
-from morula.track.belief import Belief
-from morula.track.cycle import Cycle
-from morula.track.densities import either
-from morula.track.lumps import Lumps
-from morula.track.mitosis import Mitosis
-from morula.track.motion import Motion
+from morula.track.costs.belief import Belief
+from morula.track.costs.cycle import Cycle
+from morula.track.costs.densities import either
+from morula.track.costs.lumps import Lumps
+from morula.track.costs.mitosis import Mitosis
+from morula.track.costs.motion import Motion
+from morula.track.costs.rates import Rates
+from morula.track.costs.steps import Steps
+from morula.track.costs.traits import BRIGHTNESS, VOLUME, Plate, Trait
 from morula.track.poses import registered
-from morula.track.rates import Rates
 from morula.track.scene import Rows, Scene
-from morula.track.steps import Steps
-from morula.track.traits import BRIGHTNESS, VOLUME, Plate, Trait
 
 DIVISION_FAVOUR_NATS = 1.5
 """Rates that are counted from one best lineage leave out the doubtful divisions, which this puts back."""
+MAIN_PIECE = 0.15
+"""Log volume. A piece that is larger than the other by much more than this is the one that carries the track."""
+OVERLAP_NATS = 5.0
+"""Two whole nuclei cannot lie inside each other, which counts for one of them being a piece."""
 
 
 class Model:
@@ -28,7 +32,7 @@ class Model:
         self._lumps = Lumps.of(scene, self.position, links)
         self.motion = Motion(scene, self.position, self._lumps.healing, steps)
         self._mitosis = Mitosis(self.motion, steps, links)
-        self._cycle = Cycle(scene, links, belief.dividing, self.rates.division)
+        self.cycle = Cycle(scene, links, belief.dividing, self.rates.division)
         measured = [(scene.log_volume, VOLUME), (scene.log_brightness, BRIGHTNESS)]
         self._traits = [Trait(scene, steps, links, values, prior) for values, prior in measured if values is not None]
         self._plate = None
@@ -47,11 +51,11 @@ class Model:
                 part = end[near], k
                 lumped = self._step(parent[near], child[near], sign * lumps.shift[part], sign * lumps.gain[part])
                 cost[near] = either(cost[near], lumped - np.log(lumps.chance[part]))
-        return cost + self._missed(parent, child) + self._cycle.link(parent, child)
+        return np.asarray(cost + self._missed(parent, child) + self.cycle.link(parent, child))
 
     def division(self, mother: Rows, child: Rows, sister: Rows) -> Floats:
         axis, separation, middle = self._mitosis.measure(mother, child, sister)
-        cost = self._mitosis.cost(mother, axis, separation, middle) + self._cycle.division(mother, child, sister)
+        cost = self._mitosis.cost(mother, axis, separation, middle) + self.cycle.division(mother, child, sister)
         if not self._provisional:  # Until divisions are found, the steps beside them are the least reliable.
             cost += self._mitosis.context_cost(mother, child, sister, axis * separation[:, None]) - DIVISION_FAVOUR_NATS
         if self._plate:
@@ -76,8 +80,11 @@ class Model:
         """Something that is no nucleus, anywhere in the embryo, or a second piece of the nucleus beside it."""
         scene, frame = self.scene, self.scene.frame[rows]
         piece = scene.touching[rows, 0] / (3.85 * scene.reach[rows, 0] ** 3)  # The integral of `touching` in 3D.
+        if scene.log_volume is not None:
+            larger = scene.log_volume[rows] - scene.log_volume[scene.neighbours[rows, 0]]
+            piece *= (1 - np.tanh(larger / MAIN_PIECE)) * np.exp(OVERLAP_NATS * scene.touching[rows, 0] ** 2)
         density = self.rates.false[frame] / (ROOM * scene.spacing[rows] ** 3) + self.rates.split[frame] * piece
-        return -np.log(density) + sum(trait.false(rows) for trait in self._traits)
+        return np.asarray(-np.log(density) + sum(trait.false(rows) for trait in self._traits))
 
     def _step(self, parent: Rows, child: Rows, shift: Floats | float = 0.0, gain: Floats | float = 0.0) -> Floats:
         cost, elapsed = self.motion.cost(parent, child, shift), self.scene.clock[child] - self.scene.clock[parent]

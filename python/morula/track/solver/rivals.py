@@ -12,8 +12,6 @@ from morula.register.rigid import Floats
 from morula.track.events import Events
 from morula.track.scene import NONE, Mask, Rows
 
-TEMPERATURE = 1.3
-"""Cost differences are divided by this, since the model is surer than it should be."""
 DEAREST_NATS = 9.0
 """Dearer rivals are not followed."""
 LONGEST, MOST_TRIES = 6, 150
@@ -55,7 +53,7 @@ def find_rivals(events: Events, chosen: Mask, excess: Floats) -> Rivals:
             cost, taken, filled, opened = stack.pop()
             if len(filled) == len(opened):
                 for event in {owner_of[slot] for slot in filled}:
-                    odds[event] += np.exp(-max(cost, -DEAREST_NATS) / TEMPERATURE)
+                    odds[event] += np.exp(-max(cost, -DEAREST_NATS))
                     if cost < best_cost[event]:
                         best_cost[event], best[event] = cost, taken
             elif len(taken) < LONGEST:

@@ -4,10 +4,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from morula.register.rigid import Floats
-from morula.track.densities import FREEDOM, Scatter, student_cost, sum_by
+from morula.track.costs.densities import FREEDOM, Scatter, student_cost, sum_by
+from morula.track.costs.steps import Steps
+from morula.track.costs.strain import Strain
 from morula.track.scene import Rows, Scene
-from morula.track.steps import Steps
-from morula.track.strain import Strain
 
 FIRST_STEP, SMALLEST_STEP = 0.11, 0.015
 """Spacings along one axis: the prior for the scale of a step, and its floor."""
@@ -80,7 +80,9 @@ def _scatter(residual: Floats, frame: Rows, frames: int) -> Floats:
     scatter: Floats = np.tile(start * np.eye(3), (frames, 1, 1))
 
     def nearby(values: Floats) -> Floats:
-        return gaussian_filter1d(values, STEP_FRAMES, axis=0, mode="constant") * np.sqrt(2 * np.pi) * STEP_FRAMES
+        return np.asarray(
+            gaussian_filter1d(values, STEP_FRAMES, axis=0, mode="constant") * np.sqrt(2 * np.pi) * STEP_FRAMES
+        )
 
     for _ in range(4):
         weight = (FREEDOM + 3) / (FREEDOM + Scatter(scatter).squared(frame, residual))

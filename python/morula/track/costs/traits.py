@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from morula.register.rigid import Floats
-from morula.track.densities import Scatter, either, learnt_middle, learnt_scale, student_cost
+from morula.track.costs.densities import Scatter, either, learnt_middle, learnt_scale, student_cost
+from morula.track.costs.mitosis import PRIOR_DIVISIONS
+from morula.track.costs.steps import Steps
 from morula.track.links import Links
-from morula.track.mitosis import PRIOR_DIVISIONS
 from morula.track.scene import Rows, Scene
-from morula.track.steps import Steps
 
 PRIOR_STEPS = 20.0
 SMALLEST_CHANGE = 0.04

@@ -16,7 +16,9 @@ class ReviewRow(Protocol):
 
 def fixing(row: ReviewRow) -> list[Pin]:
     """The pins that apply the row's fix. There are none if it has no fix, or one that edits labels."""
-    this, fix = _nucleus(row), "" if pd.isna(row["fix"]) else row["fix"]
+    this, fix = _nucleus(row), row["fix"]
+    if pd.isna(fix):
+        return []
     if fix in ("spurious", "cell"):
         return [Pin(fix, (this,))]
     if fix in ("link", "unlink"):
@@ -30,7 +32,7 @@ def accepting(row: ReviewRow, lineage: Lineage) -> list[Pin]:
     """The pins that say that the lineage is right as it stands, which takes the row off the list."""
     kind, this = row["kind"], _nucleus(row)
     if kind in ("link", "division", "turn", "gap"):
-        at = lineage.index.get_indexer([_nucleus(row, "other_") if kind == "gap" else this])[0]
+        at = _row_in(lineage, _nucleus(row, "other_") if kind == "gap" else this)
         parent = at if kind == "gap" else lineage.parents[at]
         if parent != NO_PARENT:
             family = [parent, *np.flatnonzero(lineage.parents == parent)]
@@ -38,11 +40,15 @@ def accepting(row: ReviewRow, lineage: Lineage) -> list[Pin]:
             return [Pin("division" if len(nuclei) == 3 else "link", nuclei)]
     if kind == "debris":
         track = lineage.nuclei["track"].to_numpy()
-        whole = lineage.index[track == track[lineage.index.get_indexer([this])[0]]]
+        whole = lineage.index[track == track[_row_in(lineage, this)]]
         return [Pin("spurious", ((int(t), int(label)),)) for t, label in whole]
     if kind in ("split", "spurious"):
         return [Pin("spurious", (this,))]
     return [Pin("polar_body" if kind == "polar_body" else "cell", (this,))]
+
+
+def _row_in(lineage: Lineage, nucleus: Nucleus) -> int:
+    return int(lineage.index.get_indexer(pd.MultiIndex.from_tuples([nucleus]))[0])
 
 
 def _nucleus(row: ReviewRow, prefix: str = "") -> Nucleus:

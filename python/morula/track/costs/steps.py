@@ -3,7 +3,7 @@
 import numpy as np
 
 from morula.register.rigid import Floats
-from morula.track.belief import Belief
+from morula.track.costs.belief import Belief
 from morula.track.scene import NONE, Rows, Scene
 
 FADING = 0.6
@@ -24,7 +24,7 @@ class Steps:
         self.parent: Rows = np.r_[links.parent[child], belief.other_parent]
         self.child: Rows = np.r_[child, belief.other_child]
         self.beside_division = (links.newborn[self.parent] | links.divides[self.child])[self.own]
-        into, out = np.full((2, scene.size + 1), NONE)  # Here and in `_padded`, the last element answers for NONE.
+        into, out = np.full((2, scene.size + 1), NONE)  # The last element answers for NONE.
         into[self.child[::-1]] = out[self.parent[::-1]] = np.arange(len(self.child))[::-1]
         self._into, self._out = into[:-1], out[:-1]
         self._earlier, self._later = into[np.r_[self.parent, NONE][into[:-1]]], out[np.r_[self.child, NONE][out[:-1]]]
@@ -32,22 +32,23 @@ class Steps:
 
     def into(self, values: Floats) -> Floats:
         """Of values for each step, that of the step into each nucleus, or zero."""
-        return _padded(values)[self._into]
+        return _take(values, self._into)
 
     def out_of(self, values: Floats) -> Floats:
-        return _padded(values)[self._out]
+        return _take(values, self._out)
 
     def before(self, values: Floats) -> Floats:
         """The fading sum over the two steps before each nucleus."""
-        return self.into(values) + FADING * _padded(values)[self._earlier]
+        return self.into(values) + FADING * _take(values, self._earlier)
 
     def after(self, values: Floats) -> Floats:
-        return self.out_of(values) + FADING * _padded(values)[self._later]
+        return self.out_of(values) + FADING * _take(values, self._later)
 
     def around(self, values: Floats) -> Floats:
         """The values of the steps out of each nucleus's neighbours."""
-        return _padded(values)[self._around]
+        return _take(values, self._around)
 
 
-def _padded(values: Floats) -> Floats:
-    return np.concatenate([values, np.zeros((1, *values.shape[1:]))])
+def _take(values: Floats, steps: Rows) -> Floats:
+    """Zero for `NONE`."""
+    return np.concatenate([values, np.zeros((1, *values.shape[1:]))]).take(steps, 0)

@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from morula.lineage import Status
-from morula.track.gaps import Gap
 from morula.track.links import Links
 from morula.track.pins import Constraints
+from morula.track.review.gaps import Gap
 from morula.track.scene import NONE, TOUCHING, Mask, Scene
 
 SMALL = 0.33

@@ -68,7 +68,7 @@ def _balance(cover: sparse.csr_array, cost: Floats, rounds: int) -> Floats:
 def _solve_exactly(cover: sparse.csc_array, cost: Floats) -> Mask:
     rows = cover.tocsr()
     filled_once = LinearConstraint(rows[np.diff(rows.indptr) > 0], 1, 1)
-    share = milp(cost, constraints=filled_once, bounds=Bounds(0, 1)).x
+    share = np.asarray(milp(cost, constraints=filled_once, bounds=Bounds(0, 1)).x)
     split = np.abs(share - np.round(share)) > 1e-6
     if split.any():
         # The linear programme is nearly always whole. Branch only within two events of where it is not.
@@ -76,5 +76,5 @@ def _solve_exactly(cover: sparse.csc_array, cost: Floats) -> Mask:
         for _ in range(2):
             near = cover.T @ (cover @ near.astype(float)) > 0
         bounds = Bounds(np.where(near, 0, np.round(share)), np.where(near, 1, np.round(share)))
-        share = milp(cost, constraints=filled_once, bounds=bounds, integrality=near).x
+        share = np.asarray(milp(cost, constraints=filled_once, bounds=bounds, integrality=near.astype(int)).x)
     return np.asarray(share > 0.5)

@@ -10,6 +10,7 @@ from morula.track.scene import Rows, Scene
 TOO_YOUNG = 0.4
 """Of the doubling time. Until the movie shows otherwise, cells seldom divide sooner."""
 RAREST = 0.01
+CLASH_NATS = 2.0
 PRIOR_DIVISIONS = 2.0
 AGE_BIN, AGE_BINS, AGE_BLUR = 0.05, 160, 0.12
 """Log frames."""
@@ -32,7 +33,7 @@ class Cycle:
         def blurred(weights: Floats) -> Floats:
             table = np.bincount(cell, weights * self.born, EPOCHS * AGE_BINS).reshape(EPOCHS, AGE_BINS)
             blur = (EPOCH_BLUR, AGE_BLUR / AGE_BIN)
-            return gaussian_filter(table, blur, mode="constant") * (2 * np.pi * blur[0] * blur[1])
+            return np.asarray(gaussian_filter(table, blur, mode="constant") * (2 * np.pi * blur[0] * blur[1]))
 
         seen, expected = blurred(links.divides * sureness), blurred(rate[scene.frame])
         doubling = np.log(2) / rate[scene.frame].mean()
@@ -47,9 +48,17 @@ class Cycle:
         own = self._cost(self.mother[parent], parent, self.born[parent])
         return own + sum(self._cost(parent, self.last[each], self.will_divide[each]) for each in (child, sister))
 
+    def clashes(self, links: Links, sureness: Floats) -> Floats:
+        """For the less sure of each two divisions that come too soon after each other, what that costs its mother."""
+        later = np.flatnonzero(links.divides & links.newborn[links.first])
+        earlier = links.parent[links.first[later]]
+        cost, clash = -np.log(self.odds[self._bin(earlier, later)]), np.zeros(len(sureness))
+        np.maximum.at(clash, np.where(sureness[earlier] < sureness[later], earlier, later), cost * (cost > CLASH_NATS))
+        return clash
+
     def _cost(self, mother: Rows, last: Rows, chance: Floats) -> Floats:
         """Of a cycle from one division to the next, both of which are real with this chance."""
-        return -np.log(1 - chance + chance * self.odds[self._bin(mother, last)])
+        return np.asarray(-np.log(1 - chance + chance * self.odds[self._bin(mother, last)]))
 
     def _bin(self, mother: Rows, rows: Rows) -> Rows:
         age = np.log(np.maximum(self.clock[rows] - self.clock[mother], 1))

@@ -1,0 +1,1 @@
+"""Choosing the cheapest events, and finding how sure each choice is."""

@@ -1,0 +1,45 @@
+"""Mending a nucleus that stays split in two for some frames.
+
+The solver takes a piece in one frame for false. Pieces in several frames look to it like a short second track.
+"""
+
+import numpy as np
+
+from morula.track.links import Links
+from morula.track.pins import Constraints
+from morula.track.scene import NONE, Scene
+
+LONGEST_SPLIT_FRAMES = 8
+LOOSE_REACH = 1.2
+"""Pieces need not quite touch, since their coming and going together says so much."""
+
+
+def mend_splits(scene: Scene, links: Links, pins: Constraints) -> Links:
+    """Where one track becomes two that touch, and then one again, the larger piece carries it; the other is false."""
+    parent, false = links.parent.copy(), links.false.copy()
+    settled = (pins.real | (pins.parent != NONE) | (pins.child_count > 0))[:-1]
+    size = np.zeros(scene.size) if scene.log_volume is None else scene.log_volume
+    nearest, close = scene.neighbours[:, 0], scene.distances[:, 0] < LOOSE_REACH * scene.reach[:, 0]
+    ends = (links.children[:, 0] == NONE) & ~links.false & (scene.frame < scene.frames - 1)
+    for end in np.flatnonzero(ends & close & (links.children[nearest, 0] != NONE)):
+        pieces = [end]
+        while (earlier := links.previous[pieces[0]]) != NONE and close[earlier] and len(pieces) <= LONGEST_SPLIT_FRAMES:
+            if links.first[nearest[earlier]] != links.first[nearest[end]]:
+                break
+            pieces.insert(0, earlier)
+        hosts = nearest[pieces]
+        starts = [pieces[0], hosts[0]]
+        before = set(links.parent[starts].tolist()) - {NONE}
+        # With a parent for each they are two cells; with a sister elsewhere, one of them is a true daughter.
+        one_cell = len(before) <= 1 and not (links.newborn[pieces[0]] and not links.newborn[hosts[0]])
+        rows = [*pieces, *hosts]
+        if not one_cell or len(pieces) > LONGEST_SPLIT_FRAMES or settled[[*before, *rows]].any():
+            continue
+        settled[rows] = True
+        parent[hosts[0]] = max(parent[starts])
+        parent[pieces], false[pieces] = NONE, True
+        for piece, host in zip(pieces, hosts, strict=True):
+            if size[piece] > size[host]:
+                parent[parent == host] = piece
+                parent[[piece, host]], false[[piece, host]] = (parent[host], NONE), (False, True)
+    return Links(parent, false)
