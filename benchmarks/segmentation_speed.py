@@ -1,4 +1,4 @@
-"""`morula segment` beside stock StarDist, on simulated frames. About 13 minutes and 12 GB on two cores.
+"""`morula segment` beside stock StarDist, on simulated frames. Stock needs about 12 GB.
 
 Morula's times are whole commands, start-up included, divided by the frames. So are stock's on the small stack. Stock
 gets one full frame, with 8 nuclei, and there its start-up is left out: its network's time does not depend on the
@@ -23,6 +23,7 @@ from morula.images.tiff import TiffFrame
 PAPER = REAL_DATA / "models" / "paper_architecture"
 STOCK_TILES = 7
 """Along y and x: the fewest that keep stock StarDist under 12 GB on a full frame."""
+CROP_TILES = 2
 CROP_MARGIN, CROP_ALIGNMENT = np.array((4, 48, 48)), np.array((4, 16, 16))
 SAME_IOU = 0.9
 
@@ -52,7 +53,7 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
         stock = bench.stock(1, 1 if quick else STOCK_TILES)
         yield bench.row(PAPER, stock, stock)
         yield bench.row("bundled", stock)
-        for nuclei in (110,) if quick else (60, 110):
+        for nuclei in (60,) if quick else (110, 60):
             bench.simulate(nuclei, "tif", frames, shape)
             yield bench.row(PAPER, stock, crop=True)
             yield bench.row("bundled", stock)
@@ -90,7 +91,8 @@ class Bench:
     def stock(self, frames: int, tiles: int, around: Labels | None = None) -> Stock:
         start, box = np.zeros(3, int), "all"
         if around:
-            start = np.maximum(around.offset - CROP_MARGIN, 0) // CROP_ALIGNMENT * CROP_ALIGNMENT
+            start = np.maximum(around.offset - CROP_TILES = 2
+CROP_MARGIN, 0) // CROP_ALIGNMENT * CROP_ALIGNMENT
             stop = -(-(np.add(around.offset, around.voxels.shape) + CROP_MARGIN) // CROP_ALIGNMENT) * CROP_ALIGNMENT
             box = ",".join(map(str, np.column_stack([start, stop]).ravel()))
         files = [self.movie / f"t{t}.tif" for t in range(frames)]
@@ -108,7 +110,7 @@ class Bench:
     ) -> dict[str, object]:
         seconds, peak_gb = self.segment(model, float32)
         found = [read_labels(TiffFrame(path)) for path in sorted((self.results / "labels").iterdir())]
-        same = self.stock(1, 1, found[0]) if crop else same
+        same = self.stock(1, CROP_TILES, found[0]) if crop else same
         parity = "not compared"
         if same:
             pairs = zip(found, same.labels, strict=False)
