@@ -91,8 +91,7 @@ class Bench:
     def stock(self, frames: int, tiles: int, around: Labels | None = None) -> Stock:
         start, box = np.zeros(3, int), "all"
         if around:
-            start = np.maximum(around.offset - CROP_TILES = 2
-CROP_MARGIN, 0) // CROP_ALIGNMENT * CROP_ALIGNMENT
+            start = np.maximum(around.offset - CROP_MARGIN, 0) // CROP_ALIGNMENT * CROP_ALIGNMENT
             stop = -(-(np.add(around.offset, around.voxels.shape) + CROP_MARGIN) // CROP_ALIGNMENT) * CROP_ALIGNMENT
             box = ",".join(map(str, np.column_stack([start, stop]).ravel()))
         files = [self.movie / f"t{t}.tif" for t in range(frames)]
