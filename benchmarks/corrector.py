@@ -16,6 +16,7 @@ from pathlib import Path
 from unittest import mock
 
 import numpy as np
+import psutil
 
 from morula.fiji import install
 from morula.images import Labels
@@ -44,6 +45,9 @@ LOOK_SECONDS = 0.1
 """A person's pause between two keys."""
 GOALS = {"open": 5000, "slice": 50, "edit": 1000}
 
+Timing = tuple[float, float]
+"""Milliseconds by the clock, and of CPU in ImageJ and its Pythons together."""
+
 
 def run(quick: bool) -> Iterator[dict[str, object]]:
     frames = 30 if quick else 200
@@ -60,8 +64,9 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
                         "data": f"simulated, {frames} x {SHAPE}, {movie.name[-3:]}",
                         "action": action,
                         "times": len(times),
-                        "median_ms": round(np.median(times)),
-                        "worst_ms": round(max(times)),
+                        "median_ms": round(np.median(times, axis=0)[0]),
+                        "worst_ms": round(max(times)[0]),
+                        "median_cpu_ms": round(np.median(times, axis=0)[1]),
                         "goal_ms": GOALS.get(goal, ""),
                     }
 
@@ -96,12 +101,20 @@ def build(folder: Path, frames: int, kinds: list[str]) -> tuple[int, tuple[float
     return late, tuple(central + np.array([0, CORNER, CORNER]))
 
 
-def use(imagej: ImageJ, results: Path, t: int, place: tuple[float, ...]) -> Iterator[tuple[str, str, list[float]]]:
-    def press(keys: str, part: str, pattern: str, pause: float = LOOK_SECONDS) -> float:
-        time.sleep(pause)
-        return float(imagej.run(f'return call("Stopwatch.press", "{keys}", "{part}", getArgument());', pattern))
+def use(imagej: ImageJ, results: Path, t: int, place: tuple[float, ...]) -> Iterator[tuple[str, str, list[Timing]]]:
+    def cpu_ms() -> float:
+        processes = [psutil.Process(imagej.process.pid), *imagej.children()]
+        return 1000 * sum(sum(process.cpu_times()[:2]) for process in processes)
 
-    yield "open", "open", [float(imagej.run('return call("Stopwatch.open", getArgument());', results))]
+    def timed(call: str, argument: object) -> Timing:
+        before = cpu_ms()
+        return float(imagej.run(f"return call({call}, getArgument());", argument)), cpu_ms() - before
+
+    def press(keys: str, part: str, pattern: str, pause: float = LOOK_SECONDS) -> Timing:
+        time.sleep(pause)
+        return timed(f'"Stopwatch.press", "{keys}", "{part}"', pattern)
+
+    yield "open", "open", [timed('"Stopwatch.open"', results)]
     window = Window(imagej)
     imagej.xdotool("key", "--repeat", t // 10, "shift+Right")
     wait_for(lambda: window.position[0] == t)
@@ -112,7 +125,7 @@ def use(imagej: ImageJ, results: Path, t: int, place: tuple[float, ...]) -> Iter
     window.click(t, place, "Nucleus")
     steps = [*(("RIGHT", t + k + 1) for k in range(4)), *(("LEFT", t + 3 - k) for k in range(4))]
     yield "next frame, following", "", [press(key, "ImageView", f"frame {to},.*", 0.5) for key, to in steps]
-    times: dict[str, list[float]] = {}
+    times: dict[str, list[Timing]] = {}
     for _ in range(3):
         for name, key in (("split", "S"), ("delete", "DELETE"), ("unlink", "U")):
             window.click(t, place, "Nucleus")

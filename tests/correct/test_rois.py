@@ -25,7 +25,7 @@ def square(name, x, y, side=4, **position):
 
 
 def painted(path, shape, z=None):
-    region, voxels = place(Labels.empty(shape), numbered(read_sections(path, shape, z), 1), ())
+    region, voxels = place(Labels.empty(shape), numbered(read_sections(path, shape, z), 1), None, None)
     return Labels(voxels, tuple(part.start for part in region), shape).read()
 
 
@@ -74,6 +74,18 @@ def test_nameless_rois_on_top_of_each_other_are_one_new_nucleus(editor, tmp_path
     after = editor.labels(5).read()
     assert (after[0, 17, 22], after[1, 17, 22], after[1, 7, 13]) == (4, 4, 5)
     assert np.array_equal(after[before > 0], before[before > 0])
+
+
+def test_one_roi_replaces_one_slice_of_its_nucleus(editor, tmp_path):
+    square("3_1", 2, 2).tofile(tmp_path / "3_1.roi")
+    editor.import_rois(tmp_path / "3_1.roi", t=3)
+    assert (editor.labels(3).read() == 1).sum(axis=(1, 2)).tolist() == [0, 70, 16, 70, 0, 0, 0, 0]
+
+
+def test_a_slice_counted_through_a_hyperstack_is_found(editor, tmp_path):
+    write_rois(tmp_path / "RoiSet.zip", [square("0010-0018-0022", 20, 16)])
+    editor.import_rois(tmp_path / "RoiSet.zip", t=5)
+    assert editor.labels(5).read()[1, 17, 21] == 4
 
 
 @pytest.mark.parametrize(

@@ -4,22 +4,27 @@ import numpy as np
 
 from morula.correct.spot import Spot
 from morula.images import VoxelSize
-from morula.lineage import NO_PARENT, POSITION, Lineage
+from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus
 from morula.register.transforms import poses_at
 from morula.track import Tracking
 
 
+def nucleus_at(lineage: Lineage, row: int) -> Nucleus:
+    """A row's frame and label."""
+    return int(lineage.nuclei["t"].iloc[row]), int(lineage.nuclei["label"].iloc[row])
+
+
 def spot_of(lineage: Lineage, row: int, voxel_size: VoxelSize) -> Spot:
     """A nucleus's centre."""
-    t, label = lineage.index[row]
+    t, label = nucleus_at(lineage, row)
     z, y, x = (float(lineage.nuclei[axis].iloc[row]) / size for axis, size in zip(POSITION, voxel_size, strict=True))
-    return Spot(int(t), (z, y, x), int(label))
+    return Spot(t, (z, y, x), label)
 
 
-def row_of(lineage: Lineage, spot: Spot) -> int | None:
-    """The spot's nucleus, if it has one that still exists."""
+def row_of(lineage: Lineage, nucleus: Nucleus) -> int | None:
+    """None where there is no such nucleus."""
     found = np.flatnonzero(
-        (lineage.nuclei["t"].to_numpy() == spot.t) & (lineage.nuclei["label"].to_numpy() == spot.label)
+        (lineage.nuclei["t"].to_numpy() == nucleus[0]) & (lineage.nuclei["label"].to_numpy() == nucleus[1])
     )
     return int(found[0]) if len(found) else None
 
@@ -30,7 +35,7 @@ def follow(tracking: Tracking, start: Spot, t: int, voxel_size: VoxelSize) -> Sp
     Where the track has ended or has a gap, it is the place that the embryo's turning has carried the cell to.
     """
     lineage = tracking.lineage
-    if (row := row_of(lineage, start)) is not None:
+    if (row := row_of(lineage, start.nucleus)) is not None:
         times = lineage.nuclei["t"].to_numpy()
         while times[row] != t:
             steps = np.flatnonzero(lineage.parents == row) if t > start.t else lineage.parents[row : row + 1]

@@ -40,8 +40,8 @@ def grow(labels: Voxels, image: Voxels, click: Point, new: int, voxel_size: Voxe
     bins = np.clip(np.round(WORKING_STEP * radius_um / np.array(voxel_size)), 1, image.shape).astype(int)
     step = bins * np.array(voxel_size) / radius_um
     free = _binned(labels == 0, bins) > 0.5
-    places = zip(np.indices(free.shape, sparse=True), (np.add(click, 0.5) / bins - 0.5), step, strict=True)
-    distance = np.sqrt(sum(((axis - centre) * size) ** 2 for axis, centre, size in places))
+    places = np.moveaxis(np.indices(free.shape), 0, -1)
+    distance = np.linalg.norm((places + 0.5 - np.add(click, 0.5) / bins) * step, axis=-1)
     near = free & (distance <= CLICK_REACH)
     nothing = MorulaError("No nucleus stands out there. Click nearer to its middle, or draw it with the outline tool.")
     if not near.any():
@@ -88,7 +88,7 @@ def _body(bright: Mask, free: Mask, distance: NDArray[np.float64], step: NDArray
     markers = ndimage.label(cores, np.ones((3, 3, 3)))[0]
     objects = watershed(-thickness, markers, mask=solid)
     if not objects.any():
-        return objects > 0
+        return np.zeros_like(solid)
     return np.asarray(objects == objects[objects > 0][distance[objects > 0].argmin()])
 
 

@@ -18,12 +18,15 @@ from morula.results.corrections import Change
 if TYPE_CHECKING:
     from morula.correct.editor import LabelEditor
 
+Choice = Collection[int] | None
+"""Some slices or labels; None for all."""
+
 STACKED_SHARE = 0.5
 """Nameless ROIs on neighbouring slices are one nucleus if they overlap by more than this share of the smaller."""
 
 
 def imported_changes(editor: "LabelEditor", source: Path, t: int | None, z: int | None) -> list[Change]:
-    """AnnotatorJ's zips replace their slices. Any other file replaces the nuclei that it names, and adds the rest."""
+    """AnnotatorJ's zips replace their slices. Another zip replaces the nuclei that it names, and adds the rest."""
     stems = frame_stems(editor.frames, editor.recent.images)
 
     def frame_of(stem: str) -> int | None:
@@ -42,7 +45,10 @@ def imported_changes(editor: "LabelEditor", source: Path, t: int | None, z: int 
         sections = read_sections(source, editor.labels(t).shape, z)
         if any(section.frame_index not in (None, editor.frames.index(t)) for section in sections):
             raise MorulaError(f"Some of the ROIs were drawn on another frame than {t}. Import a frame at a time.")
-        return _changes(editor, t, sections, ())
+        named_labels = [section.label for section in sections]
+        # One ROI says nothing of its nucleus's other slices.
+        slices = None if source.suffix.lower() == ".zip" else [section.z for section in sections]
+        return _changes(editor, t, sections, slices, named_labels)
 
     one = SLICE_ZIP.fullmatch(source.name)
     if not (found := {one[1]: {int(one[2]) - 1: source}} if one else slice_zips(source)):
@@ -55,21 +61,20 @@ def imported_changes(editor: "LabelEditor", source: Path, t: int | None, z: int 
     changes = []
     for frame, zips in chosen.items():
         sections = [each for path in zips.values() for each in read_sections(path, editor.labels(frame).shape)]
-        changes += _changes(editor, frame, sections, zips)
+        changes += _changes(editor, frame, sections, zips, None)
     return changes
 
 
-def place(labels: Labels, sections: list[Section], slices: Collection[int]) -> tuple[Region, Voxels]:
-    """A region, and its voxels with the sections in it. They replace `slices`, or without any the nuclei they name."""
+def place(labels: Labels, sections: list[Section], slices: Choice, replaced: Choice) -> tuple[Region, Voxels]:
+    """A region, and its voxels with the sections in it. The labels `replaced` are first cleared from `slices`."""
     boxes = [labels.region] * bool(labels.voxels.size) + [_box(section) for section in sections]
     z, y, x = (
         slice(min(each.start for each in axis), max(each.stop for each in axis)) for axis in zip(*boxes, strict=True)
     )
     voxels = labels.read((z, y, x)).astype(np.uint32)
-    if slices:
-        voxels[[each - z.start for each in slices if z.start <= each < z.stop]] = 0
-    else:
-        voxels[np.isin(voxels, [section.label for section in sections])] = 0
+    for index, plane in enumerate(voxels, z.start):
+        if slices is None or index in slices:
+            plane[slice(None) if replaced is None else np.isin(plane, list(replaced))] = 0
     for section in sections:
         box = tuple(slice(a.start - b.start, a.stop - b.start) for a, b in zip(_box(section), (z, y, x), strict=True))
         voxels[box][section.mask & (voxels[box] == 0)] = section.label
@@ -79,7 +84,7 @@ def place(labels: Labels, sections: list[Section], slices: Collection[int]) -> t
 def numbered(sections: list[Section], first: int) -> list[Section]:
     """Give the nameless sections labels from `first` on, the same to those that lie on top of each other."""
     named = [section for section in sections if section.label]
-    first = max([first, *((section.label or 0) + 1 for section in named)])
+    first = max([first, *(section.label + 1 for section in named)])
     stacks: list[Section] = []
     for section in sorted((each for each in sections if not each.label), key=lambda each: each.z):
         taken = {each.label for each in stacks if each.z == section.z}
@@ -90,11 +95,11 @@ def numbered(sections: list[Section], first: int) -> list[Section]:
     return named + stacks
 
 
-def _changes(editor: "LabelEditor", t: int, sections: list[Section], slices: Collection[int]) -> list[Change]:
+def _changes(editor: "LabelEditor", t: int, sections: list[Section], slices: Choice, replaced: Choice) -> list[Change]:
     labels = editor.labels(t)
     if not sections and not labels.voxels.size:
         return []
-    region, after = place(labels, numbered(sections, editor.unused_label(t)), slices)
+    region, after = place(labels, numbered(sections, editor.unused_label(t)), slices, replaced)
     return changes_between(t, region, labels.read(region), after)
 
 

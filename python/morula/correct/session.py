@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from morula.correct.editor import LabelEditor
+from morula.correct.following import nucleus_at, row_of
 from morula.correct.nuclei import NucleusTable
 from morula.errors import MorulaError
 from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin
@@ -78,7 +79,7 @@ class Session(LabelEditor):
         row = self.lineage.parents[self.row(child)]
         if row == NO_PARENT:
             raise MorulaError(f"{_name(child).capitalize()} has no link to an earlier frame.")
-        parent = (int(self.lineage.index[row][0]), int(self.lineage.index[row][1]))
+        parent = nucleus_at(self.lineage, row)
         self._pin("unlink", f"Unlinked {_name(child)} from {_name(parent)}", child, [Pin("unlink", (parent, child))])
 
     def division(self, mother: Nucleus, *daughters: Nucleus) -> None:
@@ -124,9 +125,9 @@ class Session(LabelEditor):
 
     def row(self, nucleus: Nucleus) -> int:
         """A nucleus's place in `lineage.nuclei`."""
-        if tuple(nucleus) not in self.lineage.index:
+        if (row := row_of(self.lineage, nucleus)) is None:
             raise MorulaError(f"Frame {nucleus[0]} has no nucleus {nucleus[1]}. Check its label.")
-        return int(self.lineage.index.get_indexer([tuple(nucleus)])[0])
+        return row
 
     def trial(self, pins: Sequence[Pin]) -> Callable[[], Tracker]:
         """A job, for any thread, that tracks the present nuclei with further pins and leaves the session as it is."""

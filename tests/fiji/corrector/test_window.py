@@ -111,14 +111,14 @@ def test_looking_drawing_rois_and_a_python_that_dies_in_an_edit(flawed, start_im
     window.key("shift+t", "Imported .* 6 edits saved")
     assert np.array_equal(labels_on_disk(flawed, last), drawn)
 
-    window.key("n", "Frame .* R: right as it is")
+    window.key("n", "rame .* R: right as it is")
     editor = next(child for child in imagej.children() if child.cmdline()[-1].endswith("service"))
+    t, z = window.position
     editor.suspend()
     imagej.xdotool("key", "r")
     wait_for(lambda: "Working" in window.text("Banner"))
-    t, z = window.position
     imagej.xdotool("key", "Down")
-    wait_for(lambda: window.position == (t, z + 1), "the window to go on while Python hangs")
+    wait_for(lambda: f"frame {t}, slice {z + 2}," in window.text("ImageView"), "the window to go on while Python hangs")
     editor.kill()
     assert "Every edit that you saw in the window is saved" in imagej.text("Morula")
     assert not imagej.widgets(TITLE)

@@ -50,9 +50,9 @@ class Window:
 
     @property
     def position(self):
-        """The frame, and the slice from 0, that are painted."""
-        t, index = map(int, re.findall(r"\d+", self.text("ImageView"))[:2])
-        return t, index - 1
+        """The frame, and the slice from 0, on show, once the view has come to rest."""
+        found = wait_for(lambda: re.fullmatch(r"frame (\d+), slice (\d+)(, stroke.*\d)?", self.text("ImageView")))
+        return int(found[1]), int(found[2]) - 1
 
     def go(self, t, z=None):
         """Step to a frame and a slice with the arrow keys."""

@@ -45,7 +45,8 @@ final class Children {
             }
         }, reply -> {}, fault -> {
             if (!(fault instanceof Python.Died)) {
-                new Thread(() -> Errors.show("Your edits are saved, but the tables are behind. " + fault.getMessage())).start();
+                String message = "Your edits are saved, but the tables are behind. " + fault.getMessage();
+                new Thread(() -> Errors.show(message)).start();
             }
         });
         editing.finish();
@@ -56,7 +57,8 @@ final class Children {
         new Thread(() -> {
             GenericDialog dialog = new GenericDialog("Morula");
             dialog.addMessage(Errors.wrap(death.getMessage()
-                    + "\nEvery edit that you saw in the window is saved. One that was under way is made whole or not at all."));
+                    + "\nEvery edit that you saw in the window is saved."
+                    + " One that was under way is made whole or not at all."));
             dialog.setOKLabel("Reopen");
             dialog.setCancelLabel("Close");
             dialog.showDialog();

@@ -116,7 +116,8 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
     public String commandExecuting(String command) {
         if (!EventQueue.isDispatchThread() && WindowManager.getCurrentWindow() == this) {
             try {
-                bench.view.image.getProcessor().insert(bench.frames.getProcessor(bench.view.image.getCurrentSlice()), 0, 0);
+                bench.view.image.getProcessor().insert(bench.frames.getProcessor(bench.view.image.getCurrentSlice()),
+                        0, 0);
             } catch (MorulaException fault) {
                 EventQueue.invokeLater(() -> bench.failed(fault));
             }

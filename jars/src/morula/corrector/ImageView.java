@@ -6,12 +6,11 @@ import static morula.corrector.Frames.Z;
 
 import ij.gui.ImageCanvas;
 import ij.gui.Roi;
-import java.awt.Color;
+import java.awt.EventQueue;
 import java.awt.Graphics;
 import java.awt.Graphics2D;
 import java.awt.Rectangle;
 import java.awt.geom.AffineTransform;
-import morula.python.Message;
 
 /** The main view. ImageJ's own source rectangle and magnification say what it shows, so ImageJ's tools work on it. */
 @SuppressWarnings("serial")
@@ -21,29 +20,35 @@ public final class ImageView extends ImageCanvas {
     private static final double MOST_ZOOM = 32;
     /** A nucleus that comes within this share of the view's edge is brought back to the middle. */
     private static final double EDGE_SHARE = 0.1;
-    private static final int RING_PIXELS = 14;
 
     final Mouse mouse;
     Picture picture;
     private final Workbench bench;
+    private final Annotations annotations;
     private final Look look = new Look();
     private double centreX;
     private double centreY;
     /** The box that the view was last fitted to, until the user zooms or pans. */
     private double[] fitted;
     private volatile String painted = "";
+    private volatile int paintedNumber;
 
     ImageView(Workbench bench) {
         super(bench.view.image);
         this.bench = bench;
         mouse = new Mouse(bench, this);
+        annotations = new Annotations(bench, this);
         setBackground(Look.WELL);
         lendToImageJ(false);
     }
 
-    /** The frame, the slice and the stroke that were last painted. */
+    /** The frame, the slice and the stroke that were last painted, and whether others are on their way. */
     public String getText() {
-        return painted;
+        return painted + (painted.isEmpty() || (!bench.isBusy() && paintedNumber == wantedNumber()) ? "" : ", moving");
+    }
+
+    private int wantedNumber() {
+        return bench.view.index * bench.frames.shape[Z] + bench.view.z + 1;
     }
 
     /** Whether the mouse works ImageJ's tools or the corrector's. */
@@ -123,22 +128,23 @@ public final class ImageView extends ImageCanvas {
     }
 
     AffineTransform place() {
-        return new AffineTransform(magnification, 0, 0, magnification, -srcRect.x * magnification, -srcRect.y * magnification);
+        return new AffineTransform(magnification, 0, 0, magnification, -srcRect.x * magnification,
+                -srcRect.y * magnification);
     }
 
     @Override
     public void zoomIn(int x, int y) {
-        java.awt.EventQueue.invokeLater(() -> zoom(1, x, y));
+        EventQueue.invokeLater(() -> zoom(1, x, y));
     }
 
     @Override
     public void zoomOut(int x, int y) {
-        java.awt.EventQueue.invokeLater(() -> zoom(-1, x, y));
+        EventQueue.invokeLater(() -> zoom(-1, x, y));
     }
 
     @Override
     public void unzoom() {
-        java.awt.EventQueue.invokeLater(bench::showEmbryo);
+        EventQueue.invokeLater(bench::showEmbryo);
     }
 
     @Override
@@ -159,6 +165,7 @@ public final class ImageView extends ImageCanvas {
         look.paint(this, screen, this::draw);
         setPaintPending(false);
         painted = shown == null ? "" : "frame " + shown.t + ", slice " + (shown.low[Z] + 1) + stroke;
+        paintedNumber = shown == null ? 0 : bench.frames.numberOf(shown);
     }
 
     private void draw(Graphics2D g) {
@@ -167,45 +174,12 @@ public final class ImageView extends ImageCanvas {
         }
         Spot spot = bench.selected != null && bench.selected.t == picture.t ? bench.selected : null;
         bench.view.draw(g, picture, place(), spot == null ? 0 : spot.label, true);
-        if (spot != null && spot.label == 0) {
-            Look.ring(g, Look.DOUBT, screenXD(spot.point[X] + 0.5), screenYD(spot.point[Y] + 0.5), RING_PIXELS);
-        }
-        for (Message fields : bench.state.messages("clicks")) {
-            Spot click = new Spot(fields);
-            Look.ring(g, Look.ACCENT, screenXD(click.point[X] + 0.5), screenYD(click.point[Y] + 0.5), 4);
-        }
-        for (Message fields : bench.state.messages("marks")) {
-            drawMark(g, new Spot(fields));
-        }
+        annotations.draw(g, picture);
         mouse.draw(g);
         Roi roi = imp.getRoi();
         if (roi != null) {
             roi.draw(g.create());
         }
-        g.setFont(Look.BOLD);
-        Look.caption(g, bench.frames.title(picture.t) + "   Slice " + (picture.low[Z] + 1) + " of " + bench.frames.shape[Z]
-                + (bench.view.isBlurred() ? "   Smoothed" : ""), Look.TEXT, 10, 20);
-        drawScale(g);
-    }
-
-    /** Shows where a nucleus is that this slice misses, and which key leads to it. */
-    private void drawMark(Graphics2D g, Spot mark) {
-        if (bench.view.outlines && mark.t == picture.t && !picture.has(mark.label)) {
-            Color colour = bench.tracks.colour(bench.tracks.of(mark.t, mark.label));
-            long slices = Math.round(mark.point[Z] - picture.low[Z]);
-            int x = screenXD(mark.point[X] + 0.5);
-            int y = screenYD(mark.point[Y] + 0.5);
-            Look.ring(g, colour, x, y, 3);
-            g.setFont(Look.PLAIN);
-            Look.caption(g, Integer.toUnsignedString(mark.label) + (slices < 0 ? " ↑" : " ↓"), colour, x + 7, y + 4);
-        }
-    }
-
-    private void drawScale(Graphics2D g) {
-        double pixelsPerMicron = magnification / bench.frames.voxelSize[X];
-        double microns = Math.pow(10, Math.floor(Math.log10(getWidth() / 4.0 / pixelsPerMicron)));
-        Look.caption(g, (microns < 1 ? String.valueOf((float) microns) : String.valueOf((long) microns)) + " µm", Look.TEXT, 10, getHeight() - 18);
-        g.fillRect(10, getHeight() - 13, (int) Math.round(microns * pixelsPerMicron), 3);
     }
 
     private void look(double x, double y, double zoom) {
@@ -217,7 +191,8 @@ public final class ImageView extends ImageCanvas {
         dstHeight = getHeight();
         int width = (int) Math.ceil(dstWidth / magnification);
         int height = (int) Math.ceil(dstHeight / magnification);
-        srcRect = new Rectangle((int) Math.round(centreX - width / 2.0), (int) Math.round(centreY - height / 2.0), width, height);
+        srcRect = new Rectangle((int) Math.round(centreX - width / 2.0), (int) Math.round(centreY - height / 2.0),
+                width, height);
         repaint();
     }
 }

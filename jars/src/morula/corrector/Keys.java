@@ -38,7 +38,8 @@ final class Keys implements KeyEventDispatcher {
             String name = command.text("name");
             Runnable action = () -> bench.press(name);
             command.list("keys").forEach(key -> actions.put((String) key, action));
-            rows.add(new Row(command.text("group"), name, (String) command.list("keys").get(0), command.text("title"), action));
+            rows.add(new Row(command.text("group"), name, (String) command.list("keys").get(0), command.text("title"),
+                    action));
             if (name.equals("eraser")) {
                 pair(command.text("group"), "[", "]", "Brush size", step -> bench.window.image.mouse.resizeBrush(step));
             }

@@ -63,7 +63,8 @@ final class Mouse extends MouseAdapter {
         if (refused) {
             pictureArrived();
         }
-        view.setCursor(Cursor.getPredefinedCursor(bench.waiting().isEmpty() ? Cursor.DEFAULT_CURSOR : Cursor.CROSSHAIR_CURSOR));
+        view.setCursor(Cursor.getPredefinedCursor(bench.waiting().isEmpty()
+                ? Cursor.DEFAULT_CURSOR : Cursor.CROSSHAIR_CURSOR));
     }
 
     @Override
@@ -127,7 +128,8 @@ final class Mouse extends MouseAdapter {
             stroke.forEach(point -> path.lineTo(point[1] + 0.5, point[0] + 0.5));
             Graphics2D pen = (Graphics2D) g.create();
             pen.setColor(bench.waiting().equals("eraser") ? RUBBER : hasBrush() ? PAINT : Look.ACCENT);
-            pen.setStroke(new BasicStroke(hasBrush() ? (float) width : 2, BasicStroke.CAP_ROUND, BasicStroke.JOIN_ROUND));
+            pen.setStroke(new BasicStroke(hasBrush() ? (float) width : 2, BasicStroke.CAP_ROUND,
+                    BasicStroke.JOIN_ROUND));
             pen.draw(view.place().createTransformedShape(path));
             pen.dispose();
         }

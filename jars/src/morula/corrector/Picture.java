@@ -95,7 +95,8 @@ final class Picture {
                         g.fillRect(run.x, run.y, run.width, run.height);
                     }
                     g.setColor(colour);
-                    drawRun(g, xs, ys, x, end, y, label == selected || label == second ? thin + 2 : thin, !tracks.isCell(track));
+                    int weight = label == selected || label == second ? thin + 2 : thin;
+                    drawRun(g, xs, ys, x, end, y, weight, !tracks.isCell(track));
                     extents.merge(label, run, Rectangle::union);
                 }
             }

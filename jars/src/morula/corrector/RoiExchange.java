@@ -31,7 +31,8 @@ final class RoiExchange {
             return;
         }
         File zip = temporary();
-        bench.children.editing.queue(() -> manager.runCommand("Save", zip.getPath()), saved -> importFrom(zip), bench::failed);
+        bench.children.editing.queue(() -> manager.runCommand("Save", zip.getPath()), saved -> importFrom(zip),
+                bench::failed);
     }
 
     void fromFiles() {

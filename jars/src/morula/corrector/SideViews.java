@@ -29,7 +29,8 @@ public final class SideViews extends Pane {
 
     /** The titles of the views that have their pictures. */
     public String getText() {
-        return Arrays.stream(sides).filter(side -> side.picture != null).map(Side::title).reduce("", (a, b) -> a + b + ";");
+        return Arrays.stream(sides).filter(side -> side.picture != null).map(Side::title)
+                .reduce("", (a, b) -> a + b + ";");
     }
 
     /** Reads the views whose place has changed, or all of them after an edit. */
@@ -157,7 +158,8 @@ public final class SideViews extends Pane {
         private AffineTransform place(Rectangle cell) {
             double pixelsPerMicron = Math.max(cell.width, cell.height) / (2 * reach);
             AffineTransform place = AffineTransform.getTranslateInstance(cell.width / 2.0, cell.height / 2.0);
-            place.scale(pixelsPerMicron * bench.frames.voxelSize[across], pixelsPerMicron * bench.frames.voxelSize[down]);
+            place.scale(pixelsPerMicron * bench.frames.voxelSize[across],
+                    pixelsPerMicron * bench.frames.voxelSize[down]);
             place.translate(-spot.point[across] - 0.5, -spot.point[down] - 0.5);
             return place;
         }

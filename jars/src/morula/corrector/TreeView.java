@@ -45,7 +45,8 @@ public final class TreeView extends Pane {
         if (event.isControlDown() || event.isMetaDown()) {
             double time = (x - SIDE + scrolledX) / framePixels();
             double row = (y - TOP + scrolledY) / rowPixels();
-            zoom = Math.max(1, Math.min(zoom * Math.pow(ZOOM_STEP, -event.getWheelRotation()), bench.frames.numbers.length / 5.0));
+            zoom = Math.max(1, Math.min(zoom * Math.pow(ZOOM_STEP, -event.getWheelRotation()),
+                    bench.frames.numbers.length / 5.0));
             scrolledX = time * framePixels() - x + SIDE;
             scrolledY = row * rowPixels() - y + TOP;
         } else if (event.isShiftDown()) {
@@ -121,7 +122,8 @@ public final class TreeView extends Pane {
         g.setFont(Look.SMALL);
         g.setColor(Look.FAINT);
         g.drawString("click to go there  ·  Ctrl+wheel zooms", 70, 15);
-        int step = Arrays.stream(TICK_FRAMES).filter(n -> n * framePixels() >= TICK_PIXELS).findFirst().orElse(Integer.MAX_VALUE);
+        int step = Arrays.stream(TICK_FRAMES).filter(n -> n * framePixels() >= TICK_PIXELS).findFirst()
+                .orElse(Integer.MAX_VALUE);
         for (int i = 0; i < bench.frames.numbers.length; i++) {
             if (bench.frames.numbers[i] % step == 0) {
                 String number = String.valueOf(bench.frames.numbers[i]);

@@ -1,5 +1,6 @@
 package morula.corrector;
 
+import java.awt.EventQueue;
 import java.util.function.Consumer;
 import morula.MorulaException;
 import morula.python.Message;
@@ -43,7 +44,8 @@ final class Workbench {
 
     void press(String command) {
         window.image.lendToImageJ(false);
-        send(action("press").with("name", command).with("doubt", state.has("doubt") ? state.message("doubt").text("name") : null));
+        String doubt = state.has("doubt") ? state.message("doubt").text("name") : null;
+        send(action("press").with("name", command).with("doubt", doubt));
     }
 
     /** With `travel`, the main view moves to the point if that selects it. */
@@ -55,11 +57,12 @@ final class Workbench {
         send(action("embryo").with("t", view.t()), reply -> view.showEmbryo(reply.message("embryo"), false));
     }
 
-    /** Asks where the selection is in the frame that the user has moved to. Of many quick steps, only the last counts. */
+    /** Asks where the selection is in the frame that the user has moved to. Of quick steps, the last counts. */
     void follow(int t) {
         int step = ++steps;
         unanswered++;
-        children.editing.queue(() -> step == steps ? children.editor.call(action("step").with("t", t)) : null, reply -> {
+        Message request = action("step").with("t", t);
+        children.editing.queue(() -> step == steps ? children.editor.call(request) : null, reply -> {
             unanswered--;
             if (reply != null && step == steps) {
                 show(reply);
@@ -80,7 +83,8 @@ final class Workbench {
         unanswered++;
         window.banner.repaint();
         // The one report of progress says that an edit is on disk: its outline need not wait for the tracker.
-        children.editing.queue(() -> children.editor.call(request, p -> java.awt.EventQueue.invokeLater(view::fetch)), reply -> {
+        Consumer<Message> onDisk = progress -> EventQueue.invokeLater(view::fetch);
+        children.editing.queue(() -> children.editor.call(request, onDisk), reply -> {
             unanswered--;
             show(reply);
             then.accept(reply);
@@ -106,7 +110,8 @@ final class Workbench {
     /** Which nucleus of a frame, beside the selected one, the doubt is about; 0 for none. */
     int doubted(int t) {
         boolean named = state.has("doubt") && state.message("doubt").has("other");
-        return named && state.message("doubt").integers("other")[0] == t ? state.message("doubt").integers("other")[1] : 0;
+        int[] other = named ? state.message("doubt").integers("other") : new int[2];
+        return other[0] == t ? other[1] : 0;
     }
 
     private void unanswerable(MorulaException fault) {

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from morula.correct.following import row_of, sister, spot_of
+from morula.correct.following import nucleus_at, row_of, sister, spot_of
 from morula.correct.spot import Spot
 from morula.fiji.corrector.lineages import LineageControls
 from morula.lineage import NO_PARENT, POSITION, Lineage, Status
@@ -63,9 +63,10 @@ def describe(controls: LineageControls) -> dict[str, Any]:
     if doubt is not None:
         other = pd.notna(doubt["other_label"]) and (int(doubt["other_t"]), int(doubt["other_label"]))
         named = f"nucleus {other[1]} of frame {other[0]}" if other else ""
+        subject = f"Nucleus {doubt['label']} of frame" if doubt["label"] else "Frame"
         state["doubt"] = {
             "name": controls.doubt_name,
-            "reason": f"Frame {doubt['t']}: {doubt['reason']}",
+            "reason": f"{subject} {doubt['t']}: {doubt['reason']}",
             "fix": FIXES[doubt["fix"]].format(other=named) if doubt["fix"] in FIXES else None,
             "other": other or None,
         }
@@ -96,8 +97,8 @@ def _marks(controls: LineageControls, doubt: pd.Series | None) -> list[Spot]:
     lineage, size, selected = controls.session.lineage, controls.session.voxel_size, controls.selected
     rows = []
     if doubt is not None and pd.notna(doubt["other_label"]):
-        rows.append(row_of(lineage, Spot(int(doubt["other_t"]), (0, 0, 0), int(doubt["other_label"]))))
-    if selected and (row := row_of(lineage, selected)) is not None:
+        rows.append(row_of(lineage, (int(doubt["other_t"]), int(doubt["other_label"]))))
+    if selected and (row := row_of(lineage, selected.nucleus)) is not None:
         rows += [row, sister(lineage, row)]
     if selected and controls.waiting and controls.waiting.on_selected:
         frame = np.flatnonzero(lineage.nuclei["t"] == selected.t)
@@ -107,7 +108,7 @@ def _marks(controls: LineageControls, doubt: pd.Series | None) -> list[Spot]:
 
 
 def _cells(lineage: Lineage, t: int) -> pd.DataFrame:
-    return lineage.nuclei[(lineage.nuclei["t"].to_numpy() == t) & lineage.is_cell]
+    return lineage.nuclei[(lineage.nuclei["t"] == t) & lineage.is_cell]
 
 
 def _radius(cells: pd.DataFrame) -> float:
@@ -115,16 +116,16 @@ def _radius(cells: pd.DataFrame) -> float:
 
 
 def _about(lineage: Lineage, spot: Spot) -> str:
-    if (row := row_of(lineage, spot)) is None:
+    if (row := row_of(lineage, spot.nucleus)) is None:
         return "No nucleus is at the ring."
     nucleus, parent = lineage.nuclei.iloc[row], lineage.parents[row]
     parts = [f"Nucleus {spot.label}", f"track {nucleus['track']}", f"{nucleus['volume_um3']:,.0f} µm³"]
     parts += [STATUS[nucleus["status"]]] if nucleus["status"] in STATUS else []
     if parent != NO_PARENT:
-        t, label = lineage.index[parent]
+        t, label = nucleus_at(lineage, parent)
         sure = "" if pd.isna(nucleus["link_probability"]) else f" ({nucleus['link_probability']:.0%} sure)"
         parts.append(f"{'daughter of' if lineage.child_counts[parent] == 2 else 'was'} {label} in frame {t}{sure}")
-    children = [lineage.index[child] for child in np.flatnonzero(lineage.parents == row)]
+    children = [nucleus_at(lineage, int(child)) for child in np.flatnonzero(lineage.parents == row)]
     if len(children) == 2:
         parts.append(f"divides into {children[0][1]} and {children[1][1]}")
     elif children:

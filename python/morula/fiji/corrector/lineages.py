@@ -49,7 +49,7 @@ class LineageControls(MaskControls):
         self._on_change()
 
     def select(self, spot: Spot) -> None:
-        row = row_of(self.session.lineage, spot)
+        row = row_of(self.session.lineage, spot.nucleus)
         self.selected = self._anchor = spot if row is None else self._spot(row)
 
     def step(self, t: int) -> None:

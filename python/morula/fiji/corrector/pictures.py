@@ -51,7 +51,7 @@ class Pictures:
             raise MorulaError(f"{path} is not finished. Repeat the command that made it: it will resume.")
         self.shape, self.frames = manifest.shape, manifest.frames
         self.recent = RecentFrames(results.labels, movie_frames(results), KEPT_FRAMES)
-        self.dtype = np.dtype("<u2")
+        self.dtype: np.dtype[Any] = np.dtype("<u2")
         for frame in list(self.recent.images.values())[:1]:
             with frame.open() as volume:
                 self.dtype = self.dtype if np.can_cast(volume.dtype, np.uint16) else np.dtype("<f4")

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from morula.correct.following import nucleus_at
 from morula.correct.session import correcting
 from morula.errors import MorulaError
 from morula.fiji.child import Message, serve
@@ -48,7 +49,8 @@ class Service:
             self._hold_saving()
             self._closer.close()
             return Message()
-        controls, more = self.controls, {}
+        controls = self.controls
+        more: dict[str, Any] = {}
         controls.go = None
         try:
             match action:
@@ -71,7 +73,9 @@ class Service:
         self._tree = Tree(session.frames)
         if len(session.lineage.nuclei):
             # The tracker's first run in a process loads its compiled code, which takes longer than the run.
-            threading.Timer(WARM_UP_SECONDS, session.trial([Pin("spurious", (session.lineage.index[-1],))])).start()
+            threading.Timer(
+                WARM_UP_SECONDS, session.trial([Pin("spurious", (nucleus_at(session.lineage, -1),))])
+            ).start()
         if session.results.manifest.movie and not session.recent.images:
             self._warning = (
                 f"The movie is out of reach, so only the labels are shown: {session.results.manifest.movie.path}"

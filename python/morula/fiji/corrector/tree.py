@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from morula.lineage import KEY, Lineage, Nucleus, Status
 from morula.track import Tracking
@@ -37,7 +38,7 @@ class Tree:
         cell = np.bincount(track, lineage.is_cell, len(tracks)) > 0
         polar = ~cell & (lineage.nuclei["status"].to_numpy()[starts] == Status.POLAR_BODY)
         colours = self._colour([lineage.index[start] for start in starts], first, last, parents, cell)
-        doubted = _rows_of_doubts(lineage, tracking)
+        doubted = _rows_of_doubts(lineage, tracking.review)
         fields = {
             "first": first,
             "last": last,
@@ -47,8 +48,8 @@ class Tree:
             ),
             "colour": np.select([cell, polar], [np.take(PALETTE, colours), POLAR_BODY], NOT_A_CELL),
             "cell": cell.astype(int),
-            "doubt_track": track[doubted],
-            "doubt_time": np.searchsorted(self._frames, lineage.nuclei["t"].to_numpy()[doubted]),
+            "doubt_track": track[doubted[doubted >= 0]],
+            "doubt_time": np.searchsorted(self._frames, tracking.review["t"][doubted >= 0]),
         }
         nuclei = np.column_stack([lineage.nuclei[KEY].to_numpy(), track]).astype("<i4")
         return {name: values.tolist() for name, values in fields.items()}, nuclei.tobytes()
@@ -66,9 +67,11 @@ class Tree:
         return colours
 
 
-def _rows_of_doubts(lineage: Lineage, tracking: Tracking) -> np.ndarray:
-    rows = lineage.index.get_indexer(list(zip(tracking.review["t"], tracking.review["label"], strict=True)))
-    return np.asarray(rows[rows >= 0])
+def _rows_of_doubts(lineage: Lineage, review: pd.DataFrame) -> np.ndarray:
+    """A missed nucleus has no row, so the one before the gap stands for it. -1 where there is neither."""
+    own, other = (review[columns].fillna(-1).astype("int64") for columns in (KEY, ["other_t", "other_label"]))
+    rows, others = (lineage.index.get_indexer(pd.MultiIndex.from_frame(each)) for each in (own, other))
+    return np.where(rows >= 0, rows, others)
 
 
 def _rows(parents: list[int], roots: list[int]) -> np.ndarray:

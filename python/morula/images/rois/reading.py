@@ -32,8 +32,8 @@ class Section:
     """What one ROI covers."""
 
     z: int
-    label: int | None
-    """None where the ROI's name does not say."""
+    label: int
+    """0 where the ROI's name does not say."""
     corner: tuple[int, int]
     """The mask's first y and x."""
     mask: Mask
@@ -59,6 +59,10 @@ def read_sections(path: Path, shape: Shape, z: int | None = None) -> list[Sectio
         sliced = named or AUTOMATIC_NAME.fullmatch(name)
         stated = int(of_slice[2]) if of_slice else roi.z_position or roi.position or (int(sliced[1]) if sliced else 0)
         plane = stated - 1 if stated else 0 if shape[0] == 1 else z
+        frame_index = roi.t_position - 1 if roi.t_position else None
+        if stated > shape[0] and not (named or of_slice or roi.z_position):
+            # ImageJ numbers the slices of a hyperstack through all its frames.
+            frame_index, plane = divmod(stated - 1, shape[0])
         if plane is None:
             raise MorulaError(f"{path}: the ROI {name} is on no slice. Name it SLICE_LABEL, or say which slice.")
         label = int(named[2]) if named else int(name) if of_slice and re.fullmatch(r"[1-9]\d*", name) else None
@@ -68,7 +72,7 @@ def read_sections(path: Path, shape: Shape, z: int | None = None) -> list[Sectio
         if not 0 <= plane < shape[0] or not (mask.any() or (roi.top < shape[1] and roi.left < shape[2])):
             raise MorulaError(f"{path}: the ROI {name} lies outside the image. Check that it was drawn on this movie.")
         if mask.any():
-            sections.append(Section(plane, label, corner, mask, roi.t_position - 1 if roi.t_position else None))
+            sections.append(Section(plane, label or 0, corner, mask, frame_index))
     return sections
 
 

@@ -1,0 +1,63 @@
+package morula.corrector;
+
+import static morula.corrector.Frames.X;
+import static morula.corrector.Frames.Y;
+import static morula.corrector.Frames.Z;
+
+import java.awt.Color;
+import java.awt.Graphics2D;
+import java.awt.Point;
+import java.math.BigDecimal;
+import morula.python.Message;
+
+/** What the main view writes over its picture: rings, the frame and the slice, and a scale bar. */
+final class Annotations {
+    private static final int RING_PIXELS = 14;
+    private static final int MARGIN = 10;
+
+    private final Workbench bench;
+    private final ImageView view;
+
+    Annotations(Workbench bench, ImageView view) {
+        this.bench = bench;
+        this.view = view;
+    }
+
+    void draw(Graphics2D g, Picture picture) {
+        if (bench.selected != null && bench.selected.t == picture.t && bench.selected.label == 0) {
+            ring(g, bench.selected, Look.DOUBT, RING_PIXELS);
+        }
+        for (Message click : bench.state.messages("clicks")) {
+            ring(g, new Spot(click), Look.ACCENT, 4);
+        }
+        for (Message mark : bench.state.messages("marks")) {
+            drawMark(g, new Spot(mark), picture);
+        }
+        g.setFont(Look.BOLD);
+        String slice = "   Slice " + (picture.low[Z] + 1) + " of " + bench.frames.shape[Z];
+        String smoothed = bench.view.isBlurred() ? "   Smoothed" : "";
+        Look.caption(g, bench.frames.title(picture.t) + slice + smoothed, Look.TEXT, MARGIN, 2 * MARGIN);
+        double pixelsPerMicron = view.getMagnification() / bench.frames.voxelSize[X];
+        int power = (int) Math.floor(Math.log10(view.getWidth() / 4.0 / pixelsPerMicron));
+        BigDecimal microns = BigDecimal.ONE.scaleByPowerOfTen(power);
+        Look.caption(g, microns.toPlainString() + " µm", Look.TEXT, MARGIN, view.getHeight() - 18);
+        g.fillRect(MARGIN, view.getHeight() - 13, (int) Math.round(microns.doubleValue() * pixelsPerMicron), 3);
+    }
+
+    /** Shows where a nucleus is that this slice misses, and which key leads to it. */
+    private void drawMark(Graphics2D g, Spot mark, Picture picture) {
+        if (bench.view.outlines && mark.t == picture.t && !picture.has(mark.label)) {
+            Color colour = bench.tracks.colour(bench.tracks.of(mark.t, mark.label));
+            Point at = ring(g, mark, colour, 3);
+            String way = mark.point[Z] < picture.low[Z] ? " ↑" : " ↓";
+            g.setFont(Look.PLAIN);
+            Look.caption(g, Integer.toUnsignedString(mark.label) + way, colour, at.x + 7, at.y + 4);
+        }
+    }
+
+    private Point ring(Graphics2D g, Spot spot, Color colour, int radius) {
+        Point at = new Point(view.screenXD(spot.point[X] + 0.5), view.screenYD(spot.point[Y] + 0.5));
+        Look.ring(g, colour, at.x, at.y, radius);
+        return at;
+    }
+}
