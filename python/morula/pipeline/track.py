@@ -48,7 +48,6 @@ def track_nuclei(
     if not in_place and output is None:
         raise MorulaError(f"{source} is not a results folder, so the results need one. Name it with -o.")
     with writing(output or source, create=True) as results:
-        set_interval(results, interval)
         if in_place:
             if voxel_size and tuple(voxel_size) != results.manifest.voxel_size_um:
                 raise MorulaError(f"{source} has another voxel size. To change it, repeat the command that made it.")
@@ -58,6 +57,7 @@ def track_nuclei(
             attach_images(results, movie=None, labels=source, voxel_size=voxel_size, interval=interval)
             with start_workers() as workers:
                 import_labels(results, workers, progress)
+        set_interval(results, interval)
         update_tracking(results, progress, method=method, embryo=embryo)
         if "measure" in results.manifest.stages:
             from morula.pipeline.measure import update_measurements

@@ -72,12 +72,12 @@ class Outcome:
         pieces = {scene.keys[at] for at in np.flatnonzero(status == Status.SPLIT)}
 
         def matters(row: Row) -> bool:
+            """Not if a person has decided it, or the row of a piece or of something that is no cell covers it."""
             at = scene.row_of[row.t, row.label]
             if row.kind == "spurious":
                 return bool(status[at] == Status.SPURIOUS and not pins.false[at])
-            if row.fix == "link" and (row.other_t, row.other_label) in pieces:  # The piece's own row covers that.
-                return False
-            return status[at] not in NOT_CELLS and not (row.kind == "start" and pins.real[at])
+            decided = pins.real[at] if row.kind == "start" else pins.parent[at] != NONE
+            return not (decided or status[at] in NOT_CELLS or (row.other_t, row.other_label) in pieces)
 
         rows = [*filter(matters, self.contests), *lineage_rows(scene, links, status, gaps, self.close_call, pins)]
         return Tracking(Lineage(table), transforms, review_table(rows), tuple(notes))

@@ -13,6 +13,7 @@ from morula.track.events import Events, Kind
 from morula.track.scene import NONE, Mask, Scene
 
 NUCLEI_IN_PIN = {"link": (2,), "unlink": (2,), "division": (1, 3)}
+SKIPPED = "A correction was skipped"
 DEFIANCE_NATS = 30.0
 """The cost of not dividing, for a pinned mother whose daughters the tracker must find: there may be none."""
 
@@ -53,7 +54,7 @@ class Decisions:
         decisions = cls()
         for pin in pins:
             if problem := _problem(pin, present):
-                decisions.notes.append(f"A correction ({pin.kind.replace('_', ' ')}) was skipped: {problem}.")
+                decisions.notes.append(f"{SKIPPED} ({pin.kind.replace('_', ' ')}): {problem}.")
             else:
                 decisions._apply(pin)
         return decisions

@@ -1,6 +1,7 @@
 """Tracking again after an edit, and changing only what the edit touches."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,17 +10,17 @@ from scipy.ndimage import binary_dilation
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from morula.lineage import Pin, Status
+from morula.lineage import Nucleus, Pin, Status
 from morula.register.pair import candidates
 from morula.track.costs.belief import Belief
 from morula.track.earlier import Earlier
 from morula.track.events import Events, came_from, went_to
 from morula.track.links import Links
 from morula.track.outcome import Outcome, Tracking, link_probabilities
-from morula.track.pins import Constraints, Decisions
+from morula.track.pins import SKIPPED, Constraints, Decisions
 from morula.track.poses import revise_poses
 from morula.track.review.rows import rival_rows
-from morula.track.scene import NONE, Mask, Scene
+from morula.track.scene import NONE, Mask, Rows, Scene
 from morula.track.solver.passes import run_pass
 from morula.track.solver.rivals import find_rivals
 from morula.track.whole import checked, track
@@ -57,38 +58,25 @@ class Tracker:
     def _follow(self, scene: Scene, others: pd.DataFrame, pins: Sequence[Pin]) -> Tracking:
         decisions = Decisions.of(pins, scene.row_of)
         constraints, earlier = Constraints(scene, decisions), Earlier(scene, self._nuclei, self.tracking)
-        touched, standing = earlier.touched.copy(), earlier.links.events()
-        for _, keys in decisions.facts() ^ Decisions.of(self._pins, earlier.keys).facts():
-            touched[[scene.row_of[key] for key in keys if key in scene.row_of]] = True
+        now, before = decisions.facts(), Decisions.of(self._pins, earlier.keys).facts()
+
+        def named(facts: set[tuple[str, tuple[Nucleus, ...]]]) -> Mask:
+            return np.isin(np.arange(scene.size), [scene.row_of.get(key, NONE) for _, keys in facts for key in keys])
+
+        # A pin that the lineage already obeys changes no link, only how sure the links around it are.
+        standing = earlier.links.events()
+        broken = standing[~constraints.allow(standing) | (constraints.penalty(standing) > 0)]
+        pinned = named(now - before)
+        disobeys = np.isin(np.arange(scene.size), np.r_[broken.parent, broken.child, broken.sister])
+        touched = earlier.touched | named(before - now) | (pinned & disobeys)
+
         poses, close_call, matched = revise_poses(scene, earlier.poses, earlier.close_call, touched, constraints)
         touched |= np.isin(scene.frame, list(matched))
-        links, probability, contests = earlier.links, earlier.probability, earlier.contests
-
-        if touched.any():
-            # An event is open if it lies wholly near the edit, or has a touched nucleus.
-            ends = np.stack([standing.parent, standing.child, standing.sister])
-            near = np.r_[_near(scene, touched, OPEN_FRAMES), True][ends].all(0) | np.r_[touched, False][ends].any(0)
-            parents, children = (np.isin(np.arange(scene.size), rows) for rows in (ends[0, near], ends[1:, near]))
-            start = links.parent.copy()
-            for frame, partners in matched.items():
-                start[np.isin(start, np.r_[scene.rows(frame - 1)])] = NONE
-                start[scene.rows(frame)] = partners
-            belief = Belief.of(Links(start, links.false))
-            for _ in range(PASSES):
-                found = run_pass(scene, poses, belief, constraints, parents, children)
-                belief = found.belief
-            best = belief.links.events()
-            links = links.replaced(best[_connected(best, standing, touched)])
-            changed = (links.parent != earlier.links.parent) | (links.false != earlier.links.false)
-
-            rivals, agreed = find_rivals(found.events, found.chosen, found.excess), links.parent == belief.links.parent
-            renewed = (_near(scene, touched, REFRESHED_FRAMES) | changed) & children & agreed
-            probability = np.where(renewed, link_probabilities(scene, found, rivals, close_call), probability)
-            contests = [row for row in contests if not renewed[scene.row_of[row.t, row.label]]]
-            wanted = found.standing(links) & np.r_[renewed, False][found.events.child]
-            contests += rival_rows(scene, found.events, rivals, wanted)
-        notes = [note for note in self.tracking.notes if not note.startswith("A correction")] + decisions.notes
-        return Outcome(scene, poses, close_call, links, probability, contests).tracking(constraints, others, notes)
+        outcome = Outcome(scene, poses, close_call, earlier.links, earlier.probability, earlier.contests)
+        if (touched | pinned).any():
+            outcome = _solve_again(outcome, constraints, touched, touched | pinned, matched)
+        notes = [note for note in self.tracking.notes if not note.startswith(SKIPPED)] + decisions.notes
+        return outcome.tracking(constraints, others, notes)
 
     def _of_other_embryos(self, nuclei: pd.DataFrame) -> Mask:
         """As the nearest nucleus of the last tracking was, in the same frame or else in the nearest."""
@@ -100,6 +88,38 @@ class Tracker:
             each[["t", "z_um", "y_um", "x_um"]].to_numpy(float) * [20, 1, 1, 1] for each in (earlier, nuclei)
         )
         return other[KDTree(before).query(now)[1]]
+
+
+def _solve_again(old: Outcome, pins: Constraints, touched: Mask, edited: Mask, matched: dict[int, Rows]) -> Outcome:
+    """Weigh the links around `edited` nuclei again, and take the changes that reach `touched` ones.
+
+    `matched` has the nearest links into frames that now turn otherwise, which replace the old ones as a start.
+    """
+    scene, standing = old.scene, old.links.events()
+    # An event is open if it lies wholly near the edit, or has an edited nucleus.
+    ends = np.stack([standing.parent, standing.child, standing.sister])
+    is_open = np.r_[_near(scene, edited, OPEN_FRAMES), True][ends].all(0) | np.r_[edited, False][ends].any(0)
+    parents, children = (np.isin(np.arange(scene.size), rows) for rows in (ends[0, is_open], ends[1:, is_open]))
+    start = old.links.parent.copy()
+    for frame, partners in matched.items():
+        start[np.isin(start, np.r_[scene.rows(frame - 1)])] = NONE
+        start[scene.rows(frame)] = partners
+    belief = Belief.of(Links(start, old.links.false))
+    for _ in range(PASSES):
+        found = run_pass(scene, old.poses, belief, pins, parents, children)
+        belief = found.belief
+    best = belief.links.events()
+    links = old.links.replaced(best[_connected(best, standing, touched)])
+
+    changed = (links.parent != old.links.parent) | (links.false != old.links.false)
+    renewed = (_near(scene, edited, REFRESHED_FRAMES) | changed) & children & (links.parent == belief.links.parent)
+    rivals = find_rivals(found.events, found.chosen, found.excess)
+    probability = np.where(renewed, link_probabilities(scene, found, rivals, old.close_call), old.probability)
+    contests = [row for row in old.contests if not renewed[scene.row_of[row.t, row.label]]]
+    contests += rival_rows(
+        scene, found.events, rivals, found.standing(links) & np.r_[renewed, False][found.events.child]
+    )
+    return replace(old, links=links, probability=probability, contests=contests)
 
 
 def _near(scene: Scene, touched: Mask, frames: int) -> Mask:

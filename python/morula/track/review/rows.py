@@ -69,12 +69,14 @@ def rival_rows(scene: Scene, events: Events, rivals: Rivals, wanted: Mask) -> It
     for event in doubtful[np.argsort(-importance, kind="stable")].tolist():
         if rivals.best[event] in told:
             continue
-        told.add(rivals.best[event])
         rival, parent = events[np.array(rivals.best[event])], events.parent[event]
         fills = {child: k for k in range(len(rival)) for child in (rival.child[k], rival.sister[k])}
         children = [child for child in (events.child[event], events.sister[event]) if child != NONE]
         child = max(children, key=lambda each: rival.parent[fills[each]] != parent)
         kind, other = rival.kind[fills[child]], rival.parent[fills[child]]
+        if kind == Kind.DIVISION and other == parent:  # It only gains a sister, whose own row tells of that.
+            continue
+        told.add(rivals.best[event])
 
         fix: Fix
         if kind == Kind.DIVISION:
