@@ -15,7 +15,6 @@ from morula.correct.nuclei import NucleusTable
 from morula.errors import MorulaError
 from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin
 from morula.pipeline.measure import update_measurements
-from morula.pipeline.rois import movie_frames
 from morula.pipeline.track import resume_tracker, store_tracking
 from morula.progress import Progress, silent
 from morula.results import Results, writing
@@ -44,7 +43,7 @@ class Session(LabelEditor):
     def __init__(self, results: Results, progress: Progress = silent) -> None:
         manifest = results.manifest
         voxel_size = None if manifest.table else manifest.voxel_size_um
-        super().__init__(results.labels, results.corrections, manifest.frames, voxel_size, movie_frames(results))
+        super().__init__(results.labels, results.corrections, manifest.frames, voxel_size, results.reachable_images())
         self.results = results
         self._tracker = resume_tracker(results, progress)
         self._nuclei = NucleusTable(results, self.recent)
@@ -55,7 +54,7 @@ class Session(LabelEditor):
     def tracking(self) -> Tracking:
         """The lineage, the transforms and the doubts, with all edits so far. Only what they touch is tracked again."""
         if self._last_edit() not in self._trackers:
-            self._keep(self.trial([])())
+            self._keep(self._tracked([]))
         self._tracker = self._trackers[self._last_edit()]
         return self._tracker.tracking
 
@@ -129,16 +128,6 @@ class Session(LabelEditor):
             raise MorulaError(f"Frame {nucleus[0]} has no nucleus {nucleus[1]}. Check its label.")
         return row
 
-    def trial(self, pins: Sequence[Pin]) -> Callable[[], Tracker]:
-        """A job, for any thread, that tracks the present nuclei with further pins and leaves the session as it is."""
-        tracker, nuclei, pins = copy(self._tracker), self._nuclei.current(), [*self.log.pins(), *pins]
-
-        def track() -> Tracker:
-            tracker.update(nuclei, pins)
-            return tracker
-
-        return track
-
     def save(self, give_up: Callable[[], bool] = lambda: False) -> None:
         """Write the tables, and measure the frames that have changed. `give_up` is asked between the steps."""
         self.log.settle()
@@ -152,9 +141,14 @@ class Session(LabelEditor):
         for pin in pins:
             check_pin(pin, self.lineage.nuclei)
         # Tracked first: a decision that the tracker cannot keep must never get into the log.
-        tracker = self.trial(pins)()
+        tracker = self._tracked(pins)
         self._record(Correction(action=action, text=text, nucleus=nucleus, pins=pins))
         self._keep(tracker)
+
+    def _tracked(self, further_pins: Sequence[Pin]) -> Tracker:
+        tracker = copy(self._tracker)
+        tracker.update(self._nuclei.current(), [*self.log.pins(), *further_pins])
+        return tracker
 
     def _keep(self, tracker: Tracker) -> None:
         self._trackers = dict([*self._trackers.items(), (self._last_edit(), tracker)][-KEPT_TRACKERS:])

@@ -122,6 +122,6 @@ def test_looking_drawing_rois_and_a_python_that_dies_in_an_edit(flawed, start_im
     editor.kill()
     assert "Every edit that you saw in the window is saved" in imagej.text("Morula")
     assert not imagej.widgets(TITLE)
-    imagej.press("Morula", "Reopen")
+    imagej.answer("Morula", "Reopen")
     Window(imagej).until("6 edits saved")
     assert not [line for line in imagej.output if "Exception" in line or "Traceback" in line]

@@ -19,9 +19,7 @@ class Window:
 
     def focus(self):
         """Without a window manager, the keyboard must be given to the window."""
-        self.imagej.xdotool(
-            "windowfocus", self.imagej.xdotool("search", "--onlyvisible", "--name", "^Morula: ").split()[0]
-        )
+        self.imagej.xdotool("search", "--sync", "--onlyvisible", "--name", "^Morula: ", "windowfocus")
         # A click on the banner does nothing else.
         self.imagej.click(self.part("Banner"))
 

@@ -7,16 +7,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from morula.correct.following import nucleus_at
 from morula.correct.session import correcting
 from morula.errors import MorulaError
 from morula.fiji.child import Message, serve
 from morula.fiji.corrector.describing import describe, embryo_view
 from morula.fiji.corrector.lineages import LineageControls
 from morula.fiji.corrector.tree import Tree
-from morula.lineage import Pin
 from morula.progress import Progress, silent
-from morula.track import Tracking
+from morula.track import Tracker, Tracking
 
 QUIET_SECONDS = 2.0
 """The tables are written when no edit has come for this long: writing them takes longer than an edit does."""
@@ -71,11 +69,7 @@ class Service:
         session = self.session = self._closer.enter_context(correcting(path, progress=self._progress))
         self.controls = LineageControls(session, lambda: self._progress(LABELS_CHANGED, 0, 1))
         self._tree = Tree(session.frames)
-        if len(session.lineage.nuclei):
-            # The tracker's first run in a process loads its compiled code, which takes longer than the run.
-            threading.Timer(
-                WARM_UP_SECONDS, session.trial([Pin("spurious", (nucleus_at(session.lineage, -1),))])
-            ).start()
+        threading.Timer(WARM_UP_SECONDS, Tracker.warm_up).start()
         if session.results.manifest.movie and not session.recent.images:
             self._warning = (
                 f"The movie is out of reach, so only the labels are shown: {session.results.manifest.movie.path}"
