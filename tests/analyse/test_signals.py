@@ -1,10 +1,12 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
 from morula.analyse.analysis import analyse
+from morula.analyse.comparisons import compare
 from morula.analyse.embryo import Embryo
 from morula.analyse.signals import split_modes
 from morula.lineage import Lineage
@@ -63,3 +65,9 @@ def test_comparisons_are_rank_sum_tests_with_their_numbers():
     assert test["p_embryos"] == pytest.approx(2 / 2**4)
     assert tests.loc["cycle_min", "group", 16]["p_embryos"] == pytest.approx(1 / 3)
     assert ("Cdx2_level", "Cdx2_class") not in tests.index
+
+
+def test_three_embryos_against_three_are_never_significant_even_with_ties():
+    embryos = pd.DataFrame({"group": list("aaabbb"), "cells_last": [64, 64, 64, 32, 32, 32]})
+    tests = compare(pd.DataFrame({"excluded": [False]}), embryos, [], "cycle_min")
+    assert tests["p_embryos"].tolist() == pytest.approx([2 / 20])

@@ -73,3 +73,8 @@ def test_the_shift_is_found_in_real_dim_images_with_generous_labels(data):
     moved = {t: ArrayVolume(np.roll(frame.read(), shift, (1, 2))) for t, frame in images.items()}
     found = agree_on_shift((estimate_shift(read_labels(labels[t]), moved[t], size) for t in images), size)
     np.testing.assert_allclose(found.shift, shift, atol=1)
+
+
+def test_one_very_bright_cell_does_not_hide_the_shift():
+    levels = np.array([0, 3000, *[100] * 7], float)
+    np.testing.assert_allclose(estimate(levels[balls()], (12, -7)), (12, -7), atol=1)

@@ -1,5 +1,6 @@
 """Two-sided rank-sum tests between fates, between signal classes, and between groups of embryos."""
 
+import math
 from collections.abc import Iterator
 from itertools import combinations
 
@@ -10,6 +11,8 @@ from morula.analyse.embryo import ICM, TE
 from morula.analyse.signals import NEGATIVE, POSITIVE
 
 LEAST_VALUES = 2
+MOST_ARRANGEMENTS = 5000
+"""Of a few embryos into two groups, for an exact test. With ties the usual approximation finds too much there."""
 COLUMNS = [
     *("measure", "stage", "by", "first", "second", "median_first", "median_second"),
     *("cells_first", "cells_second", "embryos_first", "embryos_second", "p_cells", "p_embryos"),
@@ -33,7 +36,21 @@ def compare(cells: pd.DataFrame, embryos: pd.DataFrame, signals: list[str], cycl
             sides = [embryos.loc[embryos["group"] == group, measure].dropna() for group in (first, second)]
             if all(len(side) for side in sides):
                 medians, counts = [side.median() for side in sides], map(len, sides)
-                rows.append([measure, None, "group", first, second, *medians, None, None, *counts, np.nan, _p(*sides)])
+                rows.append(
+                    [
+                        measure,
+                        None,
+                        "group",
+                        first,
+                        second,
+                        *medians,
+                        None,
+                        None,
+                        *counts,
+                        np.nan,
+                        _p(*sides, exact=True),
+                    ]
+                )
     whole = dict.fromkeys(["stage", "cells_first", "cells_second"], "Int64")
     return pd.DataFrame(rows, columns=COLUMNS).astype(whole)
 
@@ -54,7 +71,7 @@ def _by_stage(cells: pd.DataFrame, measure: str, by: str, first: str, second: st
             continue
         values = [side[measure] for side in sides]
         medians = [side.groupby("embryo")[measure].median() for side in sides]
-        over_embryos = _p(*medians) if by == "group" else _paired_p((medians[0] - medians[1]).dropna())
+        over_embryos = _p(*medians, exact=True) if by == "group" else _paired_p((medians[0] - medians[1]).dropna())
         counts = [*map(len, values), *map(len, medians)]
         yield [
             measure,
@@ -69,14 +86,17 @@ def _by_stage(cells: pd.DataFrame, measure: str, by: str, first: str, second: st
         ]
 
 
-def _p(first: "pd.Series[float]", second: "pd.Series[float]") -> float:
+def _p(first: "pd.Series[float]", second: "pd.Series[float]", *, exact: bool = False) -> float:
     if min(len(first), len(second)) < LEAST_VALUES:
         return np.nan
     if first.min() == first.max() == second.min() == second.max():
         return 1.0
-    from scipy.stats import mannwhitneyu
+    from scipy.stats import PermutationMethod, mannwhitneyu
 
-    return float(mannwhitneyu(first.to_numpy(float), second.to_numpy(float)).pvalue)
+    sides = first.to_numpy(float), second.to_numpy(float)
+    if exact and math.comb(len(first) + len(second), len(first)) <= MOST_ARRANGEMENTS:
+        return float(mannwhitneyu(*sides, method=PermutationMethod(MOST_ARRANGEMENTS)).pvalue)
+    return float(mannwhitneyu(*sides).pvalue)
 
 
 def _paired_p(differences: "pd.Series[float]") -> float:

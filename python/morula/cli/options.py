@@ -16,7 +16,7 @@ VoxelSizeOption = Annotated[
     tuple[float, float, float] | None,
     Option(metavar="Z Y X", help="Micrometres. Needed where the files do not state it."),
 ]
-IntervalOption = Annotated[float | None, Option(metavar="MINUTES", help="The time between frames.")]
+IntervalOption = Annotated[float | None, Option(metavar="MINUTES", help="The time from one frame number to the next.")]
 ChannelOption = Annotated[
     str | None, Option(metavar="NUMBER|NAME", help="The histone channel of a movie that has several, from 1.")
 ]
@@ -34,7 +34,9 @@ ModelOption = Annotated[
     str | None,
     Option(metavar="NAME|FOLDER", help="bundled (the default), blastospim, a StarDist-3D folder, or EARLY,LATE."),
 ]
-EmbryoOption = Annotated[int | None, Option(metavar="N", help="Which of several embryos in the field to track.")]
+EmbryoOption = Annotated[
+    int | None, Option(metavar="N", help="Which of several embryos in the field to track; 0 takes all as one.")
+]
 WorkersOption = Annotated[int | None, Option(metavar="N", help="Compute N frames at a time, in N processes.")]
 SchedulerOption = Annotated[str | None, Option(metavar="ADDRESS", help="Compute frames on this Dask cluster.")]
 

@@ -41,6 +41,11 @@ def voxel_size(lengths: Sequence[Stated], units: Sequence[str | None] = ("um",) 
     return (z, y, x) if z and y and x and max(z, y, x) < MAX_VOXEL_UM else None
 
 
+def unless_placeholder(size: VoxelSize | None) -> VoxelSize | None:
+    """OME's writers put 1 x 1 x 1 where they know no size."""
+    return None if size == (1, 1, 1) else size
+
+
 def _converted(value: Stated, unit: str | None, factors: dict[str, float]) -> float | None:
     name = str(unit).strip().lower()
     number = float(value or 0) * (factors.get(name) or factors.get(name.removesuffix("s"), 0))

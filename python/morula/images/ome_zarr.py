@@ -72,12 +72,13 @@ class _Image:
         scale = dict(zip(self.letters, np.prod(scales, axis=0).tolist(), strict=True)) if scales else {}
         units = {letter: axis.get("unit") for letter, axis in zip(self.letters, self.stated, strict=True)}
         names = tuple(str(channel.get("label", "")) for channel in self.ome.get("omero", {}).get("channels", []))
+        size = calibration.voxel_size([scale.get(axis) for axis in "ZYX"], [units.get(axis) for axis in "ZYX"])
         return Contents(
             self.shape,
             self.times,
             names if len(names) == self.channels else ("",) * self.channels,
-            calibration.voxel_size([scale.get(axis) for axis in "ZYX"], [units.get(axis) for axis in "ZYX"]),
             # The format demands a scale for every axis, and writers put 1 where they know none.
+            calibration.unless_placeholder(size),
             None if scale.get("T") == 1 else calibration.minutes(scale.get("T"), units.get("T")),
             (self.note,) if self.note else (),
         )

@@ -23,6 +23,10 @@ BIN_UM = 0.85
 EDGE_UM = 1.5
 """The Gaussian width of an edge. It lets outlines be somewhat larger or smaller than the signal."""
 MOST_PLANES = 20
+LINEAR_SPREADS = 5.0
+"""Brightness is compressed beyond so many standard deviations of the noise..."""
+LINEAR_SHARE = 0.02
+"""...or, in an image with next to no noise, beyond this share of its bright parts."""
 PEAK_RADIUS_UM = 6.0
 PROMINENCE = 1.5
 """How many times the peak must exceed every other peak and every trough."""
@@ -104,14 +108,17 @@ def estimate_shift(labels: Labels, signal: Volume, voxel_size: VoxelSize) -> Flo
 
 
 def _levelled(image: NDArray[np.float32]) -> NDArray[np.float32]:
-    """With the background at 0, and capped so that a few bright specks cannot outweigh the nuclei."""
+    """With the background at 0, and compressed so that specks or one very bright cell cannot outweigh the nuclei."""
     image = np.nan_to_num(image, posinf=0, neginf=0)
     if not image.size:
         return image
     image -= np.median(image[:, ::2, ::2])
     sample = np.abs(image[:, ::2, ::2])
-    cap = np.quantile(sample[sample > 0], 0.998) if sample.any() else 0
-    return np.clip(image, -cap, cap, out=image)
+    if not sample.any():
+        return np.zeros_like(image)
+    cap = np.quantile(sample[sample > 0], 0.998)
+    linear = max(LINEAR_SPREADS * np.quantile(sample, 0.68), LINEAR_SHARE * cap)
+    return np.asarray(np.arcsinh(np.clip(image, -cap, cap, out=image) / linear), np.float32)
 
 
 def _clear_peak(correlation: NDArray[Any], bin_um: Floats) -> Floats | None:

@@ -1,5 +1,6 @@
 """The table of nuclei before tracking. It is derived from the current labels, so it is never stale."""
 
+import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -7,6 +8,7 @@ from functools import cache
 import pandas as pd
 from pydantic import JsonValue
 
+from morula.atomic import write_text
 from morula.errors import MorulaError
 from morula.images import Frame
 from morula.lineage import KEY, POSITION
@@ -57,18 +59,32 @@ def remember_geometry(results: Results, t: int, geometry: pd.DataFrame) -> None:
     results.cache.put("geometry", t, _geometry_key(results, t), geometry)
 
 
+def kept_geometry(results: Results, t: int) -> pd.DataFrame | None:
+    """What `remember_geometry` has kept; None if the labels have changed since."""
+    return results.cache.get("geometry", t, _geometry_key(results, t))
+
+
+def forget_changed_images(results: Results, images: Mapping[int, Frame]) -> None:
+    """Labels that were imported or corrected outlast a change of their image or channel; their brightness must not."""
+    path, now = results.work / "images.json", {str(t): frame.fingerprint() for t, frame in images.items()}
+    with suppress(FileNotFoundError, ValueError):
+        for t, fingerprint in json.loads(path.read_bytes()).items():
+            if fingerprint != now.get(t):
+                results.cache.drop("geometry", int(t))
+    write_text(path, json.dumps(now))
+
+
 def describe_frames(results: Results, frames: list[int], progress: Progress = silent) -> pd.DataFrame:
     """`describe_nuclei` of these frames, with a column `t`. Only frames whose labels have changed are read."""
+    images = cache(results.reachable_images)
 
-    @cache
-    def images() -> Mapping[int, Frame]:
-        # Brightness only helps the tracker: a results folder is still usable away from its movie.
-        with suppress(MorulaError):
-            return results.movie().frames
-        return {}
+    def is_stale(t: int) -> bool:
+        """A folder is usable away from its movie; the brightness is filled in once that is back."""
+        table = tables[t]
+        return table is None or (bool(len(table)) and table["histone_mean"].isna().all() and t in images())
 
-    tables = {t: results.cache.get("geometry", t, _geometry_key(results, t)) for t in frames}
-    for t in counted([t for t in frames if tables[t] is None], "Reading changed labels", progress):
+    tables = {t: kept_geometry(results, t) for t in frames}
+    for t in counted(list(filter(is_stale, frames)), "Reading changed labels", progress):
         labels = results.labels.read(t)
         image = images()[t].read(labels.region) if t in images() and labels.voxels.size else None
         tables[t] = geometry = describe_nuclei(labels, results.voxel_size, image)

@@ -12,6 +12,7 @@ from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.lineage import KEY, Lineage, Nucleus
 from morula.measure.imported import follows_cells, join_intensities
+from morula.pipeline.inputs import check_interval, check_voxel_size
 from morula.tables import numbers, read_table
 
 FATES = "fates.csv"
@@ -31,10 +32,8 @@ class Given:
     intensities: Mapping[str, str | Path] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        if self.interval is not None and not 0 < self.interval < np.inf:
-            raise MorulaError(f"The interval {self.interval:g} is not possible. Give --interval in minutes, above 0.")
-        if self.voxel_size and not all(0 < size < np.inf for size in self.voxel_size):
-            raise MorulaError("That voxel size is not possible. Give --voxel-size Z Y X in micrometres, each above 0.")
+        check_interval(self.interval)
+        check_voxel_size(self.voxel_size)
         if self.start_stage is not None and (self.start_stage < 1 or self.start_stage.bit_count() != 1):
             raise MorulaError(f"{self.start_stage} is no stage. Give --start-stage as 1, 2, 4, 8, 16 and so on.")
 
@@ -67,6 +66,11 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
         del overrides[t, label]
     if given.interval is None and lineage.nuclei["t"].nunique() > 1:
         notes.append("The time between frames is not known, so times are in frames. Give --interval for hours.")
+    if given.interval and (step := int(np.gcd.reduce(np.diff(lineage.nuclei["t"].unique())))) > 1:
+        notes.append(
+            f"The frame numbers go in steps of {step}, so the frames were taken to be {step * given.interval:g} "
+            f"minutes apart. If they are {given.interval:g} minutes apart, give --interval {given.interval / step:g}."
+        )
     return Embryo(name, lineage, given.interval, given.group, overrides, given.start_stage, tuple(doubted)), notes
 
 

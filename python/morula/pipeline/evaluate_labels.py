@@ -174,9 +174,5 @@ def _aligned(frames: Frames, true: Frames) -> Frames:
 
 def _movie_of(truth: str | Path, methods: Mapping[str, str | Path]) -> Frames:
     """The images of the first results folder that still has them."""
-    for results in map(open_results, filter(is_results, [truth, *methods.values()])):
-        try:
-            return results.movie().frames
-        except MorulaError:
-            continue
-    return {}
+    folders = map(open_results, filter(is_results, [truth, *methods.values()]))
+    return next(filter(None, (results.reachable_images() for results in folders)), {})

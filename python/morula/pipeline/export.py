@@ -8,9 +8,11 @@ import numpy as np
 
 from morula.errors import MorulaError
 from morula.images import Labels
-from morula.lineage import NO_PARENT, PARENT, Lineage
+from morula.lineage import NO_PARENT, PARENT, POSITION, Lineage
 from morula.lineage.formats import blastospim, ctc, tabular
 from morula.lineage.formats.registered import write_registered
+from morula.measure.geometry import describe_nuclei
+from morula.pipeline.detections import kept_geometry
 from morula.pipeline.rois import export_rois
 from morula.progress import Progress, silent
 from morula.register.transforms import poses_at
@@ -44,23 +46,33 @@ def export_results(
     folder = open_results(results)
     path = _target(folder, Path(output), format)
     lineage = _cells_of(folder.lineage()) if cells_only else folder.lineage()
-    notes = _write(folder, lineage, path, format, progress)
+    _check_labels_are_tracked(folder)
+    notes = _write(folder, lineage, path, format, cells_only, progress)
     if others := int((~lineage.is_cell).sum()):
         notes.append(f"{others:,} of the nuclei are polar bodies, debris or the like; --cells-only leaves them out.")
     return Export(path, len(lineage.nuclei), int((lineage.parents != NO_PARENT).sum()), tuple(notes))
 
 
-def _write(results: Results, lineage: Lineage, path: Path, format: Format, progress: Progress) -> list[str]:
+def _check_labels_are_tracked(results: Results) -> None:
+    """A label file may have been edited in another program."""
+    nuclei = results.nuclei()
+    for t in results.manifest.frames if results.manifest.table is None else []:
+        if (now := kept_geometry(results, t)) is None:
+            now = describe_nuclei(results.labels.read(t), results.voxel_size)
+        tracked = nuclei.loc[nuclei["t"] == t, ["label", *POSITION, "volume_um3"]]
+        if len(now) != len(tracked) or not np.allclose(now[tracked.columns], tracked):
+            raise MorulaError(f"{results.labels.path(t)} has changed since it was tracked. Run `morula track` again.")
+
+
+def _write(
+    results: Results, lineage: Lineage, path: Path, format: Format, cells_only: bool, progress: Progress
+) -> list[str]:
     manifest, frames = results.manifest, results.manifest.frames
-    tracked = results.nuclei()
 
     def labels_of(t: int) -> Labels:
         labels = results.labels.read(t)
-        found = np.unique(labels.runs()[2])
-        if set(found.tolist()) != set(tracked.loc[tracked["t"] == t, "label"]):
-            raise MorulaError(f"{results.labels.path(t)} has changed since it was tracked. Run `morula track` again.")
         kept = lineage.nuclei.loc[lineage.nuclei["t"] == t, "label"].to_numpy()
-        return labels if len(kept) == len(found) else labels.renumbered(kept, kept)
+        return labels.renumbered(kept, kept) if cells_only else labels
 
     match format:
         case "ctc":
@@ -88,6 +100,7 @@ def _write(results: Results, lineage: Lineage, path: Path, format: Format, progr
             if 0 in frames:
                 return ["BlastoSPIM counts frames from 1, so the step from frame 0 has no entry."]
         case "rois":
+            _ = results.voxel_size  # Refuses results that were made from a table.
             export_rois(results, path, labels_of, progress)
         case "registered":
             write_registered(path, _poses(results), labels_of, results.voxel_size, progress)

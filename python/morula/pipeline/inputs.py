@@ -1,19 +1,18 @@
 """Tying a results folder to its inputs and their calibration."""
 
 import math
-import re
-from collections.abc import Mapping
 from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.images import Movie, VoxelSize, open_movie
-from morula.pipeline.labelling import holds_these_frames
+from morula.pipeline.detections import forget_changed_images
+from morula.pipeline.labelling import check_labels, holds_these_frames
+from morula.pipeline.pairing import check_pairing
 from morula.results import Results
 from morula.results.manifest import Source
 from morula.results.sources import record_source
 
 MAX_VOXEL_SIZE_UM = 100.0  # more than any nucleus: such a size is in nanometres
-CHANNEL_SUFFIX = re.compile(r"(?P<path>.+)#(?P<channel>[^#/\\]+)")
 
 
 def attach_images(
@@ -34,30 +33,28 @@ def attach_images(
     opened: list[Movie] = []
     if movie is not None:
         opened.append(open_movie(movie, channel=channel))
-        source = record_source(movie, results.path, channel)
+        source = record_source(movie, results.path, channel, opened[-1])
         if not (manifest.labels or labels):
             _check_same_embryo(results, manifest.movie, source, opened[-1])
-        elif manifest.movie and manifest.movie.path != source.path and Path(manifest.movie.path).exists():
-            raise _other_input(results, manifest.movie)
+        elif (old := manifest.movie) and old.path != source.path and old.sample != source.sample:
+            raise _other_input(results, old)
         manifest.movie = source
     if labels is not None:
         opened.append(open_movie(labels))
-        source = record_source(labels, results.path)
+        source = record_source(labels, results.path, movie=opened[-1])
         _check_same_embryo(results, manifest.labels or (None if movie else manifest.movie), source, opened[-1])
+        if not manifest.labels:  # An image that was given as labels by mistake must not be kept for the next run.
+            check_labels(next(iter(opened[-1].frames.values())))
         manifest.labels = source
     if Path(source.path) == results.path.resolve():
         raise MorulaError(f"{results.path} is the input itself. Give another folder for the results.")
-    if opened[0].shape != opened[-1].shape:
-        raise MorulaError(
-            f"The frames of {labels} have the shape {opened[-1].shape}, and those of {movie} {opened[0].shape}. "
-            "Give the labels of this movie, on the same grid."
-        )
+    if movie is not None and manifest.labels:
+        check_pairing(manifest.labels.path, results.open(manifest.labels), movie, opened[0])
 
-    stated = next((each.voxel_size for each in opened if each.voxel_size), None)
-    set_voxel_size(results, voxel_size or manifest.voxel_size_um or stated, movie or labels)
-    if voxel_size and stated and not all(map(_agree, voxel_size, stated)):
-        results.notes.append(f"The files state a voxel size of {_sizes(stated)}; {_sizes(voxel_size)} was used.")
-    set_interval(results, interval if interval is not None else manifest.interval_min or opened[0].interval)
+    _set_voxel_size(results, voxel_size, next(filter(None, (each.voxel_size for each in opened)), None), source)
+    set_interval(results, interval, opened[0].interval)
+    if movie is not None:
+        forget_changed_images(results, opened[0].frames)
     manifest.shape = opened[0].shape
     results.save()
 
@@ -73,39 +70,51 @@ def attach_table(results: Results, table: Path) -> None:
     results.save()
 
 
-def attach_signals(results: Results, signals: Mapping[str, str | Path]) -> None:
-    """Record signal channels by name. `MOVIE#2` is channel 2 of a movie that has several."""
-    for name, movie in signals.items():
-        if not name.strip() or not name.isprintable():
-            raise MorulaError(f"The signal {movie} has no usable name. Give it as NAME=MOVIE, such as Cdx2={movie}.")
-        channel: int | str | None = None
-        if not Path(movie).exists() and (parts := CHANNEL_SUFFIX.fullmatch(str(movie))):
-            movie, channel = parts["path"], int(parts["channel"]) if parts["channel"].isdecimal() else parts["channel"]
-        open_movie(movie, channel=channel)  # A wrong path should stop the run now, not after the segmentation.
-        results.manifest.signals[name] = record_source(movie, results.path, channel)
+def set_interval(results: Results, given: float | None, stated: float | None = None) -> None:
+    """Record the minutes from one frame number to the next: as given now or before, else as the files state them."""
+    manifest = results.manifest
+    check_interval(given)
+    interval = given or (None if manifest.interval_given else stated) or manifest.interval_min
+    if interval and stated and not _agree(interval, stated):
+        results.notes.append(f"The files state an interval of {stated:g} minutes; {interval:g} was used.")
+    if interval != manifest.interval_min:
+        results.discard_report()
+        results.stage("report").key = None
+    manifest.interval_min = float(interval) if interval else None
+    manifest.interval_given |= given is not None
+    results.save()
 
 
-def set_voxel_size(results: Results, voxel_size: VoxelSize | None, source: str | Path | None) -> None:
-    """Record the voxel size, which is never guessed."""
-    if voxel_size is None:
-        raise MorulaError(
-            f"{source} does not state its voxel size. Give it in micrometres, such as --voxel-size 2 0.208 0.208."
-        )
-    if len(voxel_size) != 3 or not all(0 < size <= MAX_VOXEL_SIZE_UM for size in voxel_size):
+def check_interval(interval: float | None) -> None:
+    """Refuse a time between frames that cannot be."""
+    if interval is not None and not 0 < interval < math.inf:
+        raise MorulaError(f"The interval {interval:g} is not possible. Give --interval in minutes, above 0.")
+
+
+def check_voxel_size(voxel_size: VoxelSize | None) -> None:
+    """Refuse a voxel size that cannot be."""
+    if voxel_size and (len(voxel_size) != 3 or not all(0 < size <= MAX_VOXEL_SIZE_UM for size in voxel_size)):
         raise MorulaError(
             f"The voxel size {_sizes(voxel_size)} is not possible. Give --voxel-size Z Y X in micrometres, each above "
             f"0 and at most {MAX_VOXEL_SIZE_UM:g}."
         )
-    results.manifest.voxel_size_um = (float(voxel_size[0]), float(voxel_size[1]), float(voxel_size[2]))
 
 
-def set_interval(results: Results, interval: float | None) -> None:
-    """Record the minutes between frames, if they are known."""
-    if interval is None:
-        return
-    if not 0 < interval < math.inf:
-        raise MorulaError(f"The interval {interval:g} is not possible. Give --interval in minutes, above 0.")
-    results.manifest.interval_min = float(interval)
+def _set_voxel_size(results: Results, given: VoxelSize | None, stated: VoxelSize | None, source: Source) -> None:
+    """As given now or before, else as the files state it. It is never guessed."""
+    manifest = results.manifest
+    size = given or (None if manifest.voxel_size_given else stated) or manifest.voxel_size_um
+    if size is None:
+        raise MorulaError(
+            f"{source.path} does not state its voxel size. Give it in micrometres, such as --voxel-size 2 0.208 0.208."
+        )
+    check_voxel_size(size)
+    if stated and not all(map(_agree, size, stated)):
+        results.notes.append(f"The files state a voxel size of {_sizes(stated)}; {_sizes(size)} was used.")
+    elif given and given[0] == given[1] < given[2]:
+        results.notes.append(f"The voxel size {_sizes(given)} looks like X Y Z. If so, repeat with the z step first.")
+    manifest.voxel_size_um = (float(size[0]), float(size[1]), float(size[2]))
+    manifest.voxel_size_given |= given is not None
 
 
 def _check_same_embryo(results: Results, old: Source | None, new: Source, movie: Movie) -> None:

@@ -16,6 +16,9 @@ from morula.progress import Progress, counted
 from morula.results import Results, digest
 from morula.results.labels import Origin
 
+LEAST_PIECE = 0.2
+"""Of a label's largest piece. Anything smaller may be a stray part of the same nucleus."""
+
 
 @dataclass(frozen=True)
 class Labelled:
@@ -47,8 +50,8 @@ def label_frames(
         origin = results.labels.origin(t)
         if origin and origin.fingerprint != fingerprints[t] and not _is_same_image(results, t, frames[t]):
             raise MorulaError(
-                f"{frames[t].path} has changed since frame {t} was corrected by hand. Put the old file back, or "
-                "choose a new results folder."
+                f"{frames[t].path} has changed since frame {t} was corrected by hand. Put the old file back, give "
+                "the old --channel, or choose a new results folder."
             )
     todo = [t for t in stale if t not in corrected]
     if todo:
@@ -85,6 +88,20 @@ def import_labels(results: Results, workers: Workers, progress: Progress) -> Non
     method = digest("imported", voxel_size, bool(images))
     notes = label_frames(results, movie.frames, label, method, "Reading labels", workers, progress)
     update_detections(results, list(movie.frames), {}, [*movie.notes, *notes], progress)
+
+
+def check_labels(frame: Frame) -> None:
+    """Refuse a microscope image, and a thresholded mask, which would be tracked as one large nucleus."""
+    voxels = read_labels(frame).voxels
+    if voxels.size and ((voxels == 0) | (voxels == voxels.max())).all():
+        from scipy.ndimage import label
+
+        sizes = np.bincount(label(voxels)[0].ravel())[1:]
+        if (sizes >= LEAST_PIECE * sizes.max()).sum() > 1:
+            raise MorulaError(
+                f"{frame.path} is a mask: all its nuclei have the value {voxels.max()}. Give each its own number, "
+                "as with Connected Components Labeling in Fiji, or make labels with `morula segment`."
+            )
 
 
 def holds_these_frames(results: Results, movie: Movie) -> bool:

@@ -18,9 +18,9 @@ from morula.measure.runs import Floats
 from morula.measure.shape import SHAPE, describe_shapes
 from morula.measure.signals import INTENSITIES
 from morula.measure.volumes import averaged_volumes
-from morula.pipeline.detections import describe_frames
-from morula.pipeline.inputs import attach_signals
+from morula.pipeline.detections import describe_frames, detections, store_detections
 from morula.pipeline.measured import Measured, keeping_measurements
+from morula.pipeline.pairing import attach_signals
 from morula.pipeline.signals import AUTO, SignalChannel, parse_camera_shifts
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.workers import Workers, start_workers
@@ -55,11 +55,14 @@ def measure_nuclei(
 
 
 def catch_up_tracking(results: Results, progress: Progress) -> None:
-    """Track again if labels or corrections are newer than the lineage, as after an edit in another program."""
+    """Follow labels or corrections that are newer than `nuclei.csv`, as after an edit in another program."""
     if "track" in results.manifest.stages:
         from morula.pipeline.track import update_tracking
 
         update_tracking(results, progress)
+    elif not results.manifest.table:
+        last = results.stage("segment")
+        store_detections(results, results.manifest.frames, detections(results, progress), last.settings, last.notes)
 
 
 def update_measurements(
@@ -69,8 +72,6 @@ def update_measurements(
     manifest, last = results.manifest, results.stage("measure").settings
     if results.stage("segment").key is None:
         raise MorulaError(f"{results.path} is not finished. Repeat the command that made it: it will resume.")
-    if manifest.table and manifest.signals:
-        raise MorulaError(f"{results.path} was made from a table, so it has no labels to measure a signal in.")
     shifts = cast(dict[str, str], last.get("camera_shift", {}))
     shifts = shifts | (parse_camera_shifts(camera_shift, list(manifest.signals)) if camera_shift else {})
     channels = [SignalChannel(results, name, shifts.get(name, AUTO)) for name in manifest.signals]
@@ -95,7 +96,10 @@ def update_measurements(
         columns = {name: each for name, each in columns.items() if name not in OF_LABELS or np.isfinite(each).any()}
     results.begin("measure")
     earlier = [*OF_LABELS, *cast(list[str], last.get("columns", [])), *columns]
+    before = file_digest(results.path / NUCLEI)
     results.write_nuclei(nuclei.drop(columns=earlier, errors="ignore").join(pd.DataFrame(columns, nuclei.index)))
+    if file_digest(results.path / NUCLEI) != before:
+        results.discard_report()
     settings: dict[str, JsonValue] = {
         "camera_shift": {channel.name: channel.camera_shift for channel in channels},
         "applied_shift_yx_px": {channel.name: list(channel.shift) for channel in channels},
@@ -110,8 +114,7 @@ def _second_path(results: Results, t: int) -> Path:
 
 
 def _labels_version(results: Results, t: int) -> str:
-    manifest = results.manifest
-    return f"{results.labels.digest(t)} {file_digest(_second_path(results, t))} {results.voxel_size} {manifest.movie}"
+    return digest(results.labels.digest(t), file_digest(_second_path(results, t)), results.cache.digest("geometry", t))
 
 
 def _describe_labels(
@@ -146,9 +149,4 @@ def _by_row(nuclei: pd.DataFrame, frames: Mapping[int, Floats]) -> Floats:
 def _signal_columns(name: str, intensities: Floats, histone_net: Floats) -> dict[str, Floats]:
     columns = {f"{name}_{kind}": values for kind, values in zip(INTENSITIES, intensities, strict=True)}
     columns[f"{name}_ratio"] = columns[f"{name}_net"] / np.where(histone_net > 0, histone_net, np.nan)
-    if taken := set(columns) & set(OF_LABELS):
-        raise MorulaError(
-            f"A signal cannot be named {name}: {min(taken)} is one of Morula's own columns. Run `morula measure "
-            f"RESULTS --forget {name} --signal NAME=MOVIE` with another name."
-        )
     return columns

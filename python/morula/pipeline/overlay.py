@@ -12,7 +12,6 @@ from PIL import Image
 from morula import __version__
 from morula.analyse.analysis import Analysis
 from morula.atomic import replacing, write_text
-from morula.errors import MorulaError
 from morula.images import Frame
 from morula.lineage import POSITION
 from morula.progress import Progress, counted
@@ -31,13 +30,6 @@ PAGE_FRAMES = 220
 """At most so many frames are also held in the page."""
 PAGE_BYTES = 6_000_000
 PAGE_QUALITY = 60
-
-
-def reachable_images(results: Results) -> Mapping[int, Frame]:
-    """The histone channel's frames, if there is one and its drive is connected."""
-    with suppress(MorulaError):
-        return results.movie().frames
-    return {}
 
 
 def cut_frames(results: Results, images: Mapping[int, Frame]) -> dict[int, list[Cut]]:

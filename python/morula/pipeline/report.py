@@ -82,7 +82,7 @@ def update_report(
         return
 
     from morula.analyse.analysis import analyse
-    from morula.pipeline.overlay import OVERLAY, cut_frames, reachable_images, update_overlay
+    from morula.pipeline.overlay import OVERLAY, cut_frames, update_overlay
     from morula.report.embryo.layout import Record, embryo_page
     from morula.report.page import write_page
     from morula.report.style import house_style
@@ -93,7 +93,7 @@ def update_report(
     record = Record(results.manifest.frames, results.transforms(), results.review())
     beside = {f"{ANALYSIS}/{name}": content for name, content in TABLES.items()}
     if not results.manifest.table:
-        images = reachable_images(results)
+        images = results.reachable_images()
         frames = update_overlay(results, analysis, images, movie, progress)
         record = replace(record, cuts=cut_frames(results, images), movie=frames)
         if frames:

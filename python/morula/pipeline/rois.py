@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from morula.errors import MorulaError
@@ -18,7 +17,7 @@ def export_rois(results: Results, path: Path, labels_of: Callable[[int], Labels]
     """Write a set for the ROI Manager for each frame, and AnnotatorJ's zip for each slice."""
     from morula.images.rois.writing import label_rois, write_rois
 
-    stems = frame_stems(results.manifest.frames, movie_frames(results))
+    stems = frame_stems(results.manifest.frames, results.reachable_images())
     # Not even an earlier export is replaced: people correct these files where they are.
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise MorulaError(f"{path} exists, and may hold ROIs that someone has corrected. Name a new folder.")
@@ -31,13 +30,6 @@ def export_rois(results: Results, path: Path, labels_of: Callable[[int], Labels]
                 write_rois(folder / SLICES / f"{stems[t]}.label_{index}.zip", rois)
             if slices:
                 write_rois(folder / SETS / f"{stems[t]}.zip", [roi for rois in slices.values() for roi in rois])
-
-
-def movie_frames(results: Results) -> Mapping[int, Frame]:
-    """The histone channel's frames; none where there is no movie, or where it is out of reach."""
-    with suppress(MorulaError):
-        return results.movie().frames
-    return {}
 
 
 def frame_stems(frames: Sequence[int], images: Mapping[int, Frame]) -> dict[int, str]:

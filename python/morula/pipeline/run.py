@@ -5,8 +5,9 @@ from pathlib import Path
 from threading import Lock
 
 from morula.images import VoxelSize
-from morula.pipeline.inputs import attach_images, attach_signals
+from morula.pipeline.inputs import attach_images
 from morula.pipeline.measure import update_measurements
+from morula.pipeline.pairing import attach_signals
 from morula.pipeline.report import update_report
 from morula.pipeline.segment import update_labels
 from morula.pipeline.settings import RunSettings
@@ -71,7 +72,6 @@ def run(
 def run_stages(settings: RunSettings, output: Path, workers: Workers, progress: Progress) -> Summary:
     """Run one embryo, on workers that others may share."""
     with writing(output, create=True) as results:
-        attach_signals(results, settings.signals)
         attach_images(
             results,
             movie=settings.movie,
@@ -80,6 +80,7 @@ def run_stages(settings: RunSettings, output: Path, workers: Workers, progress: 
             voxel_size=settings.voxel_size,
             interval=settings.interval,
         )
+        attach_signals(results, settings.signals)
         update_labels(results, settings.model, workers, progress)
         update_tracking(results, progress, embryo=settings.embryo)
         update_measurements(results, progress, workers, camera_shift=settings.camera_shift)

@@ -37,6 +37,8 @@ def read_settings(path: Path) -> dict[str, RunSettings]:
     """Each `[embryos.NAME]` table, over the settings at the top of the file. Paths count from the file's folder."""
     try:
         shared = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise MorulaError(f"Cannot open {path}: {error.strerror}. Check the path and its permissions.") from error
     except ValueError as error:
         raise MorulaError(
             f"{path} is not a TOML file in UTF-8: {error}. Put text in single quotes, such as movie = 'D:\\embryo 1'."
@@ -71,8 +73,8 @@ def _embryo_settings(path: Path, name: str, given: dict[str, Any]) -> RunSetting
     settings.movie = beside(settings.movie)
     settings.labels = settings.labels and beside(settings.labels)
     settings.signals = {signal: beside(movie) for signal, movie in settings.signals.items()}
-    if isinstance(settings.model, tuple):
-        settings.model = (model(settings.model[0]), model(settings.model[1]))
-    elif settings.model:
+    if isinstance(settings.model, list):
+        settings.model = [model(name) for name in settings.model]
+    elif isinstance(settings.model, str | Path):
         settings.model = model(settings.model)
     return settings

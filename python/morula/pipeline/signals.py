@@ -15,7 +15,7 @@ from morula.pipeline.measured import Measured
 from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
 from morula.results import Results, digest, file_digest
-from morula.results.sources import find_source
+from morula.results.sources import open_source
 
 AUTO, OFF = "auto", "off"
 SHIFT_SETTING = re.compile(r"(?:(?P<name>.+)=)?\s*(?P<value>auto|off|[-+]?\d{1,6}\s*,\s*[-+]?\d{1,6})", re.IGNORECASE)
@@ -49,18 +49,10 @@ class SignalChannel:
     def frames(self) -> Mapping[int, Frame] | None:
         """Those that pair with a frame of labels, by number. None where the movie cannot be reached."""
         source, numbers = self.results.manifest.signals[self.name], self.results.manifest.frames
-        try:
-            find_source(source, self.results.path)
-        except MorulaError:
+        if (movie := open_source(source, self.results.path)) is None:
             self.notes.append(f"{source.path} cannot be reached: {self.name} is empty in any frame that has changed.")
             return None
-        movie = self.results.open(source)
         paired = {t: movie.frames[t] for t in numbers if t in movie.frames}
-        if not paired:
-            raise MorulaError(
-                f"{source.path} has the frames {min(movie.frames)} to {max(movie.frames)}, and the nuclei are in "
-                f"{numbers[0]} to {numbers[-1]}. Channels pair by frame number: give the same embryo's, numbered alike."
-            )
         if len(paired) < len(numbers):
             self.notes.append(f"{self.name} was imaged in {len(paired)} of {len(numbers)} frames; the rest are empty.")
         return paired
@@ -92,7 +84,8 @@ class SignalChannel:
         ):
             found[t] = rows = future.result()
             measured.put(names[t], str(self.versions[t]), rows)
-        return {t: np.empty((0, 1 + len(INTENSITIES))) if rows is None else rows for t, rows in found.items()}
+        nothing = np.empty((0, 1 + len(INTENSITIES)))
+        return {t: nothing if (kept := found.get(t)) is None else kept for t in results.manifest.frames}
 
     def _choose_shift(self, measured: Measured, progress: Progress) -> Shift:
         if self.camera_shift == OFF:

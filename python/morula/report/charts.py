@@ -53,8 +53,10 @@ class Chart:
     def save(self, folder: Path) -> None:
         """Write NAME.svg, NAME.pdf and NAME.csv."""
         write_text(folder / f"{self.name}.svg", self.svg)
+        # In memory first: Matplotlib's PDF writer hides a full disk behind an error of its own.
+        self.figure.savefig(pdf := io.BytesIO(), format="pdf", dpi=PICTURE_DPI, metadata={"CreationDate": None})
         with replacing(folder / f"{self.name}.pdf") as partial:
-            self.figure.savefig(partial, format="pdf", dpi=PICTURE_DPI, metadata={"CreationDate": None})
+            partial.write_bytes(pdf.getvalue())
         write_table(folder / f"{self.name}.csv", self.table)
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from morula.atomic import write_text
+from morula.results.digests import file_digest
 
 
 class FrameCache:
@@ -29,6 +30,14 @@ class FrameCache:
         """Store a table in place of the frame's last one of this kind."""
         stored = {"key": key, "columns": table.to_dict("list"), "types": table.dtypes.astype(str).to_dict()}
         write_text(self._path(kind, t), json.dumps(stored))
+
+    def drop(self, kind: str, t: int) -> None:
+        """Forget the frame's table of this kind."""
+        self._path(kind, t).unlink(missing_ok=True)
+
+    def digest(self, kind: str, t: int) -> str | None:
+        """Changes with the stored table."""
+        return file_digest(self._path(kind, t))
 
     def _path(self, kind: str, t: int) -> Path:
         return self.folder / kind / f"t{t:05d}.json"

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +11,7 @@ from pydantic import JsonValue
 from morula import __version__
 from morula.atomic import PARTIAL_PREFIX, replacing, write_text
 from morula.errors import MorulaError
-from morula.images import Movie, VoxelSize, open_movie
+from morula.images import Frame, Movie, VoxelSize
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.results.cache import FrameCache
 from morula.results.corrections import CorrectionLog
@@ -19,7 +19,7 @@ from morula.results.digests import file_digest
 from morula.results.labels import LabelStore
 from morula.results.lock import locked
 from morula.results.manifest import STAGES, Manifest, Source, Stage, StageName, read_manifest
-from morula.results.sources import find_source
+from morula.results.sources import open_source
 from morula.tables import read_table, write_table
 
 MANIFEST = "morula.json"
@@ -65,9 +65,20 @@ class Results:
             raise MorulaError(f"{self.path} was made without images. Use `morula run MOVIE --labels LABELS`.")
         return self.open(self.manifest.movie)
 
+    def reachable_images(self) -> Mapping[int, Frame]:
+        """The histone channel's frames, if there is one and its drive is connected."""
+        with suppress(MorulaError):
+            return self.movie().frames
+        return {}
+
     def open(self, source: Source) -> Movie:
         """One of the manifest's inputs."""
-        return open_movie(find_source(source, self.path), channel=source.channel)
+        if movie := open_source(source, self.path):
+            return movie
+        raise MorulaError(
+            f"{source.path}, an input of {self.path}, is no longer there. Connect its drive, or repeat `morula run` "
+            "with its new place and the same results folder."
+        )
 
     def nuclei(self) -> pd.DataFrame:
         """A row for each nucleus."""
@@ -80,7 +91,13 @@ class Results:
             raise MorulaError(f"{self.path} is not tracked yet. Run `morula track` on it first.")
         if self.stage("track").key is None:
             raise MorulaError(f"{self.path} has changes that are newer than its lineage. Run `morula track` on it.")
-        return Lineage(nuclei)
+        try:
+            return Lineage(nuclei)
+        except (MorulaError, ValueError, TypeError) as error:
+            raise MorulaError(
+                f"{self.path / NUCLEI} was changed in another program, and no longer holds a lineage. Move it away, "
+                "and repeat the command that made this folder."
+            ) from error
 
     def transforms(self) -> pd.DataFrame:
         """A row for each frame."""
@@ -138,9 +155,11 @@ class Results:
         self.save()
 
     def save(self) -> None:
-        """Write the manifest."""
+        """Write the manifest, if it has changed."""
         self.manifest.package_version = __version__
-        write_text(self.path / MANIFEST, self.manifest.model_dump_json(indent=2) + "\n")
+        path, text = self.path / MANIFEST, self.manifest.model_dump_json(indent=2) + "\n"
+        if not path.exists() or path.read_bytes() != text.encode():
+            write_text(path, text)
 
     def _table(self, name: str, required: list[str]) -> pd.DataFrame:
         if not (self.path / name).exists():

@@ -26,6 +26,8 @@ class Source(BaseModel):
     relative: str
     """From the results folder, to find the input after both have been moved."""
     channel: int | str | None = None
+    sample: str | None = None
+    """A digest of a few voxels, which tells the moved input from another embryo's files of the same name."""
 
 
 class Stage(BaseModel):
@@ -49,6 +51,9 @@ class Manifest(BaseModel):
     signals: dict[str, Source] = {}
     voxel_size_um: tuple[Positive, Positive, Positive] | None = None
     interval_min: Positive | None = None
+    voxel_size_given: bool = False
+    interval_given: bool = False
+    """What the user gave stands until it is given again. What the files stated follows the files."""
     shape: tuple[int, int, int] | None = None
     frames: list[int] = []
     stages: dict[StageName, Stage] = {}

@@ -1,5 +1,6 @@
 """Between the text of a cell and its value."""
 
+import math
 import re
 from pathlib import Path
 
@@ -19,14 +20,19 @@ NOT_PLAIN_TEXT = re.compile(
 """Text that a spreadsheet, or the reader here, would take for a formula, a number, a date (Oct4) or an empty cell."""
 
 
-def numbers(path: Path, table: pd.DataFrame, name: str, *, whole: bool = False, empty: bool = False) -> pd.Series:
+def numbers(
+    path: Path, table: pd.DataFrame, name: str, *, whole: bool = False, empty: bool = False, above: float = -math.inf
+) -> pd.Series:
     """A column as floats, or an error that names its first wrong cell. `empty` allows empty cells."""
     values = pd.to_numeric(table[name], errors="coerce").astype(float)
-    right = (values.abs() < 2**53) & ((values % 1 == 0) | (not whole)) | (table[name].isna() & empty)
+    right = (values > above) & (values.abs() < 2**53) & ((values % 1 == 0) | (not whole))
+    right |= table[name].isna() & empty
     if not right.all():
         row = int((~right).argmax())
         found = "empty" if pd.isna(cell := table[name].iloc[row]) else f"'{cell}'"
         wanted = "a whole number" if whole else "a number"
+        if above > -math.inf:
+            wanted += f" from {above + 1:g}" if whole else f" above {above:g}"
         raise MorulaError(f"{path}: {name} is {found} in row {row + 1} below the header. Make it {wanted}.")
     return values
 

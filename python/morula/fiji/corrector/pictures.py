@@ -14,7 +14,6 @@ from morula.errors import MorulaError
 from morula.fiji.child import Message, serve
 from morula.fiji.corrector.contrast import Contrast, choose_contrast
 from morula.images import Region
-from morula.pipeline.rois import movie_frames
 from morula.progress import Progress
 from morula.results import open_results
 
@@ -50,7 +49,7 @@ class Pictures:
         if manifest.shape is None or not manifest.frames:
             raise MorulaError(f"{path} is not finished. Repeat the command that made it: it will resume.")
         self.shape, self.frames = manifest.shape, manifest.frames
-        self.recent = RecentFrames(results.labels, movie_frames(results), KEPT_FRAMES)
+        self.recent = RecentFrames(results.labels, results.reachable_images(), KEPT_FRAMES)
         self.dtype: np.dtype[Any] = np.dtype("<u2")
         for frame in list(self.recent.images.values())[:1]:
             with frame.open() as volume:

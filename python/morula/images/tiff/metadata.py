@@ -25,12 +25,18 @@ def stated_calibration(tiff: tifffile.TiffFile) -> tuple[VoxelSize | None, float
     if ome := ome_pixels(tiff):
         lengths = [ome.get(f"PhysicalSize{axis}") for axis in "ZYX"]
         units = [ome.get(f"PhysicalSize{axis}Unit", "um") for axis in "ZYX"]
-        interval = calibration.minutes(ome.get("TimeIncrement"), ome.get("TimeIncrementUnit", "s"))
-        return calibration.voxel_size(lengths, units), interval
+        interval = _interval(ome.get("TimeIncrement"), ome.get("TimeIncrementUnit", "s"))
+        return calibration.unless_placeholder(calibration.voxel_size(lengths, units)), interval
     imagej = tiff.imagej_metadata or {}
     ratios = [tiff.pages.first.tags.valueof(f"{axis}Resolution", (0, 0)) for axis in "YX"]
     # ImageJ leaves out a spacing of 1, which is also its value when nobody has set it.
     lengths = [imagej.get("spacing"), *(length / pixels if pixels else None for pixels, length in ratios)]
     units = [imagej.get(key, imagej.get("unit")) for key in ("zunit", "yunit", "unit")]
-    interval = calibration.minutes(imagej.get("finterval"), imagej.get("tunit", "s"))
+    interval = _interval(imagej.get("finterval"), imagej.get("tunit", "s"))
     return calibration.voxel_size(lengths, units), interval
+
+
+def _interval(time: calibration.Stated, unit: str) -> float | None:
+    """Bio-Formats and ImageJ write one second where they know no interval."""
+    minutes = calibration.minutes(time, unit)
+    return None if minutes == calibration.minutes(1, "s") else minutes

@@ -31,8 +31,8 @@ def read_lineage(path: str | Path, *, voxel_size: VoxelSize | None = None) -> Li
         raise MorulaError(f"{path} does not exist. Check the path, and that its drive is connected.")
     if not is_lineage(path):
         raise MorulaError(
-            f"{path} is not a lineage that Morula reads. Give a results folder, a CSV of links, GEFF, a Cell Tracking "
-            "Challenge folder, TrackMate or MaMuT XML, or BlastoSPIM JSON or .mat."
+            f"{path} is not a results folder, and not a lineage that Morula reads: a CSV of links, GEFF, a Cell "
+            "Tracking Challenge folder, TrackMate or MaMuT XML, or BlastoSPIM JSON or .mat."
         )
     with reading(path):
         if path.stat().st_size > MAX_FILE_BYTES:
