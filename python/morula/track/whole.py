@@ -18,7 +18,8 @@ from morula.track.scene import Scene, in_order
 from morula.track.solver.passes import run_pass
 from morula.track.solver.rivals import find_rivals
 
-PASSES = 3
+MOST_PASSES, SETTLED = 5, 0.0005
+"""Passes end when no more than this share of the nuclei change their parent."""
 RESULT_COLUMNS = [*PARENT, "link_probability", "status", "track"]
 
 
@@ -49,9 +50,12 @@ def track(
     constraints, everything = Constraints(scene, decisions), np.ones(scene.size, bool)
     poses, close_call, links = find_poses(scene, constraints)
     belief = Belief.of(links, provisional=True)
-    for _ in range(PASSES):
+    for _ in range(MOST_PASSES):
         found = run_pass(scene, poses, belief, constraints, everything, everything)
+        settled = not belief.provisional and np.mean(found.belief.links.parent != belief.links.parent) <= SETTLED
         belief, poses = found.belief, refine_poses(scene, poses, found.belief.links)
+        if settled:
+            break
     rivals = find_rivals(found.events, found.chosen, found.excess)
     probability = link_probabilities(scene, found, rivals, close_call)
     contests = list(rival_rows(scene, found.events, rivals, found.standing(belief.links)))

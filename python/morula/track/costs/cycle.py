@@ -9,8 +9,10 @@ from morula.track.scene import Rows, Scene
 
 TOO_YOUNG = 0.4
 """Of the doubling time. Until the movie shows otherwise, cells seldom divide sooner."""
-RAREST = 0.01
+RAREST = 0.003
+"""The least that youth multiplies the chance of dividing by."""
 CLASH_NATS = 2.0
+"""Two new divisions clash if the cycle between them costs more than this."""
 PRIOR_DIVISIONS = 2.0
 AGE_BIN, AGE_BINS, AGE_BLUR = 0.05, 160, 0.12
 """Log frames."""
@@ -37,7 +39,7 @@ class Cycle:
 
         seen, expected = blurred(links.divides * sureness), blurred(rate[scene.frame])
         doubling = np.log(2) / rate[scene.frame].mean()
-        prior = np.clip((np.exp(AGE_BIN * np.arange(AGE_BINS)) / (TOO_YOUNG * doubling)) ** 2, RAREST, 1)
+        prior = np.clip((np.exp(AGE_BIN * np.arange(AGE_BINS)) / (TOO_YOUNG * doubling)) ** 3, RAREST, 1)
         # Less one, so that a false division cannot vouch for itself.
         self.odds = ((np.maximum(seen - 1, 0) + PRIOR_DIVISIONS * prior) / (expected + PRIOR_DIVISIONS)).ravel()
 

@@ -7,7 +7,7 @@ from morula.register.rigid import Floats
 from morula.track.costs.densities import FREEDOM, Scatter, student_cost, sum_by
 from morula.track.costs.steps import Steps
 from morula.track.costs.strain import Strain
-from morula.track.scene import Rows, Scene
+from morula.track.scene import NONE, Rows, Scene
 
 FIRST_STEP, SMALLEST_STEP = 0.11, 0.015
 """Spacings along one axis: the prior for the scale of a step, and its floor."""
@@ -17,12 +17,14 @@ PRIOR_STEPS, FRAME_PRIOR_STEPS = 20.0, 15.0
 """How many steps the prior is worth against the movie, and the frames around against one frame."""
 FLOW_REACHES = (0.8, 1.8)
 """Spacings within which neighbours are carried along together."""
-RESTLESSNESS = 0.16
+CROWDED = 0.6
+"""Spacings within which neighbours push each other away."""
+RESTLESSNESS = 0.14
 """How the scale of a cell's step grows with the squared size of its steps before and after, as an exponent."""
 
 
 class Motion:
-    """A step is the embryo's strain, plus shares of the neighbours' steps and of the cell's own, plus noise."""
+    """A step is the embryo's strain, shares of the neighbours' steps, their push and the cell's own steps, and noise."""
 
     def __init__(self, scene: Scene, position: Floats, healing: Floats, steps: Steps) -> None:
         """`position` is registered, and `healing` moves the pieces of a split nucleus to its centre."""
@@ -41,6 +43,9 @@ class Motion:
         for reach in FLOW_REACHES:
             nearness = np.exp(-0.5 * (scene.distances / (reach * scene.spacing[:, None])) ** 2)
             hints.append((nearness[:, None] @ around)[:, 0] / ((nearness * trust_around).sum(1, keepdims=True) + 1))
+        away = healed[:, None] - healed[scene.neighbours[:, :4]]
+        crowding = np.exp(-((np.linalg.norm(away, axis=2) / (CROWDED * scene.spacing[:, None])) ** 4))
+        hints.append(((crowding * (scene.neighbours[:, :4] != NONE))[:, None] @ away)[:, 0])
         from_parent, from_child = np.stack(hints, axis=2), steps.out_of(trusted)
         design = np.dstack([from_parent[parent], from_child[child]])
         weighted = (design * (trust / scene.spacing[parent] ** 2)[:, None, None])[own].reshape(-1, design.shape[2])
