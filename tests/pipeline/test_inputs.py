@@ -96,6 +96,7 @@ def test_a_folder_beside_another_embryo_does_not_measure_it(tmp_path, run):
 def test_what_was_refused_is_not_kept_for_the_next_run(tmp_path, run):
     movie = frames(tmp_path / "movie", image(100))
     for name, signal, message in [
+        ("Cdx2", frames(tmp_path / "two", np.stack([image(1)] * 2, axis=1), axes="ZCYX"), "two#CHANNEL"),
         ("histone", movie, "cannot be named"),
         ("Cdx2", frames(tmp_path / "late", image(1), (7, 8)), "frames 7 to 8"),
         ("Cdx2", frames(tmp_path / "small", image(1)[:5]), "shape"),

@@ -16,7 +16,7 @@ from morula.measure.geometry import describe_nuclei
 from morula.progress import Progress, counted, silent
 from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results, digest
 
-DETECTION_COLUMNS = [*KEY, *POSITION, "volume_um3"]
+DETECTION_COLUMNS: list[str] = [*KEY, *POSITION, "volume_um3"]
 """The first columns of `nuclei.csv`."""
 
 
@@ -81,7 +81,7 @@ def describe_frames(results: Results, frames: list[int], progress: Progress = si
     def is_stale(t: int) -> bool:
         """A folder is usable away from its movie; the brightness is filled in once that is back."""
         table = tables[t]
-        return table is None or (bool(len(table)) and table["histone_mean"].isna().all() and t in images())
+        return table is None or (not table.empty and not table["histone_mean"].count() and t in images())
 
     tables = {t: kept_geometry(results, t) for t in frames}
     for t in counted(list(filter(is_stale, frames)), "Reading changed labels", progress):

@@ -38,7 +38,10 @@ def attach_signals(results: Results, signals: Mapping[str, str | Path]) -> None:
         channel: int | str | None = None
         if not Path(path).exists() and (parts := CHANNEL_SUFFIX.fullmatch(str(path))):
             path, channel = parts["path"], int(parts["channel"]) if parts["channel"].isdecimal() else parts["channel"]
-        movie = open_movie(path, channel=channel)
+        try:
+            movie = open_movie(path, channel=channel)
+        except MorulaError as error:  # That option is the histone's.
+            raise MorulaError(str(error).replace("--channel", f"{name}={path}#CHANNEL")) from error
         if nuclei:
             check_pairing(path, movie, own.path, nuclei)
         manifest.signals[name] = record_source(path, results.path, channel, movie)
