@@ -6,6 +6,7 @@ import morula
 from morula import MorulaError
 from morula.correct.following import follow, spot_of
 from morula.correct.spot import Spot
+from morula.images.tiff import write_tiff
 from tests.correct.flawed import EXTRA_LABEL, MICROSCOPE, iou, label_bytes, make_results
 from tests.movies import modified, tables
 
@@ -128,3 +129,36 @@ def test_labels_are_corrected_away_from_their_movie(flawed):
         session.split(*flawed.fused)
         with pytest.raises(MorulaError, match="no image"):
             session.add(flawed.missed[0], flawed.centre(flawed.missed))
+
+
+def test_a_label_file_saved_from_fiji_during_a_session_reaches_the_tables(flawed):
+    t = min(flawed.truth)
+    with morula.correcting(flawed.results) as session:
+        session.merge(*flawed.halved, EXTRA_LABEL)
+        assert (t, 2) in session.lineage.index
+        without = np.where(flawed.truth[t] == 2, 0, flawed.truth[t])
+        write_tiff(session.store.path(t), without.astype(np.uint16), MICROSCOPE.voxel_size)
+    lineage = morula.open_results(flawed.results).lineage()
+    assert (t, 1) in lineage.index
+    assert (t, 2) not in lineage.index
+    assert (flawed.halved[0], EXTRA_LABEL) not in lineage.index
+
+
+def test_a_cropped_label_file_is_refused(flawed):
+    t = min(flawed.truth)
+    path = morula.open_results(flawed.results).labels.path(t)
+    write_tiff(path, flawed.truth[t][:, 10:, 20:].astype(np.uint16), MICROSCOPE.voxel_size)
+    with pytest.raises(MorulaError, match=r"has the shape \(48, 110, 100\)"), morula.correcting(flawed.results):
+        pass
+
+
+def test_a_stroke_that_cannot_do_anything_says_why(flawed):
+    t = min(flawed.truth)
+    with morula.correcting(flawed.results) as session:
+        with pytest.raises(MorulaError, match="outside the frame"):
+            session.paint(t, 3, [(-50, -50)], 3)
+        with pytest.raises(MorulaError, match="radius nan"):
+            session.paint(t, 3, [(5, 5)], np.nan)
+        with pytest.raises(MorulaError, match="not under the eraser"):
+            session.erase(t, 0, [(0, 0)], 1, 1)
+        assert not session.log.history().lines

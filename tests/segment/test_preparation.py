@@ -65,3 +65,13 @@ def test_levels_ignore_hot_pixels_and_a_very_bright_polar_body():
 
 def test_an_empty_frames_noise_is_not_amplified():
     assert find_levels(lattice(0), VOXEL_SIZE).scale(lattice(0)).std() < 1.2
+
+
+def test_an_array_in_the_other_byte_order_gives_the_same_input():
+    image = np.random.default_rng(0).poisson(100, (9, 40, 40)).astype(np.uint16)
+    expects = ModelInput(voxel_size_um=(2, 2, 2), scaling="levels")
+    native, swapped = (
+        preparation.prepare(ArrayVolume(voxels), (1, 1, 1), expects)
+        for voxels in (image, image.astype(image.dtype.newbyteorder()))
+    )
+    assert np.array_equal(swapped.read(whole(swapped.shape)), native.read(whole(native.shape)))

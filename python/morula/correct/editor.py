@@ -79,6 +79,8 @@ class LabelEditor(LabelHistory):
     def erase(self, t: int, z: int, path: ArrayLike, radius: float, label: int) -> None:
         """Rub out one nucleus along a path of (y, x)."""
         region, mask = brushed(self.labels(t).shape, z, path, radius)
+        if label < 1 or label not in self._read(t, region)[0][mask]:
+            raise MorulaError(f"Nucleus {label} of frame {t} is not under the eraser. Check its label and the slice.")
         after = shapes.erase(self._read(t, region), mask, label)
         self._change("erase", f"Erased from nucleus {label} of frame {t}, slice {z + 1}", t, label, region, after)
 

@@ -10,7 +10,7 @@ from morula.correct.frames import RecentFrames
 from morula.images import Labels
 from morula.lineage import KEY
 from morula.measure.geometry import describe_nuclei
-from morula.pipeline.detections import detections, remember_geometry
+from morula.pipeline.detections import detections, remember_geometry, whole_labels
 from morula.results import Results
 from morula.results.corrections import Change
 
@@ -23,15 +23,23 @@ class NucleusTable:
 
     def __init__(self, results: Results, recent: RecentFrames) -> None:
         self._results, self._recent = results, recent
+        self._digests = {t: results.labels.digest(t) for t in results.manifest.frames}
         self._table = detections(results)
         self._changed: defaultdict[int, set[int]] = defaultdict(set)
         self._unsaved: set[int] = set()
 
     def notice(self, changes: Iterable[Change]) -> None:
-        """Say which labels may have changed."""
+        """Say which labels an edit may have changed, once it is written."""
         for change in changes:
-            self._changed[change.t] |= {change.old, change.new} - {0}
-            self._unsaved.add(change.t)
+            self._mark(change.t, [change.old, change.new])
+
+    def notice_other_programs(self) -> bool:
+        """Take in the label files that have changed without an edit, and say whether there were any."""
+        stale = [t for t, digest in self._digests.items() if self._results.labels.digest(t) != digest]
+        changed = {t: np.unique(whole_labels(self._results, t).runs()[2]) for t in stale}
+        for t, now in changed.items():
+            self._mark(t, [*now.tolist(), *self._table.loc[self._table["t"] == t, "label"]])
+        return bool(changed)
 
     def current(self) -> pd.DataFrame:
         """As `exact`, but that each frame keeps the background that it had before the edits."""
@@ -57,6 +65,11 @@ class NucleusTable:
             remember_geometry(self._results, t, describe_nuclei(labels, self._results.voxel_size, image))
             self._unsaved.remove(t)
         return detections(self._results)
+
+    def _mark(self, t: int, labels: Iterable[int]) -> None:
+        self._changed[t] |= set(labels) - {0}
+        self._unsaved.add(t)
+        self._digests[t] = self._results.labels.digest(t)
 
     def _describe(self, t: int, changed: set[int], before: pd.DataFrame) -> list[pd.DataFrame]:
         whole = self._recent.labels(t)

@@ -25,7 +25,11 @@ def within(region: Region, point: Point) -> Point:
 def brushed(shape: Shape, z: int, path: ArrayLike, radius: float) -> tuple[Region, Mask]:
     """A region of one slice, and the pixels in it that a brush covers along a path of (y, x)."""
     points = _checked(shape, z, path)
+    if not 0 <= radius < np.inf:
+        raise MorulaError(f"A brush cannot have the radius {radius}. Give it in pixels, from 0.")
     region = _, y, x = region_around(shape, np.insert(points, 0, z, axis=1), (0, radius + 1, radius + 1))
+    if y.start == y.stop or x.start == x.stop:
+        raise MorulaError("That stroke is outside the frame. Draw inside the image.")
     return region, stroke((y.stop - y.start, x.stop - x.start), points - (y.start, x.start), radius)
 
 

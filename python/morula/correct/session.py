@@ -130,13 +130,14 @@ class Session(LabelEditor):
 
     def save(self, give_up: Callable[[], bool] = lambda: False) -> None:
         """Write the tables, and measure the frames that have changed. `give_up` is asked between the steps."""
-        self.log.settle()
+        self._catch_up()
         if self.results.stage("track").key is None and (nuclei := self._nuclei.exact(give_up)) is not None:
             store_tracking(self.results, self.tracking, nuclei, self.log.pins())
         if "measure" in self.results.manifest.stages and not give_up():
             update_measurements(self.results)
 
     def _pin(self, action: str, text: str, nucleus: Nucleus, pins: Sequence[Pin]) -> None:
+        self._catch_up()
         pins = [Pin(pin.kind, tuple((int(t), int(label)) for t, label in pin.nuclei)) for pin in pins]
         for pin in pins:
             check_pin(pin, self.lineage.nuclei)
@@ -158,11 +159,24 @@ class Session(LabelEditor):
         return done[-1].number if done else 0
 
     def _commit(self, line: Correction, changes: Sequence[Change]) -> None:
-        # Until the tables are saved, the manifest says that they are behind, whatever happens to this process.
+        self._catch_up()
+        self._outdate_tables()
+        try:
+            super()._commit(line, changes)
+        finally:
+            self._nuclei.notice(changes)
+
+    def _catch_up(self) -> None:
+        """A label file may be saved from Fiji at any time. No lineage from before that is right any more."""
+        self.log.settle()
+        if self._nuclei.notice_other_programs():
+            self._outdate_tables()
+            self._trackers.clear()
+
+    def _outdate_tables(self) -> None:
+        """Until the tables are saved, the manifest says that they are behind, whatever happens to this process."""
         if self.results.stage("track").key is not None:
             self.results.begin("track")
-        self._nuclei.notice(changes)
-        super()._commit(line, changes)
 
 
 def _name(nucleus: Nucleus) -> str:

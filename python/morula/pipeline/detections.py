@@ -10,7 +10,7 @@ from pydantic import JsonValue
 
 from morula.atomic import write_text
 from morula.errors import MorulaError
-from morula.images import Frame
+from morula.images import Frame, Labels
 from morula.lineage import KEY, POSITION
 from morula.measure.geometry import describe_nuclei
 from morula.progress import Progress, counted, silent
@@ -85,11 +85,22 @@ def describe_frames(results: Results, frames: list[int], progress: Progress = si
 
     tables = {t: kept_geometry(results, t) for t in frames}
     for t in counted(list(filter(is_stale, frames)), "Reading changed labels", progress):
-        labels = results.labels.read(t)
+        labels = whole_labels(results, t)
         image = images()[t].read(labels.region) if t in images() and labels.voxels.size else None
         tables[t] = geometry = describe_nuclei(labels, results.voxel_size, image)
         remember_geometry(results, t, geometry)
     return pd.concat(tables, names=["t"]).reset_index("t").reset_index(drop=True)
+
+
+def whole_labels(results: Results, t: int) -> Labels:
+    """A frame's current labels. Another program may have saved a crop or one slice, whose places would be wrong."""
+    labels = results.labels.read(t)
+    if labels.shape != results.manifest.shape:
+        raise MorulaError(
+            f"{results.labels.path(t)} has the shape {labels.shape}, and the movie {results.manifest.shape}. Save the "
+            f"whole frame there, or start it again from a copy of {results.labels.uncorrected_path(t)}."
+        )
+    return labels
 
 
 def _geometry_key(results: Results, t: int) -> str:

@@ -145,7 +145,8 @@ def _slabs(volume: Volume, multiple: int) -> Iterator[slice]:
 def _read(volume: Volume, region: Region) -> NDArray[Any]:
     voxels = volume.read(region)
     if voxels.dtype.kind in "iu":
-        return voxels
+        # Numba would misread the other byte order, which an array mapped from one of ImageJ's files has.
+        return voxels.astype(voxels.dtype.newbyteorder("="), copy=False)
     # Registration and deconvolution leave NaN where they have no data.
     return np.nan_to_num(voxels.astype(np.float32), copy=False, posinf=0, neginf=0)
 
