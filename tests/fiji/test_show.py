@@ -1,7 +1,9 @@
 """ImageJ with its windows, started by `morula correct`."""
 
 import os
+import signal
 import subprocess
+import sys
 
 import psutil
 import pytest
@@ -44,3 +46,12 @@ def test_the_command_lasts_until_imagej_is_quit(installation, request, results, 
 def test_no_screen_is_one_plain_line(results, imagej_folder):
     done = command("correct", results, "--fiji", imagej_folder, env={**os.environ, "DISPLAY": ""})
     assert (done.returncode, done.stderr.count("\n")) == (2, 1) and "no screen" in done.stderr
+
+
+def test_a_python_that_runs_java_is_terminated_without_a_crash(imagej_folder, tmp_path):
+    script = (
+        "import os, pathlib, signal, sys, time; from morula.fiji.java import start_java;"
+        "start_java(pathlib.Path(sys.argv[1]), headless=True); os.kill(os.getpid(), signal.SIGTERM); time.sleep(30)"
+    )
+    done = subprocess.run([sys.executable, "-c", script, imagej_folder], cwd=tmp_path, capture_output=True, check=False)
+    assert (done.returncode, done.stdout, done.stderr) == (-signal.SIGTERM, b"", b"")

@@ -2,7 +2,9 @@
 
 import atexit
 import re
+import signal
 import sys
+import threading
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ JVM_LIBRARY = {"win32": "jvm.dll", "darwin": "libjvm.dylib"}.get(sys.platform, "
 OPTIONS = (
     "-XX:MaxRAMPercentage=50",  # Java's own limit, a quarter of the memory, is too little for a few whole frames.
     "--add-opens=java.base/java.lang=ALL-UNNAMED",  # Fiji patches ImageJ 1 as it loads.
+    *["--add-opens=java.desktop/sun.awt.X11=ALL-UNNAMED"] * (sys.platform == "linux"),  # Fiji names its windows there.
 )
 
 
@@ -40,6 +43,9 @@ def start_java(folder: Path, *, headless: bool) -> None:
             f"Cannot start Java {OLDEST_JAVA} or newer, which Python needs to run {folder} ({error}). "
             "Use the latest Fiji, which brings its own, or install Java and set JAVA_HOME."
         ) from error
+    if threading.current_thread() is threading.main_thread():
+        # JPype takes this signal over, and crashes on it unless Python has a handler of its own.
+        signal.signal(signal.SIGTERM, signal.getsignal(signal.SIGTERM) or signal.SIG_DFL)
     set_property("plugins.dir", folder)
     set_property("morula.python", sys.executable)
     # Ending Java would wait for ImageJ's threads, which never end. Left running, it must not call a dying Python.
