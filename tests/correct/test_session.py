@@ -162,3 +162,24 @@ def test_a_stroke_that_cannot_do_anything_says_why(flawed):
         with pytest.raises(MorulaError, match="not under the eraser"):
             session.erase(t, 0, [(0, 0)], 1, 1)
         assert not session.log.history().lines
+
+
+def test_a_new_nucleus_inherits_no_decision_about_one_that_fiji_removed(flawed):
+    t = min(flawed.truth)
+    last = int(flawed.truth[t].max())
+    with morula.correcting(flawed.results) as session:
+        session.spurious((t, last))
+        without = np.where(flawed.truth[t] == last, 0, flawed.truth[t])
+        write_tiff(session.store.path(t), without.astype(np.uint16), MICROSCOPE.voxel_size)
+        assert session.add(t, flawed.centre((t, last))) > last
+
+
+def test_a_decision_about_the_embryo_that_is_not_tracked_is_refused(flawed, tmp_path):
+    nuclei = morula.open_results(flawed.results).nuclei()[["t", "label", "z_um", "y_um", "x_um"]]
+    neighbour = nuclei[nuclei["label"] < 7].assign(label=lambda rows: rows["label"] + 100)
+    pd.concat([nuclei, neighbour.assign(x_um=neighbour["x_um"] + 200)]).to_csv(tmp_path / "two.csv", index=False)
+    t = min(flawed.truth)
+    with morula.correcting(morula.track_nuclei(tmp_path / "two.csv", tmp_path / "two").folder) as session:
+        with pytest.raises(MorulaError, match=f"Nucleus 101 of frame {t} belongs to another embryo"):
+            session.link((t, 101), (t + 1, 105))
+        assert not session.log.history().lines

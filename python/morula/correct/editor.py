@@ -125,7 +125,8 @@ class LabelEditor(LabelHistory):
     def unused_label(self, t: int) -> int:
         """A label that the frame has never had, so that nothing said of an earlier nucleus applies to it."""
         logged = (max(c.old, c.new) for edit in self.log.history().done for c in edit.changes if c.t == t)
-        return max(int(self.labels(t).voxels.max(initial=0)), *logged, 0) + 1
+        pinned = (label for pin in self.log.pins() for frame, label in pin.nuclei if frame == t)
+        return max(int(self.labels(t).voxels.max(initial=0)), *logged, *pinned, 0) + 1
 
     def typical_radius(self, t: int) -> float:
         """Of the frame's nuclei, in micrometres: that of a ball, or in a movie of one slice that of a disc."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from copy import copy
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from morula.correct.editor import LabelEditor
 from morula.correct.following import nucleus_at, row_of
 from morula.correct.nuclei import NucleusTable
 from morula.errors import MorulaError
-from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin
+from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin, Status
 from morula.pipeline.measure import update_measurements
 from morula.pipeline.track import resume_tracker, store_tracking
 from morula.progress import Progress, silent
@@ -49,14 +50,17 @@ class Session(LabelEditor):
         self._nuclei = NucleusTable(results, self.recent)
         self._trackers = {self._last_edit(): self._tracker}
         """As they were after recent edits, so that undoing one gives back the very same lineage."""
+        self._trackers_lock = Lock()
+        """The window reads `tracking` while another thread saves, which may find that a label file has changed."""
 
     @property
     def tracking(self) -> Tracking:
         """The lineage, the transforms and the doubts, with all edits so far. Only what they touch is tracked again."""
-        if self._last_edit() not in self._trackers:
-            self._keep(self._tracked([]))
-        self._tracker = self._trackers[self._last_edit()]
-        return self._tracker.tracking
+        with self._trackers_lock:
+            if self._last_edit() not in self._trackers:
+                self._keep(self._tracked([]))
+            self._tracker = self._trackers[self._last_edit()]
+            return self._tracker.tracking
 
     @property
     def lineage(self) -> Lineage:
@@ -141,6 +145,12 @@ class Session(LabelEditor):
         pins = [Pin(pin.kind, tuple((int(t), int(label)) for t, label in pin.nuclei)) for pin in pins]
         for pin in pins:
             check_pin(pin, self.lineage.nuclei)
+            for named in pin.nuclei:
+                if self.lineage.nuclei["status"].iloc[self.row(named)] == Status.OTHER_EMBRYO.value:
+                    raise MorulaError(
+                        f"{_name(named).capitalize()} belongs to another embryo, which is not tracked. Choose that one "
+                        "with `morula track --embryo`, or give --embryo 0 if they are all one."
+                    )
         # Tracked first: a decision that the tracker cannot keep must never get into the log.
         tracker = self._tracked(pins)
         self._record(Correction(action=action, text=text, nucleus=nucleus, pins=pins))
@@ -169,9 +179,10 @@ class Session(LabelEditor):
     def _catch_up(self) -> None:
         """A label file may be saved from Fiji at any time. No lineage from before that is right any more."""
         self.log.settle()
-        if self._nuclei.notice_other_programs():
-            self._outdate_tables()
-            self._trackers.clear()
+        with self._trackers_lock:
+            if self._nuclei.notice_other_programs():
+                self._outdate_tables()
+                self._trackers.clear()
 
     def _outdate_tables(self) -> None:
         """Until the tables are saved, the manifest says that they are behind, whatever happens to this process."""
