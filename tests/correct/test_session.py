@@ -183,3 +183,12 @@ def test_a_decision_about_the_embryo_that_is_not_tracked_is_refused(flawed, tmp_
         with pytest.raises(MorulaError, match=f"Nucleus 101 of frame {t} belongs to another embryo"):
             session.link((t, 101), (t + 1, 105))
         assert not session.log.history().lines
+
+
+def test_a_polar_body_becomes_a_cell_again_from_any_frame_of_its_track(flawed):
+    later = (min(flawed.truth) + 1, 1)
+    with morula.correcting(flawed.results) as session:
+        session.polar_body(parent_of(session, later))
+        assert not session.lineage.is_cell[session.row(later)]
+        session.cell(later)
+        assert session.lineage.is_cell[session.row(later)]
