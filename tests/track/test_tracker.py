@@ -97,6 +97,15 @@ def test_a_pin_on_a_vanished_nucleus_is_skipped_and_named():
         check_pin(pin, nuclei)
     with pytest.raises(MorulaError, match="later frame"):
         check_pin(Pin("link", ((3, 1), (3, 2))), nuclei)
+    with pytest.raises(MorulaError, match="no frame follows"):
+        check_pin(Pin("division", ((11, 1),)), nuclei)
+
+
+def test_the_latest_word_on_a_track_s_nature_stands():
+    nuclei, tracking = tracked()
+    polar, cell = Pin("polar_body", ((3, 1),)), Pin("cell", ((5, 1),))
+    for pins, status in ([polar, cell], "ok"), ([polar, cell, polar], "polar_body"):
+        assert set(Tracker(nuclei, tracking).update(nuclei, pins).lineage.nuclei.query("label == 1").status) == {status}
 
 
 nucleus = st.tuples(st.sampled_from([0, 4, 5, 6, 11]), st.integers(2, 4))

@@ -21,15 +21,20 @@ DEFIANCE_NATS = 30.0
 def check_pin(pin: Pin, nuclei: pd.DataFrame) -> None:
     """Raise a `MorulaError` if the pin makes no sense for these nuclei."""
     present = nuclei.loc[nuclei["t"].isin([t for t, _ in pin.nuclei]), KEY]
-    if problem := _problem(pin, set(present.itertuples(index=False, name=None))):
+    problem = _problem(pin, set(present.itertuples(index=False, name=None)))
+    if not problem and pin.kind == "division" and pin.nuclei[0][0] == nuclei["t"].max():
+        problem = "no frame follows, in which the daughters could be"
+    if problem:
         raise MorulaError(f"That {pin.kind.replace('_', ' ')} cannot be marked: {problem}. Select again.")
 
 
-def _problem(pin: Pin, present: Container[Nucleus]) -> str | None:
+def _problem(pin: Pin, present: Container[Nucleus], elsewhere: Container[Nucleus] = ()) -> str | None:
     counts = NUCLEI_IN_PIN.get(pin.kind, (1,))
     if len(pin.nuclei) not in counts or len(set(pin.nuclei)) < len(pin.nuclei):
         return f"it takes {' or '.join(map(str, counts))} different nuclei"
     for t, label in pin.nuclei:
+        if (t, label) in elsewhere:
+            return f"nucleus {label} of frame {t} belongs to an embryo that is not tracked"
         if (t, label) not in present:
             return f"frame {t} has no nucleus {label}"
     if any(t <= pin.nuclei[0][0] for t, _ in pin.nuclei[1:]):
@@ -46,14 +51,16 @@ class Decisions:
     fate: dict[Nucleus, str] = field(default_factory=dict)
     """`division` or `death`."""
     nature: dict[Nucleus, str] = field(default_factory=dict)
-    """`spurious`, `polar_body` or `cell`."""
+    """`spurious`, `polar_body` or `cell`, the latest last."""
     notes: list[str] = field(default_factory=list)
 
     @classmethod
-    def of(cls, pins: Sequence[Pin], present: Container[Nucleus]) -> "Decisions":
+    def of(cls, pins: Sequence[Pin], present: Container[Nucleus], others: pd.DataFrame | None = None) -> "Decisions":
+        """`others` are the nuclei of other embryos."""
+        elsewhere = set() if others is None else set(others[KEY].itertuples(index=False, name=None))
         decisions = cls()
         for pin in pins:
-            if problem := _problem(pin, present):
+            if problem := _problem(pin, present, elsewhere):
                 decisions.notes.append(f"{SKIPPED} ({pin.kind.replace('_', ' ')}): {problem}.")
             else:
                 decisions._apply(pin)
@@ -73,6 +80,7 @@ class Decisions:
             self.unlinked.add((first, others[0]))
             self._orphan(others[0], first)
         elif pin.kind in ("cell", "polar_body"):
+            self.nature.pop(first, None)  # It moves to the end, as the latest.
             self.nature[first] = pin.kind
         else:
             if pin.kind in ("spurious", "death") or len(others) == 2:
@@ -121,6 +129,9 @@ class Constraints:
         self.divides, self.dies = marked(decisions.fate, "division"), marked(decisions.fate, "death")
         self.false, self.cell = marked(decisions.nature, "spurious"), marked(decisions.nature, "cell")
         self.polar_body = marked(decisions.nature, "polar_body")
+        self.recency = np.zeros(self._size)
+        """Of the pins on what a nucleus is, the later have more."""
+        self.recency[[row[key] for key in decisions.nature]] = 1 + np.arange(len(decisions.nature))
         self.real = self.cell | self.polar_body | self.divides | self.dies
         self._unlinked = [row[parent] * self._size + row[child] for parent, child in decisions.unlinked]
 

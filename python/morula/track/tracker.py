@@ -56,7 +56,7 @@ class Tracker:
         return self.tracking
 
     def _follow(self, scene: Scene, others: pd.DataFrame, pins: Sequence[Pin]) -> Tracking:
-        decisions = Decisions.of(pins, scene.row_of)
+        decisions = Decisions.of(pins, scene.row_of, others)
         constraints, earlier = Constraints(scene, decisions), Earlier(scene, self._nuclei, self.tracking)
         now, before = decisions.facts(), Decisions.of(self._pins, earlier.keys).facts()
 

@@ -46,7 +46,7 @@ def track(
     scene, others, notes = _one_embryo(Scene(nuclei), 1 if embryo is None else embryo)
     if method == "paper":
         return _as_in_the_paper(scene.table, others, pins, notes)
-    decisions = Decisions.of(pins, scene.row_of)
+    decisions = Decisions.of(pins, scene.row_of, others)
     constraints, everything = Constraints(scene, decisions), np.ones(scene.size, bool)
     poses, close_call, links = find_poses(scene, constraints)
     belief = Belief.of(links, provisional=True)

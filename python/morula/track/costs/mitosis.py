@@ -14,7 +14,7 @@ from morula.track.scene import Rows
 
 PRIOR_DIVISIONS = 6.0
 """How many divisions the priors are worth. Those of spreads and small effects count for more."""
-SEPARATION, SEPARATION_SPREAD = 1.4, 0.25
+SEPARATION, SEPARATION_SPREAD = 1.4, 0.22
 """Between sisters: in spacings, and as a share of itself."""
 SHRINKING = 0.5
 """How closely the separation follows the spacing through a movie, as an exponent."""
@@ -28,7 +28,7 @@ RECOIL = -0.2
 """The share of her last step by which the middle of the daughters follows a mother."""
 PARTING = 0.05
 """Of their separation: how far each daughter goes on outwards in the next frame."""
-MITOTIC_STEP = 1.6
+MITOTIC_STEP = 1.45
 """How many times further than usual a cell moves just before and after a division."""
 ROUNDING, ROOMIEST = 2.5, 1.4
 """A dividing cell rounds up and keeps its neighbours off: its odds grow with this power of the distance to the

@@ -18,6 +18,8 @@ from morula.track.scene import Rows, Scene
 
 DIVISION_FAVOUR_NATS = 1.5
 """Rates that are counted from one best lineage leave out the doubtful divisions, which this puts back."""
+FALSE_ROOM = 2.2
+"""Cubic spacings for each cell. False nuclei lie among the cells, and not as far around them as entering ones."""
 MAIN_PIECE = 0.15
 """Log volume. A piece that is larger than the other by much more than this is the one that carries the track."""
 OVERLAP_NATS = 5.0
@@ -83,7 +85,7 @@ class Model:
         if scene.log_volume is not None:
             larger = scene.log_volume[rows] - scene.log_volume[scene.neighbours[rows, 0]]
             piece *= (1 - np.tanh(larger / MAIN_PIECE)) * np.exp(OVERLAP_NATS * scene.touching[rows, 0] ** 2)
-        density = self.rates.false[frame] / (ROOM * scene.spacing[rows] ** 3) + self.rates.split[frame] * piece
+        density = self.rates.false[frame] / (FALSE_ROOM * scene.spacing[rows] ** 3) + self.rates.split[frame] * piece
         return np.asarray(-np.log(density) + sum(trait.false(rows) for trait in self._traits))
 
     def _step(self, parent: Rows, child: Rows, shift: Floats | float = 0.0, gain: Floats | float = 0.0) -> Floats:

@@ -24,7 +24,7 @@ RESTLESSNESS = 0.14
 
 
 class Motion:
-    """A step is the embryo's strain, shares of the neighbours' steps, their push and the cell's own steps, and noise."""
+    """A step is the sum of the embryo's strain, the neighbours' flow and push, the cell's own velocity, and noise."""
 
     def __init__(self, scene: Scene, position: Floats, healing: Floats, steps: Steps) -> None:
         """`position` is registered, and `healing` moves the pieces of a split nucleus to its centre."""

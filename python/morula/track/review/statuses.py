@@ -50,7 +50,8 @@ def find_statuses(scene: Scene, links: Links, gaps: Sequence[Gap], pins: Constra
         status[free & (small | stray)] = Status.DEBRIS.value
         status[free & small & lasting & (height > OUTSIDE) & (height < 2 * STRAY)] = Status.POLAR_BODY.value
     status[pins.dies[:-1]] = Status.DEATH.value
-    status[~tracks.all(~pins.polar_body[:-1])] = Status.POLAR_BODY.value
+    latest_polar, latest_cell = (tracks.quantile((pins.recency * pin)[:-1], 1) for pin in (pins.polar_body, pins.cell))
+    status[latest_polar > latest_cell] = Status.POLAR_BODY.value
     status[pins.false[:-1]] = Status.SPURIOUS.value
     return status
 
