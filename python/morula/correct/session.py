@@ -102,12 +102,8 @@ class Session(LabelEditor):
         self._pin("spurious", f"Marked {_name(nucleus)} as spurious", nucleus, [Pin("spurious", (nucleus,))])
 
     def cell(self, nucleus: Nucleus) -> None:
-        """Say that this belongs to a cell of the embryo. That takes back any mark as a polar body on its track."""
-        tracks = self.lineage.nuclei["track"].to_numpy()
-        own = self.lineage.index[tracks == tracks[self.row(nucleus)]]
-        marked = [pin.nuclei[0] for pin in self.log.pins() if pin.kind == "polar_body" and pin.nuclei[0] in own]
-        pins = [Pin("cell", (each,)) for each in dict.fromkeys([*marked, nucleus])]
-        self._pin("cell", f"Marked {_name(nucleus)} as a cell's", nucleus, pins)
+        """Say that this belongs to a cell of the embryo."""
+        self._pin("cell", f"Marked {_name(nucleus)} as a cell's", nucleus, [Pin("cell", (nucleus,))])
 
     def accept(self, doubt: Doubt) -> None:
         """Say that a doubtful place is right as it is."""
