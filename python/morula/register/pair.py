@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from morula.register.rigid import Floats, rigid
 
-STARTS_PER_NUCLEUS, FEWEST_STARTS, MOST_STARTS = 16, 128, 768
+STARTS_PER_NUCLEUS, FEWEST_STARTS, MOST_STARTS = 16, 128, 1536
 """The more nuclei, the nearer a start must be to the true turn."""
 COARSE_POINTS, FINE_POINTS, SHIFT_POINTS = 20, 100, 3
 COARSE_WIDTHS = np.array([0.45, 0.35, 0.3, 0.25, 0.2, 0.2])
