@@ -64,6 +64,17 @@ def test_a_new_lineage_leaves_no_old_figure_or_table_but_keeps_the_users_files(f
     assert not (out / "report.html").exists()
 
 
+def test_a_deleted_label_file_comes_back_with_its_corrections(finished):
+    out = finished / "out"
+    with morula.correcting(out) as session:
+        session.delete(2, 1)
+        session.split(2, 2)
+    before = (out / "labels" / "t00002.tif").read_bytes()
+    shutil.rmtree(out / "labels")
+    morula.run(finished / "images", out)
+    assert (out / "labels" / "t00002.tif").read_bytes() == before
+
+
 def test_a_corrected_frame_survives_a_copy_of_its_image_but_not_another_image(finished):
     delete_nucleus(finished / "out", 2)
     write_movie(finished, [2])

@@ -7,13 +7,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from morula.correct import growing, shapes, splitting
-from morula.correct.changes import changes_between
 from morula.correct.history import LabelHistory
 from morula.correct.regions import brushed, enclosed, region_around, within
 from morula.correct.shapes import Point, Voxels
 from morula.errors import MorulaError
 from morula.images import Labels, Region
 from morula.images.limits import MAX_LABEL
+from morula.results.changes import changes_between
 from morula.results.corrections import Change, Correction
 
 USUAL_RADIUS_UM = 6.0

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from morula.correct.changes import changes_between
 from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.images import Labels, Region
 from morula.images.rois.reading import SLICE_ZIP, Section, read_sections, slice_zips
 from morula.pipeline.rois import frame_stems
+from morula.results.changes import changes_between
 from morula.results.corrections import Change
 
 if TYPE_CHECKING:

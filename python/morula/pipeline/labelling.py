@@ -14,6 +14,7 @@ from morula.pipeline.detections import remember_geometry, update_detections
 from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
 from morula.results import Results, digest
+from morula.results.changes import applied
 from morula.results.labels import Origin
 
 LEAST_PIECE = 0.2
@@ -42,10 +43,13 @@ def label_frames(
 
     A frame that cannot be read does not stop the others: its error is raised when they are stored.
     """
+    named = results.corrections.frames()
+    for t in named:
+        if not results.labels.path(t).exists():
+            _replay_edits(results, t)
     fingerprints = {t: frame.fingerprint() for t, frame in frames.items()}
     stale = [t for t in frames if not _is_current(results.labels.origin(t), method, fingerprints[t])]
-    named = results.corrections.frames()
-    corrected = [t for t in stale if results.labels.is_edited(t) or (t in named and results.labels.digest(t))]
+    corrected = [t for t in stale if t in named or results.labels.is_edited(t)]
     for t in corrected:
         origin = results.labels.origin(t)
         if origin and origin.fingerprint != fingerprints[t] and not _is_same_image(results, t, frames[t]):
@@ -125,6 +129,20 @@ def _import_frame(frame: Frame, image: Frame | None, voxel_size: VoxelSize) -> L
     voxels = image.read(labels.region) if image and labels.voxels.size else None
     with frame.open() as volume:
         return Labelled(labels, describe_nuclei(labels, voxel_size, voxels), sample_digest(volume, labels))
+
+
+def _replay_edits(results: Results, t: int) -> None:
+    """Make a corrected frame's deleted label file again. Segmenting it anew would lose the edits."""
+    if not results.labels.uncorrected_path(t).exists():
+        raise MorulaError(
+            f"{results.labels.path(t)} and its uncorrected twin are missing, and that frame was corrected by hand. "
+            "Restore them from a backup, or choose a new results folder."
+        )
+    labels = results.labels.read(t, uncorrected=True)
+    for edit in results.corrections.history().done:
+        if changes := [change for change in edit.changes if change.t == t]:
+            labels = applied(labels, changes)
+    results.labels.write_corrected(t, labels, results.voxel_size)
 
 
 def _is_current(origin: Origin | None, method: str, fingerprint: str) -> bool:

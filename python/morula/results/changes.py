@@ -1,16 +1,17 @@
 """An edit's voxels as the log keeps them: runs that went from one label to another."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.images import Labels, Region
 from morula.results.corrections import Change
 
 
-def changes_between(t: int, region: Region, before: Voxels, after: Voxels) -> list[Change]:
+def changes_between(t: int, region: Region, before: NDArray[Any], after: NDArray[Any]) -> list[Change]:
     """What turns one content of a region into another."""
     differs = before != after
     places = np.argwhere(differs) + [part.start for part in region]
