@@ -62,14 +62,14 @@ def _streak(grid: Grid, rng: Generator) -> Floats:
     lying = Rotation.from_euler("xz", rng.uniform(0, 2 * np.pi, 2)).inv()
     turn = Rotation.random(rng=rng) if rng.random() < 0.5 else lying
     thick, wide, long = turn.as_matrix().astype(np.float32) @ points
-    thick, wide = thick + rng.normal(0, 0.004) * long**2, wide + rng.normal(0, 0.004) * long**2
-    thickness = rng.uniform(0.8, 4.5)
-    section = (thick / thickness) ** 2 + (wide / (thickness * log_uniform(rng, 1, 6))) ** 2
+    thick, wide = thick + rng.normal(0, 0.005) * long**2, wide + rng.normal(0, 0.005) * long**2
+    thickness = rng.triangular(0.8, 1.8, 4.5)
+    section = (thick / thickness) ** 2 + (wide / (thickness * rng.uniform(1, 7))) ** 2
     near = section < 8
     grain = np.stack([thick[near], wide[near], long[near] / rng.uniform(4, 16)]) * rng.uniform(0.8, 3.5)
     level = -(section[near] ** rng.uniform(0.7, 2)) - (long[near] / rng.uniform(18, 70)) ** 2
     streak = np.zeros(len(section), np.float32)
-    streak[near] = log_uniform(rng, 0.1, 1.5) * np.exp(level + rng.uniform(0.05, 0.45) * noise_at(grain))
+    streak[near] = log_uniform(rng, 0.15, 1.5) * np.exp(level + rng.uniform(0.05, 0.45) * noise_at(grain))
     return streak.reshape(grid.shape)
 
 

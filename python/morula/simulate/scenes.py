@@ -21,10 +21,10 @@ CONTRASTS = (1.2, 300.0)
 """The range of a typical nucleus's brightness, in read noises."""
 LEAST_EVIDENCE = 21.0
 """No nucleus is fainter than this many standard errors of the noise's mean over its voxels."""
-TAILS_SHARE = 0.3
+TAILS_SHARE = 0.34
 """Of the scenes have the long axial tails of a confocal or spinning-disk microscope."""
-SHARP_UM = (1.8, 0.7, 0.7)
-OUTLINE_SPREAD = 3.3
+SHARP_UM = (2.2, 0.9, 0.9)
+OUTLINE_SPREAD = 3.5
 """People outline the blurred signal: a label grows by this many times the tails and the blur beyond `SHARP_UM`."""
 
 
@@ -111,14 +111,16 @@ def _with_tails(light: Floats, scope: Microscope, radius: float, rng: Generator)
     """With out-of-focus light above and below each nucleus; and how far it shows along each axis, in micrometres."""
     if rng.random() > TAILS_SHARE:
         return light, np.zeros(3)
-    strength, length = rng.uniform(0.45, 1), rng.uniform(0.55, 1) * min(radius, 6.0)
+    strength, length = rng.uniform(0.55, 1), rng.uniform(0.6, 1) * min(1.15 * radius, 6.0)
     heights = np.subtract.outer(*[np.arange(len(light)) * scope.voxel_size[0]] * 2) / length
     # Spherical aberration puts more of the tail on one side.
     lorentzian = 1 / (1 + (heights - rng.normal(0, 0.15)) ** 2) ** rng.uniform(1, 1.4)
     tails = np.tensordot((lorentzian / lorentzian.sum(axis=1).max()).astype(np.float32), light, 1)
     tails = ndimage.gaussian_filter(tails, log_uniform(rng, 0.3, 1.5) / scope.voxel_size[1], axes=(1, 2), truncate=3)
     light = (1 - 0.75 * strength) * light + strength * tails
-    return np.asarray(light, np.float32), strength * np.array([length, 1.0, 1.0])
+    # People follow a tail only where it rises above the noise, and not in a crowd of small nuclei.
+    followed = np.interp(scope.brightness / scope.read_noise, (3, 8), (0, 1)) * np.interp(radius, (3.4, 4.4), (0, 1))
+    return np.asarray(light, np.float32), followed * strength * np.array([length, 1.0, 1.0])
 
 
 def _shading(scope: Microscope, rng: Generator) -> Floats:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
+from scipy import ndimage
 
 from morula.images import Shape, VoxelSize
 from morula.segment.training.targets import centrality, ray_lengths
@@ -20,13 +21,16 @@ POOL_VOXELS = 25_000_000
 """The scenes in use at one time hold about this many."""
 RAY_STARTS = 384
 """Ray lengths are learnt at this many cells of a patch, drawn near the centres, where candidates come from."""
-RAY_ALLOWANCE = 0.25
+RAY_ALLOWANCE = 0.22
 """Voxels added to each ray. Flat faces between the rays' tips cut inside a nucleus; this gives its volume back."""
 GAIN_SPREAD = 0.3
 OFFSET_SPREAD = 0.04
 SMALL_NUCLEUS_WEIGHT = 2.0
 """At most; a nucleus smaller than `TYPICAL_CELLS` grid cells weighs more in each of them."""
 TYPICAL_CELLS = 150
+CLUTTER_LEVEL = 0.12
+CLUTTER_WEIGHT = 4.0
+"""Of cells that are that much above the background but beside no nucleus: they are few, and make most false nuclei."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,9 +92,13 @@ class PatchBatches:
         labels = np.ascontiguousarray(labels)
         corner = rng.integers(np.subtract(image.shape, layout.patch) + 1)
         cells = tuple(map(slice, corner, corner + layout.patch, layout.grid))
-        target, owners = centres[cells], labels[cells]
+        owners = labels[cells]
+        target = centres[cells] / _peaks(labels, centres, corner, layout.grid)[owners]
         sizes = np.bincount(labels[labels > 0], minlength=1)[owners] / np.prod(layout.grid)
         weights = np.where(owners > 0, np.clip(TYPICAL_CELLS / np.maximum(sizes, 1), 1, SMALL_NUCLEUS_WEIGHT), 1)
+
+        glow = ndimage.uniform_filter(image[cells], 3)
+        weights[(glow > np.median(glow) + CLUTTER_LEVEL) & ~ndimage.maximum_filter(owners > 0, 3)] = CLUTTER_WEIGHT
 
         starts, lengths = np.zeros(RAY_STARTS, np.int32), np.zeros((RAY_STARTS, len(layout.directions)), np.float32)
         if len(inside := np.flatnonzero(target)):
@@ -103,3 +111,11 @@ class PatchBatches:
         patch = image[tuple(map(slice, corner, corner + layout.patch))]
         patch = patch * np.float32(rng.lognormal(0, GAIN_SPREAD)) + np.float32(rng.normal(0, OFFSET_SPREAD))
         return patch[..., None], starts, np.stack([target, weights], axis=-1, dtype=np.float32), lengths
+
+
+def _peaks(labels: NDArray[Any], centres: NDArray[Any], corner: NDArray[Any], grid: Shape) -> NDArray[np.float32]:
+    """By label, the highest centrality on the grid. The grid may miss a small nucleus's heart, yet it must reach 1."""
+    cells = tuple(slice(start % step, None, step) for start, step in zip(corner, grid, strict=True))
+    peaks = np.full(int(labels.max()) + 1, 1e-3, np.float32)
+    np.maximum.at(peaks, labels[cells].ravel(), centres[cells].ravel())
+    return peaks
