@@ -60,10 +60,11 @@ def _full_size(folder: Path, quick: bool) -> Iterator[tuple[str, str]]:
     morula.track_nuclei(folder / "labels", folder / "out")
     results, size = morula.open_results(folder / "out"), "x".join(map(str, microscope.shape))
 
-    start, estimates = time.perf_counter(), []
-    for t in range(frames):
-        with TiffFrame(folder / "signal" / f"{t}.tif").open() as volume:
-            estimates.append(estimate_shift(results.labels.read(t), volume, microscope.voxel_size))
+    start = time.perf_counter()
+    labels = [results.labels.read(t) for t in range(frames)]
+    signals = [ArrayVolume(TiffFrame(folder / "signal" / f"{t}.tif").read()) for t in range(frames)]
+    reading, start = time.perf_counter() - start, time.perf_counter()
+    estimates = map(estimate_shift, labels, signals, [microscope.voxel_size] * frames)
     found, ours = agree_on_shift(estimates, microscope.voxel_size).shift, time.perf_counter() - start
 
     # The paper's search, written to be as quick as it can: one frame in memory, and only the nuclei's voxels.
@@ -72,8 +73,9 @@ def _full_size(folder: Path, quick: bool) -> Iterator[tuple[str, str]]:
     for x in range(GRID_SAMPLE):
         signal.take(inside + x).mean()
     theirs = (time.perf_counter() - start) / GRID_SAMPLE * (2 * GRID_PX + 1) ** 2
-    yield f"camera shift {shift}, {size}, 3 frames read", f"{found} in {ours:.2f} s"
-    yield "the paper's grid on 1 frame, scaled from a sample", f"{theirs:.0f} s, {theirs / ours:.0f} times as long"
+    yield f"camera shift {shift}, {size}, 3 frames", f"{found} in {ours:.3f} s, after {reading:.2f} s of reading"
+    yield "the paper's grid on 1 frame in memory, scaled from a sample", f"{theirs:.0f} s"
+    yield "times faster", f"{theirs / ours:.0f}; {theirs / (ours + reading):.0f} if only Morula's reading is counted"
 
     start = time.perf_counter()
     morula.measure_nuclei(folder / "out", signals={"Cdx2": folder / "signal"}, camera_shift="100,-73")
