@@ -1,4 +1,4 @@
-"""`morula segment` beside stock StarDist, on simulated frames. Stock needs about 12 GB.
+"""`morula segment` beside stock StarDist, on simulated frames. Stock needs about 14 GB.
 
 Morula's times are whole commands, start-up included, divided by the frames. So are stock's on the small stack. Stock
 gets one full frame, with 8 nuclei, and there its start-up is left out: its network's time does not depend on the
@@ -22,7 +22,7 @@ from morula.images.tiff import TiffFrame
 
 PAPER = REAL_DATA / "models" / "paper_architecture"
 STOCK_TILES = 7
-"""Along y and x: the fewest that keep stock StarDist under 12 GB on a full frame."""
+"""Along y and x: with fewer, stock StarDist does less work twice, but needs still more memory."""
 CROP_TILES = 2
 CROP_MARGIN, CROP_ALIGNMENT = np.array((4, 48, 48)), np.array((4, 16, 16))
 SAME_IOU = 0.9
