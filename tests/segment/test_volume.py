@@ -5,7 +5,7 @@ import pytest
 import tifffile
 
 from morula.evaluate.labels import score_labels
-from morula.images import ArrayVolume
+from morula.images import ArrayVolume, Labels
 from morula.networks import runtime
 from morula.segment import UnusableFrame, find_model, memory, prediction, segment_volume
 from morula.segment.preparation import prepare
@@ -17,8 +17,11 @@ def segment(image, voxel_size=VOXEL_SIZE, **options):
     return segment_volume(ArrayVolume(image), voxel_size, find_model(), **options)
 
 
-def assert_nothing_lost(image, least):
-    score = score_labels(segment(image), segment(image, skip=False), 0.9)
+def assert_nothing_lost(image, nuclei, least):
+    """Of the unskipped run's labels, those on real nuclei count: it may also mistake noise that skipping never sees."""
+    unskipped = segment(image, skip=False).read()
+    real = Labels.from_array(unskipped * np.isin(unskipped, unskipped[nuclei]))
+    score = score_labels(segment(image), real, 0.9)
     assert score.right == score.true >= least
     assert prepare(ArrayVolume(image), VOXEL_SIZE, find_model().input).occupied.mean() < 0.1
 
@@ -48,13 +51,15 @@ def test_every_type_of_voxel(kind):
 
 def test_skipping_loses_nothing_in_a_real_dim_frame_with_a_lone_nucleus(data):
     image = tifffile.imread(data / "mouse_dim/images/H9_003.tif")
-    assert_nothing_lost(image + np.round(5 * balls(image.shape, [(6, 12, 232)])).astype(np.uint16), 9)
+    lone = balls(image.shape, [(6, 12, 232)])
+    nuclei = (tifffile.imread(data / "mouse_dim/labels/H9_003.tif") > 0) | (lone > 0.5)
+    assert_nothing_lost(image + np.round(5 * lone).astype(np.uint16), nuclei, 9)
 
 
 @pytest.mark.parametrize("jump", [(0, 0, 0), (-9, 38, -38)])
 def test_skipping_loses_nothing_of_a_dim_embryo_that_jumps(jump):
-    image = render(simulate_embryo(seed=1, frames=1), 0, Microscope(shape=(52, 160, 160), brightness=7)).image
-    assert_nothing_lost(np.roll(image, jump, (0, 1, 2)), 8)
+    frame = render(simulate_embryo(seed=1, frames=1), 0, Microscope(shape=(52, 160, 160), brightness=7))
+    assert_nothing_lost(*(np.roll(voxels, jump, (0, 1, 2)) for voxels in (frame.image, frame.labels.read() > 0)), 8)
 
 
 def test_a_faint_nucleus_far_from_bright_ones_on_an_uneven_background_is_occupied():
