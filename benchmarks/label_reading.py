@@ -6,7 +6,6 @@ import itertools
 import math
 import os
 import tempfile
-import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import tifffile
 
-from benchmarks.timing import MORULA, REAL_DATA, timed_command
+from benchmarks.timing import MORULA, REAL_DATA, durations, timed_command
 from morula.images import Labels, open_movie, read_labels, write_labels
 from morula.images.klb import HEADER, KlbFrame
 from morula.images.tiff import TiffFrame
@@ -25,12 +24,7 @@ VOXEL_SIZE = (2.0, 0.208, 0.208)
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The fastest of some runs."""
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(durations(work, repeats))
 
 
 def decode_every_block(path: Path) -> None:

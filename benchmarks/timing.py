@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +20,16 @@ class Cost:
     seconds: float
     peak_gb: float
     output: str
+
+
+def durations(work: Callable[[], object], repeats: int) -> list[float]:
+    """The seconds that each of some calls takes."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return times
 
 
 def timed_command(*command: str | Path) -> Cost:

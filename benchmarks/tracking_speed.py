@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from benchmarks.timing import MORULA, timed_command
+from benchmarks.timing import MORULA, durations, timed_command
 from morula.lineage import KEY, POSITION, Pin
 from morula.register.matching import Cloud
 from morula.register.movie import register
@@ -38,12 +38,7 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
 
 
 def _seconds(call: Callable[[], object], repeats: int = 1) -> float:
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return float(np.median(times))
+    return float(np.median(durations(call, repeats)))
 
 
 def _registration(sizes: tuple[int, ...], starts: int) -> Iterator[dict[str, object]]:

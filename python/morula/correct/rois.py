@@ -11,6 +11,7 @@ from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.images import Labels, Region
 from morula.images.rois.reading import SLICE_ZIP, Section, read_sections, slice_zips
+from morula.networks.boxes import relative
 from morula.pipeline.rois import frame_stems
 from morula.results.changes import changes_between
 from morula.results.corrections import Change
@@ -76,7 +77,7 @@ def place(labels: Labels, sections: list[Section], slices: Choice, replaced: Cho
         if slices is None or index in slices:
             plane[slice(None) if replaced is None else np.isin(plane, list(replaced))] = 0
     for section in sections:
-        box = tuple(slice(a.start - b.start, a.stop - b.start) for a, b in zip(_box(section), (z, y, x), strict=True))
+        box = relative(_box(section), (z, y, x))
         voxels[box][section.mask & (voxels[box] == 0)] = section.label
     return (z, y, x), voxels
 

@@ -22,6 +22,10 @@ class Counts:
     def __add__(self, other: Self) -> Self:
         return type(self)(*map(operator.add, astuple(self), astuple(other)))
 
+    def columns(self, name: str) -> dict[str, int]:
+        """The three counts as columns of a table."""
+        return {f"{name}_right": self.right, f"{name}_predicted": self.predicted, f"{name}_true": self.true}
+
     @property
     def precision(self) -> float:
         """The share of the predictions that are right."""

@@ -80,9 +80,7 @@ class Comparison:
         nuclei = (self._our_nuclei & (self.twin != UNMATCHED), self._our_nuclei, self._true_nuclei)
         links = (self.right, self.our_links, self.true_links)
         divisions = (_mothers(ours, self.right), _mothers(ours, self.our_links), _mothers(true, self.true_links))
-        root = np.where(self.true_links, true.parents, np.arange(len(true.parents)))
-        while (root[root] != root).any():
-            root = root[root]
+        root = true.origins(self.true_links)
         wrong = self.our_links & ~self.right
         touched = np.concatenate([np.flatnonzero(self.missed), self.twin[wrong], self._twin_of_parent[wrong]])
         lineages = np.unique(root[self.true_links])

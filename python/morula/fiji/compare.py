@@ -140,9 +140,7 @@ def _search(
 
 def _row(method: str, score: LineageScore, seconds: float) -> Row:
     row = {"method": method, "link_f1": score.links.f1, "division_f1": score.divisions.f1, "seconds": seconds}
-    for name, counts in ("links", score.links), ("divisions", score.divisions):
-        row |= {f"{name}_right": counts.right, f"{name}_predicted": counts.predicted, f"{name}_true": counts.true}
-    return row
+    return row | score.links.columns("links") | score.divisions.columns("divisions")
 
 
 def _merit(row: Row) -> list[float]:

@@ -64,13 +64,17 @@ class Lineage:
             return np.ones(len(self.nuclei), bool)
         return ~self.nuclei["status"].isin(NOT_CELLS).to_numpy()
 
+    def origins(self, links: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """For each nucleus, the row that it goes back to along these links. A link is named by its child's row."""
+        first = np.where(links, self.parents, np.arange(len(links)))
+        while (first[first] != first).any():
+            first = first[first]
+        return first
+
     def _number_tracks(self) -> NDArray[np.int64]:
         """A track is one cell from its birth to its division. Tracks count from 1 in the order that they start."""
         continues = (self.parents != NO_PARENT) & (self.child_counts[self.parents] == 1)
-        first = np.where(continues, self.parents, np.arange(len(continues)))
-        while (first[first] != first).any():
-            first = first[first]
-        return np.cumsum(~continues)[first]
+        return np.cumsum(~continues)[self.origins(continues)]
 
     def _refuse(self, wrong: NDArray[np.bool_], problem: str) -> None:
         if wrong.any():

@@ -22,11 +22,21 @@ DETECTION_COLUMNS: list[str] = [*KEY, *POSITION, "volume_um3"]
 
 def detections(results: Results, progress: Progress = silent) -> pd.DataFrame:
     """A row for each nucleus: the detection columns, then shape and brightness where there are labels."""
-    if results.stage("segment").key is None:
-        raise MorulaError(f"{results.path} is not finished. Repeat the command that made it: it will resume.")
+    check_segmented(results)
     if results.manifest.table:
         return results.nuclei()[DETECTION_COLUMNS]
     return describe_frames(results, results.manifest.frames, progress)
+
+
+def check_segmented(results: Results) -> None:
+    """Refuse a folder in which some frames still lack their nuclei."""
+    if results.stage("segment").key is None:
+        raise MorulaError(f"{results.path} is not finished. Repeat the command that made it: it will resume.")
+
+
+def detections_key(frames: list[int], nuclei: pd.DataFrame) -> str:
+    """The key of the segment stage."""
+    return digest(frames, nuclei)
 
 
 def update_detections(
@@ -43,7 +53,7 @@ def store_detections(
     results: Results, frames: list[int], nuclei: pd.DataFrame, settings: Mapping[str, JsonValue], notes: Iterable[str]
 ) -> None:
     """If the nuclei have changed, start `nuclei.csv` afresh, and remove what was derived from the old ones."""
-    key = digest(frames, nuclei)
+    key = detections_key(frames, nuclei)
     if not results.is_current("segment", key, NUCLEI):
         results.begin("segment")
         results.write_nuclei(nuclei[DETECTION_COLUMNS])

@@ -106,8 +106,7 @@ def evaluate_labels(
 
 def _row(score: LabelScore) -> dict[str, float]:
     names = ("f1", "panoptic_quality", "precision", "recall", "mean_iou")
-    counts = {"nuclei_right": score.right, "nuclei_predicted": score.predicted, "nuclei_true": score.true}
-    return {name: getattr(score, name) for name in names} | counts
+    return {name: getattr(score, name) for name in names} | score.columns("nuclei")
 
 
 def _located(mistakes: pd.DataFrame, predicted: Labels, truth: Labels) -> list[tuple[Any, ...]]:

@@ -89,7 +89,7 @@ def _open_links(lineage: Lineage, first: int) -> int:
 def _row(score: LineageScore) -> dict[str, float]:
     row = {"link_f1": score.links.f1, "division_f1": score.divisions.f1, "complete_share": score.complete_share}
     for name, counts in ("links", score.links), ("divisions", score.divisions), ("nuclei", score.nuclei):
-        row |= {f"{name}_right": counts.right, f"{name}_predicted": counts.predicted, f"{name}_true": counts.true}
+        row |= counts.columns(name)
     return row | {"lineages_complete": score.complete, "lineages_true": score.lineages}
 
 

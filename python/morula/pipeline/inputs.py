@@ -79,7 +79,6 @@ def set_interval(results: Results, given: float | None, stated: float | None = N
         results.notes.append(f"The files state an interval of {stated:g} minutes; {interval:g} was used.")
     if interval != manifest.interval_min:
         results.discard_report()
-        results.stage("report").key = None
     manifest.interval_min = float(interval) if interval else None
     manifest.interval_given |= given is not None
     results.save()

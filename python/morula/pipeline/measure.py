@@ -18,7 +18,7 @@ from morula.measure.runs import Floats
 from morula.measure.shape import SHAPE, describe_shapes
 from morula.measure.signals import INTENSITIES
 from morula.measure.volumes import averaged_volumes
-from morula.pipeline.detections import describe_frames, detections, store_detections
+from morula.pipeline.detections import check_segmented, describe_frames, detections, store_detections
 from morula.pipeline.measured import Measured, keeping_measurements
 from morula.pipeline.pairing import attach_signals
 from morula.pipeline.signals import AUTO, SignalChannel, parse_camera_shifts
@@ -70,8 +70,7 @@ def update_measurements(
 ) -> None:
     """Bring the measurements in `nuclei.csv` up to date with the labels and the signals."""
     manifest, last = results.manifest, results.stage("measure").settings
-    if results.stage("segment").key is None:
-        raise MorulaError(f"{results.path} is not finished. Repeat the command that made it: it will resume.")
+    check_segmented(results)
     shifts = cast(dict[str, str], last.get("camera_shift", {}))
     shifts = shifts | (parse_camera_shifts(camera_shift, list(manifest.signals)) if camera_shift else {})
     channels = [SignalChannel(results, name, shifts.get(name, AUTO)) for name in manifest.signals]
@@ -108,13 +107,10 @@ def update_measurements(
     results.finish("measure", key, settings, [note for channel in channels for note in channel.notes])
 
 
-def _second_path(results: Results, t: int) -> Path:
-    """The labels of the other model, where the frame was segmented by two."""
-    return results.path / "second" / f"t{t:05d}.tif"
-
-
 def _labels_version(results: Results, t: int) -> str:
-    return digest(results.labels.digest(t), file_digest(_second_path(results, t)), results.cache.digest("geometry", t))
+    return digest(
+        results.labels.digest(t), file_digest(results.labels.second_path(t)), results.cache.digest("geometry", t)
+    )
 
 
 def _describe_labels(
@@ -128,8 +124,8 @@ def _describe_labels(
         for t in todo:
             frame = geometry[geometry["t"] == t]
             averaged = np.full(len(frame), np.nan)
-            if _second_path(results, t).exists():
-                second = read_labels(TiffFrame(_second_path(results, t)))
+            if results.labels.second_path(t).exists():
+                second = read_labels(TiffFrame(results.labels.second_path(t)))
                 averaged = averaged_volumes(results.labels.read(t), second, results.voxel_size)
             histone = frame.reindex(columns=["histone_mean", "brightness"])
             found[t] = np.column_stack([frame["label"], describe_shapes(frame, results.voxel_size), histone, averaged])

@@ -17,11 +17,10 @@ from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
 from morula.results import Results, digest
 from morula.results.digests import file_digest
+from morula.results.labels import SECOND
 from morula.segment import Model
 from morula.segment.handover import SWITCH_AT, Handover, find_handover
 
-SECOND = "second"
-"""The folder with the other model's labels, for the frames whose volumes are averaged."""
 DRAFTS = "drafts"
 
 
@@ -100,7 +99,7 @@ class _Drafts:
 
 def _keep_seconds(results: Results, drafts: Mapping[int, Path]) -> None:
     folder = results.path / SECOND
-    wanted = {folder / results.labels.path(t).name: draft for t, draft in drafts.items() if draft.exists()}
+    wanted = {results.labels.second_path(t): draft for t, draft in drafts.items() if draft.exists()}
     for path in set(folder.glob(f"t{'[0-9]' * 5}*.tif")) - set(wanted):
         path.unlink()
     for path, draft in wanted.items():

@@ -10,7 +10,7 @@ from morula import __version__
 from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.lineage import PARENT, Pin
-from morula.pipeline.detections import DETECTION_COLUMNS, detections
+from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
 from morula.pipeline.inputs import attach_images, set_interval
 from morula.pipeline.labelling import import_labels
 from morula.pipeline.positions import import_positions
@@ -19,11 +19,11 @@ from morula.pipeline.workers import start_workers
 from morula.progress import Progress, silent
 from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results, digest, is_results, writing
 from morula.tables import write_table
+from morula.tables.reading import TABLE_ENDINGS
 from morula.track import Tracker, Tracking, track
 
 Method = Literal["global", "paper"]
 Settings = dict[str, Any]
-TABLE_ENDINGS = (".csv", ".tsv", ".txt")
 LINEAGE_COLUMNS = [*DETECTION_COLUMNS, *PARENT, "link_probability", "status", "track"]
 
 
@@ -100,7 +100,7 @@ def store_tracking(
     write_table(results.path / TRANSFORMS, tracking.transforms)
     write_table(results.path / REVIEW, tracking.review)
     if not results.manifest.table:
-        results.stage("segment").key = digest(results.manifest.frames, nuclei)
+        results.stage("segment").key = detections_key(results.manifest.frames, nuclei)
     results.finish("track", _key(nuclei, pins, settings), settings, tracking.notes)
 
 

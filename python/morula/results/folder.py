@@ -16,7 +16,7 @@ from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.results.cache import FrameCache
 from morula.results.corrections import CorrectionLog
 from morula.results.digests import file_digest
-from morula.results.labels import LabelStore
+from morula.results.labels import SECOND, LabelStore
 from morula.results.lock import locked
 from morula.results.manifest import STAGES, Manifest, Source, Stage, StageName, read_manifest
 from morula.results.sources import open_source
@@ -30,7 +30,7 @@ REPORT = "report.html"
 CORRECTIONS = "corrections.jsonl"
 WORK = ".morula"
 REPORT_NAMES = (REPORT, "figures", "analysis", "overlay.gif")
-OWN_NAMES = (NUCLEI, TRANSFORMS, REVIEW, CORRECTIONS, "labels", "uncorrected", "second", *REPORT_NAMES)
+OWN_NAMES = (NUCLEI, TRANSFORMS, REVIEW, CORRECTIONS, "labels", "uncorrected", SECOND, *REPORT_NAMES)
 
 
 def is_results(path: str | Path) -> bool:
@@ -122,6 +122,7 @@ class Results:
 
     def discard_report(self) -> None:
         """Remove the report with its figures and tables, which would otherwise go on showing an older lineage."""
+        self.stage("report").key = None
         listed = self.stage("report").settings.get("files")
         names = [REPORT, *(listed if isinstance(listed, list) else [])]
         for own in REPORT_NAMES:

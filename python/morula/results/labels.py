@@ -11,6 +11,8 @@ from morula.images import Labels, VoxelSize, read_labels, write_labels
 from morula.images.tiff import TiffFrame
 from morula.results.digests import file_digest
 
+SECOND = "second"
+
 
 class Origin(BaseModel):
     """What a frame's uncorrected labels were made from."""
@@ -36,6 +38,10 @@ class LabelStore:
     def uncorrected_path(self, t: int) -> Path:
         """The labels as they were segmented or imported."""
         return self.folder / "uncorrected" / self.path(t).name
+
+    def second_path(self, t: int) -> Path:
+        """The other model's labels, where the frame was segmented by a pair and its volumes are averaged."""
+        return self.folder / SECOND / self.path(t).name
 
     def read(self, t: int, *, uncorrected: bool = False) -> Labels:
         """The labels of one frame."""

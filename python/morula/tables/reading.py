@@ -12,6 +12,7 @@ import pandas as pd
 from morula.errors import MorulaError
 from morula.tables.cells import GUARD, MISSING, typed
 
+TABLE_ENDINGS = (".csv", ".tsv", ".txt")
 MAX_TABLE_BYTES = 2**29
 MAX_TITLE_LINES = 100
 """How far down the header may be."""

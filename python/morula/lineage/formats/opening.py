@@ -7,8 +7,8 @@ from morula.images import VoxelSize
 from morula.images.stored import reading
 from morula.lineage.formats import blastospim, ctc, tabular
 from morula.lineage.tree import Lineage
+from morula.tables.reading import TABLE_ENDINGS
 
-TABLE_ENDINGS = (".csv", ".tsv", ".txt")
 MAX_FILE_BYTES = 2**29
 
 

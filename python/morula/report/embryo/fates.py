@@ -13,11 +13,10 @@ from morula.measure.runs import Floats
 from morula.report.charts import Chart
 from morula.report.embryo.marks import key
 from morula.report.embryo.terms import FATE_COLOURS, Clock, clone_colours, counted
-from morula.report.style import GREY, INK, PAGE_IN, PALE, letter, panels
+from morula.report.style import GREY, INK, PAGE_IN, PALE, SCALE_BAR_UM, letter, panels
 
 SNAPSHOTS = 5
 USUAL_RADIUS_UM = 5.0
-SCALE_BAR_UM = 20
 BETWEEN_UM = 9.0
 FADING = 0.6
 """How much paler the furthest nucleus is than the nearest."""

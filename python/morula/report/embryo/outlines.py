@@ -15,13 +15,12 @@ from morula.images import Labels, Volume, VoxelSize
 from morula.measure.signals import surroundings
 from morula.report.charts import Chart
 from morula.report.embryo.marks import broken_lines
-from morula.report.style import ORANGE, PAGE_IN, panels
+from morula.report.style import ORANGE, PAGE_IN, SCALE_BAR_UM, panels
 
 MARGIN_UM = 8.0
 SMOOTHING_UM = 0.4
 DIM = 5.0
 """Nuclei less than this many times the noise above the background are smoothed twice as much."""
-SCALE_BAR_UM = 20
 VIEWS = ("xy", "xz")
 
 

@@ -16,12 +16,12 @@ from morula.measure.binning import bin_planes
 from morula.measure.runs import Floats
 from morula.measure.signals import surroundings
 from morula.report.embryo.terms import CLONE_COLOURS
+from morula.report.style import SCALE_BAR_UM
 
 SIDE_PX = 400
 VOXEL_UM = 0.85
 MARGIN_UM = 12.0
 """Around the labels, to show a nucleus that was missed."""
-SCALE_BAR_UM = 20
 WHITE = 2.2
 """Times the nuclei's median brightness, which a few bright mitoses do not move."""
 NOISE_FLOOR = 2.5
