@@ -73,7 +73,7 @@ class BlockVolume(Volume):
             key, blocks = group
             if (decoded := self._remembered(key, blocks[0])) is not None:
                 for block in blocks:
-                    target, source = zip(*map(_overlap, spans, block, decoded.shape), strict=True)
+                    target, source = zip(*map(shared_part, spans, block, decoded.shape), strict=True)
                     voxels[target] = decoded[source]
 
         if voxels.size:
@@ -137,7 +137,7 @@ def block_grid(path: Path, shape: Sequence[int], chunks: Sequence[int]) -> list[
     return grid
 
 
-def _overlap(span: range, start: int, size: int) -> tuple[slice, slice]:
+def shared_part(span: range, start: int, size: int) -> tuple[slice, slice]:
     """Along one axis: what a span and a block share, counted from the start of each."""
     low, high = max(span.start, start), min(span.stop, start + size)
     return slice(low - span.start, high - span.start), slice(low - start, high - start)

@@ -6,6 +6,7 @@ too weak a sign in a dim frame, so what was decoded must show that it could be t
 
 import itertools
 import math
+import operator
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from morula.images import WHOLE, Region, Volume, VoxelSize
-from morula.images.blocks import in_threads
+from morula.images.blocks import in_threads, shared_part
 from morula.segment.levels import Levels
 from morula.segment.survey import MAD_TO_SD, Survey, noise_along_x
 
@@ -75,7 +76,8 @@ class Skimmed(Volume):
         def fill(source: tuple[int, ...]) -> None:
             decoded = self._block(source)
             for block in copies[source]:
-                target, part = zip(*map(_shared_part, spans, block, self.chunks), strict=True)
+                start = map(operator.mul, block, self.chunks)
+                target, part = zip(*map(shared_part, spans, start, self.chunks), strict=True)
                 voxels[target] = decoded[part]
 
         in_threads(fill, list(copies))
@@ -119,9 +121,3 @@ def _lit_blocks(sizes: NDArray[Any]) -> tuple[NDArray[np.bool_], float]:
     groups = ndimage.uniform_filter(rest, GROUP, mode="constant") * math.sqrt(math.prod(GROUP)) > UNUSUAL
     lit |= ndimage.maximum_filter(groups, GROUP, origin=-1)
     return lit, float((spread.ravel() * np.median(sizes, axis=(1, 2))).max())
-
-
-def _shared_part(span: range, block: int, step: int) -> tuple[slice, slice]:
-    """Along one axis: what a span and a block share, counted from the start of each."""
-    low, high = max(span.start, block * step), min(span.stop, (block + 1) * step)
-    return slice(low - span.start, high - span.start), slice(low - block * step, high - block * step)
