@@ -18,6 +18,7 @@ from morula.cli.run import demo, run
 from morula.cli.segment import segment
 from morula.cli.track import track
 from morula.cli.train import train
+from morula.cli.zygote import zygote
 from morula.errors import MorulaError
 
 USER_ERROR = 2
@@ -26,6 +27,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (demo, run, segment, track, correct, measure, analyse, report, evaluate, compare, export, train, doctor):
     app.command()(command)
 app.add_typer(fiji, name="fiji")
+app.add_typer(zygote, name="zygote")
 
 
 @app.callback(invoke_without_command=True)
