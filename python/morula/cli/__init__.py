@@ -7,6 +7,7 @@ import typer
 
 from morula import __version__
 from morula.cli.analyse import analyse, report
+from morula.cli.cartilage import cartilage
 from morula.cli.compare import compare
 from morula.cli.correct import correct
 from morula.cli.doctor import doctor
@@ -27,6 +28,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (demo, run, segment, track, correct, measure, analyse, report, evaluate, compare, export, train, doctor):
     app.command()(command)
 app.add_typer(fiji, name="fiji")
+app.add_typer(cartilage, name="cartilage")
 app.add_typer(zygote, name="zygote")
 
 

@@ -1,0 +1,1 @@
+# The public API. `lazy_loader` reads this file to import each name on first use.
