@@ -1,0 +1,2 @@
+from .stages import NEMATODE as NEMATODE
+from .stages import Stages as Stages

@@ -1,0 +1,56 @@
+"""An embryo's stages over time, as intervals, as key frames and as a number for each frame."""
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.stage.stages import Stages
+
+UNLABELLED = -1
+
+
+class Interval(NamedTuple):
+    """Frames count from 0, and `end` is included."""
+
+    stage: str
+    start: int
+    end: int
+
+
+def from_key_frames(keys: Mapping[str, int], last: int) -> tuple[Interval, ...]:
+    """Each stage lasts from its key frame until the next stage's, and the final one through the frame `last`."""
+    ordered = sorted(((stage, start) for stage, start in keys.items() if start <= last), key=lambda key: key[1])
+    ends = [*(start - 1 for _, start in ordered[1:]), last]
+    return tuple(
+        Interval(stage, start, end) for (stage, start), end in zip(ordered, ends, strict=False) if start <= end
+    )
+
+
+def key_frames(intervals: Sequence[Interval]) -> dict[str, int]:
+    """The first frame of each stage."""
+    keys: dict[str, int] = {}
+    for interval in sorted(intervals, key=lambda interval: interval.start):
+        keys.setdefault(interval.stage, interval.start)
+    return keys
+
+
+def frame_labels(intervals: Sequence[Interval], stages: Stages, frames: int) -> NDArray[np.int64]:
+    """Each frame's place in `stages.names`; `UNLABELLED` where no interval covers it, or two do."""
+    labels, claims = np.full(frames, UNLABELLED), np.zeros(frames, int)
+    for stage, start, end in intervals:
+        labels[start : end + 1] = stages.names.index(stage)
+        claims[start : end + 1] += 1
+    return np.where(claims == 1, labels, UNLABELLED)
+
+
+def impossible_steps(intervals: Sequence[Interval], stages: Stages) -> list[str]:
+    """In words, each change from one frame to the next that `stages` does not allow."""
+    return [
+        f"{after.stage} cannot follow {before.stage}"
+        for before, after in pairwise(intervals)
+        if after.start == before.end + 1 and before.stage != after.stage
+        if (before.stage, after.stage) not in stages.steps
+    ]
