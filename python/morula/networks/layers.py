@@ -1,7 +1,7 @@
 """A convolutional network as plain data, in 2D or 3D. Arrays have the channels first, and no batch axis."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
@@ -10,9 +10,23 @@ from numpy.typing import NDArray
 Sizes = tuple[int, ...]
 Value = TypeVar("Value")
 Activation = Literal[
-    "linear", "relu", "leaky_relu", "elu", "selu", "gelu", "swish", "silu", "tanh", "sigmoid", "softplus"
+    "linear", "relu", "leaky_relu", "elu", "selu", "gelu", "swish", "silu", "tanh", "sigmoid", "softplus", "softmax"
 ]
-"""By their Keras names."""
+"""By their Keras names. The softmax is over the channels."""
+Kind = Literal[
+    "input",
+    "convolution",
+    "transposed",
+    "scaling",
+    "activation",
+    "padding",
+    "pooling",
+    "mean",
+    "upsampling",
+    "concatenation",
+    "sum",
+    "product",
+]
 ACTIVATIONS: tuple[str, ...] = get_args(Activation)
 LEAK = 0.2
 """Keras's slope for `leaky_relu`."""
@@ -22,7 +36,7 @@ LEAK = 0.2
 class Layer:
     """One operation, and through its inputs the whole network that leads to it."""
 
-    kind: Literal["input", "convolution", "activation", "pooling", "upsampling", "concatenation", "sum"]
+    kind: Kind
     inputs: tuple["Layer", ...]
     channels: int
     spacing: Sizes
@@ -36,28 +50,54 @@ class Layer:
         """The start of a network."""
         return cls("input", (), channels, (1,) * dimensions, (0,) * dimensions)
 
-    def convolved(self, kernel: NDArray[Any], bias: NDArray[Any], strides: Sizes | None = None) -> "Layer":
-        """With zero padding, as Keras's `same`; the kernel's axes are space, channels in, channels out."""
+    def convolved(
+        self, kernel: NDArray[Any], bias: NDArray[Any], strides: Sizes | None = None, *, same: bool = True
+    ) -> "Layer":
+        """With Keras's `same` padding, or with none; the kernel's axes are space, channels in, channels out."""
         strides = strides or (1,) * len(self.spacing)
         reach = _sizes(self.reach + np.array(kernel.shape[:-2]) // 2 * self.spacing)
-        settings = (kernel.astype(np.float32), bias.astype(np.float32), strides)
+        settings = (kernel.astype(np.float32), bias.astype(np.float32), strides, same)
         return Layer("convolution", (self,), len(bias), _sizes(np.multiply(self.spacing, strides)), reach, settings)
+
+    def spread(self, kernel: NDArray[Any], bias: NDArray[Any], strides: Sizes) -> "Layer":
+        """A transposed convolution that makes the image `strides` times larger; the kernel's axes as in `convolved`."""
+        spacing = np.floor_divide(self.spacing, strides)
+        reach = _sizes(np.add(self.reach, self.spacing) + (np.array(kernel.shape[:-2]) - 1) // 2 * spacing)
+        settings = (kernel.astype(np.float32), bias.astype(np.float32), strides)
+        return Layer("transposed", (self,), len(bias), _sizes(spacing), reach, settings)
+
+    def scaled(self, gain: NDArray[Any], shift: NDArray[Any]) -> "Layer":
+        """Each channel times its gain, plus its shift. A convolution takes this into its own weights."""
+        gain, shift = (np.broadcast_to(values, self.channels).astype(np.float32) for values in (gain, shift))
+        if self.kind in ("convolution", "transposed"):
+            kernel, bias, *rest = self.settings
+            return replace(self, settings=(kernel * gain, bias * gain + shift, *rest))
+        return self._followed_by("scaling", gain, shift)
 
     def activated(self, name: Activation) -> "Layer":
         """After an activation function."""
-        return (
-            self if name == "linear" else Layer("activation", (self,), self.channels, self.spacing, self.reach, (name,))
-        )
+        return self if name == "linear" else self._followed_by("activation", name)
 
-    def pooled(self, size: Sizes) -> "Layer":
-        """The maximum of each block."""
-        return Layer("pooling", (self,), self.channels, _sizes(np.multiply(self.spacing, size)), self.reach, (size,))
+    def padded(self, before: Sizes, after: Sizes) -> "Layer":
+        """With zeros around it, for a convolution or pooling that takes them off again."""
+        return self._followed_by("padding", before, after)
 
-    def upsampled(self, size: Sizes) -> "Layer":
-        """Each voxel repeated."""
+    def pooled(self, size: Sizes, strides: Sizes | None = None, *, mean: bool = False) -> "Layer":
+        """The maximum or mean of each block. Blocks overlap where the strides are less than their size."""
+        strides = strides or size
+        reach = _sizes(self.reach + np.maximum(np.subtract(size, strides), 0) * self.spacing)
+        spacing = _sizes(np.multiply(self.spacing, strides))
+        return Layer("pooling", (self,), self.channels, spacing, reach, (size, strides, mean))
+
+    def averaged(self) -> "Layer":
+        """One voxel, with each channel's mean over the image. Such a network cannot be run in tiles."""
+        return self._followed_by("mean")
+
+    def upsampled(self, size: Sizes, *, linear: bool = False) -> "Layer":
+        """Each voxel repeated or, in 2D, interpolated."""
         spacing = np.floor_divide(self.spacing, size)
-        reach = _sizes(np.add(self.reach, self.spacing) - spacing)
-        return Layer("upsampling", (self,), self.channels, _sizes(spacing), reach, (size,))
+        reach = _sizes(self.reach + np.multiply(self.spacing, 1 + linear) - spacing)
+        return Layer("upsampling", (self,), self.channels, _sizes(spacing), reach, (size, linear))
 
     def joined(self, other: "Layer") -> "Layer":
         """This layer's channels, then the other's."""
@@ -67,6 +107,13 @@ class Layer:
     def plus(self, other: "Layer") -> "Layer":
         """The sum of two layers."""
         return Layer("sum", (self, other), self.channels, self.spacing, _sizes(np.maximum(self.reach, other.reach)))
+
+    def times(self, other: "Layer") -> "Layer":
+        """The product of two layers, of which one may have a single channel."""
+        return replace(self.plus(other), kind="product", channels=max(self.channels, other.channels))
+
+    def _followed_by(self, kind: Kind, *settings: Any) -> "Layer":
+        return Layer(kind, (self,), self.channels, self.spacing, self.reach, settings)
 
     def in_order(self) -> list["Layer"]:
         """Every layer of the network, each after its inputs: the input first and this one last."""

@@ -23,10 +23,10 @@ SELU_ALPHA, SELU_SCALE = 1.67326324, np.float32(1.05070098)
 
 
 class CpuNetwork:
-    """A compiled network for inputs of every size."""
+    """A compiled network for batches of images of every size. `count` is the size of a batch, or -1 for any."""
 
-    def __init__(self, output: Layer, exact: bool) -> None:
-        batch = ops.parameter([1, output.in_order()[0].channels, *[-1] * len(output.spacing)], np.float32)
+    def __init__(self, output: Layer, exact: bool, count: int) -> None:
+        batch = ops.parameter([count, output.in_order()[0].channels, *[-1] * len(output.spacing)], np.float32)
         result = output.evaluate(batch, _operation)
         settings = {
             "PERFORMANCE_HINT": "LATENCY",
@@ -39,9 +39,9 @@ class CpuNetwork:
             settings["INFERENCE_PRECISION_HINT"] = "f32"
         self._request = _core().compile_model(openvino.Model([result], [batch]), "CPU", settings).create_infer_request()
 
-    def __call__(self, voxels: NDArray[np.float32]) -> NDArray[np.float32]:
-        batch = np.ascontiguousarray(voxels[None])
-        result: NDArray[np.float32] = self._request.infer([batch], share_inputs=True, share_outputs=True)[0][0]
+    def __call__(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
+        batch = np.ascontiguousarray(batch)
+        result: NDArray[np.float32] = self._request.infer([batch], share_inputs=True, share_outputs=True)[0]
         return result
 
 
@@ -53,30 +53,46 @@ def _core() -> Any:
 def _operation(layer: Layer, inputs: list[Any]) -> Any:
     value = inputs[0]
     ones, zeros = [1] * len(layer.spacing), [0] * len(layer.spacing)
+    axes = np.arange(len(layer.spacing)) + 2
     step: tuple[Any, ...] = (layer.kind, *layer.settings)
     match step:
-        case "convolution", kernel, bias, strides:
+        case "convolution", kernel, bias, strides, same:
             weights = ops.constant(np.ascontiguousarray(np.moveaxis(kernel, (-1, -2), (0, 1))))
-            sums = ops.convolution(value, weights, strides, zeros, zeros, ones, "SAME_UPPER")
+            sums = ops.convolution(value, weights, strides, zeros, zeros, ones, "SAME_UPPER" if same else "VALID")
             return ops.add(sums, ops.constant(bias.reshape(1, -1, *ones)))
+        case "transposed", kernel, bias, strides:
+            weights = ops.constant(np.ascontiguousarray(np.moveaxis(kernel, (-2, -1), (0, 1))))
+            excess = np.subtract(kernel.shape[:-2], strides)
+            before, after = (excess // 2).tolist(), (excess - excess // 2).tolist()
+            sums = ops.convolution_backprop_data(value, weights, list(strides), None, before, after, ones)
+            return ops.add(sums, ops.constant(bias.reshape(1, -1, *ones)))
+        case "scaling", gain, shift:
+            return ops.add(ops.multiply(value, gain.reshape(1, -1, *ones)), shift.reshape(1, -1, *ones))
+        case "padding", before, after:
+            return ops.pad(value, np.array([0, 0, *before]), np.array([0, 0, *after]), "constant")
+        case ("mean",):
+            return ops.reduce_mean(value, axes, keep_dims=True)
         case "activation", name:
             return _activated(value, name)
-        case "pooling", size:
-            return ops.max_pool(value, size, ones, zeros, zeros, size).output(0)
-        case "upsampling", size:
-            axes = np.arange(len(size)) + 2
+        case "pooling", size, strides, True:
+            return ops.avg_pool(value, strides, zeros, zeros, size, True)
+        case "pooling", size, strides, False:
+            return ops.max_pool(value, strides, ones, zeros, zeros, size).output(0)
+        case "upsampling", size, linear:
             scales = np.array(size, np.float32)
             return ops.interpolate(
                 value,
                 scales,
-                "nearest",
+                "linear_onnx" if linear else "nearest",
                 "scales",
                 axes=axes,
-                coordinate_transformation_mode="asymmetric",
+                coordinate_transformation_mode="half_pixel" if linear else "asymmetric",
                 nearest_mode="floor",
             )
         case ("concatenation",):
             return ops.concat(inputs, 1)
+        case ("product",):
+            return ops.multiply(*inputs)
         case _:
             return ops.add(*inputs)
 
@@ -91,6 +107,8 @@ def _activated(value: Any, name: str) -> Any:
             return ops.multiply(ops.elu(value, SELU_ALPHA), SELU_SCALE)
         case "gelu":
             return ops.gelu(value, "erf")
+        case "softmax":
+            return ops.softmax(value, 1)
         case "silu":
             return ops.swish(value)
         case _:

@@ -23,28 +23,41 @@ def find_gpu() -> bool:
 
 
 def compile_for_gpu(output: Layer) -> Callable[[NDArray[np.float32]], NDArray[np.float32]]:
-    """One graph for inputs of every size. Inside it the channels are last, which TensorFlow runs everywhere."""
-    shape = (1, *[None] * len(output.spacing), output.in_order()[0].channels)
+    """One graph for batches of every size. Inside it the channels are last, which TensorFlow runs everywhere."""
+    shape = (None, *[None] * len(output.spacing), output.in_order()[0].channels)
     graph = tf.function(
         lambda batch: output.evaluate(batch, _operation), input_signature=[tf.TensorSpec(shape)], autograph=False
     )
-    return lambda voxels: np.moveaxis(np.asarray(graph(np.moveaxis(voxels, 0, -1)[None]))[0], -1, 0)
+    return lambda batch: np.moveaxis(np.asarray(graph(np.moveaxis(batch, 1, -1))), -1, 1)
 
 
 def _operation(layer: Layer, inputs: list[Any]) -> Any:
     value = inputs[0]
     match layer.kind, *layer.settings:
-        case "convolution", kernel, bias, strides:
-            return tf.nn.convolution(value, kernel, list(strides), "SAME") + bias
+        case "convolution", kernel, bias, strides, same:
+            return tf.nn.convolution(value, kernel, list(strides), "SAME" if same else "VALID") + bias
+        case "transposed", kernel, bias, strides:
+            shape = tf.concat([tf.shape(value)[:-1] * [1, *strides], [len(bias)]], 0)
+            return tf.nn.conv_transpose(value, np.swapaxes(kernel, -1, -2), shape, list(strides), "SAME") + bias
+        case "scaling", gain, shift:
+            return value * gain + shift
+        case "padding", before, after:
+            return tf.pad(value, [(0, 0), *zip(before, after, strict=True), (0, 0)])
+        case ("mean",):
+            return tf.reduce_mean(value, list(range(1, len(layer.spacing) + 1)), keepdims=True)
         case "activation", name:
             return keras.activations.get(name)(value)
-        case "pooling", size:
-            return tf.nn.max_pool(value, list(size), list(size), "VALID")
-        case "upsampling", size:
+        case "pooling", size, strides, mean:
+            return (tf.nn.avg_pool if mean else tf.nn.max_pool)(value, list(size), list(strides), "VALID")
+        case "upsampling", size, True:
+            return tf.image.resize(value, tf.shape(value)[1:-1] * size)
+        case "upsampling", size, False:
             for axis, times in enumerate(size, start=1):
                 value = tf.gather(value, tf.range(tf.shape(value)[axis] * times) // times, axis=axis)
             return value
         case ("concatenation",):
             return tf.concat(inputs, -1)
+        case ("product",):
+            return inputs[0] * inputs[1]
         case _:
             return tf.add_n(inputs)

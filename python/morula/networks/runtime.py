@@ -17,15 +17,25 @@ Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
 
 def compile_network(output: Layer, *, exact: bool = False) -> Network:
     """The network that ends in a layer. It may use shorter numbers, unless `exact`: that is 32 bits on the CPU."""
+    network = _compiled(output, exact, count=1)
+    return lambda voxels: network(voxels[None])[0]
+
+
+def compile_batches(output: Layer, *, exact: bool = False) -> Network:
+    """As `compile_network`, for any number of images at once: inputs and results have a batch axis first."""
+    return _compiled(output, exact, count=-1)
+
+
+def _compiled(output: Layer, exact: bool, count: int) -> Network:
     if not output.inputs:
-        return lambda voxels: voxels
+        return lambda batch: batch
     if not exact and has_gpu():
         from morula.networks.on_tensorflow import compile_for_gpu
 
         return compile_for_gpu(output)
     from morula.networks.on_openvino import CpuNetwork
 
-    return CpuNetwork(output, exact)
+    return CpuNetwork(output, exact, count)
 
 
 @cache

@@ -54,15 +54,23 @@ class Run:
 
 
 def fit(
-    model: Any, loss: Any, batches: Batches, schedule: Schedule, checkpoint: Path, progress: Progress = silent
+    model: Any,
+    loss: Any,
+    batches: Batches,
+    schedule: Schedule,
+    checkpoint: Path,
+    progress: Progress = silent,
+    *,
+    optimiser: Any = None,
+    loss_weights: Any = None,
 ) -> Run:
-    """Train `model` in place. `loss` is what `model.compile` takes.
+    """Train `model` in place. The loss, its weights and the optimiser (else Muon) are what `model.compile` takes.
 
     Training goes on from `checkpoint` if that exists, so its name should change with the data and the settings. It is
     written every minute, on Ctrl-C and at the end, and holds numbers alone.
     """
-    optimiser = Muon(schedule.learning_rate)
-    model.compile(optimizer=optimiser, loss=loss, jit_compile=False)
+    optimiser = optimiser or Muon(schedule.learning_rate)
+    model.compile(optimizer=optimiser, loss=loss, loss_weights=loss_weights, jit_compile=False)
     optimiser.build(model.trainable_variables)
     state = [*model.weights, *optimiser.variables]
     run = _restore(state, checkpoint) if checkpoint.exists() else Run()
