@@ -1,4 +1,7 @@
 # The public API. `lazy_loader` reads this file to import each name on first use.
+from . import cartilage as cartilage
+from . import stage as stage
+from . import zygote as zygote
 from .correct.session import correcting as correcting
 from .errors import MorulaError as MorulaError
 from .images import open_movie as open_movie
