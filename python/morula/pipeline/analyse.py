@@ -15,9 +15,10 @@ from morula.images import VoxelSize
 from morula.lineage.formats import read_lineage
 from morula.pipeline.embryos import Given, prepare_embryo
 from morula.pipeline.measure import catch_up_tracking, update_measurements
-from morula.pipeline.report import ANALYSIS, TABLES, TASK, report_in_place, results_given, write_tables
+from morula.pipeline.report import TABLES, TASK, report_in_place, results_given, write_tables
 from morula.progress import Progress, counted, silent
 from morula.results import REPORT, is_results, open_results, writing
+from morula.results.folder import ANALYSIS
 from morula.results.lock import locked
 from morula.tables import read_table
 

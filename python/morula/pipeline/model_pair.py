@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from morula.atomic import replacing
+from morula.atomic import copy_file
 from morula.errors import MorulaError
 from morula.images import Frame, read_labels, write_labels
 from morula.images.tiff import TiffFrame
@@ -104,8 +104,7 @@ def _keep_seconds(results: Results, drafts: Mapping[int, Path]) -> None:
         path.unlink()
     for path, draft in wanted.items():
         if file_digest(path) != file_digest(draft):
-            with replacing(path) as partial_copy:
-                shutil.copyfile(draft, partial_copy)
+            copy_file(draft, path)
     with suppress(OSError):
         folder.rmdir()
 

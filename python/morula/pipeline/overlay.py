@@ -20,8 +20,8 @@ from morula.report.embryo.outlines import Cut, cut_through
 from morula.report.embryo.overlay import MARGIN_UM, Camera, movie_palette, overlay_frame
 from morula.report.embryo.terms import Clock, clone_colours
 from morula.results import Results, digest
+from morula.results.folder import OVERLAY
 
-OVERLAY = "overlay.gif"
 CUT_FRAMES = 4
 QUICK_FRAMES, QUICK_VOXELS = 60, 2.5e8
 """A movie within both takes about a second, and is made without being asked for."""

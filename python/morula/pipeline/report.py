@@ -13,18 +13,15 @@ from morula.pipeline.inputs import set_interval
 from morula.pipeline.measure import catch_up_tracking, update_measurements
 from morula.progress import Progress, silent
 from morula.results import REPORT, REVIEW, TRANSFORMS, Results, digest, file_digest, is_results, writing
+from morula.results.figures import has_figures
+from morula.results.folder import ANALYSIS, ANALYSIS_TABLES, OVERLAY
 from morula.results.manifest import STAGES
 from morula.tables import write_table
 
 if TYPE_CHECKING:
     from morula.analyse.analysis import Analysis
 
-ANALYSIS = "analysis"
-TABLES = {
-    "cells.csv": "has a row for each cell.",
-    "embryos.csv": "has a row for each embryo.",
-    "comparisons.csv": "has a row for each test.",
-}
+TABLES = {name: f"has a row for each {row}." for name, row in ANALYSIS_TABLES.items()}
 TASK = "Writing the report"
 
 
@@ -77,12 +74,16 @@ def update_report(
     inputs = (embryo.name, embryo.lineage.nuclei, embryo.overrides, embryo.interval, embryo.start_stage)
     key = digest(__version__, *inputs, files, results.stage("measure").key, earlier_notes, own_notes)
     last = results.stage("report").settings
-    written = [REPORT, *cast(list[str], last.get("files", []))]
-    if results.is_current("report", key, *written) and not (movie and not last.get("movie")):
+    written = [REPORT, *(f"{ANALYSIS}/{name}" for name in TABLES), *[OVERLAY] * bool(last.get("movie"))]
+    if (
+        results.is_current("report", key, *written)
+        and has_figures(results.path)
+        and (last.get("movie") or not movie or last.get("movie_wanted"))
+    ):
         return
 
     from morula.analyse.analysis import analyse
-    from morula.pipeline.overlay import OVERLAY, cut_frames, update_overlay
+    from morula.pipeline.overlay import cut_frames, update_overlay
     from morula.report.embryo.layout import Record, embryo_page
     from morula.report.page import write_page
     from morula.report.style import house_style
@@ -103,9 +104,9 @@ def update_report(
     progress(TASK, 0, 1)
     write_tables(analysis, results.path / ANALYSIS)
     with house_style():
-        charts = write_page(results.path / REPORT, embryo_page(analysis, record, earlier_notes + notes, beside))
-    settings = {"start_stage": given.start_stage, "movie": bool(movie or record.movie), "files": [*beside, *charts]}
-    results.finish("report", key, settings, notes)  # type: ignore[arg-type]
+        write_page(results.path / REPORT, embryo_page(analysis, record, earlier_notes + notes, beside))
+    settings = {"start_stage": given.start_stage, "movie": bool(record.movie), "movie_wanted": bool(movie)}
+    results.finish("report", key, settings, notes)
     progress(TASK, 1, 1)
 
 

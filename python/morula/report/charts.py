@@ -11,13 +11,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from morula.atomic import replacing, write_text
+from morula.atomic import write_bytes, write_text
+from morula.results.figures import FIGURES, keep_figures
 from morula.tables import write_table
 
-FIGURES = "figures"
-WRITTEN = ".written"
-"""Lists the charts in the folder, so that old ones can be told from a user's own files."""
-ENDINGS = (".svg", ".pdf", ".csv")
 PICTURE_DPI = 200  # of the images inside a figure
 
 
@@ -55,21 +52,15 @@ class Chart:
         write_text(folder / f"{self.name}.svg", self.svg)
         # In memory first: Matplotlib's PDF writer hides a full disk behind an error of its own.
         self.figure.savefig(pdf := io.BytesIO(), format="pdf", dpi=PICTURE_DPI, metadata={"CreationDate": None})
-        with replacing(folder / f"{self.name}.pdf") as partial:
-            partial.write_bytes(pdf.getvalue())
+        write_bytes(folder / f"{self.name}.pdf", pdf.getvalue())
         write_table(folder / f"{self.name}.csv", self.table)
 
 
 def save_charts(charts: Sequence[Chart], beside: Path) -> None:
     """Save them in the folder `figures`, and remove the charts of an earlier report that this one does not have."""
-    folder, names = beside / FIGURES, [chart.name for chart in charts]
-    earlier = (folder / WRITTEN).read_text(encoding="utf-8").split() if (folder / WRITTEN).exists() else []
-    for file in folder.glob("*"):
-        if file.suffix in ENDINGS and file.stem in earlier and file.stem not in names:
-            file.unlink()
-    write_text(folder / WRITTEN, "\n".join(names))
+    keep_figures(beside, [chart.name for chart in charts])
     for chart in charts:
-        chart.save(folder)
+        chart.save(beside / FIGURES)
 
 
 def file_name(text: str, among: Sequence[str]) -> str:

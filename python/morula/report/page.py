@@ -13,7 +13,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from morula import __version__
 from morula.atomic import write_text
-from morula.report.charts import ENDINGS, FIGURES, Chart, save_charts
+from morula.report.charts import Chart, save_charts
+from morula.results.figures import FIGURES
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,8 @@ class Page:
     """What the files beside the page hold, by their paths from it."""
 
 
-def write_page(path: Path, page: Page) -> list[str]:
-    """Write the page, and its charts into the folder `figures` beside it. Call it inside `house_style`.
-
-    Returns the charts' files, by their paths from the page.
-    """
+def write_page(path: Path, page: Page) -> None:
+    """Write the page, and its charts into the folder `figures` beside it. Call it inside `house_style`."""
     sections = [section for section in page.sections if section.blocks]
     charts = [block for section in sections for block in section.blocks if isinstance(block, Chart)]
     save_charts(charts, path.parent)
@@ -86,4 +84,3 @@ def write_page(path: Path, page: Page) -> list[str]:
     pages.filters["asset"] = lambda name: files("morula.report").joinpath(f"assets/{name}").read_text(encoding="utf-8")
     template = pages.get_template("page.html")
     write_text(path, template.render(page=page, sections=sections, figures=FIGURES, version=__version__))
-    return [f"{FIGURES}/{chart.name}{ending}" for chart in charts for ending in ENDINGS]

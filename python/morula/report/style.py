@@ -11,8 +11,8 @@ import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-# Okabe and Ito's palette.
 SCALE_BAR_UM = 20
+# Okabe and Ito's palette.
 BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7"
 INK, GREY, PALE = "#222222", "#8c8c8c", "#d4d4d4"
 PALETTE = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION)

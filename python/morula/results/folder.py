@@ -1,6 +1,5 @@
 """A results folder."""
 
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,13 +8,14 @@ import pandas as pd
 from pydantic import JsonValue
 
 from morula import __version__
-from morula.atomic import PARTIAL_PREFIX, replacing, write_text
+from morula.atomic import PARTIAL_PREFIX, copy_file, write_text
 from morula.errors import MorulaError
 from morula.images import Frame, Movie, VoxelSize
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.results.cache import FrameCache
 from morula.results.corrections import CorrectionLog
 from morula.results.digests import file_digest
+from morula.results.figures import FIGURES, keep_figures
 from morula.results.labels import SECOND, LabelStore
 from morula.results.lock import locked
 from morula.results.manifest import STAGES, Manifest, Source, Stage, StageName, read_manifest
@@ -29,8 +29,13 @@ REVIEW = "review.csv"
 REPORT = "report.html"
 CORRECTIONS = "corrections.jsonl"
 WORK = ".morula"
-REPORT_NAMES = (REPORT, "figures", "analysis", "overlay.gif")
-OWN_NAMES = (NUCLEI, TRANSFORMS, REVIEW, CORRECTIONS, "labels", "uncorrected", SECOND, *REPORT_NAMES)
+OVERLAY = "overlay.gif"
+ANALYSIS = "analysis"
+ANALYSIS_TABLES = {"cells.csv": "cell", "embryos.csv": "embryo", "comparisons.csv": "test"}
+"""What each has a row for."""
+OWN_FILES = (NUCLEI, TRANSFORMS, REVIEW, CORRECTIONS, REPORT, OVERLAY)
+OWN_FOLDERS = ("labels", "uncorrected", SECOND, FIGURES, ANALYSIS)
+OWN_NAMES = (*OWN_FILES, *OWN_FOLDERS)
 
 
 def is_results(path: str | Path) -> bool:
@@ -76,8 +81,8 @@ class Results:
         if movie := open_source(source, self.path):
             return movie
         raise MorulaError(
-            f"{source.path}, an input of {self.path}, is no longer there. Connect its drive, or repeat `morula run` "
-            "with its new place and the same results folder."
+            f"{source.path}, an input of {self.path}, is no longer there, or holds other images. Connect its drive, "
+            "or name its place again in `morula run`, with the same results folder."
         )
 
     def nuclei(self) -> pd.DataFrame:
@@ -109,26 +114,26 @@ class Results:
 
     def write_nuclei(self, nuclei: pd.DataFrame) -> None:
         """Replace the table of nuclei. One that somebody changed in another program is first set aside."""
-        path, receipt = self.path / NUCLEI, self.work / "nuclei.digest"
+        path, draft = self.path / NUCLEI, self.work / NUCLEI
         found = file_digest(path)
-        if found and receipt.exists() and found != receipt.read_text():
-            kept = self.path / f"nuclei.edited-{found[:6]}.csv"
-            with replacing(kept) as partial:
-                shutil.copyfile(path, partial)
+        if found and found not in self.manifest.nuclei_digests:
+            copy_file(path, kept := self.path / f"nuclei.edited-{found[:6]}.csv")
             self.notes.append(f"{NUCLEI} had been changed outside Morula; that version is kept as {kept.name}.")
-        receipt.unlink(missing_ok=True)
-        write_table(path, nuclei)
-        write_text(receipt, file_digest(path) or "")
+        write_table(draft, nuclei)
+        # Whichever of the two a kill leaves, it is known not to be a person's.
+        self.manifest.nuclei_digests = list(filter(None, (file_digest(draft), found)))
+        self.save()
+        copy_file(draft, path)
+        draft.unlink()
+        del self.manifest.nuclei_digests[1:]
 
     def discard_report(self) -> None:
         """Remove the report with its figures and tables, which would otherwise go on showing an older lineage."""
         self.stage("report").key = None
-        listed = self.stage("report").settings.get("files")
-        names = [REPORT, *(listed if isinstance(listed, list) else [])]
-        for own in REPORT_NAMES:
-            for file in (self.path / own, *(self.path / own).glob("*")):
-                if file.relative_to(self.path).as_posix() in names:
-                    file.unlink(missing_ok=True)
+        for name in (REPORT, OVERLAY, *(f"{ANALYSIS}/{table}" for table in ANALYSIS_TABLES)):
+            (self.path / name).unlink(missing_ok=True)
+        if (self.path / FIGURES).is_dir():
+            keep_figures(self.path, [])
 
     def stage(self, name: StageName) -> Stage:
         """The last run of a stage; empty where there was none."""
@@ -184,10 +189,16 @@ def writing(path: str | Path, *, create: bool = False) -> Iterator[Results]:
     elif not is_results(path) and (taken := [name for name in OWN_NAMES if (path / name).exists()]):
         raise MorulaError(f"{path} is not a results folder, and Morula would overwrite its {taken[0]}. Choose another.")
     with locked(path, path / WORK / "lock"):
-        if is_results(path):
-            for folder in (path, *(path / name for name in OWN_NAMES)):
-                for leftover in folder.glob(f"{PARTIAL_PREFIX}*"):
-                    leftover.unlink()
+        _remove_partial_files(path)
         results = open_results(path) if is_results(path) else Results(path, Manifest())
         results.corrections.settle()
         yield results
+
+
+def _remove_partial_files(path: Path) -> None:
+    """Those that a killed writer left. Others beside them may be an export's, which takes no lock."""
+    partial = f"{PARTIAL_PREFIX}*"
+    patterns = [f"{partial}-{name}" for name in (MANIFEST, *OWN_FILES)] + [f"{name}/{partial}" for name in OWN_FOLDERS]
+    for pattern in (*patterns, f"{WORK}/**/{partial}"):
+        for leftover in path.glob(pattern):
+            leftover.unlink()

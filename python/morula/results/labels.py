@@ -1,11 +1,10 @@
 """The label files of a results folder: each frame as it was computed, and as it is now."""
 
-import shutil
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from morula.atomic import replacing, write_text
+from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
 from morula.images import Labels, VoxelSize, read_labels, write_labels
 from morula.images.tiff import TiffFrame
@@ -50,6 +49,11 @@ class LabelStore:
             raise MorulaError(f"{path} is missing. Repeat the command that made this folder, to compute it.")
         return read_labels(TiffFrame(path))
 
+    def frames(self) -> list[int]:
+        """Those that have a file of current labels, whether or not the movie still has them."""
+        names = (path.stem[1:] for path in self.path(0).parent.glob("t*.tif"))
+        return sorted(int(name) for name in names if name.isdecimal())
+
     def digest(self, t: int) -> str | None:
         """Changes with the current labels; None where the frame has none yet."""
         return file_digest(self.path(t))
@@ -67,8 +71,7 @@ class LabelStore:
         self._origin_path(t).unlink(missing_ok=True)
         self.path(t).unlink(missing_ok=True)
         write_labels(self.uncorrected_path(t), labels, voxel_size)
-        with replacing(self.path(t)) as partial:
-            shutil.copyfile(self.uncorrected_path(t), partial)
+        copy_file(self.uncorrected_path(t), self.path(t))
         write_text(self._origin_path(t), origin.model_dump_json())
 
     def origin(self, t: int) -> Origin | None:

@@ -56,6 +56,8 @@ class Manifest(BaseModel):
     """What the user gave stands until it is given again. What the files stated follows the files."""
     shape: tuple[int, int, int] | None = None
     frames: list[int] = []
+    nuclei_digests: list[str] = []
+    """Of `nuclei.csv` as Morula wrote it, by which a person's changes are noticed."""
     stages: dict[StageName, Stage] = {}
 
 
