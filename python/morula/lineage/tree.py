@@ -66,10 +66,7 @@ class Lineage:
 
     def origins(self, links: NDArray[np.bool_]) -> NDArray[np.intp]:
         """For each nucleus, the row that it goes back to along these links. A link is named by its child's row."""
-        first = np.where(links, self.parents, np.arange(len(links)))
-        while (first[first] != first).any():
-            first = first[first]
-        return first
+        return walk_ends(np.where(links, self.parents, NO_PARENT))
 
     def _number_tracks(self) -> NDArray[np.int64]:
         """A track is one cell from its birth to its division. Tracks count from 1 in the order that they start."""
@@ -80,3 +77,11 @@ class Lineage:
         if wrong.any():
             t, label = self.index[int(wrong.argmax())]
             raise MorulaError(f"Nucleus {label} of frame {t} {problem}. Correct that row of the lineage.")
+
+
+def walk_ends(step: NDArray[np.intp]) -> NDArray[np.intp]:
+    """Where each row ends up, going from a row to its `step` until that is negative."""
+    end = np.where(step < 0, np.arange(len(step)), step)
+    while (end[end] != end).any():
+        end = end[end]
+    return end

@@ -6,6 +6,7 @@ The affine maps here only find which nucleus is which. The pose that is reported
 import numpy as np
 from scipy.spatial import KDTree
 
+from morula.register.cpd import OUTLIER_WEIGHT
 from morula.register.rigid import Floats, move, rigid
 
 STRAIN = 0.15
@@ -15,7 +16,6 @@ COLLAPSING = 0.2
 WIDTHS = np.geomspace(0.6, 0.15, 10)
 """The kernel's width in each iteration, in spacings."""
 NEAREST = 6
-OUTLIER_WEIGHT = 0.02
 
 
 def strained(starts: Floats, source: Floats, target: Floats, spacing: float) -> Floats:

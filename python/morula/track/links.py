@@ -4,6 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
+from morula.lineage.tree import walk_ends
 from morula.track.events import Events, Kind
 from morula.track.scene import NONE, Mask, Rows
 
@@ -49,16 +50,9 @@ class Links:
     @cached_property
     def first(self) -> Rows:
         """The first nucleus of each nucleus's track."""
-        return follow(self.previous)
+        return walk_ends(self.previous)
 
     @cached_property
     def last(self) -> Rows:
-        return follow(self.next)
-
-
-def follow(step: Rows) -> Rows:
-    """Where each row ends up, taking `step` until there is none."""
-    end = np.where(step == NONE, np.arange(len(step)), step)
-    while (end[end] != end).any():
-        end = end[end]
-    return end
+        """The last nucleus of each nucleus's track."""
+        return walk_ends(self.next)
