@@ -2,8 +2,12 @@
 
 from morula.images.label_reading import read_labels
 from morula.images.labels import Labels
-from morula.images.movie import WHOLE, ArrayVolume, Frame, Movie, Region, Shape, Volume, VoxelSize
+from morula.images.movie import WHOLE, ArrayVolume, Frame, Movie, PixelSize, Region, Shape, Volume, VoxelSize
 from morula.images.opening import open_frames, open_movie
+from morula.images.planes.opening import find_planes, open_planes
+from morula.images.planes.sequence import Planes, Source
+from morula.images.planes.writing import write_planes
+from morula.images.planes.zarr_writing import writing_zarr
 from morula.images.tiff import write_labels
 
 __all__ = [
@@ -12,12 +16,19 @@ __all__ = [
     "Frame",
     "Labels",
     "Movie",
+    "PixelSize",
+    "Planes",
     "Region",
     "Shape",
+    "Source",
     "Volume",
     "VoxelSize",
+    "find_planes",
     "open_frames",
     "open_movie",
+    "open_planes",
     "read_labels",
     "write_labels",
+    "write_planes",
+    "writing_zarr",
 ]

@@ -9,10 +9,13 @@ MAX_CHANNELS = 7
 """As many as ImageJ can overlay. A longer "channel" axis in a file without planes is a mislabelled stack."""
 
 
-def name_axes(path: Path, axes: str, sizes: Sequence[int], *, one_frame: bool, one_channel: bool) -> tuple[str, str]:
+def name_axes(
+    path: Path, axes: str, sizes: Sequence[int], *, one_frame: bool, one_channel: bool, flat: bool = False
+) -> tuple[str, str]:
     """Name the axes before y and x with T, C and Z, or `1` for a spare one of size one; and a note on any doubt.
 
     `axes` has the letters that the file states, and any other letter for an axis that it leaves unnamed.
+    With `flat`, depth is named T unless there is time too.
     """
     names = ["1" if size == 1 else axis if axis in "TCZ" else "?" for axis, size in zip(axes, sizes, strict=True)]
     note = ""
@@ -38,6 +41,8 @@ def name_axes(path: Path, axes: str, sizes: Sequence[int], *, one_frame: bool, o
         )
     for at, name in zip(reversed(unnamed), reversed(free), strict=False):
         names[at] = name
+    if flat and "T" not in names:
+        names, note = ["T" if name == "Z" else name for name in names], ""
     if guessed:
         words = {"T": "frames", "C": "channels", "Z": "planes"}
         read = " of ".join(f"{size} {words[name]}" for name, size in zip(names, sizes, strict=True) if name != "1")

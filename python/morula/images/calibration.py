@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Sequence
+from typing import TypeVar
 
-from morula.images.movie import VoxelSize
+from morula.images.movie import PixelSize, VoxelSize
 
 MICROMETRES = {
     **dict.fromkeys(["nm", "nanometer", "nanometre"], 1e-3),
@@ -23,6 +24,7 @@ MAX_VOXEL_UM = 1000.0
 """Anything larger is a program's default, such as 1 cm for a pixel, and not a microscope's calibration."""
 
 Stated = float | str | None
+Size = TypeVar("Size", PixelSize, VoxelSize)
 
 
 def micrometres(length: Stated, unit: str | None) -> float | None:
@@ -41,9 +43,15 @@ def voxel_size(lengths: Sequence[Stated], units: Sequence[str | None] = ("um",) 
     return (z, y, x) if z and y and x and max(z, y, x) < MAX_VOXEL_UM else None
 
 
-def unless_placeholder(size: VoxelSize | None) -> VoxelSize | None:
+def pixel_size(lengths: Sequence[Stated], units: Sequence[str | None] = ("um",) * 2) -> PixelSize | None:
+    """None unless both y and x are stated."""
+    y, x = map(micrometres, lengths, units)
+    return (y, x) if y and x and max(y, x) < MAX_VOXEL_UM else None
+
+
+def unless_placeholder(size: Size | None) -> Size | None:
     """OME's writers put 1 x 1 x 1 where they know no size."""
-    return None if size == (1, 1, 1) else size
+    return None if size and set(size) == {1} else size
 
 
 def _converted(value: Stated, unit: str | None, factors: dict[str, float]) -> float | None:

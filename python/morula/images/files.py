@@ -9,16 +9,25 @@ from morula.images.stored import reading
 
 ENDINGS = (".tif", ".tiff", ".tf8", ".btf", ".klb", ".lux.h5", ".nd2", ".zarr")
 FORMAT_NAMES = "TIFF, KLB, Luxendo .lux.h5, ND2 or OME-Zarr"
+PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".bmp")
+VIDEO_ENDINGS = (".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".wmv")
+NIFTI_ENDINGS = (".nii", ".nii.gz")
+PLANE_ENDINGS = (*ENDINGS, *PICTURE_ENDINGS, *VIDEO_ENDINGS, *NIFTI_ENDINGS)
+"""What is read plane by plane. Beside a movie of stacks, a picture or a video is a preview."""
 CORRECTED = "_SegmentationCorrected"
 MAX_DEPTH = 3
 """Levels of folders that are searched: a Luxendo experiment has `raw/stack_0_channel_1/Cam_left_00000.lux.h5`."""
 
 
-def ending_of(path: Path) -> str | None:
+def ending_of(path: Path, endings: tuple[str, ...] = ENDINGS) -> str | None:
     """The ending that tells a file's format; None if it is not an image."""
-    if ending := next((ending for ending in ENDINGS if path.name.lower().endswith(ending)), None):
+    if ending := next((ending for ending in endings if path.name.lower().endswith(ending)), None):
         return ending
-    return ".zarr" if path.is_dir() and any((path / name).is_file() for name in ("zarr.json", ".zattrs")) else None
+    return (
+        ".zarr"
+        if path.is_dir() and any((path / name).is_file() for name in ("zarr.json", ".zattrs", ".zarray"))
+        else None
+    )
 
 
 def is_corrected(path: Path) -> bool:
@@ -28,7 +37,7 @@ def is_corrected(path: Path) -> bool:
 
 def plain_name(path: Path) -> str:
     """The name without its ending. Corrected labels have the name of the labels that they replace."""
-    name = path.stem if path.suffix.lower() in (*ENDINGS, ".h5") else path.name
+    name = path.stem if path.suffix.lower() in (*ENDINGS, *PICTURE_ENDINGS, ".h5") else path.name
     if is_corrected(path):
         name = name[: -len(CORRECTED)]
         return f"{name}.label" if name.endswith(".lux") else name
@@ -54,7 +63,7 @@ def image_files(source: str | Path) -> list[Path]:
 def _shallowest(entries: list[Path]) -> list[Path]:
     """The images among the entries; if there are none, those in their folders, and so on."""
     for _ in range(MAX_DEPTH):
-        entries = [entry for entry in entries if not _is_clutter(entry)]
+        entries = [entry for entry in entries if not is_clutter(entry)]
         if images := [entry for entry in entries if ending_of(entry)]:
             return images
         folders = [entry for entry in entries if entry.is_dir() and not (entry / "morula.json").exists()]
@@ -62,7 +71,7 @@ def _shallowest(entries: list[Path]) -> list[Path]:
     return []
 
 
-def _is_clutter(path: Path) -> bool:
+def is_clutter(path: Path) -> bool:
     """Hidden files, such as the `._` twins that macOS leaves, and Luxendo's index of links."""
     return path.name.startswith((".", "__MACOSX", "@eaDir")) or fnmatch(path.name, "main*.lux.h5")
 
@@ -77,7 +86,7 @@ def _matches(pattern: Path) -> list[Path]:
     wanted = {
         twin
         for twin in twins
-        if ending_of(twin) and not _is_clutter(twin)
+        if ending_of(twin) and not is_clutter(twin)
         if any(fnmatch(plain_name(twin) + ending, pattern.name) for ending in endings)
     }
     return list({*files, *wanted})

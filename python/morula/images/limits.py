@@ -10,8 +10,10 @@ from morula.errors import MorulaError
 
 MAX_FRAME_VOXELS = 2**32
 MAX_AXIS_VOXELS = 2**16
+MAX_PLANE_PIXELS = 2**27
 MAX_BLOCKS = 2**21
 """Separately stored blocks, strips or tiles in one frame."""
+MAX_HEADER_BYTES = 2**28
 MAX_FRAME_NUMBER = 999_999
 MAX_LABEL = 2**32 - 1
 
@@ -26,5 +28,12 @@ def check_frame(path: Path, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Non
             f"{path} has {size} voxels; the limit is {MAX_FRAME_VOXELS:,} in a frame and {MAX_AXIS_VOXELS:,} "
             "along an axis. Crop or bin it."
         )
+    if math.prod(shape[-2:]) > MAX_PLANE_PIXELS:
+        raise MorulaError(f"{path} has {size} voxels; the limit is {MAX_PLANE_PIXELS:,} in a plane. Crop or bin it.")
     if dtype.kind not in "buif":
         raise MorulaError(f"{path} holds values of type {dtype}, not brightness. Export it as a greyscale image.")
+
+
+def too_many_planes(path: Path, count: int) -> MorulaError:
+    """The error for a movie or scan that is longer than `MAX_FRAME_NUMBER`."""
+    return MorulaError(f"{path} has {count:,} frames or slices; the limit is {MAX_FRAME_NUMBER:,}. Split it.")

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 Shape = tuple[int, int, int]
 VoxelSize = tuple[float, float, float]
 """Micrometres along z, y and x."""
+PixelSize = tuple[float, float]
+"""Micrometres along y and x."""
 Region = tuple[slice, slice, slice]
 """Along z, y and x; inside the volume, without steps."""
 

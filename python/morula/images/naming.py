@@ -21,6 +21,8 @@ OTHER_MARK = re.compile(
 EMBRYO_MARK = re.compile(_WORD_START + r"(emb|embryo)[-_ =]?$", re.IGNORECASE)
 SUBJECT_MARK = re.compile(_WORD_START + r"(emb|embryo|cam|camera)[-_ =]?$", re.IGNORECASE)
 COUNTER_DIGITS = 3
+EMBRYOSCOPE_MARK = re.compile(r"well[-_ ]?[0-9]+[-_ ]run[-_ ]?$", re.IGNORECASE)
+"""Only after a well does a run count frames: elsewhere it counts experiments."""
 WEAK_MARK = re.compile(_WORD_START + r"(stack|s|p|e|z)[-_ =]?$", re.IGNORECASE)
 """What comes before a number that is a frame's only if no other number can be."""
 
@@ -106,6 +108,8 @@ def _time_column(parts: list[str], columns: dict[int, list[int]]) -> int | None:
         padded = len(parts[at]) >= COUNTER_DIGITS and SUBJECT_MARK.search(parts[at - 1])
         return bool(padded or (at == last and EMBRYO_MARK.search(parts[at - 1])))
 
+    if runs := [at for at in columns if EMBRYOSCOPE_MARK.search("".join(parts[max(0, at - 3) : at]))]:
+        return runs[-1]
     possible = [at for at in columns if is_counter(at) or not OTHER_MARK.search(parts[at - 1])]
     marked = [at for at in possible if TIME_MARK.search(parts[at - 1])]
     weak = [at for at in possible if is_counter(at) or WEAK_MARK.search(parts[at - 1])]

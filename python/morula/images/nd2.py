@@ -1,9 +1,8 @@
 """Nikon ND2: planes in the order that they were taken, each with all its channels."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 from typing import Any
 
 import nd2
@@ -13,7 +12,8 @@ from numpy.typing import NDArray
 from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.blocks import BlockVolume
-from morula.images.limits import check_frame
+from morula.images.limits import MAX_FRAME_NUMBER, check_frame, too_many_planes
+from morula.images.mapped import page_out
 from morula.images.movie import Shape, Volume
 from morula.images.stored import Contents, StoredFrame, damaged, reading
 
@@ -23,35 +23,82 @@ class Nd2Frame(StoredFrame):
 
     def contents(self) -> Contents:
         with reading(self.path), self.path.open("rb") as stored, nd2.ND2File(stored) as file:
-            return _contents(self.path, file)
+            return _contents(self, file)
+
+    def positions(self) -> tuple[str, ...]:
+        with reading(self.path), self.path.open("rb") as stored, nd2.ND2File(stored) as file:
+            count = file.sizes.get("P", 1)
+            names = [
+                point.name for loop in file.experiment if loop.type == "XYPosLoop" for point in loop.parameters.points
+            ]
+        names += [None] * (count - len(names))
+        return (
+            tuple(name or f"position{at:0{len(str(count))}}" for at, name in enumerate(names, 1)) if count > 1 else ()
+        )
+
+    def planes(self, places: Sequence[tuple[int, int]]) -> Iterator[NDArray[Any]]:
+        with reading(self.path), self.path.open("rb") as stored, nd2.ND2File(stored) as file:
+            for time, z in places:
+                yield _plane(file, {"T": time, "P": self.position or 0, "Z": z}, self.channel or 0)
+                if mapping := getattr(file._rdr, "_mmap", None):
+                    page_out(mapping)
 
     @contextmanager
     def open(self) -> Iterator[Volume]:
         with ExitStack() as stack:
             with reading(self.path):
                 file = stack.enter_context(nd2.ND2File(stack.enter_context(self.path.open("rb"))))
-                contents = _contents(self.path, file)
-                volume = _Planes(self.path, file, contents.shape, *self.place(contents.times, len(contents.channels)))
+                contents = _contents(self, file)
+                volume = _Planes(self, file, contents.shape, *self.place(contents.times, len(contents.channels)))
             yield volume
 
 
-def _contents(path: Path, file: nd2.ND2File) -> Contents:
-    sizes = file.sizes
-    if others := [size for axis, size in sizes.items() if axis not in "TZCSYX"]:
+def _contents(frame: Nd2Frame, file: nd2.ND2File) -> Contents:
+    path, sizes = frame.path, file.sizes
+    known = "TZCSYX" if frame.position is None else "TPZCSYX"
+    if others := [size for axis, size in sizes.items() if axis not in known]:
         raise MorulaError(f"{path} holds {others[0]} positions. Split it in NIS-Elements, one embryo to a file.")
     shape = (sizes.get("Z", 1), sizes.get("Y", 1), sizes.get("X", 1))
     check_frame(path, shape, file.dtype)
     # In a run that was stopped early, the library would fill the planes that were never taken with zeros.
     planned = sizes.get("T", 1)
-    if not (times := min(planned, file.attributes.sequenceCount // shape[0])):
+    if planned > MAX_FRAME_NUMBER:
+        raise too_many_planes(path, planned)
+    last_planes = _number(file, {"T": np.arange(planned), "P": frame.position or 0, "Z": shape[0] - 1})
+    if not (times := int(np.sum(last_planes < file.attributes.sequenceCount))):
         raise damaged(path, "it holds no whole stack")
     notes = (f"{path.name} stops after {times} of its {planned} frames.",) if times < planned else ()
     channels = file.metadata.channels or []
     names = tuple(channel.channel.name for channel in channels)
     count = sizes.get("C", 1) * sizes.get("S", 1)
-    calibrated = channels and all(channels[0].volume.axesCalibrated)
-    voxel_size = calibration.voxel_size(file.voxel_size()[::-1]) if calibrated else None
-    return Contents(shape, times, names if len(names) == count else ("",) * count, voxel_size, _interval(file), notes)
+    calibrated = channels[0].volume.axesCalibrated if channels else (False,) * 3
+    lengths = [length if known else None for length, known in zip(file.voxel_size(), calibrated, strict=True)][::-1]
+    return Contents(
+        shape,
+        times,
+        names if len(names) == count else ("",) * count,
+        calibration.voxel_size(lengths),
+        _interval(file),
+        notes,
+        pixel_size=calibration.pixel_size(lengths[1:]),
+        is_colour=count == sizes.get("S") == 3,
+    )
+
+
+def _number(file: nd2.ND2File, place: dict[str, Any]) -> Any:
+    """How many planes were taken before this one."""
+    loops = {axis: size for axis, size in file.sizes.items() if axis in place}
+    return np.ravel_multi_index([place[axis] for axis in loops], list(loops.values())) if loops else 0
+
+
+def _plane(file: nd2.ND2File, place: dict[str, Any], channel: int) -> NDArray[Any]:
+    sizes = file.sizes
+    channel, sample = divmod(channel, sizes.get("S", 1))
+    channels = file.read_frame(_number(file, place)).reshape(
+        sizes.get("C", 1), sizes.get("Y", 1), sizes.get("X", 1), -1
+    )
+    # A copy, because the library's view dies with the open file.
+    return np.array(channels[channel, ..., sample])
 
 
 def _interval(file: nd2.ND2File) -> float | None:
@@ -67,17 +114,11 @@ def _interval(file: nd2.ND2File) -> float | None:
 
 
 class _Planes(BlockVolume):
-    def __init__(self, path: Path, file: nd2.ND2File, shape: Shape, time: int, channel: int) -> None:
-        super().__init__(path, shape, file.dtype, (1, *shape[1:]))
-        self._file, self._time, self._channel = file, time, channel
-        self._loops = {axis: size for axis, size in file.sizes.items() if axis in "TZ"}
+    def __init__(self, frame: Nd2Frame, file: nd2.ND2File, shape: Shape, time: int, channel: int) -> None:
+        super().__init__(frame.path, shape, file.dtype, (1, *shape[1:]))
+        self._file, self._place, self._channel = file, {"T": time, "P": frame.position or 0}, channel
         self._one_reader = threading.Lock()
 
     def decode(self, block: Shape) -> NDArray[Any]:
-        place = [self._time if axis == "T" else block[0] for axis in self._loops]
-        number = np.ravel_multi_index(place, list(self._loops.values())) if place else 0
-        channel, sample = divmod(self._channel, self._file.sizes.get("S", 1))
         with self._one_reader:
-            channels = self._file.read_frame(number).reshape(self._file.sizes.get("C", 1), *self.chunks, -1)
-            # A copy, because the library's view dies with the open file.
-            return np.array(channels[channel, ..., sample], self.dtype)
+            return _plane(self._file, self._place | {"Z": block[0]}, self._channel)[np.newaxis]

@@ -2,7 +2,7 @@
 
 import hashlib
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,8 @@ from morula.images.movie import Shape, Volume
 from morula.images.stored import Contents, StoredFrame, reading
 
 AXIS_TYPES = {"time": "T", "channel": "C"}
+RUN_BYTES = 2**27
+"""The most that is read at once of planes that share their chunks."""
 
 
 class ZarrFrame(StoredFrame):
@@ -34,6 +36,20 @@ class ZarrFrame(StoredFrame):
         with reading(self.path):
             volume = _Chunks(self.path, _Image(self))
         yield volume
+
+    def planes(self, places: Sequence[tuple[int, int]]) -> Iterator[NDArray[Any]]:
+        with reading(self.path):
+            image = _Image(self)
+            _, height, width = image.shape
+            dtype = image.array.dtype.newbyteorder("=")
+            most = RUN_BYTES // (height * width * dtype.itemsize)
+            run = max(1, min(most, size_of("T", image.axes, image.array.chunks)))
+            for (_, z), group in itertools.groupby(places, lambda place: (place[0] // run, place[1])):
+                times = [time for time, _ in group]
+                span = slice(min(times), max(times) + 1)
+                stored = image.array[image.selection(slice(z, z + 1), slice(None), slice(None), span)]
+                planes = np.asarray(stored, dtype).reshape(-1, height, width)
+                yield from (planes[time - span.start] for time in times)
 
     def fingerprint(self) -> str:
         """A folder's own date does not change with the files in it, so this covers the frame's chunks."""
@@ -50,7 +66,7 @@ class _Image:
         self.ome = _ome(node)
         self.multiscale = self.ome.get("multiscales", [{}])[0]
         self.array: Any = node[self.multiscale["datasets"][0]["path"]] if self.multiscale else node
-        unstated = "tczyx" if self.multiscale else "?" * self.array.ndim
+        unstated = "tczyx" if self.multiscale or self.array.ndim == 5 else "?" * self.array.ndim
         self.stated: list[dict[str, Any]] = [
             {"name": axis} if isinstance(axis, str) else axis for axis in self.multiscale.get("axes", unstated)
         ]
@@ -59,7 +75,12 @@ class _Image:
             raise MorulaError(f"{frame.path} does not end in the axes y and x. Export it in the order t, c, z, y, x.")
         self.letters, sizes = letters, self.array.shape[:-2]
         self.axes, self.note = name_axes(
-            frame.path, letters[:-2], sizes, one_frame=frame.time is None, one_channel=frame.channel is None
+            frame.path,
+            letters[:-2],
+            sizes,
+            one_frame=frame.time is None,
+            one_channel=frame.channel is None,
+            flat=frame.flat,
         )
         self.times, self.channels, planes = (size_of(name, self.axes, sizes) for name in "TCZ")
         self.shape: Shape = (planes, self.array.shape[-2], self.array.shape[-1])
@@ -73,6 +94,9 @@ class _Image:
         units = {letter: axis.get("unit") for letter, axis in zip(self.letters, self.stated, strict=True)}
         names = tuple(str(channel.get("label", "")) for channel in self.ome.get("omero", {}).get("channels", []))
         size = calibration.voxel_size([scale.get(axis) for axis in "ZYX"], [units.get(axis) for axis in "ZYX"])
+        pixel = calibration.pixel_size([scale.get(axis) for axis in "YX"], [units.get(axis) for axis in "YX"])
+        # A writer that leaves out the unit of z, which it does not know, means the units that it gives.
+        meant = "Z" in units and units["Z"] is None
         return Contents(
             self.shape,
             self.times,
@@ -81,19 +105,21 @@ class _Image:
             calibration.unless_placeholder(size),
             None if scale.get("T") == 1 else calibration.minutes(scale.get("T"), units.get("T")),
             (self.note,) if self.note else (),
+            pixel_size=pixel if meant else calibration.unless_placeholder(pixel),
         )
 
-    def selection(self, z: slice, y: slice, x: slice) -> tuple[slice, ...]:
-        """A region of the frame, along all the array's axes."""
+    def selection(self, z: slice, y: slice, x: slice, times: slice | None = None) -> tuple[slice, ...]:
+        """A region of the frame, or of other times, along all the array's axes."""
         time, channel = self.frame.place(self.times, self.channels)
-        leading = {"T": slice(time, time + 1), "C": slice(channel, channel + 1), "Z": z, "1": slice(0, 1)}
+        leading = {"T": times or slice(time, time + 1), "C": slice(channel, channel + 1), "Z": z, "1": slice(0, 1)}
         return (*(leading[name] for name in self.axes), y, x)
 
     def chunk_files(self) -> Iterator[Path]:
         """Where the frame's voxels would be. A chunk of zeros may have no file."""
         steps = self.array.shards or self.array.chunks
         block_grid(self.frame.path, self.shape, (size_of("Z", self.axes, steps), *steps[-2:]))
-        spans = zip(self.selection(*(slice(0, size) for size in self.shape)), steps, strict=True)
+        z, y, x = (slice(0, size) for size in self.shape)
+        spans = zip(self.selection(z, y, x, slice(0, self.times) if self.frame.flat else None), steps, strict=True)
         for place in itertools.product(*(range(span.start // step, -(-span.stop // step)) for span, step in spans)):
             yield self.frame.path / self.array.path / self.array.metadata.encode_chunk_key(place)
 
@@ -106,8 +132,18 @@ class _Chunks(BlockVolume):
 
     def decode(self, block: Shape) -> NDArray[Any]:
         extent = self.extent(block)
-        region = (slice(start, start + size) for start, size in zip(block, extent, strict=True))
-        return np.asarray(self._image.array[self._image.selection(*region)], self.dtype).reshape(extent)
+        z, y, x = (slice(start, start + size) for start, size in zip(block, extent, strict=True))
+        return np.asarray(self._image.array[self._image.selection(z, y, x)], self.dtype).reshape(extent)
+
+
+def is_image(path: Path) -> bool:
+    """Whether a Zarr folder is one image, and not a plate or another group of them."""
+    with reading(path):
+        return _is_image(zarr.open(path, mode="r"))
+
+
+def _is_image(node: Any) -> bool:
+    return isinstance(node, zarr.Array) or "multiscales" in _ome(node)
 
 
 def _ome(node: Any) -> Any:
@@ -117,10 +153,10 @@ def _ome(node: Any) -> Any:
 
 def _only_image(path: Path, node: Any) -> Any:
     """bioformats2raw puts each image of the source in a group of its own."""
-    if isinstance(node, zarr.Array) or "multiscales" in _ome(node):
+    if _is_image(node):
         return node
     inside = [node[folder.name] for folder in sorted(path.iterdir()) if folder.is_dir() and folder.name in node]
-    images = [each for each in inside if isinstance(each, zarr.Array) or "multiscales" in _ome(each)]
+    images = [each for each in inside if _is_image(each)]
     if len(images) != 1:
         example = f', such as "{path / images[0].path}"' if images else ""
         raise MorulaError(f"{path} holds {len(images)} images at its top. Name the folder of one inside it{example}.")

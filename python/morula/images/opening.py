@@ -9,7 +9,15 @@ from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.files import ending_of, image_files, is_corrected
+from morula.images.files import (
+    NIFTI_ENDINGS,
+    PICTURE_ENDINGS,
+    PLANE_ENDINGS,
+    VIDEO_ENDINGS,
+    ending_of,
+    image_files,
+    is_corrected,
+)
 from morula.images.movie import Movie
 from morula.images.naming import Series, find_series, shared_folder
 from morula.images.stored import Contents, StoredFrame
@@ -40,7 +48,7 @@ def open_frames(source: str | Path, *, channel: int | str | None = None) -> Movi
     files = series.by_number()
     first, alone = next(iter(files.values())), len(files) == 1
     contents = stored_frame(first, 0 if alone else None, None if channel is None else 0).contents()
-    index = _choose_channel(first, contents, channel)
+    index = choose_channel(first, contents, channel)
     if contents.times == 1:
         frames = {t: stored_frame(path, None, index) for t, path in files.items()}
     elif alone:
@@ -48,18 +56,17 @@ def open_frames(source: str | Path, *, channel: int | str | None = None) -> Movi
     else:
         raise MorulaError(f"{first} is a whole movie of {contents.times} frames, among other files. Name one file.")
     if corrected := [str(t) for t, path in files.items() if is_corrected(path)]:
-        notes.append(f"Frames read from their SegmentationCorrected file: {_listed(corrected)}.")
+        notes.append(f"Frames read from their SegmentationCorrected file: {listed(corrected)}.")
     if series.may_be_embryos():
         notes.append(f"{series.pattern} was read as the frames of one embryo. If they are several, name one file.")
-    if gaps := [_range(a + 1, b - 1) for a, b in itertools.pairwise(frames) if b > a + 1]:
-        notes.append(f"Frames missing from {source}: {_listed(gaps)}.")
+    notes += missing_frames(source, list(frames))
     interval = contents.interval or _clocked_interval(files, contents.taken)
     return Movie(frames, contents.shape, contents.voxel_size, interval, (*contents.notes, *notes))
 
 
 def stored_frame(path: Path, time: int | None = None, channel: int | None = None) -> StoredFrame:
     """A frame of the class that reads this file. Each format's library is imported only for its own files."""
-    match ending_of(path):
+    match ending_of(path, PLANE_ENDINGS):
         case ".klb":
             from morula.images.klb import KlbFrame
 
@@ -76,6 +83,18 @@ def stored_frame(path: Path, time: int | None = None, channel: int | None = None
             from morula.images.ome_zarr import ZarrFrame
 
             return ZarrFrame(path, time, channel)
+        case ending if ending in PICTURE_ENDINGS:
+            from morula.images.pictures import PictureFrame
+
+            return PictureFrame(path, time, channel)
+        case ending if ending in VIDEO_ENDINGS:
+            from morula.images.video import VideoFrame
+
+            return VideoFrame(path, time, channel)
+        case ending if ending in NIFTI_ENDINGS:
+            from morula.images.nifti import NiftiFrame
+
+            return NiftiFrame(path, time, channel)
     from morula.images.tiff import TiffFrame
 
     return TiffFrame(path, time, channel)
@@ -95,7 +114,7 @@ def _choose_series(
         if count > 1 or frames[0] == 1 or series.resembles(found[0])
     ]
     if strays := [series.files[0][1].name for series in found if series not in movies]:
-        notes.append(f"Left out, as not named like the frames: {_listed(strays)}.")
+        notes.append(f"Left out, as not named like the frames: {listed(strays)}.")
     named = [series for series in found if channel is not None and series.is_channel(channel)]
     if len(named) == 1 and len(found) > 1:
         return named[0], None, [f"Channel {channel} is {named[0].pattern}."]
@@ -103,7 +122,7 @@ def _choose_series(
         choices = named or movies
         raise MorulaError(
             f"{source} holds {len(movies)} movies (cameras, channels or embryos): "
-            f"{_listed([series.pattern for series in movies])}. "
+            f"{listed([series.pattern for series in movies])}. "
             f'Name one, in quotes: "{root / choices[0].pattern}".'
         )
     if named and len(stored_frame(movies[0].files[0][1], None, 0).contents().channels) == 1:
@@ -111,7 +130,8 @@ def _choose_series(
     return movies[0], channel, notes
 
 
-def _choose_channel(path: Path, contents: Contents, channel: int | str | None) -> int | None:
+def choose_channel(path: Path, contents: Contents, channel: int | str | None) -> int | None:
+    """The channel's index in the file; None where it has only one."""
     names = [name.casefold() for name in contents.channels]
     if isinstance(channel, int) and 1 <= channel <= len(names):
         return channel - 1 if len(names) > 1 else None
@@ -119,7 +139,7 @@ def _choose_channel(path: Path, contents: Contents, channel: int | str | None) -
         return names.index(channel.casefold()) if len(names) > 1 else None
     if channel is None and len(names) == 1:
         return None
-    choices = _listed([f"{at} ({name})" if name else str(at) for at, name in enumerate(contents.channels, 1)], 8)
+    choices = listed([f"{at} ({name})" if name else str(at) for at, name in enumerate(contents.channels, 1)], 8)
     problem = f"has {len(names)} channels" if channel is None else f"has no channel {channel}"
     raise MorulaError(f"{path} {problem}. Choose with --channel from: {choices}.")
 
@@ -137,9 +157,16 @@ def _clocked_interval(files: dict[int, Path], start: datetime | None) -> float |
     return calibration.minutes(round(statistics.median(steps)), "s") if steps else None
 
 
+def missing_frames(source: str | Path, numbers: Sequence[int], stride: int = 1) -> list[str]:
+    """A note on the gaps among the numbers, if there are any."""
+    gaps = [_range(a + stride, b - stride) for a, b in itertools.pairwise(numbers) if b > a + stride]
+    return [f"Frames missing from {source}: {listed(gaps)}."] if gaps else []
+
+
 def _range(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}-{last}"
 
 
-def _listed(things: Sequence[str], most: int = LISTED) -> str:
+def listed(things: Sequence[str], most: int = LISTED) -> str:
+    """The first few, and how many more there are."""
     return ", ".join(things[:most]) + (f" and {len(things) - most} more" if len(things) > most else "")

@@ -1,14 +1,23 @@
 """What all image formats share: a frame's place in its file, what the header says, and the error for damage."""
 
+import itertools
 from abc import abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from morula.errors import MorulaError
-from morula.images.movie import Frame, Shape, VoxelSize
+from morula.images.movie import ArrayVolume, Frame, PixelSize, Shape, Volume, VoxelSize
+
+COLOURS = ("red", "green", "blue")
+LUMA = (0.299, 0.587, 0.114)
+"""Each colour's share of grey, as in JPEG and video."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +34,10 @@ class Contents:
     notes: tuple[str, ...] = ()
     taken: datetime | None = None
     """When the microscope began this file's frame."""
+    pixel_size: PixelSize | None = None
+    """For a file that may state it without a z step."""
+    is_colour: bool = False
+    """Whether the first three channels are red, green and blue."""
 
 
 @dataclass(frozen=True)
@@ -35,14 +48,43 @@ class StoredFrame(Frame):
     """From 0. None says that the file holds one frame, which settles what an unnamed axis is."""
     channel: int | None = None
     """From 0. None says that the file holds one channel."""
+    position: int | None = None
+    """From 0. None says that the file holds one position of the microscope's stage."""
+    flat: bool = False
+    """Whether the planes of a lone stack may count as times, so that a scan is not held to the limits of a frame."""
 
     @abstractmethod
     def contents(self) -> Contents:
         """Read the header."""
 
+    def positions(self) -> tuple[str, ...]:
+        """The names of the stage's positions, if the file holds several."""
+        return ()
+
+    def planes(self, places: Sequence[tuple[int, int]]) -> Iterator[NDArray[Any]]:
+        """The (y, x) plane of this channel at each time and depth."""
+        for time, group in itertools.groupby(places, lambda place: place[0]):
+            with replace(self, time=time).open() as volume:
+                for _, z in group:
+                    region = (slice(z, z + 1), slice(None), slice(None))
+                    volume.release(keep=region)
+                    yield volume.read(region)[0]
+
+    def colours(self, places: Sequence[tuple[int, int]]) -> Iterator[Sequence[NDArray[Any]]]:
+        """The red, green and blue planes of a file in colour."""
+        return zip(*(replace(self, channel=channel).planes(places) for channel in range(3)), strict=True)
+
+    def greys(self, places: Sequence[tuple[int, int]]) -> Iterator[NDArray[Any]]:
+        """The brightness of a file in colour."""
+        for colours in self.colours(places):
+            grey = np.tensordot(np.array(LUMA, np.float32), np.array(colours), 1)
+            yield (grey if colours[0].dtype.kind == "f" else grey.round()).astype(colours[0].dtype)
+
     def fingerprint(self) -> str:
         with reading(self.path):
-            return f"{super().fingerprint()} {self.time} {self.channel}"
+            return f"{super().fingerprint()} {self.time} {self.channel}" + (
+                "" if self.position is None else f" {self.position}"
+            )
 
     def place(self, times: int, channels: int) -> tuple[int, int]:
         """This frame's time and channel in a file that has so many of each."""
@@ -53,6 +95,18 @@ class StoredFrame(Frame):
                     "Move it out of the movie's folder, or export it like the others."
                 )
         return self.time or 0, self.channel or 0
+
+
+class PlanarFrame(StoredFrame):
+    """A frame in a format that is read a whole plane at a time."""
+
+    @abstractmethod
+    def planes(self, places: Sequence[tuple[int, int]]) -> Iterator[NDArray[Any]]: ...
+
+    @contextmanager
+    def open(self) -> Iterator[Volume]:
+        places = [(self.time or 0, z) for z in range(self.contents().shape[0])]
+        yield ArrayVolume(np.stack(list(self.planes(places))))
 
 
 def damaged(path: Path, cause: object) -> MorulaError:

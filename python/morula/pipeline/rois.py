@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from morula.atomic import replacing_folder
 from morula.errors import MorulaError
 from morula.images import Frame, Labels
-from morula.lineage.formats.folders import replacing_folder
 from morula.progress import Progress, counted
 from morula.results import Results
 

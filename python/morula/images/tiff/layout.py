@@ -28,7 +28,7 @@ class Page(NamedTuple):
 class Layout:
     """Planes are numbered as they are stored. A page holds one, or several as "colours". It outlives the open file."""
 
-    def __init__(self, path: Path, tiff: tifffile.TiffFile, *, one_frame: bool, one_channel: bool) -> None:
+    def __init__(self, path: Path, tiff: tifffile.TiffFile, *, one_frame: bool, one_channel: bool, flat: bool) -> None:
         parts = _parts(path, tiff)
         series, first = parts[0], parts[0].keyframe
         separate, depth, self.height, self.width, self.interleaved = first.shaped
@@ -42,8 +42,9 @@ class Layout:
             axes = axes.replace("S", "C" if "Z" in axes else "Q")
         if self.interleaved > 1:
             axes, sizes = axes + "C", [*sizes, self.interleaved]
-        self.axes, self.note = name_axes(path, axes, sizes, one_frame=one_frame, one_channel=one_channel)
+        self.axes, self.note = name_axes(path, axes, sizes, one_frame=one_frame, one_channel=one_channel, flat=flat)
         self.sizes = sizes
+        self.is_colour = self.interleaved >= 3 and self.axes[-1] == "C"
         self.times, self.channels, planes = (size_of(name, self.axes, sizes) for name in "TCZ")
         self.shape = (planes, self.height, self.width)
         self.dtype = series.dtype.newbyteorder(tiff.byteorder)

@@ -31,12 +31,23 @@ class TiffFrame(StoredFrame):
 
     def contents(self) -> Contents:
         with reading(self.path), self.path.open("rb") as file, _parsed(file) as tiff:
-            layout = Layout(self.path, tiff, one_frame=self.time is None, one_channel=self.channel is None)
+            layout = Layout(
+                self.path, tiff, one_frame=self.time is None, one_channel=self.channel is None, flat=self.flat
+            )
             names = ome_pixels(tiff).get("names", [])
             channels = tuple(names) if len(names) == layout.channels else ("",) * layout.channels
-            voxel_size, interval = stated_calibration(tiff)
+            voxel_size, pixel_size, interval = stated_calibration(tiff)
         notes = (layout.note,) if layout.note else ()
-        return Contents(layout.shape, layout.times, channels, voxel_size, interval, notes)
+        return Contents(
+            layout.shape,
+            layout.times,
+            channels,
+            voxel_size,
+            interval,
+            notes,
+            pixel_size=pixel_size,
+            is_colour=layout.is_colour,
+        )
 
     @contextmanager
     def open(self) -> Iterator[Volume]:
@@ -54,9 +65,11 @@ class TiffFrame(StoredFrame):
     def _layout(self, file: BinaryIO) -> Layout:
         if self.time is not None:
             status = os.fstat(file.fileno())
-            return _movie_layout(self.path, self.channel is None, (status.st_size, status.st_mtime_ns, status.st_ino))
+            return _movie_layout(
+                self.path, self.channel is None, self.flat, (status.st_size, status.st_mtime_ns, status.st_ino)
+            )
         with _parsed(file) as tiff:
-            return Layout(self.path, tiff, one_frame=True, one_channel=self.channel is None)
+            return Layout(self.path, tiff, one_frame=True, one_channel=self.channel is None, flat=self.flat)
 
 
 def _parsed(file: BinaryIO) -> tifffile.TiffFile:
@@ -65,10 +78,10 @@ def _parsed(file: BinaryIO) -> tifffile.TiffFile:
 
 
 @lru_cache(maxsize=REMEMBERED_MOVIES)
-def _movie_layout(path: Path, one_channel: bool, version: object) -> Layout:
+def _movie_layout(path: Path, one_channel: bool, flat: bool, version: object) -> Layout:
     """Listing a whole movie's pages again for each frame would take time as the square of its length."""
     with path.open("rb") as file, _parsed(file) as tiff:
-        return Layout(path, tiff, one_frame=False, one_channel=one_channel)
+        return Layout(path, tiff, one_frame=False, one_channel=one_channel, flat=flat)
 
 
 def _mapped(path: Path, layout: Layout, planes: list[int], sample: int) -> MappedVolume | None:

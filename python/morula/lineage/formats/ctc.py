@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from morula.atomic import write_text
+from morula.atomic import replacing_folder, write_text
 from morula.errors import MorulaError
 from morula.images import Labels, VoxelSize, read_labels, write_labels
 from morula.images.tiff import TiffFrame
-from morula.lineage.formats.folders import replacing_folder
 from morula.lineage.formats.graphs import checked, positions
 from morula.lineage.tree import NO_PARENT, Lineage
 from morula.progress import Progress, counted, silent

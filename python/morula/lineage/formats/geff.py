@@ -8,9 +8,9 @@ import pandas as pd
 from geff.core_io import read_to_memory, write_arrays
 from geff_spec import Axis, DisplayHint, GeffMetadata  # type: ignore[import-untyped]
 
+from morula.atomic import replacing_folder
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.lineage.formats.folders import replacing_folder
 from morula.lineage.formats.graphs import from_graph, links, positions, radii
 from morula.lineage.tree import PARENT, POSITION, Lineage
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from morula.atomic import replacing_folder
 from morula.images import Labels, VoxelSize, write_labels
 from morula.images.limits import check_frame
-from morula.lineage.formats.folders import replacing_folder
 from morula.progress import Progress, counted, silent
 from morula.tables import write_table
 

@@ -1,0 +1,79 @@
+"""From a file, a folder or a glob to its planes. No pixels are read."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from morula.errors import MorulaError
+from morula.images.limits import MAX_FRAME_NUMBER, too_many_planes
+from morula.images.opening import choose_channel, listed, missing_frames, stored_frame
+from morula.images.planes.finding import Found, find, named
+from morula.images.planes.sequence import Planes, Source, stride_of
+
+
+def find_planes(source: str | Path, *, channel: int | str | None = None) -> dict[str, Source]:
+    """Every movie or scan, by a name that can be a folder's. A damaged one fails only when it is opened."""
+    found = named(find(source, channel))
+    return {name: Source(str(movie.path), channel, movie.position) for name, movie in found.items()}
+
+
+def open_planes(source: str | Path | Source, *, channel: int | str | None = None, colour: bool = False) -> Planes:
+    """Open one movie or scan: in grey, or with `colour` as (y, x, 3). `channel` is a name, or a number from 1."""
+    if not isinstance(source, Source):
+        source = Source(str(source))
+    if isinstance(channel := source.channel if channel is None else channel, str) and channel.strip().isdecimal():
+        channel = int(channel)
+    found = find(source.path, channel)
+    if not (found := [movie for movie in found if source.position in (None, movie.position)]):
+        raise MorulaError(f"{source.path} has no position {source.position + 1}. Name the file that was used before.")
+    chosen = named(found)
+    (name, movie), *others = chosen.items()
+    if others and movie.position is not None:
+        raise MorulaError(
+            f"{source.path} holds {len(chosen)} positions ({listed(list(chosen))}), and one is needed here. "
+            "Split it in NIS-Elements."
+        )
+    if others:
+        raise MorulaError(
+            f"{source.path} holds {len(chosen)} movies or scans: {listed(list(chosen))}. "
+            f'Name one, in quotes: "{movie.path}".'
+        )
+    return _opened(name, movie, channel, colour)
+
+
+def _opened(name: str, movie: Found, channel: int | str | None, colour: bool) -> Planes:
+    source = Source(str(movie.path), channel, movie.position)
+    paths = movie.series.by_number() if movie.series else {0: movie.path}
+    first = next(iter(paths.values()))
+    if movie.series and channel is not None and movie.series.is_channel(channel):
+        channel = None
+    alone = len(paths) == 1
+    header = replace(stored_frame(first, 0, None if channel is None else 0), position=movie.position, flat=alone)
+    contents = header.contents()
+    is_colour = contents.is_colour and channel is None
+    index = None if is_colour else choose_channel(first, contents, channel)
+    depth, height, width = contents.shape
+    is_stack = alone and contents.times == 1
+    if not alone and contents.times > 1:
+        raise MorulaError(f"{first} is a whole movie of {contents.times} frames, among other files. Name one file.")
+    if (count := depth if is_stack else contents.times) > MAX_FRAME_NUMBER:
+        raise too_many_planes(first, count)
+    numbers = tuple(range(count) if alone else paths)
+    notes = [*movie.notes, *contents.notes, *missing_frames(movie.path, numbers, stride_of(numbers))]
+    if focused := depth > 1 and not is_stack:
+        notes.append(f"{first.name} has {depth} focal planes at each time; plane {depth // 2 + 1} was read.")
+    voxel_size = contents.voxel_size
+    stride = stride_of(numbers)
+    return Planes(
+        name,
+        source,
+        numbers,
+        (height, width),
+        voxel_size[1:] if voxel_size else contents.pixel_size,
+        voxel_size[0] * stride if voxel_size and not focused else None,
+        contents.interval and contents.interval * stride,
+        tuple(notes),
+        tuple(replace(stored_frame(path, 0, index), position=movie.position, flat=alone) for path in paths.values()),
+        None if is_stack else depth // 2,
+        is_colour,
+        colour,
+    )
