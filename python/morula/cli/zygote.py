@@ -1,5 +1,54 @@
 """`morula zygote`."""
 
-from typer import Typer
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option, Typer
+
+import morula.zygote
+from morula.cli import options
+from morula.cli.console import progress_bars
+from morula.errors import MorulaError
 
 zygote = Typer(no_args_is_help=True, help="Measure day-one human embryos in time-lapse movies. For research only.")
+
+
+@zygote.command()
+def measure(
+    movies: Annotated[
+        list[str],
+        Argument(
+            metavar="MOVIE...",
+            help="A folder of frames, a TIFF, a video, or a folder of those. Or a results folder, after correcting it.",
+        ),
+    ],
+    output: Annotated[Path | None, Option("--output", "-o", metavar="OUT", help="The results folder.")] = None,
+    pixel_size: Annotated[float | None, Option(metavar="UM", help="Needed where the files do not state it.")] = None,
+    well_diameter: Annotated[
+        float | None, Option(metavar="UM", help="Take the pixel size from the well: 250 for an EmbryoSlide.")
+    ] = None,
+    interval: options.IntervalOption = None,
+    start: Annotated[float | None, Option(metavar="MINUTES", help="From insemination to the first frame.")] = None,
+    model: Annotated[Path | None, Option(metavar="FOLDER", help="A model of your own, from `train`.")] = None,
+) -> None:
+    """Outline and measure the cytoplasm, the zona and the pronuclei in every frame. For research only."""
+    with progress_bars() as progress:
+        done = morula.zygote.measure(
+            movies,
+            output,
+            pixel_size=pixel_size,
+            well_diameter=well_diameter,
+            interval=interval,
+            start=start,
+            model=model,
+            progress=progress,
+        )
+    print(*done.lines(), sep="\n")
+    folder = shlex.quote(str(done.folder))
+    one = folder if len(done.embryos) + len(done.failed) == 1 else f"{folder}/EMBRYO"
+    print("Next:")
+    print(f"  Open {done.report} in a browser, and check the outlines.")
+    print(f"  To mend one in Fiji:  morula correct {one}   and then:  morula zygote measure {folder}")
+    if done.failed:
+        raise MorulaError(" ".join(f"Embryo {name} failed: {message}" for name, message in done.failed.items()))

@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from morula.atomic import write_bytes, write_text
 from morula.results.figures import FIGURES, keep_figures
 from morula.tables import write_table
+
+if TYPE_CHECKING:  # A page without charts does not wait for Matplotlib.
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 PICTURE_DPI = 200  # of the images inside a figure
 
@@ -26,12 +29,12 @@ class Chart:
     """Of its files, without an ending. Pass any part that a user typed through `file_name`."""
     title: str
     caption: str
-    axes: Axes
+    axes: "Axes"
     """Any panel of the figure."""
     table: pd.DataFrame
 
     @cached_property
-    def figure(self) -> Figure:
+    def figure(self) -> "Figure":
         """Laid out once, not again for each format."""
         figure = self.axes.get_figure(root=True)
         assert figure

@@ -11,15 +11,17 @@ BACKGROUND, ZONA, SPACE, CYTOPLASM, OVERLAP, HIDDEN = 0, 1, 2, 3, 7, 8
 PRONUCLEI = (4, 5, 6)
 CLASSES = {
     "zona": None,
-    "perivitelline space": None,
+    "perivitelline space": "zona",
     "cytoplasm": "perivitelline space",
     "pronucleus A": "cytoplasm",
     "pronucleus B": "cytoplasm",
     "pronucleus C": "cytoplasm",
     "overlap of pronuclei": "cytoplasm",
-    "hidden zona": None,
+    "hidden zona": "zona",
 }
 """In the order of their values, from 1, each with the class that erasing it gives back."""
+SMALLEST_PIECE = 0.15
+"""Of the area of the largest piece of the same pronucleus class."""
 
 Mask = NDArray[np.uint8]
 Area = NDArray[np.bool_]
@@ -102,10 +104,6 @@ def bounds(area: Area, margin: int = 1) -> tuple[slice, slice]:
         slice(max(rows[0] - margin, 0), rows[-1] + 1 + margin),
         slice(max(columns[0] - margin, 0), columns[-1] + 1 + margin),
     )
-
-
-SMALLEST_PIECE = 0.15
-"""Of the area of the largest piece in the same class."""
 
 
 def _pieces(own: Area, overlap: Area) -> list[Area]:

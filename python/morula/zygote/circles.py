@@ -1,0 +1,68 @@
+"""A circle for each pronucleus in each frame. Where two overlap, their free edges say where the hidden ones run."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import expit
+
+from morula.zygote.classes import PRONUCLEI
+from morula.zygote.courses import Chances, Course
+from morula.zygote.rays import Floats
+from morula.zygote.sightings import GRID_UM
+
+USUAL_RADIUS_UM = 11.0
+RADII_UM = (4.0, 18.0)
+EDGE_UM = 1.0
+"""How soft a circle's edge is."""
+PULL = np.array([0.05, 0.05, 0.01])
+"""Toward the first guess of y, x and the radius. A clear free edge pulls with about 1."""
+DAMPING = 0.3
+LONGEST_MOVE_UM = 2.0
+STEPS = 8
+SMOOTHING_FRAMES = np.array([0.6, 0.6, 1.5])
+"""Of y, x and the radius. A faint frame takes after its clear neighbours."""
+
+
+def fit_circles(courses: list[Course], pronuclei: Chances) -> list[dict[int, Floats]]:
+    """For each frame, y, x and the radius in micrometres, by the pronucleus's class."""
+    fitted = [np.column_stack([each.places, np.full(len(each.places), USUAL_RADIUS_UM)]) for each in courses]
+    for frame, chances in enumerate(pronuclei):
+        rows = [(own, frame - each.first) for each, own in zip(courses, fitted, strict=True) if frame in each.frames]
+        if rows:
+            for (own, row), circle in zip(
+                rows, _fitted(np.array([own[row] for own, row in rows]), chances), strict=True
+            ):
+                own[row] = circle
+    frames: list[dict[int, Floats]] = [{} for _ in pronuclei]
+    for course, own in sorted(zip(courses, fitted, strict=True), key=lambda pair: pair[0].first):
+        value = min(set(PRONUCLEI) - set(frames[course.first]))
+        for frame, circle in zip(course.frames, _smoothed(own, course.evidence), strict=True):
+            frames[frame][value] = circle
+    return frames
+
+
+def _fitted(guess: Floats, chances: Chances) -> Floats:
+    """Gauss-Newton steps that bring the union of soft discs, each as strong as it shows, to the map."""
+    distances = np.hypot(GRID_UM[:, None] - guess[:, :1, None], GRID_UM - guess[:, 1:2, None])
+    rows, columns = np.nonzero(distances.min(axis=0) < RADII_UM[1] + 2 * EDGE_UM)
+    points, target = np.array([GRID_UM[rows], GRID_UM[columns]]), chances[rows, columns]
+    strengths = np.array([max(chances[each < RADII_UM[0]].mean(), 1e-3) for each in distances])[:, None]
+    circles, pull = guess.copy(), np.tile(PULL, len(guess))
+    for _ in range(STEPS):
+        offsets = points - circles[:, :2, None]
+        away = np.hypot(offsets[:, 0], offsets[:, 1]) + 1e-6
+        discs = expit((circles[:, 2:] - away) / EDGE_UM)
+        shown = strengths * discs
+        slopes = discs * (1 - discs) / EDGE_UM * (shown == shown.max(axis=0))
+        moves = np.concatenate([offsets / away[:, None], np.ones_like(away)[:, None]], axis=1) * slopes[:, None]
+        errors = (moves * ((target - shown.max(axis=0)) / strengths)[:, None]).sum(axis=2).ravel()
+        moves = moves.reshape(pull.size, -1)
+        step = np.linalg.solve(moves @ moves.T + np.diag(pull + DAMPING), errors - pull * (circles - guess).ravel())
+        circles += np.clip(step, -LONGEST_MOVE_UM, LONGEST_MOVE_UM).reshape(circles.shape)
+        circles[:, 2] = np.clip(circles[:, 2], *RADII_UM)
+    return circles
+
+
+def _smoothed(circles: Floats, evidence: NDArray[np.float64]) -> Floats:
+    apart = np.subtract.outer(np.arange(len(circles)), np.arange(len(circles)))[:, :, None]
+    weights = np.exp(-0.5 * (apart / SMOOTHING_FRAMES) ** 2) * (evidence[:, None] ** 4 + 1e-12)
+    return np.asarray((weights * circles).sum(axis=1) / weights.sum(axis=1))

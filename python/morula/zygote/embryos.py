@@ -1,0 +1,119 @@
+"""One embryo, from its movie to its results folder."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from morula import __version__
+from morula.images import Planes
+from morula.progress import Progress, counted
+from morula.report.page import write_page
+from morula.results import digest
+from morula.results.masks import MaskClass, Masks, writing_masks
+from morula.tables import write_table
+from morula.zygote import flags, records
+from morula.zygote.classes import CLASSES
+from morula.zygote.film import Film
+from morula.zygote.movies import images_of, pixel_size_of, watch
+from morula.zygote.network import Segmenter
+from morula.zygote.outlining import outline_movie
+from morula.zygote.pages import embryo_page
+from morula.zygote.parameters import FURTHER, PARAMETERS, measure_frame
+from morula.zygote.records import Record, Settings, read_record, write_record
+from morula.zygote.summaries import Tables, events_of, summarise
+
+WORKFLOW = "zygote"
+SHOWN_AFTER_CLEAVAGE = 20  # frames in the report
+
+
+@dataclass(frozen=True, eq=False)
+class Embryo:
+    """What was measured, and what the user should know about it."""
+
+    tables: Tables
+    notes: tuple[str, ...]
+
+
+def measure_embryo(
+    name: str, planes: Planes, folder: Path, settings: Settings, segment: Segmenter, progress: Progress
+) -> Embryo:
+    """Outline the frames unless that is done, then measure the current masks, a person's corrections included."""
+    pixel_um, interval = pixel_size_of(planes, settings), settings.interval or planes.interval
+    with writing_masks(
+        folder,
+        planes,
+        [MaskClass(*each) for each in CLASSES.items()],
+        workflow=WORKFLOW,
+        method=digest(segment.key, pixel_um, __version__),
+        voxel_size=(pixel_um,) * 3,
+    ) as masks:
+        earlier = read_record(folder)
+        record = Record(settings=settings, pixel_um=pixel_um, flags=earlier and earlier.flags)
+        if record.flags is None or set(record.flags) != set(planes.numbers) or masks.missing():
+            remove_outputs(folder)
+            sightings, found = watch(planes, segment, pixel_um, progress)
+            record.flags = dict(zip(planes.numbers, found, strict=True))
+            # The flags go first: once no mask is missing, they are taken to be those of the masks.
+            write_record(folder, record)
+            for number, mask in zip(planes.numbers, outline_movie(sightings, planes.shape, pixel_um), strict=True):
+                masks.write_computed(number, mask)
+        frames, film = _measured(planes, masks, record.flags, pixel_um, progress)
+        times = (frames["t"] - frames["t"].min()) * (interval or np.nan) + (settings.start or 0)
+        frames.insert(1, "time_min", times)
+        events = events_of(frames)
+        tables = summarise({name: frames.assign(**{key: events[key] for key in ("pn_fading_t", "pn_fading_min")})})
+        notes = (*planes.notes, *_notes(tables, pixel_um, settings, interval))
+        remove_outputs(folder)
+        write_record(folder, record)
+        write_tables(folder, tables)
+        write_page(folder / records.REPORT, embryo_page(tables, film, pixel_um, settings, notes))
+    return Embryo(tables, notes)
+
+
+def remove_outputs(folder: Path) -> None:
+    """So that no kill leaves the tables of two runs side by side."""
+    for name in records.OUTPUTS:
+        (folder / name).unlink(missing_ok=True)
+
+
+def write_tables(folder: Path, tables: Tables) -> None:
+    """The same four for one embryo and for a cohort."""
+    write_table(folder / records.FRAMES, tables.frames)
+    write_table(folder / records.SERIES, tables.series)
+    write_table(folder / records.EMBRYOS, tables.embryos)
+    write_table(folder / records.COHORT, tables.cohort)
+
+
+def _measured(
+    planes: Planes, masks: Masks, computed: Mapping[int, str], pixel_um: float, progress: Progress
+) -> tuple[pd.DataFrame, Film]:
+    checked, film = set(masks.checked()), Film(planes.shape, pixel_um)
+    rows = {t: {"t": t, "flag": computed[t], "corrected": t in checked} for t in planes.numbers}
+    late = set([t for t in planes.numbers if computed[t] == flags.CLEAVED][SHOWN_AFTER_CLEAVAGE:]) - checked
+    indices = [index for index, t in enumerate(planes.numbers) if t not in late]
+    for index, image in zip(counted(indices, "Measuring", progress), images_of(planes, indices), strict=True):
+        t = planes.numbers[index]
+        if image is None:
+            rows[t]["flag"] = computed[t] or flags.UNREADABLE
+            continue
+        mask = masks.read(t)
+        # A flagged frame has an empty mask, so it is measured just if a person has drawn in it.
+        values = measure_frame(mask, image, pixel_um)
+        rows[t] |= values | {"flag": "" if values else computed[t] or flags.ERASED}
+        film.add(t, image, mask)
+    columns = ["t", "flag", "corrected", "pn_count", *PARAMETERS, *FURTHER]
+    return pd.DataFrame(list(rows.values())).reindex(columns=columns), film
+
+
+def _notes(tables: Tables, pixel_um: float, settings: Settings, interval: float | None) -> list[str]:
+    notes = []
+    if settings.well_diameter:
+        notes.append(f"A well of {settings.well_diameter:g} um gives pixels of {pixel_um:g} um.")
+    if settings.start is not None and not interval:
+        notes.append("--start has no effect without --interval.")
+    if (tables.frames["flag"] == flags.EMPTY).all():
+        notes.append(f"No zygote was found. If the well is not empty, check the pixel size of {pixel_um:g} um.")
+    return notes

@@ -1,0 +1,149 @@
+"""`morula zygote measure`: which movies, into which folders."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.images import Planes, find_planes, open_planes
+from morula.progress import Progress, counted, silent
+from morula.report.page import write_page
+from morula.results.lock import locked
+from morula.results.masks import LOCK, is_masks, open_masks
+from morula.zygote import records
+from morula.zygote.embryos import WORKFLOW, Embryo, measure_embryo, remove_outputs, write_tables
+from morula.zygote.network import load_segmenter
+from morula.zygote.pages import cohort_page
+from morula.zygote.records import Record, Settings, checked_settings, read_record, write_record
+from morula.zygote.summaries import EVENTS, summarise
+
+Movies = dict[str, Callable[[], Planes]]
+"""By the embryos' names. Each is opened when its turn comes, so that one fault stops one embryo."""
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """What `measure` has written."""
+
+    folder: Path
+    frames: pd.DataFrame
+    embryos: pd.DataFrame
+    report: Path
+    notes: Sequence[str] = ()
+    failed: dict[str, str] = field(default_factory=dict)
+    """The message for each embryo of a cohort that could not be measured."""
+
+    def lines(self) -> list[str]:
+        """What was found, in words."""
+        lines = []
+        for embryo in self.embryos.to_dict("records"):
+            found = [f"frames measured: {embryo['frames_measured']}"]
+            if embryo["frames_measured"]:
+                found.append(f"pronuclei: {embryo['pn_count']:.0f}")
+            seen = [event for event in EVENTS if pd.notna(embryo[f"{event}_t"])]
+            found += [f"{event.removeprefix('pn_')} in frame {embryo[f'{event}_t']:.0f}" for event in seen]
+            lines.append(f"{embryo['embryo']} ({', '.join(found)})")
+        notes = [f"Note: {note}" for note in self.notes]
+        return [*lines, *notes, f"The results are in {self.folder}. They are for research use only."]
+
+
+def measure(
+    source: str | Path | Sequence[str | Path],
+    output: str | Path | None = None,
+    *,
+    pixel_size: float | None = None,
+    well_diameter: float | None = None,
+    interval: float | None = None,
+    start: float | None = None,
+    model: str | Path | None = None,
+    progress: Progress = silent,
+) -> Measured:
+    """Outline and measure the cytoplasm, the zona and the pronuclei in each frame. For research only.
+
+    Args:
+        source: Movies, or folders of them. Or a results folder, to measure it again after corrections.
+        output: The results folder. With several embryos it gets a folder for each.
+        pixel_size: Micrometres.
+        well_diameter: Micrometres, in place of the pixel size.
+        interval: Minutes from one frame number to the next.
+        start: Minutes from insemination to the first frame. Without it, times count from the first frame.
+        model: A folder made by `train`, in place of the bundled model.
+    """
+    given = {"pixel_size": pixel_size, "well_diameter": well_diameter, "interval": interval, "start": start}
+    settings = checked_settings(**given, model=model and Path(model).resolve())
+    sources = [source] if isinstance(source, str | Path) else list(source)
+    if len(sources) == 1 and (earlier := read_record(folder := Path(sources[0]))):
+        if output is not None and Path(output).resolve() != folder.resolve():
+            raise MorulaError(f"{folder} is a results folder, which is measured again in place. Leave out -o.")
+        settings, many = settings.over(earlier.settings), bool(earlier.embryos)
+        places = {name: folder / name for name in earlier.embryos} or {"": folder}
+        movies: Movies = {name: partial(_images_of_results, place) for name, place in places.items()}
+    elif output is None:
+        raise MorulaError(f"{sources[0]} is not a results folder. To measure a movie, name one with -o.")
+    else:
+        folder = Path(output)
+        movies = _find_movies(sources, folder)
+        many = len(movies) > 1
+    _check_folder(folder, many)
+    if many:
+        return _measure_cohort(movies, folder, settings, progress)
+    planes = next(iter(movies.values()))()
+    one = measure_embryo(planes.name, planes, folder, settings, load_segmenter(settings.model), progress)
+    return Measured(folder, one.tables.frames, one.tables.embryos, folder / records.REPORT, one.notes)
+
+
+def _images_of_results(folder: Path) -> Planes:
+    return open_masks(folder).images()
+
+
+def _find_movies(sources: Sequence[str | Path], folder: Path) -> Movies:
+    movies: Movies = {}
+    seen, taken = set(), {name.casefold() for name in (*records.OUTPUTS, records.RECORD)}
+    for source in sources:
+        if Path(source).resolve().is_relative_to(folder.resolve()):
+            raise MorulaError(f"{source} is in the results folder {folder}. Choose another folder for the results.")
+        for name, each in find_planes(source).items():
+            path = Path(each.path).resolve()
+            if path.is_relative_to(folder.resolve()) or (path, each.position) in seen:
+                continue
+            seen.add((path, each.position))
+            tries = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 2)))
+            unique = next(text for text in tries if text.casefold() not in taken)
+            taken.add(unique.casefold())
+            movies[unique] = partial(open_planes, each)
+    if not movies:
+        raise MorulaError(f"There is no movie in {', '.join(map(str, sources))}. Give a folder of frames, or a file.")
+    return movies
+
+
+def _check_folder(folder: Path, many: bool) -> None:
+    record, has_masks = read_record(folder), is_masks(folder)
+    if (record and bool(record.embryos) != many) or (many and has_masks):
+        held = "one embryo" if many else "several embryos"
+        raise MorulaError(f"{folder} holds the results of {held}. Choose another folder.")
+    ours = record or (has_masks and open_masks(folder).workflow == WORKFLOW)
+    if not ours and (taken := [name for name in records.OUTPUTS if (folder / name).exists()]):
+        raise MorulaError(f"{folder} already has {taken[0]}, which Morula would overwrite. Choose another folder.")
+
+
+def _measure_cohort(movies: Movies, folder: Path, settings: Settings, progress: Progress) -> Measured:
+    segment, done, failed = load_segmenter(settings.model), dict[str, Embryo](), dict[str, str]()
+    with locked(folder, folder / LOCK):
+        remove_outputs(folder)
+        write_record(folder, Record(settings=settings, embryos=list(movies)))
+        for name in counted(movies, "Measuring embryos", progress):
+            try:
+                _check_folder(folder / name, many=False)
+                done[name] = measure_embryo(name, movies[name](), folder / name, settings, segment, silent)
+            except MorulaError as error:
+                failed[name] = str(error)
+        if not done:
+            raise MorulaError(f"None of the {len(movies)} embryos could be measured. {next(iter(failed.values()))}")
+        tables = summarise({name: one.tables.frames.drop(columns="embryo") for name, one in done.items()})
+        write_tables(folder, tables)
+        write_page(folder / records.REPORT, cohort_page(folder.resolve().name, tables, settings, failed))
+    notes = [f"{name}: {note}" for name, one in done.items() for note in one.notes]
+    return Measured(folder, tables.frames, tables.embryos, folder / records.REPORT, notes, failed)

@@ -1,0 +1,79 @@
+"""Reading one embryo's movie: its scale, its frames, and what the network sees in them."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.errors import MorulaError
+from morula.images import Planes
+from morula.progress import Progress
+from morula.zygote import flags
+from morula.zygote.network import Segmenter
+from morula.zygote.network.segmenter import check_field
+from morula.zygote.records import Settings
+from morula.zygote.sightings import Sighting, sight
+from morula.zygote.well import well_diameter_px
+
+WELL_FRAMES = 5
+MOST_FRAMES = 5000
+
+
+def pixel_size_of(planes: Planes, settings: Settings) -> float:
+    """In micrometres: as given, else from the well, else as the files state it."""
+    path, size = planes.source.path, settings.pixel_size
+    if settings.well_diameter:
+        chosen = sorted(set(np.linspace(0, len(planes) - 1, WELL_FRAMES, dtype=int).tolist()))
+        found = [each for image in images_of(planes, chosen) if image is not None and (each := well_diameter_px(image))]
+        if 2 * len(found) <= len(chosen):
+            raise MorulaError(f"The edge of the well cannot be found in {path}. Give --pixel-size in its place.")
+        size = float(f"{settings.well_diameter / np.median(found):.4g}")
+    if size is None:
+        if planes.pixel_size is None or not math.isclose(*planes.pixel_size, rel_tol=0.01):
+            raise MorulaError(
+                f"{path} states no size of square pixels. Give --pixel-size in micrometres, or --well-diameter "
+                "(250 for an EmbryoSlide)."
+            )
+        size = planes.pixel_size[1]
+    check_field(planes.shape, size)
+    return size
+
+
+def images_of(planes: Planes, indices: list[int]) -> Iterator[NDArray[Any] | None]:
+    """None for a damaged frame, which must not cost the others."""
+    done = 0
+    while done < len(indices):
+        try:
+            for image in planes.stream(indices[done:]):
+                done += 1
+                yield image if image.dtype.kind != "f" or np.isfinite(image).all() else None
+        except MorulaError:
+            done += 1
+            yield None
+
+
+def watch(
+    planes: Planes, segment: Segmenter, pixel_um: float, progress: Progress
+) -> tuple[list[Sighting | None], list[str]]:
+    """Each frame's sighting, which is None if it is flagged, and its flag."""
+    if len(planes) > MOST_FRAMES:
+        raise MorulaError(f"{planes.source.path} has over {MOST_FRAMES} frames. Give one embryo's first day or two.")
+    sightings: list[Sighting | None] = []
+    damaged = set()
+    for index, image in enumerate(images_of(planes, list(range(len(planes))))):
+        progress("Finding outlines", index, len(planes))
+        if image is None:
+            damaged.add(index)
+        sightings.append(None if image is None else sight(segment(image, pixel_um), pixel_um, image))
+        # Most of a five-day movie comes after the first cleavage.
+        if sum(map(bool, sightings[flags.first_cleaved(sightings) :])) >= flags.CLEAVAGE_FRAMES:
+            break
+    progress("Finding outlines", len(planes), len(planes))
+    if len(damaged) == len(planes):
+        planes[0]  # The reader's own message names the file and the cause.
+    sightings += [None] * (len(planes) - len(sightings))
+    found = flags.flag_frames(sightings)
+    found = [flags.UNREADABLE if index in damaged and flag == flags.EMPTY else flag for index, flag in enumerate(found)]
+    return [None if flag else each for each, flag in zip(sightings, found, strict=True)], found

@@ -1,0 +1,77 @@
+"""From the sightings of a movie to its class masks."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy import ndimage
+
+from morula.zygote import classes
+from morula.zygote.circles import fit_circles
+from morula.zygote.classes import Area, Mask, Regions, paint
+from morula.zygote.courses import find_courses
+from morula.zygote.network import Maps
+from morula.zygote.rays import Floats, Outline
+from morula.zygote.sightings import Sighting, sight
+
+ZONA_NEIGHBOURS = 4  # frames to each side
+ZONA_PLAY_UM = 1.5
+"""How far the zona's edge may stray from its place in the neighbouring frames. Only such outliers are moved:
+averaging would make every series look non-stationary."""
+THINNEST_ZONA_UM = 3.0
+
+
+def outline_frame(maps: Maps, pixel_um: float) -> Mask:
+    """The class mask of a frame that stands alone."""
+    return next(outline_movie([sight(maps, pixel_um)], maps.shape, pixel_um))
+
+
+def outline_movie(sightings: Sequence[Sighting | None], shape: tuple[int, int], pixel_um: float) -> Iterator[Mask]:
+    """A mask for each frame. Give None for a frame to leave out: its mask is empty."""
+    seen = [each for each in sightings if each]
+    masks = _masks(seen, shape, pixel_um)
+    return (next(masks) if each else np.zeros(shape, np.uint8) for each in sightings)
+
+
+def _masks(seen: Sequence[Sighting], shape: tuple[int, int], pixel_um: float) -> Iterator[Mask]:
+    pronuclei = np.array([each.pronuclei for each in seen])
+    circles = fit_circles(find_courses(pronuclei, np.array([each.centres for each in seen])), pronuclei)
+    insides = _steadied([each.inside for each in seen], ZONA_PLAY_UM / pixel_um)
+    embryos = _steadied([each.embryo for each in seen], ZONA_PLAY_UM / pixel_um)
+    for each, inside, embryo, own in zip(seen, insides, embryos, circles, strict=True):
+        inside = _around(inside, each.cytoplasm, 0)
+        embryo = _around(embryo, inside, THINNEST_ZONA_UM / pixel_um)
+        discs = tuple(_disc(own.get(value), each.cytoplasm.centre, shape, pixel_um) for value in classes.PRONUCLEI)
+        mask = paint(Regions(embryo.filled(shape), inside.filled(shape), each.cytoplasm.filled(shape), discs))
+        _hide(mask, embryo.centre, each.clear)
+        yield mask
+
+
+def _steadied(outlines: Sequence[Outline], play: float) -> list[Outline]:
+    """Radii are from each outline's own centre, so the embryo is free to move."""
+    radii = np.array([each.radii for each in outlines])
+    usual = ndimage.median_filter(radii, (2 * ZONA_NEIGHBOURS + 1, 1), mode="mirror")
+    steady = np.clip(radii, usual - play, usual + play)
+    return [Outline(each.centre, own) for each, own in zip(outlines, steady, strict=True)]
+
+
+def _around(outer: Outline, inner: Outline, gap: float) -> Outline:
+    return Outline(outer.centre, np.maximum(outer.radii, inner.seen_from(outer.centre).radii + gap))
+
+
+def _disc(circle: Floats | None, origin: Floats, shape: tuple[int, int], pixel_um: float) -> Area:
+    if circle is None:
+        return np.zeros(shape, bool)
+    return Outline(origin + circle[:2] / pixel_um, circle[2:] / pixel_um).filled(shape)
+
+
+def _hide(mask: Mask, centre: Floats, clear: Floats) -> None:
+    """Whole sectors: where the outer edge is hidden, the thickness is unknown."""
+    if clear.min() >= 0.5:
+        return
+    box = classes.bounds(mask > 0)
+    rows, columns = np.nonzero(mask[box] == classes.ZONA)
+    angles = np.arctan2(rows + box[0].start - centre[0], columns + box[1].start - centre[1], dtype=np.float32)
+    chosen = (
+        np.interp(angles % (2 * np.pi), np.linspace(0, 2 * np.pi, clear.size + 1), np.append(clear, clear[0])) < 0.5
+    )
+    mask[box][rows[chosen], columns[chosen]] = classes.HIDDEN

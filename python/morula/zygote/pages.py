@@ -1,0 +1,169 @@
+"""The reports of one embryo and of a cohort."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from morula.report.page import Check, Page, Section, Table, Widget
+from morula.zygote import flags, records
+from morula.zygote.film import Film
+from morula.zygote.parameters import PARAMETERS
+from morula.zygote.records import Settings
+from morula.zygote.summaries import EVENTS, SIGNIFICANCE, STATIONARY_SHARE, Tables
+
+RESEARCH_ONLY = "For research use only. Not for diagnosis, or for choosing embryos."
+FILES = {
+    records.FRAMES: "has every parameter in every frame.",
+    records.SERIES: "has each parameter's Dickey-Fuller test.",
+    records.EMBRYOS: "has the events, and one value of each parameter, for each embryo.",
+    records.COHORT: "has the layout of the paper's Table 3.",
+}
+USUAL = {"cm_size_um2": (9678, 1245), "zp_thickness_um": (16.6, 3.2), "pn_size_med_um2": (503, 123)}
+"""Mean and SD of the studies in the paper's Table 4; for pronuclei, its own median and interquartile range."""
+UNUSUAL_SD = 2
+EVENT_NAMES = dict(zip(EVENTS, ("Pronuclei appear", "Pronuclei fade", "First cleavage"), strict=True))
+CURVES = (
+    ("Pronuclei, count", "pn_count"),
+    ("Pronuclei, area (µm²)", "pn1_sz_um2", "pn2_sz_um2", "pn3_sz_um2"),
+    ("Cytoplasm, area (µm²)", "cm_size_um2"),
+    ("Zona, thickness (µm)", "zp_thickness_um", "zp_thickness_mean_um"),
+    ("Perivitelline space (µm)", "pvs_mean_um"),
+    ("Between the pronuclei (µm)", "pn_dist_um"),
+    ("Pronuclei to the centre (µm)", "pn1_dist_cen_um", "pn2_dist_cen_um", "pn3_dist_cen_um"),
+    ("Cytoplasm, radius (µm)", "cm_r_mean_um"),
+    ("SD of radius and thickness (µm)", "cm_r_std_um", "zp_thickness_std_um"),
+    ("Grey value, mean", "cm_i_mean", "zp_g_mean"),
+    ("Grey value, SD", "cm_i_std", "zp_g_std"),
+    ("Share of the zona that is seen", "zp_seen_fraction"),
+)
+RULE = "A stationary parameter is summed up by its median, any other by its value in the middle frame that has one."
+
+
+def embryo_page(tables: Tables, film: Film, pixel_um: float, settings: Settings, notes: Sequence[str]) -> Page:
+    """Outlines over a time slider, the curves, and the summary."""
+    embryo, frames = tables.embryos.iloc[0], tables.frames
+    shown = frames[frames["t"].isin(list(film.pictures))]
+    data = {
+        "pictures": [film.pictures[t] for t in shown["t"]],
+        "columns": {name: _plain(shown[name]) for name in shown.columns.drop("embryo")},
+        "curves": CURVES,
+        "flags": flags.MEANINGS,
+        "events": {
+            text: int(embryo[f"{name}_t"]) for name, text in EVENT_NAMES.items() if pd.notna(embryo[f"{name}_t"])
+        },
+    }
+    summary = pd.DataFrame(
+        {
+            "Parameter": row["parameter"],
+            "Description": PARAMETERS[row["parameter"]].description,
+            "Value": _number(row["value"], PARAMETERS[row["parameter"]].unit),
+            "Frames": row["frames"],
+            "ADF p": _chance(row["adf_p"]),
+            "Series": "" if pd.isna(row["adf_p"]) else "stationary" if row["stationary"] else "non-stationary",
+        }
+        for row in tables.series.to_dict("records")
+    )
+    caption = f"Stationary means that the augmented Dickey-Fuller test gives p < {SIGNIFICANCE:g}. {RULE}"
+    checks = [*_checks(embryo, frames, settings), *(Check("Input", "note", note) for note in notes)]
+    facts = {"pronuclei": _number(embryo["pn_count"], digits=0)}
+    return Page(
+        str(embryo["embryo"]),
+        f"{RESEARCH_ONLY} Frames: {len(frames)}. Pixel: {pixel_um:g} µm.",
+        [
+            Section(
+                "Outlines and curves",
+                [Widget("zygote", ("viewer.js", "curves.js", "player.js"), data)] if len(shown) else [],
+            ),
+            Section("Checks", [checks, *_origin(frames, settings)]),
+            Section("Summary", [Table("One value for each parameter", caption, summary)]),
+        ],
+        facts | {text.lower(): _when(embryo, name) for name, text in EVENT_NAMES.items()},
+        FILES,
+    )
+
+
+def cohort_page(title: str, tables: Tables, settings: Settings, failed: Mapping[str, str]) -> Page:
+    """The paper's Table 3, and a row for each embryo."""
+    cohort = pd.DataFrame(
+        {
+            "Structure": row["structure"],
+            "Parameter": row["parameter"],
+            "Description": row["description"],
+            "Stationary in": f"{row['embryos_stationary']:.0f}/{row['embryos_tested']:.0f}" if row["kind"] else "",
+            "Kind": row["kind"],
+            "Value": row["value"],
+            "n": row["embryos"],
+            "Shapiro-Wilk p": _chance(row["shapiro_p"]),
+        }
+        for row in tables.cohort.to_dict("records")
+    )
+    caption = (
+        f"A parameter is stationary if the augmented Dickey-Fuller test says so in more than {STATIONARY_SHARE:.0%} of "
+        f"the embryos. {RULE} Values are mean ± SD where the Shapiro-Wilk test gives p ≥ {SIGNIFICANCE:g}, else median "
+        "(quartiles)."
+    )
+    embryos = pd.DataFrame(
+        {"Embryo": embryo["embryo"], "Frames measured": embryo["frames_measured"]}
+        | {"Pronuclei": _number(embryo["pn_count"], digits=0)}
+        | {text: _when(embryo, name) for name, text in EVENT_NAMES.items()}
+        | {name: _number(embryo[name]) for name in USUAL}
+        for _, embryo in tables.embryos.iterrows()
+    )
+    faults = [Check(name, "look", f"Not measured: {message}") for name, message in failed.items()]
+    pages = {f"{name}/{records.REPORT}": "shows its outlines and curves." for name in tables.embryos["embryo"]}
+    each = Table("Each embryo", "Their own reports are linked at the foot of this page.", embryos)
+    return Page(
+        title,
+        RESEARCH_ONLY,
+        [
+            Section("Left out", [faults] if faults else []),
+            Section("Cohort", [Table("Morphokinetic parameters", caption, cohort)]),
+            Section("Embryos", [each, *_origin(tables.frames, settings)]),
+        ],
+        {"embryos": str(len(embryos)), "frames measured": f"{tables.embryos['frames_measured'].sum():,}"},
+        pages | FILES,
+    )
+
+
+def _checks(embryo: pd.Series, frames: pd.DataFrame, settings: Settings) -> list[Check]:
+    measured = int(embryo["frames_measured"])
+    text = f"{measured} of {len(frames)} are measured, {frames['corrected'].sum()} corrected or confirmed by a person."
+    checks = [Check("Frames", "good" if measured else "look", text)]
+    for flag, meaning in flags.MEANINGS.items():
+        if (flagged := frames["flag"] == flag).any():
+            spans = frames["t"][flagged].groupby((~flagged).cumsum()).agg(["min", "max"]).to_numpy()
+            text = ", ".join(str(first) if first == last else f"{first} to {last}" for first, last in spans)
+            checks.append(Check(flag.capitalize(), "note", f"{meaning}, so not measured: {text}."))
+    for name, (mean, sd) in USUAL.items():
+        if pd.notna(embryo[name]):
+            parameter, usual = PARAMETERS[name], abs(embryo[name] - mean) <= UNUSUAL_SD * sd
+            text = f"{parameter.description}: {_number(embryo[name], parameter.unit)}. Published: {mean:,} ± {sd:,}."
+            advice = "" if usual else " Check the outlines and the pixel size."
+            checks.append(Check(parameter.structure, "good" if usual else "look", text + advice))
+    if settings.model is None:
+        text = "The bundled model was trained on simulated zygotes alone. Look through the outlines before using them."
+        checks.append(Check("Model", "note", text))
+    return checks
+
+
+def _origin(frames: pd.DataFrame, settings: Settings) -> list[str]:
+    origin = "the first frame" if settings.start is None else "insemination"
+    return [f"Times count from {origin}."] if frames["time_min"].notna().any() else []
+
+
+def _when(embryo: pd.Series, event: str) -> str:
+    t, minutes = embryo[f"{event}_t"], embryo[f"{event}_min"]
+    return "not seen" if pd.isna(t) else f"frame {t:.0f}" + ("" if pd.isna(minutes) else f", {minutes / 60:.1f} h")
+
+
+def _number(value: float, unit: str = "", digits: int = 1) -> str:
+    return "\N{EN DASH}" if pd.isna(value) else f"{value:,.{digits * (value < 200)}f} {unit}".strip()
+
+
+def _chance(p: float) -> str:
+    return "" if pd.isna(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def _plain(column: pd.Series) -> list[Any]:
+    return [None if pd.isna(each) else round(each, 3) if isinstance(each, float) else each for each in column.tolist()]

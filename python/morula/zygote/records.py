@@ -1,0 +1,70 @@
+"""`zygote.json`: how a results folder was made. It also tells such a folder from a user's own."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError
+
+from morula import __version__
+from morula.atomic import write_text
+from morula.errors import MorulaError
+from morula.results.manifest import Positive
+
+RECORD = "zygote.json"
+FRAMES, SERIES, EMBRYOS, COHORT, REPORT = "frames.csv", "series.csv", "embryos.csv", "cohort.csv", "report.html"
+OUTPUTS = (FRAMES, SERIES, EMBRYOS, COHORT, REPORT)
+
+
+class Settings(BaseModel):
+    """As the user gave them."""
+
+    pixel_size: Positive | None = None
+    well_diameter: Positive | None = None
+    interval: Positive | None = None
+    start: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    model: Path | None = None
+
+    def over(self, earlier: "Settings") -> "Settings":
+        """These, and the earlier ones where none is given now."""
+        replaced = {"pixel_size", "well_diameter"} if self.pixel_size or self.well_diameter else set()
+        return Settings(**earlier.model_dump(exclude=replaced) | self.model_dump(exclude_none=True))
+
+
+class Record(BaseModel):
+    """Of one embryo, or of a cohort with a folder for each of its `embryos`."""
+
+    package_version: str = __version__
+    settings: Settings
+    embryos: list[Annotated[str, Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")]] = []
+    pixel_um: float | None = None
+    flags: dict[int, str] | None = None
+    """Of the computed masks, by frame number."""
+
+
+def checked_settings(**given: object) -> Settings:
+    """Refuse what cannot be meant."""
+    try:
+        settings = Settings.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise MorulaError(f"--{str(first['loc'][0]).replace('_', '-')} is {first['input']}. {first['msg']}.") from error
+    if settings.pixel_size and settings.well_diameter:
+        raise MorulaError("--pixel-size and --well-diameter both set the scale. Give one of them.")
+    return settings
+
+
+def read_record(folder: Path) -> Record | None:
+    """None where the folder has none."""
+    if not (folder / RECORD).is_file():
+        return None
+    try:
+        return Record.model_validate_json((folder / RECORD).read_bytes())
+    except ValidationError as error:
+        raise MorulaError(
+            f"{folder / RECORD} is damaged: {error.errors()[0]['msg']}. Delete it, and measure the movie again."
+        ) from error
+
+
+def write_record(folder: Path, record: Record) -> None:
+    """Replace the folder's record."""
+    write_text(folder / RECORD, record.model_dump_json(indent=2) + "\n")

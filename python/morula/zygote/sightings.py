@@ -1,0 +1,90 @@
+"""What the network's maps show in one frame, before other frames have their say."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.special import expit
+
+from morula.zygote.network import Maps
+from morula.zygote.rays import Floats, Outline, along_rays, rounded
+
+RAYS = 72
+RAY_UM = np.arange(0.0, 130.0, 1.5)
+SMALLEST_CYTOPLASM_UM2 = 2500.0
+"""A quarter of a usual zygote, and far more than a polar body."""
+HARMONICS = {"cytoplasm": 8, "inside": 4, "embryo": 4}
+"""The cytoplasm is soft. The zona is a stiff shell, so a bump in it is debris."""
+OUTLIER_UM = 1.5
+SURE = 3.0
+"""Logits are cut off here, so that a long stretch outvotes a short one however sure that is."""
+GRID_UM = np.arange(-60.0, 61.0, 2.0)
+"""From the cytoplasm's centre, in y and in x: where pronuclei are looked for."""
+DETAIL_UM = (1.0, 4.0)
+"""Sharpness is the contrast over the first distance, divided by that over the second."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """Each outline is seen from its own centre."""
+
+    cytoplasm: Outline
+    inside: Outline
+    embryo: Outline
+    clear: Floats
+    """For each ray of `embryo`, the chance that the rim does not hide the zona."""
+    pronuclei: NDArray[np.float32]
+    """Chances on the grid."""
+    centres: NDArray[np.float32]
+    cleaved: float
+    blurred: float
+    sharpness: float
+
+
+def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sighting | None:
+    """The largest embryo, or None. Without the image, only the network judges the focus."""
+    numbered, _ = ndimage.label(maps.coarse("cytoplasm") > 0.5)
+    sizes = np.bincount(numbered.ravel(), minlength=2)[1:] * (maps.step * pixel_um) ** 2
+    if sizes.max() < SMALLEST_CYTOPLASM_UM2:
+        return None
+    cells = numbered == sizes.argmax() + 1
+    centre = (np.argwhere(cells).mean(axis=0) + 0.5) * maps.step - 0.5
+    cytoplasm = _traced(maps, "cytoplasm", centre, pixel_um)
+    inside = _traced(maps, "inside", cytoplasm.centre, pixel_um)
+    embryo = _traced(maps, "embryo", inside.centre, pixel_um)
+    grid = cytoplasm.centre[:, None, None] + np.array(np.meshgrid(GRID_UM, GRID_UM, indexing="ij")) / pixel_um
+    pronuclei, centres = (expit(maps.sample(name, *grid)).astype(np.float32) for name in ("pronuclei", "centres"))
+    return Sighting(
+        cytoplasm,
+        inside,
+        embryo,
+        clear=expit(maps.sample("clear", *embryo.points)),
+        pronuclei=pronuclei,
+        centres=centres,
+        cleaved=float(maps.coarse("cleaved")[cells].mean()),
+        blurred=float(maps.coarse("blurred")[cells].mean()),
+        sharpness=1.0 if image is None else _sharpness(image, cytoplasm, pixel_um),
+    )
+
+
+def _traced(maps: Maps, name: str, centre: Floats, pixel_um: float) -> Outline:
+    """On each ray, the place with the most evidence for inside before it and for outside after it."""
+    logits = maps.sample(name, *along_rays(centre, RAY_UM / pixel_um, RAYS))
+    last = np.clip(logits, -SURE, SURE).cumsum(axis=1)[:, :-1].argmax(axis=1)
+    before, after = logits[np.arange(RAYS), last], logits[np.arange(RAYS), last + 1]
+    radii = np.interp(last + np.clip(before / np.maximum(before - after, 1e-6), 0, 1), np.arange(RAY_UM.size), RAY_UM)
+    outline = Outline(centre, rounded(radii, HARMONICS[name], OUTLIER_UM) / pixel_um)
+    return outline.seen_from(outline.centroid)
+
+
+def _sharpness(image: NDArray[Any], cytoplasm: Outline, pixel_um: float) -> float:
+    reach = 1.1 * cytoplasm.radii.max()
+    part = image[tuple(slice(max(int(at - reach), 0), int(at + reach) + 1) for at in cytoplasm.centre)]
+    part = part.astype(np.float32)
+    fine, coarse = (
+        float(((part[gap:] - part[:-gap]) ** 2).sum() + ((part[:, gap:] - part[:, :-gap]) ** 2).sum())
+        for gap in (max(round(distance / pixel_um), 1) for distance in DETAIL_UM)
+    )
+    return fine / coarse if coarse > 0 else 0.0

@@ -1,0 +1,70 @@
+import numpy as np
+import pytest
+
+from morula.zygote import classes, flags
+from morula.zygote.outlining import outline_frame, outline_movie
+from morula.zygote.parameters import measure_frame
+from morula.zygote.sightings import sight
+from tests.zygote.shapes import KNOWN, THREE, TWO, Drawn
+
+PIXEL_UM = 0.572
+CLEAR, NONE = Drawn().maps(), Drawn(pronuclei=()).maps()
+
+
+def masks_of(movie):
+    return list(outline_movie([sight(maps, PIXEL_UM) for maps in movie], Drawn().shape, PIXEL_UM))
+
+
+def counts_of(movie):
+    return [len(classes.pronuclei_of(mask)) for mask in masks_of(movie)]
+
+
+def flags_of(movie):
+    return flags.flag_frames([sight(maps, PIXEL_UM) for maps in movie])
+
+
+@pytest.mark.parametrize("name", KNOWN)
+def test_perfect_maps_give_each_parameter_within_3_percent(name):
+    drawn = KNOWN[name]
+    row = measure_frame(outline_frame(drawn.maps(), drawn.pixel_um), drawn.image(), drawn.pixel_um)
+    # A stray pixel of the chequerboard's neighbours would swamp the zona's small spread of greys.
+    answers = {key: value for key, value in drawn.answers().items() if key != "zp_g_std"}
+    assert {key: row[key] for key in answers} == pytest.approx(answers, rel=0.03)
+
+
+def test_a_frame_that_misses_the_pronuclei_does_not_lose_them():
+    assert counts_of([NONE] * 4 + [CLEAR] * 6 + [NONE] * 2 + [CLEAR] * 5 + [NONE] * 4) == [0] * 4 + [2] * 13 + [0] * 4
+
+
+def test_a_speck_in_one_frame_is_no_third_pronucleus():
+    assert counts_of([CLEAR] * 20 + [Drawn(pronuclei=THREE).maps()] + [CLEAR] * 20) == [2] * 41
+
+
+def test_pronuclei_are_followed_when_the_embryo_jumps():
+    movie = [Drawn(centre=(12.0 * (t % 2), -8.0 * (t % 3 == 0))) for t in range(6)]
+    for drawn, mask in zip(movie, masks_of([drawn.maps() for drawn in movie]), strict=True):
+        assert np.mean(mask != drawn.mask()) < 0.005
+
+
+def test_a_late_second_pronucleus_is_counted_from_when_it_appears():
+    assert counts_of([Drawn(pronuclei=TWO[:1]).maps()] * 6 + [CLEAR] * 6) == [1] * 6 + [2] * 6
+
+
+def test_one_frame_cannot_swell_the_zona():
+    mask = masks_of([CLEAR] * 4 + [Drawn(zona=27).maps()] + [CLEAR] * 4)[4]
+    assert measure_frame(mask, Drawn().image(), PIXEL_UM)["zp_thickness_um"] < 19
+
+
+def test_an_empty_well_has_an_empty_mask():
+    assert not outline_frame(Drawn().maps(cytoplasm=False), PIXEL_UM).any()
+
+
+def test_each_kind_of_frame_is_flagged():
+    movie = [CLEAR, Drawn().maps(blurred=True), Drawn().maps(cytoplasm=False), CLEAR, Drawn().maps(cleaved=True)]
+    assert flags_of(movie) == ["", "blurred", "empty", "", "cleaved"]
+
+
+def test_a_cleavage_is_for_good_but_one_odd_frame_is_none():
+    cleaved = Drawn().maps(cleaved=True)
+    movie = [CLEAR, cleaved] + [CLEAR] * 5 + [cleaved] * 9 + [CLEAR] * 30
+    assert flags_of(movie) == [""] * 7 + ["cleaved"] * 39
