@@ -25,9 +25,10 @@ from morula.track import Tracker, track
 COLUMNS = [*KEY, *POSITION, "volume_um3"]
 RESUME = """
 import sys
+from morula.pipeline.detections import detections
 from morula.pipeline.track import resume_tracker
 from morula.results import open_results
-resume_tracker(open_results(sys.argv[1]))
+resume_tracker(results := open_results(sys.argv[1]), detections(results))
 """
 
 

@@ -20,7 +20,7 @@ def table(tmp_path):
 def test_a_tracker_resumes_from_the_files(table, tmp_path):
     morula.track_nuclei(table, tmp_path / "out")
     with writing(tmp_path / "out") as results:
-        tracker, nuclei = resume_tracker(results), detections(results)
+        tracker = resume_tracker(results, nuclei := detections(results))
         same = tracker.update(nuclei)
         pd.testing.assert_series_equal(same.lineage.nuclei.status, results.lineage().nuclei.status)
         assert same.review.reason.tolist() == results.review().reason.tolist()
@@ -32,4 +32,4 @@ def test_the_paper_s_baseline_cannot_be_corrected(tmp_path):
     morula.track_nuclei(tmp_path / "nuclei.csv", tmp_path / "out", method="paper")
     assert open_results(tmp_path / "out").lineage().nuclei.parent_t.notna().sum() == 16
     with writing(tmp_path / "out") as results, pytest.raises(MorulaError, match="--method global"):
-        resume_tracker(results)
+        resume_tracker(results, detections(results))

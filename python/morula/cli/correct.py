@@ -1,14 +1,39 @@
 """`morula correct`."""
 
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
 import morula
-from morula.cli import options
 from morula.cli.fiji import FijiOption
+from morula.errors import MorulaError
 
 
-def correct(results: options.ResultsArgument, fiji: FijiOption = None) -> None:
-    """Check and repair the nuclei and their lineage in Fiji. The keys are shown in the window."""
+def correct(
+    results: Annotated[
+        Path, Argument(metavar="RESULTS", help="A results folder, or one of `zygote measure` or `cartilage segment`.")
+    ],
+    images: Annotated[
+        str | None,
+        Option(metavar="SCAN", help="Draw masks on this scan or movie, in a new folder; or say where it has moved."),
+    ] = None,
+    workflow: Annotated[
+        str | None, Option(metavar="cartilage|zygote", help="Whose classes to draw on --images. By default cartilage.")
+    ] = None,
+    fiji: FijiOption = None,
+) -> None:
+    """Check and repair nuclei and their lineage, or masks, in Fiji. The keys are shown in the window."""
+    from morula.correct.masks import start_masks
     from morula.fiji.window import show
+    from morula.results import is_results
+    from morula.results.masks import masks_folder, open_masks
 
-    _ = morula.open_results(results).voxel_size  # A wrong folder is refused before Java takes its seconds to start.
+    if images:
+        start_masks(images, results, workflow=workflow)
+    elif workflow:
+        raise MorulaError("--workflow is for starting masks. Give the scan or the movie with --images.")
+    # A wrong folder is refused before Java takes its seconds to start.
+    _ = morula.open_results(results).voxel_size if is_results(results) else open_masks(masks_folder(results)).images()
     print("Starting Fiji. Every edit is saved at once; quit Fiji when you have finished.", flush=True)
     show("Correct...", {"results": results.resolve()}, fiji=fiji)

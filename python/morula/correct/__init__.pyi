@@ -1,5 +1,8 @@
 from .editor import LabelEditor as LabelEditor
 from .growing import grow as grow
+from .masks import MaskEditor as MaskEditor
+from .masks import correcting_masks as correcting_masks
+from .masks import start_masks as start_masks
 from .session import Session as Session
 from .session import correcting as correcting
 from .shapes import delete as delete

@@ -1,4 +1,4 @@
-"""The edits of label voxels. They know nothing of lineages, so they serve for any masks."""
+"""The edits of label voxels. They know nothing of lineages."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from morula.correct import growing, shapes, splitting
 from morula.correct.history import LabelHistory
+from morula.correct.numbers import whole
 from morula.correct.regions import brushed, enclosed, region_around, within
 from morula.correct.shapes import Point, Voxels
 from morula.errors import MorulaError
@@ -27,12 +28,14 @@ class LabelEditor(LabelHistory):
 
     def delete(self, t: int, label: int) -> None:
         """Remove a nucleus from all its slices."""
+        t, label = whole(t), whole(label)
         region = self.box(t, label)
         after = shapes.delete(self._read(t, region), label)
         self._change("delete", f"Deleted nucleus {label} of frame {t}", t, label, region, after)
 
     def merge(self, t: int, label: int, other: int) -> None:
         """Make `other` a part of `label`."""
+        t, label, other = whole(t), whole(label), whole(other)
         if label == other:
             raise MorulaError(f"Nucleus {label} cannot be merged with itself. Choose the other piece.")
         self.box(t, label)
@@ -42,6 +45,7 @@ class LabelEditor(LabelHistory):
 
     def split(self, t: int, label: int, clicks: tuple[Point, Point] | None = None) -> int:
         """Split a label in two, and return the new label: the smaller part, or the part at the second click."""
+        t, label = whole(t), whole(label)
         own = self.box(t, label)
         margin = SPLIT_MARGIN_UM / np.array(self.voxel_size)
         region = region_around(
@@ -57,6 +61,7 @@ class LabelEditor(LabelHistory):
 
     def add(self, t: int, click: Point) -> int:
         """Grow a missed nucleus from the image, and return its label."""
+        t = whole(t)
         if not ((np.round(click) >= 0) & (np.round(click) < self.labels(t).shape)).all():
             raise MorulaError(f"That place is outside frame {t}. Click inside the image.")
         radius = self.typical_radius(t)
@@ -70,6 +75,7 @@ class LabelEditor(LabelHistory):
 
     def paint(self, t: int, z: int, path: ArrayLike, radius: float, label: int | None = None) -> int:
         """Brush the background along a path of (y, x) into a nucleus, or into a new one. Return its label."""
+        t, z = whole(t), whole(z)
         label = self._given(t, label)
         region, mask = brushed(self.labels(t).shape, z, path, radius)
         after = shapes.paint(self._read(t, region), mask, label)
@@ -78,6 +84,7 @@ class LabelEditor(LabelHistory):
 
     def erase(self, t: int, z: int, path: ArrayLike, radius: float, label: int) -> None:
         """Rub out one nucleus along a path of (y, x)."""
+        t, z, label = whole(t), whole(z), whole(label)
         region, mask = brushed(self.labels(t).shape, z, path, radius)
         if label < 1 or label not in self._read(t, region)[0][mask]:
             raise MorulaError(f"Nucleus {label} of frame {t} is not under the eraser. Check its label and the slice.")
@@ -86,6 +93,7 @@ class LabelEditor(LabelHistory):
 
     def outline(self, t: int, z: int, path: ArrayLike, label: int | None = None) -> int:
         """Make a closed path of (y, x) the outline of a nucleus on one slice, or of a new one. Return its label."""
+        t, z = whole(t), whole(z)
         label, shape = self._given(t, label), self.labels(t).shape
         box, inside = enclosed(shape, z, path)
         region, mask = (box[0], slice(0, shape[1]), slice(0, shape[2])), np.zeros(shape[1:], bool)
@@ -96,6 +104,7 @@ class LabelEditor(LabelHistory):
 
     def interpolate(self, t: int, label: int) -> None:
         """Fill the slices between those on which a nucleus is drawn."""
+        t, label = whole(t), whole(label)
         region = self.box(t, label)
         after = shapes.interpolate(self._read(t, region), label)
         self._change("interpolate", f"Interpolated nucleus {label} of frame {t}", t, label, region, after)
@@ -108,7 +117,7 @@ class LabelEditor(LabelHistory):
         """
         from morula.correct.rois import imported_changes
 
-        changes = imported_changes(self, Path(source), t, z)
+        changes = imported_changes(self, Path(source), t and whole(t), z and whole(z))
         frames = sorted({change.t for change in changes})
         where = f"frame {frames[0]}" if len(frames) == 1 else f"{len(frames)} frames"
         nucleus = (changes[0].t, changes[0].new or changes[0].old) if changes else None
@@ -169,7 +178,7 @@ class LabelEditor(LabelHistory):
     def _given(self, t: int, label: int | None) -> int:
         if label and not 0 < label <= MAX_LABEL:
             raise MorulaError(f"There can be no label {label}. Use labels from 1 to {MAX_LABEL:,}.")
-        return label or self.unused_label(t)
+        return whole(label) if label else self.unused_label(t)
 
     def _read(self, t: int, region: Region) -> Voxels:
         return self.labels(t).read(region).astype(np.uint32)

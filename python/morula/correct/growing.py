@@ -7,6 +7,7 @@ from scipy import ndimage
 from morula.correct.shapes import Mask, Point, Voxels, paint
 from morula.errors import MorulaError
 from morula.images import VoxelSize
+from morula.segment.resampling import binned, interpolated
 
 REACH = 3.0
 """How far from the click a nucleus is looked for, in radii of a typical nucleus. So are the lengths below."""
@@ -38,15 +39,16 @@ def grow(labels: Voxels, image: Voxels, click: Point, new: int, voxel_size: Voxe
     if taken := labels[tuple(np.round(click).astype(int))]:
         raise MorulaError(f"Nucleus {taken} is there already. Split it, or click outside the outlines.")
     bins = np.clip(np.round(WORKING_STEP * radius_um / np.array(voxel_size)), 1, image.shape).astype(int)
+    block = int(bins[0]), int(bins[1]), int(bins[2])
     step = bins * np.array(voxel_size) / radius_um
-    free = _binned(labels == 0, bins) > 0.5
+    free = binned((labels == 0).astype(np.float32), block) > 0.5
     places = np.moveaxis(np.indices(free.shape), 0, -1)
     distance = np.linalg.norm((places + 0.5 - np.add(click, 0.5) / bins) * step, axis=-1)
     near = free & (distance <= CLICK_REACH)
     nothing = MorulaError("No nucleus stands out there. Click nearer to its middle, or draw it with the outline tool.")
     if not near.any():
         raise nothing
-    smooth, dark, bright = _blur(_binned(image, bins), step, free, near)
+    smooth, dark, bright = _blur(binned(image.astype(np.float32), block), step, free, near)
     if bright <= dark:
         raise nothing
 
@@ -58,7 +60,14 @@ def grow(labels: Voxels, image: Voxels, click: Point, new: int, voxel_size: Voxe
         shell = free & (away > SURROUNDINGS[0]) & (away <= SURROUNDINGS[1])
         bright, dark = float(np.median(smooth[body])), float(np.median(smooth[shell])) if shell.any() else dark
     rounded = ndimage.gaussian_filter(body.astype(np.float32), (bins > 1) * 1.0)
-    return paint(labels, _unbinned(rounded, bins, labels.shape) > 0.5, new)
+    for axis, size in enumerate(labels.shape):
+        rounded = interpolated(rounded, axis, (np.arange(size) + 0.5) / bins[axis] - 0.5)
+    return paint(labels, rounded > 0.5, new)
+
+
+def warm_up() -> None:
+    """Load the compiled loop now, so that the first click need not wait for it."""
+    binned(np.zeros((2, 2, 2), np.float32), (2, 2, 2))
 
 
 def _blur(image: Floats, step: NDArray[np.float64], free: Mask, near: Mask) -> tuple[Floats, float, float]:
@@ -90,17 +99,3 @@ def _body(bright: Mask, free: Mask, distance: NDArray[np.float64], step: NDArray
     if not objects.any():
         return np.zeros_like(solid)
     return np.asarray(objects == objects[objects > 0][distance[objects > 0].argmin()])
-
-
-def _binned(voxels: Voxels, bins: NDArray[np.int64]) -> Floats:
-    padded = np.pad(voxels, [(0, -size % count) for size, count in zip(voxels.shape, bins, strict=True)], "edge")
-    blocks = padded.reshape([n for size, count in zip(padded.shape, bins, strict=True) for n in (size // count, count)])
-    return np.asarray(blocks.mean(axis=(1, 3, 5), dtype=np.float32))
-
-
-def _unbinned(voxels: Floats, bins: NDArray[np.int64], shape: tuple[int, ...]) -> Floats:
-    for axis, (count, size) in enumerate(zip(bins, shape, strict=True)):
-        at = np.clip((np.arange(size) + 0.5) / count - 0.5, 0, voxels.shape[axis] - 1)
-        share = np.expand_dims(at % 1, [other for other in range(3) if other != axis]).astype(np.float32)
-        voxels = voxels.take(at.astype(int), axis) * (1 - share) + voxels.take(np.ceil(at).astype(int), axis) * share
-    return voxels

@@ -45,7 +45,7 @@ class LabelHistory:
         """The current labels of a frame."""
         if self.voxel_size and t not in self.frames:
             raise MorulaError(f"There is no frame {t}. The frames are {self.frames[0]} to {self.frames[-1]}.")
-        return self.recent.labels(t)
+        return self.recent.labels(int(t))
 
     def undo(self) -> Correction:
         """Take back the last edit that is in force, and return it."""

@@ -11,6 +11,7 @@ from morula.images import Labels
 from morula.lineage import KEY
 from morula.measure.geometry import describe_nuclei
 from morula.pipeline.detections import detections, remember_geometry, whole_labels
+from morula.progress import Progress
 from morula.results import Results
 from morula.results.corrections import Change
 
@@ -21,10 +22,10 @@ SLAB_SLICES = 8
 class NucleusTable:
     """Decoding a whole embryo can take seconds, so `current` reads only the image under the nuclei that changed."""
 
-    def __init__(self, results: Results, recent: RecentFrames) -> None:
+    def __init__(self, results: Results, recent: RecentFrames, progress: Progress) -> None:
         self._results, self._recent = results, recent
         self._digests = {t: results.labels.digest(t) for t in results.manifest.frames}
-        self._table = detections(results)
+        self._table = detections(results, progress)
         self._changed: defaultdict[int, set[int]] = defaultdict(set)
         self._unsaved: set[int] = set()
 

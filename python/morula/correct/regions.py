@@ -37,7 +37,7 @@ def enclosed(shape: Shape, z: int, path: ArrayLike) -> tuple[Region, Mask]:
     """A region of one slice, and the pixels in it that a closed path of (y, x) goes round."""
     (y, x), mask = fill([_checked(shape, z, path)[:, ::-1] + 0.5], shape[1:])
     if not mask.any():
-        raise MorulaError("That outline encloses nothing. Drag all the way round the nucleus.")
+        raise MorulaError("That outline encloses nothing. Drag all the way round.")
     return (slice(z, z + 1), slice(y, y + mask.shape[0]), slice(x, x + mask.shape[1])), mask
 
 

@@ -13,6 +13,7 @@ import pandas as pd
 from morula.correct.editor import LabelEditor
 from morula.correct.following import nucleus_at, row_of
 from morula.correct.nuclei import NucleusTable
+from morula.correct.numbers import whole
 from morula.errors import MorulaError
 from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin, Status
 from morula.pipeline.measure import update_measurements
@@ -46,8 +47,8 @@ class Session(LabelEditor):
         voxel_size = None if manifest.table else manifest.voxel_size_um
         super().__init__(results.labels, results.corrections, manifest.frames, voxel_size, results.reachable_images())
         self.results = results
-        self._tracker = resume_tracker(results, progress)
-        self._nuclei = NucleusTable(results, self.recent)
+        self._nuclei = NucleusTable(results, self.recent, progress)
+        self._tracker = resume_tracker(results, self._nuclei.current(), progress)
         self._trackers = {self._last_edit(): self._tracker}
         """As they were after recent edits, so that undoing one gives back the very same lineage."""
         self._trackers_lock = Lock()
@@ -142,7 +143,7 @@ class Session(LabelEditor):
 
     def _pin(self, action: str, text: str, nucleus: Nucleus, pins: Sequence[Pin]) -> None:
         self._catch_up()
-        pins = [Pin(pin.kind, tuple((int(t), int(label)) for t, label in pin.nuclei)) for pin in pins]
+        pins = [Pin(pin.kind, tuple((whole(t), whole(label)) for t, label in pin.nuclei)) for pin in pins]
         for pin in pins:
             check_pin(pin, self.lineage.nuclei)
             for named in pin.nuclei:
@@ -191,4 +192,4 @@ class Session(LabelEditor):
 
 
 def _name(nucleus: Nucleus) -> str:
-    return f"nucleus {nucleus[1]} of frame {nucleus[0]}"
+    return f"nucleus {whole(nucleus[1])} of frame {whole(nucleus[0])}"

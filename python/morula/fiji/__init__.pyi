@@ -10,3 +10,4 @@ from .exchange import to_imagej as to_imagej
 from .gateway import start as start
 from .installation import install as install
 from .macros import run_macro as run_macro
+from .window import label_stages as label_stages

@@ -11,8 +11,8 @@ from morula.fiji.gateway import start_imagej
 from morula.fiji.macros import read_macro, run_macro
 from morula.images import VoxelSize
 from morula.images.naming import shared_folder
-from morula.pipeline.many import run_many
-from morula.pipeline.run import run
+from morula.pipeline.many import run_embryos
+from morula.pipeline.settings import POOLED, RunSettings, read_settings
 from morula.progress import Progress, silent
 from morula.tables import write_table
 
@@ -53,17 +53,21 @@ def run_batch(
     output = Path(output)
     read_macro(macro)  # A wrong macro or Fiji should stop the batch now, not after hours of segmenting.
     start_imagej(fiji, download=download)
-    many = run_many(sources[0], output, progress=progress) if has_settings else None
-    named = dict.fromkeys(many.finished) if many else _named(sources)
-    tables, failed = {}, dict(many.failed) if many else {}
-    for name, movie in named.items():
+    if has_settings:
+        embryos = read_settings(sources[0])
+    else:
+        options = {"voxel_size": voxel_size, "interval": interval}
+        embryos = {
+            name: RunSettings.model_construct(None, movie=movie, **options) for name, movie in _named(sources).items()
+        }
+    many = run_embryos(embryos, output, None, None, progress)
+    tables, failed = {}, dict(many.failed)
+    for name in many.finished:
 
         def show(task: str, done: int, total: int, name: str = name) -> None:
             progress(f"{name}: {task}", done, total)
 
         try:
-            if movie:
-                run(movie, output / name, voxel_size=voxel_size, interval=interval, progress=show)
             tables[name] = run_macro(output / name, macro, fiji=fiji, progress=show)
         except MorulaError as error:
             failed[name] = str(error)
@@ -82,6 +86,6 @@ def _named(movies: list[Path]) -> dict[str, Path]:
         [place.name for place in places],
         ["_".join(place.relative_to(shared_folder(places)).parts) for place in places],
     ):
-        if len({name.casefold() for name in names}) == len(paths):
+        if len({name.casefold() for name in names} - {POOLED}) == len(paths):
             return dict(zip(names, paths, strict=True))
     raise MorulaError("Two of the movies would share a results folder. Name them in a settings file.")

@@ -8,6 +8,7 @@ from typing import Any
 import morula
 from morula.errors import MorulaError
 from morula.fiji.child import Message, serve
+from morula.fiji.workflows import JOBS
 from morula.progress import Progress
 
 Fields = dict[str, Any]
@@ -35,6 +36,7 @@ def answer(request: Message, progress: Progress) -> Message:
         "report": _report,
         "export": _export,
         "compare": _compare,
+        **JOBS,
     }
     try:
         reply = jobs[request.fields["do"]](request.fields, progress)

@@ -5,12 +5,39 @@ import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from morula.errors import MorulaError
 from morula.fiji.gateway import start_imagej
 from morula.fiji.java import java_class
 
+if TYPE_CHECKING:
+    from morula.stage.stages import StagesGiven
+
 POLL_S = 0.2
+
+
+def label_stages(
+    crops: str | Path,
+    annotations: str | Path | None = None,
+    *,
+    stages: "StagesGiven | None" = None,
+    fiji: str | Path | None = None,
+) -> None:
+    """Label the stages of cropped embryos by key frames, and return when the user quits Fiji.
+
+    Every key is saved at once in `annotations`, by default `annotations.csv` among the crops.
+    """
+    from morula.correct.stages import StageLabels
+    from morula.stage.stages import write_stages
+
+    # Wrong input is refused before Java takes its seconds to start.
+    labels = StageLabels(Path(crops), None if annotations is None else Path(annotations), stages)
+    with TemporaryDirectory() as folder:
+        write_stages(table := Path(folder) / "stages.csv", labels.stages)
+        options = {"crops": labels.crops.resolve(), "annotations": labels.path.resolve(), "stages": table}
+        show("Label Stages...", options, fiji=fiji)
 
 
 def show(command: str, options: Mapping[str, str | Path], *, fiji: str | Path | None = None) -> None:

@@ -1,5 +1,6 @@
 """`morula run SETTINGS.toml`: many embryos, and their pooled analysis."""
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ import pandas as pd
 from morula.errors import MorulaError
 from morula.pipeline.analyse import analyse_embryos
 from morula.pipeline.run import run_stages
-from morula.pipeline.settings import POOLED, read_settings
+from morula.pipeline.settings import POOLED, RunSettings, read_settings
 from morula.pipeline.summary import Summary
 from morula.pipeline.workers import Cluster, start_workers
 from morula.progress import Progress, silent
@@ -43,9 +44,19 @@ def run_many(
 
     `output/summary.csv` gets a row for each, and `output/pooled` their analysis.
     """
-    embryos, output = read_settings(Path(settings)), Path(output)
+    return run_embryos(read_settings(Path(settings)), Path(output), workers, scheduler, progress)
+
+
+def run_embryos(
+    embryos: Mapping[str, RunSettings],
+    output: Path,
+    workers: int | None,
+    scheduler: str | Cluster | None,
+    progress: Progress,
+) -> ManySummary:
+    """`run_many`, with the settings at hand."""
     if is_results(output):
-        raise MorulaError(f"{output} is one embryo's results folder. Choose another for the embryos of {settings}.")
+        raise MorulaError(f"{output} is one embryo's results folder. Choose another for several embryos.")
     finished: dict[str, Summary] = {}
     failed: dict[str, str] = {}
 

@@ -11,8 +11,8 @@ from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.lineage import PARENT, Pin
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
+from morula.pipeline.importing import import_labels
 from morula.pipeline.inputs import attach_images, set_interval
-from morula.pipeline.labelling import import_labels
 from morula.pipeline.positions import import_positions
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.workers import start_workers
@@ -70,8 +70,11 @@ def update_tracking(
     results: Results, progress: Progress = silent, *, method: Method | None = None, embryo: int | None = None
 ) -> None:
     """Bring the track stage up to date with the labels and the corrections. Options not given stay as they were."""
-    settings = _settings(results, method=method, embryo=embryo)
-    nuclei, pins = detections(results, progress), results.corrections.pins()
+    _track_if_stale(results, detections(results, progress), _settings(results, method=method, embryo=embryo), progress)
+
+
+def _track_if_stale(results: Results, nuclei: pd.DataFrame, settings: Settings, progress: Progress) -> None:
+    pins = results.corrections.pins()
     if results.is_current("track", _key(nuclei, pins, settings), NUCLEI, TRANSFORMS, REVIEW):
         return
     progress("Tracking", 0, 1)
@@ -79,14 +82,17 @@ def update_tracking(
     progress("Tracking", 1, 1)
 
 
-def resume_tracker(results: Results, progress: Progress = silent) -> Tracker:
-    """A tracker that follows edits from the lineage in the folder, which is first brought up to date."""
-    update_tracking(results, progress)
+def resume_tracker(results: Results, nuclei: pd.DataFrame, progress: Progress = silent) -> Tracker:
+    """A tracker that follows edits from the lineage in the folder, which is first brought up to date.
+
+    `nuclei` are the folder's `detections`.
+    """
     settings = _settings(results)
+    _track_if_stale(results, nuclei, settings, progress)
     if settings["method"] == "paper":
         raise MorulaError(f"{results.path} holds the paper's baseline. Run `morula track --method global` on it first.")
     tracking = Tracking(results.lineage(), results.transforms(), results.review(), tuple(results.stage("track").notes))
-    return Tracker(detections(results), tracking, pins=results.corrections.pins(), embryo=settings["embryo"])
+    return Tracker(nuclei, tracking, pins=results.corrections.pins(), embryo=settings["embryo"])
 
 
 def store_tracking(

@@ -89,9 +89,9 @@ class History:
 class CorrectionLog:
     """The edits of one results folder."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, labels: str = "labels") -> None:
         self.path = path
-        self._labels = path.parent / "labels"
+        self._labels = path.parent / labels
         self._history = History()
         self._size = 0
         """Of the file when it was last read or written."""
@@ -129,6 +129,10 @@ class CorrectionLog:
         finally:
             self.settle()
         return line
+
+    def is_waiting(self, name: str) -> bool:
+        """Whether the last line's version of this label file has not got its name yet."""
+        return (self._labels / f".edit-{self.history().last_number}-{name}").exists()
 
     def settle(self) -> None:
         """Finish, or drop, an edit that was interrupted. Only the folder's one writer may call this."""

@@ -7,7 +7,7 @@ import morula
 from morula.fiji.child import Message
 from morula.fiji.corrector.commands import COMMANDS
 from morula.fiji.corrector.contrast import choose_contrast
-from morula.fiji.corrector.masks import MaskControls
+from morula.fiji.corrector.labels import LabelControls
 from morula.fiji.corrector.service import Service
 from morula.progress import silent
 from tests.correct.test_editor import editor_of, write_masks
@@ -61,11 +61,11 @@ def test_doubts_are_walked_fixed_and_accepted_and_the_tables_follow(user, flawed
     assert user.press("previous_doubt")["doubt"]["name"] == names[-2]
     assert user.press("accept", doubt=names[0])["refused"]
     for fix in ("merge", "split", "add"):
-        shown = (user.press("next_doubt")["doubt"] for _ in range(20))
-        doubt = next(doubt for doubt in shown if (doubt["fix"] or "").startswith(fix))
+        shown = (user.press("next_doubt") for _ in range(20))
+        doubt = next(state["doubt"] for state in shown if state["advice"].startswith(f"F: {fix}"))
         state = user.press("apply", doubt=doubt["name"])
         assert state["go"]["label"]
-    assert state["edits"] == 3
+    assert state["tally"].endswith(" 3 edits saved")
     assert not flawed.wrong_links(user.service.session.lineage)
     wait_for(lambda: morula.open_results(flawed.results).stage("measure").key, "the tables")
     assert not flawed.wrong_links(morula.open_results(flawed.results).lineage())
@@ -94,13 +94,13 @@ def test_a_link_takes_its_second_nucleus_from_the_tree_and_survives_a_stray_clic
     user.press("link")
     assert user.send("click", t=flawed.mother[0], point=(0, 0, 0), travel=False)["refused"]
     state = user.send("pick", track=int(user.tracks[flawed.mother]), t=flawed.mother[0])
-    assert (state["edits"], state["waiting"]) == (1, None)
+    assert state["tally"].endswith(" 1 edit saved") and state["waiting"] is None
     assert user.service.session.log.pins()[0].nuclei == (flawed.mother, flawed.daughters[0])
 
 
 def test_masks_without_a_lineage_and_which_nucleus_a_stroke_is_for(tmp_path):
     editor = editor_of(write_masks(tmp_path))
-    controls = MaskControls(editor)
+    controls = LabelControls(editor)
     assert "link" not in [command.name for command in controls.commands]
 
     def drawn(tool, z, *path):

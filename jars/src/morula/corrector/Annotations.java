@@ -34,13 +34,14 @@ final class Annotations {
             drawMark(g, new Spot(mark), picture);
         }
         g.setFont(Look.BOLD);
-        String slice = "   Slice " + (picture.low[Z] + 1) + " of " + bench.frames.shape[Z];
+        String slice = bench.frames.isFlat() ? "   " + bench.window.timeline.nameAt(bench.frames.indexOf(picture.t))
+                : "   Slice " + (picture.low[Z] + 1) + " of " + bench.frames.shape[Z];
         String smoothed = bench.view.isBlurred() ? "   Smoothed" : "";
         Look.caption(g, bench.frames.title(picture.t) + slice + smoothed, Look.TEXT, MARGIN, 2 * MARGIN);
         double pixelsPerMicron = view.getMagnification() / bench.frames.voxelSize[X];
         int power = (int) Math.floor(Math.log10(view.getWidth() / 4.0 / pixelsPerMicron));
         BigDecimal microns = BigDecimal.ONE.scaleByPowerOfTen(power);
-        Look.caption(g, microns.toPlainString() + " µm", Look.TEXT, MARGIN, view.getHeight() - 18);
+        Look.caption(g, microns.toPlainString() + " " + bench.frames.unit, Look.TEXT, MARGIN, view.getHeight() - 18);
         g.fillRect(MARGIN, view.getHeight() - 13, (int) Math.round(microns.doubleValue() * pixelsPerMicron), 3);
     }
 

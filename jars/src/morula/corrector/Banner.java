@@ -4,7 +4,7 @@ import java.awt.Color;
 import java.awt.Graphics2D;
 import morula.python.Message;
 
-/** Above the image: the doubt under review, the selected nucleus, and what was just done or is to be done. */
+/** Above the image: what is under review, what is selected, and what was just done or is to be done. */
 @SuppressWarnings("serial")
 public final class Banner extends Pane {
     private static final int MARGIN = 10;
@@ -25,25 +25,18 @@ public final class Banner extends Pane {
     @Override
     void draw(Graphics2D g) {
         Message state = bench.state;
-        int doubts = state.integer("doubts");
-        String tally = count(doubts, "doubt") + " left  ·  " + count(state.integer("edits"), "edit") + " saved";
+        String tally = state.text("tally");
         String status = bench.isBusy() ? "Working..." : tally;
         g.setColor(Look.FAINT);
         int width = g.getFontMetrics().stringWidth(tally);
         g.drawString(status, getWidth() - MARGIN - width, 4 * LINE - 4);
-        String[] lines = {doubts > 0 ? "Press N to go to the next doubt." : "No doubts are left.", "", "", ""};
-        if (state.has("doubt")) {
-            Message doubt = state.message("doubt");
-            lines[0] = doubt.text("reason");
-            lines[1] = (doubt.has("fix") ? "F: " + doubt.text("fix") + "     " : "") + "R: right as it is     N: skip";
-        }
+        String[] lines = {state.text("headline"), state.text("advice"), "", state.text("about")};
         boolean lent = bench.window != null && bench.window.image.mouse.lent;
         String prompt = lent ? "The mouse works ImageJ's tools. Esc ends this."
                 : state.text("prompt").isEmpty() ? "" : state.text("prompt") + "  Esc ends this.";
         lines[2] = bench.refused || prompt.isEmpty() ? bench.message : prompt;
-        lines[3] = state.has("about") ? state.text("about") : "Click a nucleus to select it.";
         Color third = bench.refused ? Look.REFUSED : prompt.isEmpty() ? Look.TEXT : Look.ACCENT;
-        line(g, 0, lines[0], state.has("doubt") ? Look.DOUBT : Look.FAINT, 0);
+        line(g, 0, lines[0], state.has("doubt") ? Look.DOUBT : bench.frames.isFlat() ? Look.TEXT : Look.FAINT, 0);
         line(g, 1, lines[1], Look.DOUBT, 0);
         line(g, 2, lines[2], third, 0);
         line(g, 3, lines[3], Look.FAINT, width + MARGIN);
@@ -57,9 +50,5 @@ public final class Banner extends Pane {
         g.setFont(g.getFont().deriveFont(Math.max(LEAST_FONT, (int) (g.getFont().getSize() * Math.min(share, 1)))));
         g.setColor(colour);
         g.drawString(text, MARGIN, (row + 1) * LINE - 4);
-    }
-
-    private static String count(int number, String noun) {
-        return number + " " + noun + (number == 1 ? "" : "s");
     }
 }

@@ -7,17 +7,17 @@ import morula.MorulaException;
 import morula.python.Message;
 import morula.python.Python;
 
-/** A corrector's two Python processes, each with the thread that waits for it. */
+/** A corrector's Python for edits and that for pictures, which may be the same, each with a thread that waits. */
 final class Children {
     final Python editor;
     final Errands editing = new Errands();
     final Errands reading = new Errands();
     private final Python pictures;
-    private final String results;
+    private final Runnable reopening;
     private boolean ended;
 
-    Children(String results, Python editor, Python pictures) {
-        this.results = results;
+    Children(Runnable reopening, Python editor, Python pictures) {
+        this.reopening = reopening;
         this.editor = editor;
         this.pictures = pictures;
     }
@@ -32,7 +32,9 @@ final class Children {
             return;
         }
         ended = true;
-        pictures.close();
+        if (pictures != editor) {
+            pictures.close();
+        }
         reading.finish();
         CompletableFuture<Void> closed = new CompletableFuture<>();
         Corrector.closing = closed;
@@ -64,7 +66,7 @@ final class Children {
             dialog.showDialog();
             try {
                 if (dialog.wasOKed()) {
-                    Corrector.open(results);
+                    reopening.run();
                 }
             } catch (MorulaException fault) {
                 Errors.show(fault.getMessage());

@@ -3,17 +3,21 @@ package morula.corrector;
 import ij.IJ;
 import ij.plugin.PlugIn;
 import java.awt.EventQueue;
+import java.awt.GraphicsEnvironment;
+import java.io.File;
 import java.lang.reflect.InvocationTargetException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import morula.MorulaException;
 import morula.python.Message;
 import morula.python.Python;
 
-/** Opens a results folder for correction. Java only draws and forwards: every edit is made in morula.correct. */
+/** Opens a lineage, masks or stages for correction. Java only draws and forwards: Python makes every edit. */
 public final class Corrector implements PlugIn {
     private static final int SECONDS_TO_SAVE = 20;
+    private static final String PACKAGE = "morula.fiji.corrector.";
 
     /** Done when the corrector that was closed last has let go of its folder. */
     static volatile CompletableFuture<Void> closing = CompletableFuture.completedFuture(null);
@@ -34,21 +38,43 @@ public final class Corrector implements PlugIn {
         open(results);
     }
 
-    /** Returns when the window shows. Not for the event thread. */
+    /** A lineage, or else masks. Returns when the window shows. Not for the event thread. */
     public static void open(String results) {
-        IJ.showStatus("Opening " + results + "...");
+        Message request = new Message().with("path", results);
+        if (new File(results, "morula.json").isFile()) {
+            open(request, "service", "pictures");
+        } else {
+            open(request, "masks", null);
+        }
+    }
+
+    /** The request holds the arguments of fiji/corrector/stages.py. */
+    public static void labelStages(Message request) {
+        open(request, "stages", null);
+    }
+
+    /** Edits of planes are so quick that their Python reads the pictures too: then `reader` is null. */
+    private static void open(Message request, String writer, String reader) {
+        if (GraphicsEnvironment.isHeadless()) {
+            throw new MorulaException("The corrector needs a screen. Without one, edit from Python: morula.correct.");
+        }
+        IJ.showStatus("Opening " + request.text("path") + "...");
         closing.join();
-        Python editor = new Python("morula.fiji.corrector.service");
-        Python pictures = null;
+        Python editor = new Python(PACKAGE + writer);
+        Python pictures = editor;
         boolean opened = false;
         try {
-            pictures = new Python("morula.fiji.corrector.pictures");
-            Frames frames = new Frames(pictures, pictures.call(new Message().with("do", "open").with("path", results)));
-            Message state = editor.call(new Message().with("do", "open").with("path", results), progress -> {
+            pictures = reader == null ? editor : new Python(PACKAGE + reader);
+            Message movie = reader == null ? null : pictures.call(request.with("do", "open"));
+            Message state = editor.call(request.with("do", "open"), progress -> {
                 IJ.showStatus(progress.text("task") + "...");
                 IJ.showProgress(progress.integer("done"), progress.integer("total"));
             });
-            Children children = new Children(results, editor, pictures);
+            if (state.has("log")) {
+                state.list("log").forEach(line -> IJ.log("Morula: " + line));
+            }
+            Frames frames = new Frames(pictures, movie == null ? state.message("movie") : movie);
+            Children children = new Children(() -> open(request, writer, reader), editor, pictures);
             EventQueue.invokeAndWait(() -> new Workbench(children, frames, state));
             opened = true;
         } catch (InterruptedException | InvocationTargetException error) {
@@ -58,9 +84,7 @@ public final class Corrector implements PlugIn {
             IJ.showProgress(1.0);
             if (!opened) {
                 editor.close();
-                if (pictures != null) {
-                    pictures.close();
-                }
+                pictures.close();
             }
         }
     }

@@ -35,8 +35,10 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
 
     final ImageView image;
     final Banner banner;
+    /** A lineage has the first two, and a stack of planes the third. The others are null. */
     final SideViews sides;
     final TreeView tree;
+    final Timeline timeline;
     private final KeyList keyList;
     private final Workbench bench;
     private final ScrollbarWithLabel slices;
@@ -48,12 +50,14 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
         this.image = image;
         int right = (int) (RIGHT_SHARE * bounds.width);
         banner = new Banner(bench);
-        sides = new SideViews(bench, right, Math.min(right, bounds.height * 2 / 5));
-        tree = new TreeView(bench, right);
+        boolean flat = bench.frames.isFlat();
+        sides = flat ? null : new SideViews(bench, right, Math.min(right, bounds.height * 2 / 5));
+        tree = flat ? null : new TreeView(bench, right);
+        timeline = flat ? new Timeline(bench) : null;
         keyList = new KeyList(bench);
         // Where only one axis is longer than 1, ImageJ gives it the slices' bar.
         slices = bench.frames.shape[Z] > 1 ? zSelector : null;
-        times = tSelector != null || slices != null ? tSelector : zSelector;
+        times = flat ? null : tSelector != null || slices != null ? tSelector : zSelector;
     }
 
     static CorrectorWindow open(Workbench bench) {
@@ -66,7 +70,14 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
     }
 
     void repaintAll() {
-        for (Component part : new Component[] {image, banner, sides, tree, keyList}) {
+        for (Component part : new Component[] {image, banner, keyList}) {
+            part.repaint();
+        }
+        repaintOverviews();
+    }
+
+    void repaintOverviews() {
+        for (Component part : timeline != null ? new Component[] {timeline} : new Component[] {sides, tree}) {
             part.repaint();
         }
     }
@@ -78,6 +89,9 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
         }
         if (times != null) {
             times.setValue(bench.view.index + 1);
+        }
+        if (timeline != null) {
+            timeline.repaint();
         }
     }
 
@@ -97,7 +111,7 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
             tree.wheel(event, event.getX(), event.getY());
         } else if (event.getSource() == image && (event.isControlDown() || event.isMetaDown())) {
             image.zoom(-steps, event.getX(), event.getY());
-        } else if (event.isShiftDown() || event.isAltDown()) {
+        } else if (event.isShiftDown() || event.isAltDown() || timeline != null) {
             bench.view.toFrame(bench.view.index + steps);
         } else if (steps != 0) {
             bench.view.toSlice(bench.view.z + steps);
@@ -131,7 +145,7 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
             EventQueue.invokeLater(() -> {
                 if (!bench.children.haveEnded()) {
                     bench.view.toImagePosition();
-                    sides.repaint();
+                    repaintOverviews();
                 }
             });
         }
@@ -184,14 +198,17 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
         }
         Panel middle = panel(new BorderLayout(0, 2));
         middle.add(image, BorderLayout.CENTER);
-        middle.add(bars, BorderLayout.SOUTH);
-        Panel right = panel(new BorderLayout());
-        right.add(sides, BorderLayout.NORTH);
-        right.add(tree, BorderLayout.CENTER);
+        middle.add(timeline != null ? timeline : bars, BorderLayout.SOUTH);
         Panel work = panel(new BorderLayout(2, 0));
         work.add(banner, BorderLayout.NORTH);
         work.add(middle, BorderLayout.CENTER);
-        work.add(right, BorderLayout.EAST);
+        if (timeline == null) {
+            Panel right = panel(new BorderLayout());
+            right.add(sides, BorderLayout.NORTH);
+            right.add(tree, BorderLayout.CENTER);
+            work.add(right, BorderLayout.EAST);
+            tree.addMouseWheelListener(this);
+        }
         add(keyList, BorderLayout.WEST);
         add(work, BorderLayout.CENTER);
         setMaximizedBounds(null);
@@ -204,7 +221,6 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
             }
         });
         image.addMouseWheelListener(this);
-        tree.addMouseWheelListener(this);
         KeyboardFocusManager.getCurrentKeyboardFocusManager().addKeyEventDispatcher(bench.keys);
         ImagePlus.addImageListener(this);
         Executer.addCommandListener(this);

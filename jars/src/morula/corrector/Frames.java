@@ -11,7 +11,7 @@ import morula.python.Message;
 import morula.python.Python;
 
 /**
- * The movie as a virtual hyperstack, read by Python (fiji/corrector/pictures.py).
+ * The movie as a virtual hyperstack, read by Python (fiji/corrector/pictures.py or planes.py).
  *
  * <p>The event thread never waits for a slice: it gets the part that is on show. ImageJ's own commands, which run on
  * other threads, get whole slices.
@@ -28,6 +28,10 @@ final class Frames extends VirtualStack {
     final double[] voxelSize;
     /** Minutes from one frame number to the next; 0 where that is unknown. */
     final double interval;
+    /** What a plane is called, where this is a stack of planes with no lineage; else null. */
+    final String plane;
+    /** Of the voxel size: micrometres, or pixels where the files do not say. */
+    final String unit;
     private final Python python;
     private final int bits;
     private volatile Picture onShow;
@@ -38,7 +42,9 @@ final class Frames extends VirtualStack {
         name = movie.text("name");
         numbers = movie.integers("frames");
         shape = movie.integers("shape");
-        voxelSize = movie.numbers("voxel_size");
+        plane = movie.text("plane");
+        unit = movie.has("voxel_size") ? "µm" : "pixels";
+        voxelSize = movie.has("voxel_size") ? movie.numbers("voxel_size") : new double[] {1, 1, 1};
         interval = movie.has("interval") ? movie.number("interval") : 0;
         bits = movie.integer("bits");
         setBitDepth(bits);
@@ -49,13 +55,18 @@ final class Frames extends VirtualStack {
         image.setDimensions(1, shape[Z], numbers.length);
         image.setOpenAsHyperStack(true);
         Calibration calibration = image.getCalibration();
-        calibration.setUnit("micron");
+        calibration.setUnit(unit);
         calibration.pixelDepth = voxelSize[Z];
         calibration.pixelHeight = voxelSize[Y];
         calibration.pixelWidth = voxelSize[X];
         calibration.frameInterval = interval;
         calibration.setTimeUnit("min");
         return image;
+    }
+
+    /** Whether the window shows masks or stages on planes, and not nuclei with their lineage. */
+    boolean isFlat() {
+        return plane != null;
     }
 
     int indexOf(int t) {
@@ -65,7 +76,8 @@ final class Frames extends VirtualStack {
     /** The frame's number, and its time where that is known. */
     String title(int t) {
         long minutes = Math.round((t - numbers[0]) * interval);
-        return "Frame " + t + (interval > 0 ? String.format(" (%d h %02d)", minutes / 60, minutes % 60) : "");
+        String hours = interval > 0 ? String.format(" (%d h %02d)", minutes / 60, minutes % 60) : "";
+        return (isFlat() ? plane : "Frame") + " " + t + hours;
     }
 
     static Message request(int t, int z, Rectangle box) {
@@ -122,7 +134,7 @@ final class Frames extends VirtualStack {
 
     @Override
     public String getSliceLabel(int number) {
-        return "Frame " + numbers[(number - 1) / shape[Z]];
+        return (isFlat() ? plane : "Frame") + " " + numbers[(number - 1) / shape[Z]];
     }
 
     @Override

@@ -173,7 +173,8 @@ public final class ImageView extends ImageCanvas {
             return;
         }
         Spot spot = bench.selected != null && bench.selected.t == picture.t ? bench.selected : null;
-        bench.view.draw(g, picture, place(), spot == null ? 0 : spot.label, true);
+        int label = spot != null ? spot.label : bench.state.has("value") ? bench.state.integer("value") : 0;
+        bench.view.draw(g, picture, place(), label, true);
         annotations.draw(g, picture);
         mouse.draw(g);
         Roi roi = imp.getRoi();

@@ -10,6 +10,7 @@ import java.util.List;
 @SuppressWarnings("serial")
 public final class KeyList extends Pane {
     private static final int WIDTH_PIXELS = 204;
+    private static final int NAMES_WIDTH_PIXELS = 250;
     private static final int KEY_PIXELS = 62;
     private static final int MOST_LINE_PIXELS = 21;
 
@@ -18,7 +19,7 @@ public final class KeyList extends Pane {
     private int hovered = -1;
 
     KeyList(Workbench bench) {
-        super(bench, Look.PANEL, WIDTH_PIXELS, 0);
+        super(bench, Look.PANEL, bench.frames.isFlat() ? NAMES_WIDTH_PIXELS : WIDTH_PIXELS, 0);
         for (Keys.Row row : bench.keys.rows) {
             if (lines.isEmpty() || !lines.get(lines.size() - 1).group.equals(row.group)) {
                 lines.add(row);
@@ -66,10 +67,16 @@ public final class KeyList extends Pane {
                 g.drawLine(14 + g.getFontMetrics().stringWidth(row.group), baseline - 3, getWidth() - 8, baseline - 3);
                 continue;
             }
-            boolean active = row.name.equals(bench.waiting());
+            boolean active = row.name.equals(bench.waiting()) || row.name.equals(bench.state.text("chosen"));
             if (active || line == hovered) {
                 g.setColor(active ? Look.ACCENT : Look.RAISED);
                 g.fillRect(4, line * pitch(), getWidth() - 8, pitch());
+            }
+            if (row.colour != null) {
+                g.setColor(Look.WELL);
+                g.fillRect(11, baseline - 11, 26, 13);
+                g.setColor(row.colour);
+                g.fillRect(12, baseline - 10, 24, 11);
             }
             g.setFont(Look.BOLD);
             g.setColor(active ? Look.WELL : Look.ACCENT);

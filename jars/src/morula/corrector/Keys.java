@@ -1,6 +1,7 @@
 package morula.corrector;
 
 import ij.IJ;
+import java.awt.Color;
 import java.awt.Component;
 import java.awt.KeyEventDispatcher;
 import java.awt.event.KeyEvent;
@@ -21,8 +22,8 @@ final class Keys implements KeyEventDispatcher {
 
     static {
         int[] codes = {KeyEvent.VK_LEFT, KeyEvent.VK_RIGHT, KeyEvent.VK_UP, KeyEvent.VK_DOWN, KeyEvent.VK_DELETE,
-            KeyEvent.VK_BACK_SPACE, KeyEvent.VK_ESCAPE, KeyEvent.VK_TAB};
-        String[] names = {"←", "→", "↑", "↓", "Delete", "Backspace", "Esc", "Tab"};
+            KeyEvent.VK_BACK_SPACE, KeyEvent.VK_ESCAPE, KeyEvent.VK_TAB, KeyEvent.VK_SPACE, KeyEvent.VK_ENTER};
+        String[] names = {"←", "→", "↑", "↓", "Delete", "Backspace", "Esc", "Tab", "Space", "Enter"};
         for (int i = 0; i < codes.length; i++) {
             NAMES.put(codes[i], names[i]);
         }
@@ -37,32 +38,39 @@ final class Keys implements KeyEventDispatcher {
         for (Message command : commands) {
             String name = command.text("name");
             Runnable action = () -> bench.press(name);
-            command.list("keys").forEach(key -> actions.put((String) key, action));
+            command.list("keys").stream().filter(key -> !"".equals(key))
+                    .forEach(key -> actions.put((String) key, action));
             rows.add(new Row(command.text("group"), name, (String) command.list("keys").get(0), command.text("title"),
                     action));
+            rows.get(rows.size() - 1).colour = command.has("colour") ? new Color(command.integer("colour")) : null;
             if (name.equals("eraser")) {
                 pair(command.text("group"), "[", "]", "Brush size", step -> bench.window.image.mouse.resizeBrush(step));
             }
         }
         Viewpoint view = bench.view;
-        pair(VIEW, "←", "→", "Frame (Shift: 10)", step -> view.toFrame(view.index + step));
-        pair(VIEW, "↑", "↓", "Slice (or wheel)", step -> view.toSlice(view.z + step));
+        boolean flat = bench.frames.isFlat();
+        String axis = flat ? bench.frames.plane : "Frame";
+        pair(VIEW, "←", "→", axis + " (Shift: 10)", step -> view.toFrame(view.index + step));
+        if (flat) {
+            actions.put("↑", actions.get("←"));
+            actions.put("↓", actions.get("→"));
+            add(VIEW, "Space", "Play or stop", view::togglePlaying);
+        } else {
+            pair(VIEW, "↑", "↓", "Slice (or wheel)", step -> view.toSlice(view.z + step));
+        }
         pair(VIEW, "-", "+", "Zoom (drag pans)", step -> bench.window.image.zoom(step));
         actions.put("=", actions.get("+"));
         actions.put("Shift+←", () -> view.toFrame(view.index - LEAP));
         actions.put("Shift+→", () -> view.toFrame(view.index + LEAP));
-        add(VIEW, "W", "Whole embryo", bench::showEmbryo);
-        add(VIEW, "H", "Hide outlines", view::toggleOutlines);
+        add(VIEW, "W", flat ? "Whole image" : "Whole embryo", bench::showEmbryo);
+        if (bench.legend != null) {
+            add(VIEW, "H", "Hide outlines", view::toggleOutlines);
+        }
         add(VIEW, "G", "Smooth the noise", view::toggleBlur);
         add(VIEW, "V", "Auto contrast", view::autoContrast);
-        RoiExchange rois = new RoiExchange(bench);
-        add(IMAGEJ, "J", "Use ImageJ's tools", () -> {
-            bench.window.image.lendToImageJ(!bench.window.image.mouse.lent);
-            bench.window.repaintAll();
-        });
-        add(IMAGEJ, "T", "To ROI Manager", rois::toManager);
-        add(IMAGEJ, "Shift+T", "From ROI Manager", rois::fromManager);
-        add(IMAGEJ, "Shift+I", "Import ROI files...", rois::fromFiles);
+        if (!flat) {
+            addRoiCommands();
+        }
     }
 
     @Override
@@ -85,15 +93,27 @@ final class Keys implements KeyEventDispatcher {
         return true;
     }
 
-    /** Signs go by their character, so that they work on any keyboard. The Command key counts as Ctrl. */
+    /** Signs and digits go by their character, so that they work on any keyboard. The Command key counts as Ctrl. */
     private static String name(KeyEvent event) {
-        if ("[]+-=".indexOf(event.getKeyChar()) >= 0) {
+        if ("[]+-=0123456789".indexOf(event.getKeyChar()) >= 0) {
             return String.valueOf(event.getKeyChar());
         }
         int code = event.getKeyCode();
-        String key = code >= KeyEvent.VK_A && code <= KeyEvent.VK_Z ? String.valueOf((char) code) : NAMES.get(code);
+        boolean digit = code >= KeyEvent.VK_0 && code <= KeyEvent.VK_9;
+        String key = digit || code >= KeyEvent.VK_A && code <= KeyEvent.VK_Z ? String.valueOf((char) code) : NAMES.get(code);
         String held = (event.isControlDown() || event.isMetaDown() ? "Ctrl+" : "") + (event.isAltDown() ? "Alt+" : "");
         return key == null ? "" : held + (event.isShiftDown() ? "Shift+" : "") + key;
+    }
+
+    private void addRoiCommands() {
+        RoiExchange rois = new RoiExchange(bench);
+        add(IMAGEJ, "J", "Use ImageJ's tools", () -> {
+            bench.window.image.lendToImageJ(!bench.window.image.mouse.lent);
+            bench.window.repaintAll();
+        });
+        add(IMAGEJ, "T", "To ROI Manager", rois::toManager);
+        add(IMAGEJ, "Shift+T", "From ROI Manager", rois::fromManager);
+        add(IMAGEJ, "Shift+I", "Import ROI files...", rois::fromFiles);
     }
 
     private void add(String group, String key, String title, Runnable action) {
@@ -114,6 +134,8 @@ final class Keys implements KeyEventDispatcher {
         final String key;
         final String title;
         final Runnable action;
+        /** Of the class or stage that it chooses; else null. */
+        Color colour;
 
         Row(String group, String name, String key, String title, Runnable action) {
             this.group = group;

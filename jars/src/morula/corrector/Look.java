@@ -9,7 +9,9 @@ import java.awt.Graphics2D;
 import java.awt.RenderingHints;
 import java.awt.geom.Ellipse2D;
 import java.awt.image.BufferedImage;
+import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.function.IntUnaryOperator;
 
 /** The window's colours and fonts, and painting without flicker. */
 final class Look {
@@ -25,6 +27,8 @@ final class Look {
     static final Font BOLD = PLAIN.deriveFont(Font.BOLD);
     static final Font SMALL = PLAIN.deriveFont(11f);
     static final Font LARGE = PLAIN.deriveFont(14f);
+    private static final int TICK_PIXELS = 45;
+    private static final int[] TICK_FRAMES = {1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000};
 
     private BufferedImage buffer;
 
@@ -54,6 +58,20 @@ final class Look {
         g.drawString(text, x - 1, y + 1);
         g.setColor(colour);
         g.drawString(text, x, y);
+    }
+
+    /** Writes round frame numbers along an axis, on which `x` places each frame's index. */
+    static void ticks(Graphics2D g, int[] numbers, double framePixels, IntUnaryOperator x, int baseline) {
+        g.setFont(SMALL);
+        g.setColor(FAINT);
+        int step = Arrays.stream(TICK_FRAMES).filter(n -> n * framePixels >= TICK_PIXELS).findFirst()
+                .orElse(Integer.MAX_VALUE);
+        for (int i = 0; i < numbers.length; i++) {
+            if (numbers[i] % step == 0) {
+                String number = String.valueOf(numbers[i]);
+                g.drawString(number, x.applyAsInt(i) - g.getFontMetrics().stringWidth(number) / 2, baseline);
+            }
+        }
     }
 
     static void ring(Graphics2D g, Color colour, double x, double y, double radius) {

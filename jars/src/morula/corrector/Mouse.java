@@ -12,15 +12,14 @@ import java.awt.event.MouseAdapter;
 import java.awt.event.MouseEvent;
 import java.awt.geom.Path2D;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 
 /** The mouse in the main view: a click, a stroke of the tool in hand, or a drag that moves the image. */
 final class Mouse extends MouseAdapter {
-    private static final List<String> TOOLS = Arrays.asList("brush", "eraser", "outline");
     /** A hand that moves less than this while the button is down has clicked. */
     private static final int SHAKE_PIXELS = 5;
     private static final double FIRST_RADIUS_UM = 1.2;
+    private static final double FIRST_RADIUS_PIXELS = 3;
     private static final double RADIUS_STEP = 1.3;
     private static final double LARGEST_RADIUS_PIXELS = 200;
     private static final Color PAINT = new Color(124, 196, 255, 130);
@@ -40,12 +39,13 @@ final class Mouse extends MouseAdapter {
     Mouse(Workbench bench, ImageView view) {
         this.bench = bench;
         this.view = view;
-        radius = Math.max(1, FIRST_RADIUS_UM / bench.frames.voxelSize[X]);
+        radius = bench.frames.isFlat() ? FIRST_RADIUS_PIXELS : Math.max(1, FIRST_RADIUS_UM / bench.frames.voxelSize[X]);
     }
 
     void resizeBrush(int steps) {
         radius = Math.max(0.5, Math.min(radius * Math.pow(RADIUS_STEP, steps), LARGEST_RADIUS_PIXELS));
-        bench.say(String.format("The brush is %.1f µm wide.", 2 * radius * bench.frames.voxelSize[X]), false);
+        double width = 2 * radius * bench.frames.voxelSize[X];
+        bench.say(String.format("The brush is %.1f %s wide.", width, bench.frames.unit), false);
         view.repaint();
     }
 
@@ -72,7 +72,7 @@ final class Mouse extends MouseAdapter {
         view.requestFocus();
         grabbed = event.getPoint();
         panning = event.getButton() != MouseEvent.BUTTON1;
-        if (!panning && !event.isShiftDown() && TOOLS.contains(bench.waiting()) && view.picture != null) {
+        if (!panning && !event.isShiftDown() && bench.state.flag("drawing") && view.picture != null) {
             drawnOn = view.picture;
             stroke = new ArrayList<>();
             mouseDragged(event);

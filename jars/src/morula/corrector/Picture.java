@@ -75,8 +75,9 @@ final class Picture {
     }
 
     /** Draws each outline just inside its nucleus, so that neighbours both show. What is not a cell is dashed. */
-    void drawOutlines(Graphics2D g, AffineTransform place, Tracks tracks, int selected, int second, boolean numbers) {
-        int thin = numbers ? 2 : 1;
+    void drawOutlines(Graphics2D g, AffineTransform place, Legend legend, int selected, int second, boolean main) {
+        int thin = main && legend.isNumbered() ? 2 : 1;
+        int bold = thin + (legend.isNumbered() ? 2 : 1);
         Map<Integer, Rectangle> extents = new HashMap<>();
         int[] xs = edges(box.x, box.width, place.getScaleX(), place.getTranslateX());
         int[] ys = edges(box.y, box.height, place.getScaleY(), place.getTranslateY());
@@ -87,24 +88,23 @@ final class Picture {
                     end++;
                 }
                 if (label != 0) {
-                    int track = tracks.of(t, label);
-                    Color colour = tracks.colour(track);
+                    Color colour = legend.colour(t, label);
                     Rectangle run = new Rectangle(xs[x], ys[y], xs[end] - xs[x], ys[y + 1] - ys[y]);
                     if (label == selected) {
                         g.setColor(new Color(colour.getRGB() & 0xFFFFFF | SELECTED_TINT << 24, true));
                         g.fillRect(run.x, run.y, run.width, run.height);
                     }
                     g.setColor(colour);
-                    int weight = label == selected || label == second ? thin + 2 : thin;
-                    drawRun(g, xs, ys, x, end, y, weight, !tracks.isCell(track));
+                    int weight = label == selected || label == second ? bold : thin;
+                    drawRun(g, xs, ys, x, end, y, weight, legend.isDashed(t, label));
                     extents.merge(label, run, Rectangle::union);
                 }
             }
         }
-        g.setFont(numbers ? Look.BOLD : Look.SMALL);
+        g.setFont(main ? Look.BOLD : Look.SMALL);
         extents.forEach((label, extent) -> {
-            if (numbers || label == selected || label == second) {
-                Look.caption(g, Integer.toUnsignedString(label), tracks.colour(tracks.of(t, label)),
+            if (legend.isNumbered() && (main || label == selected || label == second)) {
+                Look.caption(g, Integer.toUnsignedString(label), legend.colour(t, label),
                         extent.x + extent.width * 15 / 16 + 2, extent.y + extent.height / 16);
             }
         });

@@ -9,7 +9,7 @@ import java.util.Map;
 import morula.python.Message;
 
 /** The lineage as Python laid it out (fiji/corrector/tree.py). Each array has an entry for each track. */
-final class Tracks {
+final class Tracks implements Legend {
     static final int NONE = -1;
 
     final int[] first;
@@ -48,6 +48,21 @@ final class Tracks {
 
     boolean isCell(int track) {
         return track == NONE || cell[track] != 0;
+    }
+
+    @Override
+    public Color colour(int t, int label) {
+        return colour(of(t, label));
+    }
+
+    @Override
+    public boolean isDashed(int t, int label) {
+        return !isCell(of(t, label));
+    }
+
+    @Override
+    public boolean isNumbered() {
+        return true;
     }
 
     private static long key(int t, int label) {

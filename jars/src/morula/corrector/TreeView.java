@@ -14,10 +14,8 @@ public final class TreeView extends Pane {
     private static final double LEAST_ROW_PIXELS = 3;
     private static final double MOST_ROW_PIXELS = 26;
     private static final int CLICK_PIXELS = 14;
-    private static final int TICK_PIXELS = 45;
     private static final int WHEEL_PIXELS = 40;
     private static final double ZOOM_STEP = 1.3;
-    private static final int[] TICK_FRAMES = {1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 5000};
 
     private double zoom = 1;
     private double scrolledX;
@@ -122,14 +120,7 @@ public final class TreeView extends Pane {
         g.setFont(Look.SMALL);
         g.setColor(Look.FAINT);
         g.drawString("click to go there  ·  Ctrl+wheel zooms", 70, 15);
-        int step = Arrays.stream(TICK_FRAMES).filter(n -> n * framePixels() >= TICK_PIXELS).findFirst()
-                .orElse(Integer.MAX_VALUE);
-        for (int i = 0; i < bench.frames.numbers.length; i++) {
-            if (bench.frames.numbers[i] % step == 0) {
-                String number = String.valueOf(bench.frames.numbers[i]);
-                g.drawString(number, x(i) - g.getFontMetrics().stringWidth(number) / 2, getHeight() - 5);
-            }
-        }
+        Look.ticks(g, bench.frames.numbers, framePixels(), this::x, getHeight() - 5);
     }
 
     /** The selected nucleus's track, if it is one that is drawn. */

@@ -8,6 +8,7 @@ import ij.ImagePlus;
 import java.awt.Graphics2D;
 import java.awt.Rectangle;
 import java.awt.geom.AffineTransform;
+import javax.swing.Timer;
 import morula.python.Message;
 
 /** The frame and slice that the user wants to see, and how pictures are displayed. Event thread only. */
@@ -15,6 +16,7 @@ final class Viewpoint {
     static final int MAIN_RANK = 0;
     private static final int MARGIN_PIXELS = 16;
     private static final double LEAST_BLUR = 0.8;
+    private static final int PLAYED_MILLISECONDS = 100;
 
     final ImagePlus image;
     /** The frame's place in the hyperstack, and the slice, both from 0. The picture on show may lag behind them. */
@@ -29,6 +31,7 @@ final class Viewpoint {
     private int contrastFrame = -1;
     private double blur;
     private boolean blurChosen;
+    private final Timer player = new Timer(PLAYED_MILLISECONDS, tick -> play());
 
     Viewpoint(Workbench bench) {
         this.bench = bench;
@@ -52,7 +55,9 @@ final class Viewpoint {
             if (bench.selected == null || bench.isBusy()) {
                 fetch();
             }
-            bench.follow(t());
+            if (!frames.isFlat()) {
+                bench.follow(t());
+            }
         }
     }
 
@@ -69,9 +74,12 @@ final class Viewpoint {
     }
 
     void go(Spot spot) {
+        player.stop();
         index = frames.indexOf(spot.t);
         z = clamp((int) Math.round(spot.point[Z]), frames.shape[Z]);
-        bench.window.image.keepInView(spot.point[X], spot.point[Y]);
+        if (!frames.isFlat()) {
+            bench.window.image.keepInView(spot.point[X], spot.point[Y]);
+        }
         fetch();
     }
 
@@ -95,13 +103,21 @@ final class Viewpoint {
         bench.window.showPosition();
         bench.children.reading.wish(MAIN_RANK, () -> frames.read(request, X, Y), this::arrived, fault -> {
             bench.window.image.showNothing();
-            bench.failed(fault);
+            bench.unreadable(fault);
         });
     }
 
     void autoContrast() {
         contrast = new double[0];
         fetch();
+    }
+
+    void togglePlaying() {
+        if (player.isRunning()) {
+            player.stop();
+        } else {
+            player.start();
+        }
     }
 
     void toggleBlur() {
@@ -122,8 +138,8 @@ final class Viewpoint {
     /** Draws a picture with its outlines, one of which may be the selected nucleus's. */
     void draw(Graphics2D g, Picture picture, AffineTransform place, int selected, boolean main) {
         picture.drawImage(g, place, image.getProcessor(), blur, isBlurred() || !main);
-        if (outlines) {
-            picture.drawOutlines(g, place, bench.tracks, selected, bench.doubted(picture.t), main);
+        if (outlines && bench.legend != null) {
+            picture.drawOutlines(g, place, bench.legend, selected, bench.doubted(picture.t), main);
         }
     }
 
@@ -141,8 +157,17 @@ final class Viewpoint {
             range = new double[] {image.getDisplayRangeMin(), image.getDisplayRangeMax()};
         }
         bench.window.showPosition();
-        bench.window.sides.repaint();
-        bench.window.tree.repaint();
+        bench.window.repaintOverviews();
+    }
+
+    /** Goes on only from a plane that is on show, so that a slow disk skips none. */
+    private void play() {
+        Picture shown = bench.window.image.picture;
+        if (bench.children.haveEnded() || shown == null || index == frames.numbers.length - 1) {
+            player.stop();
+        } else if (shown.t == t()) {
+            toFrame(index + 1);
+        }
     }
 
     /** False once the user has set the range in ImageJ's Brightness/Contrast. */

@@ -1,7 +1,10 @@
 package morula.corrector;
 
 import java.awt.EventQueue;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.Consumer;
+import morula.Errors;
 import morula.MorulaException;
 import morula.python.Message;
 import morula.python.Python;
@@ -17,9 +20,12 @@ final class Workbench {
     Message state;
     Spot selected;
     Tracks tracks;
+    /** Null where nothing is outlined. */
+    Legend legend;
     /** A line for the user, and whether it says that something was not done. */
     String message = "";
     boolean refused;
+    private final Set<String> toldFaults = new HashSet<>();
     private int unanswered;
     private volatile int steps;
 
@@ -44,8 +50,9 @@ final class Workbench {
 
     void press(String command) {
         window.image.lendToImageJ(false);
+        Message request = action("press").with("name", command);
         String doubt = state.has("doubt") ? state.message("doubt").text("name") : null;
-        send(action("press").with("name", command).with("doubt", doubt));
+        send(frames.isFlat() ? request.with("t", view.t()) : request.with("doubt", doubt));
     }
 
     /** With `travel`, the main view moves to the point if that selects it. */
@@ -107,6 +114,15 @@ final class Workbench {
         }
     }
 
+    /** A picture that Python could not read. Each cause gets one dialog, and leaves the other frames usable. */
+    void unreadable(MorulaException fault) {
+        failed(fault);
+        if (!(fault instanceof Python.Died) && !children.haveEnded() && toldFaults.add(fault.getMessage())) {
+            String text = frames.title(view.t()) + " cannot be shown. " + fault.getMessage();
+            new Thread(() -> Errors.show(text + "\nYou can go on with the others. Your edits are saved.")).start();
+        }
+    }
+
     /** Which nucleus of a frame, beside the selected one, the doubt is about; 0 for none. */
     int doubted(int t) {
         boolean named = state.has("doubt") && state.message("doubt").has("other");
@@ -128,8 +144,12 @@ final class Workbench {
             view.go(Spot.in(reply, "go"));
         }
         window.image.settle(refused);
-        window.sides.update(reply.has("tree"));
-        window.tree.follow();
+        if (frames.isFlat()) {
+            view.fetch();
+        } else {
+            window.sides.update(reply.has("tree"));
+            window.tree.follow();
+        }
         window.repaintAll();
     }
 
@@ -140,6 +160,9 @@ final class Workbench {
         refused = reply.flag("refused");
         if (reply.has("tree")) {
             tracks = new Tracks(reply.message("tree"), reply.payload());
+            legend = tracks;
+        } else if (reply.has("classes")) {
+            legend = new Classes(reply.integers("classes"));
         }
     }
 }

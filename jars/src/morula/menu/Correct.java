@@ -1,7 +1,5 @@
 package morula.menu;
 
-import java.awt.GraphicsEnvironment;
-import morula.MorulaException;
 import morula.corrector.Corrector;
 
 /** Plugins > Morula > Correct. */
@@ -9,11 +7,8 @@ public final class Correct extends Command {
     @Override
     protected void perform() {
         Form form = new Form("Correct");
-        Field results = form.results().under("Check the nuclei and their lineage, and repair them");
+        Field results = form.results().under("Check and repair nuclei and their lineage, or masks");
         form.fill();
-        if (GraphicsEnvironment.isHeadless()) {
-            throw new MorulaException("Correct needs a screen. Without one, edit from Python: morula.correcting.");
-        }
         Corrector.open(results.text());
     }
 }

@@ -7,7 +7,9 @@ import morula.MorulaException;
 
 /** One value that a command asks for. Its key names it in macros and in ImageJ's preferences. */
 public final class Field {
-    enum Kind { TEXT, FOLDER, FILE_OR_FOLDER, CHOICE, FLAG }
+    enum Kind { TEXT, NUMBER, FILE, FOLDER, FILE_OR_FOLDER, CHOICE, FLAG }
+
+    private static final String ENDING = "(?i)([/\\\\]+|\\.(tiff?|klb|nd2|zarr/?|nii(\\.gz)?|avi|mp4|mov))$";
 
     final Kind kind;
     final String key;
@@ -56,6 +58,14 @@ public final class Field {
         return this;
     }
 
+    /** A new input gets a new folder beside it, so that the results of the last one are not overwritten. */
+    public Field beside(Field input, String suffix) {
+        return following(input, path -> {
+            String stem = path.trim().replaceAll("^\"|\"$", "").replaceAll("[^/\\\\]*\\*.*", "");
+            return stem.isEmpty() ? "" : stem.replaceAll(ENDING, "") + suffix;
+        });
+    }
+
     /** Null if it was left empty. */
     public String text() {
         return value.isEmpty() ? null : value;
@@ -71,6 +81,13 @@ public final class Field {
             throw new MorulaException("\"" + value + "\" is not a number. Correct \"" + label + "\" (" + key + ").");
         }
         return value.isEmpty() ? null : Double.valueOf(value.replace(',', '.'));
+    }
+
+    Object content() {
+        if (kind == Kind.FLAG) {
+            return flag();
+        }
+        return kind == Kind.NUMBER ? number() : text();
     }
 
     /** Windows's "Copy as path" puts quotes around a path, and a terminal's users write ~ for their home. */

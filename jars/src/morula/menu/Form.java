@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import morula.Errors;
 import morula.MorulaException;
+import morula.python.Message;
 
 /**
  * What a command asks for. A person gets a dialog with the values of last time. A macro gets no dialog and none of
@@ -17,13 +18,21 @@ import morula.MorulaException;
  */
 public final class Form {
     private static final String PREFERENCES = "morula.";
+    private static final String RESULTS = "results";
 
-    private final String title;
+    final String title;
+    private final String workflow;
     private final Map<String, Field> fields = new LinkedHashMap<>();
     private final String options = Macro.getOptions();
 
     public Form(String title) {
+        this(title, "");
+    }
+
+    /** Forms of one workflow share their remembered values, so that each starts where the last one ended. */
+    public Form(String title, String workflow) {
         this.title = title;
+        this.workflow = workflow.isEmpty() ? "" : workflow + ".";
     }
 
     public Field text(String key, String label) {
@@ -38,9 +47,17 @@ public final class Form {
         return add(Field.Kind.FILE_OR_FOLDER, key, label);
     }
 
+    public Field file(String key, String label) {
+        return add(Field.Kind.FILE, key, label);
+    }
+
+    public Field number(String key, String label) {
+        return add(Field.Kind.NUMBER, key, label);
+    }
+
     /** Every command shares its value, so the next one starts at the embryo that the last one worked on. */
     public Field results() {
-        return folder("results", "Results folder").required();
+        return folder(RESULTS, "Results folder").required();
     }
 
     public Field flag(String key, String label) {
@@ -75,6 +92,14 @@ public final class Form {
         }
     }
 
+    /** Fills the form, and gives each value under its key; an empty one is null. */
+    public Message request(String job) {
+        fill();
+        Message request = new Message().with("do", job);
+        fields.forEach((key, field) -> request.with(key, field.content()));
+        return request;
+    }
+
     /** Writes a line into ImageJ's Log window, or prints it. */
     public static void log(String text) {
         IJ.log("Morula: " + text);
@@ -85,12 +110,16 @@ public final class Form {
         return fields.get(key);
     }
 
+    private String preference(String key) {
+        return PREFERENCES + (key.equals(RESULTS) ? "" : workflow) + key;
+    }
+
     private void ask() {
-        fields.forEach((key, field) -> field.value = Prefs.get(PREFERENCES + key, field.value));
+        fields.forEach((key, field) -> field.value = Prefs.get(preference(key), field.value));
         if (!new FormDialog(title, fields.values()).ask()) {
             throw Errors.stop();
         }
-        fields.forEach((key, field) -> Prefs.set(PREFERENCES + key, field.value));
+        fields.forEach((key, field) -> Prefs.set(preference(key), field.value));
     }
 
     private void record() {

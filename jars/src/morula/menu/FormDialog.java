@@ -64,7 +64,8 @@ final class FormDialog {
     }
 
     private void addText(Field field) {
-        int columns = field.kind == Field.Kind.TEXT ? TEXT_COLUMNS : PATH_COLUMNS / (field.besideLast ? 2 : 1);
+        boolean isPath = field.kind != Field.Kind.TEXT && field.kind != Field.Kind.NUMBER;
+        int columns = isPath ? PATH_COLUMNS / (field.besideLast ? 2 : 1) : TEXT_COLUMNS;
         // ImageJ's own field, which takes dropped files, is moved into a row that has room for more.
         dialog.addStringField(field.label, field.value, columns);
         TextField box = (TextField) last(dialog.getStringFields());
@@ -75,10 +76,10 @@ final class FormDialog {
             dialog.add(row, ((GridBagLayout) dialog.getLayout()).getConstraints(box));
         }
         row.add(box);
-        if (field.kind != Field.Kind.TEXT) {
+        if (isPath && field.kind != Field.Kind.FILE) {
             addButton("Folder...", box, () -> new DirectoryChooser(field.label).getDirectory());
         }
-        if (field.kind == Field.Kind.FILE_OR_FOLDER) {
+        if (isPath && field.kind != Field.Kind.FOLDER) {
             addButton("File...", box, () -> new OpenDialog(field.label).getPath());
         }
         if (!field.hint.isEmpty()) {

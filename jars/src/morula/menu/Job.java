@@ -1,6 +1,8 @@
 package morula.menu;
 
 import ij.IJ;
+import ij.gui.GenericDialog;
+import ij.gui.NonBlockingGenericDialog;
 import morula.Errors;
 import morula.python.Message;
 import morula.python.Python;
@@ -9,6 +11,7 @@ import morula.python.Python;
 public final class Job {
     private static final String MODULE = "morula.fiji.menu";
     private static final int PRINTED_STEPS = 10;
+    private static final int SHOWN_LINES = 12;
 
     private Job() {}
 
@@ -27,6 +30,34 @@ public final class Job {
                 Form.log(title + " was cancelled. What was finished is saved; start it again to go on.");
                 throw Errors.stop();
             }
+        }
+    }
+
+    /** As `run`; then a person is offered the report, if there is one, and the next step, unless that is null. */
+    public static void runAndOffer(Form form, Message request, String next, Runnable step) {
+        Message reply = run(form.title, request);
+        if (!form.isDialog()) {
+            return;
+        }
+        GenericDialog dialog = new NonBlockingGenericDialog(form.title + ": finished");
+        reply.list("lines").stream().limit(SHOWN_LINES).forEach(line -> dialog.addMessage(Errors.wrap((String) line)));
+        if (reply.list("lines").size() > SHOWN_LINES) {
+            dialog.addMessage("The rest is in the Log window.");
+        }
+        boolean report = reply.has("report");
+        if (report && next != null) {
+            dialog.enableYesNoCancel("Open report", next);
+        } else if (report || next != null) {
+            dialog.setOKLabel(report ? "Open report" : next);
+        } else {
+            dialog.hideCancelButton();
+        }
+        dialog.setCancelLabel("Close");
+        dialog.showDialog();
+        if (dialog.wasOKed() && report) {
+            OpenReport.browse(reply.text("report"));
+        } else if (!dialog.wasCanceled() && next != null) {
+            step.run();
         }
     }
 

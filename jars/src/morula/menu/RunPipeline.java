@@ -1,12 +1,9 @@
 package morula.menu;
 
-import ij.gui.GenericDialog;
-import ij.gui.NonBlockingGenericDialog;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
-import morula.Errors;
 import morula.corrector.Corrector;
 import morula.python.Message;
 
@@ -19,7 +16,7 @@ public final class RunPipeline extends Command {
     protected void perform() {
         Form form = new Form(TITLE);
         Field movie = form.fileOrFolder("movie", "Movie").required().under("From a movie of nuclei to a lineage tree");
-        Field results = form.results().following(movie, RunPipeline::beside);
+        Field results = form.results().beside(movie, "_morula");
         Field channel = form.text("channel", "Nuclei in channel").hint("a number or a name, if the movie has several");
         Field z = form.text("voxel_z", "Voxel size z").under("Calibration, where the files do not state it");
         Field y = form.text("voxel_y", "y").besideLast();
@@ -45,32 +42,10 @@ public final class RunPipeline extends Command {
         request.with("interval", interval.number()).with("override", override.flag()).with("channel", channel.text());
         request.with("signals", signals.stream().map(RunPipeline::texts).collect(Collectors.toList()));
         request.with("model", model.text()).with("labels", labels.text()).with("embryo", embryo.number());
-        Message reply = Job.run(TITLE, request);
-        if (form.isDialog()) {
-            offerNextStep(reply, results.text());
-        }
-    }
-
-    /** A new movie gets a new folder, so that the results of the last one are not overwritten. */
-    private static String beside(String movie) {
-        String stem = movie.trim().replaceAll("^\"|\"$", "").replaceAll("[^/\\\\]*\\*.*", "");
-        return stem.isEmpty() ? "" : stem.replaceAll("(?i)([/\\\\]+|\\.(tiff?|klb|nd2|zarr/?))$", "") + "_morula";
+        Job.runAndOffer(form, request, "Correct", () -> Corrector.open(results.text()));
     }
 
     private static List<String> texts(Field[] fields) {
         return Arrays.stream(fields).map(Field::text).collect(Collectors.toList());
-    }
-
-    private static void offerNextStep(Message reply, String results) {
-        GenericDialog dialog = new NonBlockingGenericDialog(TITLE + ": finished");
-        reply.list("lines").forEach(line -> dialog.addMessage(Errors.wrap((String) line)));
-        dialog.enableYesNoCancel("Open report", "Correct");
-        dialog.setCancelLabel("Close");
-        dialog.showDialog();
-        if (dialog.wasOKed()) {
-            OpenReport.browse(reply.text("report"));
-        } else if (!dialog.wasCanceled()) {
-            Corrector.open(results);
-        }
     }
 }

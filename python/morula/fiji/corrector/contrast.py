@@ -1,4 +1,4 @@
-"""A display range that shows nuclei well, however dim they are."""
+"""A display range that shows nuclei well, however dim they are; or a whole image."""
 
 from dataclasses import dataclass
 
@@ -14,6 +14,7 @@ WANTED_CONTRAST = 12.0
 """In standard deviations of the noise. The picture is blurred until nuclei stand out by this much."""
 BLUR_PIXELS = (0.5, 2.5)
 """Less is not worth doing, and more would hide the outline."""
+SHOWN_PERCENTILES = (0.1, 99.9)
 TOLERANCE = 1.6
 """From frame to frame the range is kept until it is wrong by this factor, so that the picture does not flicker."""
 
@@ -49,3 +50,10 @@ def choose_contrast(image: Voxels, labels: Voxels) -> tuple[Contrast, bool]:
     blur *= blur >= BLUR_PIXELS[0]
     left = noise / max(2 * blur * np.sqrt(np.pi), 1)
     return Contrast(dark - left, dark + HEADROOM * contrast, float(blur)), bool(sure)
+
+
+def whole_contrast(image: Voxels) -> Contrast:
+    """For bright-field images and scans, which fill their range: all but the darkest and brightest pixels."""
+    step = max(1, round(np.sqrt(image.size / SAMPLES)))
+    black, white = np.percentile(np.nan_to_num(image[::step, ::step].astype(float)), SHOWN_PERCENTILES).tolist()
+    return Contrast(black, white if white > black else black + 1, 0.0)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from morula.correct.following import nucleus_at, row_of, sister, spot_of
 from morula.correct.spot import Spot
+from morula.fiji.corrector.commands import TOOLS, count
 from morula.fiji.corrector.lineages import LineageControls
 from morula.lineage import NO_PARENT, POSITION, Lineage, Status
 
@@ -41,6 +42,7 @@ FIXES = {
 def describe(controls: LineageControls) -> dict[str, Any]:
     """All that can change with a click or a key, but for the tree."""
     session, selected, doubt = controls.session, controls.selected, controls.doubt
+    edits = len(session.log.history().done)
     state: dict[str, Any] = {
         "message": controls.message,
         "prompt": controls.prompt,
@@ -49,7 +51,11 @@ def describe(controls: LineageControls) -> dict[str, Any]:
         "go": controls.go and spot_fields(controls.go),
         "doubts": len(session.doubts),
         "marks": [spot_fields(spot) for spot in _marks(controls, doubt)],
-        "edits": len(session.log.history().done),
+        "drawing": bool(controls.waiting and controls.waiting.name in TOOLS),
+        "headline": "Press N to go to the next doubt." if len(session.doubts) else "No doubts are left.",
+        "advice": "",
+        "about": "Click a nucleus to select it.",
+        "tally": f"{count(len(session.doubts), 'doubt')} left  ·  {count(edits, 'edit')} saved",
     }
     if selected:
         at = session.frames.index(selected.t)
@@ -64,12 +70,10 @@ def describe(controls: LineageControls) -> dict[str, Any]:
         other = pd.notna(doubt["other_label"]) and (int(doubt["other_t"]), int(doubt["other_label"]))
         named = f"nucleus {other[1]} of frame {other[0]}" if other else ""
         subject = f"Nucleus {doubt['label']} of frame" if doubt["label"] else "Frame"
-        state["doubt"] = {
-            "name": controls.doubt_name,
-            "reason": f"{subject} {doubt['t']}: {doubt['reason']}",
-            "fix": FIXES[doubt["fix"]].format(other=named) if doubt["fix"] in FIXES else None,
-            "other": other or None,
-        }
+        fix = f"F: {FIXES[doubt['fix']].format(other=named)}     " if doubt["fix"] in FIXES else ""
+        state["doubt"] = {"name": controls.doubt_name, "other": other or None}
+        state["headline"] = f"{subject} {doubt['t']}: {doubt['reason']}"
+        state["advice"] = f"{fix}R: right as it is     N: skip"
     return state
 
 

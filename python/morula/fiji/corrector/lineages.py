@@ -10,14 +10,14 @@ from morula.correct.following import follow, row_of, sister, spot_of
 from morula.correct.session import Session
 from morula.correct.spot import Spot
 from morula.errors import MorulaError
-from morula.fiji.corrector.masks import MaskControls
+from morula.fiji.corrector.labels import LabelControls
 from morula.lineage import POSITION
 
 DoubtName = tuple[int, int, str, str]
 """What tells a doubt from the others, also after an edit elsewhere."""
 
 
-class LineageControls(MaskControls):
+class LineageControls(LabelControls):
     """`on_change` is called when an edit is on disk, before it is tracked."""
 
     def __init__(self, session: Session, on_change: Callable[[], None]) -> None:

@@ -1,178 +1,154 @@
-"""What clicks, strokes and keys mean for labels. There is no lineage here, so it serves for any masks."""
+"""The child process that holds a folder of class masks: what clicks, strokes and keys mean there."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from functools import partial
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from morula.correct.editor import LabelEditor
-from morula.correct.owners import brush_owner, eraser_owner, outline_owner
-from morula.correct.regions import region_around
-from morula.correct.shapes import Point
-from morula.correct.spot import Spot
+from morula.correct.masks import correcting_masks
+from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
-from morula.fiji.corrector.commands import COMMANDS, TOOLS, Command
-from morula.results.corrections import Correction
+from morula.fiji.child import serve
+from morula.fiji.corrector.commands import COMMANDS, Command, count
+from morula.fiji.corrector.planes import CHOOSE, Fields, PlaneService, colour, listed
+from morula.images import Planes
+from morula.progress import Progress
+from morula.results.masks import masks_folder
 
-NOWHERE = Spot(0, (0, 0, 0))
-SKIPPED_RADII = 3.0
-"""A drawing goes to the selected nucleus from this far above or below it, in radii of a typical nucleus."""
+KEPT_PLANES = 8
+CHECKED_COLOUR = 0x7CE06A
+DRAW, CHECK = "Draw the chosen class", "Check"
+TOOLS = {
+    tool.name: tool
+    for tool in (
+        Command(DRAW, "brush", ("B",), "Brush", ("Drag to paint {}.",)),
+        Command(DRAW, "eraser", ("E",), "Eraser", ("Drag to rub out {}.",)),
+        Command(DRAW, "fill", ("F",), "Fill an outline", ("Drag round an area to fill it with {}.",)),
+        Command(DRAW, "cut", ("X",), "Cut out an outline", ("Drag round an area to clear it of {}.",)),
+        Command(DRAW, "outline", ("O",), "Redraw all of it", ("Drag round all of the {}; the old outline goes.",)),
+    )
+}
+OTHERS = (
+    Command(CHECK, "confirm", ("R", "Enter"), "Right as it is"),
+    Command(CHECK, "copy", ("C",), "Copy the nearest checked"),
+    Command(CHECK, "revert", ("Delete", "Backspace"), "Drop my corrections here"),
+    Command(CHECK, "next_checked", ("Tab",), "Next checked"),
+    Command(CHECK, "previous_checked", ("Shift+Tab",), "Previous checked"),
+    COMMANDS["undo"],
+    COMMANDS["redo"],
+    Command(COMMANDS["cancel"].group, "cancel", ("Esc",), "Put the tool down"),
+)
 
 
-class MaskControls:
-    """Each command is the method of its name, called with the selected spot if it needs one, then with its clicks."""
+class MaskService(PlaneService):
+    """The tool stays in hand through all other commands."""
 
-    def __init__(self, editor: LabelEditor) -> None:
-        self.editor = editor
-        self.selected: Spot | None = None
-        self.go: Spot | None = None
-        """Where the window should move to."""
-        self.message = ""
-        self.waiting: Command | None = None
-        """The tool in hand, or the command that waits for clicks."""
-        self._spots: list[Spot] = []
+    def open(self, request: Fields, progress: Progress) -> Fields:
+        self.editor = self.closer.enter_context(correcting_masks(masks_folder(Path(request["path"]))))
+        masks = self.masks = self.editor.masks
+        images = masks.images()
+        self.numbers, self.shape = masks.numbers, masks.shape
+        self.names = [each.name for each in masks.classes]
+        self.chosen, self.tool = 0, ""
+        self._image = lru_cache(KEPT_PLANES)(lambda t: plane_of(images, t))
+        done = masks.log.history().done
+        middle = 0 if self.editor.noun == "frame" else len(self.numbers) // 2
+        self.go = done[-1].frames[0] if done else self.numbers[middle]
+        size = masks.voxel_size[1:] if masks.voxel_size else images.pixel_size
+        return {
+            "movie": self.movie(masks.folder.resolve().name, self.editor.noun.capitalize(), images.dtype, size),
+            "commands": listed("Class", self.names, [*TOOLS.values(), *OTHERS]),
+            "classes": [colour(place) for place in range(len(self.names))],
+        }
 
-    @property
-    def commands(self) -> list[Command]:
-        """Those that this class has."""
-        return [command for command in COMMANDS.values() if hasattr(self, command.name)]
+    def pixels(self, t: int) -> tuple[Voxels, Voxels]:
+        return self._image(t), self.masks.read(t)
 
-    @property
-    def prompt(self) -> str:
-        """What the user should do now."""
-        return self.waiting.prompts[len(self.clicks)] if self.waiting else ""
+    def describe(self) -> Fields:
+        checked, noun = self.masks.logged(), self.editor.noun
+        edges = np.flatnonzero(np.diff([0, *(number in checked for number in self.numbers), 0])).reshape(-1, 2)
+        return {
+            "headline": f"Choose a class and a tool, and correct the {noun}. If it is right as it is, press R.",
+            "advice": f"A {noun} that you draw on counts as checked, and training learns from all of it: finish it.",
+            "about": f"{len(checked):,} of {count(len(self.numbers), noun)} checked",
+            "tally": f"{count(len(self.masks.log.history().done), 'edit')} saved",
+            "spans": [
+                {"first": a, "last": b - 1, "name": "checked", "colour": CHECKED_COLOUR} for a, b in edges.tolist()
+            ],
+            "chosen": f"{CHOOSE}{self.chosen}",
+            "value": self.chosen + 1,
+            "waiting": self.tool or None,
+            "drawing": bool(self.tool),
+            "prompt": TOOLS[self.tool].prompts[0].format(self.names[self.chosen]) if self.tool else "",
+        }
 
-    @property
-    def clicks(self) -> list[Spot]:
-        """Those that the waiting command has had."""
-        return self._spots[self.waiting.on_selected :] if self.waiting else []
-
-    def press(self, name: str) -> None:
-        """A command's key."""
-        command, before, self.waiting = COMMANDS[name], self.waiting, None
-        if before and name in ("cancel", before.name):
-            return
-        if before and before.name in TOOLS and name in ("undo", "redo", "interpolate"):
-            self.waiting = before
-        if command.on_selected and not (self.selected and self.selected.label):
-            raise MorulaError("Click a nucleus first, then give the command.")
-        spots = [self.selected] if command.on_selected and self.selected else []
-        if command.prompts:
-            self.waiting, self._spots = command, spots
+    def press(self, name: str, t: int) -> None:
+        if name in TOOLS:
+            self.tool = "" if name == self.tool else name
         else:
-            getattr(self, name)(*spots)
+            super().press(name, t)
 
-    def click(self, t: int, point: Point, travel: bool) -> None:
-        """A click in a picture."""
-        voxel = region_around(self.editor.labels(t).shape, [point], 0)
-        self.take(Spot(t, (point[0], point[1], point[2]), int(self.editor.labels(t).read(voxel).sum())), travel)
+    def choose(self, t: int, place: int) -> None:
+        self.chosen = place
 
-    def take(self, spot: Spot, travel: bool) -> None:
-        """Select a spot, or give it to the waiting command. With `travel`, the window moves there."""
-        if (command := self.waiting) is None or command.name in TOOLS:
-            self.select(spot)
-            self.go = spot if travel else None
-            return
-        if not spot.label and command.name != "add":
-            raise MorulaError("There is no nucleus there. Click inside an outline.")
-        if len(self.clicks) + 1 < len(command.prompts):
-            self._spots.append(spot)
-        else:
-            getattr(self, command.name)(*self._spots, spot)
-            self.waiting, self.go = None, self.selected if travel else None
+    def click(self, t: int, point: list[float], travel: bool) -> None:
+        """Choose the class under the mouse."""
+        y, x = np.round(point[1:]).astype(int).clip(0, np.subtract(self.shape, 1))
+        if value := int(self.masks.read(t)[y, x]):
+            self.chosen, self.message = value - 1, f"Chose {self.names[value - 1]}."
 
     def drag(self, t: int, z: int, path: list[list[float]], radius: float) -> None:
         """A stroke of the tool in hand."""
-        if self.waiting and self.waiting.name in TOOLS:
-            getattr(self, self.waiting.name)(t, z, np.array(path, float), radius)
+        name = self.names[self.chosen]
+        if self.tool in ("brush", "eraser"):
+            (self.editor.paint if self.tool == "brush" else self.editor.erase)(t, name, path, radius)
+        elif self.tool:
+            getattr(self.editor, self.tool)(t, name, path)
+        else:
+            return
+        self._say()
 
-    def step(self, t: int) -> None:
-        """The window has moved to another frame."""
-        self.selected = self.selected and replace(self.selected, t=t, label=0)
+    def confirm(self, t: int) -> None:
+        self.editor.confirm(t)
+        self._say()
 
-    def select(self, spot: Spot) -> None:
-        """Select a nucleus at its centre, or a bare place."""
-        if spot.label:
-            box = self.editor.box(spot.t, spot.label)
-            z, y, x = ((part.start + part.stop - 1) / 2 for part in box)
-            spot = replace(spot, point=(z, y, x))
-        self.selected = spot
+    def copy(self, t: int) -> None:
+        if not (others := sorted(self.masks.logged() - {t})):
+            raise MorulaError(f"No other {self.editor.noun} is checked yet.")
+        self.editor.copy(t, min(others, key=lambda other: abs(other - t)))
+        self._say()
 
-    def cancel(self) -> None:
-        self.selected = None
+    def revert(self, t: int) -> None:
+        self.editor.revert(t)
+        self._say()
 
-    def add(self, click: Spot) -> None:
-        self.edit(partial(self.editor.add, click.t, click.point))
+    def next_checked(self, t: int) -> None:
+        self.jump(sorted(self.masks.logged()), t, 1, f"checked {self.editor.noun}")
 
-    def delete(self, spot: Spot) -> None:
-        self.edit(partial(self.editor.delete, spot.t, spot.label))
+    def previous_checked(self, t: int) -> None:
+        self.jump(sorted(self.masks.logged()), t, -1, f"checked {self.editor.noun}")
 
-    def merge(self, spot: Spot, other: Spot) -> None:
-        if other.t != spot.t:
-            raise MorulaError(f"Both pieces must be in frame {spot.t}. To join nuclei of two frames, link them.")
-        self.edit(partial(self.editor.merge, spot.t, spot.label, other.label))
+    def undo(self, t: int) -> None:
+        self.go = self.editor.undo().frames[0]
+        self._say()
 
-    def split(self, spot: Spot) -> None:
-        self.edit(partial(self.editor.split, spot.t, spot.label))
+    def redo(self, t: int) -> None:
+        self.go = self.editor.redo().frames[0]
+        self._say()
 
-    def split_at(self, first: Spot, second: Spot) -> None:
-        if first.nucleus != second.nucleus:
-            raise MorulaError(f"Both clicks must be inside one outline: nucleus {first.label} of frame {first.t}.")
-        self.edit(partial(self.editor.split, first.t, first.label, (first.point, second.point)))
+    def cancel(self, t: int) -> None:
+        self.tool = ""
 
-    def brush(self, t: int, z: int, path: np.ndarray, radius: float) -> None:
-        label = brush_owner(self.editor.labels(t), self._selected_in(t), z, path, radius, self._depth(t))
-        self.edit(partial(self.editor.paint, t, z, path, radius, label))
+    def _say(self) -> None:
+        self.message = f"{self.masks.log.history().lines[-1].text}."
 
-    def eraser(self, t: int, z: int, path: np.ndarray, radius: float) -> None:
-        label = eraser_owner(self.editor.labels(t), self._selected_in(t), z, path, radius)
-        self.edit(partial(self.editor.erase, t, z, path, radius, label))
 
-    def outline(self, t: int, z: int, path: np.ndarray, radius: float) -> None:
-        label = outline_owner(self.editor.labels(t), self._selected_in(t), z, path, self._depth(t))
-        self.edit(partial(self.editor.outline, t, z, path, label))
+def plane_of(images: Planes, number: int) -> Voxels:
+    """By its number, since files may have come or gone since the masks were made."""
+    if number not in images.numbers:
+        raise MorulaError(f"Its image is no longer in {images.source.path}. Put it back.")
+    return images[images.numbers.index(number)]
 
-    def interpolate(self, spot: Spot) -> None:
-        self.edit(partial(self.editor.interpolate, spot.t, spot.label))
 
-    def undo(self) -> None:
-        self._visit(self.edit(self.editor.undo))
-
-    def redo(self) -> None:
-        self._visit(self.edit(self.editor.redo))
-
-    def import_rois(self, source: str, t: int, z: int) -> None:
-        """From the ROI Manager's zip, or from files that the user chose."""
-        self.edit(partial(self.editor.import_rois, Path(source), t, z))
-
-    def edit(self, make: Callable[[], Any]) -> Correction:
-        """Make an edit, say so, and select what it was about."""
-        undone = make()
-        line = self.editor.log.history().lines[-1]
-        self.message = f"{line.text}."
-        edit: Correction = undone if line.of else line
-        self.changed()
-        if edit.nucleus:
-            runs = [run for change in edit.changes for run in change.runs]
-            z, y, x = np.mean(runs, axis=0)[:3].tolist() if runs else (self.selected or NOWHERE).point
-            self.selected = Spot(edit.nucleus[0], (z, y, x), edit.nucleus[1])
-        if self.selected:
-            exists = self.selected.label and (self.editor.labels(self.selected.t).voxels == self.selected.label).any()
-            self.select(self.selected if exists else replace(self.selected, label=0))
-        return edit
-
-    def changed(self) -> None:
-        """Called when an edit is on disk."""
-
-    def _visit(self, edit: Correction) -> None:
-        drawn = edit.action in ("paint", "erase", "outline") and self.selected
-        self.go = replace(drawn, point=(edit.changes[0].runs[0][0], *drawn.point[1:])) if drawn else self.selected
-
-    def _selected_in(self, t: int) -> int:
-        return self.selected.label if self.selected and self.selected.t == t else 0
-
-    def _depth(self, t: int) -> float:
-        return SKIPPED_RADII * self.editor.typical_radius(t) / self.editor.voxel_size[0]
+if __name__ == "__main__":
+    serve(MaskService().answer)

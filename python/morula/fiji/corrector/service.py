@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from morula.correct import growing
 from morula.correct.session import correcting
 from morula.errors import MorulaError
 from morula.fiji.child import Message, serve
@@ -69,7 +70,7 @@ class Service:
         session = self.session = self._closer.enter_context(correcting(path, progress=self._progress))
         self.controls = LineageControls(session, lambda: self._progress(LABELS_CHANGED, 0, 1))
         self._tree = Tree(session.frames)
-        threading.Timer(WARM_UP_SECONDS, Tracker.warm_up).start()
+        threading.Timer(WARM_UP_SECONDS, _warm_up).start()
         if session.results.manifest.movie and not session.recent.images:
             self._warning = (
                 f"The movie is out of reach, so only the labels are shown: {session.results.manifest.movie.path}"
@@ -139,6 +140,11 @@ class Service:
             self.session.save(self._interrupted.is_set)
         except MorulaError as error:
             self._warning = f"Your edits are saved, but the tables are behind. {error}"
+
+
+def _warm_up() -> None:
+    Tracker.warm_up()
+    growing.warm_up()
 
 
 if __name__ == "__main__":
