@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import TypeVar
 
+from morula.errors import MorulaError
 from morula.images.movie import PixelSize, VoxelSize
 
 MICROMETRES = {
@@ -47,6 +48,18 @@ def pixel_size(lengths: Sequence[Stated], units: Sequence[str | None] = ("um",) 
     """None unless both y and x are stated."""
     y, x = map(micrometres, lengths, units)
     return (y, x) if y and x and max(y, x) < MAX_VOXEL_UM else None
+
+
+def chosen_voxel_size(given: Sequence[float] | None, stated: VoxelSize | None, name: object) -> VoxelSize:
+    """A scan's: as given, else as its file states it. It is never guessed."""
+    if (size := given or stated) is None:
+        raise MorulaError(f"{name} does not state its voxel size. Give it in micrometres, such as --voxel-size 6 6 6.")
+    if len(size) != 3 or not all(0 < length < MAX_VOXEL_UM for length in size):
+        raise MorulaError(
+            f"The voxel size {' x '.join(f'{length:g}' for length in size)} is not possible. "
+            f"Give --voxel-size Z Y X in micrometres, each above 0 and below {MAX_VOXEL_UM:g}."
+        )
+    return float(size[0]), float(size[1]), float(size[2])
 
 
 def unless_placeholder(size: Size | None) -> Size | None:
