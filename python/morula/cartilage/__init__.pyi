@@ -1,1 +1,3 @@
 # The public API. `lazy_loader` reads this file to import each name on first use.
+from .segmenting import segment as segment
+from .training.command import train as train

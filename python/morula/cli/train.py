@@ -65,12 +65,12 @@ def train(
     _print(training, simulated, "the bundled model" if from_scratch else "before")
 
 
-def parse_frames(text: str) -> set[int]:
+def parse_frames(text: str, option: str = "--frames", things: str = "frames") -> set[int]:
     """Frame numbers and ranges of them, between commas or spaces."""
     numbers: set[int] = set()
     for part in text.replace(",", " ").split() or [text]:
         if not (found := FRAME_RANGE.fullmatch(part)) or int(found[2] or found[1]) < int(found[1]):
-            raise MorulaError(f"--frames {text} is not a list of frames. Write numbers and ranges, such as 3,7-9.")
+            raise MorulaError(f"{option} {text} is not a list of {things}. Write numbers and ranges, such as 3,7-9.")
         numbers.update(range(int(found[1]), int(found[2] or found[1]) + 1))
     return numbers
 

@@ -1,0 +1,72 @@
+"""A scan, opened and surveyed: what both training and segmenting start from."""
+
+import math
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.cartilage.intensities import Intensities, measure_intensities
+from morula.cartilage.resampling import resampled_shape
+from morula.errors import MorulaError
+from morula.images import Planes, VoxelSize
+from morula.images.calibration import chosen_voxel_size
+
+SURVEYED_SLICES = 48
+CHECKED_ROWS = 4
+"""One row in so many goes into a slice's checksum."""
+MOST_RESAMPLING = 8.0
+"""A scan whose pixels are more times larger or smaller than a model's has the wrong unit or the wrong model."""
+MOST_SLICE_PX = 8192**2
+"""At the model's pixel size."""
+
+
+@dataclass(frozen=True)
+class Scan:
+    """Its slices are read when they are needed."""
+
+    planes: Planes
+    voxel_size: VoxelSize
+    intensities: Intensities
+    checksums: tuple[int, ...]
+    """Of the surveyed slices: the same for a scan that is given twice, or under two names."""
+    notes: tuple[str, ...]
+
+    def shape_at(self, pixel_um: float) -> tuple[int, int]:
+        """Of a slice, resampled for a model."""
+        ratios = [size / pixel_um for size in self.voxel_size[1:]]
+        shape = resampled_shape(self.planes.shape, self.voxel_size, pixel_um)
+        if max(*ratios, 1 / min(ratios)) > MOST_RESAMPLING or math.prod(shape) > MOST_SLICE_PX:
+            raise MorulaError(
+                f"{self.planes.source.path} has pixels of {self.voxel_size[2]:g} um and the model of {pixel_um:g} um, "
+                f"so a slice would become {shape[1]:,} x {shape[0]:,} pixels. Check that --voxel-size is in "
+                "micrometres, or train a model at this scan's size."
+            )
+        return shape
+
+
+def survey(planes: Planes, voxel_size: VoxelSize | None) -> Scan:
+    """Settle a scan's voxel size, and measure its grey values on evenly spaced slices."""
+    size, notes = chosen_voxel_size(voxel_size, planes.voxel_size, planes.source.path), list(planes.notes)
+    if planes.voxel_size and not np.allclose(size, planes.voxel_size, rtol=0.01):
+        stated, used = (" x ".join(f"{length:g}" for length in each) for each in (planes.voxel_size, size))
+        notes.append(f"{planes.name} states a voxel size of {stated} um; {used} was used.")
+    checksums = []
+
+    def slices() -> Iterator[NDArray[Any]]:
+        for image in planes.stream(evenly(len(planes), SURVEYED_SLICES)):
+            checksums.append(zlib.crc32(image[::CHECKED_ROWS].tobytes()))
+            yield image
+
+    if (intensities := measure_intensities(slices())) is None:
+        raise MorulaError(f"{planes.source.path} is blank: its slices have one grey value. Export the scan again.")
+    return Scan(planes, size, intensities, tuple(checksums), tuple(notes))
+
+
+def evenly(count: int, most: int) -> list[int]:
+    """At most so many of the indices below `count`, each in the middle of an equal part."""
+    parts = min(count, most)
+    return [(2 * part + 1) * count // (2 * parts) for part in range(parts)]

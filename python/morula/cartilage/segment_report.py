@@ -1,0 +1,113 @@
+"""The report of `segment`: whether the scan is like the training scans, and its mask drawn on some slices."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import to_rgb
+from numpy.typing import NDArray
+
+from morula.cartilage.card import Card
+from morula.cartilage.intensities import BRIGHT, QUANTILES, Likeness
+from morula.cartilage.resampling import resized
+from morula.cartilage.scan import Scan, evenly
+from morula.report.charts import Chart
+from morula.report.page import Check, Page, Section, write_page
+from morula.report.style import BLUE, COLUMN_IN, GREY, ORANGE, PAGE_IN, house_style, panels
+from morula.results.masks import Masks
+
+PICTURES, COLUMNS = 9, 3
+PICTURE_PX = 480
+"""The longer side."""
+OPACITY = 0.55
+
+
+@dataclass(frozen=True)
+class Findings:
+    """About one scan."""
+
+    scan: Scan
+    card: Card
+    model: Path
+    areas_px: NDArray[np.int64]
+    """Of the mask in each slice."""
+    likenesses: list[Likeness]
+
+    @property
+    def volume_mm3(self) -> float:
+        return float(self.areas_px.sum()) * math.prod(self.scan.voxel_size) / 1e9
+
+    def warnings(self) -> tuple[str, ...]:
+        """Reasons to distrust the mask."""
+        found = [] if self.areas_px.any() else ["The mask is empty. Check the voxel size and the model."]
+        if unlike := ", ".join(each.name.lower() for each in self.likenesses if not each.alike):
+            found.append(
+                f"This scan's intensities are unlike the training scans' ({unlike}). Poor staining or other scanner "
+                "settings do that, and the mask may be wrong. Correct some slices, and train on them."
+            )
+        return tuple(found)
+
+
+def write_report(path: Path, findings: Findings, masks: Masks, mask_file: str) -> None:
+    """The page and its figures."""
+    scan = findings.scan
+    checks = [Check("Mask", "look", warning) for warning in findings.warnings()]
+    checks += [Check(each.name, "good" if each.alike else "look", each.text) for each in findings.likenesses]
+    checks += [Check("Files", "note", note) for note in scan.notes]
+    size = " x ".join(f"{length:g}" for length in scan.voxel_size)
+    facts = {
+        "volume (mm³)": f"{findings.volume_mm3:.4g}",
+        "slices": f"{len(scan.planes):,}",
+        "with a mask": f"{np.count_nonzero(findings.areas_px):,}",
+        "corrected": f"{len(masks.logged()):,}",
+    }
+    subtitle = f"Voxels of {size} µm, segmented at {findings.card.pixel_um:g} µm by {findings.model.resolve().name}"
+    with house_style():
+        sections = [
+            Section("Checks", [checks]),
+            Section("Mask", [_pictures(findings, masks), _areas(findings)]),
+            Section("Intensities", [_grey_values(findings)]),
+        ]
+        files = {mask_file: "The mask on the scan's own grid: 1 in the structure, 0 elsewhere."}
+        write_page(path, Page(scan.planes.name, subtitle, sections, facts, files))
+
+
+def _pictures(findings: Findings, masks: Masks) -> Chart:
+    planes = findings.scan.planes
+    wanted = np.flatnonzero(findings.areas_px) if findings.areas_px.any() else np.arange(len(planes))
+    indices = wanted[evenly(len(wanted), PICTURES)].tolist()
+    numbers = [planes.numbers[index] for index in indices]
+    size_um = np.multiply(planes.shape, findings.scan.voxel_size[1:])
+    shape = tuple(np.ceil(size_um / size_um.max() * min(PICTURE_PX, max(planes.shape))).astype(int).tolist())
+    all_axes = panels(len(indices), columns=COLUMNS, height=PAGE_IN / COLUMNS * np.clip(shape[0] / shape[1], 0.5, 1.5))
+    for axes, number, image in zip(all_axes, numbers, planes.stream(indices), strict=True):
+        grey = resized(findings.scan.intensities.standardised(image), shape).clip(0, BRIGHT)[..., None] / BRIGHT
+        cover = OPACITY * resized(masks.read(number), shape)[..., None]
+        picture = (1 - cover) * grey + cover * np.array(to_rgb(ORANGE))
+        axes.imshow((255 * picture).astype(np.uint8), interpolation="none")
+        axes.set_title(f"Slice {number}")
+        axes.set_axis_off()
+    caption = f"The mask, in orange, on evenly spaced slices. Each is {size_um[1] / 1000:.3g} mm wide."
+    return Chart("slices", "Slices", caption, all_axes[0], pd.DataFrame({"slice": numbers}))
+
+
+def _areas(findings: Findings) -> Chart:
+    areas = findings.areas_px * math.prod(findings.scan.voxel_size[1:]) / 1e6
+    table = pd.DataFrame({"slice": findings.scan.planes.numbers, "area_mm2": areas})
+    (axes,) = panels(height=1.6)
+    axes.plot(table["slice"], table["area_mm2"], color=ORANGE)
+    axes.set(xlabel="Slice", ylabel="Area (mm²)", ylim=(0, None))
+    return Chart("areas", "Area in each slice", "A sudden dip or spike marks slices to look at.", axes, table)
+
+
+def _grey_values(findings: Findings) -> Chart:
+    learnt = {f"training_scan_{number}": each.tissue for number, each in enumerate(findings.card.intensities, 1)}
+    table = pd.DataFrame({"percentile": 100 * QUANTILES, "this_scan": findings.scan.intensities.tissue, **learnt})
+    (axes,) = panels(width=COLUMN_IN)
+    others = axes.plot(table["percentile"], table[list(learnt)], color=GREY)
+    own = axes.plot(table["percentile"], table["this_scan"], color=BLUE)
+    axes.legend([own[0], others[0]], ["This scan", "Training scans"])
+    axes.set(xlabel="Percentile of tissue", ylabel="Grey value (dark 0, bright 1)")
+    return Chart("grey_values", "Grey values of tissue", "Lines that lie apart suggest other staining.", axes, table)

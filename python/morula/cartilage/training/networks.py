@@ -1,0 +1,67 @@
+"""The networks of one training: one for each fold of a cross-validation, then the model itself."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from morula.cartilage.card import Card
+from morula.cartilage.scan import evenly
+from morula.cartilage.training.record import Training
+from morula.cartilage.training.scores import scored
+from morula.cartilage.training.specimens import Specimen
+from morula.networks.folder import read_card, save_model
+from morula.networks.from_keras import layers_of
+from morula.progress import Progress, silent
+
+OWN_SLICES = 8
+"""Of each specimen, on which a model is checked for having learnt at all."""
+
+
+def cross_validate(training: Training, specimens: Sequence[Specimen], start: Path | None, progress: Progress) -> None:
+    """Score each specimen with a network that never saw it. Folds that are already scored are passed over."""
+    recipe = training.recipe
+    scans = list(dict.fromkeys(each.scan.checksums for each in specimens))
+    places = dict(zip(scans, np.random.default_rng(recipe.seed).permutation(len(scans)), strict=True))
+    for fold in range(folds := recipe.folds or 0):
+        test = f"fold {fold + 1}"
+        if any(score.test == test for score in training.scores):
+            continue
+        held = [each for each in specimens if places[each.scan.checksums] % folds == fold]
+        learnt = [each for each in specimens if places[each.scan.checksums] % folds != fold]
+        checkpoint = training.checkpoint(str(fold + 1))
+        model, _ = _fitted(learnt, recipe, start, checkpoint, f"Training {test}", progress)
+        training.scores += scored(layers_of(model), held, recipe.model_voxel_size, test, progress)
+        training.save()
+        checkpoint.unlink()
+
+
+def train_final(
+    training: Training, learnt: Sequence[Specimen], held: Sequence[Specimen], start: Path | None, progress: Progress
+) -> None:
+    """Train, score and save the model."""
+    recipe, pixel_um = training.recipe, training.recipe.model_voxel_size
+    model, run = _fitted(learnt, recipe, start, training.checkpoint("model"), "Training", progress)
+    network = layers_of(model)
+    training.scores += scored(network, held, pixel_um, "held out", progress)
+    samples = [
+        replace(each, indices=[each.indices[at] for at in evenly(len(each.indices), OWN_SLICES)]) for each in learnt
+    ]
+    training.own_dice = float(np.median([score.dice for score in scored(network, samples, pixel_um, "", silent)]))
+    earlier = read_card(start, Card).intensities if start else ()
+    intensities = tuple(dict.fromkeys([*earlier, *(each.scan.intensities for each in learnt)]))
+    card = Card(architecture=recipe.architecture, pixel_um=pixel_um, intensities=intensities, steps=run.steps)
+    save_model(training.folder, model, card)
+    training.steps, training.minutes = run.steps, run.seconds / 60
+    training.save()
+
+
+def _fitted(*arguments: Any) -> tuple[Any, Any]:
+    """TensorFlow takes seconds to import, so mistakes in the input are reported before it is."""
+    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+    from morula.cartilage.training.fitting import fitted
+
+    return fitted(*arguments)

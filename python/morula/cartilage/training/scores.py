@@ -1,0 +1,60 @@
+"""A network's masks against the labelled ones, on each scan's own grid."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from morula.cartilage.agreement import dice_of, slice_counts, surface_distance
+from morula.cartilage.slices import SliceSegmenter
+from morula.cartilage.sparse import SparseMask
+from morula.cartilage.training.labelled import runs
+from morula.cartilage.training.specimens import Specimen
+from morula.networks.layers import Layer
+from morula.progress import Progress
+
+
+class Score(BaseModel):
+    """Of one specimen: a row of `scores.csv`."""
+
+    test: str
+    """What kept these slices from the network: a fold, or the hold-out."""
+    scan: str
+    slices: int
+    dice: float
+    mean_surface_distance_um: float | None
+    p95_surface_distance_um: float | None
+    """Both are None where no run of slices has a surface in both masks."""
+
+
+def scored(
+    network: Layer, specimens: Sequence[Specimen], pixel_um: float, test: str, progress: Progress
+) -> list[Score]:
+    """Dice is over all labelled slices. Distances are averaged over their runs, by the true volume in each."""
+    segmenter = SliceSegmenter(network)
+    scores = []
+    for specimen in specimens:
+        scan, shape = specimen.scan, specimen.scan.shape_at(pixel_um)
+        images, masks = scan.planes.stream(specimen.indices), specimen.masks(specimen.indices)
+        counts, distances, weights, done = np.zeros(3, np.int64), [], [], 0
+        for run in runs(specimen.indices):
+            predicted = SparseMask.of(segmenter(next(images), scan.intensities, shape) for _ in run)
+            truth = SparseMask.of(next(masks) for _ in run)
+            counts += slice_counts(predicted, truth).sum(axis=0)
+            if not math.isnan((distance := surface_distance(predicted, truth, scan.voxel_size)).mean_um):
+                distances.append((distance.mean_um, distance.p95_um))
+                weights.append(len(truth))
+            progress(f"Scoring {scan.planes.name} ({test})", (done := done + len(run)), len(specimen.indices))
+        mean, p95 = np.average(distances, axis=0, weights=weights).tolist() if weights else (None, None)
+        scores.append(
+            Score(
+                test=test,
+                scan=scan.planes.name,
+                slices=len(specimen.indices),
+                dice=float(dice_of(*counts)),
+                mean_surface_distance_um=mean,
+                p95_surface_distance_um=p95,
+            )
+        )
+    return scores

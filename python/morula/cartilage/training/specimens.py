@@ -1,0 +1,142 @@
+"""Scans with their labelled slices: from mask files, or from the slices that a person corrected."""
+
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.cartilage.scan import Scan, survey
+from morula.cartilage.training.labelled import EmptySlices, labelled_slices
+from morula.errors import MorulaError
+from morula.images import Planes, VoxelSize, open_planes
+from morula.images.opening import listed
+from morula.progress import Progress
+from morula.results import digest
+from morula.results.masks import is_masks, open_masks
+
+MOST_LABELS = 256
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """A scan, and masks for some of its slices."""
+
+    scan: Scan
+    indices: list[int]
+    """Of the labelled slices, rising."""
+    masks: Callable[[list[int]], Iterator[NDArray[np.bool_]]]
+    """Reads those of some indices."""
+    key: str
+    """Changes with the masks."""
+    notes: tuple[str, ...] = ()
+
+    def only(self, keep: Callable[[int], bool]) -> "Specimen":
+        """With the labelled slices whose numbers pass a test."""
+        return replace(self, indices=[index for index in self.indices if keep(self.scan.planes.numbers[index])])
+
+
+def corrected_specimen(folder: Path, voxel_size: VoxelSize | None, labels: Collection[int]) -> Specimen:
+    """The slices that a person corrected or confirmed in a results folder. The model's own are not learnt from."""
+    if not is_masks(folder):
+        raise MorulaError(f"{folder} is not a folder of `morula cartilage segment`. Give a scan with --images.")
+    masks = open_masks(folder)
+    if not (checked := set(masks.checked())):
+        raise MorulaError(f"{folder} has no corrected slices. Correct or confirm some with `morula correct`.")
+    if len(masks.classes) == 1:
+        labels = ()
+    else:
+        _check_labels(folder, set(range(1, len(masks.classes) + 1)), labels)
+    scan = survey(masks.images(), masks.voxel_size or voxel_size)
+    numbers = scan.planes.numbers
+    return Specimen(
+        scan,
+        [index for index, number in enumerate(numbers) if number in checked],
+        lambda indices: (_chosen(masks.read(numbers[index]), labels) for index in indices),
+        digest(*(masks.path(number).read_bytes() for number in sorted(checked) if masks.path(number).exists())),
+    )
+
+
+def drawn_specimen(
+    images: str | Path,
+    mask_files: str | Path,
+    voxel_size: VoxelSize | None,
+    labels: Collection[int],
+    empty: EmptySlices,
+    progress: Progress,
+) -> Specimen:
+    """A scan with a mask of the same size, or with a folder of masks that are numbered as its slices are."""
+    if is_masks(mask_files):
+        raise MorulaError(f"{mask_files} is a results folder. Give it alone, without --images and --masks.")
+    planes, masks = open_planes(images), open_planes(mask_files)
+    places = _places(planes, masks)
+    scan = survey(planes, voxel_size or planes.voxel_size or masks.voxel_size)
+    found: set[float] = set()
+    areas = np.zeros(len(planes), np.int64)
+    for done, (index, plane) in enumerate(zip(places, masks, strict=True), 1):
+        found.update(np.unique(plane[plane != 0]).tolist())
+        if len(found) > MOST_LABELS:
+            raise MorulaError(f"{mask_files} has grey values, not labels. Check the order of --images and --masks.")
+        areas[index] = np.count_nonzero(_chosen(plane, labels))
+        progress(f"Reading the masks of {planes.name}", done, len(masks))
+    _check_labels(mask_files, found, labels)
+    indices = list(places) if len(masks) < len(planes) else labelled_slices(areas, empty)
+    notes = []
+    if (left_out := len(masks) - len(indices)) and empty == "auto":
+        notes.append(
+            f"{left_out:,} empty slices of {masks.name} were left out as not labelled. If the structure is not in "
+            "them, add --empty-slices background."
+        )
+    return Specimen(
+        scan,
+        indices,
+        lambda wanted: (_chosen(plane, labels) for plane in masks.stream(places[index] for index in wanted)),
+        digest(masks.fingerprint(), sorted(labels)),
+        tuple(notes),
+    )
+
+
+def _places(planes: Planes, masks: Planes) -> dict[int, int]:
+    """For each slice that has a mask, by its index, the index of that mask."""
+    scan, name = planes.source.path, masks.source.path
+    is_stack = len(masks.files) == 1
+    if masks.shape != planes.shape or len(masks) > len(planes) or (is_stack and len(masks) != len(planes)):
+        ours, theirs = (f"{each.shape[1]} x {each.shape[0]} x {len(each)}" for each in (masks, planes))
+        raise MorulaError(
+            f"{name} has {ours} voxels and {scan} {theirs}. Give a mask of the scan's size, with the unlabelled "
+            "slices empty, or a folder of masks numbered as their slices."
+        )
+    ours_placed, theirs_placed = masks.affine, planes.affine
+    if ours_placed is not None and theirs_placed is not None and not _parallel(ours_placed, theirs_placed):
+        raise MorulaError(f"{name} is stored in another orientation than {scan}. Save it on the scan's own grid.")
+    if len(masks) == len(planes):
+        return {index: index for index in range(len(planes))}
+    index_of = {number: index for index, number in enumerate(planes.numbers)}
+    if strays := [str(number) for number in masks.numbers if number not in index_of]:
+        raise MorulaError(
+            f"{name} has masks numbered {listed(strays)}, and the slices of {scan} are {planes.numbers[0]} to "
+            f"{planes.numbers[-1]}. Number each mask as its slice."
+        )
+    return {index_of[number]: place for place, number in enumerate(masks.numbers)}
+
+
+def _parallel(first: NDArray[np.float64], second: NDArray[np.float64]) -> bool:
+    """Whether each axis of two grids points the same way."""
+    a, b = first[:3, :3], second[:3, :3]
+    return bool(((a * b).sum(axis=0) >= 0.99 * np.linalg.norm(a, axis=0) * np.linalg.norm(b, axis=0)).all())
+
+
+def _check_labels(name: object, found: set[Any], labels: Collection[int]) -> None:
+    choices = listed([f"{label:g}" for label in sorted(found)], 12)
+    if not found:
+        raise MorulaError(f"{name} is empty. Give a mask in which the structure is not 0.")
+    if not labels and len(found) > 1:
+        raise MorulaError(f"{name} has several labels: {choices}. Choose the structure's with --label.")
+    if labels and found.isdisjoint(labels):
+        raise MorulaError(f"{name} has no label {min(labels)}. Choose with --label from: {choices}.")
+
+
+def _chosen(plane: NDArray[Any], labels: Collection[int]) -> NDArray[np.bool_]:
+    return np.logical_or.reduce([plane == label for label in labels]) if labels else np.asarray(plane != 0)
