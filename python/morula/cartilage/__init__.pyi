@@ -1,3 +1,5 @@
 # The public API. `lazy_loader` reads this file to import each name on first use.
 from .segmenting import segment as segment
 from .training.command import train as train
+from .walls.comparing import compare as compare
+from .walls.measuring import thickness as thickness

@@ -11,6 +11,9 @@ from morula.cartilage.sparse import SparseMask
 from morula.images import VoxelSize
 from morula.images.blocks import THREADS
 
+PARALLEL = 0.99
+"""The least cosine between two axes that are the same."""
+
 Mask = SparseMask | NDArray[Any]
 """An array is (z, y, x), and not 0 in the mask."""
 
@@ -62,19 +65,20 @@ def surface_distance(predicted: Mask, truth: Mask, voxel_size: VoxelSize) -> Sur
     return SurfaceDistance(float(distances.mean()), float(np.percentile(distances, 95)), float(distances.max()))
 
 
+def same_orientation(first: NDArray[np.float64], second: NDArray[np.float64]) -> bool:
+    """Whether each axis points the same way in two affines."""
+    a, b = first[:3, :3], second[:3, :3]
+    return bool(((a * b).sum(axis=0) >= PARALLEL * np.linalg.norm(a, axis=0) * np.linalg.norm(b, axis=0)).all())
+
+
 def _surface(mask: SparseMask) -> NDArray[np.int32]:
-    """The coordinates of the voxels that share a face with the background."""
-    depth = mask.shape[0]
-    found = [np.zeros(0, np.int64)]
-    before = here = mask.plane(0)
-    for z in range(depth):
-        after = mask.plane(min(z + 1, depth - 1))
-        around = np.pad(here, 1, constant_values=True)
-        buried = before & after & around[:-2, 1:-1] & around[2:, 1:-1] & around[1:-1, :-2] & around[1:-1, 2:]
-        span = mask.span(z, z + 1)
-        found.append(span.start + np.flatnonzero(~buried.ravel()[mask.places[span]]))
-        before, here = here, after
-    return mask.coordinates(np.concatenate(found))
+    """The coordinates of the voxels that share a face with the background. The edge of the image is none."""
+    voxels, sides = mask.exposed()
+    points = mask.coordinates(voxels)
+    for axis, length in enumerate(mask.shape):
+        sides[:, axis, 0] &= points[:, axis] > 0
+        sides[:, axis, 1] &= points[:, axis] < length - 1
+    return points[np.flatnonzero(sides.any(axis=(1, 2)))]
 
 
 def _sparse(mask: Mask) -> SparseMask:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -52,8 +53,25 @@ class SparseMask:
         """Every slice in turn."""
         return (self.plane(z, values) for z in range(self.shape[0]))
 
-    def coordinates(self, voxels: NDArray[np.int64]) -> NDArray[np.int32]:
+    def coordinates(self, voxels: NDArray[np.integer[Any]]) -> NDArray[np.int32]:
         """The z, y and x of the voxels with these indices, a row for each."""
         _, height, width = self.shape
         z = np.searchsorted(self.starts[::height], voxels, side="right") - 1
         return np.stack([z, *np.divmod(self.places[voxels], width)], axis=1, dtype=np.int32, casting="unsafe")
+
+    def exposed(self) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+        """The voxels with a face to the background or the image's edge, and which: [voxel, axis, before or after]."""
+        depth, height, width = self.shape
+        blank = np.zeros((height, width), bool)
+        voxels, sides = [], []
+        before, here = blank, self.plane(0)
+        for z in range(depth):
+            after, around = self.plane(z + 1) if z + 1 < depth else blank, np.pad(here, 1)
+            beside = (before, after, around[:-2, 1:-1], around[2:, 1:-1], around[1:-1, :-2], around[1:-1, 2:])
+            span = self.span(z, z + 1)
+            found = np.flatnonzero(~reduce(np.logical_and, beside).ravel()[self.places[span]])
+            y, x = np.divmod(self.places[span][found].astype(np.intp), width)
+            voxels.append(span.start + found)
+            sides.append(~np.stack([neighbour[y, x] for neighbour in beside], axis=1))
+            before, here = here, after
+        return np.concatenate(voxels), np.concatenate(sides).reshape(-1, 3, 2)

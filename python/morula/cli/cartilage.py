@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 
 from morula import cartilage as workflow
 from morula.cli import options
+from morula.cli.cartilage_thickness import compare, thickness
 from morula.cli.cartilage_train import train
 from morula.cli.console import progress_bars
 
@@ -27,3 +28,7 @@ def segment(
     with progress_bars() as progress:
         result = workflow.segment(scan, output, model=model, voxel_size=voxel_size, progress=progress)
     print(*result.lines(), sep="\n")
+
+
+cartilage.command()(thickness)
+cartilage.command()(compare)

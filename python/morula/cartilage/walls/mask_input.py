@@ -1,0 +1,118 @@
+"""A mask as a user gives it: a stack, a folder of slices, a NIfTI file, or a folder that `segment` wrote."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import psutil
+from numpy.typing import NDArray
+
+from morula.cartilage.sparse import SparseMask
+from morula.errors import MorulaError
+from morula.images import Shape, VoxelSize, open_planes
+from morula.images.planes.sequence import stride_of
+from morula.progress import Progress, counted
+from morula.results.masks import is_masks, open_masks
+
+TRUE_VALUES = {1, 255}
+"""Programs write either for the structure, so slices from two of them may have both."""
+VALUES_SHOWN = 8
+MAX_VOXELS = 2**31 - 1
+BYTES_PER_VOXEL, BYTES_PER_SURFACE_VOXEL = 24, 70
+"""What measuring needs at most, for each voxel of the structure."""
+
+
+@dataclass(frozen=True)
+class MaskInput:
+    """Opened, but not read yet."""
+
+    path: Path
+    name: str
+    shape: Shape
+    numbers: tuple[int, ...]
+    """Of the slices."""
+    voxel_size: VoxelSize | None
+    """As the files state it."""
+    affine: NDArray[np.float64] | None
+    files: Sequence[Path]
+    notes: Sequence[str]
+    slices: Callable[[], Iterable[NDArray[Any]]]
+
+    def read(self, labels: Sequence[int], option: str, progress: Progress) -> SparseMask:
+        """The voxels with one of the labels. With none, those that are not 0; `option` is how a user gives labels."""
+        numbers = counted(self.numbers, f"Reading {self.name}", progress)
+        slices = (plane for _, plane in zip(numbers, self.slices(), strict=True))
+        chosen = (np.isin(plane, labels, kind="sort") for plane in slices) if labels else self._binary(slices, option)
+        return SparseMask.of(self._within_memory(chosen))
+
+    def _binary(self, slices: Iterable[NDArray[Any]], option: str) -> Iterator[NDArray[np.bool_]]:
+        seen: set[float] = set()
+        for plane in slices:
+            inside = (plane != 0) & ~np.isnan(plane) if plane.dtype.kind == "f" else plane != 0
+            if len(values := plane[inside]):
+                seen |= set((values[:1] if values.min() == values.max() else np.unique(values)).tolist())
+            if len(seen) > 1 and seen != TRUE_VALUES:
+                shown = ", ".join(f"{value:g}" for value in sorted(seen)[:VALUES_SHOWN])
+                raise MorulaError(
+                    f"{self.path} has several values besides 0 ({shown}{', ...' * (len(seen) > VALUES_SHOWN)}). "
+                    f"Choose the structure with {option} VALUE; if it is a scan or a probability map, segment or "
+                    "threshold it first."
+                )
+            yield inside
+
+    def _within_memory(self, slices: Iterable[NDArray[np.bool_]]) -> Iterator[NDArray[np.bool_]]:
+        free, voxels, surface = psutil.virtual_memory().available, 0, 0
+        for plane in slices:
+            voxels += (count := int(np.count_nonzero(plane)))
+            # Crossings along the rows see about half of a surface.
+            surface += min(count, 2 * int(np.count_nonzero(plane[:, 1:] != plane[:, :-1])))
+            if voxels > MAX_VOXELS or BYTES_PER_VOXEL * voxels + BYTES_PER_SURFACE_VOXEL * surface > free:
+                limit = f"the limit of {MAX_VOXELS:,}" if voxels > MAX_VOXELS else f"{free / 1e9:.1f} GB of free memory"
+                raise MorulaError(
+                    f"The structure in {self.path} has {voxels:,} voxels or more, too many for {limit}. "
+                    "Check that the background is 0, or crop or bin the mask."
+                )
+            yield plane
+
+
+def open_mask(source: str | Path) -> MaskInput:
+    """Refuse one that lacks slices: a gap would join walls that are apart."""
+    path = Path(source)
+    if is_masks(path):
+        masks = open_masks(path)
+        if (missing := masks.missing()) and (missing := sorted(set(missing) - set(masks.checked()))):
+            raise MorulaError(
+                f"{path} has no mask for {len(missing)} of its {len(masks.numbers)} slices, the first being "
+                f"{missing[0]}. Run morula cartilage segment to its end."
+            )
+        numbers = _unbroken(path, masks.numbers)
+        shape, files = (len(numbers), *masks.shape), [masks.path(number) for number in numbers]
+        return MaskInput(
+            path,
+            path.resolve().name,
+            shape,
+            numbers,
+            masks.voxel_size,
+            None,
+            files,
+            (),
+            lambda: map(masks.read, numbers),
+        )
+    planes = open_planes(source)
+    shape, notes = (len(_unbroken(path, planes.numbers)), *planes.shape), list(planes.notes)
+    if is_masks(path.parent) and open_masks(path.parent).logged():
+        notes.append(f"{path.name} may lack the latest corrections. To be sure of them, give the folder {path.parent}.")
+    files = [file.path for file in planes.files]
+    return MaskInput(
+        path, planes.name, shape, planes.numbers, planes.voxel_size, planes.affine, files, notes, lambda: planes
+    )
+
+
+def _unbroken(path: Path, numbers: tuple[int, ...]) -> tuple[int, ...]:
+    stride = stride_of(numbers)
+    if gaps := [number + stride for number, after in pairwise(numbers) if after > number + stride]:
+        raise MorulaError(f"{path} lacks slice {gaps[0]}. Export every slice of the mask, the empty ones too.")
+    return numbers
