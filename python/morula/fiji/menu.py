@@ -8,7 +8,7 @@ from typing import Any
 import morula
 from morula.errors import MorulaError
 from morula.fiji.child import Message, serve
-from morula.fiji.workflows import JOBS
+from morula.fiji.workflows import JOBS, voxel_size
 from morula.progress import Progress
 
 Fields = dict[str, Any]
@@ -38,20 +38,18 @@ def answer(request: Message, progress: Progress) -> Message:
         "compare": _compare,
         **JOBS,
     }
+    words = _words(request.fields.get("titles", {}))
     try:
         reply = jobs[request.fields["do"]](request.fields, progress)
     except MorulaError as error:
-        raise MorulaError(_reworded(str(error))) from error
-    return Message(reply | {"lines": [_reworded(line) for line in reply["lines"]]})
+        raise MorulaError(_reworded(str(error), words)) from error
+    return Message(reply | {"lines": [_reworded(line, words) for line in reply["lines"]]})
 
 
 def _run(given: Fields, progress: Progress) -> Fields:
-    z, y, x = given["voxel_size"]
-    if None in (z, y, x) and (z, y, x) != (None, None, None):
-        raise MorulaError("The voxel size is not complete. Give all of z, y and x, or none.")
     if given["embryo"] is not None and given["embryo"] % 1:
         raise MorulaError(f"There is no embryo {given['embryo']}. Give a whole number.")
-    calibration: Fields = {"voxel_size": None if z is None else (z, y, x), "interval": given["interval"]}
+    calibration: Fields = {"voxel_size": voxel_size(given["voxel_size"]), "interval": given["interval"]}
     notes = _prefer_stated(calibration, given) if any(calibration.values()) and not given["override"] else []
     found = morula.run(
         given["movie"],
@@ -97,8 +95,10 @@ def _signals(rows: list[list[str | None]], movie: str) -> dict[str, str]:
 
 
 def _report(given: Fields, progress: Progress) -> Fields:
-    from morula.results import REPORT
+    from morula.results import REPORT, is_results
 
+    if not is_results(given["results"]) and (page := Path(given["results"]) / REPORT).is_file():
+        return {"lines": [f"The report is {page.absolute()}"], "report": str(page.absolute())}  # Another workflow's.
     # A finished report opens without writing: from a read-only archive too, or while the corrector has the folder.
     results = morula.open_results(given["results"])
     page = results.path / REPORT
@@ -128,9 +128,16 @@ def _compare(given: Fields, progress: Progress) -> Fields:
     return {"lines": lines, "plot": str(found.plot.absolute()), "columns": list(table), "rows": rows}
 
 
-def _reworded(message: str) -> str:
-    options = "|".join(map(re.escape, IN_DIALOG))
-    return re.sub(rf"(?<= )({options})(?![\w/\\-])", lambda found: IN_DIALOG[found[0]], message)
+def _words(titles: dict[str, str]) -> dict[str, str]:
+    """A field's key is the name of its option."""
+    own = {f"--{key.replace('_', '-')}": f'"{title}"' for key, title in titles.items()}
+    output = next((titles[key] for key in ("output", "results", "crops", "model") if key in titles), None)
+    return IN_DIALOG | own | ({"with -o": f'under "{output}"', "-o": f'"{output}"'} if output else {})
+
+
+def _reworded(message: str, words: dict[str, str]) -> str:
+    options = "|".join(map(re.escape, words))
+    return re.sub(rf"(?<![^ ])({options})(?![\w/\\-])", lambda found: words[found[0]], message)
 
 
 if __name__ == "__main__":

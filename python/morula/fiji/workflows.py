@@ -1,11 +1,22 @@
 """What the menu's commands for stages, zygotes and cartilage ask of Python. Each is one public function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
+import morula
+from morula.errors import MorulaError
 from morula.progress import Progress
 
 Fields = dict[str, Any]
+
+
+def voxel_size(lengths: Sequence[Any]) -> tuple[float, float, float] | None:
+    """From a dialog's three fields."""
+    z, y, x = lengths
+    if None in (z, y, x) and (z, y, x) != (None, None, None):
+        raise MorulaError("The voxel size is not complete. Give all of z, y and x, or none.")
+    return None if z is None else (z, y, x)
 
 
 def _start_masks(given: Fields, progress: Progress) -> Fields:
@@ -15,4 +26,87 @@ def _start_masks(given: Fields, progress: Progress) -> Fields:
     return {"lines": []}
 
 
-JOBS: dict[str, Callable[[Fields, Progress], Fields]] = {"start_masks": _start_masks}
+def _measure_zygotes(given: Fields, progress: Progress) -> Fields:
+    options = _options(given, "pixel_size", "well_diameter", "interval", "start", "model")
+    found = morula.zygote.measure(given["movie"], given["results"], **options, progress=progress)
+    return _reply([*(f"{name} failed: {why}" for name, why in found.failed.items()), *found.lines()], found.report)
+
+
+def _train_cartilage(given: Fields, progress: Progress) -> Fields:
+    found = morula.cartilage.train(
+        given["model"],
+        _checked(given),
+        images=_listed(given["images"]),
+        masks=_listed(given["masks"]),
+        labels=_listed(_whole(given, "label")),
+        voxel_size=_voxel_size(given),
+        model=given["start_from"],
+        minutes=given["minutes"],
+        steps=_whole(given, "steps"),
+        folds=_whole(given, "folds"),
+        progress=progress,
+    )
+    return _reply(found.lines())
+
+
+def _segment_cartilage(given: Fields, progress: Progress) -> Fields:
+    found = morula.cartilage.segment(
+        given["scan"], given["results"], model=given["model"], voxel_size=_voxel_size(given), progress=progress
+    )
+    return _reply(found.lines(), found.report)
+
+
+def _measure_thickness(given: Fields, progress: Progress) -> Fields:
+    from morula.results import REPORT
+    from morula.results.masks import is_masks
+
+    mask, labels = Path(given["results"]), _listed(_whole(given, "label"))
+    usual = (
+        mask / "thickness"
+        if is_masks(mask)
+        else mask.with_name(f"{Path(mask.name.removesuffix('.gz')).stem}_thickness")
+    )
+    found = morula.cartilage.thickness(
+        mask, given["output"] or usual, voxel_size=_voxel_size(given), labels=labels, progress=progress
+    )
+    return _reply(found.lines(), found.folder / REPORT)
+
+
+def _reply(lines: Sequence[str], report: Path | None = None) -> Fields:
+    return {"lines": list(lines), "report": report and str(report.absolute())}
+
+
+def _options(given: Fields, *keys: str) -> Fields:
+    """An empty field leaves the function's default."""
+    return {key: given[key] for key in keys if given[key] is not None}
+
+
+def _voxel_size(given: Fields) -> tuple[float, float, float] | None:
+    return voxel_size([given[f"voxel_{axis}"] for axis in "zyx"])
+
+
+def _whole(given: Fields, key: str) -> int | None:
+    if given[key] is not None and given[key] % 1:
+        raise MorulaError(f'"{given["titles"][key]}" is {given[key]}. Give a whole number.')
+    return None if given[key] is None else int(given[key])
+
+
+def _listed(value: Any) -> list[Any]:
+    return [] if value is None else [value]
+
+
+def _checked(given: Fields) -> list[Path]:
+    """The folders of masks that have something to learn from. If none has, training says why."""
+    from morula.results.masks import masks_folders, open_masks
+
+    named = [Path(path) for path in _listed(given["checked"])]
+    return [folder for path in named for folder in masks_folders(path) if open_masks(folder).checked()] or named
+
+
+JOBS: dict[str, Callable[[Fields, Progress], Fields]] = {
+    "start_masks": _start_masks,
+    "zygote_measure": _measure_zygotes,
+    "cartilage_train": _train_cartilage,
+    "cartilage_segment": _segment_cartilage,
+    "cartilage_thickness": _measure_thickness,
+}

@@ -13,7 +13,16 @@ from morula.results.lock import locked
 from morula.results.mask_record import MaskClass, MaskRecord, place_of, read_record, sample_of
 from morula.results.mask_stack import CURRENT, LOG, UNCORRECTED, Masks
 
-__all__ = ["MaskClass", "Masks", "holding_masks", "is_masks", "masks_folder", "open_masks", "writing_masks"]
+__all__ = [
+    "MaskClass",
+    "Masks",
+    "holding_masks",
+    "is_masks",
+    "masks_folder",
+    "masks_folders",
+    "open_masks",
+    "writing_masks",
+]
 
 RECORD = "masks.json"
 LOCK = ".lock"
@@ -25,9 +34,14 @@ def is_masks(folder: str | Path) -> bool:
     return (Path(folder) / RECORD).is_file()
 
 
+def masks_folders(folder: Path) -> list[Path]:
+    """A folder of masks itself, or those inside it."""
+    return [folder] if is_masks(folder) else sorted(path.parent for path in folder.glob(f"*/{RECORD}"))
+
+
 def masks_folder(folder: Path) -> Path:
     """A folder of masks itself, or the only one inside it."""
-    inner = [folder] if is_masks(folder) else sorted(path.parent for path in folder.glob(f"*/{RECORD}"))
+    inner = masks_folders(folder)
     if len(inner) > 1:
         raise MorulaError(f"{folder} holds the masks of {len(inner)} movies or scans. Choose one, such as {inner[0]}.")
     if not inner:

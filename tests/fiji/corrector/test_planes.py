@@ -27,7 +27,7 @@ def test_masks_are_drawn_checked_and_undone_across_a_kill(start_imagej, tmp_path
     window.drag([(2, 2), (2, 12), (12, 12), (12, 2)], "2 edits saved")
     plane = open_masks(folder).read(2)
     assert (plane[30, 41], plane[7, 7], plane[26, 40]) == (2, 1, 3)
-    window.key("Escape", r"\|  \|")
+    window.key("Escape", "Choose a class")
     imagej.xdotool("key", "Right", "Right", "r", "Left")
     window.until("Marked frame 6 as right")
     assert window.text("Timeline") == "checked 2-2; checked 6-6"

@@ -41,11 +41,15 @@ public final class Corrector implements PlugIn {
     /** A lineage, or else masks. Returns when the window shows. Not for the event thread. */
     public static void open(String results) {
         Message request = new Message().with("path", results);
-        if (new File(results, "morula.json").isFile()) {
+        if (hasLineage(results)) {
             open(request, "service", "pictures");
         } else {
             open(request, "masks", null);
         }
+    }
+
+    public static boolean hasLineage(String results) {
+        return new File(results, "morula.json").isFile();
     }
 
     /** The request holds the arguments of fiji/corrector/stages.py. */

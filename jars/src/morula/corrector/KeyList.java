@@ -10,7 +10,8 @@ import java.util.List;
 @SuppressWarnings("serial")
 public final class KeyList extends Pane {
     private static final int WIDTH_PIXELS = 204;
-    private static final int NAMES_WIDTH_PIXELS = 250;
+    private static final int NAMES_WIDTH_PIXELS = 270;
+    private static final int SWATCH_PIXELS = 18;
     private static final int KEY_PIXELS = 62;
     private static final int MOST_LINE_PIXELS = 21;
 
@@ -56,6 +57,7 @@ public final class KeyList extends Pane {
 
     @Override
     void draw(Graphics2D g) {
+        int keyEnd = KEY_PIXELS + (bench.frames.isFlat() ? SWATCH_PIXELS : 0);
         for (int line = 0; line < lines.size(); line++) {
             Keys.Row row = lines.get(line);
             int baseline = line * pitch() + pitch() / 2 + 4;
@@ -74,16 +76,16 @@ public final class KeyList extends Pane {
             }
             if (row.colour != null) {
                 g.setColor(Look.WELL);
-                g.fillRect(11, baseline - 11, 26, 13);
+                g.fillRect(8, baseline - 11, SWATCH_PIXELS, 13);
                 g.setColor(row.colour);
-                g.fillRect(12, baseline - 10, 24, 11);
+                g.fillRect(9, baseline - 10, SWATCH_PIXELS - 2, 11);
             }
             g.setFont(Look.BOLD);
             g.setColor(active ? Look.WELL : Look.ACCENT);
-            g.drawString(row.key, KEY_PIXELS - g.getFontMetrics().stringWidth(row.key), baseline);
+            g.drawString(row.key, keyEnd - g.getFontMetrics().stringWidth(row.key), baseline);
             g.setFont(Look.PLAIN);
             g.setColor(active ? Look.WELL : Look.TEXT);
-            g.drawString(row.title, KEY_PIXELS + 10, baseline);
+            g.drawString(row.title, keyEnd + 10, baseline);
         }
     }
 

@@ -19,7 +19,7 @@ public final class Compare extends Command {
     protected void perform() {
         Form form = new Form(TITLE);
         Field results = form.results().under("Score Morula, the paper's tracker and TrackMate on the same nuclei");
-        Field truth = form.fileOrFolder("truth", "True lineage").following(results, changed -> "");
+        Field truth = form.fileOrFolder("truth", "True lineage").of(results);
         truth.hint("empty: your corrected lineage");
         Field skipPaper = form.flag("skip_paper", "Skip the paper's method, which is slow beyond 32 cells");
         form.fill();

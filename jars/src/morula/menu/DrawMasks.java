@@ -12,8 +12,11 @@ public final class DrawMasks extends Command {
         Field images = form.fileOrFolder("images", "Scan or movie").required();
         images.under("Draw on a few slices or frames, to train a model from them");
         Field results = form.results().beside(images, "_masks");
-        form.choice("workflow", "Classes of", "cartilage", "zygote");
+        Field workflow = form.choice("workflow", "Classes of", "cartilage", "zygote");
         Job.run(TITLE, form.request("start_masks"));
+        if (form.isDialog()) {
+            Form.remember(workflow.text(), "checked", results.text());
+        }
         Corrector.open(results.text());
     }
 }

@@ -12,7 +12,7 @@ public final class Export extends Command {
         Field results = form.results().under("Write the lineage for another program");
         Field format = form.choice("format", "Format", "trackmate", "mastodon", "ctc", "geff", "blastospim",
                 "blastospim-transforms", "registered", "rois");
-        Field output = form.folder("output", "Save as").following(results, changed -> "");
+        Field output = form.folder("output", "Save as").of(results);
         output.hint("empty: in the results, under export");
         Field cellsOnly = form.flag("cells_only", "Leave out polar bodies and debris");
         form.fill();

@@ -20,6 +20,7 @@ public final class Field {
     String heading;
     boolean required;
     boolean besideLast;
+    boolean remembered = true;
     Field leader;
     UnaryOperator<String> suggestion;
 
@@ -44,6 +45,17 @@ public final class Field {
     public Field under(String line) {
         heading = line;
         return this;
+    }
+
+    /** For a value that would silently spoil the next input's result. */
+    public Field forgotten() {
+        remembered = false;
+        return this;
+    }
+
+    /** It is remembered only as long as the input stays the same. */
+    public Field of(Field input) {
+        return following(input, changed -> "");
     }
 
     public Field besideLast() {

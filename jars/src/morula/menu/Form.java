@@ -18,7 +18,7 @@ import morula.python.Message;
  */
 public final class Form {
     private static final String PREFERENCES = "morula.";
-    private static final String RESULTS = "results";
+    static final String RESULTS = "results";
 
     final String title;
     private final String workflow;
@@ -32,7 +32,7 @@ public final class Form {
     /** Forms of one workflow share their remembered values, so that each starts where the last one ended. */
     public Form(String title, String workflow) {
         this.title = title;
-        this.workflow = workflow.isEmpty() ? "" : workflow + ".";
+        this.workflow = workflow;
     }
 
     public Field text(String key, String label) {
@@ -55,7 +55,15 @@ public final class Form {
         return add(Field.Kind.NUMBER, key, label);
     }
 
-    /** Every command shares its value, so the next one starts at the embryo that the last one worked on. */
+    /** Three fields in a row; this is the first. */
+    public Field voxelSize() {
+        Field z = number("voxel_z", "Voxel size z").forgotten();
+        number("voxel_y", "y").forgotten().besideLast();
+        number("voxel_x", "x").forgotten().besideLast().hint("µm");
+        return z;
+    }
+
+    /** The next command of the workflow, and Correct, start at the folder that the last one worked on. */
     public Field results() {
         return folder(RESULTS, "Results folder").required();
     }
@@ -92,12 +100,14 @@ public final class Form {
         }
     }
 
-    /** Fills the form, and gives each value under its key; an empty one is null. */
+    /** Fills the form, and gives each value under its key; an empty one is null. Messages use the `titles`. */
     public Message request(String job) {
         fill();
         Message request = new Message().with("do", job);
         fields.forEach((key, field) -> request.with(key, field.content()));
-        return request;
+        Map<String, String> titles = new LinkedHashMap<>();
+        fields.forEach((key, field) -> titles.put(key, field.label));
+        return request.with("titles", titles);
     }
 
     /** Writes a line into ImageJ's Log window, or prints it. */
@@ -110,16 +120,25 @@ public final class Form {
         return fields.get(key);
     }
 
-    private String preference(String key) {
-        return PREFERENCES + (key.equals(RESULTS) ? "" : workflow) + key;
+    /** Sets what a workflow's dialogs start with. */
+    static void remember(String workflow, String key, String value) {
+        Prefs.set(preference(workflow, key), value);
+    }
+
+    private static String preference(String workflow, String key) {
+        return PREFERENCES + (workflow.isEmpty() ? "" : workflow + ".") + key;
     }
 
     private void ask() {
-        fields.forEach((key, field) -> field.value = Prefs.get(preference(key), field.value));
+        fields.values().stream().filter(field -> field.remembered)
+                .forEach(field -> field.value = Prefs.get(preference(workflow, field.key), field.value));
         if (!new FormDialog(title, fields.values()).ask()) {
             throw Errors.stop();
         }
-        fields.forEach((key, field) -> Prefs.set(preference(key), field.value));
+        fields.forEach((key, field) -> remember(workflow, key, field.value));
+        if (fields.containsKey(RESULTS)) {
+            remember(Correct.WORKFLOW, RESULTS, fields.get(RESULTS).value);
+        }
     }
 
     private void record() {

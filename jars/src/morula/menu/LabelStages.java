@@ -15,7 +15,7 @@ public final class LabelStages extends Command {
     }
 
     static void addLabels(Form form, Field crops) {
-        form.file("annotations", "Annotation file").following(crops, changed -> "").hint("empty: among the crops");
+        form.file("annotations", "Annotation file").of(crops).hint("empty: among the crops");
         form.file("stages", "Stages").hint("in order, with commas; empty: as before, or the nematode's");
     }
 }

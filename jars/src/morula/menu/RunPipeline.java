@@ -23,17 +23,17 @@ public final class RunPipeline extends Command {
         Field x = form.text("voxel_x", "x").besideLast().hint("µm");
         Field interval = form.text("interval", "Interval").hint("minutes from frame to frame");
         Field override = form.flag("override", "Use these even if the files state others");
-        override.following(movie, changed -> "");
+        override.of(movie);
         List<Field[]> signals = new ArrayList<>();
         for (int n = 1; n <= SIGNALS; n++) {
             Field name = form.text("name" + n, "Signal " + n);
             name.under(n == 1 ? "Signals to measure: a name, then a movie, a channel number, or both" : null);
-            Field source = form.fileOrFolder("signal" + n, "in").besideLast().following(movie, changed -> "");
+            Field source = form.fileOrFolder("signal" + n, "in").besideLast().of(movie);
             signals.add(new Field[] {name, source, form.text("channel" + n, "channel").besideLast()});
         }
         Field model = form.folder("model", "Model").under("Seldom needed").hint("empty for the bundled one");
-        Field labels = form.fileOrFolder("labels", "Own labels").following(movie, changed -> "");
-        Field embryo = form.text("embryo", "Embryo").following(movie, changed -> "");
+        Field labels = form.fileOrFolder("labels", "Own labels").of(movie);
+        Field embryo = form.text("embryo", "Embryo").of(movie);
         embryo.hint("its number, if several are in the field");
         form.fill();
 

@@ -67,8 +67,9 @@ class MaskService(PlaneService):
     def describe(self) -> Fields:
         checked, noun = self.masks.logged(), self.editor.noun
         edges = np.flatnonzero(np.diff([0, *(number in checked for number in self.numbers), 0])).reshape(-1, 2)
+        idle = f"Choose a class and a tool, and correct the {noun}. If it is right as it is, press R."
         return {
-            "headline": f"Choose a class and a tool, and correct the {noun}. If it is right as it is, press R.",
+            "headline": TOOLS[self.tool].prompts[0].format(self.names[self.chosen]) if self.tool else idle,
             "advice": f"A {noun} that you draw on counts as checked, and training learns from all of it: finish it.",
             "about": f"{len(checked):,} of {count(len(self.numbers), noun)} checked",
             "tally": f"{count(len(self.masks.log.history().done), 'edit')} saved",
@@ -79,7 +80,6 @@ class MaskService(PlaneService):
             "value": self.chosen + 1,
             "waiting": self.tool or None,
             "drawing": bool(self.tool),
-            "prompt": TOOLS[self.tool].prompts[0].format(self.names[self.chosen]) if self.tool else "",
         }
 
     def press(self, name: str, t: int) -> None:
