@@ -5,7 +5,11 @@ import pytest
 from morula.analyse.analysis import analyse
 from morula.analyse.embryo import Embryo
 from morula.analyse.inheritance import carried_back
+from morula.images import read_labels
+from morula.images.tiff import TiffFrame
 from morula.lineage import POSITION, Lineage
+from morula.measure.geometry import describe_nuclei
+from morula.measure.shape import SHAPE, describe_shapes
 from tests.analyse.cases import cells, lineage, simulated
 
 
@@ -16,6 +20,27 @@ def test_fates_are_right_at_64_cells_in_a_squashed_and_noisy_embryo(seed):
     nuclei = truth.assign(**dict(zip(POSITION, (truth[POSITION].to_numpy() * (0.85, 1, 1.15) + noise).T, strict=True)))
     found = analyse([Embryo("e", Lineage(nuclei), 15)]).nuclei.query("stage >= 32")
     assert (found["fate"] == truth["fate"][found.index]).mean() >= 0.95
+
+
+def test_an_inner_cell_mass_that_the_cavity_has_pressed_flat():
+    truth = simulated().nuclei.query("t == 129 and status == 'ok'").assign(parent_t=None, parent_label=None)
+    inner = (truth["fate"] == "ICM").to_numpy()
+    places = (truth[POSITION] - truth.loc[~inner, POSITION].mean()).to_numpy()
+    radii = np.linalg.norm(places, axis=1)
+    pressed = np.where(inner, radii + 0.65 * (np.median(radii[~inner]) - radii), radii)
+    truth[POSITION] = places * (pressed / radii)[:, None]
+    assert (cells(Lineage(truth))["fate"].to_numpy() == truth["fate"]).mean() >= 0.95
+
+
+@pytest.mark.parametrize("name", ["a374", "a375"])
+def test_a_real_expanded_blastocyst_has_a_usual_share_of_inner_cells_on_one_side(data, name):
+    size = (2, 0.208, 0.208)
+    nuclei = describe_nuclei(read_labels(TiffFrame(data / "blastocyst_labels" / f"{name}.tif")), size)
+    nuclei[SHAPE] = describe_shapes(nuclei, size)
+    inner = (cells(Lineage(nuclei.assign(t=0, parent_t=None, parent_label=None)))["fate"] == "ICM").to_numpy()
+    assert 0.2 < inner.mean() < 0.4
+    places = (nuclei[POSITION] - (nuclei[POSITION].max() + nuclei[POSITION].min()) / 2).to_numpy()[inner]
+    assert (places @ places.mean(axis=0) > 0).all()
 
 
 def test_a_morula_and_a_flat_sheet_have_no_fates():
