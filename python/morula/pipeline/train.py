@@ -3,31 +3,27 @@
 import json
 import math
 import os
-import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from morula import __version__
-from morula.atomic import write_text
+from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
 from morula.evaluate.labels import LabelScore
 from morula.images import VoxelSize
+from morula.pipeline.labelling import sample_digest
+from morula.pipeline.train_folder import check_free, drafting, read_settings, write_settings
 from morula.pipeline.train_frames import corrected_frames, paired_frames, split
 from morula.progress import Progress, counted, silent
 from morula.results.digests import digest
-from morula.results.lock import locked
 from morula.segment import Model, find_model, find_models, model_names
-from morula.segment.config import Thresholds
-from morula.segment.model_input import ModelInput
+from morula.segment.config import Config, Thresholds
 from morula.segment.training import recipes
 from morula.segment.training.labelled import LabelledFrame, best_thresholds, score_model
 from morula.segment.training.simulated import simulated_frames
 
-WORK = ".training"
-CONFIG = "config.json"
 THRESHOLD_FRAMES = 40
 """At most this many of the frames that were learnt from choose the thresholds."""
 
@@ -90,7 +86,7 @@ def train_model(
         raise MorulaError(
             "Say what to learn from: results folders, or --images with --labels for each embryo, or --simulated alone."
         )
-    _check_free(output)
+    check_free(output)
     base = None if model is None else _one_model(model, progress)
     if simulated:
         size = recipes.simulated_voxel_size(base)
@@ -103,13 +99,11 @@ def train_model(
             raise MorulaError(f"The labels of {learnt[0].name} hold no nucleus. Give frames with labelled nuclei.")
     before = score_model(base or find_model(), counted(held, "Scoring before", progress)) if held else None
 
-    with locked(output, output / WORK / "lock"):
-        _check_free(output)
-        draft, done, seconds = output / WORK / "draft", 0, 0.0
-        shutil.rmtree(draft, ignore_errors=True)
+    with drafting(output) as draft:
+        done, seconds = 0, 0.0
         if base and thresholds_only:
-            _write_settings(draft, _settings(base), base.input)
-            shutil.copyfile(base.weights, draft / base.weights.name)
+            write_settings(draft, read_settings(base), base.input)
+            copy_file(base.weights, draft / base.weights.name)
         else:
             recipe = recipes.for_simulation(base) if simulated else recipes.for_frames(base, learnt)
             done, seconds = _fit(recipe, base, draft, steps or recipe.steps, minutes, seed, progress)
@@ -120,10 +114,6 @@ def train_model(
         names = [["simulated scenes"] if simulated else [frame.name for frame in part] for part in (learnt, held)]
         training = Training(output, names[0], names[1], done, seconds / 60, thresholds, before, after)
         _write_record(draft, training, base, seed)
-        # A folder counts as a model once it has its config, so that comes last.
-        for path in sorted(draft.iterdir(), key=lambda path: path.name == CONFIG):
-            path.replace(output / path.name)
-    shutil.rmtree(output / WORK, ignore_errors=True)
     return training
 
 
@@ -141,9 +131,10 @@ def _fit(
     from morula.segment.training.batches import PatchBatches
     from morula.segment.training.network import Trainee, new_config
 
-    settings = _settings(base) if base else new_config(recipe.voxel_size)
-    trainee = Trainee(settings, base.weights if base else None, seed)
-    _write_settings(draft, settings, recipe.input)
+    settings = read_settings(base) if base else new_config(recipe.voxel_size)
+    config = base.config if base else Config.model_validate(settings)
+    trainee = Trainee(config, base.weights if base else None, seed)
+    write_settings(draft, settings, recipe.input)
     scenes = recipe.scenes(trainee.layout.patch, partial(counted, task="Reading frames", progress=progress))
     key = digest(base and base.key, recipe.input, seed, *map(_content, recipe.frames))
     checkpoint = draft.with_name(f"checkpoint-{key}.npz")
@@ -160,25 +151,11 @@ def _one_model(name: str | Path, progress: Progress) -> Model:
     return first
 
 
-def _check_free(output: Path) -> None:
-    if (output / CONFIG).exists():
-        raise MorulaError(f"{output} already holds a model, which training would overwrite. Choose another folder.")
-    if output.exists() and not (output / WORK).is_dir() and (output.is_file() or any(output.iterdir())):
-        raise MorulaError(f"{output} is not an empty folder. Give a new folder for the model.")
-
-
 def _content(frame: LabelledFrame) -> str:
     labels = frame.read_labels()
-    return digest(frame.name, frame.voxel_size, labels.offset, labels.voxels.tobytes())
-
-
-def _settings(model: Model) -> dict[str, Any]:
-    return dict(json.loads((model.folder / CONFIG).read_bytes()))
-
-
-def _write_settings(folder: Path, settings: dict[str, Any], expects: ModelInput) -> None:
-    write_text(folder / CONFIG, json.dumps(settings) + "\n")
-    expects.write(folder)
+    with frame.open() as volume:
+        image = sample_digest(volume, labels)
+    return digest(frame.name, frame.voxel_size, image, labels.offset, labels.voxels.tobytes())
 
 
 def _write_record(folder: Path, training: Training, base: Model | None, seed: int) -> None:

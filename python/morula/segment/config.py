@@ -1,4 +1,4 @@
-"""The parts of StarDist's `config.json` and `thresholds.json` that inference needs."""
+"""The parts of StarDist's `config.json` and `thresholds.json` that Morula uses. Nothing else is handed on."""
 
 from typing import Annotated, Any, Literal
 
@@ -39,7 +39,8 @@ class Config(BaseModel):
     anisotropy: tuple[PositiveFloat, PositiveFloat, PositiveFloat] | None = None
     n_classes: Count | None = None
     backbone: Literal["unet", "resnet"]
-    train_patch_size: tuple[int, ...] = ()
+    train_patch_size: tuple[Count, Count, Count] = (128, 128, 128)
+    train_batch_size: Count = 1
 
     unet_n_depth: Annotated[int, Field(ge=0, le=8)] = 2
     unet_kernel_size: Triple = (3, 3, 3)

@@ -13,9 +13,10 @@ from stardist import Rays_GoldenSpiral
 from stardist.models import Config3D, StarDist3D
 from stardist.rays3d import rays_from_json
 
-from morula.atomic import replacing
+from morula.atomic import write_bytes
 from morula.images import VoxelSize
 from morula.networks.training import use_bfloat16
+from morula.segment.config import Config
 from morula.segment.training.batches import RAY_STARTS, Layout
 
 RAYS = 96
@@ -47,10 +48,11 @@ def new_config(voxel_size: VoxelSize) -> dict[str, Any]:
 class Trainee:
     """A StarDist network, and `model`, which shares its weights but gives ray lengths at chosen cells only."""
 
-    def __init__(self, settings: dict[str, Any], weights: Path | None, seed: int) -> None:
+    def __init__(self, checked: Config, weights: Path | None, seed: int) -> None:
         keras.utils.set_random_seed(seed)
-        config = Config3D(n_rays=settings["n_rays"], backbone=settings["backbone"])
-        vars(config).update(settings)
+        config = Config3D(n_rays=checked.n_rays, backbone=checked.backbone)
+        # StarDist and Keras make code of some settings, so they get the checked ones alone.
+        vars(config).update(checked.model_dump())
         with contextlib.redirect_stdout(io.StringIO()):
             self._network = StarDist3D(config, basedir=None).keras_model
         centres, rays = self._network.get_layer("prob"), self._network.get_layer("dist")
@@ -58,7 +60,8 @@ class Trainee:
             self._network.load_weights(weights)
         else:
             self._initialise(centres, rays)
-        use_bfloat16([layer for layer in self._network.layers if layer not in (centres, rays)])
+        if _outgrows_kernels(checked):
+            use_bfloat16([layer for layer in self._network.layers if layer not in (centres, rays)])
 
         directions = np.array(rays_from_json(config.rays_json).vertices, np.float64, order="C")
         patch, grid, (z, y, x) = config.train_patch_size, config.grid, config.anisotropy or (1, 1, 1)
@@ -70,16 +73,18 @@ class Trainee:
 
     def write_weights(self, path: Path) -> None:
         """In Keras 2's layout, which StarDist loads with either version of Keras."""
-        layers = [layer for layer in self._network.layers if layer.weights]
-        with replacing(path) as partial, h5py.File(partial, "w", locking=False) as file:
-            file.attrs.update(
-                layer_names=[layer.name for layer in layers], backend="tensorflow", keras_version="2.15.0"
-            )
-            for layer in layers:
-                group = file.create_group(layer.name)
+        # Layers are loaded by their order. Keras's own names count all layers that the process has made.
+        weighted = [layer for layer in self._network.layers if layer.weights]
+        layers = {f"layer_{number}": layer for number, layer in enumerate(weighted)}
+        # In memory first: HDF5 meets a full disk with errors of its own, also after the file is closed.
+        with h5py.File(content := io.BytesIO(), "w") as file:
+            file.attrs.update(layer_names=list(layers), backend="tensorflow", keras_version="2.15.0")
+            for name, layer in layers.items():
+                group = file.create_group(name)
                 group.attrs["weight_names"] = [weight.name for weight in layer.weights]
                 for weight in layer.weights:
                     group[weight.name] = ops.convert_to_numpy(weight.value)
+        write_bytes(path, content.getvalue())
 
     def _initialise(self, centres: Any, rays: Any) -> None:
         for layer in self._network.layers:
@@ -88,6 +93,14 @@ class Trainee:
                 layer.kernel.assign(gain * keras.initializers.HeNormal()(layer.kernel.shape))
         centres.bias.assign([np.log(FIRST_CENTRALITY)])
         rays.bias.assign(np.full(rays.bias.shape, FIRST_RAY_LENGTH))
+
+
+def _outgrows_kernels(config: Config) -> bool:
+    """Whether a patch is larger than the kernels at the coarsest level too. If not, oneDNN's bfloat16 gradients are
+    now and then NaN."""
+    unet = config.backbone == "unet"
+    coarsest = np.divide(config.train_patch_size, config.grid) / np.power(config.unet_pool, config.unet_n_depth * unet)
+    return bool((coarsest > (config.unet_kernel_size if unet else config.resnet_kernel_size)).all())
 
 
 class _AtCells(keras.layers.Layer):  # type: ignore[misc]
