@@ -3,8 +3,8 @@
 import subprocess
 import sys
 
-from morula.images import write_labels
-from morula.images.tiff import write_tiff
+from morula.images import Labels, write_labels
+from morula.images.tiff import TiffFrame, write_tiff
 from morula.simulate import Microscope, render, simulate_embryo
 
 SMALL = Microscope(shape=(44, 112, 112))
@@ -20,6 +20,14 @@ def write_movie(folder, frames, seed=0, microscope=SMALL):
         write_tiff(folder / "signal" / f"f{t}.tif", rendering.signal, microscope.voxel_size)
         write_labels(folder / "truth" / f"f{t}.tif", rendering.labels, microscope.voxel_size)
     return folder / "images"
+
+
+def renumber(folder, without=0):
+    """As another segmentation would: label n of 8 becomes 9 - n, and label `without` is missed."""
+    for path in folder.iterdir():
+        voxels = TiffFrame(path).read()
+        renumbered = (9 - voxels) * (voxels > 0) * (voxels != without)
+        write_labels(path, Labels.from_array(renumbered), SMALL.voxel_size)
 
 
 def command(*arguments, **options):

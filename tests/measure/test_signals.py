@@ -5,6 +5,7 @@ import pytest
 
 from morula.images import ArrayVolume, Labels, open_movie, read_labels
 from morula.measure.alignment import agree_on_shift, estimate_shift, frames_to_try
+from morula.measure.mirroring import MIRRORS, Mirrored
 from morula.measure.signals import measure_signal
 from tests.measure.cases import VOXEL, camera, cytoplasm, eight_balls
 
@@ -18,10 +19,11 @@ def estimate(light, shift):
 def test_means_are_right_and_the_background_is_not_the_cytoplasm():
     levels = np.arange(9) * 10.0
     light = np.where(balls(), levels[balls()], 25 * cytoplasm(balls()))
-    label, mean, total, net = measure_signal(
+    label, mean, total, net, saturated = measure_signal(
         Labels.from_array(balls()), ArrayVolume(camera(light, (7, -30))), (7, -30), VOXEL
     ).T
     assert label.tolist() == list(range(1, 9))
+    assert not saturated.any()
     np.testing.assert_allclose(mean, 118 + levels[1:], rtol=0.002)
     np.testing.assert_allclose(net, levels[1:], rtol=0.02)
     np.testing.assert_allclose(total, mean * np.bincount(balls().ravel())[1:])
@@ -33,7 +35,7 @@ def test_a_nucleus_that_the_other_camera_hardly_sees_is_empty():
     signal = ArrayVolume(np.full(voxels.shape, 5))
     np.testing.assert_array_equal(measure_signal(Labels.from_array(voxels), signal, (0, -5), VOXEL)[:, 1], [np.nan, 5])
     assert np.isnan(measure_signal(Labels.from_array(voxels), signal, (50, 0), VOXEL)[:, 1:]).all()
-    assert measure_signal(Labels.empty(voxels.shape), signal, (0, 0), VOXEL).shape == (0, 4)
+    assert measure_signal(Labels.empty(voxels.shape), signal, (0, 0), VOXEL).shape == (0, 5)
 
 
 @pytest.mark.parametrize("shift", [(0, 0), (1, -3), (100, -100), (-57, 83)])
@@ -50,6 +52,13 @@ def test_a_signal_that_is_not_in_the_nuclei_gives_no_shift(kind):
         "speck": lambda: balls() == 1,
     }[kind]()
     assert estimate(60.0 * light, (20, 20)) is None
+
+
+@pytest.mark.parametrize("axes", MIRRORS.values())
+def test_a_mirrored_image_gives_no_shift_until_it_is_mirrored_back(axes):
+    labels, image = Labels.from_array(balls(2)), ArrayVolume(np.flip(camera(60.0 * (balls(2) > 0), (5, -8)), axes))
+    assert estimate_shift(labels, image, VOXEL) is None
+    np.testing.assert_allclose(estimate_shift(labels, Mirrored(image, axes), VOXEL), (5, -8), atol=0.5)
 
 
 def test_several_frames_must_agree():

@@ -60,6 +60,29 @@ def test_the_shift_can_be_set_or_turned_off_and_is_remembered(folder, setting, s
     assert not work
 
 
+def changed_signal(folder, change):
+    for path in (folder / "signal").iterdir():
+        write_tiff(folder / "changed" / path.name, change(TiffFrame(path).read()), SMALL.voxel_size)
+    return folder / "changed"
+
+
+def test_a_mirrored_camera_is_found_or_set(folder):
+    mirrored = changed_signal(folder, lambda voxels: voxels[:, :, ::-1].copy())
+    signals = {"Cdx2": folder / "signal", "found": mirrored, "set": mirrored}
+    nuclei, notes, _ = measure(folder, signals=signals, camera_shift="set=6, -9, Mirror-X")
+    assert "found: a mirror in x with a camera shift of 6 pixels in y and -9 in x was applied" in notes
+    assert nuclei["found_mean"].equals(nuclei["Cdx2_mean"]) and nuclei["set_mean"].equals(nuclei["Cdx2_mean"])
+
+
+def test_saturated_nuclei_are_named(folder):
+    twelve_bits = changed_signal(folder, lambda voxels: np.minimum(voxels * 27, 4095))
+    nuclei, notes, _ = measure(folder, signals={"Cdx2": folder / "signal", "bright": twelve_bits})
+    assert "Cdx2_saturated" not in nuclei and "Cdx2 is saturated" not in notes
+    shares = nuclei["bright_saturated"].dropna()
+    assert f"bright is saturated in {(shares > 0).sum()} of 40 nuclei, first in frame 0" in notes
+    assert shares.corr(nuclei["Cdx2_mean"]) > 0.9
+
+
 def test_after_a_correction_only_that_frame_is_measured(folder):
     before, _, _ = measure(folder, signals={"Cdx2": folder / "signal"})
     with writing(folder / "out") as results:

@@ -4,10 +4,10 @@ import pytest
 
 import morula
 from morula.lineage import KEY, PARENT
-from morula.pipeline.embryos import read_fates
+from morula.pipeline.fates import fates_set_by_hand
 from morula.tables import write_table
 from tests.analyse.cases import simulated
-from tests.movies import write_movie
+from tests.movies import renumber, write_movie
 from tests.report.browser import CHROMIUM, browser_page
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and os.environ.get("CI") != "true", reason="no chromium on PATH")
@@ -85,7 +85,7 @@ def test_a_fate_is_set_by_hand_in_a_tree_without_positions(page, tmp_path):
     with page.expect_download() as download:
         page.click("#save-fates")
     download.value.save_as(tmp_path / "embryo.fates.csv")
-    ((nucleus, fate),) = read_fates(tmp_path / "embryo.fates.csv").items()
+    ((nucleus, fate),) = fates_set_by_hand(tmp_path / "embryo.csv", simulated(frames=30))[0].items()
     assert (simulated(frames=30).nuclei.set_index(KEY)["track"][nucleus], fate) == (track, "ICM")
 
 
@@ -102,3 +102,22 @@ def test_the_page_alone_shows_the_movie_and_the_doubts(page, tmp_path):
     assert picture(page, "tree") != plain
     page.click("#show-image")
     assert page.locator("#movie").evaluate("async image => (await image.decode(), image.naturalWidth)") == 400
+
+
+def test_fates_saved_from_an_older_page_find_their_cells(page, tmp_path):
+    write_movie(tmp_path, range(2))
+    out = tmp_path / "out"
+    morula.track_nuclei(tmp_path / "truth", out)
+    (out / "fates.csv").write_text("t,label,fate\n1,2,TE\n")
+    page.goto(morula.write_report(out, movie=False).as_uri())
+    before = morula.open_results(out).lineage().nuclei
+    track = int(click_a_cell(page).split()[1])
+    page.click("#set-fate button:text('ICM')")
+    with page.expect_download() as download:
+        page.click("#save-fates")
+    renumber(tmp_path / "truth")
+    morula.track_nuclei(tmp_path / "truth", out)
+    download.value.save_as(out / "fates.csv")
+    clicked = before.query(f"track == {track}")["label"].iloc[0]
+    found, _ = fates_set_by_hand(out, morula.open_results(out).lineage())
+    assert found == {(1, 9 - 2): "TE", (0, 9 - clicked): "ICM"}

@@ -10,6 +10,8 @@ import pandas as pd
 from morula.lineage import POSITION, Lineage, Nucleus, Status
 
 ICM, TE, EXCLUDE = "ICM", "TE", "exclude"
+PLACE = ["z_voxel", "y_voxel", "x_voxel"]
+"""Where in its frame a fate was set by hand. Unlike a label, it outlasts a new segmentation and a new voxel size."""
 USUAL_INTERVAL_MIN = 15.0
 """Sizes the time windows of an embryo whose interval is not known. No time is reported with it."""
 

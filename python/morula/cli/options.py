@@ -27,7 +27,8 @@ SignalOption = Annotated[
 CameraShiftOption = Annotated[
     str | None,
     Option(
-        metavar="auto|off|Y,X", help="Pixels from the histone's camera to the signals'; NAME=Y,X sets one signal's."
+        metavar="auto|off|Y,X",
+        help="Pixels from the histone's camera to the signals'; NAME=Y,X sets one signal's; Y,X,mirror-x also mirrors.",
     ),
 ]
 ModelOption = Annotated[

@@ -30,6 +30,8 @@ LINEAR_SHARE = 0.02
 PEAK_RADIUS_UM = 6.0
 PROMINENCE = 1.5
 """How many times the peak must exceed every other peak and every trough."""
+MIRROR_MARGIN = 1.05
+"""How many times better mirrored labels may fit, by chance, where the nuclei lie symmetrically."""
 LEAST_NUCLEI = 3
 """That must show an edge at the peak, for one bright speck fits any one nucleus."""
 WEAKEST_EDGE = 0.1
@@ -94,10 +96,11 @@ def estimate_shift(labels: Labels, signal: Volume, voxel_size: VoxelSize) -> Flo
     waves = (2 * np.pi) ** 2 * np.add.outer(fft.fftfreq(size[0], bin_um[0]) ** 2, fft.rfftfreq(size[1], bin_um[1]) ** 2)
     edges = fft.rfft2(image, size) * (waves * np.exp(-waves * EDGE_UM**2 / 2)).astype(np.float32)
     lags = np.arange(-reach, reach + 1)
-    correlation = fft.irfft2((edges * fft.rfft2(mask, size).conj()).sum(axis=0), size)[np.ix_(lags, lags)]
+    outlines = fft.rfft2(mask, size)
+    correlation = _correlated(edges, outlines, size)[np.ix_(lags, lags)]
 
     peak = _clear_peak(correlation, bin_um)
-    if peak is None:
+    if peak is None or _best_mirrored_fit(edges, outlines, size) > MIRROR_MARGIN * correlation.max():
         return None
     y, x = np.round(peak - reach).astype(int)
     binned = nuclei[:, step // 2 :: step, step // 2 :: step][:, : image.shape[1], : image.shape[2]]
@@ -105,6 +108,17 @@ def estimate_shift(labels: Labels, signal: Volume, voxel_size: VoxelSize) -> Flo
     strengths = Runs(binned).mean_of(aligned)
     showing = (strengths > WEAKEST_EDGE * strengths.max(initial=0)).sum()
     return (peak - reach) * step if showing >= min(LEAST_NUCLEI, max(len(strengths), 1)) else None
+
+
+def _correlated(edges: NDArray[Any], outlines: NDArray[Any], size: list[int]) -> NDArray[Any]:
+    """At every shift, from the planes' Fourier transforms."""
+    return np.asarray(fft.irfft2((edges * outlines.conj()).sum(axis=0), size))
+
+
+def _best_mirrored_fit(edges: NDArray[Any], outlines: NDArray[Any], size: list[int]) -> float:
+    """An embryo is nearly symmetric, so a mirrored image of it also gives a peak; but a lower one than this."""
+    upside_down = outlines[:, -np.arange(size[0])]
+    return max(_correlated(edges, each, size).max() for each in (upside_down, upside_down.conj(), outlines.conj()))  # type: ignore[no-any-return]
 
 
 def _levelled(image: NDArray[np.float32]) -> NDArray[np.float32]:

@@ -15,7 +15,7 @@ from morula.images import VoxelSize
 from morula.lineage.formats import read_lineage
 from morula.pipeline.embryos import Given, prepare_embryo
 from morula.pipeline.measure import catch_up_tracking, update_measurements
-from morula.pipeline.report import TABLES, TASK, report_in_place, results_given, write_tables
+from morula.pipeline.report import TABLES, TASK, record_of, report_in_place, results_given, write_tables
 from morula.progress import Progress, counted, silent
 from morula.results import REPORT, is_results, open_results, writing
 from morula.results.folder import ANALYSIS
@@ -112,13 +112,12 @@ def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, p
     with locked(folder, folder / MARK / "lock"), house_style():
         write_text(folder / MARK / "sources", "\n".join(names))
         write_tables(analysis, folder)
-        record, first = Record(), next(iter(givens))
-        if len(embryos) == 1 and is_results(first):
-            results = open_results(first)
-            record = Record(results.manifest.frames, results.transforms(), results.review())
-        page = (
-            embryo_page(analysis, record, notes, TABLES) if len(embryos) == 1 else pooled_page(analysis, notes, TABLES)
-        )
+        if len(embryos) > 1:
+            page = pooled_page(analysis, notes, TABLES)
+        else:
+            (source,) = givens
+            record = record_of(open_results(source)) if is_results(source) else Record()
+            page = embryo_page(analysis, record, notes, TABLES)
         write_page(folder / REPORT, page)
     progress(TASK, 1, 1)
     return AnalysisSummary(folder, folder / REPORT, tuple(notes))

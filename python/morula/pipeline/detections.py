@@ -46,6 +46,9 @@ def update_detections(
     nuclei = describe_frames(results, frames, progress)
     if empty := sorted(set(frames) - set(nuclei["t"])):
         notes = [*notes, f"No nuclei were found in {len(empty)} of {len(frames)} frames, first in frame {empty[0]}."]
+    if gone := sorted(set(results.labels.frames()) - set(frames)):
+        which = f"frame {gone[0]}" + (f" and {len(gone) - 1} more" if len(gone) > 1 else "")
+        notes = [*notes, f"The input no longer has {which}. The labels are kept, but left out of the tables."]
     store_detections(results, frames, nuclei, settings, notes)
 
 

@@ -1,4 +1,4 @@
-"""Opening an embryo for analysis: its lineage, the fates set by hand, and intensities from another program."""
+"""Opening an embryo for analysis: its lineage, with all that the user gives or says about it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,18 +7,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from morula.analyse.embryo import EXCLUDE, ICM, TE, Embryo
+from morula.analyse.embryo import Embryo
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.lineage import KEY, Lineage, Nucleus
+from morula.lineage import KEY, Lineage
 from morula.measure.imported import follows_cells, join_intensities
+from morula.pipeline.fates import fates_set_by_hand
 from morula.pipeline.inputs import check_interval, check_voxel_size
 from morula.tables import numbers, read_table
 
-FATES = "fates.csv"
 BLASTOSPIM_COLUMNS = {"t": "Timestamp", "label": "Label ID", "mean": "Mean Label Intensity"}
 BLASTOSPIM_VOLUME = "Label Volume"
-FATE_NAMES = {"icm": ICM, "inner cell mass": ICM, "te": TE, "trophectoderm": TE, EXCLUDE: EXCLUDE}
 
 
 @dataclass(frozen=True)
@@ -57,13 +56,8 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
         volume = volumes["volume_voxels"] * float(np.prod(given.voxel_size))
         lineage = Lineage(lineage.nuclei.drop(columns="volume_voxels").assign(volume_um3=volume))
 
-    path = fates_path(source)
-    overrides = read_fates(path) if path.is_file() else {}
-    for t, label in [nucleus for nucleus in overrides if nucleus not in lineage.index]:
-        notes.append(
-            f"{path.name} names label {label} of frame {t}, which is not in the lineage; that row was skipped."
-        )
-        del overrides[t, label]
+    overrides, remarks = fates_set_by_hand(source, lineage)
+    notes += remarks
     if given.interval is None and lineage.nuclei["t"].nunique() > 1:
         notes.append("The time between frames is not known, so times are in frames. Give --interval for hours.")
     if given.interval and (step := int(np.gcd.reduce(np.diff(lineage.nuclei["t"].unique())))) > 1:
@@ -72,21 +66,6 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
             f"minutes apart. If they are {given.interval:g} minutes apart, give --interval {given.interval / step:g}."
         )
     return Embryo(name, lineage, given.interval, given.group, overrides, given.start_stage, tuple(doubted)), notes
-
-
-def fates_path(source: Path) -> Path:
-    """Where a user sets fates by hand: in a results folder, or beside a lineage file."""
-    return source / FATES if source.is_dir() else source.with_suffix(f".{FATES}")
-
-
-def read_fates(path: Path) -> dict[Nucleus, str]:
-    """A table of `t,label,fate`. Of two rows for one cell the later counts, and one without a fate is skipped."""
-    table = read_table(path, [*KEY, "fate"]).dropna(subset="fate")
-    t, label = (numbers(path, table, name, whole=True).astype(int).tolist() for name in KEY)
-    fates = table["fate"].astype(str).str.casefold().map(FATE_NAMES)
-    if fates.isna().any():
-        raise MorulaError(f"{path}: '{table['fate'][fates.isna()].iloc[0]}' is no fate. Write ICM, TE or exclude.")
-    return dict(zip(zip(t, label, strict=True), fates, strict=True))
 
 
 def read_intensities(path: str | Path) -> pd.DataFrame:

@@ -6,9 +6,11 @@ from pathlib import Path
 from morula.errors import MorulaError
 from morula.images import Movie, VoxelSize, open_movie
 from morula.pipeline.detections import forget_changed_images
-from morula.pipeline.labelling import check_labels, holds_these_frames
+from morula.pipeline.importing import check_labels
+from morula.pipeline.labelling import holds_these_frames
 from morula.pipeline.pairing import check_pairing
 from morula.results import Results
+from morula.results.folder import OWN_FOLDERS
 from morula.results.manifest import Source
 from morula.results.sources import record_source
 
@@ -46,8 +48,9 @@ def attach_images(
         if not manifest.labels:  # An image that was given as labels by mistake must not be kept for the next run.
             check_labels(next(iter(opened[-1].frames.values())))
         manifest.labels = source
-    if Path(source.path) == results.path.resolve():
-        raise MorulaError(f"{results.path} is the input itself. Give another folder for the results.")
+    for each in filter(None, (manifest.movie, manifest.labels)):
+        if each.relative.split("/")[0] in (".", *OWN_FOLDERS):
+            raise MorulaError(f"{results.path} would be written over its input, {each.path}. Give another folder.")
     if movie is not None and manifest.labels:
         check_pairing(manifest.labels.path, results.open(manifest.labels), movie, opened[0])
 

@@ -2,23 +2,19 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from morula.errors import MorulaError
-from morula.images import Frame, Labels, Movie, Shape, Volume, VoxelSize, read_labels
-from morula.measure.geometry import describe_nuclei
-from morula.pipeline.detections import remember_geometry, update_detections
+from morula.images import Frame, Labels, Movie, Shape, Volume
+from morula.pipeline.detections import remember_geometry
+from morula.pipeline.fates import place_fates
 from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
 from morula.results import Results, digest
 from morula.results.changes import applied
 from morula.results.labels import Origin
-
-LEAST_PIECE = 0.2
-"""Of a label's largest piece. Anything smaller may be a stray part of the same nucleus."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +55,7 @@ def label_frames(
             )
     todo = [t for t in stale if t not in corrected]
     if todo:
+        place_fates(results, todo)
         results.begin("segment")
 
     failures: list[MorulaError] = []
@@ -79,38 +76,9 @@ def label_frames(
     return [f"Frames corrected by hand were kept as they are: {', '.join(map(str, corrected))}."] if corrected else []
 
 
-def import_labels(results: Results, workers: Workers, progress: Progress) -> None:
-    """Copy the manifest's label images into the results folder."""
-    assert results.manifest.labels
-    movie = results.open(results.manifest.labels)
-    images = results.movie().frames if results.manifest.movie else {}
-    voxel_size = results.voxel_size
-
-    def label(t: int) -> Callable[[], Labelled]:
-        return partial(_import_frame, movie.frames[t], images.get(t), voxel_size)
-
-    method = digest("imported", voxel_size, bool(images))
-    notes = label_frames(results, movie.frames, label, method, "Reading labels", workers, progress)
-    update_detections(results, list(movie.frames), {}, [*movie.notes, *notes], progress)
-
-
-def check_labels(frame: Frame) -> None:
-    """Refuse a microscope image, and a thresholded mask, which would be tracked as one large nucleus."""
-    voxels = read_labels(frame).voxels
-    if voxels.size and ((voxels == 0) | (voxels == voxels.max())).all():
-        from scipy.ndimage import label
-
-        sizes = np.bincount(label(voxels)[0].ravel())[1:]
-        if (sizes >= LEAST_PIECE * sizes.max()).sum() > 1:
-            raise MorulaError(
-                f"{frame.path} is a mask: all its nuclei have the value {voxels.max()}. Give each its own number, "
-                "as with Connected Components Labeling in Fiji, or make labels with `morula segment`."
-            )
-
-
 def holds_these_frames(results: Results, movie: Movie) -> bool:
     """Whether the folder's labels, if it has any, were made from this movie."""
-    if not any(results.labels.path(0).parent.glob("t*.tif")):
+    if not results.labels.frames():
         return True
     common = next((t for t in movie.frames if results.labels.origin(t)), None)
     return common is not None and _is_same_image(results, common, movie.frames[common])
@@ -122,13 +90,6 @@ def sample_digest(volume: Volume, labels: Labels) -> str:
     middle = (z.start + z.stop) // 2
     plane = volume.read((slice(middle, middle + 1), y, x)) if labels.voxels.size else np.empty(0)
     return digest(volume.shape, plane.tobytes())
-
-
-def _import_frame(frame: Frame, image: Frame | None, voxel_size: VoxelSize) -> Labelled:
-    labels = read_labels(frame)
-    voxels = image.read(labels.region) if image and labels.voxels.size else None
-    with frame.open() as volume:
-        return Labelled(labels, describe_nuclei(labels, voxel_size, voxels), sample_digest(volume, labels))
 
 
 def _replay_edits(results: Results, t: int) -> None:

@@ -16,12 +16,11 @@ from morula.images.tiff import TiffFrame
 from morula.lineage import KEY
 from morula.measure.runs import Floats
 from morula.measure.shape import SHAPE, describe_shapes
-from morula.measure.signals import INTENSITIES
 from morula.measure.volumes import averaged_volumes
+from morula.pipeline.cameras import AUTO, parse_camera_shifts
 from morula.pipeline.detections import check_segmented, describe_frames, detections, store_detections
-from morula.pipeline.measured import Measured, keeping_measurements
 from morula.pipeline.pairing import attach_signals
-from morula.pipeline.signals import AUTO, SignalChannel, parse_camera_shifts
+from morula.pipeline.signals import SignalChannel
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.workers import Workers, start_workers
 from morula.progress import Progress, silent
@@ -83,16 +82,13 @@ def update_measurements(
     columns: dict[str, Floats] = {}
     nuclei = results.nuclei()
     if not manifest.table:
-        with (
-            keeping_measurements(results.work / "measured.npz") as measured,
-            nullcontext(workers) if workers else start_workers() as started,
-        ):
-            described = _by_row(nuclei, _describe_labels(results, versions, measured, progress))
-            columns = dict(zip(OF_LABELS, described, strict=True))
+        of_labels = _by_row(nuclei, _describe_labels(results, versions, progress))
+        columns = {name: values for name, values in of_labels.items() if np.isfinite(values).any()}
+        with nullcontext(workers) if workers else start_workers() as started:
             for channel in channels:
-                intensities = _by_row(nuclei, channel.measure(measured, started, progress))
-                columns |= _signal_columns(channel.name, intensities, described[OF_LABELS.index("histone_net")])
-        columns = {name: each for name, each in columns.items() if name not in OF_LABELS or np.isfinite(each).any()}
+                intensities = _by_row(nuclei, channel.measure(started, progress))
+                channel.notes += _saturation_notes(channel.name, nuclei, intensities["saturated"])
+                columns |= _signal_columns(channel.name, intensities, of_labels["histone_net"])
     results.begin("measure")
     earlier = [*OF_LABELS, *cast(list[str], last.get("columns", [])), *columns]
     before = file_digest(results.path / NUCLEI)
@@ -101,7 +97,8 @@ def update_measurements(
         results.discard_report()
     settings: dict[str, JsonValue] = {
         "camera_shift": {channel.name: channel.camera_shift for channel in channels},
-        "applied_shift_yx_px": {channel.name: list(channel.shift) for channel in channels},
+        "applied_shift_yx_px": {channel.name: [channel.camera.y, channel.camera.x] for channel in channels},
+        "applied_mirror": {channel.name: channel.camera.mirror or None for channel in channels},
         "columns": list(columns),
     }
     results.finish("measure", key, settings, [note for channel in channels for note in channel.notes])
@@ -113,12 +110,10 @@ def _labels_version(results: Results, t: int) -> str:
     )
 
 
-def _describe_labels(
-    results: Results, versions: Mapping[int, str], measured: Measured, progress: Progress
-) -> dict[int, Floats]:
+def _describe_labels(results: Results, versions: Mapping[int, str], progress: Progress) -> dict[int, pd.DataFrame]:
     """For each frame, a row for each label: the label, then `OF_LABELS`."""
-    kept = {t: measured.get(f"labels {t}", version) for t, version in versions.items()}
-    found = {t: rows for t, rows in kept.items() if rows is not None}
+    kept = {t: results.cache.get("shapes", t, version) for t, version in versions.items()}
+    found = {t: table for t, table in kept.items() if table is not None}
     if todo := [t for t in versions if t not in found]:
         geometry = describe_frames(results, todo, progress)
         for t in todo:
@@ -128,21 +123,30 @@ def _describe_labels(
                 second = read_labels(TiffFrame(results.labels.second_path(t)))
                 averaged = averaged_volumes(results.labels.read(t), second, results.voxel_size)
             histone = frame.reindex(columns=["histone_mean", "brightness"])
-            found[t] = np.column_stack([frame["label"], describe_shapes(frame, results.voxel_size), histone, averaged])
-            measured.put(f"labels {t}", versions[t], found[t])
+            rows = np.column_stack([frame["label"], describe_shapes(frame, results.voxel_size), histone, averaged])
+            found[t] = pd.DataFrame(rows, columns=["label", *OF_LABELS])
+            results.cache.put("shapes", t, versions[t], found[t])
     return found
 
 
-def _by_row(nuclei: pd.DataFrame, frames: Mapping[int, Floats]) -> Floats:
-    """The columns after the label, each with a value for each row of `nuclei`; NaN where a row was not measured."""
-    rows = np.concatenate(list(frames.values()))
-    t = np.repeat(list(frames), [len(each) for each in frames.values()])
-    places = pd.MultiIndex.from_arrays([t, rows[:, 0].astype(np.int64)])
-    missing = np.full(rows.shape[1], np.nan)
-    return np.vstack([rows, missing])[places.get_indexer(pd.MultiIndex.from_frame(nuclei[KEY])), 1:].T
+def _by_row(nuclei: pd.DataFrame, frames: Mapping[int, pd.DataFrame]) -> dict[str, Floats]:
+    """The columns beside the label, each with a value for each row of `nuclei`; NaN where a row was not measured."""
+    rows = pd.concat(frames, names=["t"]).reset_index("t").astype(dict.fromkeys(KEY, "int64"))
+    table = nuclei[KEY].merge(rows, how="left").drop(columns=KEY)
+    return {name: table[name].to_numpy(float) for name in table.columns}
 
 
-def _signal_columns(name: str, intensities: Floats, histone_net: Floats) -> dict[str, Floats]:
-    columns = {f"{name}_{kind}": values for kind, values in zip(INTENSITIES, intensities, strict=True)}
-    columns[f"{name}_ratio"] = columns[f"{name}_net"] / np.where(histone_net > 0, histone_net, np.nan)
-    return columns
+def _signal_columns(name: str, intensities: Mapping[str, Floats], histone_net: Floats) -> dict[str, Floats]:
+    columns = {f"{name}_{kind}": values for kind, values in intensities.items()}
+    if not (intensities["saturated"] > 0).any():
+        del columns[f"{name}_saturated"]
+    return columns | {f"{name}_ratio": intensities["net"] / np.where(histone_net > 0, histone_net, np.nan)}
+
+
+def _saturation_notes(name: str, nuclei: pd.DataFrame, shares: Floats) -> list[str]:
+    if (frames := nuclei["t"][shares > 0]).empty:
+        return []
+    return [
+        f"{name} is saturated in {len(frames):,} of {len(nuclei):,} nuclei, first in frame {frames.min()}, so their "
+        f"values are too low. The column {name}_saturated has the share of each one's voxels."
+    ]

@@ -20,6 +20,7 @@ from morula.tables import write_table
 
 if TYPE_CHECKING:
     from morula.analyse.analysis import Analysis
+    from morula.report.embryo.layout import Record
 
 TABLES = {name: f"has a row for each {row}." for name, row in ANALYSIS_TABLES.items()}
 TASK = "Writing the report"
@@ -84,14 +85,14 @@ def update_report(
 
     from morula.analyse.analysis import analyse
     from morula.pipeline.overlay import cut_frames, update_overlay
-    from morula.report.embryo.layout import Record, embryo_page
+    from morula.report.embryo.layout import embryo_page
     from morula.report.page import write_page
     from morula.report.style import house_style
 
     results.begin("report")
     analysis = analyse([embryo])
     notes = own_notes + analysis.notes
-    record = Record(results.manifest.frames, results.transforms(), results.review())
+    record = record_of(results)
     beside = {f"{ANALYSIS}/{name}": content for name, content in TABLES.items()}
     if not results.manifest.table:
         images = results.reachable_images()
@@ -108,6 +109,13 @@ def update_report(
     settings = {"start_stage": given.start_stage, "movie": bool(record.movie), "movie_wanted": bool(movie)}
     results.finish("report", key, settings, notes)
     progress(TASK, 1, 1)
+
+
+def record_of(results: Results) -> "Record":
+    """What the page shows of a folder's tables, beside the lineage."""
+    from morula.report.embryo.layout import Record
+
+    return Record(results.manifest.frames, results.transforms(), results.review(), results.manifest.voxel_size_um)
 
 
 def results_given(results: Results, given: Given) -> Given:

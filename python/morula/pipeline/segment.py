@@ -9,8 +9,9 @@ from pydantic import JsonValue
 from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.pipeline.detections import update_detections
+from morula.pipeline.importing import import_labels
 from morula.pipeline.inputs import attach_images
-from morula.pipeline.labelling import Labelled, import_labels, label_frames
+from morula.pipeline.labelling import Labelled, label_frames
 from morula.pipeline.model_pair import forget_pair, label_with_pair
 from morula.pipeline.segment_jobs import segment_frame
 from morula.pipeline.summary import Summary, summarise

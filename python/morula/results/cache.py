@@ -1,12 +1,16 @@
 """Small tables derived from one frame. Deleting them costs only time."""
 
 import json
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
 
 from morula.atomic import write_text
 from morula.results.digests import file_digest
+
+REMEMBERED_TABLES = 4096
+"""Kept in memory too, because each correction asks for every frame's tables again."""
 
 
 class FrameCache:
@@ -16,15 +20,9 @@ class FrameCache:
         self.folder = folder
 
     def get(self, kind: str, t: int, key: str) -> pd.DataFrame | None:
-        """The table stored under this key, or None."""
-        try:
-            stored = json.loads(self._path(kind, t).read_bytes())
-        except (FileNotFoundError, ValueError):
-            return None
-        if stored["key"] != key:
-            return None
-        table = pd.DataFrame(stored["columns"])
-        return table if len(table) else table.astype(stored["types"])
+        """The table whose key is this, or starts with this and a space; else None."""
+        stored = _read(self._path(kind, t), self.digest(kind, t))
+        return stored[1].copy(deep=False) if stored and f"{stored[0]} ".startswith(f"{key} ") else None
 
     def put(self, kind: str, t: int, key: str, table: pd.DataFrame) -> None:
         """Store a table in place of the frame's last one of this kind."""
@@ -41,3 +39,13 @@ class FrameCache:
 
     def _path(self, kind: str, t: int) -> Path:
         return self.folder / kind / f"t{t:05d}.json"
+
+
+@lru_cache(REMEMBERED_TABLES)
+def _read(path: Path, version: str | None) -> tuple[str, pd.DataFrame] | None:
+    try:
+        stored = json.loads(path.read_bytes())
+        table = pd.DataFrame(stored["columns"])
+        return stored["key"], table if len(table) else table.astype(stored["types"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return None

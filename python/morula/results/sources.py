@@ -1,12 +1,13 @@
 """Recording where an input is, and finding it again after folders have moved."""
 
-import glob
 import os
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.images import Movie, open_movie
+from morula.images.files import image_files
 from morula.results.digests import digest
 from morula.results.manifest import Source
 
@@ -27,14 +28,36 @@ def record_source(
 
 
 def open_source(source: Source, folder: Path) -> Movie | None:
-    """The input that has moved along with the results folder, else what is in its old place, else None."""
+    """The input that has moved along with the results folder, else the one in its old place, else None.
+
+    Other images are never taken for it: a microscope's folder is used again, with the same names, for the next embryo.
+    """
     if (moved := (folder / source.relative).resolve()) != Path(source.path):
         with suppress(MorulaError):
             if _sample(movie := open_movie(moved, channel=source.channel)) == source.sample:
-                return movie
-    if Path(source.path).exists() or any(glob.iglob(source.path, recursive=True)):  # noqa: PTH207
-        return open_movie(source.path, channel=source.channel)
-    return None
+                return _finished(movie)
+    try:
+        image_files(source.path)
+    except MorulaError:
+        return None
+    movie = open_movie(source.path, channel=source.channel)
+    return _finished(movie) if source.sample is None or _sample(movie) == source.sample else None
+
+
+def _finished(movie: Movie) -> Movie:
+    """Without its last frame if that is not whole, as while the microscope writes it, or after it was stopped."""
+    *earlier, last = movie.frames
+    if not earlier:
+        return movie
+    z, y, x = (slice(size - 1, size) for size in movie.shape)
+    with suppress(MorulaError), movie.frames[last].open() as volume:
+        if volume.shape == movie.shape and volume.read((z, y, x)).size:
+            return movie
+    note = (
+        f"The last frame, {last} ({movie.frames[last].path.name}), is unfinished or damaged, and was left out. If the "
+        "microscope is still writing it, repeat the command later."
+    )
+    return replace(movie, frames={t: movie.frames[t] for t in earlier}, notes=(*movie.notes, note))
 
 
 def _sample(movie: Movie) -> str:

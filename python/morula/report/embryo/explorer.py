@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.analysis import Analysis
-from morula.lineage import KEY
+from morula.analyse.embryo import PLACE, Embryo
+from morula.images import VoxelSize
+from morula.lineage import KEY, POSITION
 from morula.measure.runs import Floats
 from morula.report.embryo import terms
 from morula.report.embryo.fates import nuclear_radii
@@ -22,9 +24,13 @@ DIGITS = 4
 
 
 def explorer(
-    analysis: Analysis, registered: Floats | None, review: pd.DataFrame | None, movie: Mapping[int, str]
+    analysis: Analysis,
+    registered: Floats | None,
+    review: pd.DataFrame | None,
+    movie: Mapping[int, str],
+    voxel_size: VoxelSize | None,
 ) -> Widget:
-    """For one embryo. `movie` has the overlay's frames as data addresses."""
+    """For one embryo. `movie` has the overlay's frames as data addresses; `voxel_size` is that of its labels."""
     embryo, nuclei, clock = analysis.sources[0], analysis.nuclei, terms.Clock(analysis)
     cells = branches(analysis, embryo)
     listed = pd.DataFrame({"doubt": [], "reason": []}) if review is None else review
@@ -44,10 +50,21 @@ def explorer(
         | {"zyx": None if places is None else [_plain(axis.round(1)) for axis in places.T]},
         "doubts": doubts["reason"].dropna().to_dict(),
         "colourings": [*_of_cells(analysis, cells), *_of_nuclei(analysis, doubts["doubt"], review is not None)],
-        "overrides": [[*nucleus, fate] for nucleus, fate in embryo.overrides.items()],
+        "fates": _fate_rows(embryo, cells, voxel_size),
         "movie": dict(movie),
     }
     return Widget("explorer", SCRIPTS, data)
+
+
+def _fate_rows(embryo: Embryo, cells: pd.DataFrame, voxel_size: VoxelSize | None) -> dict[str, object]:
+    """What the page makes `fates.csv` from: the rows so far, and for each cell its row without the fate."""
+    nuclei = embryo.lineage.nuclei.set_index(KEY, drop=False)
+    table = nuclei[KEY].astype(object)
+    if voxel_size:
+        table[PLACE] = (nuclei[POSITION] / np.array(voxel_size)).round(1)
+    rows = table.loc[list(embryo.overrides)].assign(fate=list(embryo.overrides.values()))
+    firsts = table.loc[list(zip(cells["first_t"], cells["first_label"], strict=True))]
+    return {"columns": list(rows), "rows": rows.to_numpy().tolist(), "ofCells": firsts.to_numpy().tolist()}
 
 
 def _of_cells(analysis: Analysis, cells: pd.DataFrame) -> list[dict[str, object]]:

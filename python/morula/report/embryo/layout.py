@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from morula.analyse.analysis import Analysis, why_no_fates
+from morula.images import VoxelSize
 from morula.lineage import POSITION
 from morula.register.transforms import registered_positions
 from morula.report.charts import file_name
@@ -26,6 +27,7 @@ class Record:
     frames: Sequence[int] = ()
     transforms: pd.DataFrame | None = None
     review: pd.DataFrame | None = None
+    voxel_size: VoxelSize | None = None
     cuts: Mapping[int, list[Cut]] = field(default_factory=dict)
     movie: Mapping[int, str] = field(default_factory=dict)
 
@@ -50,7 +52,8 @@ def embryo_page(analysis: Analysis, record: Record, notes: Sequence[str], files:
         if embryo.has_positions:
             nuclei, moved = embryo.lineage.nuclei, record.transforms
             registered = nuclei[POSITION].to_numpy(float) if moved is None else registered_positions(nuclei, moved)
-        sections.append(Section("Explore", [explorer(analysis, registered, record.review, record.movie)]))
+        widget = explorer(analysis, registered, record.review, record.movie, record.voxel_size)
+        sections.append(Section("Explore", [widget]))
         lineage: list[Block] = [tree.fate_tree(analysis, embryo)]
         if registered is not None:
             lineage.append(fates.snapshot_chart(analysis, registered, undone=record.transforms is not None))

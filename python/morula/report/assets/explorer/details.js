@@ -75,10 +75,10 @@ function drawTrace(canvas, lineage, cell, values) {
 function setFate(lineage, cell, fate) {
   const { t, label } = lineage.nuclei;
   const own = new Set(lineage.nucleiOf[cell].map((nucleus) => `${t[nucleus]},${label[nucleus]}`));
-  const [first] = lineage.nucleiOf[cell];
-  lineage.overrides = [...lineage.overrides.filter(([at, name]) => !own.has(`${at},${name}`)), [t[first], label[first], fate]];
-  const text = ["t,label,fate", ...lineage.overrides, ""].join("\n");
+  const { fates } = lineage;
+  fates.rows = [...fates.rows.filter(([at, name]) => !own.has(`${at},${name}`)), [...fates.ofCells[cell], fate]];
+  const text = [fates.columns, ...fates.rows, ""].join("\n");
   byId("save-fates").href = `data:text/csv,${encodeURIComponent(text)}`;
-  byId("save-fates").textContent = `Save fates.csv (${lineage.overrides.length} set by hand)`;
+  byId("save-fates").textContent = `Save fates.csv (${fates.rows.length} set by hand)`;
   byId("save").hidden = false;
 }

@@ -1,0 +1,33 @@
+import shutil
+
+import pytest
+
+import morula
+from morula.simulate import Microscope
+from tests.movies import write_movie
+
+
+@pytest.fixture(scope="session")
+def filmed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("filmed")
+    write_movie(folder, range(3), microscope=Microscope(shape=(40, 96, 96)))
+    return folder
+
+
+@pytest.fixture
+def embryo(filmed, tmp_path):
+    """A folder with three frames of 8 cells in `images`, `signal` and `truth`."""
+    return shutil.copytree(filmed, tmp_path / "embryo")
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """Drawing would take most of a test's time."""
+    monkeypatch.setattr("morula.pipeline.run.update_report", lambda *_: None)
+
+
+@pytest.fixture
+def run(embryo, no_report):
+    """`morula.run` on both channels of `embryo`, into its folder `out`."""
+    usual = {"signals": {"Cdx2": embryo / "signal"}, "interval": 15}
+    return lambda **options: morula.run(embryo / "images", embryo / "out", **usual | options)
