@@ -39,6 +39,10 @@ class Chart:
         figure = self.axes.get_figure(root=True)
         assert figure
         if engine := figure.get_layout_engine():
+            from morula.report.fitting import fit_texts
+
+            for axes in figure.axes:
+                fit_texts(axes)
             engine.execute(figure)
             figure.set_layout_engine(None)
         return figure

@@ -10,10 +10,13 @@ from matplotlib.lines import Line2D
 
 from morula.measure.runs import Floats
 from morula.report.embryo.terms import p_text
+from morula.report.fitting import panel_room, wrapped
 from morula.report.style import INK
 
 STAGE_WIDTH = 0.8
 """The share of the space between two stages that their strips take."""
+NAME_SHARE = 0.8
+"""Of the room for a legend or a strip, what its name may take."""
 FEW_DOTS = 20
 COUNT_IN = 0.17
 """The counts of narrower strips stand in two rows."""
@@ -33,9 +36,14 @@ def key(axes: Axes, colours: Mapping[Any, str], marker: str = "o", **options: An
     """A legend. By default it is a row above the panel, opposite its title."""
     line = {"linestyle": "", "marker": marker, "markersize": 4, "markeredgewidth": 0} if marker else {"linewidth": 2}
     handles = [Line2D([], [], color=colour, **line) for colour in colours.values()]
-    above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "ncols": 3, "borderaxespad": 0}
+    above = {"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0}
     spacing = {"handletextpad": 0.1 if marker else 0.5, "columnspacing": 0.8, "labelspacing": 0.3}
-    axes.legend(handles, list(map(str, colours)), **spacing | (options or above))
+    for columns in (3, 1):
+        legend = axes.legend(handles, list(map(str, colours)), **spacing | (options or above | {"ncols": columns}))
+        if legend.get_window_extent().width <= (room := panel_room(axes)[0]):
+            return
+    for text in legend.get_texts():
+        text.set_text(wrapped(text, NAME_SHARE * room))
 
 
 def strips(
@@ -85,6 +93,9 @@ def strips(
             axes.text(place, level + 0.02 * span, f"P {'' if '<' in text else '= '}{text}", ha="center", size=6)
     axes.plot(*zip(*bars, strict=True), color=INK, linewidth=0.9, solid_capstyle="butt")
     axes.set_xticks(range(len(places)), list(map(str, places)))
+    if across != "stage":
+        room = NAME_SHARE * panel_room(axes)[0] / len(places)
+        axes.set_xticks(range(len(places)), [wrapped(name, room) for name in axes.get_xticklabels()])
     axes.set(
         xlim=(-0.55, len(places) - 0.45),
         ylim=(low - (0.2 if crowded else 0.13) * span, high + (0.2 if p_values else 0.06) * span),
