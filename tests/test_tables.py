@@ -103,3 +103,8 @@ def test_text_stays_text_and_reads_back(tmp_path, texts):
     with path.open(encoding="utf-8-sig", newline="") as file:
         cells = [row[1] for row in csv.reader(file)]
     assert not [cell for cell in cells if cell[0] in "=+-@\t\r" or cell in ("007", "Oct4", "1-2")]
+
+
+def test_the_name_of_a_well_is_written_as_it_is(tmp_path):
+    write_table(tmp_path / "a.csv", pd.DataFrame({"well": ["E1", "E01"]}))
+    assert (tmp_path / "a.csv").read_text() == "well\nE1\nE01\n"

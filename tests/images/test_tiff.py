@@ -1,7 +1,4 @@
-import shutil
-import subprocess
 import tracemalloc
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,12 +9,12 @@ from hypothesis import strategies as st
 from morula.errors import MorulaError
 from morula.images import Labels, open_frames, open_movie, read_labels, write_labels
 from morula.images.tiff import TiffFrame, write_tiff
+from tests.images.imagej import in_imagej
 from tests.images.volumes import SHAPES, full_frame, label_arrays, noise, regions
 
 SIZE = (2.0, 0.208, 0.25)
 STACK = noise((5, 40, 50))
 HYPERSTACK = noise((3, 5, 2, 20, 30))
-IMAGEJ = Path("/usr/share/java/ij.jar")
 STORAGE = {
     "plain": {},
     "bare": {"metadata": None},
@@ -189,23 +186,13 @@ def test_what_is_not_labels_is_refused(tmp_path, voxels, cause):
         read_labels(TiffFrame(tmp_path / "a.tif"))
 
 
-@pytest.mark.skipif(not (IMAGEJ.exists() and shutil.which("javac")), reason="needs a JDK and Debian's libij-java")
 def test_imagej_opens_labels_along_z_and_we_open_what_it_saves(tmp_path):
     cases = {"a": (3, 7), "b": (5, 70_000), "c": (4, 0)}
     for name, (planes, label) in cases.items():
         voxels = np.zeros((planes, 300, 700), np.uint32)
         voxels[1:3, 80:210, 30:40] = label
         write_labels(tmp_path / f"{name}.tif", Labels.from_array(voxels), SIZE)
-    program = Path(__file__).with_name("Resave.java")
-    command = [
-        "java",
-        "-Djava.awt.headless=true",
-        "-cp",
-        IMAGEJ,
-        program,
-        *(tmp_path / f"{name}.tif" for name in cases),
-    ]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
+    lines = in_imagej([tmp_path / f"{name}.tif" for name in cases])
     assert lines == [f"c=1 z={planes} t=1 2.000 0.208 0.250 um" for planes, _ in cases.values()]
     for name in cases:
         saved = TiffFrame(tmp_path / f"{name}.tif.saved.tif")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from morula.errors import MorulaError
+from morula.images.limits import check_counts
 
 MAX_CHANNELS = 7
 """As many as ImageJ can overlay. A longer "channel" axis in a file without planes is a mislabelled stack."""
@@ -47,7 +48,9 @@ def name_axes(
         words = {"T": "frames", "C": "channels", "Z": "planes"}
         read = " of ".join(f"{size} {words[name]}" for name, size in zip(names, sizes, strict=True) if name != "1")
         note = f"{path.name} does not name its axes; it was read as {read}."
-    return "".join(names), note
+    named = "".join(names)
+    check_counts(path, size_of("T", named, sizes), size_of("C", named, sizes))
+    return named, note
 
 
 def size_of(name: str, axes: str, sizes: Sequence[int]) -> int:

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.images.labels import Labels
-from morula.images.limits import MAX_BLOCKS, check_frame
+from morula.images.limits import MAX_BLOCKS, check_block, check_frame
 from morula.images.movie import WHOLE, Region, Shape, Volume
 from morula.images.stored import reading
 
@@ -46,6 +46,7 @@ class BlockVolume(Volume):
 
     def __init__(self, path: Path, shape: Shape, dtype: np.dtype[Any], chunks: Shape) -> None:
         check_frame(path, shape, dtype)
+        check_block(path, math.prod(chunks) * dtype.itemsize)
         self.path, self.shape, self.dtype, self.chunks = path, shape, dtype.newbyteorder("="), chunks
         self.grid = block_grid(path, shape, chunks)
         self._kept: OrderedDict[Hashable, NDArray[Any] | None] = OrderedDict()

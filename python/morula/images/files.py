@@ -15,6 +15,7 @@ NIFTI_ENDINGS = (".nii", ".nii.gz")
 PLANE_ENDINGS = (*ENDINGS, *PICTURE_ENDINGS, *VIDEO_ENDINGS, *NIFTI_ENDINGS)
 """What is read plane by plane. Beside a movie of stacks, a picture or a video is a preview."""
 CORRECTED = "_SegmentationCorrected"
+SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "#recycle", "System Volume Information", "lost+found")
 MAX_DEPTH = 3
 """Levels of folders that are searched: a Luxendo experiment has `raw/stack_0_channel_1/Cam_left_00000.lux.h5`."""
 
@@ -72,8 +73,8 @@ def _shallowest(entries: list[Path]) -> list[Path]:
 
 
 def is_clutter(path: Path) -> bool:
-    """Hidden files, such as the `._` twins that macOS leaves, and Luxendo's index of links."""
-    return path.name.startswith((".", "__MACOSX", "@eaDir")) or fnmatch(path.name, "main*.lux.h5")
+    """Hidden files, such as the `._` twins that macOS leaves, a drive's own folders, and Luxendo's index of links."""
+    return path.name.startswith((".", *SYSTEM_FOLDERS)) or fnmatch(path.name, "main*.lux.h5")
 
 
 def _matches(pattern: Path) -> list[Path]:

@@ -1,6 +1,7 @@
 """KLB, the Keller lab's block format: a header, the end offset of each block, then the blocks with x fastest."""
 
 import bz2
+import io
 import itertools
 import math
 import mmap
@@ -13,6 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import indexed_bzip2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -20,7 +22,7 @@ from morula.atomic import replacing
 from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.blocks import COMPARED_BYTES, BlockVolume, block_grid, in_threads
-from morula.images.limits import MAX_FRAME_NUMBER, check_frame
+from morula.images.limits import MAX_FRAME_NUMBER, check_block, check_frame
 from morula.images.mapped import page_out
 from morula.images.movie import Region, Shape, Volume, VoxelSize
 from morula.images.stored import Contents, StoredFrame, damaged, reading
@@ -91,7 +93,7 @@ class _KlbVolume(BlockVolume):
             min(time_step, times - time + self._within[0]),
             min(channel_step, channels - channel + self._within[1]),
         )
-        check_frame(path, (*self._spanned, *self.chunks), header.dtype)
+        check_block(path, math.prod((*self._spanned, *self.chunks)) * header.dtype.itemsize)
         count, channel_blocks = math.prod(self.grid), -(-channels // channel_step)
         start = HEADER.size + 8 * count * channel_blocks * -(-times // time_step)
         if start > len(stored):
@@ -119,8 +121,12 @@ class _KlbVolume(BlockVolume):
         shape = (*self._spanned, *self.extent(block))
         size = math.prod(shape) * self.dtype.itemsize
         plain = self._stored[slice(*self._span(block))]
-        if self._header.codec != UNCOMPRESSED:
-            decoder = bz2.BZ2Decompressor() if self._header.codec == BZIP2 else zlib.decompressobj()
+        if self._header.codec == BZIP2:
+            # Several times as fast as Python's bz2, and it compares the checksums too.
+            with indexed_bzip2.open(io.BytesIO(plain), parallelization=1) as stream:
+                plain = stream.read(size + 1)
+        elif self._header.codec == ZLIB:
+            decoder = zlib.decompressobj()
             plain = decoder.decompress(plain, size + 1)
             if not decoder.eof:
                 raise damaged(self.path, "a block does not end where it should")

@@ -13,6 +13,9 @@ MAX_AXIS_VOXELS = 2**16
 MAX_PLANE_PIXELS = 2**27
 MAX_BLOCKS = 2**21
 """Separately stored blocks, strips or tiles in one frame."""
+MAX_BLOCK_BYTES = 2**31
+MAX_CHANNELS_STORED = 1024
+MAX_OME_PLANES = 2**22
 MAX_HEADER_BYTES = 2**28
 MAX_FRAME_NUMBER = 999_999
 MAX_LABEL = 2**32 - 1
@@ -34,6 +37,18 @@ def check_frame(path: Path, shape: tuple[int, ...], dtype: np.dtype[Any]) -> Non
         raise MorulaError(f"{path} holds values of type {dtype}, not brightness. Export it as a greyscale image.")
 
 
-def too_many_planes(path: Path, count: int) -> MorulaError:
-    """The error for a movie or scan that is longer than `MAX_FRAME_NUMBER`."""
-    return MorulaError(f"{path} has {count:,} frames or slices; the limit is {MAX_FRAME_NUMBER:,}. Split it.")
+def check_block(path: Path, size: int) -> None:
+    """Refuse a block, tile or chunk of too many bytes: it must be decoded whole."""
+    if size > MAX_BLOCK_BYTES:
+        raise MorulaError(
+            f"{path} is stored in blocks of {size:,} bytes; the limit is {MAX_BLOCK_BYTES:,}. "
+            "Export it with smaller ones."
+        )
+
+
+def check_counts(path: Path, times: int, channels: int = 1) -> None:
+    """Refuse a file of too many frames or channels."""
+    if times > MAX_FRAME_NUMBER:
+        raise MorulaError(f"{path} has {times:,} frames or slices; the limit is {MAX_FRAME_NUMBER:,}. Split it.")
+    if channels > MAX_CHANNELS_STORED:
+        raise MorulaError(f"{path} has {channels:,} channels; the limit is {MAX_CHANNELS_STORED:,}. Export one.")

@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.blocks import BlockVolume
-from morula.images.limits import check_frame
+from morula.images.expansion import SPARE_BYTES, expands_past
+from morula.images.limits import MAX_HEADER_BYTES, check_frame
 from morula.images.mapped import MappedVolume, page_out
 from morula.images.movie import Region, Shape, Volume
-from morula.images.stored import Contents, StoredFrame, reading
+from morula.images.stored import Contents, StoredFrame, damaged, reading
 
 
 class LuxendoFrame(StoredFrame):
@@ -52,12 +53,16 @@ class LuxendoFrame(StoredFrame):
                 f"{self.path} has no stack named Data. If it is an experiment's main file, name one of the folders "
                 "in `raw` instead."
             )
+        if data.external:
+            raise MorulaError(f"{self.path} takes its voxels from a file outside HDF5. Export it with them inside.")
         check_frame(self.path, data.shape, data.dtype)
         return data
 
     def _processing_information(self, file: h5py.File) -> Any:
         beside = self.path.with_name(f"{self.path.name[: -len('.lux.h5')]}.json")
         if "metadata" in file:
+            if file["metadata"].nbytes > MAX_HEADER_BYTES:
+                raise damaged(self.path, "its metadata has no end")
             text = np.ravel(file["metadata"][()])[0]
         elif beside.is_file():
             text = beside.read_bytes()
@@ -72,9 +77,10 @@ class _Chunks(BlockVolume):
     def __init__(self, path: Path, data: h5py.Dataset) -> None:
         super().__init__(path, data.shape, data.dtype, data.chunks or (1, *data.shape[1:]))
         self._data = data
-        self._offsets: dict[Shape, int] = {}
-        if data.chunks and not data.id.get_create_plist().get_nfilters():
-            data.id.chunk_iter(lambda chunk: self._offsets.update({chunk.chunk_offset: chunk.byte_offset}))
+        self._spans: dict[Shape, tuple[int, int]] = {}
+        self._is_plain = not data.id.get_create_plist().get_nfilters()
+        if data.chunks:
+            data.id.chunk_iter(lambda chunk: self._spans.update({chunk.chunk_offset: (chunk.byte_offset, chunk.size)}))
         with path.open("rb") as file:
             self._stored = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
@@ -84,7 +90,12 @@ class _Chunks(BlockVolume):
 
     def decode(self, block: Shape) -> NDArray[Any]:
         extent = self.extent(block)
-        if block not in self._offsets:
+        start, size = self._spans.get(block, (0, 0))
+        if not (size and self._is_plain):
+            if expands_past(
+                self._stored[start : start + size], math.prod(self.chunks) * self.dtype.itemsize + SPARE_BYTES
+            ):
+                raise damaged(self.path, "a chunk expands past its size")
             return np.asarray(self._data[tuple(map(slice, block, np.add(block, extent)))], self.dtype)
-        chunk = np.frombuffer(self._stored, self._data.dtype, math.prod(self.chunks), self._offsets[block])
+        chunk = np.frombuffer(self._stored, self._data.dtype, math.prod(self.chunks), start)
         return chunk.reshape(self.chunks)[tuple(map(slice, extent))].astype(self.dtype, copy=False)

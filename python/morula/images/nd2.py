@@ -1,8 +1,10 @@
 """Nikon ND2: planes in the order that they were taken, each with all its channels."""
 
+import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import nd2
@@ -12,7 +14,7 @@ from numpy.typing import NDArray
 from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.blocks import BlockVolume
-from morula.images.limits import MAX_FRAME_NUMBER, check_frame, too_many_planes
+from morula.images.limits import check_counts, check_frame
 from morula.images.mapped import page_out
 from morula.images.movie import Shape, Volume
 from morula.images.stored import Contents, StoredFrame, damaged, reading
@@ -39,7 +41,7 @@ class Nd2Frame(StoredFrame):
     def planes(self, places: Sequence[tuple[int, int]]) -> Iterator[NDArray[Any]]:
         with reading(self.path), self.path.open("rb") as stored, nd2.ND2File(stored) as file:
             for time, z in places:
-                yield _plane(file, {"T": time, "P": self.position or 0, "Z": z}, self.channel or 0)
+                yield _plane(self.path, file, {"T": time, "P": self.position or 0, "Z": z}, self.channel or 0)
                 if mapping := getattr(file._rdr, "_mmap", None):
                     page_out(mapping)
 
@@ -62,8 +64,7 @@ def _contents(frame: Nd2Frame, file: nd2.ND2File) -> Contents:
     check_frame(path, shape, file.dtype)
     # In a run that was stopped early, the library would fill the planes that were never taken with zeros.
     planned = sizes.get("T", 1)
-    if planned > MAX_FRAME_NUMBER:
-        raise too_many_planes(path, planned)
+    check_counts(path, planned, sizes.get("C", 1))
     last_planes = _number(file, {"T": np.arange(planned), "P": frame.position or 0, "Z": shape[0] - 1})
     if not (times := int(np.sum(last_planes < file.attributes.sequenceCount))):
         raise damaged(path, "it holds no whole stack")
@@ -91,12 +92,14 @@ def _number(file: nd2.ND2File, place: dict[str, Any]) -> Any:
     return np.ravel_multi_index([place[axis] for axis in loops], list(loops.values())) if loops else 0
 
 
-def _plane(file: nd2.ND2File, place: dict[str, Any], channel: int) -> NDArray[Any]:
-    sizes = file.sizes
+def _plane(path: Path, file: nd2.ND2File, place: dict[str, Any], channel: int) -> NDArray[Any]:
+    sizes, number = file.sizes, int(_number(file, place))
+    reader: Any = file._rdr
+    # The library gives zeros for a plane that its list lacks, or places past the end.
+    if not file.is_legacy and reader._frame_offsets.get(number, math.inf) > path.stat().st_size:
+        raise damaged(path, f"plane {number + 1} is missing")
     channel, sample = divmod(channel, sizes.get("S", 1))
-    channels = file.read_frame(_number(file, place)).reshape(
-        sizes.get("C", 1), sizes.get("Y", 1), sizes.get("X", 1), -1
-    )
+    channels = file.read_frame(number).reshape(sizes.get("C", 1), sizes.get("Y", 1), sizes.get("X", 1), -1)
     # A copy, because the library's view dies with the open file.
     return np.array(channels[channel, ..., sample])
 
@@ -121,4 +124,4 @@ class _Planes(BlockVolume):
 
     def decode(self, block: Shape) -> NDArray[Any]:
         with self._one_reader:
-            return _plane(self._file, self._place | {"Z": block[0]}, self._channel)[np.newaxis]
+            return _plane(self.path, self._file, self._place | {"Z": block[0]}, self._channel)[np.newaxis]

@@ -4,6 +4,7 @@ import gzip
 import io
 import logging
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,6 +22,9 @@ from morula.images.stored import Contents, PlanarFrame, damaged, reading
 
 LEVEL = 1
 """Deflate's effort."""
+SEEK_BYTES = 2**22
+"""Between the places from which a compressed scan can be decoded. Each takes 32 kB."""
+REMEMBERED_SCANS = 16
 
 _QUIET = logging.Logger("nibabel's repairs to a header", logging.CRITICAL + 1)
 
@@ -51,11 +55,16 @@ class NiftiFrame(PlanarFrame):
             dtype, (slope, intercept) = header.get_data_dtype(), header.get_slope_inter()
             size = height * width * dtype.itemsize
             for time, z in places:
-                file.seek(header.get_data_offset() + (time * depth + z) * size)
-                if len(stored := file.read(size)) < size:
+                start = header.get_data_offset() + (time * depth + z) * size
+                if _is_gzip(self.path) and start not in (file.tell(), header.get_data_offset()):
+                    stored = _indexed(self.path, self.fingerprint()).pread(size, start)
+                else:
+                    file.seek(start)
+                    stored = file.read(size)
+                    if (time, z) == (times - 1, depth - 1):
+                        file.read(1)  # At the end of its stream, gzip compares the checksum.
+                if len(stored) < size:
                     raise damaged(self.path, "it ends before its last plane")
-                if (time, z) == (times - 1, depth - 1):
-                    file.read(1)  # At the end of its stream, gzip compares the checksum.
                 plane = np.frombuffer(stored, dtype).reshape(height, width).astype(dtype.newbyteorder("="), copy=False)
                 scaled = slope is not None and (slope, intercept) != (1, 0)
                 yield (plane * slope + intercept).astype(np.float32) if scaled else plane
@@ -119,9 +128,17 @@ def _opened(path: Path) -> gzip.GzipFile | IO[bytes]:
     return gzip.open(path) if _is_gzip(path) else path.open("rb")
 
 
+@lru_cache(maxsize=REMEMBERED_SCANS)
+def _indexed(path: Path, version: str) -> Any:
+    """gzip alone would decode from the start for each slice that a person scrolls back to. No file stays open."""
+    from indexed_gzip import IndexedGzipFile
+
+    return IndexedGzipFile(str(path), spacing=SEEK_BYTES, buffer_size=SEEK_BYTES)
+
+
 def _sizes(path: Path, header: Any) -> tuple[int, int, int, int]:
     """Along t, z, y and x."""
-    x, y, z, times, *others = (*header.get_data_shape(), 1, 1, 1)
+    x, y, z, times, *others = [int(size) for size in header.get_data_shape()] + [1, 1, 1]
     if set(others) - {1}:
         raise MorulaError(f"{path} has several values for each voxel. Export one of them as a greyscale scan.")
     check_frame(path, (y, x), header.get_data_dtype())

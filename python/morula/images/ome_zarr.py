@@ -18,6 +18,7 @@ from morula.images.blocks import BlockVolume, block_grid
 from morula.images.limits import check_frame
 from morula.images.movie import Shape, Volume
 from morula.images.stored import Contents, StoredFrame, reading
+from morula.images.zarr_store import CheckedStore
 
 AXIS_TYPES = {"time": "T", "channel": "C"}
 RUN_BYTES = 2**27
@@ -62,7 +63,7 @@ class ZarrFrame(StoredFrame):
 class _Image:
     def __init__(self, frame: ZarrFrame) -> None:
         self.frame = frame
-        node = _only_image(frame.path, zarr.open(frame.path, mode="r"))
+        node = _only_image(frame.path, zarr.open(CheckedStore(frame.path), mode="r"))
         self.ome = _ome(node)
         self.multiscale = self.ome.get("multiscales", [{}])[0]
         self.array: Any = node[self.multiscale["datasets"][0]["path"]] if self.multiscale else node
@@ -139,7 +140,7 @@ class _Chunks(BlockVolume):
 def is_image(path: Path) -> bool:
     """Whether a Zarr folder is one image, and not a plate or another group of them."""
     with reading(path):
-        return _is_image(zarr.open(path, mode="r"))
+        return _is_image(zarr.open(CheckedStore(path), mode="r"))
 
 
 def _is_image(node: Any) -> bool:

@@ -41,8 +41,7 @@ def open_movie(source: str | Path, *, channel: int | str | None = None) -> Movie
 
 def open_frames(source: str | Path, *, channel: int | str | None = None) -> Movie:
     """As `open_movie`, but a frame may be a single plane."""
-    if isinstance(channel, str) and channel.strip().isdecimal():
-        channel = int(channel)
+    channel = channel_choice(channel)
     found = image_files(source)
     series, channel, notes = _choose_series(source, shared_folder(found), find_series(found), channel)
     files = series.by_number()
@@ -128,6 +127,11 @@ def _choose_series(
     if named and len(stored_frame(movies[0].files[0][1], None, 0).contents().channels) == 1:
         channel = None
     return movies[0], channel, notes
+
+
+def channel_choice(channel: int | str | None) -> int | str | None:
+    """A command line gives numbers as text."""
+    return int(channel) if isinstance(channel, str) and channel.strip().isdecimal() else channel
 
 
 def choose_channel(path: Path, contents: Contents, channel: int | str | None) -> int | None:

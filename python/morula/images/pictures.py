@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, UnidentifiedImageError
 
 from morula.errors import MorulaError
 from morula.images.limits import MAX_PLANE_PIXELS, check_frame
@@ -48,7 +48,7 @@ class PictureFrame(PlanarFrame):
                 raise MorulaError(
                     f"{self.path} has more pixels than the limit of {MAX_PLANE_PIXELS:,} in a plane. Crop or bin it."
                 ) from error
-            except Image.UnidentifiedImageError as error:
+            except UnidentifiedImageError as error:
                 raise ValueError("it is no JPEG, PNG or BMP picture") from error
             check_frame(self.path, (picture.height, picture.width), np.dtype(np.uint8))
             yield picture

@@ -119,8 +119,12 @@ def reading(path: Path) -> Iterator[None]:
     """Turn a library's failure to decode a file into one line. On damaged bytes they raise nearly every type."""
     try:
         yield
-    except (MorulaError, MemoryError):
+    except MorulaError:
         raise
+    except MemoryError as error:
+        raise MorulaError(
+            f"Reading {path} needs more memory than is free. Close other programs; if it is small, it is damaged."
+        ) from error
     except (FileNotFoundError, PermissionError, IsADirectoryError) as error:
         raise MorulaError(
             f"Cannot open {path}: {error.strerror or error}. Check the path, its drive and its permissions."

@@ -13,7 +13,7 @@ from av.container import InputContainer
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
-from morula.images.limits import MAX_FRAME_NUMBER, MAX_PLANE_PIXELS, check_frame, too_many_planes
+from morula.images.limits import MAX_PLANE_PIXELS, check_counts, check_frame
 from morula.images.stored import COLOURS, Contents, PlanarFrame, damaged, reading
 
 OPTIONS = {
@@ -30,7 +30,7 @@ class VideoFrame(PlanarFrame):
 
     def contents(self) -> Contents:
         index = _index(self.path, self.fingerprint())
-        return Contents((1, *index.shape), index.count, COLOURS, notes=index.notes, is_colour=True)
+        return Contents((1, *index.shape), index.length, COLOURS, notes=index.notes, is_colour=True)
 
     def planes(self, places: Sequence[tuple[int, int]]) -> Iterator[NDArray[Any]]:
         if self.channel is None:
@@ -53,7 +53,7 @@ class VideoFrame(PlanarFrame):
 
 class _Index(NamedTuple):
     shape: tuple[int, int]
-    count: int
+    length: int
     starts: dict[int, int]
     """The timestamp of each frame from which decoding can start, by its number."""
     notes: tuple[str, ...]
@@ -74,12 +74,13 @@ def _index(path: Path, version: str) -> _Index:
         stream = video.streams.video[0]
         shape, stated, is_avi = (stream.height, stream.width), stream.frames, video.format.name == "avi"
         check_frame(path, shape, np.dtype(np.uint8))
+        if "matroska" in video.format.name and len(video.streams) == 1:
+            stated = round((video.duration or 0) / av.time_base * (stream.average_rate or 0))
         packets = [(p.pts, p.is_keyframe, p.is_discard) for p in video.demux(stream) if p.size and not p.is_corrupt]
     shown = [(stamp, key) for stamp, key, hidden in packets if not hidden]
     if not shown:
         raise damaged(path, "it holds no frame")
-    if len(shown) > MAX_FRAME_NUMBER:
-        raise too_many_planes(path, len(shown))
+    check_counts(path, len(shown))
     stamps = {stamp: key for stamp, key in shown if stamp is not None}
     # AVI stamps its frames in the order of decoding, which need not be the order in which they were taken.
     seekable = len(stamps) == len(shown) and (not is_avi or all(stamps.values()))
@@ -91,7 +92,7 @@ def _index(path: Path, version: str) -> _Index:
 def _decoded(path: Path, index: _Index, times: list[int]) -> Iterator[av.VideoFrame]:
     starts = [0, *index.starts]
     frames: Iterator[av.VideoFrame] = iter(())
-    following = index.count
+    following = index.length
     for time in times:
         start = starts[bisect.bisect(starts, time) - 1]
         if not start <= following <= time:

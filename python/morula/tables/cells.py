@@ -13,7 +13,7 @@ GUARD = "'"
 """Before a cell, this makes a spreadsheet take it as text."""
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 NOT_PLAIN_TEXT = re.compile(
-    rf"[\s=+\-@'].*|.*\s|[\d.,:/ e+%-]*\d[.%]?|{_MONTH}[ -]?\d+|\d+[ -]?{_MONTH}|true|false|inf|infinity"
+    rf"[\s=+\-@'].*|.*\s|(?!e)[\d.,:/ e+%-]*\d[.%]?|{_MONTH}[ -]?\d+|\d+[ -]?{_MONTH}|true|false|inf|infinity"
     rf"|{'|'.join(MISSING[1:])}",
     re.IGNORECASE | re.DOTALL,
 )

@@ -14,6 +14,7 @@ from morula.tables.cells import GUARD, MISSING, typed
 
 TABLE_ENDINGS = (".csv", ".tsv", ".txt")
 MAX_TABLE_BYTES = 2**29
+MAX_TABLE_CELLS = 2**27
 MAX_TITLE_LINES = 100
 """How far down the header may be."""
 SEPARATORS = ",;\t|"
@@ -32,6 +33,10 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     """
     lines = io.StringIO(_text(path), newline="").readlines()
     header, separator, names = _header(path, lines, required, optional)
+    if len(names) * len(lines) > MAX_TABLE_CELLS:
+        raise MorulaError(
+            f"{path} has more cells than the limit of {MAX_TABLE_CELLS:,}. Split it, or drop some columns."
+        )
     body = "".join(lines[header + 1 :])
     if separator != ",":
         _refuse_mixed_marks(path, body, separator)

@@ -72,3 +72,8 @@ def test_xml_entities_are_not_expanded(tmp_path):
     (tmp_path / "a.xml").write_text('<!DOCTYPE a [<!ENTITY b "c">]><TrackMate><Model>&b;</Model></TrackMate>')
     with pytest.raises(MorulaError, match="EntitiesForbidden"):
         read_lineage(tmp_path / "a.xml")
+
+
+def test_a_status_as_people_type_it(tmp_path):
+    (tmp_path / "a.csv").write_text("t,label,parent_label,Status\n0,1,0,OK\n0,2,0,Polar body\n")
+    assert read_lineage(tmp_path / "a.csv").is_cell.tolist() == [True, False]

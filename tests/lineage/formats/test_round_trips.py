@@ -17,6 +17,7 @@ from morula.lineage.formats.geff import write_geff
 from morula.lineage.formats.tabular import write_mastodon
 from morula.lineage.formats.trackmate import write_trackmate
 from morula.tables import write_table
+from tests.images.strays import scatter
 from tests.lineages import DIVIDING, GRID_UM, lineage_of, lineages, link_set
 
 WRITERS = {
@@ -120,3 +121,13 @@ def test_a_truncated_file_is_named(tmp_path, name):
     path.write_bytes(path.read_bytes()[:-30])
     with pytest.raises(MorulaError, match=f"{name} is damaged"):
         read_lineage(path)
+
+
+@pytest.mark.parametrize("name", ["a.geff", "ctc"])
+def test_stray_files_change_nothing_and_do_not_stop_a_second_export(tmp_path, name):
+    write = WRITERS.get(name, lambda path, lineage: export_ctc(path, lineage, range(5)))
+    write(tmp_path / name, GAPPED)
+    expected = read_lineage(tmp_path / name).nuclei
+    scatter(tmp_path)
+    pd.testing.assert_frame_equal(read_lineage(tmp_path / name).nuclei, expected)
+    write(tmp_path / name, GAPPED)

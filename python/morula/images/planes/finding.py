@@ -117,9 +117,9 @@ def _in_folder(files: list[Path], channel: int | str | None) -> list[Found]:
     parts = [file for file in files if file not in whole]
     movies = []
     for series in find_series(parts) if parts else []:
-        if len(series.files) > 1 and (
-            TIME_MARK.search(series.pattern.partition("*")[0]) or _is_plane(series.files[0][1])
-        ):
+        is_timed = TIME_MARK.search(series.pattern.partition("*")[0])
+        # Of the first and the last file one may be damaged, or still being written.
+        if len(series.files) > 1 and (is_timed or _is_plane(series.files[0][1]) or _is_plane(series.files[-1][1])):
             movies.append(series)
         else:
             whole.update(file for _, file in series.files)
@@ -128,6 +128,7 @@ def _in_folder(files: list[Path], channel: int | str | None) -> list[Found]:
     for series in movies:
         folder = files[0].parent
         stem = re.sub(r"[-_ ]*(run|t|frame)?[-_ ]*\*", "", Path(series.pattern).stem, flags=re.IGNORECASE)
+        stem = stem or Path(series.pattern).stem.replace("*", "") or "frames"
         found.append(Found(folder / series.pattern, folder / stem if len(movies) > 1 else folder, series))
     return found
 
@@ -146,7 +147,7 @@ def _is_plane(file: Path) -> bool:
         return True
     with suppress(MorulaError):
         if ending_of(file, PLANE_ENDINGS) not in WHOLE_ENDINGS:
-            contents = replace(stored_frame(file, 0, 0), flat=True).contents()
+            contents = replace(stored_frame(file, 0), flat=True).contents()
             return contents.times == contents.shape[0] == 1
     return False
 
@@ -159,25 +160,26 @@ def _without_strays(found: list[Found]) -> list[Found]:
 
 def _central(found: list[Found]) -> list[Found]:
     """Of movies that differ only in their focal plane, the central one. Wells F1 and F2 have no F-1 beside them."""
-    alike: dict[tuple[str, int | None], list[tuple[int, Found]]] = defaultdict(list)
+    alike: dict[tuple[Path, int | None], list[tuple[int, Found]]] = defaultdict(list)
+    root = shared_folder([movie.path for movie in found])
     for movie in found:
-        offsets = FOCAL_PLANE.findall(movie.path.as_posix())
-        alike[_without_focus(movie.path), movie.position].append((int(offsets[-1]) if offsets else 0, movie))
+        offsets = FOCAL_PLANE.findall(f"/{movie.path.relative_to(root).as_posix()}")
+        alike[_without_focus(movie.path, root), movie.position].append((int(offsets[-1]) if offsets else 0, movie))
     kept = []
     for movies in alike.values():
         if len(movies) > 1 and min(offset for offset, _ in movies) < 0:
             central = min(movies, key=lambda movie: abs(movie[0]))[1]
             note = f"Of {len(movies)} focal planes the central one was read: {central.path}."
-            kept.append(replace(central, label=Path(_without_focus(central.label)), notes=(note,)))
+            kept.append(replace(central, label=_without_focus(central.label, root), notes=(note,)))
         else:
             kept += [movie for _, movie in movies]
     return kept
 
 
-def _without_focus(path: Path) -> str:
-    text = path.as_posix()
+def _without_focus(path: Path, root: Path) -> Path:
+    text = f"/{path.relative_to(root).as_posix()}"
     marks = list(FOCAL_PLANE.finditer(text))
-    return text[: marks[-1].start()] + text[marks[-1].end() :] if marks else text
+    return root / (text[: marks[-1].start()] + text[marks[-1].end() :]).lstrip("/") if marks else path
 
 
 def _natural(text: str) -> list[int | str]:

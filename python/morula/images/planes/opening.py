@@ -4,15 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from morula.errors import MorulaError
-from morula.images.limits import MAX_FRAME_NUMBER, too_many_planes
-from morula.images.opening import choose_channel, listed, missing_frames, stored_frame
+from morula.images.limits import check_counts
+from morula.images.opening import channel_choice, choose_channel, listed, missing_frames, stored_frame
 from morula.images.planes.finding import Found, find, named
 from morula.images.planes.sequence import Planes, Source, stride_of
 
 
 def find_planes(source: str | Path, *, channel: int | str | None = None) -> dict[str, Source]:
     """Every movie or scan, by a name that can be a folder's. A damaged one fails only when it is opened."""
-    found = named(find(source, channel))
+    found = named(find(source, channel_choice(channel)))
     return {name: Source(str(movie.path), channel, movie.position) for name, movie in found.items()}
 
 
@@ -20,11 +20,10 @@ def open_planes(source: str | Path | Source, *, channel: int | str | None = None
     """Open one movie or scan: in grey, or with `colour` as (y, x, 3). `channel` is a name, or a number from 1."""
     if not isinstance(source, Source):
         source = Source(str(source))
-    if isinstance(channel := source.channel if channel is None else channel, str) and channel.strip().isdecimal():
-        channel = int(channel)
+    channel = channel_choice(source.channel if channel is None else channel)
     found = find(source.path, channel)
     if not (found := [movie for movie in found if source.position in (None, movie.position)]):
-        raise MorulaError(f"{source.path} has no position {source.position + 1}. Name the file that was used before.")
+        raise MorulaError(f"{source.path} has no position {(source.position or 0) + 1}. Name the file used before.")
     chosen = named(found)
     (name, movie), *others = chosen.items()
     if others and movie.position is not None:
@@ -55,8 +54,7 @@ def _opened(name: str, movie: Found, channel: int | str | None, colour: bool) ->
     is_stack = alone and contents.times == 1
     if not alone and contents.times > 1:
         raise MorulaError(f"{first} is a whole movie of {contents.times} frames, among other files. Name one file.")
-    if (count := depth if is_stack else contents.times) > MAX_FRAME_NUMBER:
-        raise too_many_planes(first, count)
+    check_counts(first, count := depth if is_stack else contents.times)
     numbers = tuple(range(count) if alone else paths)
     notes = [*movie.notes, *contents.notes, *missing_frames(movie.path, numbers, stride_of(numbers))]
     if focused := depth > 1 and not is_stack:

@@ -97,7 +97,7 @@ class Planes:
         return self.stream(range(len(self)))
 
     def stream(self, indices: Iterable[int]) -> Iterator[NDArray[Any]]:
-        """Planes in any order. A compressed scan or a video is fastest in rising order."""
+        """Planes in any order. A video is fastest in rising order."""
         wanted = [range(len(self))[index] for index in indices]
         for at, group in itertools.groupby(wanted, lambda index: index if len(self.files) > 1 else 0):
             file = self.files[at]

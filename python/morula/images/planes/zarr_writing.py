@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 from morula.atomic import replacing_folder
 from morula.images.movie import PixelSize
 
+COMPRESSOR: dict[str, Any] = {"id": "blosc", "cname": "zstd", "clevel": 1, "shuffle": 1}
 CHUNK_BYTES = 2**19
 MAX_CHUNK_FRAMES = 32
 """Frames share a chunk, or a plate of small embryos would be millions of files."""
@@ -50,7 +51,7 @@ def writing_zarr(
             shape=(count, *waiting.shape[1:]),
             chunks=waiting.shape,
             dtype=waiting.dtype,
-            compressors={"id": "blosc", "cname": "zstd", "clevel": 1, "shuffle": 1},
+            compressors=COMPRESSOR,
             chunk_key_encoding={"name": "v2", "separator": "/"},
             fill_value=0,
             config={"write_empty_chunks": True},

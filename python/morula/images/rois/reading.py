@@ -88,11 +88,19 @@ def _read(path: Path) -> list[tuple[str, ImagejRoi]]:
                 raise MorulaError(f"{path} holds over {MAX_ROI_BYTES // 2**20} MB of ROIs. Import a frame at a time.")
             if archive.infolist() and not entries:
                 raise MorulaError(f"{path} holds no ROIs. Choose a zip that the ROI Manager or AnnotatorJ saved.")
-            return [(Path(entry.filename).stem, ImagejRoi.frombytes(archive.read(entry))) for entry in entries]
+            return [(Path(entry.filename).stem, ImagejRoi.frombytes(_unzipped(archive, entry))) for entry in entries]
     except OSError as error:
         raise MorulaError(f"Cannot open {path}: {error.strerror}. Check the path and its permissions.") from error
     except (ValueError, TypeError, RuntimeError, EOFError, struct.error, zipfile.BadZipFile, zlib.error) as error:
         raise MorulaError(f"{path} is damaged, or is not a file of ImageJ's ROIs. Save the ROIs again.") from error
+
+
+def _unzipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    """zipfile stops at the size asked for only with the two methods that ImageJ knows."""
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise zipfile.BadZipFile(entry.filename)
+    with archive.open(entry) as file:
+        return file.read(entry.file_size)
 
 
 def _pixels(

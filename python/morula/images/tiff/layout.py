@@ -11,7 +11,7 @@ import tifffile
 
 from morula.errors import MorulaError
 from morula.images.axes import name_axes, size_of
-from morula.images.limits import check_frame
+from morula.images.limits import MAX_OME_PLANES, check_frame
 from morula.images.stored import damaged
 from morula.images.tiff.metadata import ome_pixels
 
@@ -77,10 +77,13 @@ def _parts(path: Path, tiff: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]
     """The image: one series, or one for each plane or frame that a script appended."""
     if not len(tiff.pages) or _has_lost_pages(tiff):
         raise damaged(path, "its last planes are missing")
+    # tifffile makes a list as long as the planes that OME's description claims.
+    if (ome := ome_pixels(tiff)) and ome["planes"] > MAX_OME_PLANES:
+        raise MorulaError(f"{path} claims {ome['planes']:,} planes; the limit is {MAX_OME_PLANES:,}. Split it.")
     largest = max(tiff.series, key=lambda series: series.size)
     parts = [series for series in tiff.series if (series.shape, series.dtype) == (largest.shape, largest.dtype)]
     pages = sum(series.size // series.keyframe.size for series in parts)
-    if ome := ome_pixels(tiff):
+    if ome:
         if len(parts) > 1:
             raise MorulaError(f"{path} holds {len(parts)} positions. Export each embryo as its own file.")
         if largest.kind != "ome" and pages not in (1, int(ome["SizeZ"])):

@@ -1,5 +1,6 @@
 """Calibration and channel names in ImageJ's and OME's descriptions. A TIFF's own resolution has no z step."""
 
+import math
 from typing import Any
 
 import tifffile
@@ -9,15 +10,19 @@ from morula.images.movie import PixelSize, VoxelSize
 
 
 def ome_pixels(tiff: tifffile.TiffFile) -> dict[str, Any]:
-    """The attributes of the first image's `Pixels` element, and its channels' `names`; empty for other TIFFs."""
+    """The attributes of the first image's `Pixels` element, its channels' `names`, and all images' `planes`.
+
+    Empty for other TIFFs.
+    """
     if not (text := tiff.ome_metadata):
         return {}
     from defusedxml import ElementTree
 
-    pixels = ElementTree.fromstring(text).find("{*}Image/{*}Pixels")
-    if pixels is None:
+    if not (images := ElementTree.fromstring(text).findall("{*}Image/{*}Pixels")):
         return {}
-    return {**pixels.attrib, "names": [channel.get("Name", "") for channel in pixels.findall("{*}Channel")]}
+    names = [channel.get("Name", "") for channel in images[0].findall("{*}Channel")]
+    planes = sum(math.prod(int(pixels.get(f"Size{axis}", 1)) for axis in "ZCT") for pixels in images)
+    return {**images[0].attrib, "names": names, "planes": planes}
 
 
 def stated_calibration(tiff: tifffile.TiffFile) -> tuple[VoxelSize | None, PixelSize | None, float | None]:

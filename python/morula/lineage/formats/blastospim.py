@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from numpy.typing import NDArray
 from morula.atomic import write_text
 from morula.errors import MorulaError
 from morula.lineage.formats.graphs import from_graph, links, names, parse_names
+from morula.lineage.formats.matlab import read_variables
 from morula.lineage.tree import POSITION, Lineage
 
 VOXEL_UM = 0.832
@@ -32,11 +32,7 @@ def read_json(path: Path) -> Lineage:
 
 def read_mat(path: Path) -> Lineage:
     """MATLAB keeps a graph's edges as a sparse matrix by columns, with each edge in both directions."""
-    # mat-io warns of a pandas option that it sets, and of other variables in the file whose classes it does not know.
-    with warnings.catch_warnings(action="ignore"):
-        from matio import load_from_mat
-
-        variables = load_from_mat(path).values()
+    variables = read_variables(path).values()
     graph = _only_graph(path, [each.properties for each in variables if getattr(each, "classname", "") == "graph"])
     if "SaveMultigraph" in (helper := graph["CompatibilityHelper"]).dtype.names:
         # A graph with a repeated edge is put aside here, where releases before 2018 do not look.

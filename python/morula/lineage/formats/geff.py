@@ -1,5 +1,6 @@
 """GEFF, the Zarr format for tracking graphs that napari, traccuracy and others share."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -7,12 +8,15 @@ import numpy as np
 import pandas as pd
 from geff.core_io import read_to_memory, write_arrays
 from geff_spec import Axis, DisplayHint, GeffMetadata  # type: ignore[import-untyped]
+from zarr.errors import ZarrUserWarning
 
 from morula.atomic import replacing_folder
 from morula.errors import MorulaError
 from morula.images import VoxelSize
+from morula.images.zarr_store import CheckedStore
 from morula.lineage.formats.graphs import from_graph, links, positions, radii
 from morula.lineage.tree import PARENT, POSITION, Lineage
+from morula.tables.reading import MAX_TABLE_BYTES
 
 LABEL_NAMES = ("label", "seg_id", "segmentation_id")
 OWN_NAMES = r"\.zattrs|\.zgroup|nodes|edges"
@@ -20,7 +24,10 @@ OWN_NAMES = r"\.zattrs|\.zgroup|nodes|edges"
 
 def read_geff(path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
     """The frame is the time axis. Positions are the axes z, y and x, of which z may be missing."""
-    graph = read_to_memory(path, edge_props=[])
+    # Zarr warns of each file that a desktop has left in the folder.
+    with warnings.catch_warnings(action="ignore", category=ZarrUserWarning):
+        # geff opens its store for appending, although it writes nothing.
+        graph = read_to_memory(CheckedStore(path, read_only=False, most=MAX_TABLE_BYTES), edge_props=[])
     columns = {name: _column(prop) for name, prop in graph["node_props"].items() if _is_plain(prop["values"])}
     axes = graph["metadata"].axes or []
     if (time := next((axis.name for axis in axes if axis.type == "time"), "t")) not in columns:

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from morula.errors import MorulaError
 from morula.images import VoxelSize, calibration
+from morula.images.limits import MAX_FRAME_NUMBER, MAX_LABEL
 from morula.lineage.tree import KEY, NO_PARENT, PARENT, POSITION, Lineage
 
 SOURCE_ID = "source_id"
@@ -22,6 +23,11 @@ DEFAULT_RADIUS_UM = 5.0
 
 def checked(path: Path, nuclei: pd.DataFrame) -> Lineage:
     """A lineage, or an error that names the file."""
+    for name, word, highest in ("t", "frame", MAX_FRAME_NUMBER), ("label", "label", MAX_LABEL):
+        if len(wrong := nuclei.loc[~nuclei[name].between(0, highest), name]):
+            raise MorulaError(
+                f"{path} has {word} {wrong.iloc[0]:.0f}; the limits are 0 and {highest:,}. Renumber them."
+            )
     try:
         return Lineage(nuclei)
     except MorulaError as error:

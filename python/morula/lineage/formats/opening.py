@@ -7,9 +7,7 @@ from morula.images import VoxelSize
 from morula.images.stored import reading
 from morula.lineage.formats import blastospim, ctc, tabular
 from morula.lineage.tree import Lineage
-from morula.tables.reading import TABLE_ENDINGS
-
-MAX_FILE_BYTES = 2**29
+from morula.tables.reading import MAX_TABLE_BYTES, TABLE_ENDINGS
 
 
 def is_lineage(path: str | Path) -> bool:
@@ -35,8 +33,8 @@ def read_lineage(path: str | Path, *, voxel_size: VoxelSize | None = None) -> Li
             "Tracking Challenge folder, TrackMate or MaMuT XML, or BlastoSPIM JSON or .mat."
         )
     with reading(path):
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise MorulaError(f"{path} is larger than {MAX_FILE_BYTES // 2**20} MB. Export fewer frames, or as GEFF.")
+        if path.stat().st_size > MAX_TABLE_BYTES:
+            raise MorulaError(f"{path} is larger than {MAX_TABLE_BYTES // 2**20} MB. Export fewer frames, or as GEFF.")
         if tracks := ctc.track_list(path):
             return ctc.read_ctc(tracks, voxel_size)
         if path.is_dir() and (graph := _geff_in(path)) and not (path / "nuclei.csv").is_file():

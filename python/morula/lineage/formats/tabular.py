@@ -46,6 +46,9 @@ def _own(path: Path, table: pd.DataFrame) -> Lineage:
         table[name] = numbers(path, table, name, whole=True)
     for name in table.columns.intersection([*POSITION, "volume_um3", *PARENT]):
         table[name] = numbers(path, table, name, whole=name in PARENT, empty=True)
+    if "status" in table and table["status"].dtype == "str":
+        words = table["status"].str.casefold().str.replace(r"[\s-]+", "_", regex=True).str.rstrip(".")
+        table["status"] = words.where(words.isin(list(Status)), table["status"])
     linked = table["parent_label"] > 0
     if "parent_t" not in table:
         table["parent_t"] = table["t"] - 1
