@@ -17,7 +17,7 @@ MEANINGS = {
 }
 
 CLEAVAGE_FRAMES = 8
-"""A cleavage is believed if most of so many frames show it. Later embryos need not look cleaved: a morula is one lump."""
+"""A cleavage is believed if most of so many frames show it. Later ones need not: a morula is one lump."""
 LEAST_SHARPNESS = 0.6
 """Of the sharpness that is usual among a frame's neighbours."""
 NEIGHBOURS = 10  # frames to each side

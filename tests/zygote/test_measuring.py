@@ -1,0 +1,172 @@
+"""The whole command, with the bundled model on simulated movies."""
+
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+import tifffile
+from PIL import Image
+from scipy import ndimage
+
+from morula.errors import MorulaError
+from morula.results.masks import holding_masks, open_masks
+from morula.simulate.zygotes import simulate_movie
+from morula.zygote import classes, embryos, measure
+from morula.zygote.parameters import PARAMETERS
+from tests.report.browser import CHROMIUM, browser_page
+
+PIXEL_UM, FRAMES = 0.572, 20
+APPEARS, FADES, CLEAVES = 5, 16, 19  # frame numbers, which begin at 1
+
+
+def save_frames(folder, images):
+    folder.mkdir(parents=True)
+    for number, image in enumerate(images, start=1):
+        Image.fromarray(image).save(folder / f"D2020.01.01_S0001_I1_WELL1_RUN{number}.png")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def scenes():
+    return simulate_movie(3, FRAMES)
+
+
+@pytest.fixture(scope="module")
+def first_run(scenes, tmp_path_factory):
+    root = tmp_path_factory.mktemp("zygote")
+    movie = save_frames(root / "a <b> & c", [scene.image for scene in scenes])
+    return measure(movie, root / "out", pixel_size=PIXEL_UM, interval=10, start=600)
+
+
+@pytest.fixture
+def moved(first_run, tmp_path):
+    """The results, copied along with their movie."""
+    return shutil.copytree(first_run.folder.parent, tmp_path / "copy") / "out"
+
+
+@pytest.fixture
+def stack(scenes, tmp_path):
+    tifffile.imwrite(tmp_path / "short.tif", [scene.image for scene in scenes[10:12]])
+    return tmp_path / "short.tif"
+
+
+def test_a_movie_gives_its_events_and_every_parameter(first_run, scenes):
+    frames, embryo = pd.read_csv(first_run.folder / "frames.csv").set_index("t"), first_run.embryos.iloc[0]
+    assert embryo[["pn_count", "pn_fading_t", "cleavage_t"]].tolist() == [2, FADES, CLEAVES]
+    assert embryo["pn_appearance_t"] == pytest.approx(APPEARS, abs=1)
+    assert embryo["pn_fading_min"] == 600 + 10 * (FADES - 1)
+    assert frames.loc[12, list(PARAMETERS)].notna().all()
+    assert frames.loc[CLEAVES:, ["pn_count", *PARAMETERS]].isna().all(axis=None)
+    assert frames.loc[12, "cm_size_um2"] == pytest.approx(scenes[11].mask("cytoplasm").sum() * PIXEL_UM**2, rel=0.03)
+
+
+def test_corrections_are_measured_and_outlast_new_outlines(moved, first_run):
+    with holding_masks(moved) as masks:
+        mask = masks.read(12)
+        masks.correct(12, np.where(classes.is_pronucleus(mask), classes.CYTOPLASM, mask), "erase", "No pronuclei")
+        masks.correct(2, np.zeros_like(mask), "erase", "Left out")
+        masks.correct(CLEAVES, mask, "paint", "One cell after all")
+    for options in ({}, {"pixel_size": 0.58}):
+        frames = measure(moved, **options).frames.set_index("t")
+        assert frames.index[frames["corrected"]].tolist() == [2, 12, CLEAVES]
+        assert frames.loc[[2, CLEAVES, FRAMES], "flag"].tolist() == ["erased", "", "cleaved"]
+        assert frames.loc[12, "pn_count"] == 0
+        assert frames.loc[1, "time_min"] == 600
+    before = first_run.frames.set_index("t").loc[12, "cm_size_um2"]
+    assert frames.loc[12, "cm_size_um2"] == pytest.approx(before * (0.58 / PIXEL_UM) ** 2)
+
+
+def test_a_finished_movie_is_not_outlined_again_and_an_unfinished_one_is(moved, monkeypatch):
+    table = measure(moved).frames
+    open_masks(moved).drop_computed(9)
+    pd.testing.assert_frame_equal(measure(moved).frames, table)
+    monkeypatch.delattr(embryos, "watch")
+    pd.testing.assert_frame_equal(measure(moved).frames, table)
+
+
+def test_bad_frames_are_flagged_and_cost_no_others(scenes, tmp_path):
+    images = [scene.image for scene in scenes[8:15]]
+    images[1], images[3] = ndimage.gaussian_filter(images[1], 4), np.zeros_like(images[3])
+    movie = save_frames(tmp_path / "movie", images)
+    next(movie.glob("*RUN6.png")).write_bytes(b"damaged")
+    frames = measure(movie, tmp_path / "out", pixel_size=PIXEL_UM).frames
+    assert frames["flag"].tolist() == ["", "blurred", "", "empty", "", "unreadable", ""]
+    assert frames["pn_count"].dropna().tolist() == [2] * 4
+
+
+def test_an_empty_well_gives_tables_and_a_note(tmp_path):
+    done = measure(
+        save_frames(tmp_path / "well", [np.full((300, 300), 90, np.uint8)] * 2), tmp_path / "out", pixel_size=1
+    )
+    assert done.frames["flag"].tolist() == ["empty"] * 2
+    assert "No zygote was found" in " ".join(done.lines())
+
+
+def test_a_cohort_goes_on_past_a_faulty_movie(scenes, tmp_path):
+    for number in range(3):
+        save_frames(tmp_path / "movies" / f"e{number}", [scenes[10 + number].image])
+    (tmp_path / "movies" / "broken.tif").write_bytes(b"II*\0 damaged")
+    done = measure(tmp_path / "movies", tmp_path / "out", pixel_size=PIXEL_UM)
+    assert done.embryos["embryo"].tolist() == ["e0", "e1", "e2"]
+    assert list(done.failed) == ["broken"]
+    assert 0 < pd.read_csv(tmp_path / "out" / "cohort.csv")["shapiro_p"][0] <= 1
+    pd.testing.assert_frame_equal(measure(tmp_path / "out").frames, done.frames)
+    with pytest.raises(MorulaError, match="several embryos"):
+        measure(tmp_path / "movies" / "e0", tmp_path / "out", pixel_size=PIXEL_UM)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({}, "Give --pixel-size"),
+        ({"pixel_size": 0}, "--pixel-size is 0"),
+        ({"pixel_size": float("nan")}, "--pixel-size is nan"),
+        ({"pixel_size": 572}, "Check the pixel size"),
+        ({"pixel_size": 0.5, "well_diameter": 250}, "Give one of them"),
+        ({"pixel_size": 0.5, "interval": -1}, "--interval is -1"),
+    ],
+)
+def test_bad_settings_are_refused_before_anything_is_written(stack, tmp_path, options, message):
+    with pytest.raises(MorulaError, match=message):
+        measure(stack, tmp_path / "out", **options)
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_users_table_is_not_overwritten(stack, tmp_path):
+    (tmp_path / "out").mkdir()
+    (tmp_path / "out" / "embryos.csv").write_text("mine")
+    with pytest.raises(MorulaError, match=r"already has embryos\.csv"):
+        measure(stack, tmp_path / "out", pixel_size=PIXEL_UM)
+    assert (tmp_path / "out" / "embryos.csv").read_text() == "mine"
+
+
+def test_the_command_imports_nothing_slow(stack, tmp_path):
+    arguments = ["zygote", "measure", stack, "-o", tmp_path / "out", "--well-diameter", "250"]
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "morula", *arguments], capture_output=True, text=True
+    )
+    assert "pronuclei: 2" in done.stdout
+    imported = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}
+    assert "pandas" in imported
+    assert not imported & {"tensorflow", "matplotlib", "statsmodels", "numba", "scipy.stats"}
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="no Chromium")
+def test_the_report_follows_its_slider_offline(first_run):
+    pink = """() => document.getElementById("zygote-picture").getContext("2d").getImageData(0, 0, 1000, 1000)
+        .data.some((red, at, all) => at % 4 == 0 && red == 0xf5 && all[at + 1] == 0x8a)"""
+    with browser_page() as (page, faults):
+        page.goto(first_run.report.as_uri())
+        page.wait_for_function(pink)
+        assert "For research use only" in page.inner_text("header")
+        page.focus("#zygote-time")
+        page.keyboard.press("End")
+        page.wait_for_function(f"() => !({pink})()")
+        assert page.inner_text("#zygote-now").startswith(f"Frame {FRAMES},")
+        assert "cleavage" in page.inner_text("#zygote-flag")
+        page.locator("#zygote-curves svg").first.click(position={"x": 1, "y": 40})
+        assert page.inner_text("#zygote-now").startswith("Frame 1,")
+    assert not faults
