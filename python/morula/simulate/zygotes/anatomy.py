@@ -35,7 +35,7 @@ def random_zygote(chance: Chance, centre: complex) -> Anatomy:
     """One cell in its zona, with no pronuclei."""
     radius, space = chance.between(*CYTOPLASM_RADIUS_UM), chance.scale(*SPACE_UM)
     thickness = chance.between(*ZONA_THICKNESS_UM)
-    inner = Ball.uneven(chance, centre, radius + space, chance.scale(0.008, 0.045))
+    inner = Ball.uneven(chance, centre, radius + space, chance.scale(0.008, 0.055))
     ripples = Ball.uneven(chance, centre, radius, 0.012).waves
     waves = tuple(0.8 * wave + ripple for wave, ripple in zip(inner.waves, ripples, strict=True))
     outer = Ball(centre + chance.within(0.2 * thickness), inner.radius + thickness, waves)
@@ -65,10 +65,12 @@ def with_pronuclei(chance: Chance, zygote: Anatomy, clarities: list[float], *, y
 
 def cleaved(chance: Chance, zygote: Anatomy, cells: int) -> Anatomy:
     """The same embryo as several cells, which overlap as seen from above."""
-    room, heading = zygote.inner, chance.heading()
+    room, heading, uneven = zygote.inner, chance.heading(), chance.happens(0.3)
     daughters = []
     for number in range(cells):
         radius = zygote.cells[0].radius * cells ** (-1 / 3) * chance.between(0.8, 1.08)
+        if uneven:
+            radius *= chance.between(0.65, 1) if number else 1.2
         way = heading * (-1) ** (2 * (number + chance.around(0.1)) / cells)
         squeeze = chance.between(0.03, 0.22) if cells == 2 else 0
         reach = abs(room.edge(way) - room.centre) - radius * (1 - squeeze) - 1

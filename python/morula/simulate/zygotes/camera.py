@@ -9,6 +9,9 @@ from scipy import ndimage
 
 from morula.simulate.zygotes.chance import Chance, Field
 
+STAMPED_PIXELS = 300
+"""In a smaller frame the stamps would lie on the cell."""
+
 
 def photograph(light: Field, look: Chance, moment: Chance) -> NDArray[np.uint8]:
     """`light` is about 1 on the well's floor."""
@@ -19,7 +22,7 @@ def photograph(light: Field, look: Chance, moment: Chance) -> NDArray[np.uint8]:
     noise = look.scale(0.004, 0.035) * moment.texture(light.shape, look.scale(0.3, 0.8)) * np.sqrt(light + 0.1)
     grey = (light + noise) * look.between(55, 185) + 1.5
     picture = Image.fromarray(np.clip(grey, 0, 255).astype(np.uint8))
-    if look.happens(0.4):
+    if look.happens(0.4) and picture.width >= STAMPED_PIXELS:
         pen, size = ImageDraw.Draw(picture), look.count(11, 22)
         pen.text((8, picture.height - 2 * size), f"Well {look.count(1, 16)}", 255, font_size=size)
         pen.text(

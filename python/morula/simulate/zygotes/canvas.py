@@ -107,9 +107,12 @@ class Canvas:
             relief[1:-1, 1:-1] += focus * (heights[1:-1, 1:-1] - (above + below + left + right) / 4)
         return relief
 
-    def granules(self, chance: Chance, patch: Patch, grain_um: float, focus: float = 0.0) -> Field:
-        """A granular texture in relief, with a standard deviation of about 1."""
-        relief = self.embossed(self.texture(chance, patch, grain_um), focus)
+    def granules(self, chance: Chance, patch: Patch, grain_um: float, focus: float, streaky: bool = False) -> Field:
+        """A granular texture in relief, with a standard deviation of about 1. Streaks run across the light."""
+        if streaky:
+            relief = self.embossed(self.embossed(self.texture(chance, patch, grain_um * 1.3), focus / 2))
+        else:
+            relief = self.embossed(self.texture(chance, patch, grain_um), focus)
         return relief / (float(relief[::2, ::2].std()) + 1e-6)
 
     def bead(self, ball: Ball, relief: float, ring: float, lens: float = 0.0, blur_um: float = 0.0) -> Patch:

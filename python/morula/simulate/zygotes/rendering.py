@@ -81,7 +81,7 @@ def _draw_embryo(canvas: Canvas, embryo: Anatomy, seed: int, moment: Chance) -> 
     cells = [draw_cell(canvas, cell, Chance(seed, 6), moment, relief * share, share) for cell in embryo.cells]
     draw_inclusions(canvas, embryo.cells[0], Chance(seed, 7))
     if len(cells) > 1:
-        _draw_nuclei(canvas, embryo, Chance(seed, 8))
+        _draw_cleavage(canvas, embryo, Chance(seed, 8))
     middle = sum(one.ball.centre for one in embryo.pronuclei) / max(len(embryo.pronuclei), 1)
     pronuclei = [
         draw_pronucleus(canvas, one, middle, Chance(seed, 9, number), relief)
@@ -93,8 +93,12 @@ def _draw_embryo(canvas: Canvas, embryo: Anatomy, seed: int, moment: Chance) -> 
     return {"embryo": [outer], "inside": [inner], "cytoplasm": cells, "pronuclei": pronuclei, "centres": centres}
 
 
-def _draw_nuclei(canvas: Canvas, embryo: Anatomy, look: Chance) -> None:
-    """The nuclei of a cleaved embryo are not pronuclei."""
+def _draw_cleavage(canvas: Canvas, embryo: Anatomy, look: Chance) -> None:
+    """Fragments above and below the focus, and the daughters' nuclei, which are not pronuclei."""
+    heap = embryo.inner.centre + look.within(embryo.inner.radius - 25)
+    for _ in range(look.count(3, 14) if look.happens(0.5) else 0):
+        fragment = Ball.uneven(look, heap + look.within(20), look.scale(3, 11), 0.15, 2)
+        canvas.bead(fragment, look.between(0.1, 0.4), look.between(0.1, 0.6), look.around(0.15), look.scale(0.6, 3))
     for cell in embryo.cells if look.happens(0.3) else ():
         nucleus = Ball(cell.centre + look.within(10), look.between(8, 12))
         canvas.bead(nucleus, -look.between(0.03, 0.1), look.between(0, 0.1), 0, look.scale(0.5, 2))

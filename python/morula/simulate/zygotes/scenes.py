@@ -28,7 +28,7 @@ def simulate_frame(seed: int, size: int = 500, pixel_um: float = EMBRYOSCOPE_PIX
         embryo = cleaved(chance, embryo, CELL_COUNTS[chance.count(0, len(CELL_COUNTS) - 1)])
     else:
         count = PRONUCLEUS_COUNTS[chance.count(0, len(PRONUCLEUS_COUNTS) - 1)]
-        low, high = (0.05, 0.5) if chance.happens(FAINT_SHARE) else (0.4, 1.0)
+        low, high = (0.1, 0.5) if chance.happens(FAINT_SHARE) else (0.5, 1.0)
         clarities = [chance.between(low, high) for _ in range(count)]
         embryo = with_pronuclei(chance, embryo, clarities, young=chance.happens(YOUNG_SHARE))
     defocus = chance.scale(0.15, 0.6) if chance.happens(0.8) else chance.scale(0.6, 1.5)
@@ -67,6 +67,6 @@ def _placed(chance: Chance, field_um: float) -> tuple[Anatomy, Ball]:
     play = radius - 80 + chance.between(-8, 8)
     offset = chance.heading() * play * (chance.between(0.75, 1) if chance.happens(0.6) else chance.between(0, 0.75))
     centre = offset + chance.within(12)
-    room = max(field_um / 2 - 75, 20)
+    room = max(field_um / 2 - 75, field_um / 10 - 4)
     centre *= min(1, room * chance.between(0.7, 1) / abs(centre))
     return random_zygote(chance, centre), Ball(centre - offset, radius)

@@ -17,13 +17,13 @@ def light_well(canvas: Canvas, well: Ball | None, passed: Field, look: Chance) -
         return passed * light, np.full(canvas.shape, FAR_UM, np.float32)
     floor = canvas.patch(well, 4 * len(canvas.axis) * canvas.pixel_um)
     depth, bright_side = floor.depth, floor.facing * (-1 if look.happens(0.8) else 1)
-    band = look.between(5, 16)
-    within = floor.inside(look.scale(1.2, 5))
+    band = look.between(6, 20)
+    within = floor.inside(look.scale(1.2, 5)) ** look.between(0.7, 1.3)
     shadow = look.between(0, 0.8) * (0.6 - 0.4 * bright_side)
     light *= 1 - shadow * np.exp(-np.maximum(depth, 0) / look.scale(5, 28))
 
     strength = look.scale(0.3, 2.6) if look.happens(0.8) else 0.0
-    side = np.square(0.5 + 0.5 * bright_side) + look.between(0, 0.15)
+    side = np.maximum(0.5 + 0.5 * bright_side, 0) ** look.between(1.2, 2.5) + look.between(0, 0.15)
     glare = step((band - depth) / look.scale(1.5, 5)) + 0.25 * np.exp(-np.maximum(depth - band, 0) / look.scale(5, 15))
     ring = look.between(0.1, 0.7) * floor.line(look.scale(1, 4), look.between(0, band)) if look.happens(0.4) else 0
 
@@ -32,7 +32,7 @@ def light_well(canvas: Canvas, well: Ball | None, passed: Field, look: Chance) -
     wall = look.scale(0.1, 1.1) * step((bright_side + look.between(-0.3, 0.9)) / look.between(0.2, 0.9))
     wall *= np.exp(look.scale(0.03, 0.25) * ribs[outwards] * (1 + 0.4 * canvas.texture(look, floor, 16)))
     seen = within * (passed * light + strength * side * glare * (0.7 + 0.3 * passed)) * (1 - ring)
-    return seen + (1 - within) * wall * (0.6 + 0.4 * passed), depth - band * 0.8
+    return seen + (1 - within) * wall * (0.6 + 0.4 * passed), depth - band * 0.7
 
 
 def draw_dirt(canvas: Canvas, look: Chance) -> None:

@@ -12,6 +12,9 @@ NESTED = ("embryo", "inside", "cytoplasm", "pronuclei")
 MAPS = (*NESTED, "centres", "clear", "cleaved", "blurred")
 """`centres` has a spot for each pronucleus, and `clear` is where the well's rim hides nothing. `cleaved` and `blurred`
 are verdicts on the frame, to be averaged over the cytoplasm."""
+FRAME_MAPS = ("embryo", "inside", "cytoplasm", "clear", "cleaved", "blurred")
+CLOSE_UP_MAPS = ("pronuclei", "centres")
+"""One network sees the whole frame, and a second the cytoplasm that the first found."""
 
 
 @dataclass(frozen=True, eq=False)

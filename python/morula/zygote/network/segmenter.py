@@ -1,5 +1,6 @@
 """A model's folder, ready to run."""
 
+import itertools
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,10 +11,15 @@ from pydantic import BaseModel
 from morula.errors import MorulaError
 from morula.networks.folder import model_key, read_card, read_network
 from morula.networks.runtime import compile_network
-from morula.zygote.network.maps import NESTED, Maps
+from morula.results.digests import digest
+from morula.zygote.network.close_up import CloseUp
+from morula.zygote.network.maps import CLOSE_UP_MAPS, FRAME_MAPS, MAPS, NESTED, Maps
 from morula.zygote.network.preparation import CELL_PIXELS, PIXEL_UM, prepare, rescaled
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
+CLOSE_UP_FOLDER = "pronuclei"
+"""The second network lies in this folder of the first's."""
+ABSENT_LOGIT = -10.0
 FIELD_UM = (60.0, 1500.0)
 """The least and the greatest side of a frame. A zygote is 160 across, and its well 250."""
 
@@ -32,17 +38,31 @@ class Segmenter:
     """Finds the parts of an embryo in one frame at a time."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.card, self.key = folder, read_card(folder, Card), model_key(folder)
-        self._network = compile_network(read_network(folder))
+        self.folder, self.card = folder, read_card(folder, Card)
+        self.key = digest(model_key(folder), model_key(folder / CLOSE_UP_FOLDER))
+        self._frame = compile_network(read_network(folder))
+        self._close_up = compile_network(read_network(folder / CLOSE_UP_FOLDER))
 
     def __call__(self, frame: NDArray[Any], pixel_um: float) -> Maps:
         check_field(frame.shape, pixel_um)
+        prepared = prepare(rescaled(frame, pixel_um))
+        found = dict(zip(FRAME_MAPS, self._frame(prepared), strict=True))
+        shape = found["cytoplasm"].shape
+        found |= dict.fromkeys(CLOSE_UP_MAPS, np.full(shape, ABSENT_LOGIT, np.float32))
+        if close_up := CloseUp.of(prepared, found["cytoplasm"] > 0):
+            view = close_up.view(prepared)
+            # The mirror image is lit the same way, and gives a second opinion.
+            logits = self._close_up(view) / 2
+            logits += self._close_up(view[..., ::-1])[..., ::-1] / 2
+            found |= {
+                name: close_up.pasted(cells, shape, ABSENT_LOGIT)
+                for name, cells in zip(CLOSE_UP_MAPS, logits, strict=True)
+            }
+        for parent, child in itertools.pairwise(NESTED):
+            found[child] = np.minimum(found[child], found[parent])
         step = CELL_PIXELS * PIXEL_UM / pixel_um
         rows, columns = (int(np.ceil(size / step)) for size in frame.shape)
-        logits = self._network(prepare(rescaled(frame, pixel_um)))[:, :rows, :columns].copy()
-        for child in range(1, len(NESTED)):
-            np.minimum(logits[child], logits[child - 1], out=logits[child])
-        return Maps(logits, step, frame.shape)
+        return Maps(np.array([found[name][:rows, :columns] for name in MAPS]), step, frame.shape)
 
 
 def load_segmenter(model: Path | None = None) -> Segmenter:
