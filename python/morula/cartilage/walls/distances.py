@@ -24,18 +24,18 @@ def within_slices(mask: SparseMask, weights: NDArray[np.float64], half_y: bool, 
     def one_slice(z: int) -> None:
         rows = np.arange(z * height, (z + 1) * height)
         _along_rows(mask.starts, mask.places, rows, height, width, weights[2], half_x, out)
-        _across_rows(mask.starts, mask.places, rows, height, width, weights[1], half_y, out, out)
+        _across_rows(mask.starts, mask.places, rows, height, width, weights[1], int(half_y), out, out[None])
 
     in_threads(one_slice, range(depth))
 
 
-def across_slices(mask: SparseMask, weights: NDArray[np.float64], half_z: bool, flat: Squares, out: Squares) -> None:
-    """Fill `out` with the distances in 3D, from those within the slices."""
+def across_slices(mask: SparseMask, weights: NDArray[np.float64], flat: Squares, out: Squares) -> None:
+    """From the distances within slices, fill `out[0]` with those in 3D and `out[1]` with those halfway along z."""
     depth, height, width = mask.shape
 
     def one_height(y: int) -> None:
         rows = np.arange(y, depth * height, height)
-        _across_rows(mask.starts, mask.places, rows, height, width, weights[0], half_z, flat, out)
+        _across_rows(mask.starts, mask.places, rows, height, width, weights[0], 0, flat, out)
 
     in_threads(one_height, range(height))
 
@@ -74,18 +74,21 @@ def _across_rows(
     height: int,
     width: int,
     weight: float,
-    halfway: bool,
+    first_half: int,
     given: Squares,
     out: Squares,
 ) -> None:
-    """For each unbroken run of voxels across the rows, take the lower envelope of the parabolas that stand on them."""
+    """For each unbroken run of voxels across the rows, take the lower envelope of the parabolas that stand on them.
+
+    Row n of `out` gets its height `first_half` + n half steps after each voxel.
+    """
     count = len(rows)
     # Link each voxel to the one at the same x in the next row; -1 ends a run.
     total = 0
     for row in rows:
         total += starts[row + 1] - starts[row]
-    voxels, following = np.empty(total, np.int64), np.full(total, -1, np.int64)
-    runs = np.empty((total, 2), np.int64)
+    voxels, following = np.empty(total, np.uint32), np.full(total, -1, np.int32)
+    runs, before = np.empty((total, 2), np.int32), np.empty(total, np.float32)
     latest, latest_row = np.empty(width, np.int64), np.full(width, -2, np.int64)
     link = run_count = 0
     for at in range(count):
@@ -98,17 +101,18 @@ def _across_rows(
                 runs[run_count, 0], runs[run_count, 1] = link, at
                 run_count += 1
             voxels[link], latest[x], latest_row[x] = voxel, link, at
+            before[link] = given[voxel]
             link += 1
 
-    members = np.empty(count, np.int64)
+    members = np.empty(count, np.uint32)
     heights = np.empty(count + 2)
-    sites, bases, limits = np.empty(count + 2), np.empty(count + 2), np.empty(count + 3)
+    sites, bases, limits = np.empty(count + 2, np.int64), np.empty(count + 2), np.empty(count + 3)
     for run in range(run_count):
         link, length = runs[run, 0], 0
         while link >= 0:
             members[length] = voxels[link]
             length += 1
-            heights[length] = given[voxels[link]]
+            heights[length] = before[link]
             link = following[link]
         heights[0] = 0.0 if runs[run, 1] > 0 else np.inf
         heights[length + 1] = 0.0 if runs[run, 1] + length < count else np.inf
@@ -124,11 +128,13 @@ def _across_rows(
                 top -= 1
             top += 1
             sites[top], bases[top], limits[top] = site, base, crossing
-        lowest = 0
-        for at in range(1, length + 1):
-            while lowest < top and limits[lowest + 1] < at + 0.5 * halfway:
-                lowest += 1
-            steps = at - sites[lowest]
-            out[members[at - 1]] = (
-                heights[int(sites[lowest])] + weight * steps * (steps + halfway) if top >= 0 else np.inf
-            )
+        if top < 0:  # No background in this whole plane.
+            top = sites[0] = 0
+        limits[top + 1] = np.inf
+        for row in range(len(out)):
+            half, lowest = first_half + row, 0
+            for at in range(1, length + 1):
+                while limits[lowest + 1] < at + 0.5 * half:
+                    lowest += 1
+                steps = at - sites[lowest]
+                out[row, members[at - 1]] = heights[sites[lowest]] + weight * steps * (steps + half)

@@ -38,9 +38,9 @@ class Record(BaseModel):
 def holding(folder: Path, record: Record, inputs: Sequence[MaskInput]) -> Iterator[None]:
     """Lock a folder in which nothing but this command's own earlier results would be replaced."""
     for each in inputs:
-        is_sequence = len(each.files) > 1 or each.path.is_dir()
-        first = each.files[0].resolve()
-        if first.parent == folder.resolve() and (is_sequence or first.name in FILES[record.command]):
+        first, here = each.files[0].resolve(), folder.resolve()
+        beside = first.parent == here and (len(each.files) > 1 or first.name in FILES[record.command])
+        if beside or each.path.resolve() == here:
             raise MorulaError(f"{folder} holds the mask's own files. Choose another folder for the results.")
     with locked(folder, folder / LOCK):
         _check_files(folder, record.command)

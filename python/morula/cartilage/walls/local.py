@@ -22,10 +22,14 @@ from morula.progress import Progress, counted, silent
 
 OVERSHOOT = 0.5
 """Voxels. A diameter reaches past the surface by 1 in a flat wall along the grid, and by 0 in a large curved one."""
+MOST_GAIN = 0.9
+"""Voxels over twice the radius. It keeps every value within a voxel of what other programs define."""
 SLAB_SLICES = 16
 """So many slices are covered at a time."""
-FIRST_ROUND, GROWTH, LARGEST_ROUND = 2**15, 4, 2**22
+FEWEST_IN_ROUND, MOST_IN_ROUND, GROWTH = 2**15, 2**22, 4
 """Spheres are taken in rounds, largest first. The few largest cover most voxels, which later rounds then leave out."""
+FIRST_ROUND_AREA = 2**29
+"""Its spheres times their squared radius, in voxels. Small spheres are cheap to try, so thin walls need few rounds."""
 
 
 def local_thickness(mask: SparseMask, voxel_size: VoxelSize, progress: Progress = silent) -> NDArray[np.float32]:
@@ -38,7 +42,8 @@ def local_thickness(mask: SparseMask, voxel_size: VoxelSize, progress: Progress 
         taken = np.flatnonzero((squares >= least) & (squares <= most))
         # The bits of positive floats sort as the floats do. Of equal spheres, the one that widens most comes first.
         order = np.argsort(squares[taken].view(np.uint32).astype(np.uint64) << 32 | widest[taken].view(np.uint32))
-        diameters = (2 * np.sqrt(widest[taken], dtype=float) - OVERSHOOT) * unit
+        widened = (2 * np.sqrt(widest[taken], dtype=float) - OVERSHOOT) * unit
+        diameters = np.minimum(widened, 2 * np.sqrt(squares[taken], dtype=float) * unit + MOST_GAIN * max(voxel_size))
         spheres = np.stack([*mask.coordinates(centres[taken]).T, squares[taken] * INSIDE, diameters], 1, dtype="f4")
         _cover_slabs(mask, spheres.take(order[::-1], axis=0), weights.astype(np.float32), thickness)
     return thickness
@@ -48,27 +53,28 @@ def _spheres(
     mask: SparseMask, weights: NDArray[np.float64], progress: Progress
 ) -> tuple[NDArray[np.uint32], Squares, Squares]:
     """The centres of the spheres that matter, their squared radii, and those after moving to where they are widest."""
-    flat, distances = np.empty(len(mask), np.float32), np.empty(len(mask), np.float32)
-    shifts = list(itertools.product((False, True), repeat=3))
-    for half_y, half_x, half_z in counted(shifts, "Fitting spheres", progress):
-        if not half_z:
-            within_slices(mask, weights, half_y, half_x, flat)
-        across_slices(mask, weights, half_z, flat, distances)
-        if not (half_z or half_y or half_x):
-            centres = maximal_centres(mask, weights, distances)
-            squares, widest = distances[centres], distances[centres]
+    flat, distances = np.empty(len(mask), np.float32), np.empty((2, len(mask)), np.float32)
+    for half_y, half_x in counted(list(itertools.product((False, True), repeat=2)), "Fitting spheres", progress):
+        within_slices(mask, weights, half_y, half_x, flat)
+        across_slices(mask, weights, flat, distances)
+        if not (half_y or half_x):
+            centres = maximal_centres(mask, weights, distances[0])
+            squares = distances[0][centres]
+            widest = squares.copy()
         else:
-            widen(mask, centres, (half_z, half_y, half_x), distances, widest)
+            widen(mask, centres, (False, half_y, half_x), distances[0], widest)
+        widen(mask, centres, (True, half_y, half_x), distances[1], widest)
     return centres, squares, widest
 
 
 def _rounds(squares: Squares) -> Iterator[tuple[float, float]]:
     """Ranges of squared radii, so that equal spheres are in one round."""
-    ordered, size = np.sort(squares), FIRST_ROUND
+    ordered = np.sort(squares)
+    size = int(np.clip(FIRST_ROUND_AREA / ordered[-1], FEWEST_IN_ROUND, MOST_IN_ROUND))
     while len(ordered):
         least = ordered[max(len(ordered) - size, 0)]
         yield float(least), float(ordered[-1])
-        ordered, size = ordered[: np.searchsorted(ordered, least)], min(size * GROWTH, LARGEST_ROUND)
+        ordered, size = ordered[: np.searchsorted(ordered, least)], min(size * GROWTH, MOST_IN_ROUND)
 
 
 def _cover_slabs(

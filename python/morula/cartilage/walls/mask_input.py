@@ -21,7 +21,7 @@ TRUE_VALUES = {1, 255}
 """Programs write either for the structure, so slices from two of them may have both."""
 VALUES_SHOWN = 8
 MAX_VOXELS = 2**31 - 1
-BYTES_PER_VOXEL, BYTES_PER_SURFACE_VOXEL = 24, 70
+BYTES_PER_VOXEL, BYTES_PER_SURFACE_VOXEL = 28, 70
 """What measuring needs at most, for each voxel of the structure."""
 
 
@@ -54,14 +54,18 @@ class MaskInput:
             inside = (plane != 0) & ~np.isnan(plane) if plane.dtype.kind == "f" else plane != 0
             if len(values := plane[inside]):
                 seen |= set((values[:1] if values.min() == values.max() else np.unique(values)).tolist())
-            if len(seen) > 1 and seen != TRUE_VALUES:
-                shown = ", ".join(f"{value:g}" for value in sorted(seen)[:VALUES_SHOWN])
-                raise MorulaError(
-                    f"{self.path} has several values besides 0 ({shown}{', ...' * (len(seen) > VALUES_SHOWN)}). "
-                    f"Choose the structure with {option} VALUE; if it is a scan or a probability map, segment or "
-                    "threshold it first."
-                )
-            yield inside
+            if len(seen) > VALUES_SHOWN:
+                break
+            # After a second value, the rest is read only to list them all.
+            if len(seen) < 2 or seen == TRUE_VALUES:
+                yield inside
+        if len(seen) > 1 and seen != TRUE_VALUES:
+            shown = ", ".join(f"{value:g}" for value in sorted(seen)[:VALUES_SHOWN])
+            raise MorulaError(
+                f"{self.path} has several values besides 0 ({shown}{', ...' * (len(seen) > VALUES_SHOWN)}). "
+                f"Choose the structure with {option} VALUE; if it is a scan or a probability map, segment or "
+                "threshold it first."
+            )
 
     def _within_memory(self, slices: Iterable[NDArray[np.bool_]]) -> Iterator[NDArray[np.bool_]]:
         free, voxels, surface = psutil.virtual_memory().available, 0, 0

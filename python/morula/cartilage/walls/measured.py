@@ -18,6 +18,8 @@ from morula.progress import Progress
 RESOLVED_VOXELS = 4
 """In a thinner wall, an error of one voxel is more than a quarter."""
 MOST_UNRESOLVED_PERCENT = 25
+MOST_NEW_IN_SLICE = 0.5
+"""The share of the voxels that may have background in the slice before."""
 SIZE_TOLERANCE = 0.01
 """Voxel sizes that differ by a larger share are not the same."""
 
@@ -45,6 +47,8 @@ class Measured:
             found.append(f"{name} fills most of the image. If the structure is the black part, give its label, 0.")
         if shape[0] == 1:
             found.append(f"{name} has one slice, so these are the diameters of circles in it.")
+        if shape[0] > 1 and self.surface.sides[voxels[:, 0] > 0, 0, 0].sum() > MOST_NEW_IN_SLICE * len(self.mask):
+            found.append(f"{name} changes greatly from slice to slice. Thickness needs consecutive slices of one scan.")
         if (((voxels.min(axis=0) == 0) | (voxels.max(axis=0) == shape - 1)) & (shape > 1)).any():
             found.append(
                 f"{name} reaches the edge of the image, and is taken to go on beyond it. "

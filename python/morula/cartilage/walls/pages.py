@@ -10,13 +10,15 @@ import pandas as pd
 from morula.cartilage.walls import pictures
 from morula.cartilage.walls.folder import HISTOGRAM, MAP, MESH, REPORT, SLICES, SUMMARY
 from morula.cartilage.walls.measured import Measured, sides
+from morula.cartilage.walls.surface import LOOK_UNDER_VOXELS
 from morula.report.charts import Chart
 from morula.report.page import Block, Check, Page, Section, Table, write_page
 from morula.report.style import BLUE, house_style, panels
 
 DEFINITION = (
     "A voxel's wall thickness is the diameter of the largest sphere that contains it and fits inside the mask. "
-    "Corners, rims and rough spots read thinner, because only small spheres fit there."
+    "Corners and rims read thinner, because only small spheres fit there. "
+    f"The surface shows the largest value within {LOOK_UNDER_VOXELS} voxels of each point."
 )
 STATISTICS = {
     "volume_mm3": "Volume (mm³)",
@@ -91,7 +93,9 @@ def write_comparison_page(
     facts = {name: value for name, value, _ in rows if name in (SCORES["dice"][0], SCORES["surface_mean_um"][0])}
     files = {SUMMARY: "has the scores.", SLICES: "has the Dice of each slice."}
     with house_style():
-        listed = Table("Scores", "", pd.DataFrame(rows, columns=["Score", "Value", "Meaning"]))
+        listed = Table(
+            "Scores", "Of the mask against the truth.", pd.DataFrame(rows, columns=["Score", "Value", "Meaning"])
+        )
         sections = [*_checks(notes), Section("Agreement", [listed, _dice_by_slice(slices)])]
         if table is not None:
             columns = {role.capitalize(): f"{role}_percent" for role in measured}

@@ -89,7 +89,9 @@ def histogram(table: pd.DataFrame, columns: Mapping[str, str]) -> Chart:
     (axes,) = panels(width=1.4 * COLUMN_IN)
     edges = [*table["from_um"], table["to_um"].iloc[-1]]
     for (name, column), colour in zip(columns.items(), (BLUE, ORANGE), strict=False):
-        axes.stairs(table[column], edges, fill=True, color=colour, alpha=1 / len(columns), label=name)
+        axes.stairs(
+            table[column], edges, fill=colour == BLUE, color=colour, linewidth=1.2 * (colour != BLUE), label=name
+        )
     axes.set(xlabel=THICKNESS, ylabel="Share of the volume (%)", xlim=(0, None))
     if len(columns) > 1:
         axes.legend()

@@ -7,8 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.cartilage.sparse import SparseMask
+from morula.cartilage.walls.nearby import largest_near
 from morula.images import VoxelSize
 
+LOOK_UNDER_VOXELS = 2
+"""The surface shows the largest thickness this near. Only small spheres reach into the steps of a mask that was drawn
+slice by slice, and the steps' own values would stripe it."""
 SQUARE_CORNERS = ((0, 0), (1, 0), (1, 1), (0, 1))
 
 
@@ -34,13 +38,15 @@ class Surface:
     sides: NDArray[np.bool_]
     """[voxel, axis, before or after]: whether that face is open."""
     thickness_um: NDArray[np.float32]
+    """Of the wall under each."""
     voxel_size: VoxelSize
 
     @classmethod
     def of(cls, mask: SparseMask, thickness_um: NDArray[np.float32], voxel_size: VoxelSize) -> "Surface":
         """From a thickness for each voxel of the mask."""
         voxels, sides = mask.exposed()
-        return cls(mask.coordinates(voxels), sides, thickness_um[voxels], voxel_size)
+        points = mask.coordinates(voxels)
+        return cls(points, sides, largest_near(mask, thickness_um, points, LOOK_UNDER_VOXELS), voxel_size)
 
     def mesh(self, max_triangles: int) -> Mesh:
         """Surface nets (Gibson 1998): a square for each open face, its corners at the mean of the faces around them.
