@@ -107,7 +107,7 @@ def test_an_empty_well_gives_tables_and_a_note(tmp_path):
 
 def test_a_cohort_goes_on_past_a_faulty_movie(scenes, tmp_path):
     for number in range(3):
-        save_frames(tmp_path / "movies" / f"e{number}", [scenes[10 + number].image])
+        save_frames(tmp_path / "movies" / f"e{number}", [scenes[10 + number].image] * 2)
     (tmp_path / "movies" / "broken.tif").write_bytes(b"II*\0 damaged")
     done = measure(tmp_path / "movies", tmp_path / "out", pixel_size=PIXEL_UM)
     assert done.embryos["embryo"].tolist() == ["e0", "e1", "e2"]

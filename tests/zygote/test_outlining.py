@@ -68,3 +68,36 @@ def test_a_cleavage_is_for_good_but_one_odd_frame_is_none():
     cleaved = Drawn().maps(cleaved=True)
     movie = [CLEAR, cleaved] + [CLEAR] * 5 + [cleaved] * 9 + [CLEAR] * 30
     assert flags_of(movie) == [""] * 7 + ["cleaved"] * 39
+
+
+def test_pronuclei_that_leave_the_focus_for_long_are_bridged():
+    assert counts_of([CLEAR] * 8 + [NONE] * 12 + [CLEAR] * 8 + [NONE] * 3) == [2] * 28 + [0] * 3
+
+
+def test_a_likeness_after_the_fading_does_not_delay_it():
+    likeness = Drawn(pronuclei=TWO[:1]).maps()
+    assert counts_of([CLEAR] * 30 + [NONE] * 2 + [likeness] * 3 + [NONE] * 3) == [2] * 30 + [0] * 8
+
+
+def test_faint_pronuclei_count_before_clear_ones_but_not_alone():
+    faint = Drawn().maps(pronuclei=-1.5, centres=-1.5)
+    assert counts_of([NONE] * 3 + [faint] * 6 + [CLEAR] * 6) == [0] * 3 + [2] * 12
+    assert counts_of([faint] * 15) == [0] * 15
+
+
+def test_a_vacuole_that_outlasts_two_pronuclei_is_not_a_third():
+    vacuole, all_three = Drawn(pronuclei=THREE[2:]).maps(), Drawn(pronuclei=THREE).maps()
+    assert counts_of([vacuole] * 3 + [all_three] * 10 + [vacuole] * 6) == [0] * 3 + [2] * 10 + [0] * 6
+
+
+def test_a_cleavage_that_the_network_misses_needs_both_a_furrow_and_a_new_shape():
+    def seen(half_axes, furrow):
+        drawn = Drawn(half_axes=half_axes)
+        image = drawn.image()
+        image[:, 170:180] //= 4 if furrow else 1
+        return sight(drawn.maps(), PIXEL_UM, image)
+
+    before = [seen((54, 56), furrow=False)] * 10
+    assert flags.first_cleaved([*before, *[seen((46, 62), furrow=True)] * 3]) == 10
+    assert flags.first_cleaved([*before, *[seen((46, 62), furrow=False)] * 3]) == 13
+    assert flags.first_cleaved([*before, *[seen((54, 56), furrow=True)] * 3]) == 13

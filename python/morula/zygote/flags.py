@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
+from morula.zygote.rays import Floats
 from morula.zygote.sightings import Sighting
 
 EMPTY, BLURRED, CLEAVED = "empty", "blurred", "cleaved"
@@ -18,6 +20,12 @@ MEANINGS = {
 
 CLEAVAGE_FRAMES = 8
 """A cleavage is believed if most of so many frames show it. Later ones need not: a morula is one lump."""
+PAST_FRAMES = 25
+MORE_RELIEF, LESS_ROUND_UM = 1.7, 2.5
+"""Changes that each count as much as a chance of one half from the network."""
+LEAST_RELIEF = 0.01  # less is camera noise
+MOST_OF_ONE_SIGN = 0.65
+CLEAVED_ABOVE = 0.8
 LEAST_SHARPNESS = 0.6
 """Of the sharpness that is usual among a frame's neighbours."""
 NEIGHBOURS = 10  # frames to each side
@@ -31,16 +39,35 @@ def flag_frames(sightings: Sequence[Sighting | None]) -> list[str]:
     sharpness = np.array([each.sharpness for _, each in found])
     for place, (index, each) in enumerate(found):
         usual = np.quantile(sharpness[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS + 1], 0.75)
-        if each.blurred > 0.5 or each.sharpness < LEAST_SHARPNESS * usual:
+        if not _in_focus(each) or each.sharpness < LEAST_SHARPNESS * usual:
             flags[index] = BLURRED
     return flags[:cleavage] + [CLEAVED] * (len(flags) - cleavage)
 
 
 def first_cleaved(sightings: Sequence[Sighting | None]) -> int:
     """The index of the first frame with two cells or more; the number of frames if there is none."""
-    found = [(index, each.cleaved) for index, each in enumerate(sightings) if each]
-    leaning = np.array([chance for _, chance in found]) - 0.5
+    found = {index: each for index, each in enumerate(sightings) if each and _in_focus(each)}
+    leaning = _leaning(list(found.values())) if found else np.zeros(0)
     for place in np.flatnonzero(leaning > 0):
         if np.cumsum(leaning[place : place + CLEAVAGE_FRAMES]).min() > 0:
-            return found[place][0]
+            return list(found)[place]
     return len(sightings)
+
+
+def has_cleaved(sightings: Sequence[Sighting | None]) -> bool:
+    """Whether the cleavage stands, whatever frames follow."""
+    return sum(map(_in_focus, sightings[first_cleaved(sightings) :])) >= CLEAVAGE_FRAMES
+
+
+def _in_focus(sighting: Sighting | None) -> bool:
+    return sighting is not None and sighting.blurred <= 0.5
+
+
+def _leaning(seen: Sequence[Sighting]) -> Floats:
+    """Positive for cleaved. Beside the network's verdict stand two signs, each against the embryo's own past:
+    membranes cross the middle of the cytoplasm, and it is less round. Either sign alone is not enough."""
+    signs = np.array([(np.log(max(each.relief, LEAST_RELIEF)), each.unroundness_um) for each in seen])
+    earlier = np.pad(signs, ((PAST_FRAMES, 0), (0, 0)), "edge")[:-1]
+    usual = np.median(sliding_window_view(earlier, PAST_FRAMES, axis=0), axis=-1)
+    changes = np.clip((signs - usual) / (np.log(MORE_RELIEF), LESS_ROUND_UM) / 2, 0, MOST_OF_ONE_SIGN).sum(axis=1)
+    return np.asarray(np.clip(changes + [each.cleaved for each in seen] - CLEAVED_ABOVE, -0.5, 0.5))

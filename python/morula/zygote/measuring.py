@@ -75,7 +75,7 @@ def measure(
     given = {"pixel_size": pixel_size, "well_diameter": well_diameter, "interval": interval, "start": start}
     settings = checked_settings(**given, model=model and Path(model).resolve())
     sources = [source] if isinstance(source, str | Path) else list(source)
-    if len(sources) == 1 and (earlier := read_record(folder := Path(sources[0]))):
+    if len(sources) == 1 and (earlier := _earlier_run(folder := Path(sources[0]))):
         if output is not None and Path(output).resolve() != folder.resolve():
             raise MorulaError(f"{folder} is a results folder, which is measured again in place. Leave out -o.")
         settings, many = settings.over(earlier.settings), bool(earlier.embryos)
@@ -93,6 +93,14 @@ def measure(
     planes = next(iter(movies.values()))()
     one = measure_embryo(planes.name, planes, folder, settings, load_segmenter(settings.model), progress)
     return Measured(folder, one.tables.frames, one.tables.embryos, folder / records.REPORT, one.notes)
+
+
+def _earlier_run(folder: Path) -> Record | None:
+    """Masks that were drawn from nothing, or whose run was killed early, have no record yet."""
+    if (record := read_record(folder)) or not is_masks(folder):
+        return record
+    size = open_masks(folder).voxel_size
+    return Record(settings=Settings(pixel_size=size[2] if size else None))
 
 
 def _images_of_results(folder: Path) -> Planes:
@@ -121,11 +129,12 @@ def _find_movies(sources: Sequence[str | Path], folder: Path) -> Movies:
 
 def _check_folder(folder: Path, many: bool) -> None:
     record, has_masks = read_record(folder), is_masks(folder)
+    if has_masks and (workflow := open_masks(folder).workflow) != WORKFLOW:
+        raise MorulaError(f"{folder} holds the masks of another workflow ({workflow}). Choose another folder.")
     if (record and bool(record.embryos) != many) or (many and has_masks):
         held = "one embryo" if many else "several embryos"
         raise MorulaError(f"{folder} holds the results of {held}. Choose another folder.")
-    ours = record or (has_masks and open_masks(folder).workflow == WORKFLOW)
-    if not ours and (taken := [name for name in records.OUTPUTS if (folder / name).exists()]):
+    if not (record or has_masks) and (taken := [name for name in records.OUTPUTS if (folder / name).exists()]):
         raise MorulaError(f"{folder} already has {taken[0]}, which Morula would overwrite. Choose another folder.")
 
 

@@ -19,6 +19,7 @@ from morula.zygote.well import well_diameter_px
 
 WELL_FRAMES = 5
 MOST_FRAMES = 5000
+LOOK_BACK_EVERY = 4  # frames
 
 
 def pixel_size_of(planes: Planes, settings: Settings) -> float:
@@ -68,7 +69,7 @@ def watch(
             damaged.add(index)
         sightings.append(None if image is None else sight(segment(image, pixel_um), pixel_um, image))
         # Most of a five-day movie comes after the first cleavage.
-        if sum(map(bool, sightings[flags.first_cleaved(sightings) :])) >= flags.CLEAVAGE_FRAMES:
+        if index % LOOK_BACK_EVERY == 0 and flags.has_cleaved(sightings):
             break
     progress("Finding outlines", len(planes), len(planes))
     if len(damaged) == len(planes):

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 from scipy import ndimage
 from scipy.special import expit
 
@@ -24,6 +25,10 @@ GRID_UM = np.arange(-60.0, 61.0, 2.0)
 """From the cytoplasm's centre, in y and in x: where pronuclei are looked for."""
 DETAIL_UM = (1.0, 4.0)
 """Sharpness is the contrast over the first distance, divided by that over the second."""
+RELIEF_UM = (2.0, 6.0)
+"""Membranes show between these two blurs: granules are finer, and the shading of the cell is broader."""
+MIDDLE = 0.65
+"""Of the cytoplasm's radius: clear of its own membrane."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +46,14 @@ class Sighting:
     cleaved: float
     blurred: float
     sharpness: float
+    relief: float
+    """Contrast in the middle of the cytoplasm, as a share of its brightness."""
+    unroundness_um: float
+    """The SD of its radius."""
 
 
 def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sighting | None:
-    """The largest embryo, or None. Without the image, only the network judges the focus."""
+    """The largest embryo, or None. Without the image, only the network judges focus and cleavage."""
     numbered, _ = ndimage.label(maps.coarse("cytoplasm") > 0.5)
     sizes = np.bincount(numbered.ravel(), minlength=2)[1:] * (maps.step * pixel_um) ** 2
     if sizes.max() < SMALLEST_CYTOPLASM_UM2:
@@ -66,6 +75,8 @@ def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sig
         cleaved=float(maps.coarse("cleaved")[cells].mean()),
         blurred=float(maps.coarse("blurred")[cells].mean()),
         sharpness=1.0 if image is None else _sharpness(image, cytoplasm, pixel_um),
+        relief=0.0 if image is None else _relief(image, cytoplasm, pixel_um),
+        unroundness_um=float(cytoplasm.radii.std() * pixel_um),
     )
 
 
@@ -80,11 +91,25 @@ def _traced(maps: Maps, name: str, centre: Floats, pixel_um: float) -> Outline:
 
 
 def _sharpness(image: NDArray[Any], cytoplasm: Outline, pixel_um: float) -> float:
-    reach = 1.1 * cytoplasm.radii.max()
-    part = image[tuple(slice(max(int(at - reach), 0), int(at + reach) + 1) for at in cytoplasm.centre)]
-    part = part.astype(np.float32)
+    part = _square(image, cytoplasm.centre, 1.1 * cytoplasm.radii.max())
     fine, coarse = (
         float(((part[gap:] - part[:-gap]) ** 2).sum() + ((part[:, gap:] - part[:, :-gap]) ** 2).sum())
         for gap in (max(round(distance / pixel_um), 1) for distance in DETAIL_UM)
     )
     return fine / coarse if coarse > 0 else 0.0
+
+
+def _relief(image: NDArray[Any], cytoplasm: Outline, pixel_um: float) -> float:
+    shrink = max(int(RELIEF_UM[0] / pixel_um), 1)
+    radius = MIDDLE * cytoplasm.radii.mean()
+    part = np.asarray(Image.fromarray(_square(image, cytoplasm.centre, radius)).reduce(shrink))
+    fine, broad = (ndimage.gaussian_filter(part, blur / (shrink * pixel_um)) for blur in RELIEF_UM)
+    y, x = (np.linspace(-1, 1, size) for size in part.shape)
+    differences = (fine - broad)[np.hypot(y[:, None], x) <= 1]
+    return float(differences.std() / part.mean()) if differences.size and part.mean() > 0 else 0.0
+
+
+def _square(image: NDArray[Any], centre: Floats, reach: float) -> NDArray[np.float32]:
+    starts = np.clip(centre - reach, 0, np.subtract(image.shape, 1)).astype(int)
+    box = tuple(slice(start, max(int(at + reach), start) + 1) for start, at in zip(starts, centre, strict=True))
+    return image[box].astype(np.float32)
