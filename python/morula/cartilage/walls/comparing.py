@@ -63,7 +63,7 @@ def compare(
         slices = pd.DataFrame(counts, columns=["shared_voxels", "mask_voxels", "truth_voxels"])
         slices.insert(0, "slice", true.numbers)
         slices.insert(1, "dice", dice_of(*counts.T))
-        occupied = slices["dice"][counts.any(axis=1)]
+        occupied = slices.loc[counts.sum(axis=1) > 0, "dice"]
         scores = {"dice": float(dice_of(*counts.sum(axis=0)))}
         scores["median_slice_dice"] = float(occupied.median()) if len(occupied) else math.nan
         notes, table = input_notes([ours, true], size), None

@@ -12,7 +12,6 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator
-from mpl_toolkits.axes_grid1.anchored_artists import AnchoredSizeBar
 from numpy.typing import NDArray
 
 from morula.cartilage.walls.measured import Measured
@@ -38,7 +37,7 @@ def colour_top(*masks: Measured) -> float:
 
 def colours_of(thickness_um: NDArray[Any], top_um: float) -> NDArray[np.uint8]:
     """Red, green and blue."""
-    return COLOURS(thickness_um / top_um, bytes=True)[..., :3]
+    return np.asarray(COLOURS(thickness_um / top_um, bytes=True))[..., :3]
 
 
 def turning_surface(masks: Mapping[str, Measured], top_um: float) -> Widget:
@@ -76,8 +75,9 @@ def views(masks: Mapping[str, Measured], top_um: float) -> Chart:
     power = 10 ** math.floor(math.log10(side / 3))
     length = power * max(factor for factor in (1, 2, 5) if factor * power <= side / 3)
     label, first = f"{length:g} µm" if length < 1000 else f"{length / 1000:g} mm", all_axes[-3]
-    below = {"bbox_to_anchor": (0, 0), "bbox_transform": first.transAxes, "frameon": False, "color": INK}
-    first.add_artist(AnchoredSizeBar(first.transData, length, label, "upper left", size_vertical=side / 150, **below))
+    left, below = -side / 2, 0.55 * side
+    first.plot([left, left + length], [below, below], color=INK, linewidth=2, solid_capstyle="butt", clip_on=False)
+    first.text(left + length + side / 40, below, label, va="center")
     scale = ScalarMappable(Normalize(0, top_um), COLOURS)
     first.figure.colorbar(scale, ax=all_axes, label=THICKNESS, extend="max", shrink=0.85 / len(masks))
     caption = "Each point has the colour of the wall's thickness under it; slopes are shaded."

@@ -24,7 +24,7 @@ def maximal_centres(mask: SparseMask, weights: NDArray[np.float64], squares: Squ
 
     def in_slice(z: int) -> NDArray[np.uint32]:
         kept = _maximal(mask.starts, mask.places, z, depth, height, width, squares, reach, step)
-        return (np.flatnonzero(kept) + mask.span(z, z + 1).start).astype(np.uint32)
+        return np.asarray(np.flatnonzero(kept) + mask.span(z, z + 1).start, np.uint32)
 
     return np.concatenate(in_threads(in_slice, range(depth)))
 
@@ -32,11 +32,12 @@ def maximal_centres(mask: SparseMask, weights: NDArray[np.float64], squares: Squ
 def widen(mask: SparseMask, centres: NDArray[np.uint32], halves: tuple[bool, ...], at: Squares, best: Squares) -> None:
     """Raise `best` to the distances `at` the points half a voxel from each centre, both ways on the axes `halves`."""
     depth, height, width = mask.shape
+    half_z, half_y, half_x = map(int, halves)
     firsts = np.searchsorted(centres, mask.starts[::height].astype(np.uint32))
 
     def in_slice(z: int) -> None:
         part = slice(firsts[z], firsts[z + 1])
-        _widen(mask.starts, mask.places, z, depth, height, width, *map(int, halves), centres[part], at, best[part])
+        _widen(mask.starts, mask.places, z, depth, height, width, half_z, half_y, half_x, centres[part], at, best[part])
 
     in_threads(in_slice, range(depth))
 
