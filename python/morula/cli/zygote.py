@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 import morula.zygote
-from morula.cli import options
+from morula.cli import options, zygote_training
 from morula.cli.console import progress_bars
 from morula.errors import MorulaError
 
@@ -52,3 +52,8 @@ def measure(
     print(f"  To mend one in Fiji:  morula correct {one}   and then:  morula zygote measure {folder}")
     if done.failed:
         raise MorulaError(" ".join(f"Embryo {name} failed: {message}" for name, message in done.failed.items()))
+
+
+zygote.command()(zygote_training.train)
+zygote.command()(zygote_training.evaluate)
+zygote.command()(zygote_training.train_enhancer)

@@ -1,6 +1,9 @@
 """One embryo, from its movie to its results folder."""
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Generator, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,9 +18,9 @@ from morula.results import digest
 from morula.results.masks import MaskClass, Masks, writing_masks
 from morula.tables import write_table
 from morula.zygote import flags, records
-from morula.zygote.classes import CLASSES
+from morula.zygote.classes import CLASSES, Mask
 from morula.zygote.film import Film
-from morula.zygote.movies import images_of, pixel_size_of, watch
+from morula.zygote.movies import ahead, images_of, pixel_size_of, watch
 from morula.zygote.network import Segmenter
 from morula.zygote.outlining import outline_movie
 from morula.zygote.pages import embryo_page
@@ -27,6 +30,8 @@ from morula.zygote.summaries import Tables, events_of, summarise
 
 WORKFLOW = "zygote"
 SHOWN_AFTER_CLEAVAGE = 20  # frames in the report
+WRITERS = 4
+"""Each write waits for the disk, which serves several in the time of one."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +55,7 @@ def measure_embryo(
         method=digest(segment.key, pixel_um, __version__),
         voxel_size=(pixel_um,) * 3,
     ) as masks:
-        earlier = read_record(folder)
+        earlier, outlines = read_record(folder), None
         record = Record(settings=settings, pixel_um=pixel_um, flags=earlier and earlier.flags)
         if record.flags is None or set(record.flags) != set(planes.numbers) or masks.missing():
             remove_outputs(folder)
@@ -58,9 +63,8 @@ def measure_embryo(
             record.flags = dict(zip(planes.numbers, found, strict=True))
             # The flags go first: once no mask is missing, they are taken to be those of the masks.
             write_record(folder, record)
-            for number, mask in zip(planes.numbers, outline_movie(sightings, planes.shape, pixel_um), strict=True):
-                masks.write_computed(number, mask)
-        frames, film = _measured(planes, masks, record.flags, pixel_um, progress)
+            outlines = outline_movie(sightings, planes.shape, pixel_um)
+        frames, film = _measured(planes, masks, outlines, record.flags, pixel_um, progress)
         times = (frames["t"] - frames["t"].min()) * (interval or np.nan) + (settings.start or 0)
         frames.insert(1, "time_min", times)
         events = events_of(frames)
@@ -88,24 +92,50 @@ def write_tables(folder: Path, tables: Tables) -> None:
 
 
 def _measured(
-    planes: Planes, masks: Masks, computed: Mapping[int, str], pixel_um: float, progress: Progress
+    planes: Planes,
+    masks: Masks,
+    outlines: Iterator[Mask] | None,
+    computed: Mapping[int, str],
+    pixel_um: float,
+    progress: Progress,
 ) -> tuple[pd.DataFrame, Film]:
+    """New `outlines` are stored on the way."""
     checked, film = set(masks.checked()), Film(planes.shape, pixel_um)
     rows = {t: {"t": t, "flag": computed[t], "corrected": t in checked} for t in planes.numbers}
     late = set([t for t in planes.numbers if computed[t] == flags.CLEAVED][SHOWN_AFTER_CLEAVAGE:]) - checked
+
+    def current() -> Generator[tuple[int, Mask], None, None]:
+        for t, mask in _stored(masks, outlines) if outlines else dict.fromkeys(planes.numbers).items():
+            if t not in late:
+                yield t, masks.read(t) if mask is None or t in checked else mask
+
     indices = [index for index, t in enumerate(planes.numbers) if t not in late]
-    for index, image in zip(counted(indices, "Measuring", progress), images_of(planes, indices), strict=True):
-        t = planes.numbers[index]
-        if image is None:
-            rows[t]["flag"] = computed[t] or flags.UNREADABLE
-            continue
-        mask = masks.read(t)
-        # A flagged frame has an empty mask, so it is measured just if a person has drawn in it.
-        values = measure_frame(mask, image, pixel_um)
-        rows[t] |= values | {"flag": "" if values else computed[t] or flags.ERASED}
-        film.add(t, image, mask)
+    with closing(current()) as each, ahead(each) as stored:
+        for (t, mask), image, _ in zip(
+            stored, images_of(planes, indices), counted(indices, "Measuring", progress), strict=True
+        ):
+            if image is None:
+                rows[t]["flag"] = computed[t] or flags.UNREADABLE
+                continue
+            # A flagged frame has an empty mask, so it is measured just if a person has drawn in it.
+            values = measure_frame(mask, image, pixel_um)
+            rows[t] |= values | {"flag": "" if values else computed[t] or flags.ERASED}
+            film.add(t, image, mask)
     columns = ["t", "flag", "corrected", "pn_count", *PARAMETERS, *FURTHER]
     return pd.DataFrame(list(rows.values())).reindex(columns=columns), film
+
+
+def _stored(masks: Masks, outlines: Iterator[Mask]) -> Iterator[tuple[int, Mask | None]]:
+    """Each mask with its number, while it is being written. All are on the disk when the last has been taken."""
+    writes: deque[Future[None]] = deque()
+    with ThreadPoolExecutor(WRITERS) as writers:
+        for t, mask in zip(masks.numbers, outlines, strict=True):
+            writes.append(writers.submit(masks.write_computed, t, mask))
+            if len(writes) > WRITERS:
+                writes.popleft().result()
+            yield t, mask
+        for write in writes:
+            write.result()
 
 
 def _notes(tables: Tables, pixel_um: float, settings: Settings, interval: float | None) -> list[str]:

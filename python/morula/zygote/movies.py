@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,8 @@ from morula.zygote.network.segmenter import check_field
 from morula.zygote.records import Settings
 from morula.zygote.sightings import Sighting, sight
 from morula.zygote.well import well_diameter_px
+
+Item = TypeVar("Item")
 
 WELL_FRAMES = 5
 MOST_FRAMES = 5000
@@ -55,6 +59,20 @@ def images_of(planes: Planes, indices: list[int]) -> Iterator[NDArray[Any] | Non
             yield None
 
 
+@contextmanager
+def ahead(items: Iterator[Item]) -> Iterator[Iterator[Item]]:
+    """The same items, none of them None. A second core makes the next while the caller works on this one."""
+
+    def taken() -> Iterator[Item]:
+        coming = helper.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = helper.submit(next, items, None)
+            yield item
+
+    with ThreadPoolExecutor(1) as helper:
+        yield taken()
+
+
 def watch(
     planes: Planes, segment: Segmenter, pixel_um: float, progress: Progress
 ) -> tuple[list[Sighting | None], list[str]]:
@@ -63,14 +81,16 @@ def watch(
         raise MorulaError(f"{planes.source.path} has over {MOST_FRAMES} frames. Give one embryo's first day or two.")
     sightings: list[Sighting | None] = []
     damaged = set()
-    for index, image in enumerate(images_of(planes, list(range(len(planes))))):
-        progress("Finding outlines", index, len(planes))
-        if image is None:
-            damaged.add(index)
-        sightings.append(None if image is None else sight(segment(image, pixel_um), pixel_um, image))
-        # Most of a five-day movie comes after the first cleavage.
-        if index % LOOK_BACK_EVERY == 0 and flags.has_cleaved(sightings):
-            break
+    images = images_of(planes, list(range(len(planes))))
+    with ahead((image, None if image is None else segment(image, pixel_um)) for image in images) as segmented:
+        for index, (image, maps) in enumerate(segmented):
+            progress("Finding outlines", index, len(planes))
+            if image is None:
+                damaged.add(index)
+            sightings.append(maps and sight(maps, pixel_um, image))
+            # Most of a five-day movie comes after the first cleavage.
+            if index % LOOK_BACK_EVERY == 0 and flags.has_cleaved(sightings):
+                break
     progress("Finding outlines", len(planes), len(planes))
     if len(damaged) == len(planes):
         planes[0]  # The reader's own message names the file and the cause.
