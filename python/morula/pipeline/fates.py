@@ -13,9 +13,9 @@ from morula.lineage import KEY, POSITION, Lineage, Nucleus
 from morula.measure.geometry import describe_nuclei
 from morula.measure.runs import Floats
 from morula.results import Results, is_results, open_results
+from morula.results.folder import FATES
 from morula.tables import numbers, read_table, write_table
 
-FATES = "fates.csv"
 FATE_NAMES = {"icm": ICM, "inner cell mass": ICM, "te": TE, "trophectoderm": TE, EXCLUDE: EXCLUDE}
 
 

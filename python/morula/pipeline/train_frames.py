@@ -6,7 +6,7 @@ from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.images import Frame, VoxelSize, open_movie, read_labels
-from morula.pipeline.inputs import MAX_VOXEL_SIZE_UM
+from morula.pipeline.inputs import check_voxel_size
 from morula.results import open_results
 from morula.segment.training.labelled import LabelledFrame
 
@@ -43,8 +43,9 @@ def paired_frames(
     """Each label image with the image of the same frame number. Images without labels are passed over."""
     movie, truth = open_movie(images, channel=channel), open_movie(labels)
     size = voxel_size or movie.voxel_size or truth.voxel_size
-    if size is None or not all(0 < side <= MAX_VOXEL_SIZE_UM for side in size):
-        raise MorulaError(f"{images} has no usable voxel size. Give it in micrometres, such as --voxel-size 2 0.2 0.2.")
+    if size is None:
+        raise MorulaError(f"{images} states no voxel size. Give it in micrometres, such as --voxel-size 2 0.2 0.2.")
+    check_voxel_size(size)
     frames = dict(movie.frames)
     if len(frames) == len(truth.frames) == 1:
         frames = dict(zip(truth.frames, frames.values(), strict=True))

@@ -1,14 +1,14 @@
 """A results folder."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
 from pydantic import JsonValue
 
 from morula import __version__
-from morula.atomic import PARTIAL_PREFIX, copy_file, write_text
+from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
 from morula.images import Frame, Movie, VoxelSize
 from morula.lineage import KEY, PARENT, POSITION, Lineage
@@ -17,8 +17,7 @@ from morula.results.corrections import CorrectionLog
 from morula.results.digests import file_digest
 from morula.results.figures import FIGURES, keep_figures
 from morula.results.labels import SECOND, LabelStore
-from morula.results.lock import locked
-from morula.results.manifest import STAGES, Manifest, Source, Stage, StageName, read_manifest
+from morula.results.manifest import STAGES, Manifest, Source, Stage, StageName
 from morula.results.sources import open_source
 from morula.tables import read_table, write_table
 
@@ -29,6 +28,7 @@ REVIEW = "review.csv"
 REPORT = "report.html"
 CORRECTIONS = "corrections.jsonl"
 WORK = ".morula"
+FATES = "fates.csv"
 OVERLAY = "overlay.gif"
 ANALYSIS = "analysis"
 ANALYSIS_TABLES = {"cells.csv": "cell", "embryos.csv": "embryo", "comparisons.csv": "test"}
@@ -36,11 +36,6 @@ ANALYSIS_TABLES = {"cells.csv": "cell", "embryos.csv": "embryo", "comparisons.cs
 OWN_FILES = (NUCLEI, TRANSFORMS, REVIEW, CORRECTIONS, REPORT, OVERLAY)
 OWN_FOLDERS = ("labels", "uncorrected", SECOND, FIGURES, ANALYSIS)
 OWN_NAMES = (*OWN_FILES, *OWN_FOLDERS)
-
-
-def is_results(path: str | Path) -> bool:
-    """Whether a path is a results folder."""
-    return (Path(path) / MANIFEST).is_file()
 
 
 class Results:
@@ -171,34 +166,3 @@ class Results:
         if not (self.path / name).exists():
             raise MorulaError(f"{self.path} has no {name} yet. Finish `morula run` or `morula track` on it first.")
         return read_table(self.path / name, required)
-
-
-def open_results(path: str | Path) -> Results:
-    """Open a results folder for reading."""
-    if not is_results(path):
-        raise MorulaError(f"{path} is not a results folder: it has no {MANIFEST}. Give the folder named after -o.")
-    return Results(Path(path), read_manifest(Path(path) / MANIFEST))
-
-
-@contextmanager
-def writing(path: str | Path, *, create: bool = False) -> Iterator[Results]:
-    """Open a results folder as its only writer. With `create`, it need not exist."""
-    path = Path(path)
-    if not create:
-        open_results(path)
-    elif not is_results(path) and (taken := [name for name in OWN_NAMES if (path / name).exists()]):
-        raise MorulaError(f"{path} is not a results folder, and Morula would overwrite its {taken[0]}. Choose another.")
-    with locked(path, path / WORK / "lock"):
-        _remove_partial_files(path)
-        results = open_results(path) if is_results(path) else Results(path, Manifest())
-        results.corrections.settle()
-        yield results
-
-
-def _remove_partial_files(path: Path) -> None:
-    """Those that a killed writer left. Others beside them may be an export's, which takes no lock."""
-    partial = f"{PARTIAL_PREFIX}*"
-    patterns = [f"{partial}-{name}" for name in (MANIFEST, *OWN_FILES)] + [f"{name}/{partial}" for name in OWN_FOLDERS]
-    for pattern in (*patterns, f"{WORK}/**/{partial}"):
-        for leftover in path.glob(pattern):
-            leftover.unlink()
