@@ -14,8 +14,12 @@ from scipy import ndimage
 from morula.errors import MorulaError
 from morula.results.masks import holding_masks, open_masks
 from morula.simulate.zygotes import simulate_movie
-from morula.zygote import classes, embryos, measure
+from morula.zygote import classes, embryos, measure, measuring
 from morula.zygote.parameters import PARAMETERS
+from tests.faults.disks import count_writes, full_disk
+from tests.faults.kills import each_restored, kill_moments, restore, some_of
+from tests.faults.writes import contents, differing
+from tests.images.videos import write_video
 from tests.report.browser import CHROMIUM, browser_page
 
 PIXEL_UM, FRAMES = 0.572, 20
@@ -141,6 +145,30 @@ def test_a_users_table_is_not_overwritten(stack, tmp_path):
     with pytest.raises(MorulaError, match=r"already has embryos\.csv"):
         measure(stack, tmp_path / "out", pixel_size=PIXEL_UM)
     assert (tmp_path / "out" / "embryos.csv").read_text() == "mine"
+
+
+def test_a_video_gives_what_a_tiff_gives(stack, tmp_path):
+    write_video(tmp_path / "video.avi", tifffile.imread(stack))
+    frames = measure([stack, tmp_path / "video.avi"], tmp_path / "out", pixel_size=PIXEL_UM).frames.set_index("embryo")
+    pd.testing.assert_frame_equal(*(frames.loc[name].reset_index(drop=True) for name in ("short", "video")))
+
+
+def test_a_run_resumes_after_a_kill_or_a_full_disk(stack, tmp_path, monkeypatch):
+    def run():
+        return measure(stack, out, pixel_size=PIXEL_UM)
+
+    out, segmenter = tmp_path / "out", measuring.load_segmenter()
+    monkeypatch.setattr(measuring, "load_segmenter", lambda _: segmenter)
+    monkeypatch.setattr(embryos, "WRITERS", 1)  # A snapshot must not race with a write.
+    unbroken, moments = kill_moments(out, run)
+    for name in each_restored(out, moments, most=5):
+        run()
+        assert not differing(contents(out), unbroken), name
+    restore(out, {})
+    for after in some_of(range(1, count_writes(out, run)), 3):
+        restore(out, {})
+        with full_disk(out, after), pytest.raises(MorulaError, match="free space"):
+            run()
 
 
 def test_the_command_imports_nothing_slow(stack, tmp_path):

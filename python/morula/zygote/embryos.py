@@ -56,7 +56,7 @@ def measure_embryo(
         voxel_size=(pixel_um,) * 3,
     ) as masks:
         earlier, outlines = read_record(folder), None
-        record = Record(settings=settings, pixel_um=pixel_um, flags=earlier and earlier.flags)
+        record = Record(settings=settings, pixel_um=pixel_um, flags=earlier.flags if earlier else None)
         if record.flags is None or set(record.flags) != set(planes.numbers) or masks.missing():
             remove_outputs(folder)
             sightings, found = watch(planes, segment, pixel_um, progress)

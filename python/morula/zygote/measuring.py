@@ -134,7 +134,8 @@ def _check_folder(folder: Path, many: bool) -> None:
     if (record and bool(record.embryos) != many) or (many and has_masks):
         held = "one embryo" if many else "several embryos"
         raise MorulaError(f"{folder} holds the results of {held}. Choose another folder.")
-    if not (record or has_masks) and (taken := [name for name in records.OUTPUTS if (folder / name).exists()]):
+    measured = record or (has_masks and open_masks(folder).record.computed_by)
+    if not measured and (taken := [name for name in records.OUTPUTS if (folder / name).exists()]):
         raise MorulaError(f"{folder} already has {taken[0]}, which Morula would overwrite. Choose another folder.")
 
 

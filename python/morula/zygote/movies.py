@@ -87,7 +87,7 @@ def watch(
             progress("Finding outlines", index, len(planes))
             if image is None:
                 damaged.add(index)
-            sightings.append(maps and sight(maps, pixel_um, image))
+            sightings.append(sight(maps, pixel_um, image) if maps else None)
             # Most of a five-day movie comes after the first cleavage.
             if index % LOOK_BACK_EVERY == 0 and flags.has_cleaved(sightings):
                 break

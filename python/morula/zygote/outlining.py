@@ -25,14 +25,14 @@ def outline_frame(maps: Maps, pixel_um: float) -> Mask:
     return next(outline_movie([sight(maps, pixel_um)], maps.shape, pixel_um))
 
 
-def outline_movie(sightings: Sequence[Sighting | None], shape: tuple[int, int], pixel_um: float) -> Iterator[Mask]:
+def outline_movie(sightings: Sequence[Sighting | None], shape: tuple[int, ...], pixel_um: float) -> Iterator[Mask]:
     """A mask for each frame. Give None for a frame to leave out: its mask is empty."""
     seen = [each for each in sightings if each]
     masks = _masks(seen, shape, pixel_um)
     return (next(masks) if each else np.zeros(shape, np.uint8) for each in sightings)
 
 
-def _masks(seen: Sequence[Sighting], shape: tuple[int, int], pixel_um: float) -> Iterator[Mask]:
+def _masks(seen: Sequence[Sighting], shape: tuple[int, ...], pixel_um: float) -> Iterator[Mask]:
     pronuclei = np.array([each.pronuclei for each in seen])
     circles = fit_circles(find_courses(pronuclei, np.array([each.centres for each in seen])), pronuclei)
     insides = _steadied([each.inside for each in seen], ZONA_PLAY_UM / pixel_um)
@@ -58,7 +58,7 @@ def _around(outer: Outline, inner: Outline, gap: float) -> Outline:
     return Outline(outer.centre, np.maximum(outer.radii, inner.seen_from(outer.centre).radii + gap))
 
 
-def _disc(circle: Floats | None, origin: Floats, shape: tuple[int, int], pixel_um: float) -> Area:
+def _disc(circle: Floats | None, origin: Floats, shape: tuple[int, ...], pixel_um: float) -> Area:
     if circle is None:
         return np.zeros(shape, bool)
     return Outline(origin + circle[:2] / pixel_um, circle[2:] / pixel_um).filled(shape)

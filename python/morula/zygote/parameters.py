@@ -128,7 +128,7 @@ def _crossed(mask: Mask, centre: Floats) -> Mask:
         np.clip(np.outer(steps.astype(np.float32), distances) + np.float32(start + 1.5), 0, size - 1).astype(np.int32)
         for steps, start, size in zip(directions(RAYS), centre, fenced.shape, strict=True)
     )
-    return fenced.take(y * fenced.shape[1] + x)
+    return np.asarray(fenced.take(y * fenced.shape[1] + x))
 
 
 def _length(along: Area) -> Floats:

@@ -49,7 +49,7 @@ class Outline:
         places = np.arctan2(y, x) * rays / (2 * np.pi)
         return Outline(centre, np.interp(np.arange(rays), places, np.hypot(y, x), period=rays))
 
-    def filled(self, shape: tuple[int, int]) -> NDArray[np.bool_]:
+    def filled(self, shape: tuple[int, ...]) -> NDArray[np.bool_]:
         """The pixels whose centres lie inside."""
         area, longest = np.zeros(shape, bool), self.radii.max()
         low = np.clip(self.centre - longest, 0, shape).astype(int)

@@ -69,7 +69,7 @@ def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sig
         cytoplasm,
         inside,
         embryo,
-        clear=expit(maps.sample("clear", *embryo.points)),
+        clear=expit(maps.sample("clear", *embryo.points)).astype(float),
         pronuclei=pronuclei,
         centres=centres,
         cleaved=float(maps.coarse("cleaved")[cells].mean()),

@@ -41,5 +41,5 @@ def _regression(series: Floats, lags: int) -> tuple[Floats, Floats]:
 
 
 def _fit(terms: Floats, steps: Floats) -> tuple[Floats, float]:
-    slopes = np.linalg.lstsq(terms, steps)[0]
+    slopes = np.linalg.lstsq(terms, steps)[0].astype(float)
     return slopes, max(float(((steps - terms @ slopes) ** 2).sum()), 1e-300)

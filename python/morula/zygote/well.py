@@ -56,7 +56,7 @@ def _voted_circle(image: NDArray[Any]) -> tuple[Floats, float]:
     edges = strength >= np.quantile(strength, 0.85)
     places, inward = np.argwhere(edges).T, slopes[:, edges] / np.maximum(strength[edges], 1e-9)
     best = (-1.0, np.zeros(2), 0.0)
-    for radius in np.arange(*np.multiply(RADII, min(image.shape)), 2):
+    for radius in np.arange(RADII[0] * min(image.shape), RADII[1] * min(image.shape), 2):
         y, x = np.rint(places + radius * inward).astype(int)
         within = (y >= 0) & (y < image.shape[0]) & (x >= 0) & (x < image.shape[1])
         votes = np.bincount(y[within] * image.shape[1] + x[within], strength[edges][within], image.size)
