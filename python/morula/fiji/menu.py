@@ -131,7 +131,8 @@ def _compare(given: Fields, progress: Progress) -> Fields:
 def _words(titles: dict[str, str]) -> dict[str, str]:
     """A field's key is the name of its option."""
     own = {f"--{key.replace('_', '-')}": f'"{title}"' for key, title in titles.items()}
-    output = next((titles[key] for key in ("output", "results", "crops", "model") if key in titles), None)
+    own |= {"--model": own["--start-from"]} if "start_from" in titles else {}  # There, "model" is what is made.
+    output = next((titles[key] for key in ("output", "results", "model", "crops") if key in titles), None)
     return IN_DIALOG | own | ({"with -o": f'under "{output}"', "-o": f'"{output}"'} if output else {})
 
 

@@ -26,6 +26,35 @@ def _start_masks(given: Fields, progress: Progress) -> Fields:
     return {"lines": []}
 
 
+def _crop_embryos(given: Fields, progress: Progress) -> Fields:
+    return _reply(morula.stage.crop(given["movie"], given["crops"], **_cropping(given), progress=progress).lines())
+
+
+def _train_stages(given: Fields, progress: Progress) -> Fields:
+    options = _options(given, "annotations", "stages", "start_from", "minutes") | {"steps": _whole(given, "steps")}
+    return _reply(morula.stage.train(given["crops"], given["model"], **options, progress=progress).lines())
+
+
+def _classify_stages(given: Fields, progress: Progress) -> Fields:
+    options = _cropping(given)
+    found = morula.stage.run(given["movie"], given["results"], model=given["model"], **options, progress=progress)
+    return _reply(found.lines(), found.report)
+
+
+def _cropping(given: Fields) -> Fields:
+    size = given["embryo_size"], given["embryo_width"]
+    if size.count(None) == 1:
+        raise MorulaError("The embryo's size is not complete. Give both its length and its width, or neither.")
+    return _options(given, "pixel_size", "interval", "channel", "plate") | {
+        "embryo_size": None if None in size else size
+    }
+
+
+def _train_zygotes(given: Fields, progress: Progress) -> Fields:
+    options = {"pixel_size": given["pixel_size"], "model": given["start_from"], "steps": _whole(given, "steps")}
+    return _reply(morula.zygote.train(_checked(given), given["model"], **options, progress=progress).lines())
+
+
 def _measure_zygotes(given: Fields, progress: Progress) -> Fields:
     options = _options(given, "pixel_size", "well_diameter", "interval", "start", "model")
     found = morula.zygote.measure(given["movie"], given["results"], **options, progress=progress)
@@ -105,6 +134,10 @@ def _checked(given: Fields) -> list[Path]:
 
 JOBS: dict[str, Callable[[Fields, Progress], Fields]] = {
     "start_masks": _start_masks,
+    "stage_crop": _crop_embryos,
+    "stage_train": _train_stages,
+    "stage_run": _classify_stages,
+    "zygote_train": _train_zygotes,
     "zygote_measure": _measure_zygotes,
     "cartilage_train": _train_cartilage,
     "cartilage_segment": _segment_cartilage,

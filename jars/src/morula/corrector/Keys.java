@@ -100,7 +100,8 @@ final class Keys implements KeyEventDispatcher {
         }
         int code = event.getKeyCode();
         boolean digit = code >= KeyEvent.VK_0 && code <= KeyEvent.VK_9;
-        String key = digit || code >= KeyEvent.VK_A && code <= KeyEvent.VK_Z ? String.valueOf((char) code) : NAMES.get(code);
+        boolean letter = code >= KeyEvent.VK_A && code <= KeyEvent.VK_Z;
+        String key = digit || letter ? String.valueOf((char) code) : NAMES.get(code);
         String held = (event.isControlDown() || event.isMetaDown() ? "Ctrl+" : "") + (event.isAltDown() ? "Alt+" : "");
         return key == null ? "" : held + (event.isShiftDown() ? "Shift+" : "") + key;
     }

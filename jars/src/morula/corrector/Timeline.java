@@ -29,7 +29,8 @@ public final class Timeline extends Pane {
     public String getText() {
         int[] numbers = bench.frames.numbers;
         return bench.state.messages("spans").stream().map(span -> span.text("name") + " "
-                + numbers[span.integer("first")] + "-" + numbers[span.integer("last")]).collect(Collectors.joining("; "));
+                + numbers[span.integer("first")] + "-" + numbers[span.integer("last")])
+                .collect(Collectors.joining("; "));
     }
 
     /** The name of the span that holds a plane; empty where none does. */

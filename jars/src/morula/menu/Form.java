@@ -63,6 +63,13 @@ public final class Form {
         return z;
     }
 
+    /** The fields that every training has. `start` says what it starts from. */
+    public void training(String start) {
+        folder("model", "Save the model in").required().under("The model");
+        folder("start_from", "Start from").hint(start);
+        number("steps", "Steps").hint("empty for the usual number");
+    }
+
     /** The next command of the workflow, and Correct, start at the folder that the last one worked on. */
     public Field results() {
         return folder(RESULTS, "Results folder").required();

@@ -14,10 +14,8 @@ public final class TrainCartilage extends Command {
         form.fileOrFolder("masks", "Its mask").of(scan);
         form.number("label", "Label").of(scan).hint("the structure's value, if the mask has several");
         form.voxelSize().under("Calibration, where the files do not state it");
-        form.folder("model", "Save the model in").required().under("The model");
-        form.folder("start_from", "Start from").hint("a model to fine-tune, if any");
+        form.training("a model to fine-tune, if any");
         form.number("minutes", "Time limit").hint("minutes; empty for none");
-        form.number("steps", "Steps").hint("empty for the usual number");
         form.number("folds", "Folds").hint("to score it by cross-validation");
         Job.runAndOffer(form, form.request("cartilage_train"), "Segment", () -> IJ.doCommand("Segment Cartilage..."));
     }
