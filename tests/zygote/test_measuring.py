@@ -53,7 +53,7 @@ def moved(first_run, tmp_path):
 
 @pytest.fixture
 def stack(scenes, tmp_path):
-    tifffile.imwrite(tmp_path / "short.tif", [scene.image for scene in scenes[10:12]])
+    tifffile.imwrite(tmp_path / "short.tif", np.array([scene.image for scene in scenes[10:12]]))
     return tmp_path / "short.tif"
 
 

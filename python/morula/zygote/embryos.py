@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from morula import __version__
+from morula.atomic import PARTIAL_PREFIX
 from morula.images import Planes
 from morula.progress import Progress, counted
 from morula.report.page import write_page
@@ -78,9 +79,9 @@ def measure_embryo(
 
 
 def remove_outputs(folder: Path) -> None:
-    """So that no kill leaves the tables of two runs side by side."""
-    for name in records.OUTPUTS:
-        (folder / name).unlink(missing_ok=True)
+    """So that no kill leaves the tables of two runs side by side. Also clears up after an earlier kill."""
+    for path in (*(folder / name for name in records.OUTPUTS), *folder.glob(f"{PARTIAL_PREFIX}*")):
+        path.unlink(missing_ok=True)
 
 
 def write_tables(folder: Path, tables: Tables) -> None:
