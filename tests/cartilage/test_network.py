@@ -45,5 +45,5 @@ def test_a_heads_loss_is_the_dice_of_its_enlarged_output_where_the_mask_is_known
     mask, coarse = known & (rng.random(known.shape) < 0.3), rng.random((2, 2, 2, 1), np.float32)
     enlarged = coarse.repeat(4, 1).repeat(4, 2) * known
     expected = 1 - (2 * (enlarged * mask).sum() + 1) / (enlarged.sum() + mask.sum() + 1)
-    loss = losses(7)[2](np.concatenate([mask, known], -1, dtype=np.float32), coarse)
+    loss = losses(7, 0)[2](np.concatenate([mask, known], -1, dtype=np.float32), coarse)
     assert float(loss) == pytest.approx(LOSS_WEIGHTS[2] * expected, rel=1e-5)

@@ -1,4 +1,4 @@
-"""The residual U-Net of Matula et al. (2022), and its loss. Importing this imports TensorFlow.
+"""The residual U-Net of Matula and colleagues, and its loss. Importing this imports TensorFlow.
 
 It trains in float32: TensorFlow's SELU is so slow in bfloat16 that a step takes longer.
 """
@@ -15,6 +15,8 @@ STEM_FILTERS = 4
 LOSS_WEIGHTS = (0.37, 0.2, 0.15, 0.12, 0.08, 0.05, 0.03)
 """Of the output, then of the extra heads from the shallowest to the deepest."""
 DICE_SMOOTHING_PX = 1.0
+LEAST_STRUCTURE = 0.002
+"""A share of the pixels, which keeps the cross-entropy of a batch without structure in bounds."""
 
 
 def build_network(architecture: Architecture) -> Any:
@@ -36,13 +38,13 @@ def build_network(architecture: Architecture) -> Any:
     return keras.Model(image, outputs)
 
 
-def losses(outputs: int) -> list[Any]:
-    """A weighted Dice loss for each of a network's outputs."""
+def losses(outputs: int, cross_entropy: float) -> list[Any]:
+    """A weighted loss for each of a network's outputs: Dice, and so much of the cross-entropy."""
     weights = LOSS_WEIGHTS[:outputs]
-    return [_dice_loss(2**level, weight / sum(weights)) for level, weight in enumerate(weights)]
+    return [_loss(2**level, weight / sum(weights), cross_entropy) for level, weight in enumerate(weights)]
 
 
-def _dice_loss(scale: int, weight: float) -> Any:
+def _loss(scale: int, weight: float, cross_entropy: float) -> Any:
     """Over the whole batch. A target's two channels are the mask, and where the mask is known."""
 
     def loss(target: Any, probability: Any) -> Any:
@@ -50,7 +52,11 @@ def _dice_loss(scale: int, weight: float) -> Any:
         sums = ops.average_pool(target, scale) * scale**2 if scale > 1 else target
         mask, known = sums[..., :1], sums[..., 1:]
         shared, both = ops.sum(mask * probability), ops.sum(mask + known * probability)
-        return weight * (1 - (2 * shared + DICE_SMOOTHING_PX) / (both + DICE_SMOOTHING_PX))
+        dice = (2 * shared + DICE_SMOOTHING_PX) / (both + DICE_SMOOTHING_PX)
+        # For each pixel of the structure, so that it keeps its weight beside Dice however thin that is.
+        surprise = ops.sum(known * ops.binary_crossentropy(mask / ops.maximum(known, 1), probability))
+        surprise /= ops.sum(mask) + LEAST_STRUCTURE * ops.sum(known) + DICE_SMOOTHING_PX
+        return weight * (1 - dice + cross_entropy * surprise)
 
     return loss
 

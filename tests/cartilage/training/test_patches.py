@@ -28,7 +28,7 @@ def test_slices_that_do_not_fit_in_memory_take_turns(tmp_path, monkeypatch):
     read, slabs = [], batches._slabs
     monkeypatch.setattr(batches, "_slabs", lambda *given: read.append(given[1]) or slabs(*given))
     settings = {"steps": 9, "minutes": None, "learning_rate": 0.1, "batch": 2, "augment": True, "folds": None}
-    recipe = Recipe(architecture={"depth": 1}, model_voxel_size=6, patch=16, seed=0, **settings)
+    recipe = Recipe(architecture={"depth": 1}, model_voxel_size=6, patch=16, seed=0, cross_entropy=0, **settings)
     batch = batches.Batches([drawn_specimen(*pair(tmp_path), None, (), "auto", silent)], recipe, 1)
     images = [batch(turn * batches.STEPS_FOR_A_SHARE)[0] for turn in (0, 1, 2, 0)]
     assert read == [[0, 3, 6], [1, 4, 7], [2, 5], [0, 3, 6]]

@@ -1,5 +1,6 @@
-"""One network, trained as in the paper: Dice loss and AMSGrad. Importing this imports TensorFlow."""
+"""One network, trained with AMSGrad. Importing this imports TensorFlow."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,21 @@ from morula.progress import Progress
 
 LONGEST_GRADIENT = 1.0
 """AMSGrad never forgets its largest gradient, so one wild batch would slow all later steps."""
+NARROW_INPUTS = 72
+"""A layer that sums no more values than this learns at the full rate."""
+PAPER_RATE = 1e-4
+
+
+class AmsGrad(keras.optimizers.Adam):  # type: ignore[misc]
+    """Slower in the wide layers, down to the paper's rate: at the narrow layers' rate they grow without bound."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__(rate, amsgrad=True, global_clipnorm=LONGEST_GRADIENT)
+        self._least_share = PAPER_RATE / rate
+
+    def update_step(self, gradient: Any, variable: Any, learning_rate: Any) -> None:
+        share = min(1.0, max(self._least_share, NARROW_INPUTS / math.prod(variable.shape[:-1])))
+        super().update_step(gradient, variable, learning_rate * share)
 
 
 def fitted(
@@ -28,11 +44,11 @@ def fitted(
         load_weights(start, model)
     run = fit(
         model,
-        losses(len(model.outputs)),
+        losses(len(model.outputs), recipe.cross_entropy),
         Batches(specimens, recipe, len(model.outputs)),
         Schedule(recipe.steps, recipe.learning_rate, recipe.minutes),
         checkpoint,
         lambda _, done, total: progress(task, done, total),
-        optimiser=keras.optimizers.Adam(recipe.learning_rate, amsgrad=True, global_clipnorm=LONGEST_GRADIENT),
+        optimiser=AmsGrad(recipe.learning_rate),
     )
     return model, run

@@ -24,7 +24,7 @@ TILTED = 0.5
 THICK_SLICES = 16
 CHANCE = 0.5
 """Of each augmentation."""
-SCALE, GAMMA, GAIN = 1.2, 1.4, 1.4
+SCALE, GAMMA, GAIN = 1.2, 1.3, 1.3
 """The largest factors, either way."""
 WARP_CELL_PX, WARP_SD_PX = 32, 2.0
 SHADING_SD, MOST_NOISE_SD = 0.03 * BRIGHT, 0.03 * BRIGHT

@@ -7,9 +7,11 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 from morula.cartilage.card import Architecture
 from morula.errors import MorulaError
 
-STEPS, FINE_TUNING_STEPS = 3000, 1000
+STEPS, FINE_TUNING_STEPS = 5000, 1000
 LEARNING_RATE, FINE_TUNING_RATE = 2e-3, 5e-4
 """The paper's 1e-4 suits days of training."""
+CROSS_ENTROPY = 0.4
+"""Its weight beside Dice. With Dice alone, a short training saturates the deep levels and learns only brightness."""
 BATCH = 4
 SMALL_PATCH_PX, LARGE_PATCH_PX = 128, 256
 """The small one is for slices that are no larger than the large one."""
@@ -25,6 +27,7 @@ class Recipe(BaseModel, frozen=True):
     steps: int = Field(gt=0)
     minutes: FiniteFloat | None = Field(gt=0)
     learning_rate: FiniteFloat = Field(gt=0, lt=1)
+    cross_entropy: FiniteFloat = Field(ge=0)
     patch: int = Field(gt=0)
     """Pixels along a side."""
     batch: int = Field(gt=0)

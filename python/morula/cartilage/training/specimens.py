@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.cartilage.agreement import same_orientation
 from morula.cartilage.scan import Scan, survey
 from morula.cartilage.training.labelled import EmptySlices, labelled_slices
 from morula.errors import MorulaError
@@ -109,7 +110,7 @@ def _places(planes: Planes, masks: Planes) -> dict[int, int]:
             "slices empty, or a folder of masks numbered as their slices."
         )
     ours_placed, theirs_placed = masks.affine, planes.affine
-    if ours_placed is not None and theirs_placed is not None and not _parallel(ours_placed, theirs_placed):
+    if ours_placed is not None and theirs_placed is not None and not same_orientation(ours_placed, theirs_placed):
         raise MorulaError(f"{name} is stored in another orientation than {scan}. Save it on the scan's own grid.")
     if len(masks) == len(planes):
         return {index: index for index in range(len(planes))}
@@ -120,12 +121,6 @@ def _places(planes: Planes, masks: Planes) -> dict[int, int]:
             f"{planes.numbers[-1]}. Number each mask as its slice."
         )
     return {index_of[number]: place for place, number in enumerate(masks.numbers)}
-
-
-def _parallel(first: NDArray[np.float64], second: NDArray[np.float64]) -> bool:
-    """Whether each axis of two grids points the same way."""
-    a, b = first[:3, :3], second[:3, :3]
-    return bool(((a * b).sum(axis=0) >= 0.99 * np.linalg.norm(a, axis=0) * np.linalg.norm(b, axis=0)).all())
 
 
 def _check_labels(name: object, found: set[Any], labels: Collection[int]) -> None:
