@@ -17,6 +17,7 @@ from morula.cli.fiji import fiji
 from morula.cli.measure import measure
 from morula.cli.run import demo, run
 from morula.cli.segment import segment
+from morula.cli.stage import stage
 from morula.cli.track import track
 from morula.cli.train import train
 from morula.cli.zygote import zygote
@@ -28,6 +29,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (demo, run, segment, track, correct, measure, analyse, report, evaluate, compare, export, train, doctor):
     app.command()(command)
 app.add_typer(fiji, name="fiji")
+app.add_typer(stage, name="stage")
 app.add_typer(cartilage, name="cartilage")
 app.add_typer(zygote, name="zygote")
 

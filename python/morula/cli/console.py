@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from morula.progress import Progress
+from morula.words import count as count
 
 if TYPE_CHECKING:
     from morula.pipeline.summary import Summary
@@ -59,8 +60,3 @@ def print_summary(summary: "Summary") -> None:
     if summary.doubts:
         where = f"in Fiji:  morula correct {folder}" if summary.has_labels else "in review.csv."
         print(f"  Check {count(summary.doubts, 'doubtful place')} {where}")
-
-
-def count(number: int, one: str, many: str | None = None) -> str:
-    """A number and its noun."""
-    return f"{number:,} {one if number == 1 else many or one + 's'}"

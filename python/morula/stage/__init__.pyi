@@ -1,2 +1,6 @@
+from .cropping import crop as crop
+from .evaluation import evaluate as evaluate
+from .running import run as run
 from .stages import NEMATODE as NEMATODE
 from .stages import Stages as Stages
+from .training.course import train as train

@@ -11,6 +11,7 @@ import pandas as pd
 
 from morula.atomic import write_text
 from morula.errors import MorulaError
+from morula.stage.cells import text_of
 from morula.stage.layout import Embryo
 from morula.stage.stages import MAX_STAGES, Stages, stage_name
 from morula.stage.timeline import Interval, impossible_steps
@@ -89,20 +90,16 @@ def _read_cells(path: Path) -> pd.DataFrame:
 
 def _embryos(table: pd.DataFrame) -> Iterator[Embryo]:
     for dataset, fov, place in table[list(NAMING)].itertuples(index=False):
-        yield Embryo(_text(dataset), int(fov), _text(place).removeprefix("embryo-"))
-
-
-def _text(cell: Any) -> str:
-    return "" if pd.isna(cell) else str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
+        yield Embryo(text_of(dataset), int(fov), text_of(place).removeprefix("embryo-"))
 
 
 def _written(cell: Any, is_name: bool) -> str:
     plain = not isinstance(cell, str) or (is_name and re.fullmatch(r"\d+(-\d+)?", cell))
-    return _text(cell) if plain else str(guarded(cell))
+    return text_of(cell) if plain else str(guarded(cell))
 
 
 def _intervals(row: Mapping[Any, Any]) -> tuple[tuple[Interval, ...], list[str]]:
-    triples = [[_text(row.get(name)) for name in triple] for triple in TRIPLES]
+    triples = [[text_of(row.get(name)) for name in triple] for triple in TRIPLES]
     triples = [triple for triple in triples if any(triple)]
     intervals, faults = [], []
     for k, (name, start, end) in enumerate(triples):

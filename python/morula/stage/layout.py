@@ -10,8 +10,13 @@ from morula.stage.stages import NEMATODE, Stages, StagesGiven, read_stages
 EMBRYOS = "embryos.csv"
 ANNOTATIONS = "annotations.csv"
 """Where labelling saves, and training looks, unless another file is named."""
+PREDICTED = "predicted_annotations.csv"
+"""The classifier's stages, in the same form."""
 STAGES = "stages.csv"
 """The stages that the folder is labelled with, where they are not the nematode's."""
+FRAMES, OUTCOMES, WELLS, CONDITIONS = "frames.csv", "outcomes.csv", "wells.csv", "conditions.csv"
+REPORT, FILMSTRIPS = "report.html", "filmstrips"
+FIELD_PICTURE = "found.png"
 MAX_DEPTH = 3
 """Levels of folders above a dataset's that are searched: unpacking an archive adds one or two."""
 

@@ -1,6 +1,6 @@
 """A species' stages, their order, and which can follow which."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Self
@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError, model_validator
 
 from morula.errors import MorulaError
+from morula.stage.cells import text_of
 from morula.tables import read_table, write_table
 
 DEATH = ("death", "dead")
@@ -48,6 +49,14 @@ class Stages(BaseModel, frozen=True):
         steps = list(pairwise(living))
         steps += [(name, death) for name in living if name not in HATCH for death in deaths]
         return cls(names=(*(name for name in names if name not in DEATH), *deaths), steps=tuple(steps))
+
+    def only(self, kept: Collection[str]) -> "Stages":
+        """Without the other stages: what led to one of those now leads to what followed it."""
+        steps = set(self.steps)
+        for gone in (name for name in self.names if name not in kept):
+            steps |= {(before, after) for before, to in steps for of, after in steps if to == of == gone}
+            steps = {step for step in steps if gone not in step}
+        return Stages(names=tuple(name for name in self.names if name in kept), steps=tuple(sorted(steps)))
 
     @property
     def possible(self) -> NDArray[np.bool_]:
@@ -90,9 +99,6 @@ def _from_table(path: Path) -> Stages:
     if not path.exists():
         raise MorulaError(f"--stages {path} is no file. Give a table, or the stages in order: --stages alive,dead.")
     table = read_table(path, ["stage", "next"]).dropna(subset="stage")
-    rows = [
-        (stage_name(name), "" if pd.isna(later) else f"{later:g}" if isinstance(later, float) else str(later))
-        for name, later in zip(table["stage"], table["next"], strict=True)
-    ]
+    rows = [(stage_name(text_of(name)), text_of(later)) for name, later in table[["stage", "next"]].to_numpy()]
     steps = tuple((name, after) for name, later in rows for after in _names(later))
     return Stages(names=tuple(name for name, _ in rows), steps=steps)

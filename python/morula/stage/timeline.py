@@ -46,6 +46,12 @@ def frame_labels(intervals: Sequence[Interval], stages: Stages, frames: int) -> 
     return np.where(claims == 1, labels, UNLABELLED)
 
 
+def intervals_of(labels: NDArray[np.int64], stages: Stages) -> tuple[Interval, ...]:
+    """From each frame's place in `stages.names`."""
+    edges = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist(), len(labels)]
+    return tuple(Interval(stages.names[labels[a]], a, b - 1) for a, b in pairwise(edges) if labels[a] != UNLABELLED)
+
+
 def impossible_steps(intervals: Sequence[Interval], stages: Stages) -> list[str]:
     """In words, each change from one frame to the next that `stages` does not allow."""
     return [

@@ -1,0 +1,45 @@
+"""The network's output for each embryo, kept so that a run resumes. Deleting it costs only time."""
+
+import io
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.atomic import write_bytes
+from morula.images import Planes
+from morula.results import digest
+from morula.stage.classifier import Classifier
+from morula.stage.decoding import Probabilities
+from morula.stage.features import resized
+from morula.stage.layout import Embryo
+from morula.stage.pictures import THUMBNAIL_PX, thumbnail_frames, to_bytes
+
+
+class Classified(NamedTuple):
+    probabilities: Probabilities
+    thumbnails: NDArray[np.uint8]
+
+
+def classified(classifier: Classifier, embryo: Embryo, planes: Planes, output: Path) -> Classified:
+    """From the output folder if it is up to date, else in one pass through the movie."""
+    path, key = output / ".cache" / f"{digest(str(embryo))}.npz", digest(classifier.key, planes.fingerprint())
+    with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+        stored = np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
+        if stored["key"] == key:
+            return Classified(stored["probabilities"], stored["thumbnails"])
+    shown, thumbnails = thumbnail_frames(len(planes)).tolist(), []
+
+    def frames() -> Iterator[NDArray[Any]]:
+        for t, frame in enumerate(planes):
+            thumbnails.extend(resized(frame, THUMBNAIL_PX) for _ in range(shown.count(t)))
+            yield frame
+
+    result = Classified(classifier.probabilities(frames()), to_bytes(np.array(thumbnails)))
+    np.savez(content := io.BytesIO(), key=key, probabilities=result.probabilities, thumbnails=result.thumbnails)
+    write_bytes(path, content.getvalue())
+    return result

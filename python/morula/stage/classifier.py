@@ -1,0 +1,76 @@
+"""A trained model, ready to classify."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, model_validator
+from scipy.special import softmax
+
+from morula.errors import MorulaError
+from morula.images import Planes, open_planes
+from morula.networks.folder import model_key, read_card, read_network
+from morula.networks.runtime import Network, compile_batches
+from morula.stage.decoding import Labels, Probabilities, paper_rules, viterbi
+from morula.stage.features import WINDOW_FRAMES, moving_features, network_input
+from morula.stage.stages import Stages
+
+INPUT_PX = (64, 320)
+BATCH_FRAMES = 16
+Method = Literal["viterbi", "paper"]
+
+
+class Card(BaseModel):
+    """What `model.json` says about a stage classifier."""
+
+    stages: Stages
+    input_px: int = Field(ge=INPUT_PX[0], le=INPUT_PX[1])
+    chances: list[list[float]]
+    """Of going from the row's stage to the column's in one frame."""
+    embryo_size_um: tuple[float, float] | None = None
+    interval_min: float | None = None
+    learnt_from: list[str] = []
+    training: str = ""
+    """A digest of the labels and the settings."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if np.shape(self.chances) != self.stages.possible.shape:
+            raise ValueError("a chance for each pair of stages")
+        return self
+
+
+class Classifier:
+    """The model in a folder."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.card, self.key = folder, read_card(folder, Card), model_key(folder)
+
+    @cached_property
+    def _network(self) -> Network:
+        return compile_batches(read_network(self.folder))
+
+    def probabilities(self, frames: Iterable[NDArray[Any]]) -> Probabilities:
+        """For each frame of one embryo and each stage. Only a batch of frames is in memory at a time."""
+        features, logits = moving_features(frames, self.card.input_px), []
+        while batch := list(islice(features, BATCH_FRAMES)):
+            logits.append(self._network(network_input(np.array(batch))).reshape(len(batch), -1).copy())
+        return np.asarray(softmax(np.concatenate(logits), axis=1), np.float32)
+
+    def decode(self, probabilities: Probabilities, method: Method) -> Labels:
+        """Each frame's place in the card's stages."""
+        if method == "paper":
+            return paper_rules(probabilities, self.card.stages)
+        return viterbi(probabilities, np.array(self.card.chances))
+
+
+def open_embryo(path: Path) -> Planes:
+    """A cropped embryo's movie."""
+    planes = open_planes(path)
+    if len(planes) < WINDOW_FRAMES:
+        raise MorulaError(f"{path} has under {WINDOW_FRAMES} frames. Remove it, or crop a longer movie.")
+    return planes

@@ -1,0 +1,175 @@
+"""`crop`: from movies of whole fields to a movie of each embryo."""
+
+import math
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.images import Source, find_planes, open_planes
+from morula.progress import Progress, counted, silent
+from morula.stage import layout
+from morula.stage.annotations import read_annotations
+from morula.stage.fields import Field, WrongSettingsError, crop_field
+from morula.stage.folder import RECORD, FieldRecord, Record, fields_in, write_record, writing
+from morula.stage.plate import Plate, plate_notes, read_plate
+from morula.tables import write_table
+from morula.tables.cells import guarded
+from morula.words import count
+
+NEMATODE_UM = (65.0, 32.5)
+"""The paper's length and width."""
+MEASURES = ["y_px", "x_px", "length_um", "width_um"]
+REJECTED = "rejected.csv"
+
+
+@dataclass(frozen=True)
+class Crops:
+    """What `crop` found."""
+
+    folder: Path
+    fields: list[FieldRecord]
+    embryos: pd.DataFrame
+    """`embryos.csv`."""
+    notes: list[str]
+
+    def lines(self) -> list[str]:
+        """For the user."""
+        reasons = Counter(thing.rejected for field in self.fields for thing in field.things if thing.rejected)
+        lines = [f"Found {count(len(self.embryos), 'embryo')} in {count(len(self.fields), 'field')}."]
+        if reasons:
+            lines.append(f"Other objects: {', '.join(f'{n} {reason}' for reason, n in reasons.most_common())}.")
+        lines += [f"Note: {note}" for note in self.notes]
+        picture = self.folder / self.fields[0].name / layout.FIELD_PICTURE
+        lines.append(f"What was kept and why: {picture}{', and one in each other field' * (len(self.fields) > 1)}.")
+        if self.embryos.empty:
+            lines.append("The table is empty. If you see embryos there, check --pixel-size and --embryo-size.")
+        return lines
+
+
+def crop(
+    movie: str | Path,
+    output: str | Path,
+    *,
+    pixel_size: float | None = None,
+    embryo_size: tuple[float, float] | None = None,
+    interval: float | None = None,
+    channel: int | str | None = None,
+    plate: str | Path | None = None,
+    progress: Progress = silent,
+) -> Crops:
+    """Cut every embryo out of every field. Repeating the call resumes, with the settings that were given before.
+
+    Sizes are micrometres, and the embryo's may be off by a third. `interval` is the minutes between two frames.
+    """
+    given = checked(pixel_size=pixel_size, embryo_size=embryo_size, interval=interval, channel=channel, plate=plate)
+    find_fields(movie, channel)
+    with writing(Path(output), "results") as record:
+        return crop_into(movie, Path(output), record, given, NEMATODE_UM, progress)
+
+
+def checked(**settings: Any) -> dict[str, Any]:
+    """The settings that were given, as they are recorded."""
+    given = {name: value for name, value in settings.items() if value is not None}
+    for name in {"pixel_size", "embryo_size", "interval"} & set(given):
+        values = sorted(map(float, given[name]), reverse=True) if name == "embryo_size" else [float(given[name])]
+        if not all(0 < value < math.inf for value in values):
+            raise MorulaError(f"--{name.replace('_', '-')} must be above 0.")
+        given[name] = values if name == "embryo_size" else values[0]
+    if "plate" in given:
+        given["plate"] = str(Path(given["plate"]).resolve())
+        read_plate(Path(given["plate"]))
+    return given
+
+
+def plate_of(settings: dict[str, Any]) -> Plate:
+    return read_plate(Path(settings["plate"]) if "plate" in settings else None)
+
+
+def find_fields(movie: str | Path, channel: int | str | None) -> dict[tuple[str, int], Source]:
+    """By dataset and position. A dataset is one file, or one folder of pictures; earlier crops are passed over."""
+    sources = {
+        name: source
+        for name, source in find_planes(movie, channel=channel).items()
+        if not any((folder / RECORD).exists() for folder in Path(source.path).parents[1:3])
+    }
+    if not sources:
+        raise MorulaError(f"{movie} holds embryos that are already cropped. Name the microscope's movie.")
+    datasets: dict[str, str] = {}
+    for name, source in sources.items():
+        if source.path not in datasets:
+            plain = re.sub(r"[^\w.-]+", "_", name if source.position is None else Path(source.path).stem).strip("._-")
+            # A table's reader must give the name back as it is.
+            if not plain or (guarded(plain) != plain and not re.fullmatch(r"[1-9]\d{0,14}", plain)):
+                plain = f"movie_{plain}"
+            taken = {each.casefold() for each in datasets.values()}
+            names = (plain if copy == 1 else f"{plain}_{copy}" for copy in range(1, len(taken) + 2))
+            datasets[source.path] = next(each for each in names if each.casefold() not in taken)
+    return {(datasets[source.path], source.position or 0): source for source in sources.values()}
+
+
+def crop_into(
+    movie: str | Path,
+    output: Path,
+    record: Record,
+    given: dict[str, Any],
+    size: tuple[float, float],
+    progress: Progress,
+) -> Crops:
+    """In a locked folder. `size` is the embryos' where none was ever given."""
+    earlier = fields_in(output)
+    settings = (record.settings if earlier else {}) | given
+    if "embryo_size" not in settings:
+        settings["embryo_size"] = next(iter(earlier.values())).embryo_size_um if earlier else size
+    sources, plate = find_fields(movie, settings.get("channel")), plate_of(settings)
+    if others := [field for key, field in earlier.items() if key not in sources]:
+        raise MorulaError(f"{output} holds the embryos of {others[0].source}. Name a new folder with -o.")
+    annotations = output / layout.ANNOTATIONS
+    labelled = read_annotations(annotations).intervals if annotations.exists() else {}
+    fields, notes, failures = [], [], []
+    for (dataset, fov), source in counted(sources.items(), "Cropping fields", progress):
+        try:
+            field = _opened(dataset, fov, source, settings)
+            fields.append(crop_field(field, output, earlier.get((dataset, fov)), labelled))
+            notes += field.planes.notes
+        except MorulaError as error:
+            # A full disk is no fault of one position's.
+            if isinstance(error, WrongSettingsError) or str(error).startswith("Cannot write"):
+                raise
+            failures.append(error)
+            notes.append(f"{dataset}/fov{fov} is left out: {error}")
+        if len(fields) == 1:
+            record.settings = settings
+            write_record(output / RECORD, record)
+    if not fields:
+        raise failures[0]
+    embryos = _write_tables(output, fields, plate)
+    return Crops(output, fields, embryos, [*dict.fromkeys(notes), *plate_notes(plate, embryos)])
+
+
+def _opened(dataset: str, fov: int, source: Source, settings: dict[str, Any]) -> Field:
+    planes = open_planes(source)
+    if not (pixel_um := settings.get("pixel_size") or (planes.pixel_size and planes.pixel_size[1])):
+        raise WrongSettingsError(f"{source.path} does not state its pixel size. Give it with --pixel-size UM.")
+    length, width = settings["embryo_size"]
+    return Field(dataset, fov, planes, pixel_um, (length, width), settings.get("interval") or planes.interval)
+
+
+def _write_tables(output: Path, fields: list[FieldRecord], plate: Plate) -> pd.DataFrame:
+    kept, rejected = [], []
+    for field in fields:
+        where = [field.dataset, field.fov, field.position, *plate.describe(field.dataset, field.fov, field.position)]
+        for embryo, thing in field.embryos.items():
+            measures = [getattr(thing, name) for name in MEASURES]
+            kept.append([str(embryo), *where, *measures, thing.touching, len(field.numbers), field.drift_um])
+        others = (thing for thing in field.things if thing.rejected)
+        rejected += [[*where, *(getattr(thing, name) for name in MEASURES), thing.rejected] for thing in others]
+    columns = ["dataset_id", "fov_id", "position", "well", "condition", *MEASURES]
+    embryos = pd.DataFrame(kept, columns=["embryo", *columns, "touching", "frames", "drift_um"])
+    write_table(output / layout.EMBRYOS, embryos)
+    write_table(output / REJECTED, pd.DataFrame(rejected, columns=[*columns, "reason"]))
+    return embryos

@@ -1,0 +1,98 @@
+"""The ellipse that best follows the edges around each place. Embryos that touch still have an outline each."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage, sparse
+from skimage.draw import ellipse
+
+from morula.stage.finding.following import Picture
+
+LENGTHS, WIDTHS = np.geomspace(0.55, 1.45, 11), np.geomspace(0.6, 1.45, 8)
+"""Tried, as multiples of the size that was given."""
+ROUNDNESS_RANGE = 1.45
+"""The ratio of length to width may be off by this factor."""
+SIZE_DOUBT = 0.5
+"""Taken off the score, times the squared logarithms of those multiples."""
+RIM_POINTS = 40
+RIM_STEP_PX = 3.5
+"""Angles are tried so closely that the tip moves this far."""
+EDGE_BLUR_PX = 0.9
+HALO_PX, HALO_SHARE = 5, 0.15
+"""A weak edge right beside a strong one counts for less: it is that edge's halo."""
+CHUNK = 512
+
+
+@dataclass(frozen=True)
+class Ellipse:
+    """In pixels. The angle is from x towards y, in radians."""
+
+    y: float
+    x: float
+    length: float
+    width: float
+    angle: float
+
+    def pixels(self, shape: tuple[int, ...], scale: float = 1.0) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        """The rows and columns inside it, after scaling about its centre."""
+        rows, columns = ellipse(self.y, self.x, scale * self.width / 2, scale * self.length / 2, shape, -self.angle)
+        return rows, columns
+
+    def rim(self) -> tuple[NDArray[np.complex128], NDArray[np.complex128]]:
+        """Points on it and the directions straight out from them, each as x + iy."""
+        turn, spin = np.linspace(0, 2 * np.pi, RIM_POINTS, endpoint=False), np.exp(1j * self.angle)
+        points = complex(self.x, self.y) + (self.length * np.cos(turn) + 1j * self.width * np.sin(turn)) / 2 * spin
+        outward = (self.width * np.cos(turn) + 1j * self.length * np.sin(turn)) * spin
+        return points, outward / np.abs(outward)
+
+
+def edge_directions(*pictures: tuple[Picture, float]) -> NDArray[np.complex64]:
+    """From pictures, each with the slope that its noise has: twice the angle of the slope, at a length of up to 1.
+
+    Doubling makes a dark rim, a bright halo and a step alike; and a faint edge counts as much as a strong one.
+    """
+    slopes = [(np.gradient(picture, axis=1) + 1j * np.gradient(picture, axis=0)) / noise for picture, noise in pictures]
+    doubled = ndimage.gaussian_filter(sum(slope**2 for slope in slopes), EDGE_BLUR_PX)
+    strength = ndimage.gaussian_filter(sum(np.abs(slope) ** 2 for slope in slopes), EDGE_BLUR_PX)
+    nearby = ndimage.maximum_filter(strength, HALO_PX)
+    return np.asarray(doubled / ((1 - HALO_SHARE) * strength + HALO_SHARE * nearby + 1), np.complex64)
+
+
+def best_ellipses(
+    edges: NDArray[np.complex64], where: NDArray[np.bool_], length: float, width: float
+) -> list[tuple[float, Ellipse]]:
+    """The ellipses that fit better than those around them, best first. A score of 1 is an edge all the way round."""
+    shapes, doubts = _shapes(length, width)
+    reach = int(max(shape.length for shape in shapes) / 2) + 2
+    padded = np.pad(edges, reach)
+    points, outward = np.array([shape.rim() for shape in shapes]).swapaxes(0, 1)
+    offsets = np.rint(points.imag).astype(int) * padded.shape[1] + np.rint(points.real).astype(int)
+    used, columns = np.unique(offsets, return_inverse=True)
+    places = (np.repeat(np.arange(len(shapes)), RIM_POINTS), columns.ravel())
+    wanted = (outward**2 / RIM_POINTS).astype(np.complex64).ravel()
+    real, imaginary = (sparse.csr_array((part, places)) for part in (wanted.real, wanted.imag))
+    scores, choices = np.zeros(edges.shape, np.float32), np.zeros(edges.shape, int)
+    # Every other place, as on a chessboard: the edges are blurred by more than that.
+    rows, cols = np.nonzero(where & (np.indices(where.shape).sum(axis=0) % 2 == 0))
+    for start in range(0, len(rows), CHUNK):
+        y, x = rows[start : start + CHUNK], cols[start : start + CHUNK]
+        seen = padded.ravel()[used[:, None] + (y + reach) * padded.shape[1] + x + reach]
+        fits = real @ seen.real + imaginary @ seen.imag - doubts[:, None]
+        scores[y, x], choices[y, x] = fits.max(axis=0), fits.argmax(axis=0)
+    peaks = np.argwhere((scores == ndimage.maximum_filter(scores, 3)) & (scores > 0)).tolist()
+    found = [(float(scores[y, x]), y, x, shapes[choices[y, x]]) for y, x in peaks]
+    found.sort(key=lambda each: -each[0])
+    return [(score, Ellipse(y, x, shape.length, shape.width, shape.angle)) for score, y, x, shape in found]
+
+
+def _shapes(length: float, width: float) -> tuple[list[Ellipse], Picture]:
+    shapes, doubts = [], []
+    for longer, wider in product(LENGTHS.tolist(), WIDTHS.tolist()):
+        long, wide = longer * length, wider * width
+        if long >= 0.95 * wide and abs(np.log(longer / wider)) <= np.log(ROUNDNESS_RANGE):
+            turns = max(1, int(np.ceil(np.pi * (long - wide) / RIM_STEP_PX)))
+            shapes += [Ellipse(0, 0, max(long, wide), wide, np.pi * turn / turns) for turn in range(turns)]
+            doubts += [SIZE_DOUBT * (np.log(longer) ** 2 + np.log(wider) ** 2) / 2] * turns
+    return shapes, np.array(doubts, np.float32)

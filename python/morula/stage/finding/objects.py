@@ -1,0 +1,143 @@
+"""What a field holds: embryos, and other things with the reason why each is not one."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+from skimage.filters import threshold_otsu
+from skimage.measure import regionprops
+
+from morula.stage.finding.ellipses import Ellipse, best_ellipses, edge_directions
+from morula.stage.finding.following import DETAIL_WIDTHS, Picture
+from morula.stage.finding.survey import Survey
+
+QUIET_PERCENTILE = 25
+"""At least this much of a field is empty, and shows the camera's noise."""
+LEAST_NOISE = 2e-4
+"""As a share of the light. Compression can make an empty field perfectly still."""
+CHANGING = 1.5
+"""Times the noise: less is no change, wherever Otsu's threshold falls."""
+EDGE_NOISES, CHANGE_SLOPE = 5.0, 8.0
+"""An edge is this many times the usual slope of the picture; or this slope of the change's logarithm, in a width."""
+RELATIVE_SLOPE = 0.8
+"""Where the picture shows no outline, an edge is where the change falls by this share in an embryo's width."""
+CLEAR_OUTLINE, FAINT_OUTLINE = 0.55, 0.4
+"""With a clear outline, any change makes an embryo: a dead one changes little. A faint one needs Otsu's threshold."""
+FILLED = 0.7
+CORE = 0.7
+"""Change is judged in this much of the length and width, away from the neighbours."""
+MAX_OVERLAP = 0.15
+TOUCHING = 1.3
+"""An outline that meets another when it is enlarged this many times."""
+MAX_OUTSIDE_WIDTHS = 0.15
+HALO_WIDTHS = 0.3
+"""What blurring spreads this far around an embryo is not another object."""
+SPECK, SMALL, LARGE = 0.03, 0.3, 2.1
+"""As shares of an embryo's area. A speck is not worth a mention."""
+
+
+@dataclass(frozen=True)
+class Found:
+    """In the pixels of the movie's first frame."""
+
+    outline: Ellipse
+    rejected: str = ""
+    """Why it is not taken for an embryo."""
+    touching: bool = False
+
+
+def find_objects(survey: Survey, length_px: float, width_px: float) -> list[Found]:
+    """The embryos from top to bottom, then what was rejected."""
+    length, width = length_px / survey.binning, width_px / survey.binning
+    change = _above_noise(survey.change, length)
+    changing = np.log(change) > max(threshold_otsu(np.log(change)), np.log(CHANGING))
+    fine = survey.start - ndimage.gaussian_filter(survey.start, DETAIL_WIDTHS * width)
+    slope = max(float(np.percentile(np.hypot(*np.gradient(fine)), QUIET_PERCENTILE)), LEAST_NOISE)
+    outlines, taken = _outlines(fine, slope, change, changing, length, width)
+    found = [
+        Found(
+            outline,
+            _outside(outline, survey),
+            touching=not np.isin(taken[outline.pixels(taken.shape, TOUCHING)], (0, number)).all(),
+        )
+        for number, outline in enumerate(outlines, 1)
+    ]
+    still = ndimage.gaussian_filter(np.abs(fine), width / 10)
+    still = still > max(threshold_otsu(still), 3 * EDGE_NOISES * slope)
+    away = ndimage.distance_transform_edt(taken == 0) / width if outlines else np.full(taken.shape, np.inf)
+    found += _others((changing | still) & (away > HALO_WIDTHS), changing, away, np.pi / 4 * length * width)
+    found.sort(key=lambda each: (bool(each.rejected), each.outline.y, each.outline.x))
+    return [replace(each, outline=_unbinned(each.outline, survey.binning)) for each in found]
+
+
+def _outlines(
+    start: Picture, slope: float, change: Picture, changing: NDArray[np.bool_], length: float, width: float
+) -> tuple[list[Ellipse], NDArray[np.int64]]:
+    """Those of embryos, and a picture of their numbers from 1. The picture's edges count first, then the change's."""
+    taken, outlines = np.zeros(change.shape, int), list[Ellipse]()
+    near_change = ndimage.uniform_filter(change, max(1, round(width / 2))) > CHANGING
+    relative = change / ndimage.maximum_filter(change, max(1, round(width)))
+    searches = (
+        (
+            edge_directions((start, EDGE_NOISES * slope), (np.log(change), CHANGE_SLOPE / width)),
+            near_change,
+            CLEAR_OUTLINE,
+        ),
+        (edge_directions((relative, RELATIVE_SLOPE / width)), changing, np.inf),
+    )
+    for edges, where, clear in searches:
+        for score, outline in best_ellipses(edges, where & (taken == 0), length, width):
+            if score < FAINT_OUTLINE:
+                break
+            inside, core = outline.pixels(taken.shape), outline.pixels(taken.shape, CORE)
+            alive = np.median(change[core]) > CHANGING if score >= clear else changing[core].mean() > FILLED
+            if alive and (taken[inside] > 0).mean() < MAX_OVERLAP:
+                outlines.append(outline)
+                taken[inside] = len(outlines)
+    return outlines, taken
+
+
+def _above_noise(change: Picture, length: float) -> Picture:
+    """Noise is greater where the light is dim, but within a clump none can be seen: so it is local, up to a limit."""
+    noise = max(float(np.percentile(change, QUIET_PERCENTILE)), LEAST_NOISE)
+    span = round(2 * length)
+    local = ndimage.uniform_filter(ndimage.grey_opening(change, span), span)
+    ratio: Picture = np.maximum(change / local.clip(noise, 2 * noise), 1)
+    return ratio
+
+
+def _outside(outline: Ellipse, survey: Survey) -> str:
+    points, _ = outline.rim()
+    rim, slack = np.column_stack([points.imag, points.real]), MAX_OUTSIDE_WIDTHS * outline.width
+    # One frame in which the microscope missed the position does not cost an embryo.
+    lowest, highest = np.percentile(survey.drift / survey.binning, (2, 98), axis=0)
+    for low, high, reason in ((0, 0, "cut by the edge"), (lowest, highest, "drifts out of the field")):
+        if (rim + low < -slack).any() or (rim + high > np.array(survey.change.shape) - 1 + slack).any():
+            return reason
+    return ""
+
+
+def _others(
+    mask: NDArray[np.bool_], changing: NDArray[np.bool_], away: NDArray[np.float64], area: float
+) -> list[Found]:
+    others = []
+    for region in regionprops(ndimage.label(ndimage.binary_opening(mask))[0], changing):
+        if region.area < SPECK * area or away[tuple(region.coords.T)].max() < 2.5 * HALO_WIDTHS:
+            continue
+        faults = {
+            "cut by the edge": 0 in region.bbox[:2] or bool(np.equal(region.bbox[2:], mask.shape).any()),
+            "too small": region.area_convex < SMALL * area,
+            "does not change": region.intensity_mean < 0.5,
+            "too large": region.area > LARGE * area,
+            "not shaped like an embryo": True,
+        }
+        y, x = region.centroid
+        outline = Ellipse(y, x, region.axis_major_length, region.axis_minor_length, np.pi / 2 - region.orientation)
+        others.append(Found(outline, next(reason for reason, holds in faults.items() if holds)))
+    return others
+
+
+def _unbinned(outline: Ellipse, binning: int) -> Ellipse:
+    y, x = (float((at + 0.5) * binning - 0.5) for at in (outline.y, outline.x))
+    return Ellipse(y, x, float(outline.length * binning), float(outline.width * binning), float(outline.angle))

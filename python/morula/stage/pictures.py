@@ -1,0 +1,91 @@
+"""Pictures to check by eye: what a field's objects were taken for, and filmstrips."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+
+from morula.stage.finding.objects import Found
+from morula.stage.finding.survey import Survey
+from morula.stage.folder import FieldRecord
+from morula.stage.stages import DEATH, UNFERTILIZED, Stages
+
+PANEL_PX, HEADER_PX = 800, 26
+KEPT, REJECTED = "#56d4ff", "#ffb000"
+COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#0072b2", "#d5c000", "#882255", "#44aa99", "#d55e00")
+THUMBNAIL_PX, THUMBNAILS = 80, 14
+BAR_PX, TEXT_PX = 8, 16
+
+
+def stage_colours(stages: Stages) -> dict[str, str]:
+    """Those that colour-blind readers can tell apart; death is black."""
+    plain = dict.fromkeys(DEATH, "#222222") | dict.fromkeys(UNFERTILIZED, "#b0b0b0")
+    others = cycle(COLOURS)
+    return {name: plain.get(name) or next(others) for name in stages.names}
+
+
+def to_bytes(pictures: NDArray[Any]) -> NDArray[np.uint8]:
+    """Stretched from black to white."""
+    low, high = np.percentile(pictures, (0.05, 99.95))
+    return np.asarray(((pictures - low) / (high - low or 1)).clip(0, 1) * 255, np.uint8)
+
+
+def field_picture(survey: Survey, found: Sequence[Found], record: FieldRecord) -> Image.Image:
+    """The first frame beside the change over time. Embryos bear their names, other objects a reason."""
+    zoom = PANEL_PX / max(survey.first.shape)
+    width, height = (round(side * zoom) for side in survey.first.shape[::-1])
+    sheet = Image.new("RGB", (2 * PANEL_PX + 6, height + HEADER_PX), "white")
+    length_um, width_um = record.embryo_size_um
+    titles = (
+        f"First frame. Blue: {len(record.embryos)} kept. Orange: rejected.",
+        f"Standard deviation over time. Sought: {length_um:g} x {width_um:g} um, at {record.pixel_um:g} um a pixel.",
+    )
+    for side, (values, title) in enumerate(zip((survey.first, np.sqrt(survey.change)), titles, strict=True)):
+        panel = Image.fromarray(to_bytes(values)).resize((width, height), Image.Resampling.BICUBIC).convert("RGB")
+        draw = ImageDraw.Draw(panel)
+        for each, thing in zip(found, record.things, strict=True):
+            rim = (each.outline.rim()[0] + 0.5 + 0.5j) * zoom
+            colour, text = REJECTED if each.rejected else KEPT, each.rejected or thing.place
+            draw.line([(point.real, point.imag) for point in (*rim, rim[0])], colour, 2)
+            if side == 0 or each.rejected:
+                half = draw.textlength(text, _font(13)) / 2 + 2
+                place = (max(half, min(rim.real.mean(), width - half)), max(9, min(rim.imag.max() - 6, height - 9)))
+                draw.text(place, text, colour, _font(13), "mm", stroke_width=2, stroke_fill="black")
+        sheet.paste(panel, (side * (PANEL_PX + 6), HEADER_PX))
+        ImageDraw.Draw(sheet).text((side * (PANEL_PX + 6) + 4, 4), title, "black", _font(15))
+    return sheet
+
+
+def thumbnail_frames(count: int) -> NDArray[np.int64]:
+    """Each from the middle of an equal part of a movie, so that it stands above its own place on the bar of stages."""
+    return ((np.arange(THUMBNAILS) + 0.5) * count / THUMBNAILS).astype(np.int64)
+
+
+def filmstrip(title: str, thumbnails: NDArray[np.uint8], labels: NDArray[np.int64], stages: Stages) -> Image.Image:
+    """One embryo: some frames, a bar with the stage of every frame, and the shown frames' numbers and stages."""
+    width, colours = THUMBNAILS * THUMBNAIL_PX, list(stage_colours(stages).values())
+    strip = Image.new("RGB", (width, THUMBNAIL_PX + BAR_PX + 2 * TEXT_PX + 6), "white")
+    strip.paste(Image.fromarray(np.hstack(list(thumbnails))), (0, TEXT_PX))
+    draw, top = ImageDraw.Draw(strip), TEXT_PX + THUMBNAIL_PX
+    draw.text((2, 0), title, "black", _font(13))
+    for t in np.flatnonzero(np.diff(labels, prepend=-1)):
+        draw.rectangle((t / len(labels) * width, top + 1, width, top + BAR_PX), colours[labels[t]])
+    for column, t in enumerate(thumbnail_frames(len(labels))):
+        text = f"{t} {stages.names[labels[t]]}"
+        while draw.textlength(text, _font(11)) > THUMBNAIL_PX - 3:
+            text = text[:-1]
+        draw.text((column * THUMBNAIL_PX + 2, top + BAR_PX + 2), text, "#444444", _font(11))
+    return strip
+
+
+def stacked(strips: Sequence[Image.Image]) -> Image.Image:
+    return Image.fromarray(np.vstack([np.asarray(strip) for strip in strips]))
+
+
+@cache
+def _font(size: int) -> Any:
+    return ImageFont.load_default(size)

@@ -1,0 +1,100 @@
+"""The report of a run."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from PIL import Image
+
+from morula.report.page import Check, Page, Section, Table, write_page
+from morula.report.style import house_style
+from morula.stage import layout
+from morula.stage.outcomes import Course
+from morula.stage.report import charts
+from morula.stage.scoring import METHODS
+from morula.stage.stages import Stages
+from morula.words import count
+
+SURE = 0.6
+"""An outcome with less confidence is worth a look."""
+LISTED = 30
+FILES = {
+    layout.OUTCOMES: "Each embryo's outcome, and when it entered each stage.",
+    layout.FRAMES: "The stage and confidence of each frame.",
+    layout.WELLS: "Outcomes by well.",
+    layout.CONDITIONS: "Outcomes by condition.",
+    layout.FILMSTRIPS: "A picture for each field.",
+}
+
+
+def write_report(
+    folder: Path,
+    settings: Mapping[str, Any],
+    stages: Stages,
+    courses: Sequence[Course],
+    outcomes: pd.DataFrame,
+    shares: Mapping[str, pd.DataFrame],
+    strips: Sequence[Image.Image],
+    notes: Sequence[str],
+) -> None:
+    """`shares` are the tables by well and by condition, by their files' names."""
+    checks = [Check("Input", "note", note) for note in notes[:LISTED]]
+    if len(notes) > LISTED:
+        checks.append(Check("Input", "look", f"{count(len(notes) - LISTED, 'more note')} were printed by the command."))
+    ends = Counter(outcomes["outcome"])
+    facts = {"Embryos": f"{len(courses):,}"} | {name: f"{ends[name]:,}" for name in stages.names if ends[name]}
+    subtitle = f"Stages by the model {Path(settings['model']).name}, decoded with {METHODS[settings['method']]}"
+    with house_style():
+        if courses:
+            sections = _sections(stages, courses, outcomes, shares, strips, checks)
+        else:
+            advice = (
+                f"None was found. Look at each field's {layout.FIELD_PICTURE}, and check the sizes that were given."
+            )
+            sections = [Section("Checks", [[Check("Embryos", "look", advice), *checks]])]
+        files = {name: text for name, text in FILES.items() if (folder / name).exists()}
+        write_page(folder / layout.REPORT, Page(Path(settings["movie"]).name, subtitle, sections, facts, files))
+
+
+def _sections(
+    stages: Stages,
+    courses: Sequence[Course],
+    outcomes: pd.DataFrame,
+    shares: Mapping[str, pd.DataFrame],
+    strips: Sequence[Image.Image],
+    checks: list[Check],
+) -> list[Section]:
+    unsure = outcomes[outcomes["confidence"] < SURE].sort_values("confidence")
+    text = f"{len(unsure)} of {count(len(outcomes), 'outcome')} with a confidence under {SURE}."
+    checks = [Check("Confidence", "look" if len(unsure) else "good", text), *checks]
+    listed = unsure[["embryo", "well", "condition", "outcome", "confidence"]][:LISTED]
+    doubts = [Table("The least certain outcomes", "Look at their filmstrips.", listed)] if len(unsure) else []
+    means = pd.DataFrame({"embryo": outcomes["embryo"], "mean_confidence": [e.confidence.mean() for e in courses]})
+    timing = charts.timing_chart(outcomes, stages)
+    return [
+        Section("Checks", [checks, *doubts]),
+        Section(
+            "Outcomes",
+            [
+                charts.condition_chart(shares[layout.CONDITIONS], stages),
+                _table("By condition", shares[layout.CONDITIONS], ["condition", "wells"]),
+                charts.well_chart(shares[layout.WELLS], stages),
+                _table("By well", shares[layout.WELLS], ["dataset_id", "well", "condition"]),
+            ],
+        ),
+        Section("Timing", [charts.course_chart(courses, outcomes, stages), *([timing] if timing else [])]),
+        Section("Filmstrips", [charts.filmstrip_chart(strips, means.sort_values("mean_confidence"), stages)]),
+    ]
+
+
+def _table(title: str, shares: pd.DataFrame, keys: list[str]) -> Table:
+    seen = set(shares.loc[shares["count"] > 0, "outcome"])
+    rows: dict[tuple[Any, ...], dict[str, Any]] = {}
+    for row in shares[shares["outcome"].isin(seen)].to_dict("records"):
+        cells = rows.setdefault(tuple(row[key] for key in keys), {key: row[key] for key in (*keys, "embryos")})
+        cells[row["outcome"]] = (
+            f"{row['count']}: {row['share']:.0%} ({100 * row['low_95']:.0f} to {row['high_95']:.0%})"
+        )
+    return Table(title, "The number of embryos, their share and its 95% interval.", pd.DataFrame(list(rows.values())))

@@ -1,0 +1,162 @@
+"""`run`: from a plate's movie to each embryo's stages, the outcomes and a report."""
+
+import heapq
+import io
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from morula.atomic import write_bytes
+from morula.errors import MorulaError
+from morula.progress import Progress, counted, silent
+from morula.stage import layout
+from morula.stage.annotations import save_annotations
+from morula.stage.classified import classified
+from morula.stage.classifier import Card, Classifier, Method, open_embryo
+from morula.stage.cropping import NEMATODE_UM, Crops, checked, crop_into, find_fields, plate_of
+from morula.stage.folder import RECORD, Record, field_of, fields_in, read_record, remove_results, write_record, writing
+from morula.stage.outcomes import Course, by_condition, by_well, frame_table, outcome_table
+from morula.stage.pictures import filmstrip, stacked
+from morula.stage.plate import plate_notes
+from morula.stage.timeline import intervals_of
+from morula.tables import write_table
+from morula.words import count
+
+SHOWN_EMBRYOS = 12
+"""The report shows the filmstrips of this many, the least certain first."""
+UNLIKE = 1.3
+"""A size or an interval that is off the model's by this factor deserves a note."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """What `run` found."""
+
+    folder: Path
+    report: Path
+    outcomes: pd.DataFrame
+    """`outcomes.csv`."""
+    crops: Crops | None
+    """None where the embryos were already cropped."""
+    notes: list[str]
+
+    def lines(self) -> list[str]:
+        """For the user."""
+        lines = [*(self.crops.lines() if self.crops else ()), *(f"Note: {note}" for note in self.notes)]
+        if ends := ", ".join(f"{n} {name}" for name, n in Counter(self.outcomes["outcome"]).most_common()):
+            lines.append(f"The last stages of {count(len(self.outcomes), 'embryo')}: {ends}.")
+        return [*lines, f"The results are in {self.folder}. Open {self.report} in a browser."]
+
+
+def run(
+    movie: str | Path,
+    output: str | Path,
+    *,
+    model: str | Path,
+    pixel_size: float | None = None,
+    embryo_size: tuple[float, float] | None = None,
+    interval: float | None = None,
+    channel: int | str | None = None,
+    plate: str | Path | None = None,
+    method: Method = "viterbi",
+    progress: Progress = silent,
+) -> Run:
+    """Crop, classify, decode and report. `movie` may also be a folder of cropped embryos. Repeating the call resumes.
+
+    The options are those of `crop`; the embryos' size is by default the one that the model was trained with.
+    """
+    from morula.stage.report.plate import write_report
+
+    if method not in get_args(Method):
+        raise MorulaError(f"There is no method {method}. Choose viterbi or paper.")
+    classifier, folder, crops = Classifier(Path(model)), Path(output), None
+    given = checked(pixel_size=pixel_size, embryo_size=embryo_size, interval=interval, channel=channel, plate=plate)
+    if (movies := _cropped(Path(movie))) is None:
+        find_fields(movie, channel)
+    elif {"pixel_size", "embryo_size", "channel"} & set(given):
+        raise MorulaError(f"{movie} is already cropped. Leave out --pixel-size, --embryo-size and --channel.")
+    with writing(folder, "results") as record:
+        if movies is None:
+            crops = crop_into(movie, folder, record, given, classifier.card.embryo_size_um or NEMATODE_UM, progress)
+            movies = {embryo: embryo.path(folder) for field in crops.fields for embryo in field.embryos}
+        elif fields_in(folder) and folder.resolve() != Path(movie).resolve():
+            raise MorulaError(f"{folder} holds other embryos. Name a new folder with -o.")
+        else:
+            record.settings = (read_record(Path(movie) / RECORD, Record) or Record(purpose="results")).settings | given
+        remove_results(folder)
+        record.settings |= {"movie": str(Path(movie).absolute()), "model": str(Path(model).resolve()), "method": method}
+        write_record(folder / RECORD, record)
+        notes: list[str] = []
+        courses, strips = _classify(movies, classifier, record.settings, folder, notes, progress)
+        stages = classifier.card.stages
+        outcomes = outcome_table(courses, stages)
+        tables = {layout.WELLS: by_well(outcomes, stages), layout.CONDITIONS: by_condition(outcomes, stages)}
+        for name, table in (tables | {layout.FRAMES: frame_table(courses, stages), layout.OUTCOMES: outcomes}).items():
+            write_table(folder / name, table)
+        save_annotations(
+            folder / layout.PREDICTED, {each.embryo: intervals_of(each.labels, stages) for each in courses}
+        )
+        notes = [*dict.fromkeys(notes), *([] if crops else plate_notes(plate_of(record.settings), outcomes))]
+        all_notes = [*(crops.notes if crops else ()), *notes]
+        write_report(folder, record.settings, stages, courses, outcomes, tables, strips, all_notes)
+    return Run(folder, folder / layout.REPORT, outcomes, crops, notes)
+
+
+def _cropped(folder: Path) -> dict[layout.Embryo, Path] | None:
+    """None unless it holds cropped embryos, and no movies of whole fields beside them."""
+    with suppress(MorulaError):
+        movies = layout.find_movies(folder)
+        if (folder / RECORD).exists() or not any(folder.glob(f"*/{RECORD}")):
+            return movies
+    return {} if (folder / RECORD).exists() and fields_in(folder) else None
+
+
+def _classify(
+    movies: dict[layout.Embryo, Path],
+    classifier: Classifier,
+    settings: dict[str, Any],
+    folder: Path,
+    notes: list[str],
+    progress: Progress,
+) -> tuple[list[Course], list[Image.Image]]:
+    """Each embryo's course, and the least certain filmstrips. It writes each field's filmstrips and adds to `notes`."""
+    courses, doubtful, plate = [], list[tuple[float, str, Image.Image]](), plate_of(settings)
+    embryos = counted(movies, "Classifying embryos", progress)
+    for (dataset, fov), group in groupby(embryos, lambda embryo: (embryo.dataset, embryo.fov)):
+        strips = []
+        for embryo in group:
+            planes, field = open_embryo(movies[embryo]), field_of(movies[embryo])
+            probabilities, thumbnails = classified(classifier, embryo, planes, folder)
+            interval = settings.get("interval") or planes.interval
+            notes += _unlike(classifier.card, interval, field.embryo_size_um if field else None)
+            well, condition = plate.describe(dataset, fov, field.position if field else "")
+            minutes = np.array((field or planes).places) * (interval or np.nan)
+            labels = classifier.decode(probabilities, settings["method"])
+            courses.append(
+                course := Course(embryo, well, condition, (field or planes).numbers, minutes, probabilities, labels)
+            )
+            title = "   ".join(filter(None, (str(embryo), well, f"mean confidence {course.confidence.mean():.2f}")))
+            strips.append(filmstrip(title, thumbnails, labels, classifier.card.stages))
+            doubtful = heapq.nsmallest(SHOWN_EMBRYOS, [*doubtful, (course.confidence.mean(), title, strips[-1])])
+        stacked(strips).save(picture := io.BytesIO(), "PNG", compress_level=3)
+        write_bytes(folder / layout.FILMSTRIPS / f"{dataset}-fov{fov}.png", picture.getvalue())
+    return courses, [strip for *_, strip in doubtful]
+
+
+def _unlike(card: Card, interval: float | None, size: tuple[float, float] | None) -> list[str]:
+    notes = [] if interval else ["The time between frames is unknown, so times are in frames. Give it with --interval."]
+    pairs = {
+        "minutes between frames": (interval, card.interval_min),
+        "um as the embryos' length": (size and size[0], card.embryo_size_um and card.embryo_size_um[0]),
+    }
+    for what, (own, learnt) in pairs.items():
+        if own and learnt and not 1 / UNLIKE < own / learnt < UNLIKE:
+            notes.append(f"The model learnt with {learnt:g} {what}, and here it is {own:g}. Check the filmstrips.")
+    return notes

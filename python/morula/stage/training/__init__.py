@@ -1,0 +1,1 @@
+"""Training a stage classifier. Nothing else in `stage` imports Keras."""

@@ -1,0 +1,157 @@
+"""`train`: from labelled embryos to a model's folder."""
+
+import shlex
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Any
+
+import numpy as np
+
+from morula.errors import MorulaError
+from morula.networks.folder import CARD_FILE, model_key, read_card
+from morula.progress import Progress, counted, silent
+from morula.results import digest, file_digest
+from morula.results.lock import locked
+from morula.stage.classifier import INPUT_PX, Card, Classifier
+from morula.stage.decoding import transition_chances
+from morula.stage.evaluation import score
+from morula.stage.features import moving_features
+from morula.stage.folder import field_of
+from morula.stage.labelled import Labelled, Paths, find_labelled, paths
+from morula.stage.layout import stages_of
+from morula.stage.scoring import Scores
+from morula.stage.stages import Stages, StagesGiven
+from morula.stage.timeline import UNLABELLED
+from morula.stage.training.examples import Examples, frame_weights, held_out
+from morula.stage.training.published import published_file
+from morula.words import count
+
+DEFAULT_INPUT_PX = 96
+STEPS_FOR_A_STAGE, LEAST_STEPS = 80, 200
+FEW_EMBRYOS = 3
+
+
+@dataclass(frozen=True)
+class Training:
+    """What `train` did."""
+
+    folder: Path
+    learnt_from: int
+    scores: Scores | None
+    """On the embryos that were held out."""
+    notes: list[str]
+
+    def lines(self) -> list[str]:
+        """For the user."""
+        lines = [*(f"Note: {note}" for note in self.notes), f"Learnt from {count(self.learnt_from, 'embryo')}."]
+        if self.scores:
+            lines += [f"On {count(len(self.scores.truth), 'embryo')} held out:", *self.scores.lines()]
+        else:
+            lines.append("No embryo was held out, so the model is not scored.")
+        command = f"morula stage run MOVIE -o OUT --model {shlex.quote(str(self.folder))}"
+        return [*lines, f"The model is in {self.folder}. Next:", f"  {command}"]
+
+
+def train(
+    crops: Paths,
+    output: str | Path,
+    *,
+    annotations: Paths | None = None,
+    stages: StagesGiven | None = None,
+    start_from: str | Path | None = None,
+    input_size: int = DEFAULT_INPUT_PX,
+    steps: int | None = None,
+    minutes: float | None = None,
+    hold_out: float = 0.2,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Training:
+    """Fine-tune a ResNet-18 on labelled embryos. Repeating the call resumes.
+
+    `start_from` is an earlier stage model, or a copy of the published weights; without it those are downloaded, once.
+    """
+    folder, start = Path(output), Path(start_from) if start_from else None
+    _check(input_size, steps, minutes, hold_out, seed)
+    named = stages_of(paths(crops)[0], stages)
+    labelled, notes = find_labelled(paths(crops), paths(annotations), named)
+    held = held_out([each.labels(named) for each in labelled], hold_out, seed)
+    learnt = [each for number, each in enumerate(labelled) if number not in held]
+    card = _card(learnt, named, input_size, notes)
+    if start and (start / CARD_FILE).exists():
+        origin: str | None = model_key(start)
+        card.learnt_from = sorted({*card.learnt_from, *read_card(start, Card).learnt_from})
+    else:
+        origin = file_digest(start := published_file(start))
+    steps = steps or max(LEAST_STEPS, STEPS_FOR_A_STAGE * len(card.stages.names))
+    data = [(each.intervals, each.planes.fingerprint()) for each in learnt]
+    card.training = digest(card.model_dump_json(), data, origin, steps, minutes, seed)
+    finished = (folder / CARD_FILE).exists() and read_card(folder, Card).training == card.training
+    if not finished and (folder.is_file() or _holds_others(folder)):
+        raise MorulaError(f"{folder} already holds another model or other files. Name a new folder with -o.")
+    with locked(folder, folder / ".lock"):
+        if not finished:
+            from morula.stage.training.tuning import tune
+
+            with TemporaryFile(dir=folder) as file:
+                examples = _examples(learnt, card, seed, file, progress)
+                checkpoint = folder / f".checkpoint-{card.training}.npz"
+                tune(start, examples, card, steps, minutes, checkpoint, progress)
+        for checkpoint in folder.glob(".checkpoint-*.npz"):
+            checkpoint.unlink()
+    unseen = [each for each in labelled if str(each.embryo) not in card.learnt_from]
+    return Training(folder, len(learnt), score(Classifier(folder), unseen, named, progress) if unseen else None, notes)
+
+
+def _holds_others(folder: Path) -> bool:
+    """A kill can leave a network without its card."""
+    return not all(path.match("network-*.safetensors") for path in folder.glob("[!.]*"))
+
+
+def _check(input_size: int, steps: int | None, minutes: float | None, hold_out: float, seed: int) -> None:
+    faults = {
+        f"--input-size must be a multiple of 32 from {INPUT_PX[0]} to {INPUT_PX[1]}.": input_size % 32
+        or not INPUT_PX[0] <= input_size <= INPUT_PX[1],
+        "--steps and --minutes must be above 0.": any(each is not None and not each > 0 for each in (steps, minutes)),
+        "--hold-out is a share of the embryos, from 0 to under 1.": not 0 <= hold_out < 1,
+        "--seed must be 0 or more.": seed < 0,
+    }
+    for message in (message for message, holds in faults.items() if holds):
+        raise MorulaError(message)
+
+
+def _card(learnt: list[Labelled], named: Stages, input_px: int, notes: list[str]) -> Card:
+    """For the stages that the labels show. It adds to `notes`."""
+    shown = Counter(named.names[at] for each in learnt for at in set(each.labels(named).tolist()) - {UNLABELLED})
+    if len(shown) < 2:
+        raise MorulaError(f"Only {next(iter(shown))} is labelled. Label frames of at least two stages.")
+    if absent := [name for name in named.names if name not in shown]:
+        notes.append(f"No frame is labelled {' or '.join(absent)}, so the model will never say so.")
+    if rare := [f"{name} ({shown[name]})" for name in named.names if 0 < shown[name] < FEW_EMBRYOS]:
+        notes.append(f"Few embryos show {', '.join(rare)}. Label more of them, or check the results by eye.")
+    stages = named.only(shown)
+    sizes = Counter(field and field.embryo_size_um for field in (field_of(Path(e.planes.source.path)) for e in learnt))
+    return Card(
+        stages=stages,
+        input_px=input_px,
+        chances=transition_chances((each.labels(stages) for each in learnt), stages).tolist(),
+        embryo_size_um=sizes.most_common(1)[0][0],
+        interval_min=Counter(each.planes.interval for each in learnt).most_common(1)[0][0],
+        learnt_from=[str(each.embryo) for each in learnt],
+    )
+
+
+def _examples(learnt: list[Labelled], card: Card, seed: int, file: IO[Any], progress: Progress) -> Examples:
+    """The features lie in a file, so the number of embryos is not limited by memory."""
+    labels, weights = [], []
+    for each in counted(learnt, "Reading embryos", progress):
+        own = each.labels(card.stages)
+        for label, features in zip(own, moving_features(each.planes, card.input_px), strict=True):
+            if label != UNLABELLED:
+                file.write(features.clip(-1e3, 1e3).astype(np.float16).tobytes())
+        labels.append(own[own != UNLABELLED])
+        weights.append(frame_weights(own)[own != UNLABELLED])
+    file.flush()
+    stored = np.memmap(file, np.float16, "r").reshape(-1, 2, card.input_px, card.input_px)
+    return Examples(stored, np.concatenate(labels), np.concatenate(weights), seed)
