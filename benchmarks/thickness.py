@@ -20,7 +20,7 @@ from tests.cartilage.walls import shapes
 PATIENCE = 4
 """A peer is stopped after so many times Morula's time."""
 STOPPED = "stopped"
-FULL, SMALL = (700, 1000, 600), (140, 200, 120)
+FULL, HALF, SMALL = (700, 1000, 600), (350, 500, 300), (140, 200, 120)
 THICKNESSES = (3, 4, 7, 10, 15)
 
 
@@ -30,8 +30,11 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
     if masks.COCHLEA.exists():
         fields["bat cochlea (real, enlarged)"] = masks.cochlea
     with tempfile.TemporaryDirectory() as folder:
+        # Numba compiles on a user's first run alone.
+        list(_speed("first run", masks.blob(), (20, 20, 20), Path(folder), {}))
         for name, field in fields.items():
-            yield from _speed(name, field(), SMALL if quick else FULL, Path(folder))
+            yield from _speed(name, field(), SMALL if quick else FULL, Path(folder), _peers())
+        yield from _speed("solid lump (simulated)", masks.blob(), SMALL if quick else HALF, Path(folder), {})
 
 
 def _accuracy(quick: bool) -> Iterator[dict[str, object]]:
@@ -55,13 +58,14 @@ def _accuracy(quick: bool) -> Iterator[dict[str, object]]:
             }
 
 
-def _speed(name: str, field: np.ndarray, shape: tuple[int, int, int], folder: Path) -> Iterator[dict[str, object]]:
-    """`_accuracy` has left Numba's compiled code on disk, as a user's first run does."""
+def _speed(
+    name: str, field: np.ndarray, shape: tuple[int, int, int], folder: Path, peers: dict[str, tuple[str, str]]
+) -> Iterator[dict[str, object]]:
     masks.write_mask(mask := folder / "mask.tif", field, shape)
     ours = timed_command(*MORULA, "cartilage", "thickness", mask, "-o", folder / "out", "--voxel-size", "6", "6", "6")
     costs = {"Morula, with mesh and report": ours}
     limit = f'timeout --foreground {PATIENCE * ours.seconds:.0f} "$@"; s=$?; [ $s = 124 ] && echo {STOPPED} || exit $s'
-    for title, (python, peer) in _peers().items():
+    for title, (python, peer) in peers.items():
         job = python, thickness_peers.__file__, peer, mask, folder / "peer.tif"
         costs[title] = timed_command("sh", "-c", limit, "sh", *job)
     for title, cost in costs.items():

@@ -14,6 +14,8 @@ LEAF_VOXELS = 128
 """So few are tested against the spheres directly."""
 Z, Y, X, SQUARE, VALUE = range(5)
 """The columns of the spheres: the centre in voxels, the squared radius, and what a voxel inside gets."""
+FEW_SPHERES = 256
+"""A shorter list is not worth thinning further."""
 FAR = 1e12
 """Voxels; beyond every sphere."""
 INDEX = 3
@@ -59,6 +61,9 @@ def cover(
             pool = larger
         candidates, begin = (spheres, 0) if end < 0 else (pool[begin:end], end)
         reaching, held = _reaching(candidates, low, high, weights, pool[begin:])
+        if reaching > max(stop - first, FEW_SPHERES):
+            reaching = _touching(voxels[first:stop], pool[begin : begin + reaching], low, high, weights)
+            held = False
         end = begin + reaching
         if not reaching:
             continue
@@ -116,6 +121,34 @@ def _reaching(
         if wz * dz * dz + wy * dy * dy + wx * dx * dx < square:
             return count, True
     return count, False
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _touching(
+    voxels: NDArray[Any], spheres: NDArray[Any], low: NDArray[Any], high: NDArray[Any], weights: NDArray[Any]
+) -> int:
+    """Drop spheres that reach the box but none of its voxels, and return how many are left at the front.
+
+    The box of a slanting patch of surface juts into the structure, where many large spheres pass. For a point m among
+    their centres, |v - c|^2 = |v - m|^2 + 2 (v - m) . (m - c) + |m - c|^2: only the middle term needs the box.
+    """
+    sample = spheres[:: len(spheres) // 32]
+    mz, my, mx = np.float64(sample[:, Z].mean()), np.float64(sample[:, Y].mean()), np.float64(sample[:, X].mean())
+    wz, wy, wx, nearest = weights[Z], weights[Y], weights[X], FAR
+    for at in range(len(voxels)):
+        dz, dy, dx = voxels[at, Z] - mz, voxels[at, Y] - my, voxels[at, X] - mx
+        nearest = min(nearest, wz * dz * dz + wy * dy * dy + wx * dx * dx)
+    z0, y0, x0 = 2 * (low[Z] - mz), 2 * (low[Y] - my), 2 * (low[X] - mx)
+    z1, y1, x1 = 2 * (high[Z] - mz), 2 * (high[Y] - my), 2 * (high[X] - mx)
+    count = 0
+    for at in range(len(spheres)):
+        dz, dy, dx = mz - spheres[at, Z], my - spheres[at, Y], mx - spheres[at, X]
+        least = nearest + wz * (dz * dz + min(dz * z0, dz * z1)) + wy * (dy * dy + min(dy * y0, dy * y1))
+        touches = least + wx * (dx * dx + min(dx * x0, dx * x1)) < spheres[at, SQUARE]
+        for column in range(5):
+            spheres[count, column] = spheres[at, column]
+        count += touches
+    return count
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)

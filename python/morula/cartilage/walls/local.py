@@ -6,6 +6,7 @@ voxel along each axis to where it is widest, and `OVERSHOOT` is taken off.
 """
 
 import itertools
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -17,15 +18,15 @@ from morula.cartilage.walls.covering import cover
 from morula.cartilage.walls.distances import Squares, across_slices, within_slices
 from morula.cartilage.walls.spheres import INSIDE, maximal_centres, widen
 from morula.images import VoxelSize
-from morula.images.blocks import in_threads
+from morula.images.blocks import THREADS, in_threads
 from morula.progress import Progress, counted, silent
 
 OVERSHOOT = 0.5
 """Voxels. A diameter reaches past the surface by 1 in a flat wall along the grid, and by 0 in a large curved one."""
 MOST_GAIN = 0.9
 """Voxels over twice the radius. It keeps every value within a voxel of what other programs define."""
-SLAB_SLICES = 16
-"""So many slices are covered at a time."""
+SLAB_VOXELS = 2**21
+"""About so many are covered at a time. Each slab has to look at every sphere of a round."""
 FEWEST_IN_ROUND, MOST_IN_ROUND, GROWTH = 2**15, 2**22, 4
 """Spheres are taken in rounds, largest first. The few largest cover most voxels, which later rounds then leave out."""
 FIRST_ROUND_AREA = 2**29
@@ -39,6 +40,8 @@ def local_thickness(mask: SparseMask, voxel_size: VoxelSize, progress: Progress 
     centres, squares, widest = _spheres(mask, weights, progress)
     thickness = np.zeros(len(mask), np.float32)
     for least, most in counted(list(_rounds(squares)), "Measuring thickness", progress):
+        if thickness.min() > 0:
+            continue
         taken = np.flatnonzero((squares >= least) & (squares <= most))
         # The bits of positive floats sort as the floats do. Of equal spheres, the one that widens most comes first.
         order = np.argsort(squares[taken].view(np.uint32).astype(np.uint64) << 32 | widest[taken].view(np.uint32))
@@ -81,8 +84,10 @@ def _cover_slabs(
     mask: SparseMask, spheres: NDArray[np.float32], weights: NDArray[Any], out: NDArray[np.float32]
 ) -> None:
     depth, height, width = mask.shape
+    left = len(out) - int(np.count_nonzero(out.view(np.uint32)))
+    slices = math.ceil(depth / max(left / SLAB_VOXELS, 2 * THREADS))
 
     def cover_slab(first: int) -> None:
-        cover(mask.starts, mask.places, height, width, (first, min(first + SLAB_SLICES, depth)), spheres, weights, out)
+        cover(mask.starts, mask.places, height, width, (first, min(first + slices, depth)), spheres, weights, out)
 
-    in_threads(cover_slab, range(0, depth, SLAB_SLICES))
+    in_threads(cover_slab, range(0, depth, slices))
