@@ -1,5 +1,6 @@
 """What the menu's commands for stages, zygotes and cartilage ask of Python. Each is one public function."""
 
+import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,8 @@ from morula.errors import MorulaError
 from morula.progress import Progress
 
 Fields = dict[str, Any]
+NEXT_COMMAND = re.compile(r"\s[\w ]+:\n +morula .*")
+"""A command line to type next, and the words that lead to it. The dialog has a button in its place."""
 
 
 def voxel_size(lengths: Sequence[Any]) -> tuple[float, float, float] | None:
@@ -31,7 +34,9 @@ def _crop_embryos(given: Fields, progress: Progress) -> Fields:
 
 
 def _train_stages(given: Fields, progress: Progress) -> Fields:
-    options = _options(given, "annotations", "stages", "start_from", "minutes") | {"steps": _whole(given, "steps")}
+    options: Fields = _options(given, "annotations", "stages", "start_from", "minutes") | {
+        "steps": _whole(given, "steps")
+    }
     return _reply(morula.stage.train(given["crops"], given["model"], **options, progress=progress).lines())
 
 
@@ -102,7 +107,8 @@ def _measure_thickness(given: Fields, progress: Progress) -> Fields:
 
 
 def _reply(lines: Sequence[str], report: Path | None = None) -> Fields:
-    return {"lines": list(lines), "report": report and str(report.absolute())}
+    text = NEXT_COMMAND.sub("", "\n".join(lines))
+    return {"lines": text.splitlines(), "report": report and str(report.absolute())}
 
 
 def _options(given: Fields, *keys: str) -> Fields:

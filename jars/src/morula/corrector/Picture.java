@@ -15,6 +15,7 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.IntPredicate;
 import morula.python.Message;
 
 /** A flat piece of one frame with its labels: part of a slice, or a side view. */
@@ -96,7 +97,7 @@ final class Picture {
                     }
                     g.setColor(colour);
                     int weight = label == selected || label == second ? bold : thin;
-                    drawRun(g, xs, ys, x, end, y, weight, legend.isDashed(t, label));
+                    drawRun(g, xs, ys, x, end, y, weight, legend);
                     extents.merge(label, run, Rectangle::union);
                 }
             }
@@ -114,17 +115,24 @@ final class Picture {
         return Arrays.stream(labels).anyMatch(each -> each == label);
     }
 
-    private void drawRun(Graphics2D g, int[] xs, int[] ys, int start, int end, int y, int weight, boolean dashed) {
+    /** Between two classes only the later one draws, as two thin lines would blend into the colour of a third. */
+    private void drawRun(Graphics2D g, int[] xs, int[] ys, int start, int end, int y, int weight, Legend legend) {
         int label = label(start, y);
+        boolean dashed = legend.isDashed(t, label);
+        IntPredicate borders = other -> legend.isNumbered() ? other != label : other < label;
         int height = Math.max(ys[y + 1] - ys[y], 1);
-        dash(g, xs[start], ys[y], weight, height, dashed);
-        dash(g, xs[end] - weight, ys[y], weight, height, dashed);
+        if (borders.test(label(start - 1, y))) {
+            dash(g, xs[start], ys[y], weight, height, dashed);
+        }
+        if (borders.test(label(end, y))) {
+            dash(g, xs[end] - weight, ys[y], weight, height, dashed);
+        }
         for (int x = start; x < end; x++) {
             int width = Math.max(xs[x + 1] - xs[x], 1);
-            if (label(x, y - 1) != label) {
+            if (borders.test(label(x, y - 1))) {
                 dash(g, xs[x], ys[y], width, weight, dashed);
             }
-            if (label(x, y + 1) != label) {
+            if (borders.test(label(x, y + 1))) {
                 dash(g, xs[x], ys[y + 1] - weight, width, weight, dashed);
             }
         }
@@ -137,7 +145,7 @@ final class Picture {
     }
 
     private int label(int x, int y) {
-        return y < 0 || y >= box.height ? 0 : labels[y * box.width + x];
+        return x < 0 || x >= box.width || y < 0 || y >= box.height ? 0 : labels[y * box.width + x];
     }
 
     private static int[] edges(int first, int count, double scale, double shift) {
