@@ -80,9 +80,14 @@ def test_a_likeness_after_the_fading_does_not_delay_it():
 
 
 def test_faint_pronuclei_count_before_clear_ones_but_not_alone():
-    faint = Drawn().maps(pronuclei=-1.5, centres=-1.5)
+    faint = Drawn().maps(pronuclei=-1.9, centres=-1.9)
     assert counts_of([NONE] * 3 + [faint] * 6 + [CLEAR] * 6) == [0] * 3 + [2] * 12
     assert counts_of([faint] * 15) == [0] * 15
+
+
+def test_dim_pronuclei_count_if_they_last():
+    dim = Drawn().maps(pronuclei=-0.8, centres=-0.8)
+    assert counts_of([NONE] * 3 + [dim] * 20 + [NONE] * 3) == [0] * 3 + [2] * 20 + [0] * 3
 
 
 def test_a_vacuole_that_outlasts_two_pronuclei_is_not_a_third():

@@ -25,7 +25,8 @@ def keep_figures(beside: Path, names: Sequence[str]) -> None:
     for file in folder.glob("*"):
         if file.suffix in ENDINGS and file.stem in old:
             file.unlink()
-    write_text(folder / WRITTEN, "\n".join(names))
+    if names or folder.exists():
+        write_text(folder / WRITTEN, "\n".join(names))
 
 
 def _listed(folder: Path) -> list[str]:

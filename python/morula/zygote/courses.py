@@ -4,6 +4,7 @@ A pronucleus appears once, drifts, and fades once. So the evidence is summed alo
 decided: a frame in which it is faint does not lose it, and a speck that looks like one for a frame does not count.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
 
@@ -11,26 +12,26 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from morula.zygote.paths import CELL_UM, LONGEST_STEP_CELLS, Gains, Path, best_path, lead_in
 from morula.zygote.sightings import GRID_UM
 
 Chances = NDArray[np.float32]
-Cells = NDArray[np.intp]
 
-CELL_UM = float(GRID_UM[1] - GRID_UM[0])
 POOLING_UM = 2.0
-SEEN = np.array([0.3, 0.2, 0.4])
+SEEN = np.array([0.3, 0.15, 0.35])
 """Evidence, from 0 to 1, above which a frame speaks for a first, a second and a third pronucleus: two are usual."""
-YOUNG = 0.07
-"""The same for the frames before a course: pronuclei appear faintly and slowly, though they fade at once."""
+FAINT = 0.07
+"""The same for frames that a course may be drawn out into."""
+CLEAR, DIMMEST = 0.7, 0.3
+"""Where a movie's best evidence is below the first, `SEEN` falls with it, down to the second."""
+STEADY_FRAMES = 5
 DOUBT = 0.03
 """Added to all evidence before its logarithm is taken, which bounds what one frame can veto."""
 LEAST_GAIN = 2.5
-"""What a course must gather. A clear frame gives about 1."""
+"""What a course must gather, and more in a dim movie. A clear frame gives about 1."""
 SHORT_MOVIE_GAIN = 0.15  # for each frame, where that comes to less
 LEAST_SHARE = 0.15
 """Of the first course's gain, for one that is a third or does not meet the first in time."""
-STEP_COST = 0.008  # gain for each square micrometre of a step from one frame to the next
-LONGEST_STEP_UM = 12.0
 APART_UM = 8.0
 """The centres of two pronuclei are further apart than this."""
 USUAL_COUNT = 2
@@ -53,95 +54,82 @@ class Course:
 
 
 def find_courses(pronuclei: Chances, centres: Chances) -> list[Course]:
-    """From the maps on the grid, shaped (frames, y, x)."""
-    pooling = (0, POOLING_UM / CELL_UM, POOLING_UM / CELL_UM)
-    evidence = np.sqrt(ndimage.gaussian_filter(pronuclei * centres, pooling))
-    peaks = ndimage.maximum_filter(evidence == ndimage.maximum_filter(evidence, (1, 3, 3)), (1, 3, 3))
-    # The logarithm of the evidence that no course has taken, and the number of courses in each frame.
-    free, together = np.log(evidence + DOUBT), np.zeros(len(evidence), int)
+    """From the maps on the grid, shaped (frames, y, x). At most three share a frame."""
+    evidence = _Evidence(pronuclei, centres)
+    paths = _without_vacuoles(_joined(_sure_paths(evidence)), len(pronuclei))
+    for place, path in enumerate(paths):
+        # Pronuclei appear faintly and slowly. They fade at once, and together.
+        gains = evidence.gains(paths, np.array([FAINT] * USUAL_COUNT))
+        before = lead_in(gains[: path.first], path.cells[0])
+        after = lead_in(gains[path.end : max(each.end for each in paths)][::-1], path.cells[-1])[::-1]
+        paths[place] = Path(path.first - len(before), np.concatenate([before, path.cells, after]))
+    return [Course(path.first, GRID_UM[path.cells], evidence.along(path)) for path in paths]
 
-    def take(first: int, cells: Cells) -> None:
-        for frame, (y, x) in enumerate(GRID_UM[cells], start=first):
-            away = np.hypot(GRID_UM[:, None] - y, GRID_UM - x)
-            # A close neighbour has a peak of its own. Else this one's slopes would pass for it.
-            free[frame][(away <= APART_UM) | ((away <= 2 * APART_UM) & ~peaks[frame])] = np.log(DOUBT)
-            together[frame] += 1
 
-    found: list[tuple[int, Cells]] = []
-    surest, bars = 0.0, np.log(np.append(SEEN, np.inf) + DOUBT).astype(np.float32)
+class _Evidence:
+    """For a pronucleus's centre in each cell of each frame."""
+
+    def __init__(self, pronuclei: Chances, centres: Chances) -> None:
+        pooling = POOLING_UM / CELL_UM
+        self.values = np.sqrt(ndimage.gaussian_filter(pronuclei * centres, (0, pooling, pooling)))
+        self._free = np.log(self.values + DOUBT)
+        self._peaks = ndimage.maximum_filter(self.values == ndimage.maximum_filter(self.values, (1, 3, 3)), (1, 3, 3))
+
+    def along(self, path: Path) -> NDArray[np.float64]:
+        return np.asarray(self.values[np.arange(path.first, path.end), *path.cells.T], float)
+
+    def take(self, path: Path) -> None:
+        """A close neighbour has a peak of its own. Else this one's slopes would pass for it."""
+        y, x = GRID_UM[path.cells.T][:, :, None, None]
+        squares, frames = (GRID_UM[:, None] - y) ** 2 + (GRID_UM - x) ** 2, slice(path.first, path.end)
+        taken = (squares <= APART_UM**2) | ((squares <= (2 * APART_UM) ** 2) & ~self._peaks[frames])
+        self._free[frames][taken] = np.log(DOUBT)
+
+    def gains(self, paths: Sequence[Path], bars: NDArray[np.float64]) -> Gains:
+        """What the paths leave, against the bar for one more in each frame. Past the last bar there is no room."""
+        for path in paths:
+            self.take(path)
+        together = np.minimum(_together(paths, len(self.values)), bars.size)
+        return np.asarray(self._free - np.log(np.append(bars, np.inf) + DOUBT)[together, None, None], np.float32)
+
+
+def _sure_paths(evidence: _Evidence) -> list[Path]:
+    frames = len(evidence.values)
+    best = ndimage.median_filter(evidence.values.max(axis=(1, 2)), STEADY_FRAMES, mode="constant").max()
+    # A few frames are too few to tell dim pronuclei from noise.
+    clarity = np.clip(best, DIMMEST, CLEAR) / CLEAR if frames >= 2 * STEADY_FRAMES else 1
+    paths, surest = list[Path](), 0.0
     while True:
-        gain, first, cells = _best_course(free - bars[together, None, None])
-        if gain < min(LEAST_GAIN, SHORT_MOVIE_GAIN * len(evidence)):
-            break
+        gain, path = best_path(evidence.gains(paths, SEEN * clarity))
+        if gain < min(LEAST_GAIN, SHORT_MOVIE_GAIN * frames) / clarity:
+            return paths
+        evidence.take(path)
         surest = max(surest, gain)
-        is_second = np.median(together[first : first + len(cells)]) == 1
-        take(first, cells)
-        if is_second or gain >= LEAST_SHARE * surest:
-            found.append((first, cells))
-        else:
-            together[first : first + len(cells)] -= 1
-
-    found, courses = _without_vacuoles(_joined(found), len(evidence)), []
-    together[:] = 0
-    for first, cells in found:
-        take(first, cells)
-    for first, cells in found:
-        gains = free[: first + 1] - np.float32(np.log(YOUNG + DOUBT))
-        gains[together[: first + 1] >= USUAL_COUNT] = -np.inf
-        gains[first] = -np.inf
-        gains[first, *cells[0]] = 0
-        _, first, youth = _best_course(gains, to_the_end=True)
-        take(first, youth[:-1])
-        cells = np.concatenate([youth[:-1], cells])
-        courses.append(Course(first, GRID_UM[cells], evidence[first + np.arange(len(cells)), *cells.T].astype(float)))
-    return courses
+        if np.median(_together(paths, frames)[path.first : path.end]) == 1 or gain >= LEAST_SHARE * surest:
+            paths.append(path)
 
 
-def _joined(found: list[tuple[int, Cells]]) -> list[tuple[int, Cells]]:
-    """A course that begins where another has ended is the same pronucleus, back in focus."""
-    for (early, (first, cells)), (late, (later, more)) in permutations(enumerate(found), 2):
-        gap = range(first + len(cells), later)
-        near = np.hypot(*(more[0] - cells[-1])) * CELL_UM <= LONGEST_STEP_UM
-        crowds = (sum(start <= frame < start + len(own) for start, own in found) for frame in gap)
-        if near and gap.start <= later and max(crowds, default=0) < SEEN.size:
-            between = np.linspace(cells[-1], more[0], len(gap) + 2).round().astype(np.intp)[1:-1]
-            others = [each for place, each in enumerate(found) if place not in (early, late)]
-            return _joined([(first, np.concatenate([cells, between, more])), *others])
-    return found
+def _together(paths: Sequence[Path], frames: int) -> NDArray[np.intp]:
+    counts = np.zeros(frames, np.intp)
+    for path in paths:
+        counts[path.first : path.end] += 1
+    return counts
 
 
-def _without_vacuoles(found: list[tuple[int, Cells]], frames: int) -> list[tuple[int, Cells]]:
-    """Pronuclei fade together. What stays to the end after two have faded is something else."""
-    ends = np.array([first + len(cells) for first, cells in found])
-    faded = ends[ends <= frames - OUTLASTING_FRAMES]
-    if not (np.diff(np.sort(faded)) < OUTLASTING_FRAMES).any():
-        return found
-    return [each for each, end in zip(found, ends, strict=True) if end < frames - 1 or each[0] >= faded.max()]
+def _joined(paths: list[Path]) -> list[Path]:
+    """A path that begins where another has ended is the same pronucleus, back in focus."""
+    for early, late in permutations(paths, 2):
+        near = np.hypot(*(late.cells[0] - early.cells[-1])) <= LONGEST_STEP_CELLS
+        if near and early.end <= late.first and (_together(paths, late.first)[early.end :] < SEEN.size).all():
+            gap = np.linspace(early.cells[-1], late.cells[0], late.first - early.end + 2).round().astype(np.intp)
+            whole = Path(early.first, np.concatenate([early.cells, gap[1:-1], late.cells]))
+            return _joined([whole, *(path for path in paths if path is not early and path is not late)])
+    return paths
 
 
-def _best_course(gains: Chances, *, to_the_end: bool = False) -> tuple[float, int, Cells]:
-    """Viterbi's algorithm, free to begin and to end anywhere: the sum, the first frame, and the cells."""
-    reach = round(LONGEST_STEP_UM / CELL_UM)
-    costs = STEP_COST * (GRID_UM[:, None] - GRID_UM) ** 2
-    costs[np.abs(GRID_UM[:, None] - GRID_UM) > reach * CELL_UM] = np.inf
-    sums = gains.copy()
-    for frame in range(1, len(sums)):
-        if sums[frame - 1].max() > 0:
-            sums[frame] += _after_a_step(_after_a_step(np.maximum(sums[frame - 1], 0), reach).T, reach).T
-    frame = len(sums) - 1 if to_the_end else int(sums.max(axis=(1, 2)).argmax())
-    y, x = divmod(int(sums[frame].argmax()), GRID_UM.size)
-    total, cells = float(sums[frame, y, x]), [(y, x)]
-    while frame and (before := sums[frame - 1] - costs[y][:, None] - costs[x]).max() > 0:
-        frame, (y, x) = frame - 1, divmod(int(before.argmax()), GRID_UM.size)
-        cells.append((y, x))
-    return total, frame, np.array(cells[::-1])
-
-
-def _after_a_step(sums: Chances, reach: int) -> Chances:
-    """The best that can arrive in each cell along the first axis."""
-    best = sums.copy()
-    for cells in range(1, reach + 1):
-        paid = sums - STEP_COST * (cells * CELL_UM) ** 2
-        np.maximum(best[cells:], paid[:-cells], out=best[cells:])
-        np.maximum(best[:-cells], paid[cells:], out=best[:-cells])
-    return best
+def _without_vacuoles(paths: list[Path], frames: int) -> list[Path]:
+    """What is there before two pronuclei fade together, and stays to the end, is something else."""
+    faded = sorted(path.end for path in paths if path.end <= frames - OUTLASTING_FRAMES)
+    if not (np.diff(faded) < OUTLASTING_FRAMES).any():
+        return paths
+    return [path for path in paths if path.end < frames - 1 or path.first >= faded[-1]]
