@@ -14,11 +14,11 @@ from morula.networks.runtime import compile_network
 from morula.results.digests import digest
 from morula.zygote.network.close_up import CloseUp
 from morula.zygote.network.maps import CLOSE_UP_MAPS, FRAME_MAPS, MAPS, NESTED, Maps
-from morula.zygote.network.preparation import CELL_PIXELS, PIXEL_UM, prepare, rescaled
+from morula.zygote.network.preparation import CELL_PIXELS, PIXEL_UM, Plane, prepare, rescaled
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
-CLOSE_UP_FOLDER = "pronuclei"
-"""The second network lies in this folder of the first's."""
+CLOSE_UP_FOLDER, ENHANCER_FOLDER = "pronuclei", "enhancer"
+"""The other networks lie in these folders of the first's."""
 ABSENT_LOGIT = -10.0
 FIELD_UM = (60.0, 1500.0)
 """The least and the greatest side of a frame. A zygote is 160 across, and its well 250."""
@@ -28,10 +28,11 @@ class Card(BaseModel):
     """What a zygote model's folder says about it."""
 
     workflow: Literal["zygote"]
-    trained_on: str
+    labelled_frames: int = 0
+    """How many it has learnt from, besides simulated ones."""
     steps: int
     enhanced: bool = False
-    """Whether the network begins with an enhancer."""
+    """Whether frames pass through an enhancer first."""
 
 
 class Segmenter:
@@ -39,13 +40,17 @@ class Segmenter:
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.card = folder, read_card(folder, Card)
-        self.key = digest(model_key(folder), model_key(folder / CLOSE_UP_FOLDER))
-        self._frame = compile_network(read_network(folder))
-        self._close_up = compile_network(read_network(folder / CLOSE_UP_FOLDER))
+        parts = [folder, folder / CLOSE_UP_FOLDER, *[folder / ENHANCER_FOLDER] * self.card.enhanced]
+        self.key = digest(*map(model_key, parts))
+        self._frame, self._close_up, *self._enhancer = (compile_network(read_network(part)) for part in parts)
+
+    def enhance(self, prepared: Plane) -> Plane:
+        """Unchanged, unless the model has an enhancer."""
+        return self._enhancer[0](prepared) if self._enhancer else prepared
 
     def __call__(self, frame: NDArray[Any], pixel_um: float) -> Maps:
         check_field(frame.shape, pixel_um)
-        prepared = prepare(rescaled(frame, pixel_um))
+        prepared = self.enhance(prepare(rescaled(frame, pixel_um)))
         found = dict(zip(FRAME_MAPS, self._frame(prepared), strict=True))
         shape = found["cytoplasm"].shape
         found |= dict.fromkeys(CLOSE_UP_MAPS, np.full(shape, ABSENT_LOGIT, np.float32))

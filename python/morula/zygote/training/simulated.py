@@ -6,8 +6,9 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from morula.simulate.zygotes import simulate_frame
-from morula.zygote.network.maps import CLOSE_UP_MAPS
+from morula.simulate.zygotes import Rendering, simulate_frame
+from morula.zygote.classes import Mask, Regions, paint
+from morula.zygote.network.maps import CLOSE_UP_MAPS, NESTED
 from morula.zygote.network.preparation import PIXEL_UM, prepare
 from morula.zygote.training.examples import Batch, Example, Lesson, batch_of, in_cells
 
@@ -47,6 +48,12 @@ def simulated_lesson(pixels: int, *number: int) -> Lesson:
     return Lesson(
         prepare(frame.image.astype(np.float32)), depths, {"cleaved": frame.cells > 1, "blurred": frame.blurred}
     )
+
+
+def true_mask(frame: Rendering) -> Mask:
+    """A simulated frame's class mask, with its pronuclei in one class."""
+    embryo, inside, cytoplasm, pronuclei = map(frame.mask, NESTED)
+    return paint(Regions(embryo, inside, cytoplasm, (pronuclei,), ~frame.mask("clear")))
 
 
 def _whole(pixels: int, number: int) -> Example:

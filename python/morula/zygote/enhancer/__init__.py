@@ -1,0 +1,1 @@
+"""The CycleGAN that makes frames look like better ones, and its training on unpaired frames."""

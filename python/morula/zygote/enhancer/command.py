@@ -1,0 +1,115 @@
+"""`morula zygote train-enhancer`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.errors import MorulaError
+from morula.images import find_planes, open_planes
+from morula.networks.folder import load_weights, save_model
+from morula.progress import Progress, silent
+from morula.results.digests import digest
+from morula.zygote.network import Segmenter, load_segmenter
+from morula.zygote.network.preparation import CELL_PIXELS, Plane, prepare, rescaled
+from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER
+from morula.zygote.training.folder import Job, checkpoint_in, copy_network, holding, is_trained
+from morula.zygote.training.simulated import EMBRYO_FIELD_PIXELS, simulated_lesson
+from morula.zygote.training.train_command import Trained
+
+FRAMES = 200
+"""Of each kind, spread over the movies."""
+TILE_PIXELS, TILES = 96, 4
+TILES_A_FRAME = 8
+STEPS = 2000
+
+Tiles = NDArray[np.float16]
+
+
+def train_enhancer(
+    movies: str | Path | Sequence[str | Path],
+    output: str | Path,
+    *,
+    like: Sequence[str | Path] = (),
+    pixel_size: float | None = None,
+    model: str | Path | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Trained:
+    """Copy `model`, or the bundled one, with an enhancer before it. No labels are needed. The same call resumes.
+
+    The enhancer makes frames of `movies` look like those of `like`, or else like the simulator's.
+    """
+    output, start = Path(output), load_segmenter(Path(model) if model else None)
+    poor = _movie_tiles([movies] if isinstance(movies, str | Path) else movies, pixel_size, start)
+    good = _movie_tiles(like, pixel_size, start) if like else _simulated_tiles(len(poor) // TILES_A_FRAME)
+    inputs = digest(poor.tobytes(), good.tobytes(), start.key)
+    with holding(output, Job(command="train-enhancer", inputs=inputs, settings={"steps": steps, "seed": seed})):
+        if not is_trained(output):
+            _teach(output, start, (poor, good), steps or STEPS, seed, progress)
+    return Trained(output, f"{len(poor) // TILES_A_FRAME} frames without labels")
+
+
+def _teach(
+    folder: Path, start: Segmenter, kinds: tuple[Tiles, Tiles], steps: int, seed: int, progress: Progress
+) -> None:
+    import keras
+
+    from morula.networks.training import Schedule, fit
+    from morula.zygote.enhancer.cycle_gan import LEARNING_RATE, MOMENTUM, CycleGan
+    from morula.zygote.training.architecture import FRAME
+
+    def batch(step: int) -> tuple[Any, ...]:
+        generator = np.random.default_rng((seed, step))
+        # Turned at random, or the judges would tell the kinds apart by the direction of the light.
+        tiles = ([np.rot90(tile, generator.integers(4)) for tile in generator.choice(kind, TILES)] for kind in kinds)
+        return tuple(np.array(kind, np.float32) for kind in tiles), np.zeros(TILES, np.float32)
+
+    keras.utils.set_random_seed(seed)
+    gan, optimiser = CycleGan(), keras.optimizers.Adam(LEARNING_RATE, MOMENTUM)
+    schedule = Schedule(steps, LEARNING_RATE)
+    fit(gan, lambda _, loss: loss, batch, schedule, checkpoint_in(folder), progress, optimiser=optimiser)
+    card = start.card.model_copy(update={"enhanced": True})
+    save_model(folder / ENHANCER_FOLDER, gan.enhancer, card.model_copy(update={"steps": steps, "labelled_frames": 0}))
+    copy_network(start.folder / CLOSE_UP_FOLDER, folder / CLOSE_UP_FOLDER)
+    load_weights(start.folder, network := FRAME.build())
+    save_model(folder, network, card)
+
+
+def _movie_tiles(sources: Sequence[str | Path], pixel_size: float | None, segment: Segmenter) -> Tiles:
+    movies = [open_planes(one) for source in sources for one in find_planes(source).values()]
+    generator, tiles = np.random.default_rng(0), []
+    for movie in movies[:: -(-len(movies) // FRAMES) or 1]:
+        if not (size := pixel_size or (movie.pixel_size and movie.pixel_size[1])):
+            raise MorulaError(f"{movie.source.path} states no pixel size. Give --pixel-size in micrometres.")
+        chosen = np.unique(np.linspace(0, len(movie) - 1, max(FRAMES // len(movies), 1), dtype=int))
+        for frame in movie.stream(chosen.tolist()):
+            embryo = np.argwhere(segment(frame, size).coarse("embryo") > 0.5) * CELL_PIXELS
+            tiles += _tiles(prepare(rescaled(frame, size)), embryo, generator)
+    if not tiles:
+        raise MorulaError(f"No embryo was found in {', '.join(map(str, sources)) or 'no movie'}. Check the pixel size.")
+    return np.array(tiles)
+
+
+def _simulated_tiles(frames: int) -> Tiles:
+    generator = np.random.default_rng(0)
+    lessons = (simulated_lesson(EMBRYO_FIELD_PIXELS, number) for number in range(frames + 10))
+    sharp = (one for one in lessons if not one.verdicts["blurred"])
+    return np.array(
+        [tile for one in sharp for tile in _tiles(one.prepared, np.argwhere(one.depths["embryo"] > 0), generator)]
+    )
+
+
+def _tiles(prepared: Plane, embryo: NDArray[np.intp], generator: np.random.Generator) -> list[Tiles]:
+    """Squares around random pixels of the embryo, channels last."""
+    if not len(embryo):
+        return []
+    corners = np.clip(
+        generator.choice(embryo, TILES_A_FRAME) - TILE_PIXELS // 2, 0, np.subtract(prepared.shape[1:], TILE_PIXELS)
+    )
+    return [
+        np.moveaxis(prepared[:, y : y + TILE_PIXELS, x : x + TILE_PIXELS], 0, -1).astype(np.float16) for y, x in corners
+    ]

@@ -1,0 +1,63 @@
+"""Intersection over union of each structure, frame by frame, and the paper's table of it."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from morula.zygote.classes import HIDDEN, Area, Mask, is_cytoplasm, is_pronucleus, is_zona
+from morula.zygote.network import Segmenter
+from morula.zygote.outlining import outline_frame
+from morula.zygote.training.labelled import Labelled
+
+STRUCTURES = ("cytoplasm", "zona", "pronuclei")
+
+
+def overlaps(found: Mask, true: Mask) -> dict[str, float]:
+    """NaN for a structure that is not labelled. The sectors in which the true zona is hidden do not count."""
+    seen = ~_sectors(true == HIDDEN, is_cytoplasm(true))
+    return {
+        "cytoplasm": _iou(is_cytoplasm(found), is_cytoplasm(true)),
+        "zona": _iou(is_zona(found) & seen, is_zona(true) & seen),
+        "pronuclei": _iou(is_pronucleus(found), is_pronucleus(true)),
+    }
+
+
+def score_frames(segment: Segmenter, frames: Sequence[Labelled]) -> pd.DataFrame:
+    """Each frame on its own, without help from its neighbours in time."""
+    rows = []
+    for one in frames:
+        found = outline_frame(segment(one.image, one.pixel_um), one.pixel_um)
+        scores = {f"{name}_iou": value for name, value in overlaps(found, one.mask).items()}
+        false = is_pronucleus(found).any() and not is_pronucleus(one.mask).any()
+        rows.append({"embryo": one.embryo, "patient": one.patient, "t": one.t, **scores, "false_pronuclei": int(false)})
+    return pd.DataFrame(rows)
+
+
+def summarise(scores: pd.DataFrame) -> pd.DataFrame:
+    """A row for each model, structure and fold, and one for all folds."""
+    rows = []
+    for model, own in scores.groupby("model", sort=False):
+        folds = list(own.groupby("fold")) if own["fold"].nunique() > 1 else []
+        for name in STRUCTURES:
+            for fold, part in [*folds, ("all", own)]:
+                values = part[f"{name}_iou"].dropna()
+                counts = {"patients": part.loc[values.index, "patient"].nunique(), "frames": len(values)}
+                where = {"model": model, "structure": name, "fold": str(fold)}
+                rows.append({**where, **counts, "iou_mean": values.mean(), "iou_sd": values.std()})
+    return pd.DataFrame(rows)
+
+
+def _iou(found: Area, true: Area) -> float:
+    return np.count_nonzero(found & true) / np.count_nonzero(found | true) if true.any() else math.nan
+
+
+def _sectors(area: Area, cytoplasm: Area) -> Area:
+    """All pixels in the directions, to a degree, in which the area lies from the cytoplasm's centre."""
+    if not area.any() or not cytoplasm.any():
+        return area
+    y, x = np.argwhere(cytoplasm).mean(axis=0)
+    rows, columns = np.ogrid[: area.shape[0], : area.shape[1]]
+    degrees = np.degrees(np.arctan2(rows - y, columns - x)).round().astype(int) % 360
+    return np.asarray(np.bincount(degrees[area], minlength=360)[degrees] > 0)

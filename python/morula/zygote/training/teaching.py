@@ -1,0 +1,87 @@
+"""Training both networks into a model's folder. This imports TensorFlow."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import keras
+
+from morula.networks.folder import load_weights, save_model
+from morula.networks.training import Schedule, fit
+from morula.progress import Progress
+from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER, Card, Segmenter
+from morula.zygote.training.architecture import CLOSE_UP, FRAME
+from morula.zygote.training.examples import Batch
+from morula.zygote.training.folder import checkpoint_in, copy_network
+from morula.zygote.training.labelled import Labelled
+from morula.zygote.training.lessons import labelled_batches
+from morula.zygote.training.simulated import close_up_batches, frame_batches
+
+FRESH_RATE, TUNING_RATE = 0.004, 0.0008
+FRESH_STEPS = {CLOSE_UP: 10000, FRAME: 9000}
+TUNING_STEPS = 400
+BATCHES_AHEAD = 6
+SIMULATED_EVERY = 3
+"""Steps. Labelled frames show no cleavage, blur, rim or empty well, which the networks must not forget."""
+PARTS = (
+    (CLOSE_UP, CLOSE_UP_FOLDER, close_up_batches, "Learning pronuclei"),
+    (FRAME, ".", frame_batches, "Learning cytoplasm and zona"),
+)
+"""The folder's own card is written last, so a model is never half there."""
+
+
+def teach(
+    folder: Path, start: Segmenter | None, frames: Sequence[Labelled], steps: int | None, seed: int, progress: Progress
+) -> None:
+    """From `start` or from nothing; on the frames, or without any on the simulator alone. It resumes."""
+    enhanced = start is not None and start.card.enhanced
+    if start and enhanced:
+        copy_network(start.folder / ENHANCER_FOLDER, folder / ENHANCER_FOLDER)
+    for design, name, simulated, task in PARTS:
+        keras.utils.set_random_seed(seed)
+        model, batches = design.build(), simulated()
+        if start:
+            load_weights(start.folder / name, model)
+        if frames:
+            own = labelled_batches(
+                frames, start.enhance if start else lambda plane: plane, seed, close=design is CLOSE_UP
+            )
+            batches = _mixed(own, batches)
+        schedule = (
+            Schedule(steps or TUNING_STEPS, TUNING_RATE)
+            if start
+            else Schedule(steps or FRESH_STEPS[design], FRESH_RATE)
+        )
+        with ThreadPoolExecutor(1) as maker:
+            fit(
+                model,
+                design.loss,
+                _ahead(batches, maker),
+                schedule,
+                checkpoint_in(folder / name),
+                _named(progress, task),
+            )
+        labelled = len(frames) + (start.card.labelled_frames if start else 0)
+        card = Card(workflow="zygote", labelled_frames=labelled, steps=schedule.steps, enhanced=enhanced)
+        save_model(folder / name, model, card)
+
+
+def _named(progress: Progress, task: str) -> Progress:
+    """Gives a training its own bar."""
+    return lambda _, done, total: progress(task, done, total)
+
+
+def _ahead(batches: Callable[[int], Batch], maker: ThreadPoolExecutor) -> Callable[[int], Batch]:
+    """The next batches are made while this one is learnt from."""
+    coming: dict[int, Future[Batch]] = {}
+
+    def batch(step: int) -> Batch:
+        for later in range(step, step + BATCHES_AHEAD):
+            coming[later] = coming.get(later) or maker.submit(batches, later)
+        return coming.pop(step).result()
+
+    return batch
+
+
+def _mixed(own: Callable[[int], Batch], simulated: Callable[[int], Batch]) -> Callable[[int], Batch]:
+    return lambda step: own(step) if (step + 1) % SIMULATED_EVERY else simulated(step // SIMULATED_EVERY)
