@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from scipy import ndimage
 
 from morula.zygote import classes, flags
+from morula.zygote.network import MAPS
 from morula.zygote.outlining import outline_frame, outline_movie
 from morula.zygote.parameters import measure_frame
 from morula.zygote.sightings import sight
@@ -53,6 +55,17 @@ def test_a_late_second_pronucleus_is_counted_from_when_it_appears():
 def test_one_frame_cannot_swell_the_zona():
     mask = masks_of([CLEAR] * 4 + [Drawn(zona=27).maps()] + [CLEAR] * 4)[4]
     assert measure_frame(mask, Drawn().image(), PIXEL_UM)["zp_thickness_um"] < 19
+
+
+def test_the_membrane_takes_a_polar_body_out_of_the_cytoplasm():
+    drawn, maps = Drawn(), Drawn().maps()
+    body = Drawn(half_axes=(22, 22), centre=(32, 32)).maps()
+    plane = MAPS.index("cytoplasm")
+    maps.logits[plane] = np.maximum(maps.logits[plane], body.logits[plane])
+    truth = classes.is_cytoplasm(drawn.mask())
+    image = ndimage.gaussian_filter(np.where(truth, 60.0, 100.0), 1.5)
+    alone, laid = (np.sum(classes.is_cytoplasm(outline_frame(maps, PIXEL_UM, each)) != truth) for each in (None, image))
+    assert laid < 0.015 * truth.sum() < alone
 
 
 def test_an_empty_well_has_an_empty_mask():

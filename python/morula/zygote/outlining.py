@@ -1,8 +1,10 @@
 """From the sightings of a movie to its class masks."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from morula.zygote import classes
@@ -20,9 +22,9 @@ averaging would make every series look non-stationary."""
 THINNEST_ZONA_UM = 3.0
 
 
-def outline_frame(maps: Maps, pixel_um: float) -> Mask:
-    """The class mask of a frame that stands alone."""
-    return next(outline_movie([sight(maps, pixel_um)], maps.shape, pixel_um))
+def outline_frame(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Mask:
+    """The class mask of a frame that stands alone. With the image, the cytoplasm is laid on its membrane."""
+    return next(outline_movie([sight(maps, pixel_um, image)], maps.shape, pixel_um))
 
 
 def outline_movie(sightings: Sequence[Sighting | None], shape: tuple[int, ...], pixel_um: float) -> Iterator[Mask]:

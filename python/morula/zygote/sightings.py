@@ -9,6 +9,7 @@ from PIL import Image
 from scipy import ndimage
 from scipy.special import expit
 
+from morula.zygote.membrane import on_membrane
 from morula.zygote.network import Maps
 from morula.zygote.rays import Floats, Outline, along_rays, rounded
 
@@ -19,6 +20,7 @@ SMALLEST_CYTOPLASM_UM2 = 2500.0
 HARMONICS = {"cytoplasm": 8, "inside": 4, "embryo": 4}
 """The cytoplasm is soft. The zona is a stiff shell, so a bump in it is debris."""
 OUTLIER_UM = 1.5
+MEMBRANE_PASSES = 2
 SURE = 3.0
 """Logits are cut off here, so that a long stretch outvotes a short one however sure that is."""
 GRID_UM = np.arange(-60.0, 61.0, 2.0)
@@ -53,14 +55,18 @@ class Sighting:
 
 
 def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sighting | None:
-    """The largest embryo, or None. Without the image, only the network judges focus and cleavage."""
+    """The largest embryo, or None. Without the image, all rests on the network."""
     numbered, _ = ndimage.label(maps.coarse("cytoplasm") > 0.5)
     sizes = np.bincount(numbered.ravel(), minlength=2)[1:] * (maps.step * pixel_um) ** 2
     if sizes.max() < SMALLEST_CYTOPLASM_UM2:
         return None
     cells = numbered == sizes.argmax() + 1
     centre = (np.argwhere(cells).mean(axis=0) + 0.5) * maps.step - 0.5
-    cytoplasm = _traced(maps, "cytoplasm", centre, pixel_um)
+    # The signs of cleavage are read from all the cells: the membrane may be that of just one.
+    cytoplasm = all_cells = _traced(maps, "cytoplasm", centre, pixel_um)
+    if image is not None:
+        for _ in range(MEMBRANE_PASSES):
+            cytoplasm = _smooth(cytoplasm.centre, on_membrane(cytoplasm, image, pixel_um), "cytoplasm", pixel_um)
     inside = _traced(maps, "inside", cytoplasm.centre, pixel_um)
     embryo = _traced(maps, "embryo", inside.centre, pixel_um)
     grid = cytoplasm.centre[:, None, None] + np.array(np.meshgrid(GRID_UM, GRID_UM, indexing="ij")) / pixel_um
@@ -75,8 +81,8 @@ def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sig
         cleaved=float(maps.coarse("cleaved")[cells].mean()),
         blurred=float(maps.coarse("blurred")[cells].mean()),
         sharpness=1.0 if image is None else _sharpness(image, cytoplasm, pixel_um),
-        relief=0.0 if image is None else _relief(image, cytoplasm, pixel_um),
-        unroundness_um=float(cytoplasm.radii.std() * pixel_um),
+        relief=0.0 if image is None else _relief(image, all_cells, pixel_um),
+        unroundness_um=float(all_cells.radii.std() * pixel_um),
     )
 
 
@@ -86,7 +92,11 @@ def _traced(maps: Maps, name: str, centre: Floats, pixel_um: float) -> Outline:
     last = np.clip(logits, -SURE, SURE).cumsum(axis=1)[:, :-1].argmax(axis=1)
     before, after = logits[np.arange(RAYS), last], logits[np.arange(RAYS), last + 1]
     radii = np.interp(last + np.clip(before / np.maximum(before - after, 1e-6), 0, 1), np.arange(RAY_UM.size), RAY_UM)
-    outline = Outline(centre, rounded(radii, HARMONICS[name], OUTLIER_UM) / pixel_um)
+    return _smooth(centre, radii / pixel_um, name, pixel_um)
+
+
+def _smooth(centre: Floats, radii: Floats, name: str, pixel_um: float) -> Outline:
+    outline = Outline(centre, rounded(radii, HARMONICS[name], OUTLIER_UM / pixel_um))
     return outline.seen_from(outline.centroid)
 
 
