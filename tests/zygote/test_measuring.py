@@ -118,6 +118,8 @@ def test_a_cohort_goes_on_past_a_faulty_movie(scenes, tmp_path):
     assert list(done.failed) == ["broken"]
     assert 0 < pd.read_csv(tmp_path / "out" / "cohort.csv")["shapiro_p"][0] <= 1
     pd.testing.assert_frame_equal(measure(tmp_path / "out").frames, done.frames)
+    measure(tmp_path / "out" / "e1", start=300)
+    assert measure(tmp_path / "out", interval=10).frames["time_min"].tolist() == [0, 10, 300, 310, 0, 10]
     with pytest.raises(MorulaError, match="several embryos"):
         measure(tmp_path / "movies" / "e0", tmp_path / "out", pixel_size=PIXEL_UM)
 

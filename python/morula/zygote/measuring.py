@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
 
 from morula.errors import MorulaError
-from morula.images import Planes, find_planes, open_planes
+from morula.images import Planes, Source, find_planes, open_planes
 from morula.progress import Progress, counted, silent
 from morula.report.page import write_page
 from morula.results.lock import locked
@@ -20,7 +20,7 @@ from morula.zygote.pages import cohort_page
 from morula.zygote.records import Record, Settings, checked_settings, read_record, write_record
 from morula.zygote.summaries import EVENTS, summarise
 
-Movies = dict[str, Callable[[], Planes]]
+Movies = dict[str, Callable[[], tuple[Planes, Settings]]]
 """By the embryos' names. Each is opened when its turn comes, so that one fault stops one embryo."""
 
 
@@ -78,19 +78,19 @@ def measure(
     if len(sources) == 1 and (earlier := _earlier_run(folder := Path(sources[0]))):
         if output is not None and Path(output).resolve() != folder.resolve():
             raise MorulaError(f"{folder} is a results folder, which is measured again in place. Leave out -o.")
-        settings, many = settings.over(earlier.settings), bool(earlier.embryos)
         places = {name: folder / name for name in earlier.embryos} or {"": folder}
-        movies: Movies = {name: partial(_images_of_results, place) for name, place in places.items()}
+        movies: Movies = {name: partial(_reopened, place, settings) for name, place in places.items()}
+        many = bool(earlier.embryos)
     elif output is None:
         raise MorulaError(f"{sources[0]} is not a results folder. To measure a movie, name one with -o.")
     else:
         folder = Path(output)
-        movies = _find_movies(sources, folder)
+        movies = _find_movies(sources, folder, settings)
         many = len(movies) > 1
     _check_folder(folder, many)
     if many:
-        return _measure_cohort(movies, folder, settings, progress)
-    planes = next(iter(movies.values()))()
+        return _measure_cohort(movies, folder, progress)
+    planes, settings = next(iter(movies.values()))()
     one = measure_embryo(planes.name, planes, folder, settings, load_segmenter(settings.model), progress)
     return Measured(folder, one.tables.frames, one.tables.embryos, folder / records.REPORT, one.notes)
 
@@ -103,11 +103,17 @@ def _earlier_run(folder: Path) -> Record | None:
     return Record(settings=Settings(pixel_size=size[2] if size else None))
 
 
-def _images_of_results(folder: Path) -> Planes:
-    return open_masks(folder).images()
+def _reopened(folder: Path, given: Settings) -> tuple[Planes, Settings]:
+    """Each embryo keeps its own settings, but for those that are given now."""
+    planes, earlier = open_masks(folder).images(), _earlier_run(folder)
+    return planes, given.over(earlier.settings) if earlier else given
 
 
-def _find_movies(sources: Sequence[str | Path], folder: Path) -> Movies:
+def _opened(source: Source, settings: Settings) -> tuple[Planes, Settings]:
+    return open_planes(source), settings
+
+
+def _find_movies(sources: Sequence[str | Path], folder: Path, settings: Settings) -> Movies:
     movies: Movies = {}
     seen, taken = set(), {name.casefold() for name in (*records.OUTPUTS, records.RECORD)}
     for source in sources:
@@ -121,7 +127,7 @@ def _find_movies(sources: Sequence[str | Path], folder: Path) -> Movies:
             tries = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 2)))
             unique = next(text for text in tries if text.casefold() not in taken)
             taken.add(unique.casefold())
-            movies[unique] = partial(open_planes, each)
+            movies[unique] = partial(_opened, each, settings)
     if not movies:
         raise MorulaError(f"There is no movie in {', '.join(map(str, sources))}. Give a folder of frames, or a file.")
     return movies
@@ -139,21 +145,22 @@ def _check_folder(folder: Path, many: bool) -> None:
         raise MorulaError(f"{folder} already has {taken[0]}, which Morula would overwrite. Choose another folder.")
 
 
-def _measure_cohort(movies: Movies, folder: Path, settings: Settings, progress: Progress) -> Measured:
-    segment, done, failed = load_segmenter(settings.model), dict[str, Embryo](), dict[str, str]()
+def _measure_cohort(movies: Movies, folder: Path, progress: Progress) -> Measured:
+    segmenter, done, failed = cache(load_segmenter), dict[str, Embryo](), dict[str, str]()
     with locked(folder, folder / LOCK):
         remove_outputs(folder)
-        write_record(folder, Record(settings=settings, embryos=list(movies)))
+        write_record(folder, Record(embryos=list(movies)))
         for name in counted(movies, "Measuring embryos", progress):
             try:
                 _check_folder(folder / name, many=False)
-                done[name] = measure_embryo(name, movies[name](), folder / name, settings, segment, silent)
+                planes, settings = movies[name]()
+                done[name] = measure_embryo(name, planes, folder / name, settings, segmenter(settings.model), silent)
             except MorulaError as error:
                 failed[name] = str(error)
         if not done:
             raise MorulaError(f"None of the {len(movies)} embryos could be measured. {next(iter(failed.values()))}")
         tables = summarise({name: one.tables.frames.drop(columns="embryo") for name, one in done.items()})
         write_tables(folder, tables)
-        write_page(folder / records.REPORT, cohort_page(folder.resolve().name, tables, settings, failed))
+        write_page(folder / records.REPORT, cohort_page(folder.resolve().name, tables, failed))
     notes = [f"{name}: {note}" for name, one in done.items() for note in one.notes]
     return Measured(folder, tables.frames, tables.embryos, folder / records.REPORT, notes, failed)

@@ -83,7 +83,7 @@ def embryo_page(tables: Tables, film: Film, pixel_um: float, settings: Settings,
     )
 
 
-def cohort_page(title: str, tables: Tables, settings: Settings, failed: Mapping[str, str]) -> Page:
+def cohort_page(title: str, tables: Tables, failed: Mapping[str, str]) -> Page:
     """The paper's Table 3, and a row for each embryo."""
     cohort = pd.DataFrame(
         {
@@ -112,14 +112,15 @@ def cohort_page(title: str, tables: Tables, settings: Settings, failed: Mapping[
     )
     faults = [Check(name, "look", f"Not measured: {message}") for name, message in failed.items()]
     pages = {f"{name}/{records.REPORT}": "shows its outlines and curves." for name in tables.embryos["embryo"]}
-    each = Table("Each embryo", "Their own reports are linked at the foot of this page.", embryos)
+    origin = "Times count from insemination where --start was given, else from the first frame."
+    each = Table("Each embryo", f"{origin} Each embryo's own report is linked at the foot of this page.", embryos)
     return Page(
         title,
         RESEARCH_ONLY,
         [
             Section("Left out", [faults] if faults else []),
             Section("Cohort", [Table("Morphokinetic parameters", caption, cohort)]),
-            Section("Embryos", [each, *_origin(tables.frames, settings)]),
+            Section("Embryos", [each]),
         ],
         {"embryos": str(len(embryos)), "frames measured": f"{tables.embryos['frames_measured'].sum():,}"},
         pages | FILES,

@@ -66,8 +66,10 @@ def measure_frame(mask: Mask, image: NDArray[Any], pixel_um: float) -> dict[str,
         "cm_i_mean": greys.mean(),
         "cm_i_std": greys.std(),
     }
-    if (closed := classes.is_zona(crossed).any(axis=1)).any():
-        row["pvs_mean_um"] = _length(crossed == classes.SPACE)[closed].mean() * pixel_um
+    # Up to the zona, whether or not a person has painted the space.
+    if (closed := (zona := classes.is_zona(crossed)).any(axis=1)).any():
+        widths = zona.argmax(axis=1) * RAY_STEP_PX - _length(classes.is_cytoplasm(crossed))
+        row["pvs_mean_um"] = widths[closed].clip(0).mean() * pixel_um
     return row | _zona(mask, image, pixel_um) | _pronuclei(mask, centre, pixel_um)
 
 

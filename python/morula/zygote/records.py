@@ -34,7 +34,7 @@ class Record(BaseModel):
     """Of one embryo, or of a cohort with a folder for each of its `embryos`."""
 
     package_version: str = __version__
-    settings: Settings
+    settings: Settings = Settings()
     embryos: list[Annotated[str, Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")]] = []
     pixel_um: float | None = None
     flags: dict[int, str] | None = None
