@@ -21,7 +21,7 @@ BOX_SCALE = 4
 
 
 def worm_crops(folder: Path, name: str, every: int, seed: int) -> tuple[int, int, int]:
-    """Simulate, crop and label every n-th timeline of an annotation file. Gives the eggs, those found, and false ones."""
+    """Simulate, crop and label every n-th timeline of an annotation file. Counts all, found and false eggs."""
     rows = list(read_annotations(REAL_DATA / "nematode" / f"{name}_annotations.csv").intervals.values())[::every]
     rows = [rows[at] for at in np.random.default_rng(seed).permutation(len(rows))]
     groups, fields = [rows[at : at + EGGS_IN_A_FIELD] for at in range(0, len(rows), EGGS_IN_A_FIELD)], {}

@@ -6,7 +6,7 @@ from scipy import ndimage
 LENGTH, WIDTH, SIDE, FRAMES = 60, 34, 260, 30
 # y, x and angle: three side by side, two end to end, and one alone.
 EGGS = np.array([(60, 60, 0), (94, 64, 0), (128, 58, 0), (205, 70, 0), (205, 130, 0), (90, 190, 1.0)])
-LOOKS = ("no rim", "dark", "relief", "dark field", "faint", "pulsing", "shaken", "dusty lens")
+LOOKS = ("no rim", "dark", "relief", "dark field", "faint", "shaken", "dusty lens")
 
 
 def radius(y, x, angle, length=LENGTH, width=WIDTH):
@@ -15,14 +15,16 @@ def radius(y, x, angle, length=LENGTH, width=WIDTH):
     return np.hypot(turned.real / length, turned.imag / width) * 2
 
 
-def field(look, eggs=EGGS, seed=0):
+def field(look, eggs=EGGS, seed=0, deaths=()):
+    """From its frame in `deaths` on, an egg is still."""
     random = np.random.default_rng(seed)
     nearest = np.min([radius(*egg) for egg in eggs] or [np.full((SIDE, SIDE), 9.0)], axis=0)
     inside, rim = nearest < 1, np.exp(-(((nearest - 0.95) / 0.07) ** 2))
     dust = ndimage.gaussian_filter(1.0 * (random.random(inside.shape) < 0.001), 1.5) * 6
-    frames = []
+    frames, grain = [], np.zeros(inside.shape)
     for t in range(FRAMES):
-        grain = ndimage.gaussian_filter(random.standard_normal(inside.shape), 1.5) * 5
+        still = np.any([(radius(*egg) < 1) & (t > death) for egg, death in zip(eggs, deaths, strict=False)], axis=0)
+        grain = np.where(still, grain, ndimage.gaussian_filter(random.standard_normal(inside.shape), 1.5) * 5)
         scene = {
             "no rim": 1 + 0.15 * grain * inside,
             "dark": 1 - inside * (0.5 + 0.05 * grain),

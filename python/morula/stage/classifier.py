@@ -28,6 +28,8 @@ class Card(BaseModel):
     """What `model.json` says about a stage classifier."""
 
     stages: Stages
+    named: Stages | None = None
+    """All that the user named, of which the labels may have shown only some."""
     input_px: int = Field(ge=INPUT_PX[0], le=INPUT_PX[1])
     chances: list[list[float]]
     """Of going from the row's stage to the column's in one frame."""

@@ -11,7 +11,7 @@ from morula.stage.classifier import Classifier
 from morula.stage.decoding import Labels
 from morula.stage.folder import RECORD, write_record, writing
 from morula.stage.labelled import Labelled, Paths, find_labelled, paths
-from morula.stage.layout import REPORT, Embryo, stages_of
+from morula.stage.layout import REPORT, Embryo
 from morula.stage.scoring import METHODS, Scores
 from morula.stage.stages import Stages
 from morula.tables import write_table
@@ -48,8 +48,7 @@ def evaluate(
     from morula.stage.report.evaluation import write_evaluation
 
     classifier, folder = Classifier(Path(model)), Path(output)
-    known, named = classifier.card.stages, stages_of(paths(crops)[0])
-    stages = named if set(known.names) <= set(named.names) else known
+    stages = classifier.card.named or classifier.card.stages
     labelled, notes = find_labelled(paths(crops), paths(annotations), stages)
     if not (unseen := [each for each in labelled if str(each.embryo) not in classifier.card.learnt_from]):
         raise MorulaError(f"{model} learnt from all of these embryos, so a score would flatter it. Label some others.")

@@ -10,15 +10,20 @@ from morula.errors import MorulaError
 from morula.stage.cells import text_of
 from morula.tables import read_table
 
-WELL = re.compile(r"(?:(?<![A-Za-z0-9])|(?<=[Ww]ell))([A-P])[-_ ]?(0?[1-9]|1[0-9]|2[0-4])(?![A-Za-z0-9])")
+WELLS = (
+    re.compile(r"well[-_ ]?([a-p])[-_ ]?(0?[1-9]|1[0-9]|2[0-4])(?![a-z0-9])", re.IGNORECASE),
+    re.compile(r"^([A-P])[-_ ]?(0?[1-9]|1[0-9]|2[0-4])(?:[\W_]+[0-9]+)*$"),
+    re.compile(r"(?<![A-Za-z0-9])([A-P])(0[1-9]|1[0-9]|2[0-4])(?![A-Za-z0-9])"),
+)
+"""Among other words a well needs two digits: N2 and L4 are more likely a worm's strain and age."""
 KEYS = ("dataset_id", "fov_id", "position")
 """The columns that pick fields. A table with none of the last two picks them by `well`."""
 
 
 def well_in(*names: str) -> str:
     """The first that the names hold, as `B03`; empty if there is none."""
-    found = next(filter(None, map(WELL.search, names)), None)
-    return f"{found[1]}{int(found[2]):02d}" if found else ""
+    found = next(filter(None, (form.search(name) for name in names for form in WELLS)), None)
+    return f"{found[1].upper()}{int(found[2]):02d}" if found else ""
 
 
 @dataclass(frozen=True)

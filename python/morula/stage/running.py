@@ -110,12 +110,15 @@ def run(
 
 
 def _cropped(folder: Path) -> dict[layout.Embryo, Path] | None:
-    """None unless it holds cropped embryos, and no movies of whole fields beside them."""
+    """None unless it is a folder of cropped embryos. Earlier outputs inside a folder of movies do not make it one."""
+    movies = {}
     with suppress(MorulaError):
-        movies = layout.find_movies(folder)
-        if (folder / RECORD).exists() or not any(folder.glob(f"*/{RECORD}")):
-            return movies
-    return {} if (folder / RECORD).exists() and fields_in(folder) else None
+        movies = {
+            embryo: path
+            for embryo, path in layout.find_movies(folder).items()
+            if folder.resolve() in path.parents[:3] or not field_of(path)
+        }
+    return movies if movies or fields_in(folder) else None
 
 
 def _classify(

@@ -54,7 +54,7 @@ def find_objects(survey: Survey, length_px: float, width_px: float) -> list[Foun
     changing = np.log(change) > max(threshold_otsu(np.log(change)), np.log(CHANGING))
     fine = survey.start - ndimage.gaussian_filter(survey.start, DETAIL_WIDTHS * width)
     slope = max(float(np.percentile(np.hypot(*np.gradient(fine)), QUIET_PERCENTILE)), LEAST_NOISE)
-    outlines, taken = _outlines(fine, slope, change, changing, length, width)
+    outlines, taken = _outlines(fine, slope, change, changing, _above_noise(survey.early_change, length), length, width)
     found = [
         Found(
             outline,
@@ -72,19 +72,25 @@ def find_objects(survey: Survey, length_px: float, width_px: float) -> list[Foun
 
 
 def _outlines(
-    start: Picture, slope: float, change: Picture, changing: NDArray[np.bool_], length: float, width: float
+    start: Picture,
+    slope: float,
+    change: Picture,
+    changing: NDArray[np.bool_],
+    early: Picture,
+    length: float,
+    width: float,
 ) -> tuple[list[Ellipse], NDArray[np.int64]]:
     """Those of embryos, and a picture of their numbers from 1. The picture's edges count first, then the change's."""
     taken, outlines = np.zeros(change.shape, int), list[Ellipse]()
     near_change = ndimage.uniform_filter(change, max(1, round(width / 2))) > CHANGING
-    relative = change / ndimage.maximum_filter(change, max(1, round(width)))
+    relative = early / ndimage.maximum_filter(early, max(1, round(width)))
     searches = (
         (
             edge_directions((start, EDGE_NOISES * slope), (np.log(change), CHANGE_SLOPE / width)),
             near_change,
             CLEAR_OUTLINE,
         ),
-        (edge_directions((relative, RELATIVE_SLOPE / width)), changing, np.inf),
+        (edge_directions((relative, RELATIVE_SLOPE / width)), changing & (early > CHANGING), np.inf),
     )
     for edges, where, clear in searches:
         for score, outline in best_ellipses(edges, where & (taken == 0), length, width):

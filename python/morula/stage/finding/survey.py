@@ -40,6 +40,8 @@ class Survey:
     """The median picture at the start, in logarithms: an edge is then as steep in a shadow as in full light."""
     change: Picture
     """The standard deviation over time, blurred."""
+    early_change: Picture
+    """The same, of the start alone."""
 
 
 def survey(frames: Iterable[NDArray[Any]], count: int, width_px: float) -> Survey:
@@ -69,7 +71,8 @@ def survey(frames: Iterable[NDArray[Any]], count: int, width_px: float) -> Surve
     changes = [[_deviation(np.array([view[t] for t in period]), width) for view in views] for period in periods]
     start = np.median(early, axis=0)
     start = np.log(start - min(start.min(), 0) + DARK_SHARE * np.abs(start).max() + 1e-12)
-    return Survey(binning, drift * binning, first, start, np.min(changes, axis=1).max(axis=0))
+    early_change, whole_change = np.min(changes, axis=1)
+    return Survey(binning, drift * binning, first, start, np.maximum(early_change, whole_change), early_change)
 
 
 def _deviation(frames: Picture, width: float) -> Picture:

@@ -134,6 +134,7 @@ def _card(learnt: list[Labelled], named: Stages, input_px: int, notes: list[str]
     sizes = Counter(field and field.embryo_size_um for field in (field_of(Path(e.planes.source.path)) for e in learnt))
     return Card(
         stages=stages,
+        named=named,
         input_px=input_px,
         chances=transition_chances((each.labels(stages) for each in learnt), stages).tolist(),
         embryo_size_um=sizes.most_common(1)[0][0],
@@ -151,7 +152,7 @@ def _examples(learnt: list[Labelled], card: Card, seed: int, file: IO[Any], prog
             if label != UNLABELLED:
                 file.write(features.clip(-1e3, 1e3).astype(np.float16).tobytes())
         labels.append(own[own != UNLABELLED])
-        weights.append(frame_weights(own)[own != UNLABELLED])
+        weights.append(frame_weights(labels[-1]))
     file.flush()
     stored = np.memmap(file, np.float16, "r").reshape(-1, 2, card.input_px, card.input_px)
     return Examples(stored, np.concatenate(labels), np.concatenate(weights), seed)

@@ -7,19 +7,16 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
-from scipy.ndimage import maximum_filter1d
 
 from morula.stage.decoding import Labels
 from morula.stage.features import network_input
 from morula.stage.timeline import UNLABELLED
 
 BATCH = 32
-NEAR_FRAMES, NEAR_WEIGHT = 4, 3.0
-"""Frames this near a change of stage are drawn this many times as often: they decide when it is found."""
 ZOOM, SHIFT = (0.8, 1.2), 0.06
 """The shift is a share of the side."""
-CONTRAST, MOTION, OFFSET = 1.4, 1.25, 0.3
-"""The largest factors on both features and on the deviation alone, and the largest change of the background."""
+CONTRAST, MOTION, OFFSET = 1.7, 1.4, 0.5
+"""The largest factors on both features and on the deviation alone, and the largest change and slope of the light."""
 
 
 def held_out(labelled: Sequence[Labels], share: float, seed: int) -> set[int]:
@@ -40,10 +37,7 @@ def held_out(labelled: Sequence[Labels], share: float, seed: int) -> set[int]:
 
 def frame_weights(labels: Labels) -> NDArray[np.float64]:
     """How much each of one embryo's frames is worth. Those of a long stage are much alike, so each counts less."""
-    changes = np.diff(labels, prepend=labels[0]) != 0
-    changes &= (labels != UNLABELLED) & (np.roll(labels, 1) != UNLABELLED)
-    weights = np.where(maximum_filter1d(changes, 2 * NEAR_FRAMES, origin=-1), NEAR_WEIGHT, 1.0)
-    return np.asarray(weights / np.sqrt(np.bincount(labels + 1)[labels + 1]) * (labels != UNLABELLED))
+    return np.asarray(1 / np.sqrt(np.bincount(labels)[labels]))
 
 
 @dataclass(frozen=True)
@@ -77,4 +71,6 @@ def _varied(features: NDArray[np.float32], random: np.random.Generator) -> NDArr
         for each in features
     )
     contrast, motion = CONTRAST ** random.uniform(-1, 1), MOTION ** random.uniform(-1, 1)
-    return np.stack([contrast * mean + random.uniform(-OFFSET, OFFSET), contrast * motion * deviation])
+    level, down, across = random.uniform(-OFFSET, OFFSET, 3).tolist()
+    ramp = np.linspace(-1, 1, size, dtype=np.float32)
+    return np.stack([contrast * mean + level + down * ramp[:, None] + across * ramp, contrast * motion * deviation])

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from morula.simulate.worms import WormField
+from morula.stage.finding.cutting import Cutter
+from morula.stage.finding.ellipses import Ellipse
+from morula.stage.finding.objects import find_objects
+from morula.stage.finding.survey import survey
+from tests.stage.fields import EGGS, LENGTH, LOOKS, WIDTH, field, radius
+
+
+def objects(movie, length=LENGTH, width=WIDTH):
+    return find_objects(survey(movie, len(movie), width), length, width)
+
+
+def matches(found, centres):
+    """For each true centre, how many embryos were found there; and how many in all."""
+    kept = np.array([(each.outline.y, each.outline.x) for each in found if not each.rejected]).reshape(-1, 2)
+    return [int((np.hypot(*(kept - centre[:2]).T) < 9).sum()) for centre in centres], len(kept)
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_touching_eggs_are_parted_under_any_optics(look):
+    assert matches(objects(field(look)), EGGS) == ([1] * 6, 6)
+
+
+def test_an_egg_with_no_texture_is_found_by_its_brightness():
+    assert matches(objects(field("pulsing", EGGS[3:])), EGGS[3:]) == ([1] * 3, 3)
+
+
+@pytest.mark.parametrize("factor", [0.75, 1.3])
+def test_the_size_may_be_rough(factor):
+    found = objects(field("plain"), LENGTH * factor, WIDTH * factor)
+    assert matches(found, EGGS) == ([1] * 6, 6)
+    assert [each.touching for each in found[:6]] == [True, False, True, True, True, True]
+    assert found[0].outline.length == pytest.approx(LENGTH, rel=0.12)
+
+
+def test_early_hatching_death_larvae_and_drift_lose_no_egg():
+    timelines = [["fold"] * 8 + ["hatch"] * 32] * 2 + [["death"] * 40, ["unfertilized"] * 40, ["bean"] * 40]
+    simulated = WormField(timelines, 40, seed=5, pixel_um=1, touching=0.8, drift_um=20)
+    assert matches(objects(np.array(list(simulated)), 65, 32.5), simulated.centres) == ([1] * 5, 5)
+
+
+def test_other_things_are_rejected_with_a_reason():
+    movie = field("plain", np.array([(60, 60, 0), (130, 12, 0)])).astype(float)
+    movie[:, radius(190, 180, 0) < 1] *= 0.5
+    movie[:, radius(60, 190, 0, 12, 12) < 1] *= 0.5
+    assert [each.rejected for each in objects(movie)] == ["", "too small", "cut by the edge", "does not change"]
+
+
+@pytest.mark.parametrize("movie", [np.zeros((6, 90, 90)), np.full((6, 90, 90), np.nan), field("dusty lens", [])])
+def test_an_empty_field_has_no_embryo(movie):
+    assert all(each.rejected for each in objects(movie))
+
+
+def test_the_square_follows_an_egg_that_slides():
+    cutter = Cutter(Ellipse(100, 100, LENGTH, WIDTH, 0), LENGTH)
+    for t in range(20):
+        square = cutter.cut(field_with_egg_at(100 + t), np.zeros(2))
+    assert ndimage.center_of_mass(square < 0.8) == pytest.approx(((cutter.side - 1) / 2,) * 2, abs=5)
+
+
+def field_with_egg_at(y):
+    return 1 - 0.4 * (radius(y, 100, 0) < 1)

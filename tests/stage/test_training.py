@@ -1,0 +1,77 @@
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.lib.stride_tricks import sliding_window_view
+
+import morula.stage
+from morula.errors import MorulaError
+from morula.networks.from_keras import layers_of
+from morula.networks.runtime import compile_batches
+from morula.stage.training.published import published_file, read_tensors
+from tests.stage.toys import KERAS_WARNINGS
+
+pytestmark = pytest.mark.filterwarnings(KERAS_WARNINGS)
+
+
+def reference_features(picture, tensors):
+    """PyTorch's ResNet-18, from its definition, in double precision. Channels are first."""
+
+    def windows(value, size, stride, fill):
+        padded = np.pad(value, ((0, 0), (size // 2,) * 2, (size // 2,) * 2), constant_values=fill)
+        return sliding_window_view(padded, (size, size), axis=(1, 2))[:, ::stride, ::stride]
+
+    def convolved(value, name, norm, stride):
+        kernel = tensors[f"{name}.weight"]
+        sums = np.tensordot(kernel, windows(value, kernel.shape[-1], stride, 0), ((1, 2, 3), (0, 3, 4)))
+        gain, bias, mean, variance = (
+            tensors[f"{norm}.{part}"][:, None, None] for part in ("weight", "bias", "running_mean", "running_var")
+        )
+        return (sums - mean) / np.sqrt(variance + 1e-5) * gain + bias
+
+    value = windows(convolved(picture.astype(float), "conv1", "bn1", 2).clip(0), 3, 2, -np.inf).max(axis=(3, 4))
+    for block in (f"layer{level}.{number}" for level in (1, 2, 3, 4) for number in (0, 1)):
+        shrinks = f"{block}.downsample.0.weight" in tensors
+        branch = convolved(value, f"{block}.conv1", f"{block}.bn1", 1 + shrinks).clip(0)
+        shortcut = convolved(value, f"{block}.downsample.0", f"{block}.downsample.1", 2) if shrinks else value
+        value = (convolved(branch, f"{block}.conv2", f"{block}.bn2", 1) + shortcut).clip(0)
+    return value.mean(axis=(1, 2))
+
+
+def test_features_equal_those_of_the_published_weights():
+    from morula.stage.training.resnet import resnet18, set_published
+
+    tensors, features = read_tensors(published_file()), np.random.default_rng(0).normal(size=(1, 2, 96, 96))
+    set_published(model := resnet18(96, 2, None), tensors)
+    expected = reference_features(features[0, [0, 0, 1]], tensors)
+    assert expected.max() > 0.5
+    assert np.allclose(model(np.moveaxis(features, 1, -1))[0], expected, atol=1e-4)
+    network = compile_batches(layers_of(model), exact=True)
+    assert np.allclose(network(features.astype(np.float32)).ravel(), expected, atol=1e-4)
+
+
+def test_training_on_the_authors_layout_with_their_files(authors, trained, tmp_path):
+    notes = " ".join(trained.notes)
+    assert trained.learnt_from == 7 and "117 of 124 embryos have no movie" in notes and "reversed" in notes
+    evaluation = morula.stage.evaluate(authors, tmp_path, model=trained.folder, annotations=authors / "test.csv")
+    scores = pd.read_csv(tmp_path / "scores.csv").set_index("method")
+    assert scores.loc["viterbi", "accuracy"] > 0.9 and scores.loc["viterbi", "embryos"] == 2
+    confusion = pd.read_csv(tmp_path / "figures" / "confusion.csv")
+    assert confusion["frames"].sum() == 3 * scores.loc["viterbi", "frames"] and evaluation.report.exists()
+
+
+def test_a_model_is_neither_overwritten_nor_scored_on_what_it_learnt(authors, trained, tmp_path):
+    options = {"annotations": authors / "training.csv", "input_size": 64}
+    assert morula.stage.train(authors, trained.folder, steps=50, **options).learnt_from == 7
+    with pytest.raises(MorulaError, match="another model"):
+        morula.stage.train(authors, trained.folder, steps=51, **options)
+    with pytest.raises(MorulaError, match="flatter"):
+        morula.stage.evaluate(authors, tmp_path, model=trained.folder, annotations=authors / "training.csv")
+
+
+def test_wrong_starting_weights_are_refused(authors, tmp_path):
+    options = {"annotations": authors / "test.csv", "start_from": tmp_path}
+    with pytest.raises(MorulaError, match="neither"):
+        morula.stage.train(authors, tmp_path / "model", **options)
+    (tmp_path / "model.safetensors").write_text("a page about an error")
+    with pytest.raises(MorulaError, match="damaged"):
+        morula.stage.train(authors, tmp_path / "model", **options)
