@@ -75,3 +75,9 @@ def test_stages_are_labelled_by_keys_and_a_faulty_row_is_named_and_kept(start_im
     window.key("ctrl+z", "Undid")
     window.key("ctrl+z", "Embryo 1 of 3")
     assert read_annotations(path).intervals[EMBRYOS[0]][-1] == ("death", 12, 29)
+
+
+def test_imagej_opens_a_mask_as_a_plain_file(headless, tmp_path):
+    compute(write_frames(tmp_path / "frames"), tmp_path / "out")
+    macro = 'setBatchMode(true); open(getArgument()); return "" + getPixel(40, 30) + getPixel(40, 8) + bitDepth();'
+    assert headless.run(macro, open_masks(tmp_path / "out").path(2)) == "318"

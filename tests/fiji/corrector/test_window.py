@@ -1,10 +1,13 @@
 """The real plugin in a real ImageJ, worked with clicks and keys."""
 
+import re
+import shutil
+
 import numpy as np
 import tifffile
 
 import morula
-from tests.correct.flawed import EXTRA_LABEL, iou
+from tests.correct.flawed import EXTRA_LABEL, iou, make_results
 from tests.fiji.corrector.window import TITLE, Window
 from tests.fiji.desktop import is_running, wait_for
 
@@ -125,3 +128,23 @@ def test_looking_drawing_rois_and_a_python_that_dies_in_an_edit(flawed, start_im
     imagej.answer("Morula", "Reopen")
     Window(imagej).until("6 edits saved")
     assert not [line for line in imagej.output if "Exception" in line or "Traceback" in line]
+
+
+def test_a_damaged_frame_gives_a_dialog_and_the_others_stay_usable(flawed, start_imagej, tmp_path):
+    manifest = morula.open_results(flawed.results).manifest
+    images = shutil.copytree(manifest.movie.path, tmp_path / "own images")
+    make_results(images, manifest.labels.path, folder := tmp_path / "own results")
+    (_, first), (_, second), (third, _), *_ = morula.open_movie(images).frames.items()
+    second.path.write_bytes(b"II*")
+    window = Window(imagej := start_imagej(), folder)
+    imagej.xdotool("key", "Right")
+    assert re.search(f"cannot be shown.*{second.path.name}", " ".join(imagej.text("Morula").split()))
+    imagej.answer("Morula", "OK")
+    window.focus()
+    imagej.xdotool("key", "Right")
+    assert window.position[0] == third
+
+    imagej.run("close();")
+    first.path.write_bytes(b"II*")
+    imagej.run('run("Correct...", "results=[" + getArgument() + "]");', folder)
+    assert re.search(f"Only the labels.*{first.path.name}", " ".join(imagej.text("Morula").split()))

@@ -10,6 +10,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import morula.Errors;
 import morula.MorulaException;
 import morula.python.Message;
 import morula.python.Python;
@@ -81,6 +82,9 @@ public final class Corrector implements PlugIn {
             Children children = new Children(() -> open(request, writer, reader), editor, pictures);
             EventQueue.invokeAndWait(() -> new Workbench(children, frames, state));
             opened = true;
+            if (state.has("notice")) {
+                new Thread(() -> Errors.show(state.text("notice"))).start();
+            }
         } catch (InterruptedException | InvocationTargetException error) {
             throw new IllegalStateException(error);
         } finally {

@@ -77,8 +77,8 @@ final class Picture {
 
     /** Draws each outline just inside its nucleus, so that neighbours both show. What is not a cell is dashed. */
     void drawOutlines(Graphics2D g, AffineTransform place, Legend legend, int selected, int second, boolean main) {
-        int thin = main && legend.isNumbered() ? 2 : 1;
-        int bold = thin + (legend.isNumbered() ? 2 : 1);
+        int thin = main ? 2 : 1;
+        int bold = thin + (legend.isNumbered() ? 2 : 0);
         Map<Integer, Rectangle> extents = new HashMap<>();
         int[] xs = edges(box.x, box.width, place.getScaleX(), place.getTranslateX());
         int[] ys = edges(box.y, box.height, place.getScaleY(), place.getTranslateY());
@@ -115,7 +115,7 @@ final class Picture {
         return Arrays.stream(labels).anyMatch(each -> each == label);
     }
 
-    /** Between two classes only the later one draws, as two thin lines would blend into the colour of a third. */
+    /** Between two classes only the later one draws, as two lines would blend into the colour of a third. */
     private void drawRun(Graphics2D g, int[] xs, int[] ys, int start, int end, int y, int weight, Legend legend) {
         int label = label(start, y);
         boolean dashed = legend.isDashed(t, label);

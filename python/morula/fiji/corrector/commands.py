@@ -60,8 +60,3 @@ COMMANDS = {
 }
 TOOLS = ("brush", "eraser", "outline")
 """These stay in hand until another command is given."""
-
-
-def count(number: int, noun: str) -> str:
-    """A number and its noun, for the banner."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"

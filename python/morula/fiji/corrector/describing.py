@@ -7,9 +7,10 @@ import pandas as pd
 
 from morula.correct.following import nucleus_at, row_of, sister, spot_of
 from morula.correct.spot import Spot
-from morula.fiji.corrector.commands import TOOLS, count
+from morula.fiji.corrector.commands import TOOLS
 from morula.fiji.corrector.lineages import LineageControls
 from morula.lineage import NO_PARENT, POSITION, Lineage, Status
+from morula.words import count
 
 SIDE_VIEW_RADII = 3.2
 """From the middle of a side view to its edge, in radii of the frame's typical nucleus."""

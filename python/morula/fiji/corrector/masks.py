@@ -9,11 +9,12 @@ from morula.correct.masks import correcting_masks
 from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.fiji.child import serve
-from morula.fiji.corrector.commands import COMMANDS, Command, count
+from morula.fiji.corrector.commands import COMMANDS, Command
 from morula.fiji.corrector.planes import CHOOSE, Fields, PlaneService, colour, listed
 from morula.images import Planes
 from morula.progress import Progress
 from morula.results.masks import masks_folder
+from morula.words import count
 
 KEPT_PLANES = 8
 CHECKED_COLOUR = 0x7CE06A

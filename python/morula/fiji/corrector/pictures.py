@@ -51,10 +51,9 @@ class Pictures:
         self.shape, self.frames = manifest.shape, manifest.frames
         self.recent = RecentFrames(results.labels, results.reachable_images(), KEPT_FRAMES)
         self.dtype: np.dtype[Any] = np.dtype("<u2")
-        for frame in self.recent.images.values():
-            with suppress(MorulaError), frame.open() as volume:  # A damaged one is reported if the user goes there.
+        for frame in list(self.recent.images.values())[:1]:
+            with frame.open() as volume:
                 self.dtype = self.dtype if np.can_cast(volume.dtype, np.uint16) else np.dtype("<f4")
-                break
         fields = {"name": results.path.resolve().name, "frames": self.frames, "shape": self.shape}
         return Message(
             fields | {"voxel_size": voxel_size, "interval": manifest.interval_min, "bits": 8 * self.dtype.itemsize}

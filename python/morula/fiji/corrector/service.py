@@ -71,17 +71,18 @@ class Service:
         self.controls = LineageControls(session, lambda: self._progress(LABELS_CHANGED, 0, 1))
         self._tree = Tree(session.frames)
         threading.Timer(WARM_UP_SECONDS, _warm_up).start()
+        notice = None
         if session.results.manifest.movie and not session.recent.images:
-            self._warning = (
-                f"The movie is out of reach, so only the labels are shown: {session.results.manifest.movie.path}"
-            )
-        elif session.results.notes:
-            self._warning = " ".join(session.results.notes)
+            try:
+                session.results.movie()
+            except MorulaError as error:
+                notice = f"Only the labels can be shown. {error}"
+        self._warning = notice or " ".join(session.results.notes)
         cells = session.lineage.nuclei["t"][session.lineage.is_cell]
         view = embryo_view(self.controls, int(cells.iloc[0]) if len(cells) else session.frames[0])
         self._save_later()
         gc.freeze()  # Or each full collection walks the libraries' objects, in the middle of an edit.
-        return {"commands": [asdict(command) for command in self.controls.commands], "embryo": view}
+        return {"commands": [asdict(command) for command in self.controls.commands], "embryo": view, "notice": notice}
 
     def _act(self, action: str, fields: dict[str, Any]) -> None:
         """Call the controls' method of that name."""

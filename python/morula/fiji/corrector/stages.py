@@ -11,13 +11,14 @@ from morula.correct.shapes import Voxels
 from morula.correct.stages import labelling
 from morula.errors import MorulaError
 from morula.fiji.child import serve
-from morula.fiji.corrector.commands import COMMANDS, Command, count
+from morula.fiji.corrector.commands import COMMANDS, Command
 from morula.fiji.corrector.planes import Fields, PlaneService, colour, listed
 from morula.images import Planes, open_planes
 from morula.progress import Progress, counted
 from morula.stage.annotations import read_annotations
 from morula.stage.layout import PREDICTED, Embryo
 from morula.stage.timeline import UNLABELLED, frame_labels
+from morula.words import count
 
 KEYS, EMBRYOS = "Key frames", "Embryos"
 OTHERS = (
