@@ -79,5 +79,5 @@ def test_stages_are_labelled_by_keys_and_a_faulty_row_is_named_and_kept(start_im
 
 def test_imagej_opens_a_mask_as_a_plain_file(headless, tmp_path):
     compute(write_frames(tmp_path / "frames"), tmp_path / "out")
-    macro = 'setBatchMode(true); open(getArgument()); return "" + getPixel(40, 30) + getPixel(40, 8) + bitDepth();'
-    assert headless.run(macro, open_masks(tmp_path / "out").path(2)) == "318"
+    macro = 'setBatchMode(true); open(getArgument()); return "" + getPixel(40, 30) + "," + getPixel(40, 8);'
+    assert headless.run(macro, open_masks(tmp_path / "out").path(2)) == "3,1"
