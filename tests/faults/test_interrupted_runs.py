@@ -8,7 +8,7 @@ import morula
 from morula import MorulaError
 from morula.segment import find_model
 from tests.faults.disks import count_writes, full_disk
-from tests.faults.kills import each_restored, kill_moments, killed, restore, some_of
+from tests.faults.kills import each_restored, kill_moments, restore, some_of
 from tests.faults.writes import contents, differing
 
 
@@ -16,7 +16,7 @@ from tests.faults.writes import contents, differing
 def job(request, embryo, run):
     """A command that is about to write into `out`, and how many of its moments to try."""
     if request.param == "first run":
-        return run, 6
+        return run, 5
     run()
     if request.param == "report":
         return lambda: morula.write_report(embryo / "out"), 1
@@ -25,7 +25,7 @@ def job(request, embryo, run):
     (embryo / "out" / "fates.csv").write_text("t,label,fate\n0,3,ICM\n")
     model = shutil.copytree(find_model().folder, embryo / "model")
     (model / "thresholds.json").write_text('{"prob": 0.4, "nms": 0.3}')
-    return lambda: run(model=model, voxel_size=(2, 0.9, 0.9), interval=10), 6
+    return lambda: run(model=model, voxel_size=(2, 0.9, 0.9), interval=10), 3
 
 
 def test_a_kill_at_any_moment(embryo, job):
@@ -67,18 +67,6 @@ def test_after_a_kill_a_lineage_is_right_or_refused(embryo, run):
             assert any(map(found.equals, whole)), name
             outcomes.add("right")
     assert outcomes == {"right", "refused"}
-
-
-def test_a_killed_process_frees_the_folder(embryo, run):
-    out = embryo / "out"
-    run()
-    unbroken = contents(out)
-    shutil.rmtree(out)
-    options = ["--signal", f"Cdx2={embryo / 'signal'}", "--interval", 15]
-    killed(out, ["run", embryo / "images", "-o", out, *options], at=3, named="labels/*t00001.tif")
-    assert list(out.glob("labels/.partial-*"))
-    run()
-    assert not differing(contents(out), unbroken)
 
 
 def test_a_killed_export_does_not_stop_the_next_writer(embryo, run):

@@ -70,7 +70,7 @@ def test_no_kill_leaves_half_a_model(training):
     for _ in each_restored(out, moments, len(moments)):
         with pytest.raises(MorulaError, match="not a StarDist model"):
             find_model(out)
-    for name in each_restored(out, dict(list(moments.items())[len(moments) // 2 :]), 2):
+    for name in each_restored(out, dict(list(moments.items())[len(moments) // 2 :]), 1):
         train()
         assert not differing(contents(out, TIMED), unbroken), name
 

@@ -61,7 +61,7 @@ def _depths(points: Floats, spacing: float) -> Floats:
 
 def _below_taut_surface(points: Floats, corners: Floats, spacing: float) -> tuple[Floats, float]:
     """Depths below a surface that ignores crowded and sunken corners; and from 0 to 1, how closely the rest fit it."""
-    room = KDTree(points).query(corners, NEIGHBOURS + 1)[0][:, 1:].mean(axis=1)
+    room = np.mean(KDTree(points).query(corners, list(range(2, NEIGHBOURS + 2)))[0], axis=1)
     layer = corners[room >= np.quantile(room, CROWDED_SHARE)]
     for _ in range(FITS):
         if len(layer) < LEAST_TAUT_NUCLEI:

@@ -52,7 +52,7 @@ def place_fates(results: Results, frames: Collection[int]) -> None:
             centres = describe_nuclei(results.labels.read(t, uncorrected=not current), (1, 1, 1)).set_index("label")
             found.append(bare.loc[bare["t"] == t, ["label"]].join(centres[POSITION], "label")[POSITION].dropna())
     if found and len(places := pd.concat(found).set_axis(PLACE, axis="columns").round(1)):
-        write_table(path, table.assign(**places.combine_first(rows[PLACE]).to_dict("series")))  # type: ignore[arg-type]
+        write_table(path, table.assign(**places.combine_first(rows[PLACE]).to_dict("series")))
 
 
 def _read(path: Path) -> pd.DataFrame:
