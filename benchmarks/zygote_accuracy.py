@@ -56,17 +56,18 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
     segment, seeds = load_segmenter(), range(FIRST_SEED, FIRST_SEED + (3 if quick else 40))
 
     def outlined(image, model=segment):
-        return outline_frame(model(image, PIXEL_UM), PIXEL_UM)
+        return outline_frame(model(image, PIXEL_UM), PIXEL_UM, image)
 
     together, alone, whole = [], [], []
     for seed in seeds:
         movie = [frame for frame in simulate_movie(seed, 16) if frame.cells == 1]
         maps, truths = [segment(frame.image, PIXEL_UM) for frame in movie], [true_mask(frame) for frame in movie]
-        masks = list(outline_movie([sight(one, PIXEL_UM) for one in maps], maps[0].shape, PIXEL_UM))
+        sightings = [sight(one, PIXEL_UM, frame.image) for one, frame in zip(maps, movie, strict=True)]
+        masks = list(outline_movie(sightings, maps[0].shape, PIXEL_UM))
         for t in range(1, len(movie), 3):
             together.append(overlaps(masks[t], truths[t]))
             whole.append(overlaps(masks[t], np.where(truths[t] == classes.HIDDEN, classes.ZONA, truths[t])))
-            alone.append(overlaps(outline_frame(maps[t], PIXEL_UM), truths[t]))
+            alone.append(overlaps(outline_frame(maps[t], PIXEL_UM, movie[t].image), truths[t]))
     yield _row(f"simulated: {len(seeds)} movies", together)
     yield _row("simulated: the same, with zona under the rim", whole)
     yield _row("simulated: the same, each frame alone", alone)

@@ -72,14 +72,15 @@ class Canvas:
         rows, columns = (self._span(middle, reach) for middle in (ball.centre.imag, ball.centre.real))
         y, x = self.axis[rows, None] - ball.centre.imag, self.axis[columns] - ball.centre.real
         distance = np.sqrt(x * x + y * y) + 1e-4
-        depth = ball.radius - distance
+        depth = np.asarray(ball.radius - distance, np.float32)
         if ball.waves:
             heading = (x + 1j * y) * (1 / distance)
             swell = np.zeros_like(heading)
             for wave in reversed(ball.waves):
                 swell = (swell + wave) * heading
             depth += (swell * heading).real * np.minimum(distance * 1.5, ball.radius)
-        return Patch((rows, columns), ball.radius, depth, (x * self.light.real + y * self.light.imag) / distance)
+        facing = np.asarray((x * self.light.real + y * self.light.imag) / distance, np.float32)
+        return Patch((rows, columns), ball.radius, depth, facing)
 
     def depth_of(self, patches: list[Patch]) -> Field:
         """The depth inside the union of some bodies, over the whole frame."""

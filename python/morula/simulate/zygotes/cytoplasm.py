@@ -59,8 +59,10 @@ def _granular_part(canvas: Canvas, cell: Patch, ball: Ball, look: Chance) -> Fie
         return np.ones_like(cell.depth)
     halo = look.between(2, 12)
     core = canvas.patch(Ball(ball.centre + look.within(halo), ball.radius - halo), 3 * MARGIN_UM)
-    depth = canvas.depth_of([core])[cell.box] + look.between(0.5, 2) * canvas.texture(look, cell, 4)
-    part = step(depth / look.scale(1, 5))
+    depth = canvas.depth_of([core])[cell.box]
+    depth += look.between(0.5, 2) * canvas.texture(look, cell, 4)
+    depth /= look.scale(1, 5)
+    part = step(depth)
     canvas.shade[cell.box] += look.between(0, 1.0) * canvas.embossed(part) * cell.inside()
     return 1 - look.between(0.4, 0.9) * (1 - part)
 

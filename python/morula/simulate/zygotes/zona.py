@@ -52,7 +52,7 @@ def _fibres(canvas: Canvas, ball: Ball, outer: Patch, look: Chance) -> Field:
     along, across = (look.scale(0.05, 0.3), 1.8) if look.happens(0.65) else (1.0, look.scale(0.15, 0.6))
     around = ((np.arctan2(y, x) / (2 * np.pi) + 0.5) * along * (AROUND_STEPS - 1)).astype(np.intp)
     inwards = np.clip((outer.depth + 4) * across, 0, ACROSS_STEPS - 1).astype(np.intp)
-    return look.texture((ACROSS_STEPS, AROUND_STEPS), 1.2)[inwards, around]
+    return np.asarray(look.texture((ACROSS_STEPS, AROUND_STEPS), 1.2)[inwards, around])
 
 
 def draw_space(canvas: Canvas, embryo: Anatomy, inner: Patch, cells: Field, look: Chance) -> None:
@@ -62,6 +62,10 @@ def draw_space(canvas: Canvas, embryo: Anatomy, inner: Patch, cells: Field, look
         where = step(2 * (canvas.texture(look, inner, look.scale(3, 14)) + look.between(-0.8, 1)))
         crumbs = canvas.granules(look, inner, look.scale(0.7, 1.5), look.around(2.5)) - look.between(0, 0.6)
         canvas.shade[inner.box] += look.scale(0.05, 0.26) * crumbs * near * where * step(-cells[inner.box])
+    if look.happens(0.35):
+        mottle = canvas.granules(look, inner, look.scale(1.5, 3.5), look.around(5)) - look.between(0, 1)
+        where = step(canvas.texture(look, inner, 18) + 0.3) * inner.inside(1, 1) * step(-cells[inner.box])
+        canvas.shade[inner.box] += look.scale(0.04, 0.2) * mottle * where
     cell = embryo.cells[0]
     widest = (embryo.inner.centre - cell.centre) + look.within(3)
     heading = widest / abs(widest)

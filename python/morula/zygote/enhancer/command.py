@@ -65,7 +65,9 @@ def _teach(
     def batch(step: int) -> tuple[Any, ...]:
         generator = np.random.default_rng((seed, step))
         # Turned at random, or the judges would tell the kinds apart by the direction of the light.
-        tiles = ([np.rot90(tile, generator.integers(4)) for tile in generator.choice(kind, TILES)] for kind in kinds)
+        tiles = (
+            [np.rot90(tile, int(generator.integers(4))) for tile in generator.choice(kind, TILES)] for kind in kinds
+        )
         return tuple(np.array(kind, np.float32) for kind in tiles), np.zeros(TILES, np.float32)
 
     keras.utils.set_random_seed(seed)

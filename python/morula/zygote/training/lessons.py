@@ -64,7 +64,7 @@ def lesson_of(frame: Labelled, enhance: Enhance, generator: np.random.Generator)
     spans = corner[:, None] + np.arange(EMBRYO_FIELD_PIXELS)
 
     def square(values: Plane) -> Plane:
-        return values.take(spans[0], -2, mode="clip").take(spans[1], -1, mode="clip")
+        return np.asarray(values.take(spans[0], -2, mode="clip").take(spans[1], -1, mode="clip"))
 
     prepared = square(enhance(prepare(rescaled(frame.image, pixel_um))))
     return Lesson(prepared, {name: square(rescaled(depth, pixel_um)) for name, depth in depths.items()})

@@ -28,7 +28,7 @@ def score_frames(segment: Segmenter, frames: Sequence[Labelled]) -> pd.DataFrame
     """Each frame on its own, without help from its neighbours in time."""
     rows = []
     for one in frames:
-        found = outline_frame(segment(one.image, one.pixel_um), one.pixel_um)
+        found = outline_frame(segment(one.image, one.pixel_um), one.pixel_um, one.image)
         scores = {f"{name}_iou": value for name, value in overlaps(found, one.mask).items()}
         false = is_pronucleus(found).any() and not is_pronucleus(one.mask).any()
         rows.append({"embryo": one.embryo, "patient": one.patient, "t": one.t, **scores, "false_pronuclei": int(false)})

@@ -17,8 +17,8 @@ from morula.zygote.training.labelled import Labelled
 from morula.zygote.training.lessons import labelled_batches
 from morula.zygote.training.simulated import close_up_batches, frame_batches
 
-FRESH_RATE, TUNING_RATE = 0.004, 0.0008
-FRESH_STEPS = {CLOSE_UP: 10000, FRAME: 9000}
+FRESH_RATE, TUNING_RATE = 0.0015, 0.0003
+FRESH_STEPS = {CLOSE_UP: 9000, FRAME: 11000}
 TUNING_STEPS = 400
 BATCHES_AHEAD = 6
 SIMULATED_EVERY = 3
