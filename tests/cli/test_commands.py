@@ -53,9 +53,15 @@ def test_the_doctor_finds_no_fault():
     assert "Morula is ready" in done.stdout
 
 
-def test_help_imports_nothing_heavy():
-    code = "import sys, morula.cli; print(*{'numpy', 'pandas', 'pydantic'} & set(sys.modules))"
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+@pytest.mark.parametrize("words", ["", "run", "fiji", "stage", "cartilage", "zygote", "zygote measure"])
+def test_help_is_whole_and_imports_nothing_heavy(words):
+    code = "import atexit, sys, morula.cli; atexit.register(lambda: print(*sys.modules)); morula.cli.main()"
+    *lines, modules = subprocess.check_output(
+        [sys.executable, "-c", code, *words.split(), "--help"], text=True
+    ).splitlines()
+    assert not {"numpy", "pandas", "rich"} & set(modules.split())
+    assert lines[0].startswith(f"Usage: morula {words}")
+    assert [line for line in lines[1:] if line.endswith("...")] == []
 
 
 def test_every_public_name_is_documented():

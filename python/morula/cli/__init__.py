@@ -1,5 +1,6 @@
 """The command line: parse, call the public API, print."""
 
+import inspect
 import sys
 from typing import Annotated
 
@@ -25,13 +26,17 @@ from morula.errors import MorulaError
 
 USER_ERROR = 2
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Plain help: Rich's takes three times as long to appear.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (demo, run, segment, track, correct, measure, analyse, report, evaluate, compare, export, train, doctor):
     app.command()(command)
-app.add_typer(fiji, name="fiji")
-app.add_typer(stage, name="stage")
-app.add_typer(cartilage, name="cartilage")
-app.add_typer(zygote, name="zygote")
+GROUPS = {"fiji": fiji, "stage": stage, "cartilage": cartilage, "zygote": zygote}
+# Without a short help, a list of commands cuts each description off at the end of its line.
+for name, group in GROUPS.items():
+    app.add_typer(group, name=name, short_help=group.info.help)
+for group in (app, *GROUPS.values()):
+    for entry in group.registered_commands:
+        entry.short_help = (entry.help or inspect.getdoc(entry.callback) or "").partition("\n\n")[0]
 
 
 @app.callback(invoke_without_command=True)
