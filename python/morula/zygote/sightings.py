@@ -25,6 +25,8 @@ SURE = 3.0
 """Logits are cut off here, so that a long stretch outvotes a short one however sure that is."""
 GRID_UM = np.arange(-60.0, 61.0, 2.0)
 """From the cytoplasm's centre, in y and in x: where pronuclei are looked for."""
+SHADOW, GLARE = 0.4, 1.8
+"""Times the usual grey along the zona's outer edge."""
 DETAIL_UM = (1.0, 4.0)
 """Sharpness is the contrast over the first distance, divided by that over the second."""
 RELIEF_UM = (2.0, 6.0)
@@ -75,7 +77,7 @@ def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sig
         cytoplasm,
         inside,
         embryo,
-        clear=expit(maps.sample("clear", *embryo.points)).astype(float),
+        clear=np.minimum(expit(maps.sample("clear", *embryo.points)), 1.0 if image is None else _lit(image, embryo)),
         pronuclei=pronuclei,
         centres=centres,
         cleaved=float(maps.coarse("cleaved")[cells].mean()),
@@ -98,6 +100,16 @@ def _traced(maps: Maps, name: str, centre: Floats, pixel_um: float) -> Outline:
 def _smooth(centre: Floats, radii: Floats, name: str, pixel_um: float) -> Outline:
     outline = Outline(centre, rounded(radii, HARMONICS[name], OUTLIER_UM / pixel_um))
     return outline.seen_from(outline.centroid)
+
+
+def _lit(image: NDArray[Any], outline: Outline) -> Floats:
+    """For each ray, below one half where the edge lies in the rim's glare or its shadow."""
+    greys = ndimage.map_coordinates(image, outline.points, np.float64, order=1, mode="nearest")
+    greys = ndimage.median_filter(greys, 5, mode="wrap")
+    if not np.median(greys) > 0:
+        return np.ones(greys.size)
+    shares = greys / np.median(greys)
+    return np.asarray(np.minimum(shares / SHADOW, GLARE / np.maximum(shares, 1)) / 2)
 
 
 def _sharpness(image: NDArray[Any], cytoplasm: Outline, pixel_um: float) -> float:
