@@ -26,7 +26,7 @@ def run(quick: bool):
         model = folder / "model"
         inputs = ("--images", folder / "images", "--masks", folder / "masks", *VOXEL_SIZE)
         timed_command(*MORULA, "cartilage", "train", "-o", model, *inputs, "--steps", "120", "--patch", "64")
-        short = 12 if quick else 100
+        short = 12 if quick else 150
         script = Path(__file__).with_name("stock_unet.py")
         stock = timed_command(sys.executable, script, model, linked(folder, short), folder / "stock")
         stock_each = float(stock.output.split()[-1]) / short

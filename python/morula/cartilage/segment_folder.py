@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError
 
 from morula import __version__
-from morula.atomic import write_text
+from morula.atomic import PARTIAL_PREFIX, write_text
 from morula.cartilage.scan import Scan
 from morula.errors import MorulaError
 from morula.images import Planes, write_planes
@@ -49,8 +49,8 @@ def write_mask(folder: Path, scan: Scan, slices: Iterator[NDArray[Any]] | None, 
     """Remove the earlier mask and its report, and write these slices, if any, as one file."""
     record, path = Record(model=str(model.resolve())), folder / f"mask{scan.planes.mask_ending}"
     write_text(folder / RECORD, record.model_dump_json(indent=2) + "\n")
-    for name in (*MASK_FILES, REPORT):
-        (folder / name).unlink(missing_ok=True)
+    for stale in (*(folder / name for name in (*MASK_FILES, REPORT)), *folder.glob(f"{PARTIAL_PREFIX}*.*")):
+        stale.unlink(missing_ok=True)
     if slices is not None:
         step, height, width = scan.voxel_size
         write_planes(path, slices, len(scan.planes), like=scan.planes, pixel_size=(height, width), step=step)

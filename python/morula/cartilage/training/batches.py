@@ -49,4 +49,5 @@ def _slabs(specimen: Specimen, indices: list[int], pixel_um: float) -> list[Slab
         masks[place] = np.rint(resized(mask, shape) * 255)
     ends = np.cumsum([len(run) for run in runs(indices)])[:-1]
     parts = zip(np.split(images, ends), np.split(masks, ends), strict=True)
-    return [Slab(image, mask, scan.voxel_size[0] / pixel_um) for image, mask in parts]
+    # Every specimen weighs the same, or a few corrected slices would be lost beside a fully drawn scan.
+    return [Slab(image, mask, scan.voxel_size[0] / pixel_um, len(image) / len(images)) for image, mask in parts]

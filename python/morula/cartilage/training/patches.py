@@ -39,6 +39,8 @@ class Slab:
     """The share of each pixel that is structure, out of 255."""
     step_px: float
     """From one slice to the next."""
+    weight: float = 1.0
+    """How often it is chosen, relative to others."""
 
     @cached_property
     def spots(self) -> NDArray[np.intp]:
@@ -65,7 +67,7 @@ def cut_patches(
 
 def _place(slabs: Sequence[Slab], shape: tuple[int, int], rng: np.random.Generator) -> tuple[Slab, NDArray[Any]]:
     on_structure = rng.random() < ON_STRUCTURE and any(len(slab.spots) for slab in slabs)
-    odds = np.array([len(slab.image) * (not on_structure or len(slab.spots) > 0) for slab in slabs])
+    odds = np.array([slab.weight * (not on_structure or len(slab.spots) > 0) for slab in slabs])
     slab = slabs[rng.choice(len(slabs), p=odds / odds.sum())]
     if not on_structure:
         return slab, rng.integers(slab.image.shape)

@@ -8,13 +8,14 @@ from pathlib import Path
 import pandas as pd
 from pydantic import BaseModel, Field, ValidationError
 
-from morula.atomic import DESKTOP_FILES, write_text
+from morula.atomic import DESKTOP_FILES, PARTIAL_PREFIX, write_text
 from morula.cartilage.training.recipe import Recipe
 from morula.cartilage.training.scores import Score
 from morula.errors import MorulaError
 from morula.networks.folder import CARD_FILE
 from morula.results.lock import locked
 from morula.tables import write_table
+from morula.words import count
 
 RECORD, SCORES, LOCK = "training.json", "scores.csv", ".lock"
 POOR_DICE = 0.5
@@ -53,10 +54,10 @@ class Training(BaseModel):
 
     def lines(self) -> list[str]:
         """What to tell the user."""
-        slices, scans = sum(count for _, count in self.learnt_from), len({scan for scan, _ in self.learnt_from})
+        slices, scans = sum(number for _, number in self.learnt_from), len({scan for scan, _ in self.learnt_from})
         lines = [
-            f"Learnt from {slices:,} slice{'s' * (slices > 1)} of {scans} scan{'s' * (scans > 1)} at "
-            f"{self.recipe.model_voxel_size:g} um, in {self.steps:,} steps ({self.minutes:.1f} minutes)."
+            f"Learnt from {count(slices, 'slice')} of {count(scans, 'scan')} at "
+            f"{self.recipe.model_voxel_size:g} um, in {count(self.steps, 'step')} ({self.minutes:.1f} minutes)."
         ]
         for score in self.scores:
             distance = score.mean_surface_distance_um
@@ -97,5 +98,5 @@ def holding(new: Training) -> Iterator[Training]:
         training = old.model_copy(update={"folder": folder}) if old.key == new.key else new
         training.save()
         yield training
-        for checkpoint in folder.glob("checkpoint-*.npz"):
-            checkpoint.unlink()
+        for leftover in (*folder.glob("checkpoint-*.npz"), *folder.glob(f"{PARTIAL_PREFIX}*")):
+            leftover.unlink()

@@ -26,6 +26,7 @@ class Score(BaseModel):
     mean_surface_distance_um: float | None
     p95_surface_distance_um: float | None
     """Both are None where no run of slices has a surface in both masks."""
+    path: str
 
 
 def scored(
@@ -55,6 +56,7 @@ def scored(
                 dice=float(dice_of(*counts)),
                 mean_surface_distance_um=mean,
                 p95_surface_distance_um=p95,
+                path=scan.planes.source.path,
             )
         )
     return scores
