@@ -23,7 +23,7 @@ FRAMES = 200
 """Of each kind, spread over the movies."""
 TILE_PIXELS, TILES = 96, 4
 TILES_A_FRAME = 8
-STEPS = 2000
+STEPS = 1000
 
 Tiles = NDArray[np.float16]
 

@@ -9,8 +9,8 @@ from morula.zygote.training.architecture import convolved
 
 CHANNELS, BLOCKS = 24, 2
 JUDGE_CHANNELS = (16, 32, 48)
-CYCLE_WEIGHT, IDENTITY_WEIGHT = 10.0, 5.0
-"""As in the CycleGAN paper, against 1 for deceiving a judge."""
+CYCLE_WEIGHT, IDENTITY_WEIGHT = 3.0, 1.0
+"""Of squared errors, against 1 for deceiving a judge. The usual absolute errors would hold a correction at zero."""
 LEARNING_RATE, MOMENTUM = 6e-4, 0.5
 
 
@@ -35,7 +35,7 @@ def _one_way(source: Any, target: Any, there: Any, back: Any, judge: Any) -> Any
     frozen = [ops.stop_gradient(ops.convert_to_tensor(weight)) for weight in judge.trainable_variables]
     deceiving = _mean(ops.square(judge.stateless_call(frozen, [], made)[0] - 1))
     judging = _mean(ops.square(judge(target) - 1) + ops.square(judge(ops.stop_gradient(made)))) / 2
-    cycle, identity = _mean(ops.abs(back(made) - source)), _mean(ops.abs(there(target) - target))
+    cycle, identity = _mean(ops.square(back(made) - source)), _mean(ops.square(there(target) - target))
     return deceiving + judging + CYCLE_WEIGHT * cycle + IDENTITY_WEIGHT * identity
 
 
