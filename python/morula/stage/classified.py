@@ -32,7 +32,7 @@ def classified(classifier: Classifier, embryo: Embryo, planes: Planes, output: P
         stored = np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
         if stored["key"] == key:
             return Classified(stored["probabilities"], stored["thumbnails"])
-    shown, thumbnails = thumbnail_frames(len(planes)).tolist(), []
+    shown, thumbnails = thumbnail_frames(len(planes)).tolist(), list[NDArray[np.float32]]()
 
     def frames() -> Iterator[NDArray[Any]]:
         for t, frame in enumerate(planes):

@@ -130,7 +130,7 @@ def crop_into(
         raise MorulaError(f"{output} holds the embryos of {others[0].source}. Name a new folder with -o.")
     annotations = output / layout.ANNOTATIONS
     labelled = read_annotations(annotations).intervals if annotations.exists() else {}
-    fields, notes, failures = [], [], []
+    fields, notes, failures = [], list[str](), []
     for (dataset, fov), source in counted(sources.items(), "Cropping fields", progress):
         try:
             field = _opened(dataset, fov, source, settings)

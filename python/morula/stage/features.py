@@ -20,7 +20,9 @@ FADE = 0.08
 def resized(frame: NDArray[Any], size: int) -> NDArray[np.float32]:
     """To a square, with smoothing where it shrinks."""
     picture = Image.fromarray(np.ascontiguousarray(frame, np.float32))
-    return np.nan_to_num(picture.resize((size, size), Image.Resampling.BILINEAR), posinf=0, neginf=0)
+    return np.nan_to_num(
+        np.asarray(picture.resize((size, size), Image.Resampling.BILINEAR), np.float32), posinf=0, neginf=0
+    )
 
 
 def moving_features(frames: Iterable[NDArray[Any]], size: int) -> Iterator[NDArray[np.float32]]:

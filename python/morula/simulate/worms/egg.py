@@ -55,7 +55,7 @@ class Egg:
             dead_for += stage == "death"
             decay = min(1.0, dead_for / decay_frames) if self.timeline[0] != "death" else 1.0
             wriggles = stage == "fold" and age > WRIGGLING_AGE
-            resting = random.integers(*REST_FRAMES) if wriggles and random.random() < REST_CHANCE else resting - 1
+            resting = int(random.integers(*REST_FRAMES)) if wriggles and random.random() < REST_CHANCE else resting - 1
             moving = wriggles and resting <= 0
             coils = self._coils(along, across) if moving else coils
             # Granules jiggle in a dead embryo too.
@@ -88,7 +88,7 @@ class Egg:
     def _noise(self, scale_um: float) -> Picture:
         white = self.random.standard_normal((2 * self.reach_px + 1,) * 2, np.float32)
         smooth: Picture = gaussian_filter(white, scale_um / self.pixel_um, mode="wrap", truncate=2.5)
-        return smooth / smooth.std()
+        return np.asarray(smooth / smooth.std(), np.float32)
 
     def _coils(self, along: Picture, across: Picture) -> Picture:
         """The bright gaps between the loops of a folded body."""
@@ -103,8 +103,7 @@ def _cleft(along: Picture, across: Picture, age: float) -> Picture:
     depth = float(np.interp(age, *CLEFT))
     lean, width = np.interp(age, (1.5, 3.1), (0, 0.6)), np.interp(age, (1, 3.1), (0.4, 0.12))
     edge = 1 - depth * np.exp(-(((along - 0.15 + lean * (1 - across)) / width) ** 2))
-    cleft: Picture = expit((across - edge) * 20)
-    return cleft
+    return np.asarray(expit((across - edge) * 20), np.float32)
 
 
 def _renewed(old: Picture, new: Picture, share: float) -> Picture:

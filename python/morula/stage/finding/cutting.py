@@ -54,4 +54,4 @@ def _square(frame: NDArray[Any], centre: NDArray[np.float64], side: int) -> NDAr
     rows, columns = (
         np.arange(at, at + side).clip(0, size - 1) for at, size in zip((top, left), frame.shape, strict=True)
     )
-    return frame[np.ix_(rows, columns)]
+    return np.asarray(frame[np.ix_(rows, columns)])

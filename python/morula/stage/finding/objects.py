@@ -1,6 +1,7 @@
 """What a field holds: embryos, and other things with the reason why each is not one."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -83,7 +84,7 @@ def _outlines(
     """Those of embryos, and a picture of their numbers from 1. The picture's edges count first, then the change's."""
     taken, outlines = np.zeros(change.shape, int), list[Ellipse]()
     near_change = ndimage.uniform_filter(change, max(1, round(width / 2))) > CHANGING
-    relative = early / ndimage.maximum_filter(early, max(1, round(width)))
+    relative: NDArray[Any] = early / ndimage.maximum_filter(early, max(1, round(width)))
     searches = (
         (
             edge_directions((start, EDGE_NOISES * slope), (np.log(change), CHANGE_SLOPE / width)),
@@ -108,7 +109,7 @@ def _above_noise(change: Picture, length: float) -> Picture:
     """Noise is greater where the light is dim, but within a clump none can be seen: so it is local, up to a limit."""
     noise = max(float(np.percentile(change, QUIET_PERCENTILE)), LEAST_NOISE)
     span = round(2 * length)
-    local = ndimage.uniform_filter(ndimage.grey_opening(change, span), span)
+    local = ndimage.uniform_filter(ndimage.grey_opening(change, (span, span)), span)
     ratio: Picture = np.maximum(change / local.clip(noise, 2 * noise), 1)
     return ratio
 

@@ -50,7 +50,7 @@ def survey(frames: Iterable[NDArray[Any]], count: int, width_px: float) -> Surve
     width = width_px / binning
     start_count = min(count, int(np.clip(START_SHARE * count, *START_FRAMES)))
     sampled = set(np.linspace(0, count - 1, SAMPLED_FRAMES).round().astype(int).tolist())
-    drift, kept, early = np.zeros((count, 2)), {}, []
+    drift, kept, early = np.zeros((count, 2)), {}, list[Picture]()
     for t, frame in enumerate(frames):
         small = binned(frame, binning)
         if t == 0:

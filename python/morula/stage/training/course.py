@@ -131,7 +131,8 @@ def _card(learnt: list[Labelled], named: Stages, input_px: int, notes: list[str]
     if rare := [f"{name} ({shown[name]})" for name in named.names if 0 < shown[name] < FEW_EMBRYOS]:
         notes.append(f"Few embryos show {', '.join(rare)}. Label more of them, or check the results by eye.")
     stages = named.only(shown)
-    sizes = Counter(field and field.embryo_size_um for field in (field_of(Path(e.planes.source.path)) for e in learnt))
+    fields = (field_of(Path(each.planes.source.path)) for each in learnt)
+    sizes = Counter(field.embryo_size_um if field else None for field in fields)
     return Card(
         stages=stages,
         named=named,
