@@ -137,6 +137,8 @@ def test_wells_from_names_or_from_a_table(tmp_path):
     (path := tmp_path / "plate.csv").write_text("fov_id,well,condition\n0,a1,0.5\n1,A2,\n,A2,2\n,D4,3\n")
     described = [read_plate(path).describe("x", fov, name) for fov, name in enumerate(["#1", "#2", "D04", "#4"])]
     assert described == [("A01", "0.5"), ("A02", "2"), ("D04", "3"), ("", "")]
+    path.write_text("well,condition\nA1,Salt\nA2,salt.\n")
+    assert read_plate(path).describe("x", 0, "A2") == ("A02", "Salt")
     path.write_text("well,condition\nA1,a\nA01,b\n")
     with pytest.raises(MorulaError, match="two conditions"):
         read_plate(path).describe("x", 0, "A1")

@@ -1,6 +1,7 @@
 """Which well a position is in, and which condition a well has."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -57,14 +58,20 @@ def read_plate(path: Path | None) -> Plate:
     table = read_table(path, ["condition"], ["well", *KEYS])
     if not {"well", *KEYS} & set(table):
         raise MorulaError(f"{path} does not say where its conditions are. Add a column well, position or fov_id.")
-    rows = []
+    rows, spellings = [], dict[str, str]()
     for cells in table.reindex(columns=["condition", "well", *KEYS]).to_dict("records"):
         row = {str(name): text_of(cell) for name, cell in cells.items()}
         row["fov_id"] = row["fov_id"].lower().removeprefix("fov")
-        row["well"] = well_in(row["well"].upper()) or row["well"]
+        row["well"] = well_in(_plain(row["well"]).upper()) or row["well"]
+        row["condition"] = spellings.setdefault(_plain(row["condition"]), row["condition"])
         if any(row[name] for name in ("well", *KEYS)):
             rows.append(row)
     return Plate(path, tuple(rows))
+
+
+def _plain(text: str) -> str:
+    """What `Control` and `control.` have in common."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split()).rstrip(".")
 
 
 def _same(typed: str, own: str) -> bool:

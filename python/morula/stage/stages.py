@@ -1,5 +1,6 @@
 """A species' stages, their order, and which can follow which."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -22,7 +23,7 @@ MAX_STAGES = 50
 
 def stage_name(text: object) -> str:
     """Letter case and spare spaces do not tell stages apart."""
-    return " ".join(str(text).split()).lower()
+    return " ".join(unicodedata.normalize("NFKC", str(text)).split()).lower()
 
 
 class Stages(BaseModel, frozen=True):

@@ -101,7 +101,7 @@ def filmstrip_chart(strips: Sequence[Image.Image], table: pd.DataFrame, stages: 
     """The pictures as one figure."""
     sheet = stacked(strips)
     (axes,) = panels(height=PAGE_IN * sheet.height / sheet.width + 0.3)
-    axes.imshow(np.asarray(sheet), interpolation="none")
+    axes.imshow(np.asarray(sheet), interpolation="lanczos")
     axes.set_axis_off()
     _legend(axes, stages)
     caption = (
