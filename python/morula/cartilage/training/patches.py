@@ -26,6 +26,8 @@ CHANCE = 0.5
 """Of each augmentation."""
 SCALE, GAMMA, GAIN = 1.2, 1.3, 1.3
 """The largest factors, either way."""
+MOST_HAZE = 0.1 * BRIGHT
+"""The dark parts are raised to up to this, as soft tissue or agarose around the structure would."""
 WARP_CELL_PX, WARP_SD_PX = 32, 2.0
 SHADING_SD, MOST_NOISE_SD = 0.03 * BRIGHT, 0.03 * BRIGHT
 
@@ -103,6 +105,8 @@ def _sampled(volume: NDArray[Any], points: NDArray[Any]) -> NDArray[np.float32]:
 
 def _recoloured(values: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
     values = np.sign(values) * np.abs(values / BRIGHT) ** _factor(GAMMA, rng) * (BRIGHT * _factor(GAIN, rng))
+    if rng.random() < CHANCE:
+        values = np.maximum(values, rng.uniform(0, MOST_HAZE))
     if rng.random() < CHANCE:
         values += SHADING_SD * _smooth_noise(values.shape, rng)
     if rng.random() < CHANCE:
