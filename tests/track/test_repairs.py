@@ -56,6 +56,13 @@ def test_polar_bodies_and_debris_are_not_cells():
     assert links(lineage.nuclei[lineage.is_cell]) == links(steady())
 
 
+def test_a_polar_body_stays_one_when_the_nuclei_have_become_small():
+    nuclei = steady(frames=20)
+    nuclei["volume_um3"] *= 0.2 ** (nuclei.t / 19)
+    lineage = track(embryos.with_speck(nuclei, (0, 0, 50))).lineage
+    assert set(lineage.nuclei.label[lineage.is_cell]) == set(range(1, 13))
+
+
 def test_a_cell_that_shrinks_away_has_died():
     nuclei = steady()
     nuclei.loc[at(nuclei, [4, 5], 2), "volume_um3"] *= [0.6, 0.35]

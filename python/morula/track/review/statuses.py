@@ -42,7 +42,8 @@ def find_statuses(scene: Scene, links: Links, gaps: Sequence[Gap], pins: Constra
         distance = np.linalg.norm(scene.position - middle, axis=1)
         height = tracks.quantile(distance / (scene.usual(distance) + 1e-9), 0.5)
         usual = pd.Series(scene.log_volume).groupby(scene.frame).transform("quantile", 0.6).to_numpy()
-        small = tracks.quantile(scene.log_volume - usual, 0.75) < np.log(SMALL)
+        # Not frame by frame: over days of cleavage, the cells' nuclei shrink towards a polar body's size.
+        small = tracks.quantile(scene.log_volume, 0.75) - tracks.quantile(usual, 0.75) < np.log(SMALL)
         lonely = tracks.quantile(np.minimum(scene.distances[:, 1] / scene.spacing, 9), 0.5) > LONELY
         stray = (height > STRAY) & lonely & (scene.counts[scene.frame] > 4)
         free = tracks.orphan & ~links.false & tracks.all(~pins.cell[:-1])
