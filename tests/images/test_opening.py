@@ -89,7 +89,6 @@ def test_corrected_labels_win(tmp_path, pattern):
         ("Cam_Long_{}.lux.klb", "Cam_Short_{}.lux.klb"),
         ("Cam_{:05d}.lux.klb", "Cam_{:05d}.lux.label.klb"),
         ("t{}.tif", "t{}_masks.tif"),
-        ("t{}_ch0.tif", "t{}_ch1.tif"),
         ("embryo1_{}.tif", "embryo2_{}.tif"),
         ("a_1_{}.tif", "a_2_{}.tif"),
         ("images/{}.tif", "labels/{}.tif"),
@@ -114,14 +113,14 @@ def test_two_movies_in_one_folder_give_a_pattern_that_works(tmp_path, first, sec
     ],
 )
 def test_embryos_and_channels_are_never_taken_for_frames(tmp_path, names):
-    with pytest.raises(MorulaError, match="holds 2 movies"):
+    with pytest.raises(MorulaError, match=r"holds 2 movies|has 2 channels"):
         open_movie(folder_of(tmp_path, *names))
 
 
 def test_a_channel_is_chosen_by_the_file_names_and_keeps_its_own_frame_numbers(tmp_path):
     folder_of(tmp_path, "t1_ch0.tif", "t2_ch0.tif", "t3_ch0.tif", "t1_ch1.tif", "t3_ch1.tif")
     assert chosen(tmp_path, channel="1") == chosen(tmp_path, channel="CH1") == {1: "t1_ch1.tif", 3: "t3_ch1.tif"}
-    with pytest.raises(MorulaError, match="holds 2 movies"):
+    with pytest.raises(MorulaError, match=r"has no channel 2. Choose with --channel from: 0 \(t\*_ch0.tif\), 1"):
         open_movie(tmp_path, channel=2)
 
 

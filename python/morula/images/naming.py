@@ -63,6 +63,11 @@ class Series:
         wanted = rf"{CHANNEL_WORDS}0*{channel}(?!\d)" if isinstance(channel, int) else rf"{re.escape(channel)}(?!\d)"
         return re.search(wanted, self.pattern, re.IGNORECASE) is not None
 
+    def channel_number(self) -> int | None:
+        """As the names have it."""
+        found = re.search(rf"{CHANNEL_WORDS}([0-9]+)", self.pattern, re.IGNORECASE)
+        return int(found[2]) if found else None
+
 
 def shared_folder(files: list[Path]) -> Path:
     """The deepest folder that holds all the files."""

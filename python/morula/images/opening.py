@@ -117,12 +117,17 @@ def _choose_series(
     named = [series for series in found if channel is not None and series.is_channel(channel)]
     if len(named) == 1 and len(found) > 1:
         return named[0], None, [f"Channel {channel} is {named[0].pattern}."]
+    numbers = [series.channel_number() for series in movies]
+    if len(movies) > 1 and None not in numbers and len(set(numbers)) == len(movies):
+        choices = listed([f"{series.channel_number()} ({series.pattern})" for series in movies], 8)
+        problem = f"has {len(movies)} channels" if channel is None else f"has no channel {channel}"
+        raise MorulaError(f"{source} {problem}. Choose with --channel from: {choices}.")
     if len(movies) > 1:
-        choices = named or movies
+        example = (named or movies)[0]
         raise MorulaError(
             f"{source} holds {len(movies)} movies (cameras, channels or embryos): "
             f"{listed([series.pattern for series in movies])}. "
-            f'Name one, in quotes: "{root / choices[0].pattern}".'
+            f'Name one, in quotes: "{root / example.pattern}".'
         )
     if named and len(stored_frame(movies[0].files[0][1], None, 0).contents().channels) == 1:
         channel = None
