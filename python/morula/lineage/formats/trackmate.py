@@ -1,5 +1,6 @@
 """TrackMate's XML, which MaMuT and Mastodon also read and write. A "track" there is a whole tree."""
 
+import json
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
@@ -35,6 +36,17 @@ FEATURES = {
     "Track": {"TRACK_INDEX": ("Track index", "NONE", True), "TRACK_ID": ("Track ID", "NONE", True)},
 }
 """Each feature's name, its dimension, and whether it is an integer."""
+ANALYSERS = {"Spot": (), "Edge": ("Edge target",), "Track": ("Track index",)}
+"""They keep those features right after an edit in TrackMate."""
+DISPLAY = {
+    "spotColorByType": "TRACKS",
+    "spotColorByFeature": "TRACK_INDEX",
+    "trackColorByType": "TRACKS",
+    "trackColorByFeature": "TRACK_INDEX",
+    "trackDisplayMode": "LOCAL_BACKWARD",
+    "fadeTrackRange": 2,
+}
+"""By default TrackMate draws whole tracks, which hide a tumbling embryo."""
 
 
 def read_trackmate(path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
@@ -87,6 +99,7 @@ def write_trackmate(
             )
     _add_spots(model, lineage, interval or 1.0)
     _add_tracks(model, lineage)
+    trees = len(model.findall("AllTracks/Track"))
     step = voxel_size or (1.0, 1.0, 1.0)
     reach = lineage.nuclei[POSITION].to_numpy(float).max(axis=0, initial=0)
     depth, height, width = shape or (np.ceil(reach / step).astype(int) + 1).tolist()
@@ -105,10 +118,10 @@ def write_trackmate(
     _add(settings, "TrackerSettings", TRACKER_NAME="MANUAL_TRACKER")
     SubElement(settings, "TrackFilterCollection")
     analysers = SubElement(settings, "AnalyzerCollection")
-    for kind in FEATURES:
-        SubElement(analysers, f"{kind}Analyzers")
+    for kind, keys in ANALYSERS.items():
+        SubElement(analysers, f"{kind}Analyzers").extend(Element("Analyzer", key=key) for key in keys)
     _add(root, "GUIState", state="ConfigureViews")
-    SubElement(root, "DisplaySettings")
+    SubElement(root, "DisplaySettings").text = json.dumps(DISPLAY | {"spotMax": trees, "trackMax": trees})
     indent(root)
     with replacing(path) as partial:
         ElementTree(root).write(partial, encoding="UTF-8", xml_declaration=True)
