@@ -6,9 +6,10 @@ if (getArgument() == "") {
     Dialog.create("Run Pipeline on Many Movies");
     Dialog.addDirectory("Folder of movies", call("ij.Prefs.get", "morula.many_movies", ""));
     Dialog.addDirectory("Folder for results", call("ij.Prefs.get", "morula.many_results", ""));
-    Dialog.addMessage("Calibration, where the files do not state it:");
-    keys = newArray("voxel_z", "voxel_y", "voxel_x", "interval");
-    labels = newArray("Voxel size z (microns)", "y", "x", "Interval (minutes)");
+    Dialog.addMessage("Calibration, where the files do not state it; and channels, if a movie has several:");
+    keys = newArray("voxel_z", "voxel_y", "voxel_x", "interval", "channel", "name1", "channel1", "name2", "channel2");
+    labels = newArray("Voxel size z (microns)", "y", "x", "Interval (minutes)", "Nuclei in channel",
+        "Signal 1, its name", "in channel", "Signal 2, its name", "in channel");
     for (i = 0; i < keys.length; i++)
         Dialog.addString(labels[i], call("ij.Prefs.get", "morula." + keys[i], ""));
     Dialog.show();

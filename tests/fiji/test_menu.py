@@ -64,6 +64,27 @@ def test_export_and_open_report(results, headless):
     assert (results / "report.html").is_file()
 
 
+def test_open_report_adds_the_overlay_movie(results, headless):
+    (results / "overlay.gif").unlink()
+    assert headless.run(RUN, f"Open Report|results=[{results}] overlay") == "finished"
+    assert (results / "overlay.gif").is_file()
+
+
+def test_embryos_are_pooled_in_groups(results, headless, tmp_path):
+    for name in "wt [1]", "wt [2]", "ko 1":
+        shutil.copytree(results, tmp_path / name)
+    options = f"embryos=[{tmp_path}] group1=control names1=[wt [] group3=knockout names3=ko"
+    result, output = printed(headless, RUN, f"Analyse Embryos|{options}")
+    assert result == "finished" and "control: wt [1], wt [2]" in output and "knockout: ko 1" in output, output
+    assert (tmp_path / "pooled/report.html").is_file()
+    assert "Group 2 is not complete" in refusal(headless, "Analyse Embryos", f"embryos=[{tmp_path}] group2=a")
+
+
+def test_learning_needs_corrections(results, headless, tmp_path):
+    output = refusal(headless, "Learn from Corrections", f"corrected=[{results.parent}] model=[{tmp_path}/model]")
+    assert output.endswith("has no corrected frames. Correct some first.")
+
+
 def test_a_macro_file_may_have_accents(headless, tmp_path):
     write_klb(tmp_path / "é 胚.klb", noise((3, 4, 5)))
     macro = f'run("Open KLB...", "open=[{tmp_path}/é 胚.klb]"); title = getTitle(); close(); return title;'
@@ -87,6 +108,7 @@ def test_export_offers_every_format(headless):
         ("Run Pipeline", "movie=a results=b voxel_z=2", "not complete"),
         ("Run Pipeline", "movie=a results=b name2=Cdx2", "no movie and no channel"),
         ("Open Report", "results=[no [1] t=5]", r"no \[1] t=5 is not a results folder.*Run Pipeline"),
+        ("Analyse Embryos", "embryos=nowhere", "holds no results"),
         ("Correct", "results=a", "needs a screen"),
         ("Open KLB", "", "needs its options"),
     ],
@@ -161,6 +183,25 @@ def test_a_person_runs_the_pipeline_and_records_it(start_imagej, embryo_folder, 
     imagej.window("trackers.png")
     imagej.window("Morula comparison")
     assert "TrackMate was not run" in imagej.run('return getInfo("log");')
+
+
+def test_after_a_mistake_the_dialog_is_back_as_it_was(start_imagej):
+    imagej = start_imagej()
+    imagej.run('call("ij.Prefs.set", "morula.results", "nowhere");')
+    imagej.choose("Open Report...")
+
+    def is_ticked():
+        imagej.click(next(part for part in imagej.window("Open Report") if part.kind == "Checkbox"))
+        imagej.answer("Open Report", "OK")
+        assert "nowhere is not a results folder" in imagej.text("Morula")
+        imagej.answer("Morula", "OK")
+        return imagej.run('return call("ij.Prefs.get", "morula.overlay", "");') == "true"
+
+    # The box is never remembered, so only a dialog that kept its tick can lose it by the second click.
+    wait_for(is_ticked)
+    assert not is_ticked()
+    assert boxes(imagej, "Open Report")[0].text == "nowhere"
+    imagej.answer("Open Report", "Cancel")
 
 
 @pytest.fixture

@@ -3,17 +3,14 @@
 import re
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 import morula
 from morula.cli import options
-from morula.cli.console import count, progress_bars
+from morula.cli.console import progress_bars
 from morula.errors import MorulaError
-
-if TYPE_CHECKING:
-    from morula.pipeline.train import Training
 
 FRAME_RANGE = re.compile(r"(\d{1,6})(?:-(\d{1,6}))?")
 
@@ -62,7 +59,8 @@ def train(
             seed=seed,
             progress=progress,
         )
-    _print(training, simulated, "the bundled model" if from_scratch else "before")
+    print(*training.lines(), sep="\n")
+    print(f"Next:\n  morula run MOVIE -o RESULTS --model {shlex.quote(str(training.folder))}")
 
 
 def parse_frames(text: str, option: str = "--frames", things: str = "frames") -> set[int]:
@@ -73,26 +71,3 @@ def parse_frames(text: str, option: str = "--frames", things: str = "frames") ->
             raise MorulaError(f"{option} {text} is not a list of {things}. Write numbers and ranges, such as 3,7-9.")
         numbers.update(range(int(found[1]), int(found[2] or found[1]) + 1))
     return numbers
-
-
-def _print(training: "Training", simulated: bool, rival: str) -> None:
-    learnt, held = (
-        "simulated scenes" if simulated else count(len(part), "frame")
-        for part in (training.learnt_from, training.held_out)
-    )
-    if training.steps:
-        print(f"Learnt from {learnt} in {count(training.steps, 'step')} ({training.minutes:.1f} minutes).")
-    print(f"Thresholds, chosen on {learnt}: probability {training.thresholds.prob}, overlap {training.thresholds.nms}.")
-    if training.before and training.after:
-        print(f"On {held} held out, at IoU 0.5:")
-        for name, score in ((rival, training.before), ("now", training.after)):
-            print(
-                f"  {name}: F1 {score.f1:.3f}, panoptic quality {score.panoptic_quality:.3f} "
-                f"({score.true - score.right} of {score.true} missed, {score.predicted - score.right} false)"
-            )
-        if training.after.panoptic_quality < training.before.panoptic_quality:
-            print("Note: the new model is the worse one there. Label more frames, or keep to the other model.")
-    else:
-        print("Note: no frame was held out, so the model is not scored.")
-    print(f"The model is in {training.folder}. Next:")
-    print(f"  morula run MOVIE -o RESULTS --model {shlex.quote(str(training.folder))}")

@@ -1,25 +1,13 @@
 """What the menu's commands for stages, zygotes and cartilage ask of Python. Each is one public function."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import morula
 from morula.errors import MorulaError
+from morula.fiji.fields import Fields, reply, voxel_size, whole
 from morula.progress import Progress
-
-Fields = dict[str, Any]
-NEXT_COMMAND = re.compile(r"\s[\w ]+:\n +morula .*")
-"""A command line to type next, and the words that lead to it. The dialog has a button in its place."""
-
-
-def voxel_size(lengths: Sequence[Any]) -> tuple[float, float, float] | None:
-    """From a dialog's three fields."""
-    z, y, x = lengths
-    if None in (z, y, x) and (z, y, x) != (None, None, None):
-        raise MorulaError("The voxel size is not complete. Give all of z, y and x, or none.")
-    return None if z is None else (z, y, x)
 
 
 def _start_masks(given: Fields, progress: Progress) -> Fields:
@@ -30,20 +18,20 @@ def _start_masks(given: Fields, progress: Progress) -> Fields:
 
 
 def _crop_embryos(given: Fields, progress: Progress) -> Fields:
-    return _reply(morula.stage.crop(given["movie"], given["crops"], **_cropping(given), progress=progress).lines())
+    return reply(morula.stage.crop(given["movie"], given["crops"], **_cropping(given), progress=progress).lines())
 
 
 def _train_stages(given: Fields, progress: Progress) -> Fields:
     options: Fields = _options(given, "annotations", "stages", "start_from", "minutes") | {
-        "steps": _whole(given, "steps")
+        "steps": whole(given, "steps")
     }
-    return _reply(morula.stage.train(given["crops"], given["model"], **options, progress=progress).lines())
+    return reply(morula.stage.train(given["crops"], given["model"], **options, progress=progress).lines())
 
 
 def _classify_stages(given: Fields, progress: Progress) -> Fields:
     options = _cropping(given)
     found = morula.stage.run(given["movie"], given["results"], model=given["model"], **options, progress=progress)
-    return _reply(found.lines(), found.report)
+    return reply(found.lines(), found.report)
 
 
 def _cropping(given: Fields) -> Fields:
@@ -56,14 +44,14 @@ def _cropping(given: Fields) -> Fields:
 
 
 def _train_zygotes(given: Fields, progress: Progress) -> Fields:
-    options = {"pixel_size": given["pixel_size"], "model": given["start_from"], "steps": _whole(given, "steps")}
-    return _reply(morula.zygote.train(_checked(given), given["model"], **options, progress=progress).lines())
+    options = {"pixel_size": given["pixel_size"], "model": given["start_from"], "steps": whole(given, "steps")}
+    return reply(morula.zygote.train(_checked(given), given["model"], **options, progress=progress).lines())
 
 
 def _measure_zygotes(given: Fields, progress: Progress) -> Fields:
     options = _options(given, "pixel_size", "well_diameter", "interval", "start", "model")
     found = morula.zygote.measure(given["movie"], given["results"], **options, progress=progress)
-    return _reply([*(f"{name} failed: {why}" for name, why in found.failed.items()), *found.lines()], found.report)
+    return reply([*(f"{name} failed: {why}" for name, why in found.failed.items()), *found.lines()], found.report)
 
 
 def _train_cartilage(given: Fields, progress: Progress) -> Fields:
@@ -72,29 +60,29 @@ def _train_cartilage(given: Fields, progress: Progress) -> Fields:
         _checked(given),
         images=_listed(given["images"]),
         masks=_listed(given["masks"]),
-        labels=_listed(_whole(given, "label")),
+        labels=_listed(whole(given, "label")),
         voxel_size=_voxel_size(given),
         model=given["start_from"],
         minutes=given["minutes"],
-        steps=_whole(given, "steps"),
-        folds=_whole(given, "folds"),
+        steps=whole(given, "steps"),
+        folds=whole(given, "folds"),
         progress=progress,
     )
-    return _reply(found.lines())
+    return reply(found.lines())
 
 
 def _segment_cartilage(given: Fields, progress: Progress) -> Fields:
     found = morula.cartilage.segment(
         given["scan"], given["results"], model=given["model"], voxel_size=_voxel_size(given), progress=progress
     )
-    return _reply(found.lines(), found.report)
+    return reply(found.lines(), found.report)
 
 
 def _measure_thickness(given: Fields, progress: Progress) -> Fields:
     from morula.results import REPORT
     from morula.results.masks import is_masks
 
-    mask, labels = Path(given["results"]), _listed(_whole(given, "label"))
+    mask, labels = Path(given["results"]), _listed(whole(given, "label"))
     usual = (
         mask / "thickness"
         if is_masks(mask)
@@ -103,12 +91,7 @@ def _measure_thickness(given: Fields, progress: Progress) -> Fields:
     found = morula.cartilage.thickness(
         mask, given["output"] or usual, voxel_size=_voxel_size(given), labels=labels, progress=progress
     )
-    return _reply(found.lines(), found.folder / REPORT)
-
-
-def _reply(lines: Sequence[str], report: Path | None = None) -> Fields:
-    text = NEXT_COMMAND.sub("", "\n".join(lines))
-    return {"lines": text.splitlines(), "report": report and str(report.absolute())}
+    return reply(found.lines(), found.folder / REPORT)
 
 
 def _options(given: Fields, *keys: str) -> Fields:
@@ -118,12 +101,6 @@ def _options(given: Fields, *keys: str) -> Fields:
 
 def _voxel_size(given: Fields) -> tuple[float, float, float] | None:
     return voxel_size([given[f"voxel_{axis}"] for axis in "zyx"])
-
-
-def _whole(given: Fields, key: str) -> int | None:
-    if given[key] is not None and given[key] % 1:
-        raise MorulaError(f'"{given["titles"][key]}" is {given[key]}. Give a whole number.')
-    return None if given[key] is None else int(given[key])
 
 
 def _listed(value: Any) -> list[Any]:

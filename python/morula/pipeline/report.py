@@ -101,7 +101,7 @@ def update_report(
         if frames:
             beside[OVERLAY] = "is the registered movie with outlines. It plays in a slide, and opens in Fiji."
         elif movie is None and len(record.frames) > 1 and len(analysis.cells):
-            notes.append("For the registered overlay movie, run `morula report` on this folder.")
+            notes.append("For the overlay movie, run `morula report` on this folder, or tick it in Open Report.")
     progress(TASK, 0, 1)
     write_tables(analysis, results.path / ANALYSIS)
     with house_style():

@@ -4,43 +4,28 @@ import json
 import math
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
 from morula import __version__
 from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
-from morula.evaluate.labels import LabelScore
 from morula.images import VoxelSize
 from morula.pipeline.labelling import sample_digest
 from morula.pipeline.train_folder import check_free, drafting, read_settings, write_settings
 from morula.pipeline.train_frames import corrected_frames, paired_frames, split
+from morula.pipeline.train_outcome import SIMULATED, Training
 from morula.progress import Progress, counted, silent
 from morula.results.digests import digest
 from morula.segment import Model, find_model, find_models, model_names
-from morula.segment.config import Config, Thresholds
+from morula.segment.config import Config
 from morula.segment.training import recipes
 from morula.segment.training.labelled import LabelledFrame, best_thresholds, score_model
 from morula.segment.training.simulated import simulated_frames
 
 THRESHOLD_FRAMES = 40
 """At most this many of the frames that were learnt from choose the thresholds."""
-
-
-@dataclass(frozen=True)
-class Training:
-    """What a training did. Scores are at IoU 0.5 on the held-out frames, and None without any."""
-
-    folder: Path
-    learnt_from: list[str]
-    held_out: list[str]
-    steps: int
-    minutes: float
-    thresholds: Thresholds
-    before: LabelScore | None
-    """Of the starting model; from scratch, of the bundled one."""
-    after: LabelScore | None
 
 
 def train_model(
@@ -111,8 +96,8 @@ def train_model(
         thresholds = best_thresholds(find_model(draft), counted(sample, "Choosing thresholds", progress))
         write_text(draft / "thresholds.json", thresholds.model_dump_json() + "\n")
         after = score_model(find_model(draft), counted(held, "Scoring after", progress)) if held else None
-        names = [["simulated scenes"] if simulated else [frame.name for frame in part] for part in (learnt, held)]
-        training = Training(output, names[0], names[1], done, seconds / 60, thresholds, before, after)
+        names = [[SIMULATED] if simulated else [frame.name for frame in part] for part in (learnt, held)]
+        training = Training(output, names[0], names[1], done, seconds / 60, thresholds, before, after, base is None)
         _write_record(draft, training, base, seed)
     return training
 

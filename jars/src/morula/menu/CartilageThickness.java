@@ -1,6 +1,6 @@
 package morula.menu;
 
-/** Plugins > Morula > Cartilage > Measure Wall Thickness. */
+/** Plugins > Morula > Scans of Cartilage > Measure Wall Thickness. */
 public final class CartilageThickness extends Command {
     @Override
     protected void perform() {

@@ -6,16 +6,30 @@ import morula.MorulaException;
 
 /** A menu command. ImageJ runs it on a thread of its own, so it may take its time. */
 public abstract class Command implements PlugIn {
-    /** Fills in a {@link Form} and does the work. A MorulaException becomes a dialog, and stops a macro. */
+    /** Fills in a {@link Form} and does the work. A MorulaException is shown, and stops a macro. */
     protected abstract void perform();
 
     @Override
     public final void run(String unused) {
         try {
+            while (!performed()) {
+                // A person gets the dialog back, to put the mistake right.
+                if (!Answers.arePending()) {
+                    throw Errors.stop();
+                }
+            }
+        } finally {
+            Answers.drop();
+        }
+    }
+
+    private boolean performed() {
+        try {
             perform();
+            return true;
         } catch (MorulaException error) {
             Errors.show(error.getMessage());
-            throw Errors.stop();
+            return false;
         }
     }
 }

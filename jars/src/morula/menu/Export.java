@@ -18,6 +18,6 @@ public final class Export extends Command {
         form.fill();
         Message request = new Message().with("do", "export").with("results", results.text());
         request.with("format", format.text()).with("output", output.text()).with("cells_only", cellsOnly.flag());
-        Job.run(TITLE, request);
+        Job.runAndOffer(form, request, null, null);
     }
 }

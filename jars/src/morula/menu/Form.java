@@ -139,9 +139,11 @@ public final class Form {
     private void ask() {
         fields.values().stream().filter(field -> field.remembered)
                 .forEach(field -> field.value = Prefs.get(preference(workflow, field.key), field.value));
+        fields.values().forEach(field -> Answers.restore(title, field));
         if (!new FormDialog(title, fields.values()).ask()) {
             throw Errors.stop();
         }
+        fields.values().forEach(field -> Answers.keep(title, field));
         fields.forEach((key, field) -> remember(workflow, key, field.value));
         if (fields.containsKey(RESULTS)) {
             remember(Correct.WORKFLOW, RESULTS, fields.get(RESULTS).value);

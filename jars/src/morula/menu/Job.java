@@ -21,6 +21,7 @@ public final class Job {
                 ProgressWindow window = IJ.getInstance() == null ? null : new ProgressWindow(title, python::close)) {
             try {
                 Message reply = python.call(request, window == null ? Job::print : window::show);
+                Answers.drop();
                 reply.list("lines").forEach(line -> Form.log((String) line));
                 return reply;
             } catch (Python.Died death) {

@@ -5,7 +5,6 @@ import ij.plugin.BrowserLauncher;
 import java.io.File;
 import java.io.IOException;
 import morula.MorulaException;
-import morula.python.Message;
 
 /** Plugins > Morula > Open Report. */
 public final class OpenReport extends Command {
@@ -14,9 +13,9 @@ public final class OpenReport extends Command {
     @Override
     protected void perform() {
         Form form = new Form(TITLE);
-        Field results = form.results().under("Bring the report up to date, and show it in a browser");
-        form.fill();
-        browse(Job.run(TITLE, new Message().with("do", "report").with("results", results.text())).text("report"));
+        form.results().under("Bring the report up to date, and show it in a browser");
+        form.flag("overlay", "Add the lineage's overlay movie, for which every frame is read again").forgotten();
+        browse(Job.run(TITLE, form.request("report")).text("report"));
     }
 
     static void browse(String report) {

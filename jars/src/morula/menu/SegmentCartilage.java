@@ -2,7 +2,7 @@ package morula.menu;
 
 import morula.corrector.Corrector;
 
-/** Plugins > Morula > Cartilage > Segment Cartilage. */
+/** Plugins > Morula > Scans of Cartilage > Segment Cartilage. */
 public final class SegmentCartilage extends Command {
     @Override
     protected void perform() {

@@ -2,7 +2,7 @@ package morula.menu;
 
 import ij.IJ;
 
-/** Plugins > Morula > Cartilage > Train Cartilage Model. */
+/** Plugins > Morula > Scans of Cartilage > Train Cartilage Model. */
 public final class TrainCartilage extends Command {
     @Override
     protected void perform() {

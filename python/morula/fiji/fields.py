@@ -1,0 +1,33 @@
+"""Reading a dialog's fields, and the reply to it."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from morula.errors import MorulaError
+
+Fields = dict[str, Any]
+NEXT_COMMAND = re.compile(r"\s[\w ]+:\n +morula .*")
+"""A command line to type next, and the words that lead to it. The dialog has a button in its place."""
+
+
+def voxel_size(lengths: Sequence[Any]) -> tuple[float, float, float] | None:
+    """From a dialog's three fields."""
+    z, y, x = lengths
+    if None in (z, y, x) and (z, y, x) != (None, None, None):
+        raise MorulaError("The voxel size is not complete. Give all of z, y and x, or none.")
+    return None if z is None else (z, y, x)
+
+
+def whole(given: Fields, key: str) -> int | None:
+    """From a field for a number."""
+    if given[key] is not None and given[key] % 1:
+        raise MorulaError(f'"{given["titles"][key]}" is {given[key]}. Give a whole number.')
+    return None if given[key] is None else int(given[key])
+
+
+def reply(lines: Sequence[str], report: Path | None = None) -> Fields:
+    """What the command line prints, for a dialog."""
+    text = NEXT_COMMAND.sub("", "\n".join(lines))
+    return {"lines": text.splitlines(), "report": report and str(report.absolute())}
