@@ -20,7 +20,7 @@ from morula.stage.features import WINDOW_FRAMES, moving_features, network_input
 from morula.stage.stages import Stages
 
 INPUT_PX = (64, 320)
-BATCH_FRAMES = 16
+BATCH_FRAMES = 32
 Method = Literal["viterbi", "paper"]
 
 
@@ -36,8 +36,6 @@ class Card(BaseModel):
     embryo_size_um: tuple[float, float] | None = None
     interval_min: float | None = None
     learnt_from: list[str] = []
-    training: str = ""
-    """A digest of the labels and the settings."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -12,10 +12,12 @@ import pandas as pd
 from morula.errors import MorulaError
 from morula.images import Source, find_planes, open_planes
 from morula.progress import Progress, counted, silent
+from morula.results.lock import remove_partial_files
+from morula.results.outputs import check_outputs, owning, renewing
 from morula.stage import layout
 from morula.stage.annotations import read_annotations
 from morula.stage.fields import Field, WrongSettingsError, crop_field
-from morula.stage.folder import RECORD, FieldRecord, Record, fields_in, write_record, writing
+from morula.stage.folder import RESULTS, FieldRecord, PlateRecord, fields_in
 from morula.stage.plate import Plate, plate_notes, read_plate
 from morula.tables import write_table
 from morula.tables.cells import guarded
@@ -25,6 +27,7 @@ NEMATODE_UM = (65.0, 32.5)
 """The paper's length and width."""
 MEASURES = ["y_px", "x_px", "length_um", "width_um"]
 REJECTED = "rejected.csv"
+TABLES = (layout.EMBRYOS, REJECTED)
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,7 @@ def crop(
     """
     given = checked(pixel_size=pixel_size, embryo_size=embryo_size, interval=interval, channel=channel, plate=plate)
     find_fields(movie, channel)
-    with writing(Path(output), "results") as record:
+    with owning(Path(output), PlateRecord()) as record:
         return crop_into(movie, Path(output), record, given, NEMATODE_UM, progress)
 
 
@@ -95,7 +98,7 @@ def find_fields(movie: str | Path, channel: int | str | None) -> dict[tuple[str,
     sources = {
         name: source
         for name, source in find_planes(movie, channel=channel).items()
-        if not any((folder / RECORD).exists() for folder in Path(source.path).parents[1:3])
+        if not any((folder / PlateRecord.FILE).exists() for folder in Path(source.path).parents[1:3])
     }
     if not sources:
         raise MorulaError(f"{movie} holds embryos that are already cropped. Name the microscope's movie.")
@@ -115,12 +118,14 @@ def find_fields(movie: str | Path, channel: int | str | None) -> dict[tuple[str,
 def crop_into(
     movie: str | Path,
     output: Path,
-    record: Record,
+    record: PlateRecord,
     given: dict[str, Any],
     size: tuple[float, float],
     progress: Progress,
 ) -> Crops:
     """In a locked folder. `size` is the embryos' where none was ever given."""
+    check_outputs(output, PlateRecord, (*TABLES, *RESULTS))
+    remove_partial_files(output, "*")
     earlier = fields_in(output)
     settings = (record.settings if earlier else {}) | given
     if "embryo_size" not in settings:
@@ -144,10 +149,11 @@ def crop_into(
             notes.append(f"{dataset}/fov{fov} is left out: {error}")
         if len(fields) == 1:
             record.settings = settings
-            write_record(output / RECORD, record)
+            record.write(output)
     if not fields:
         raise failures[0]
-    embryos = _write_tables(output, fields, plate)
+    with renewing(output, record, TABLES):
+        embryos = _write_tables(output, fields, plate)
     return Crops(output, fields, embryos, [*dict.fromkeys(notes), *plate_notes(plate, embryos)])
 
 

@@ -7,15 +7,30 @@ import numpy as np
 
 from morula.errors import MorulaError
 from morula.progress import Progress, counted, silent
+from morula.results.figures import FIGURES
+from morula.results.outputs import OutputRecord, check_outputs, owning, renewing
 from morula.stage.classifier import Classifier
 from morula.stage.decoding import Labels
-from morula.stage.folder import RECORD, write_record, writing
 from morula.stage.labelled import Labelled, Paths, find_labelled, paths
 from morula.stage.layout import REPORT, Embryo
 from morula.stage.scoring import METHODS, Scores
 from morula.stage.stages import Stages
 from morula.tables import write_table
 from morula.words import count
+
+SCORES, TRANSITIONS = "scores.csv", "transitions.csv"
+OUTPUTS = (SCORES, TRANSITIONS, REPORT, FIGURES)
+
+
+class EvaluationRecord(OutputRecord):
+    """Which model was scored on which labels."""
+
+    FILE = "evaluation.json"
+
+    model: Path
+    model_key: str
+    crops: list[Path]
+    annotations: list[Path]
 
 
 @dataclass(frozen=True)
@@ -54,17 +69,16 @@ def evaluate(
         raise MorulaError(f"{model} learnt from all of these embryos, so a score would flatter it. Label some others.")
     if len(unseen) < len(labelled):
         notes.append(f"Left out: {count(len(labelled) - len(unseen), 'embryo')} that the model learnt from.")
-    with writing(folder, "evaluation") as record:
+    record = EvaluationRecord(
+        model=Path(model).resolve(), model_key=classifier.key, crops=paths(crops), annotations=paths(annotations)
+    )
+    with owning(folder, record):
+        check_outputs(folder, EvaluationRecord, OUTPUTS)
         scores = score(classifier, unseen, stages, progress)
-        (folder / REPORT).unlink(missing_ok=True)
-        record.settings = {"model": str(Path(model).resolve()), "model_key": classifier.key}
-        record.settings |= {
-            name: list(map(str, paths(each))) for name, each in (("crops", crops), ("annotations", annotations))
-        }
-        write_record(folder / RECORD, record)
-        write_table(folder / "scores.csv", scores.summary())
-        write_table(folder / "transitions.csv", scores.transitions("viterbi"))
-        write_evaluation(folder / REPORT, scores, Path(model).resolve().name, notes)
+        with renewing(folder, record, OUTPUTS):
+            write_table(folder / SCORES, scores.summary())
+            write_table(folder / TRANSITIONS, scores.transitions("viterbi"))
+            write_evaluation(folder / REPORT, scores, record.model.name, notes)
     return Evaluation(folder / REPORT, scores, notes)
 
 

@@ -17,12 +17,12 @@ from morula.stage.features import WINDOW_FRAMES
 from morula.stage.finding.cutting import Cutter
 from morula.stage.finding.objects import Found, find_objects
 from morula.stage.finding.survey import survey
-from morula.stage.folder import FIELD_RECORD, FieldRecord, Thing, remove_results, write_record
+from morula.stage.folder import FieldRecord, Thing, remove_results
 from morula.stage.layout import FIELD_PICTURE, Embryo
 from morula.stage.pictures import field_picture
 
 LEAST_WIDTH_PX = 8
-OWN_NAMES = rf"embryo-[\d-]+\.zarr|{FIELD_PICTURE}|{FIELD_RECORD}"
+OWN_NAMES = rf"embryo-[\d-]+\.zarr|{FIELD_PICTURE}|{FieldRecord.FILE}"
 
 
 class WrongSettingsError(MorulaError):
@@ -71,7 +71,7 @@ def crop_field(field: Field, output: Path, earlier: FieldRecord | None, labelled
             f"{lost[0]} is labelled, and would be lost with these settings. Name a new folder with -o."
         )
     remove_results(output)
-    with replacing_folder(folder, OWN_NAMES, FIELD_RECORD) as partial, ExitStack() as movies:
+    with replacing_folder(folder, OWN_NAMES, FieldRecord.FILE) as partial, ExitStack() as movies:
         cuts = []
         for each, embryo in zip(found, record.embryos, strict=False):
             cutter, pixel = Cutter(each.outline, length), (field.pixel_um,) * 2
@@ -83,7 +83,7 @@ def crop_field(field: Field, output: Path, earlier: FieldRecord | None, labelled
             for cutter, append in cuts:
                 append(cutter.cut(frame, drift))
         field_picture(seen, found, record).save(partial / FIELD_PICTURE, compress_level=3)
-        write_record(partial / FIELD_RECORD, record)
+        record.write(partial)
     return record
 
 

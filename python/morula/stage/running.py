@@ -16,12 +16,14 @@ from PIL import Image
 from morula.atomic import write_bytes
 from morula.errors import MorulaError
 from morula.progress import Progress, counted, silent
+from morula.results.lock import remove_partial_files
+from morula.results.outputs import owning, renewing
 from morula.stage import layout
 from morula.stage.annotations import save_annotations
 from morula.stage.classified import classified
 from morula.stage.classifier import Card, Classifier, Method, open_embryo
 from morula.stage.cropping import NEMATODE_UM, Crops, checked, crop_into, find_fields, plate_of
-from morula.stage.folder import RECORD, Record, field_of, fields_in, read_record, remove_results, write_record, writing
+from morula.stage.folder import RESULTS, PlateRecord, field_of, fields_in, remove_results
 from morula.stage.outcomes import Course, by_condition, by_well, frame_table, outcome_table
 from morula.stage.pictures import filmstrip, stacked
 from morula.stage.plate import plate_notes
@@ -82,30 +84,34 @@ def run(
         find_fields(movie, channel)
     elif {"pixel_size", "embryo_size", "channel"} & set(given):
         raise MorulaError(f"{movie} is already cropped. Leave out --pixel-size, --embryo-size and --channel.")
-    with writing(folder, "results") as record:
+    with owning(folder, PlateRecord()) as record:
         if movies is None:
             crops = crop_into(movie, folder, record, given, classifier.card.embryo_size_um or NEMATODE_UM, progress)
             movies = {embryo: embryo.path(folder) for field in crops.fields for embryo in field.embryos}
         elif fields_in(folder) and folder.resolve() != Path(movie).resolve():
             raise MorulaError(f"{folder} holds other embryos. Name a new folder with -o.")
         else:
-            record.settings = (read_record(Path(movie) / RECORD, Record) or Record(purpose="results")).settings | given
+            record.settings = (PlateRecord.read(Path(movie)) or PlateRecord()).settings | given
         remove_results(folder)
+        remove_partial_files(folder, "*")
         record.settings |= {"movie": str(Path(movie).absolute()), "model": str(Path(model).resolve()), "method": method}
-        write_record(folder / RECORD, record)
+        record.write(folder)
         notes: list[str] = []
         courses, strips = _classify(movies, classifier, record.settings, folder, notes, progress)
         stages = classifier.card.stages
         outcomes = outcome_table(courses, stages)
         tables = {layout.WELLS: by_well(outcomes, stages), layout.CONDITIONS: by_condition(outcomes, stages)}
-        for name, table in (tables | {layout.FRAMES: frame_table(courses, stages), layout.OUTCOMES: outcomes}).items():
-            write_table(folder / name, table)
-        save_annotations(
-            folder / layout.PREDICTED, {each.embryo: intervals_of(each.labels, stages) for each in courses}
-        )
         notes = [*dict.fromkeys(notes), *([] if crops else plate_notes(plate_of(record.settings), outcomes))]
         all_notes = [*(crops.notes if crops else ()), *notes]
-        write_report(folder, record.settings, stages, courses, outcomes, tables, strips, all_notes)
+        with renewing(folder, record, RESULTS):
+            for name, table in (
+                tables | {layout.FRAMES: frame_table(courses, stages), layout.OUTCOMES: outcomes}
+            ).items():
+                write_table(folder / name, table)
+            save_annotations(
+                folder / layout.PREDICTED, {each.embryo: intervals_of(each.labels, stages) for each in courses}
+            )
+            write_report(folder, record.settings, stages, courses, outcomes, tables, strips, all_notes)
     return Run(folder, folder / layout.REPORT, outcomes, crops, notes)
 
 

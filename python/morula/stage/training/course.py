@@ -10,10 +10,11 @@ from typing import IO, Any
 import numpy as np
 
 from morula.errors import MorulaError
-from morula.networks.folder import CARD_FILE, model_key, read_card
+from morula.networks.folder import is_model, model_key, read_card
+from morula.networks.settings import check_training
 from morula.progress import Progress, counted, silent
 from morula.results import digest, file_digest
-from morula.results.lock import locked
+from morula.results.training import TrainingRecord, checkpoint_in, training_in
 from morula.stage.classifier import INPUT_PX, Card, Classifier
 from morula.stage.decoding import transition_chances
 from morula.stage.evaluation import score
@@ -73,52 +74,36 @@ def train(
     `start_from` is an earlier stage model, or a copy of the published weights; without it those are downloaded, once.
     """
     folder, start = Path(output), Path(start_from) if start_from else None
-    _check(input_size, steps, minutes, hold_out, seed)
+    check_training(steps, minutes, seed)
+    _check(input_size, hold_out)
     named = stages_of(paths(crops)[0], stages)
     labelled, notes = find_labelled(paths(crops), paths(annotations), named)
     held = held_out([each.labels(named) for each in labelled], hold_out, seed)
     learnt = [each for number, each in enumerate(labelled) if number not in held]
     card = _card(learnt, named, input_size, notes)
-    if start and (start / CARD_FILE).exists():
+    if start and is_model(start):
         origin: str | None = model_key(start)
         card.learnt_from = sorted({*card.learnt_from, *read_card(start, Card).learnt_from})
     else:
         origin = file_digest(start := published_file(start))
     steps = steps or max(LEAST_STEPS, STEPS_FOR_A_STAGE * len(card.stages.names))
     data = [(each.intervals, each.planes.fingerprint()) for each in learnt]
-    card.training = digest(card.model_dump_json(), data, origin, steps, minutes, seed)
-    finished = (folder / CARD_FILE).exists() and read_card(folder, Card).training == card.training
-    if not finished and (folder.is_file() or _holds_others(folder)):
-        raise MorulaError(f"{folder} already holds another model or other files. Name a new folder with -o.")
-    with locked(folder, folder / ".lock"):
-        if not finished:
+    with training_in(folder, TrainingRecord(key=digest(card.model_dump_json(), data, origin, steps, minutes, seed))):
+        if not is_model(folder):
             from morula.stage.training.tuning import tune
 
             with TemporaryFile(dir=folder) as file:
                 examples = _examples(learnt, card, seed, file, progress)
-                checkpoint = folder / f".checkpoint-{card.training}.npz"
-                tune(start, examples, card, steps, minutes, checkpoint, progress)
-        for checkpoint in folder.glob(".checkpoint-*.npz"):
-            checkpoint.unlink()
+                tune(start, examples, card, steps, minutes, checkpoint_in(folder), progress)
     unseen = [each for each in labelled if str(each.embryo) not in card.learnt_from]
     return Training(folder, len(learnt), score(Classifier(folder), unseen, named, progress) if unseen else None, notes)
 
 
-def _holds_others(folder: Path) -> bool:
-    """A kill can leave a network without its card."""
-    return not all(path.match("network-*.safetensors") for path in folder.glob("[!.]*"))
-
-
-def _check(input_size: int, steps: int | None, minutes: float | None, hold_out: float, seed: int) -> None:
-    faults = {
-        f"--input-size must be a multiple of 32 from {INPUT_PX[0]} to {INPUT_PX[1]}.": input_size % 32
-        or not INPUT_PX[0] <= input_size <= INPUT_PX[1],
-        "--steps and --minutes must be above 0.": any(each is not None and not each > 0 for each in (steps, minutes)),
-        "--hold-out is a share of the embryos, from 0 to under 1.": not 0 <= hold_out < 1,
-        "--seed must be 0 or more.": seed < 0,
-    }
-    for message in (message for message, holds in faults.items() if holds):
-        raise MorulaError(message)
+def _check(input_size: int, hold_out: float) -> None:
+    if input_size % 32 or not INPUT_PX[0] <= input_size <= INPUT_PX[1]:
+        raise MorulaError(f"--input-size must be a multiple of 32 from {INPUT_PX[0]} to {INPUT_PX[1]}.")
+    if not 0 <= hold_out < 1:
+        raise MorulaError("--hold-out is a share of the embryos, from 0 to under 1.")
 
 
 def _card(learnt: list[Labelled], named: Stages, input_px: int, notes: list[str]) -> Card:
