@@ -62,7 +62,7 @@ def test_training_on_the_authors_layout_with_their_files(authors, trained, tmp_p
 def test_a_model_is_neither_overwritten_nor_scored_on_what_it_learnt(authors, trained, tmp_path):
     options = {"annotations": authors / "training.csv", "input_size": 64}
     assert morula.stage.train(authors, trained.folder, steps=50, **options).learnt_from == 7
-    with pytest.raises(MorulaError, match="another model"):
+    with pytest.raises(MorulaError, match="other settings"):
         morula.stage.train(authors, trained.folder, steps=51, **options)
     with pytest.raises(MorulaError, match="flatter"):
         morula.stage.evaluate(authors, tmp_path, model=trained.folder, annotations=authors / "training.csv")

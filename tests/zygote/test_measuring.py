@@ -144,7 +144,7 @@ def test_bad_settings_are_refused_before_anything_is_written(stack, tmp_path, op
 def test_a_users_table_is_not_overwritten(stack, tmp_path):
     (tmp_path / "out").mkdir()
     (tmp_path / "out" / "embryos.csv").write_text("mine")
-    with pytest.raises(MorulaError, match=r"already has embryos\.csv"):
+    with pytest.raises(MorulaError, match=r"embryos\.csv was not written"):
         measure(stack, tmp_path / "out", pixel_size=PIXEL_UM)
     assert (tmp_path / "out" / "embryos.csv").read_text() == "mine"
 

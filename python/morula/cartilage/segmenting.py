@@ -12,16 +12,28 @@ from numpy.typing import NDArray
 from morula.cartilage.card import Card
 from morula.cartilage.intensities import likenesses
 from morula.cartilage.scan import Scan, survey
-from morula.cartilage.segment_folder import REPORT, check_folder, write_mask
 from morula.cartilage.segment_report import Findings, write_report
 from morula.cartilage.slices import SliceSegmenter
-from morula.images import VoxelSize, open_planes
+from morula.errors import MorulaError
+from morula.images import Planes, VoxelSize, open_planes, write_planes
 from morula.networks.folder import model_key, read_card, read_network
 from morula.progress import Progress, counted, silent
 from morula.results import digest
+from morula.results.figures import FIGURES
 from morula.results.masks import MaskClass, Masks, is_masks, open_masks, writing_masks
+from morula.results.outputs import OutputRecord, check_outputs, remove_outputs, renewing
 
 WORKFLOW = "cartilage"
+REPORT, MASK_FILES = "report.html", ("mask.tif", "mask.nii.gz")
+OUTPUTS = (*MASK_FILES, REPORT, FIGURES)
+
+
+class Record(OutputRecord):
+    """Which model made a folder's mask."""
+
+    FILE = "segment.json"
+
+    model: str
 
 
 @dataclass(frozen=True)
@@ -60,7 +72,7 @@ def segment(
     output, model = Path(output), Path(model)
     card, network = read_card(model, Card), read_network(model)
     planes = open_planes(source)
-    check_folder(output, planes)
+    _check_folder(output, planes)
     classes = (MaskClass(WORKFLOW),)
     if is_masks(output) and (earlier := open_masks(output)).record.belongs_to(planes):
         voxel_size = voxel_size or earlier.voxel_size
@@ -71,13 +83,25 @@ def segment(
     with writing_masks(output, planes, classes, workflow=WORKFLOW, method=method, voxel_size=scan.voxel_size) as masks:
         if masks.missing():
             # They would otherwise outlive an interrupted run as if they were its results.
-            write_mask(output, scan, None, model)
+            remove_outputs(output, Record, OUTPUTS)
             _compute(scan, shape, SliceSegmenter(network), masks, progress)
         areas: list[int] = []
-        path = write_mask(output, scan, _measured(masks, areas, progress), model)
-        findings = Findings(scan, card, model, np.array(areas), likenesses(scan.intensities, card.intensities))
-        write_report(output / REPORT, findings, masks, path.name)
+        path, slices = output / f"mask{planes.mask_ending}", _measured(masks, areas, progress)
+        with renewing(output, Record(model=str(model.resolve())), OUTPUTS):
+            write_planes(
+                path, slices, len(planes), like=planes, pixel_size=scan.voxel_size[1:], step=scan.voxel_size[0]
+            )
+            findings = Findings(scan, card, model, np.array(areas), likenesses(scan.intensities, card.intensities))
+            write_report(output / REPORT, findings, masks, path.name)
     return Segmentation(path, output / REPORT, findings.volume_mm3, findings.warnings(), scan.notes)
+
+
+def _check_folder(folder: Path, planes: Planes) -> None:
+    """Refuse a folder in which a scan, or a user's own file, would be overwritten or added to."""
+    first = planes.files[0].path.resolve()
+    if first.is_relative_to(folder.resolve()) and (len(planes.files) > 1 or first.name in MASK_FILES):
+        raise MorulaError(f"{folder} holds the scan's own files. Choose another folder for the results.")
+    check_outputs(folder, Record, OUTPUTS)
 
 
 def _compute(scan: Scan, shape: tuple[int, int], segmenter: SliceSegmenter, masks: Masks, progress: Progress) -> None:

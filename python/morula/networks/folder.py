@@ -11,23 +11,22 @@ import numpy as np
 import safetensors.numpy
 from pydantic import BaseModel, Field, ValidationError
 
-from morula import __version__
-from morula.atomic import replacing, write_text
+from morula.atomic import copy_file, write_bytes
 from morula.errors import MorulaError
 from morula.networks.from_keras import Step, assemble, describe
 from morula.networks.layers import Layer
 from morula.results.digests import digest
+from morula.results.records import Record
 
 CARD_FILE = "model.json"
-FORMAT_VERSION = 1
 Card = TypeVar("Card", bound=BaseModel)
 
 
-class Contents(BaseModel):
+class Contents(Record):
     """`model.json`."""
 
-    format_version: int = FORMAT_VERSION
-    morula_version: str = __version__
+    FILE = CARD_FILE
+
     network: str = Field(pattern=r"^network-[0-9a-f]+\.safetensors$")
     card: dict[str, Any]
     """The workflow's own facts about the model."""
@@ -44,11 +43,21 @@ def save_model(folder: Path, model: Any, card: BaseModel) -> None:
     }
     content = safetensors.numpy.save(arrays, {"morula": json.dumps({"steps": layout, "output": output})})
     contents = Contents(network=f"network-{digest(content)}.safetensors", card=card.model_dump(mode="json"))
-    with replacing(folder / contents.network) as partial:
-        partial.write_bytes(content)
-    write_text(folder / CARD_FILE, contents.model_dump_json(indent=2) + "\n")
+    write_bytes(folder / contents.network, content)
+    contents.write(folder)
     for earlier in set(folder.glob("network-*.safetensors")) - {folder / contents.network}:
         earlier.unlink()
+
+
+def copy_model(source: Path, folder: Path) -> None:
+    """The weights, and then the card."""
+    for name in (_contents(source).network, CARD_FILE):
+        copy_file(source / name, folder / name)
+
+
+def is_model(folder: Path) -> bool:
+    """Whether a training has finished in the folder."""
+    return (folder / CARD_FILE).exists()
 
 
 def read_card(folder: Path, kind: type[Card]) -> Card:
@@ -87,14 +96,8 @@ def load_weights(folder: Path, model: Any) -> None:
 
 
 def _contents(folder: Path) -> Contents:
-    try:
-        contents = Contents.model_validate_json((folder / CARD_FILE).read_bytes())
-    except (FileNotFoundError, NotADirectoryError) as error:
-        raise MorulaError(f"{folder} has no {CARD_FILE}. Give the folder that a training wrote.") from error
-    except ValidationError as error:
-        raise _damaged(folder) from error
-    if contents.format_version > FORMAT_VERSION:
-        raise MorulaError(f"{folder} was made by Morula {contents.morula_version}. Upgrade Morula to use it.")
+    if not (contents := Contents.read(folder)):
+        raise MorulaError(f"{folder} has no {CARD_FILE}. Give the folder that a training wrote.")
     return contents
 
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import JsonValue
 
-from morula import __version__
-from morula.atomic import copy_file, write_text
+from morula.atomic import copy_file
 from morula.errors import MorulaError
 from morula.images import Frame, Movie, VoxelSize
 from morula.lineage import KEY, PARENT, POSITION, Lineage
@@ -21,7 +20,7 @@ from morula.results.manifest import STAGES, Manifest, Source, Stage, StageName
 from morula.results.sources import open_source
 from morula.tables import read_table, write_table
 
-MANIFEST = "morula.json"
+MANIFEST = Manifest.FILE
 NUCLEI = "nuclei.csv"
 TRANSFORMS = "transforms.csv"
 REVIEW = "review.csv"
@@ -157,10 +156,7 @@ class Results:
 
     def save(self) -> None:
         """Write the manifest, if it has changed."""
-        self.manifest.package_version = __version__
-        path, text = self.path / MANIFEST, self.manifest.model_dump_json(indent=2) + "\n"
-        if not path.exists() or path.read_bytes() != text.encode():
-            write_text(path, text)
+        self.manifest.write(self.path)
 
     def _table(self, name: str, required: list[str]) -> pd.DataFrame:
         if not (self.path / name).exists():

@@ -1,12 +1,16 @@
 """One writer at a time. The system frees the lock when its holder dies, so a killed run never blocks the next."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from morula.atomic import PARTIAL_PREFIX
 from morula.errors import MorulaError
+
+LOCK = ".lock"
 
 
 @contextmanager
@@ -25,3 +29,17 @@ def locked(folder: Path, lock_file: Path) -> Iterator[None]:
         ) from error
     with held:
         yield
+
+
+@contextmanager
+def holding(folder: Path) -> Iterator[None]:
+    """Lock a folder by a hidden file in it, and clear up after a killed writer."""
+    with locked(folder, folder / LOCK):
+        remove_partial_files(folder)
+        yield
+
+
+def remove_partial_files(folder: Path, inside: str = ".") -> None:
+    """In a locked folder, or in those of its folders that match the glob `inside`."""
+    for leftover in list(folder.glob(f"{inside}/{PARTIAL_PREFIX}*")):
+        shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)

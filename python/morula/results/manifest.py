@@ -1,15 +1,10 @@
 """`morula.json`: what a results folder was made from, and how."""
 
-import json
-from pathlib import Path
 from typing import Annotated, Literal, get_args
 
-from pydantic import BaseModel, Field, JsonValue, ValidationError
+from pydantic import BaseModel, Field, JsonValue
 
-from morula import __version__
-from morula.errors import MorulaError
-
-FORMAT_VERSION = 1
+from morula.results.records import Record
 
 StageName = Literal["segment", "track", "measure", "report"]
 STAGES: tuple[StageName, ...] = get_args(StageName)
@@ -40,11 +35,11 @@ class Stage(BaseModel):
     """What the user should know about that run."""
 
 
-class Manifest(BaseModel):
+class Manifest(Record):
     """The nuclei come from `table`, else from `labels`, else from segmenting `movie`."""
 
-    format_version: int = FORMAT_VERSION
-    package_version: str = __version__
+    FILE = "morula.json"
+
     movie: Source | None = None
     labels: Source | None = None
     table: Source | None = None
@@ -59,18 +54,3 @@ class Manifest(BaseModel):
     nuclei_digests: list[str] = []
     """Of `nuclei.csv` as Morula wrote it, by which a person's changes are noticed."""
     stages: dict[StageName, Stage] = {}
-
-
-def read_manifest(path: Path) -> Manifest:
-    """Read and check a manifest."""
-    remedy = "Restore it from a backup, or run Morula into a new folder."
-    try:
-        content = json.loads(path.read_bytes())
-        if content["format_version"] > FORMAT_VERSION:
-            raise MorulaError(f"{path} was written by a newer Morula. Upgrade Morula to open it.")
-        return Manifest.model_validate(content)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise MorulaError(f"{path} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}. {remedy}") from error
-    except (ValueError, KeyError, TypeError) as error:
-        raise MorulaError(f"{path} is damaged: it is not a Morula manifest ({error}). {remedy}") from error

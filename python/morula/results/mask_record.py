@@ -4,15 +4,16 @@ import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
-from pydantic import BaseModel, Field, NonNegativeInt, ValidationError
+from pydantic import Field, NonNegativeInt
 
 from morula.errors import MorulaError
 from morula.images import Planes, Source, open_planes
 from morula.images.limits import MAX_AXIS_VOXELS
 from morula.results.digests import digest
 from morula.results.manifest import Positive
+from morula.results.records import Record
 
 Side = Annotated[int, Field(gt=0, le=MAX_AXIS_VOXELS)]
 
@@ -26,10 +27,11 @@ class MaskClass:
     """The class that surrounds it, and that erasing it gives back. None for the background."""
 
 
-class MaskRecord(BaseModel):
+class MaskRecord(Record):
     """All about a stack of masks but its pixels."""
 
-    format: Literal[1] = 1
+    FILE = "masks.json"
+
     workflow: str
     classes: Annotated[tuple[MaskClass, ...], Field(min_length=1, max_length=255)]
     source: Source
@@ -74,15 +76,3 @@ def sample_of(planes: Planes) -> tuple[int, str]:
         with suppress(MorulaError):
             return planes.numbers[index], digest(planes[index].tobytes())
     return planes.numbers[0], digest(planes[0].tobytes())
-
-
-def read_record(path: Path) -> MaskRecord:
-    """Read and check a `masks.json`."""
-    try:
-        return MaskRecord.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise MorulaError(
-            f"{path} is damaged, or from a newer Morula: {'.'.join(map(str, first['loc']))}: {first['msg']}. "
-            "Restore it from a backup, or upgrade Morula."
-        ) from error

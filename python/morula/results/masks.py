@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from morula.atomic import PARTIAL_PREFIX, write_text
 from morula.errors import MorulaError
 from morula.images import Planes, VoxelSize
 from morula.results.digests import digest
 from morula.results.folder import MANIFEST
-from morula.results.lock import locked
-from morula.results.mask_record import MaskClass, MaskRecord, place_of, read_record, sample_of
+from morula.results.lock import holding, remove_partial_files
+from morula.results.mask_record import MaskClass, MaskRecord, place_of, sample_of
 from morula.results.mask_stack import CURRENT, LOG, UNCORRECTED, Masks
 
 __all__ = [
@@ -24,8 +23,7 @@ __all__ = [
     "writing_masks",
 ]
 
-RECORD = "masks.json"
-LOCK = ".lock"
+RECORD = MaskRecord.FILE
 TAKEN = (MANIFEST, CURRENT, UNCORRECTED, LOG)
 
 
@@ -53,15 +51,15 @@ def masks_folder(folder: Path) -> Path:
 
 def open_masks(folder: str | Path) -> Masks:
     """Open a folder of masks for reading."""
-    if not is_masks(folder):
+    if not (record := MaskRecord.read(Path(folder))):
         raise MorulaError(f"{folder} holds no masks: it has no {RECORD}. Give the folder of one movie or scan.")
-    return Masks(Path(folder), read_record(Path(folder) / RECORD))
+    return Masks(Path(folder), record)
 
 
 @contextmanager
 def holding_masks(folder: str | Path) -> Iterator[Masks]:
     """Open an existing folder of masks as its only writer."""
-    with locked(open_masks(folder).folder, Path(folder) / LOCK):
+    with holding(open_masks(folder).folder):
         yield _settled(open_masks(folder))
 
 
@@ -95,18 +93,17 @@ def writing_masks(
         voxel_size_um=voxel_size,
         computed_by=method and digest(method, planes.fingerprint()),
     )
-    with locked(folder, folder / LOCK):
+    with holding(folder):
         if is_masks(folder):
             _give_way(_settled(open_masks(folder)), record, planes)
-        write_text(folder / RECORD, record.model_dump_json(indent=2) + "\n")
+        record.write(folder)
         yield Masks(folder, record)
 
 
 def _settled(masks: Masks) -> Masks:
     """Clear up after a kill, and log what other programs have changed."""
     for name in (CURRENT, UNCORRECTED):
-        for leftover in (masks.folder / name).glob(f"{PARTIAL_PREFIX}*"):
-            leftover.unlink()
+        remove_partial_files(masks.folder, name)
     masks.log.settle()
     for number in masks.numbers:
         masks.adopt(number)

@@ -8,7 +8,7 @@ from morula.atomic import PARTIAL_PREFIX
 from morula.errors import MorulaError
 from morula.results.folder import FATES, MANIFEST, OWN_FILES, OWN_FOLDERS, OWN_NAMES, WORK, Results
 from morula.results.lock import locked
-from morula.results.manifest import Manifest, read_manifest
+from morula.results.manifest import Manifest
 
 
 def is_results(path: str | Path) -> bool:
@@ -18,9 +18,9 @@ def is_results(path: str | Path) -> bool:
 
 def open_results(path: str | Path) -> Results:
     """Open a results folder for reading."""
-    if not is_results(path):
+    if not (manifest := Manifest.read(Path(path))):
         raise MorulaError(f"{path} is not a results folder: it has no {MANIFEST}. Give the folder named after -o.")
-    return Results(Path(path), read_manifest(Path(path) / MANIFEST))
+    return Results(Path(path), manifest)
 
 
 @contextmanager

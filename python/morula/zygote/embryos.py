@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from morula import __version__
-from morula.atomic import PARTIAL_PREFIX
 from morula.images import Planes
 from morula.progress import Progress, counted
 from morula.report.page import write_page
 from morula.results import digest
 from morula.results.masks import MaskClass, Masks, writing_masks
+from morula.results.outputs import remove_outputs, renewing
 from morula.tables import write_table
 from morula.zygote import flags, records
 from morula.zygote.classes import CLASSES, Mask
@@ -26,7 +26,7 @@ from morula.zygote.network import Segmenter
 from morula.zygote.outlining import outline_movie
 from morula.zygote.pages import embryo_page
 from morula.zygote.parameters import FURTHER, PARAMETERS, measure_frame
-from morula.zygote.records import Record, Settings, read_record, write_record
+from morula.zygote.records import OUTPUTS, Record, Settings
 from morula.zygote.summaries import Tables, events_of, summarise
 
 WORKFLOW = "zygote"
@@ -56,14 +56,14 @@ def measure_embryo(
         method=digest(segment.key, pixel_um, __version__),
         voxel_size=(pixel_um,) * 3,
     ) as masks:
-        earlier, outlines = read_record(folder), None
+        earlier, outlines = Record.read(folder), None
         record = Record(settings=settings, pixel_um=pixel_um, flags=earlier.flags if earlier else None)
         if record.flags is None or set(record.flags) != set(planes.numbers) or masks.missing():
-            remove_outputs(folder)
+            remove_outputs(folder, Record, OUTPUTS)
             sightings, found = watch(planes, segment, pixel_um, progress)
             record.flags = dict(zip(planes.numbers, found, strict=True))
             # The flags go first: once no mask is missing, they are taken to be those of the masks.
-            write_record(folder, record)
+            record.write(folder)
             outlines = outline_movie(sightings, planes.shape, pixel_um)
         frames, film = _measured(planes, masks, outlines, record.flags, pixel_um, progress)
         times = (frames["t"] - frames["t"].min()) * (interval or np.nan) + (settings.start or 0)
@@ -71,17 +71,10 @@ def measure_embryo(
         events = events_of(frames)
         tables = summarise({name: frames.assign(**{key: events[key] for key in ("pn_fading_t", "pn_fading_min")})})
         notes = (*planes.notes, *_notes(tables, pixel_um, settings, interval))
-        remove_outputs(folder)
-        write_record(folder, record)
-        write_tables(folder, tables)
-        write_page(folder / records.REPORT, embryo_page(tables, film, pixel_um, settings, notes))
+        with renewing(folder, record, OUTPUTS):
+            write_tables(folder, tables)
+            write_page(folder / records.REPORT, embryo_page(tables, film, pixel_um, settings, notes))
     return Embryo(tables, notes)
-
-
-def remove_outputs(folder: Path) -> None:
-    """So that no kill leaves the tables of two runs side by side. Also clears up after an earlier kill."""
-    for path in (*(folder / name for name in records.OUTPUTS), *folder.glob(f"{PARTIAL_PREFIX}*")):
-        path.unlink(missing_ok=True)
 
 
 def write_tables(folder: Path, tables: Tables) -> None:

@@ -11,13 +11,14 @@ from morula.errors import MorulaError
 from morula.images import Planes, Source, find_planes, open_planes
 from morula.progress import Progress, counted, silent
 from morula.report.page import write_page
-from morula.results.lock import locked
-from morula.results.masks import LOCK, is_masks, open_masks
+from morula.results.lock import holding
+from morula.results.masks import is_masks, open_masks
+from morula.results.outputs import check_outputs, remove_outputs, renewing
 from morula.zygote import records
-from morula.zygote.embryos import WORKFLOW, Embryo, measure_embryo, remove_outputs, write_tables
+from morula.zygote.embryos import WORKFLOW, Embryo, measure_embryo, write_tables
 from morula.zygote.network import load_segmenter
 from morula.zygote.pages import cohort_page
-from morula.zygote.records import Record, Settings, checked_settings, read_record, write_record
+from morula.zygote.records import Record, Settings, checked_settings
 from morula.zygote.summaries import EVENTS, summarise
 
 Movies = dict[str, Callable[[], tuple[Planes, Settings]]]
@@ -97,7 +98,7 @@ def measure(
 
 def _earlier_run(folder: Path) -> Record | None:
     """Masks that were drawn from nothing, or whose run was killed early, have no record yet."""
-    if (record := read_record(folder)) or not is_masks(folder):
+    if (record := Record.read(folder)) or not is_masks(folder):
         return record
     size = open_masks(folder).voxel_size
     return Record(settings=Settings(pixel_size=size[2] if size else None))
@@ -115,7 +116,7 @@ def _opened(source: Source, settings: Settings) -> tuple[Planes, Settings]:
 
 def _find_movies(sources: Sequence[str | Path], folder: Path, settings: Settings) -> Movies:
     movies: Movies = {}
-    seen, taken = set(), {name.casefold() for name in (*records.OUTPUTS, records.RECORD)}
+    seen, taken = set(), {name.casefold() for name in (*records.OUTPUTS, Record.FILE)}
     for source in sources:
         if Path(source).resolve().is_relative_to(folder.resolve()):
             raise MorulaError(f"{source} is in the results folder {folder}. Choose another folder for the results.")
@@ -134,22 +135,20 @@ def _find_movies(sources: Sequence[str | Path], folder: Path, settings: Settings
 
 
 def _check_folder(folder: Path, many: bool) -> None:
-    record, has_masks = read_record(folder), is_masks(folder)
+    record, has_masks = Record.read(folder), is_masks(folder)
     if has_masks and (workflow := open_masks(folder).workflow) != WORKFLOW:
         raise MorulaError(f"{folder} holds the masks of another workflow ({workflow}). Choose another folder.")
     if (record and bool(record.embryos) != many) or (many and has_masks):
         held = "one embryo" if many else "several embryos"
         raise MorulaError(f"{folder} holds the results of {held}. Choose another folder.")
-    measured = record or (has_masks and open_masks(folder).record.computed_by)
-    if not measured and (taken := [name for name in records.OUTPUTS if (folder / name).exists()]):
-        raise MorulaError(f"{folder} already has {taken[0]}, which Morula would overwrite. Choose another folder.")
+    check_outputs(folder, Record, records.OUTPUTS)
 
 
 def _measure_cohort(movies: Movies, folder: Path, progress: Progress) -> Measured:
     segmenter, done, failed = cache(load_segmenter), dict[str, Embryo](), dict[str, str]()
-    with locked(folder, folder / LOCK):
-        remove_outputs(folder)
-        write_record(folder, Record(embryos=list(movies)))
+    with holding(folder):
+        remove_outputs(folder, Record, records.OUTPUTS)
+        (record := Record(embryos=list(movies))).write(folder)
         for name in counted(movies, "Measuring embryos", progress):
             try:
                 _check_folder(folder / name, many=False)
@@ -160,7 +159,8 @@ def _measure_cohort(movies: Movies, folder: Path, progress: Progress) -> Measure
         if not done:
             raise MorulaError(f"None of the {len(movies)} embryos could be measured. {next(iter(failed.values()))}")
         tables = summarise({name: one.tables.frames.drop(columns="embryo") for name, one in done.items()})
-        write_tables(folder, tables)
-        write_page(folder / records.REPORT, cohort_page(folder.resolve().name, tables, failed))
+        with renewing(folder, record, records.OUTPUTS):
+            write_tables(folder, tables)
+            write_page(folder / records.REPORT, cohort_page(folder.resolve().name, tables, failed))
     notes = [f"{name}: {note}" for name, one in done.items() for note in one.notes]
     return Measured(folder, tables.frames, tables.embryos, folder / records.REPORT, notes, failed)

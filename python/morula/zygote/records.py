@@ -5,12 +5,10 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
-from morula import __version__
-from morula.atomic import write_text
 from morula.errors import MorulaError
 from morula.results.manifest import Positive
+from morula.results.outputs import OutputRecord
 
-RECORD = "zygote.json"
 FRAMES, SERIES, EMBRYOS, COHORT, REPORT = "frames.csv", "series.csv", "embryos.csv", "cohort.csv", "report.html"
 OUTPUTS = (FRAMES, SERIES, EMBRYOS, COHORT, REPORT)
 
@@ -30,10 +28,11 @@ class Settings(BaseModel):
         return Settings(**earlier.model_dump(exclude=replaced) | self.model_dump(exclude_none=True))
 
 
-class Record(BaseModel):
+class Record(OutputRecord):
     """Of one embryo, or of a cohort with a folder for each of its `embryos`."""
 
-    package_version: str = __version__
+    FILE = "zygote.json"
+
     settings: Settings = Settings()
     embryos: list[Annotated[str, Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")]] = []
     pixel_um: float | None = None
@@ -51,20 +50,3 @@ def checked_settings(**given: object) -> Settings:
     if settings.pixel_size and settings.well_diameter:
         raise MorulaError("--pixel-size and --well-diameter both set the scale. Give one of them.")
     return settings
-
-
-def read_record(folder: Path) -> Record | None:
-    """None where the folder has none."""
-    if not (folder / RECORD).is_file():
-        return None
-    try:
-        return Record.model_validate_json((folder / RECORD).read_bytes())
-    except ValidationError as error:
-        raise MorulaError(
-            f"{folder / RECORD} is damaged: {error.errors()[0]['msg']}. Delete it, and measure the movie again."
-        ) from error
-
-
-def write_record(folder: Path, record: Record) -> None:
-    """Replace the folder's record."""
-    write_text(folder / RECORD, record.model_dump_json(indent=2) + "\n")

@@ -69,7 +69,7 @@ def test_an_interrupted_training_ends_as_an_unbroken_one_and_is_never_replaced(t
     assert model_key(train("whole").folder) == model_key(tmp_path / "broken")
     assert train("whole").steps == 4
     assert len(taught) == 3
-    with pytest.raises(MorulaError, match="holds a model"):
+    with pytest.raises(MorulaError, match="other settings"):
         train("whole", seed=1)
 
 

@@ -6,11 +6,11 @@ from typer.testing import CliRunner
 
 from morula.cli import app
 from morula.errors import MorulaError
+from morula.networks.folder import copy_model
 from morula.zygote import evaluate, train, train_enhancer
 from morula.zygote.network import load_segmenter
 from morula.zygote.network.preparation import prepare
 from morula.zygote.training import teaching
-from morula.zygote.training.folder import copy_network
 from morula.zygote.training.simulated import close_up_batches, frame_batches
 from tests.zygote.training.cases import PIXEL_UM, save_embryo
 
@@ -51,7 +51,7 @@ def test_no_fold_learns_from_the_patients_that_it_is_scored_on(table, tmp_path, 
     def teach(folder, start, frames, *_):
         taught.append({one.patient for one in frames})
         for part in ("pronuclei", "."):
-            copy_network(start.folder / part, folder / part)
+            copy_model(start.folder / part, folder / part)
 
     monkeypatch.setattr(teaching, "teach", teach)
     done = evaluate(table, tmp_path)

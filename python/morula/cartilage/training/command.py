@@ -11,13 +11,14 @@ from morula.cartilage.training import recipe as defaults
 from morula.cartilage.training.labelled import EmptySlices
 from morula.cartilage.training.networks import cross_validate, train_final
 from morula.cartilage.training.recipe import Recipe
-from morula.cartilage.training.record import Training, holding
+from morula.cartilage.training.record import Training
 from morula.cartilage.training.specimens import Specimen, corrected_specimen, drawn_specimen
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.networks.folder import model_key, read_card
+from morula.networks.folder import is_model, model_key, read_card
 from morula.progress import Progress, silent
 from morula.results import digest
+from morula.results.training import training_in
 
 
 def train(
@@ -94,7 +95,10 @@ def train(
     )
     if card and (folds or held) and any(each.scan.intensities in card.intensities for each in held or learnt):
         new.notes.append(f"{model} has already learnt from a scan that is scored, so the scores may be too high.")
-    with holding(new) as training:
+    with training_in(new.folder, new) as earlier:
+        # A model that was deleted is trained again.
+        deleted = earlier.steps and not is_model(new.folder)
+        training = new if deleted else earlier.model_copy(update={"folder": new.folder})
         if not training.steps:
             cross_validate(training, learnt, start, progress)
             train_final(training, learnt, held, start, progress)

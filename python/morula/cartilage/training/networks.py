@@ -16,6 +16,7 @@ from morula.cartilage.training.specimens import Specimen
 from morula.networks.folder import read_card, save_model
 from morula.networks.from_keras import layers_of
 from morula.progress import Progress, silent
+from morula.results.training import checkpoint_in
 
 OWN_SLICES = 8
 """Of each specimen, on which a model is checked for having learnt at all."""
@@ -32,7 +33,7 @@ def cross_validate(training: Training, specimens: Sequence[Specimen], start: Pat
             continue
         held = [each for each in specimens if places[each.scan.checksums] % folds == fold]
         learnt = [each for each in specimens if places[each.scan.checksums] % folds != fold]
-        checkpoint = training.checkpoint(str(fold + 1))
+        checkpoint = checkpoint_in(training.folder, f"fold-{fold + 1}")
         model, _ = _fitted(learnt, recipe, start, checkpoint, f"Training {test}", progress)
         training.scores += scored(layers_of(model), held, recipe.model_voxel_size, test, progress)
         training.save()
@@ -44,7 +45,7 @@ def train_final(
 ) -> None:
     """Train, score and save the model."""
     recipe, pixel_um = training.recipe, training.recipe.model_voxel_size
-    model, run = _fitted(learnt, recipe, start, training.checkpoint("model"), "Training", progress)
+    model, run = _fitted(learnt, recipe, start, checkpoint_in(training.folder), "Training", progress)
     network = layers_of(model)
     training.scores += scored(network, held, pixel_um, "held out", progress)
     samples = [

@@ -1,32 +1,25 @@
 """`training.json`: what a model's folder is being trained on, and how far that has come."""
 
 import statistics
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import Field
 
-from morula.atomic import DESKTOP_FILES, PARTIAL_PREFIX, write_text
 from morula.cartilage.training.recipe import Recipe
 from morula.cartilage.training.scores import Score
-from morula.errors import MorulaError
-from morula.networks.folder import CARD_FILE
-from morula.results.lock import locked
+from morula.results.training import TrainingRecord
 from morula.tables import write_table
 from morula.words import count
 
-RECORD, SCORES, LOCK = "training.json", "scores.csv", ".lock"
+SCORES = "scores.csv"
 POOR_DICE = 0.5
 
 
-class Training(BaseModel):
+class Training(TrainingRecord):
     """A training's inputs and results."""
 
     folder: Path = Field(default=Path(), exclude=True)
-    key: str
-    """Changes with the scans, the masks, the settings and the model to start from."""
     recipe: Recipe
     started_from: str | None
     learnt_from: list[tuple[str, int]]
@@ -40,17 +33,11 @@ class Training(BaseModel):
     own_dice: float = 0.0
     """On some slices that the model did learn from: low if the training failed."""
 
-    def checkpoint(self, name: str) -> Path:
-        """Where one of its networks is kept while it learns."""
-        return self.folder / f"checkpoint-{self.key}-{name}.npz"
-
     def save(self) -> None:
         """With the table of scores first, so that a finished record implies it."""
         if self.scores:
             write_table(self.folder / SCORES, pd.DataFrame([score.model_dump() for score in self.scores]))
-        else:
-            (self.folder / SCORES).unlink(missing_ok=True)
-        write_text(self.folder / RECORD, self.model_dump_json(indent=2) + "\n")
+        self.write(self.folder)
 
     def lines(self) -> list[str]:
         """What to tell the user."""
@@ -74,29 +61,3 @@ class Training(BaseModel):
                 "lie on their scans, and train for more --steps."
             )
         return [*lines, f"The model is in {self.folder}."]
-
-
-@contextmanager
-def holding(new: Training) -> Iterator[Training]:
-    """Lock a model's folder, and give its record if it is of the same training. A finished model is never replaced."""
-    folder = new.folder
-    names = {path.name for path in folder.glob("[!.]*")} - set(DESKTOP_FILES)
-    if names and RECORD not in names:
-        raise MorulaError(f"{folder} has other files in it. Give a new folder for the model.")
-    with locked(folder, folder / LOCK):
-        try:
-            old = Training.model_validate_json((folder / RECORD).read_bytes()) if (folder / RECORD).exists() else new
-        except ValidationError as error:
-            raise MorulaError(f"{folder / RECORD} is damaged or another command's. Give a new folder.") from error
-        if old.steps and not (folder / CARD_FILE).exists():
-            old = new
-        if old.key != new.key and old.steps:
-            raise MorulaError(
-                f"{folder} holds a model from other scans, masks or settings. Give a new folder; to go on from this "
-                "model, name it with --model."
-            )
-        training = old.model_copy(update={"folder": folder}) if old.key == new.key else new
-        training.save()
-        yield training
-        for leftover in (*folder.glob("checkpoint-*.npz"), *folder.glob(f"{PARTIAL_PREFIX}*")):
-            leftover.unlink()

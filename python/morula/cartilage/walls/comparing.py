@@ -10,7 +10,7 @@ import pandas as pd
 
 from morula.cartilage.agreement import dice_of, same_orientation, slice_counts, surface_distance
 from morula.cartilage.walls.distribution import histograms, spearman
-from morula.cartilage.walls.folder import HISTOGRAM, REPORT, SLICES, SUMMARY, Record, holding, renewing
+from morula.cartilage.walls.folder import HISTOGRAM, REPORT, SLICES, SUMMARY, ComparisonRecord
 from morula.cartilage.walls.mask_input import MaskInput, open_mask
 from morula.cartilage.walls.measured import SIZE_TOLERANCE, Measured, input_notes, measurable, sides
 from morula.cartilage.walls.pages import score_rows, write_comparison_page
@@ -18,6 +18,8 @@ from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.images.calibration import chosen_voxel_size
 from morula.progress import Progress, silent
+from morula.results.lock import holding
+from morula.results.outputs import renewing
 from morula.tables import write_table
 
 ROLES = ("mask", "truth")
@@ -56,8 +58,9 @@ def compare(
     ours, true, folder = open_mask(mask), open_mask(truth), Path(output)
     size = _common_grid(ours, true, voxel_size)
     paths, values = [str(each.path.resolve()) for each in (ours, true)], [list(labels), list(truth_labels)]
-    record = Record(command="compare", masks=paths, labels=values, voxel_size_um=size)
-    with holding(folder, record, [ours, true]):
+    record = ComparisonRecord(masks=paths, labels=values, voxel_size_um=size)
+    record.check_folder(folder, [ours, true])
+    with holding(folder):
         masks = ours.read(labels, "--label", progress), true.read(truth_labels, "--truth-label", progress)
         counts = slice_counts(*masks)
         slices = pd.DataFrame(counts, columns=["shared_voxels", "mask_voxels", "truth_voxels"])
@@ -80,7 +83,7 @@ def compare(
             for role, each in measured.items():
                 scores |= {f"{role}_{name}": value for name, value in asdict(each.distribution.statistics()).items()}
                 notes += each.doubts(f"The {role}")
-        with renewing(folder, record):
+        with renewing(folder, record, record.OUTPUTS):
             write_table(folder / SLICES, slices)
             write_table(folder / SUMMARY, pd.DataFrame([{"mask": ours.name, "truth": true.name, **scores}]))
             if table is not None:

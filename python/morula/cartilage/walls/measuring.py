@@ -10,7 +10,7 @@ import pandas as pd
 from morula.atomic import write_bytes
 from morula.cartilage.walls import pictures
 from morula.cartilage.walls.distribution import Statistics, histograms
-from morula.cartilage.walls.folder import HISTOGRAM, MAP, MESH, REPORT, SUMMARY, Record, holding, renewing
+from morula.cartilage.walls.folder import HISTOGRAM, MAP, MESH, REPORT, SUMMARY, ThicknessRecord
 from morula.cartilage.walls.mask_input import open_mask
 from morula.cartilage.walls.measured import Measured, input_notes, measurable
 from morula.cartilage.walls.pages import figure, write_thickness_page
@@ -19,6 +19,8 @@ from morula.errors import MorulaError
 from morula.images import VoxelSize, write_planes
 from morula.images.calibration import chosen_voxel_size
 from morula.progress import Progress, silent
+from morula.results.lock import holding
+from morula.results.outputs import renewing
 from morula.tables import write_table
 
 MESH_TRIANGLES = 4_000_000
@@ -58,8 +60,9 @@ def thickness(
     """
     source, folder = open_mask(mask), Path(output)
     size = chosen_voxel_size(voxel_size, source.voxel_size, source.path)
-    record = Record(command="thickness", masks=[str(source.path.resolve())], labels=[list(labels)], voxel_size_um=size)
-    with holding(folder, record, [source]):
+    record = ThicknessRecord(masks=[str(source.path.resolve())], labels=[list(labels)], voxel_size_um=size)
+    record.check_folder(folder, [source])
+    with holding(folder):
         if not measurable(voxels := source.read(labels, "--label", progress)):
             what = f"label {' or '.join(map(str, labels))}" if labels else "a value other than 0"
             raise MorulaError(
@@ -70,7 +73,7 @@ def thickness(
         result = Thickness(
             folder, measured.distribution.statistics(), [*input_notes([source], size), *measured.doubts(source.name)]
         )
-        with renewing(folder, record):
+        with renewing(folder, record, record.OUTPUTS):
             _write(result, source.name, measured, progress)
     return result
 

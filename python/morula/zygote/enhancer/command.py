@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.images import find_planes, open_planes
-from morula.networks.folder import load_weights, save_model
+from morula.networks.folder import copy_model, is_model, load_weights, save_model
+from morula.networks.settings import check_training
 from morula.progress import Progress, silent
 from morula.results.digests import digest
+from morula.results.training import TrainingRecord, checkpoint_in, training_in
 from morula.zygote.network import Segmenter, load_segmenter
 from morula.zygote.network.preparation import CELL_PIXELS, Plane, prepare, rescaled
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER
-from morula.zygote.training.folder import Job, checkpoint_in, copy_network, holding, is_trained
 from morula.zygote.training.simulated import EMBRYO_FIELD_PIXELS, simulated_lesson
 from morula.zygote.training.train_command import Trained
 
@@ -43,12 +44,13 @@ def train_enhancer(
 
     The enhancer makes frames of `movies` look like those of `like`, or else like the simulator's.
     """
+    check_training(steps, None, seed)
     output, start = Path(output), load_segmenter(Path(model) if model else None)
     poor = _movie_tiles([movies] if isinstance(movies, str | Path) else movies, pixel_size, start)
     good = _movie_tiles(like, pixel_size, start) if like else _simulated_tiles(len(poor) // TILES_A_FRAME)
-    inputs = digest(poor.tobytes(), good.tobytes(), start.key)
-    with holding(output, Job(command="train-enhancer", inputs=inputs, settings={"steps": steps, "seed": seed})):
-        if not is_trained(output):
+    key = digest("train-enhancer", poor.tobytes(), good.tobytes(), start.key, steps, seed)
+    with training_in(output, TrainingRecord(key=key)):
+        if not is_model(output):
             _teach(output, start, (poor, good), steps or STEPS, seed, progress)
     return Trained(output, f"{len(poor) // TILES_A_FRAME} frames without labels")
 
@@ -76,7 +78,7 @@ def _teach(
     fit(gan, lambda _, loss: loss, batch, schedule, checkpoint_in(folder), progress, optimiser=optimiser)
     card = start.card.model_copy(update={"enhanced": True})
     save_model(folder / ENHANCER_FOLDER, gan.enhancer, card.model_copy(update={"steps": steps, "labelled_frames": 0}))
-    copy_network(start.folder / CLOSE_UP_FOLDER, folder / CLOSE_UP_FOLDER)
+    copy_model(start.folder / CLOSE_UP_FOLDER, folder / CLOSE_UP_FOLDER)
     load_weights(start.folder, network := FRAME.build())
     save_model(folder, network, card)
 

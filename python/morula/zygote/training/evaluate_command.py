@@ -8,11 +8,14 @@ from pathlib import Path
 import pandas as pd
 
 from morula.errors import MorulaError
+from morula.networks.folder import is_model
+from morula.networks.settings import check_training
 from morula.progress import Progress, silent
 from morula.results.digests import digest
+from morula.results.outputs import check_outputs, renewing
+from morula.results.training import TrainingRecord, training_in
 from morula.tables import write_table
 from morula.zygote.network import load_segmenter
-from morula.zygote.training.folder import Job, holding, is_trained
 from morula.zygote.training.labelled import Labelled, key_of, list_embryos, read_labelled
 from morula.zygote.training.scores import score_frames, summarise
 
@@ -58,6 +61,7 @@ def evaluate(
 
     The labels are those that `train` takes. No patient is in two folds. With 0 `folds` nothing is trained.
     """
+    check_training(steps, None, seed)
     if folds < 0 or folds == 1:
         raise MorulaError(
             f"--folds {folds} leaves nothing to learn from. Give 2 or more, or 0 to only score the model."
@@ -76,21 +80,23 @@ def evaluate(
             "The model has learnt from labelled frames. If they were these patients', its scores are too good."
         )
 
-    settings = {"folds": len(parts), "steps": steps, "seed": seed}
+    key = digest("evaluate", key_of(frames), start.key, len(parts), steps, seed)
     tables = []
-    with holding(output, Job(command="evaluate", inputs=digest(key_of(frames), start.key), settings=settings)):
+    with training_in(output, TrainingRecord(key=key)) as record:
+        check_outputs(output, TrainingRecord, (SCORES, SUMMARY))
         for fold, held_out in enumerate(parts, start=1):
             tables.append(score_frames(start, held_out).assign(fold=fold, model=AS_GIVEN))
             if len(parts) > 1:
-                if not is_trained(folder := output / f"fold-{fold}"):
+                if not is_model(folder := output / f"fold-{fold}"):
                     from morula.zygote.training.teaching import teach
 
                     others = [one for part in parts if part is not held_out for one in part]
                     teach(folder, start, others, steps, seed, _of_fold(progress, fold))
                 tables.append(score_frames(load_segmenter(folder), held_out).assign(fold=fold, model=RETRAINED))
         scores = pd.concat(tables, ignore_index=True)
-        write_table(output / SCORES, scores)
-        write_table(output / SUMMARY, summary := summarise(scores))
+        with renewing(output, record, (SCORES, SUMMARY)):
+            write_table(output / SCORES, scores)
+            write_table(output / SUMMARY, summary := summarise(scores))
     return Evaluated(output, scores, summary, notes)
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import keras
 
-from morula.networks.folder import load_weights, save_model
+from morula.networks.folder import copy_model, load_weights, save_model
 from morula.networks.training import Schedule, fit
 from morula.progress import Progress
+from morula.results.training import checkpoint_in
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER, Card, Segmenter
 from morula.zygote.training.architecture import CLOSE_UP, FRAME
 from morula.zygote.training.examples import Batch
-from morula.zygote.training.folder import checkpoint_in, copy_network
 from morula.zygote.training.labelled import Labelled
 from morula.zygote.training.lessons import labelled_batches
 from morula.zygote.training.simulated import close_up_batches, frame_batches
@@ -36,7 +36,7 @@ def teach(
     """From `start` or from nothing; on the frames, or without any on the simulator alone. It resumes."""
     enhanced = start is not None and start.card.enhanced
     if start and enhanced:
-        copy_network(start.folder / ENHANCER_FOLDER, folder / ENHANCER_FOLDER)
+        copy_model(start.folder / ENHANCER_FOLDER, folder / ENHANCER_FOLDER)
     for design, name, simulated, task in PARTS:
         keras.utils.set_random_seed(seed)
         model, batches = design.build(), simulated()

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from morula.errors import MorulaError
+from morula.networks.folder import is_model
+from morula.networks.settings import check_training
 from morula.progress import Progress, silent
 from morula.results.digests import digest
+from morula.results.training import TrainingRecord, training_in
+from morula.words import count
 from morula.zygote.network import load_segmenter
-from morula.zygote.training.folder import Job, holding, is_trained
 from morula.zygote.training.labelled import key_of, list_embryos, read_labelled
 
 
@@ -48,16 +51,16 @@ def train(
     `simulated` and neither, new networks learn from the simulator alone, as the bundled ones did.
     """
     labels, output = [labels] if isinstance(labels, str | Path) else labels, Path(output)
+    check_training(steps, None, seed)
     if simulated and (labels or images or masks or model):
         raise MorulaError("--simulated starts from nothing and takes no labels. Leave out either it or them.")
     start = None if simulated else load_segmenter(Path(model) if model else None)
     frames = [] if simulated else read_labelled(list_embryos(labels, images, masks), pixel_size)
-    inputs = digest(key_of(frames), start and start.key)
-    with holding(output, Job(command="train", inputs=inputs, settings={"steps": steps, "seed": seed})):
-        if not is_trained(output):
+    key = digest("train", key_of(frames), start and start.key, steps, seed)
+    with training_in(output, TrainingRecord(key=key)):
+        if not is_model(output):
             from morula.zygote.training.teaching import teach
 
             teach(output, start, frames, steps, seed, progress)
-    embryos = len({one.embryo for one in frames})
-    own = f"{len(frames):,} frame{'s' * (len(frames) > 1)} of {embryos} embryo{'s' * (embryos > 1)}"
+    own = f"{count(len(frames), 'frame')} of {count(len({one.embryo for one in frames}), 'embryo')}"
     return Trained(output, own if frames else "simulated frames")

@@ -1,0 +1,16 @@
+"""The options that every training takes. They are checked before TensorFlow is imported, which takes seconds."""
+
+import math
+
+from morula.errors import MorulaError
+
+SEEDS = 2**31
+
+
+def check_training(steps: int | None, minutes: float | None, seed: int) -> None:
+    """Refuse what cannot be meant."""
+    for option, value in (("--steps", steps), ("--minutes", minutes)):
+        if value is not None and not 0 < value < math.inf:
+            raise MorulaError(f"{option} {value:g} is not possible. Give a number above 0.")
+    if not 0 <= seed < SEEDS:
+        raise MorulaError(f"--seed {seed} is not possible. Give a whole number from 0 to {SEEDS - 1}.")
