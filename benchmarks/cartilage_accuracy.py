@@ -36,7 +36,7 @@ def run(quick: bool):
         options = ("--hold-out", f"{HELD_OUT[0]}-{HELD_OUT[-1]}", *["--steps", "50"] * quick)
         cost = timed_command(*MORULA, "cartilage", "train", "-o", folder, *inputs, *options)
         (score,) = json.loads(Path(folder, "training.json").read_text(encoding="utf-8"))["scores"]
-    yield row("Morula", score["dice"], score["mean_surface_distance_um"], cost.seconds / 60)
+    yield row("Morula", score["dice"], score["surface_mean_um"], cost.seconds / 60)
 
 
 def row(method, overlap, distance_um, minutes=""):

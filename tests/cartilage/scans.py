@@ -1,13 +1,12 @@
 """Small simulated scans: a thin bright shell in dim tissue."""
 
 import numpy as np
-import pytest
 
 from morula.images import write_planes
 
 SIZE = (6.0, 6.0, 6.0)
 QUICK = {"depth": 1, "steps": 4, "patch": 16}
-keras_warnings = pytest.mark.filterwarnings("ignore::DeprecationWarning:(keras|tensorflow|google)")
+STRAY = np.s_[:, 15:35, 62:66]
 
 
 def shell(seed=0, shape=(8, 50, 70), zoom=1.0, shift=0.0):
@@ -28,3 +27,10 @@ def pair(folder, seed=0):
     """The files of a scan and of its mask."""
     image, mask = shell(seed)
     return saved(folder / f"scan{seed}.tif", image), saved(folder / f"drawn{seed}.tif", mask)
+
+
+def with_stray_piece():
+    """A shell's image, with a bar beside it that looks the same; and the shell's mask."""
+    image, mask = shell(5)
+    image[STRAY] += 7500
+    return image, mask

@@ -6,7 +6,7 @@ from morula.cartilage.folding import folded, unfolded
 from morula.cartilage.network import LOSS_WEIGHTS, build_network, losses
 from morula.networks.from_keras import layers_of
 from morula.networks.runtime import compile_network
-from tests.cartilage.scans import keras_warnings
+from tests.marks import keras_warnings
 
 pytestmark = keras_warnings
 

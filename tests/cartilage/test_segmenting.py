@@ -11,7 +11,8 @@ from morula.cli import app
 from morula.images import open_planes
 from morula.networks.folder import read_network
 from morula.results.masks import holding_masks, open_masks
-from tests.cartilage.scans import SIZE, keras_warnings, saved, shell
+from tests.cartilage.scans import SIZE, STRAY, saved, shell, with_stray_piece
+from tests.marks import keras_warnings
 
 pytestmark = keras_warnings
 
@@ -108,3 +109,37 @@ def test_the_results_do_not_go_among_the_slices(segment, tmp_path):
         saved(tmp_path / "out" / f"slice_{z}.tif", image[None])
     with pytest.raises(MorulaError, match="scan's own files"):
         segment(tmp_path / "out", voxel_size=SIZE)
+
+
+def test_smaller_pieces_go_only_on_request_and_come_back(segment, tmp_path):
+    image, truth = with_stray_piece()
+    scan = saved(tmp_path / "new.tif", image)
+    whole = tifffile.imread(segment(scan).mask)
+    assert whole[STRAY].any()
+    with holding_masks(tmp_path / "out") as masks:
+        masks.correct(2, whole[2], "confirm", "Right")
+    result = segment(scan, largest=1)
+    kept = tifffile.imread(result.mask)
+    assert np.flatnonzero(kept[STRAY].any(axis=(1, 2))).tolist() == [2]
+    np.testing.assert_array_equal(kept[truth], whole[truth])
+    assert "dropped the smaller pieces" in result.notes[0]
+    assert segment(scan, largest=1).notes == result.notes
+    np.testing.assert_array_equal(tifffile.imread(segment(scan).mask), whole)
+
+
+def test_another_scans_results_stay_but_a_changed_scans_are_renewed(segment, tmp_path):
+    first = segment(saved(tmp_path / "first.tif", shell(5)[0]))
+    image, truth = shell(6, shift=0.5)
+    with pytest.raises(MorulaError, match="another scan"):
+        segment(saved(tmp_path / "second.tif", image))
+    with pytest.raises(MorulaError, match=r"is a results folder.*first\.tif"):
+        segment(first.mask.parent)
+    assert dice(tifffile.imread(segment(saved(tmp_path / "first.tif", image)).mask), truth) > 0.95
+
+
+def test_a_series_of_stacks_is_not_taken_for_slices(segment, tmp_path):
+    tifffile.imwrite(series := tmp_path / "4d.tif", np.stack([shell()[0]] * 2), imagej=True, metadata={"axes": "TZYX"})
+    with pytest.raises(MorulaError, match="series of 2 stacks"):
+        segment(series, voxel_size=SIZE)
+    with pytest.raises(MorulaError, match="series of 2 stacks"):
+        cartilage.thickness(series, tmp_path / "walls", voxel_size=SIZE)

@@ -11,8 +11,9 @@ from morula.segment import find_model
 from tests.faults.disks import full_disk
 from tests.faults.kills import each_restored, kill_moments, killed, restore
 from tests.faults.writes import contents, differing
+from tests.marks import keras_warnings
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(keras|tensorflow|google|csbdeep|stardist)")
+pytestmark = keras_warnings
 STEPS = 4
 EVERY_STEP = "import morula.networks.training\nmorula.networks.training.CHECKPOINT_SECONDS = 0"
 TIMED = ["training.json", ".training"]

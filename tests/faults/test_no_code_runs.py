@@ -7,13 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 import h5py
-import pytest
 
 import morula
 from morula import MorulaError
 from morula.segment import find_model
+from tests.marks import keras_warnings
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(keras|tensorflow|google|csbdeep|stardist)")
+pytestmark = keras_warnings
 
 
 class Touch:

@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morula.errors import MorulaError
+from tests.marks import keras_warnings
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(keras|tensorflow|google)")
+pytestmark = keras_warnings
 
 
 @pytest.fixture

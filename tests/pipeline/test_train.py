@@ -17,9 +17,10 @@ from morula.pipeline.train_frames import corrected_frames, split
 from morula.segment import find_model, segment_volume
 from morula.segment.levels import find_levels
 from morula.segment.training.labelled import LabelledFrame
+from tests.marks import keras_warnings
 from tests.movies import SMALL, command, write_movie
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(keras|tensorflow|google|csbdeep|stardist)")
+pytestmark = keras_warnings
 
 
 @pytest.fixture(scope="module")

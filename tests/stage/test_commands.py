@@ -13,11 +13,12 @@ from morula.stage.plate import read_plate, well_in
 from morula.stage.timeline import Interval
 from tests.faults.kills import each_restored, kill_moments
 from tests.images.nd2_files import write_nd2
+from tests.marks import keras_warnings
 from tests.report.browser import CHROMIUM, browser_page
 from tests.stage.fields import EGGS, field
-from tests.stage.toys import KERAS_WARNINGS, motion_model
+from tests.stage.toys import motion_model
 
-pytestmark = pytest.mark.filterwarnings(KERAS_WARNINGS)
+pytestmark = keras_warnings
 SIZE = (39, 22)
 CONDITION = "=<b>salt</b>"
 

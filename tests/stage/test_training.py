@@ -8,9 +8,9 @@ from morula.errors import MorulaError
 from morula.networks.from_keras import layers_of
 from morula.networks.runtime import compile_batches
 from morula.stage.training.published import published_file, read_tensors
-from tests.stage.toys import KERAS_WARNINGS
+from tests.marks import keras_warnings
 
-pytestmark = pytest.mark.filterwarnings(KERAS_WARNINGS)
+pytestmark = keras_warnings
 
 
 def reference_features(picture, tensors):

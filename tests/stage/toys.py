@@ -8,7 +8,6 @@ from morula.stage.classifier import Card
 from morula.stage.decoding import transition_chances
 
 STAGES = NEMATODE
-KERAS_WARNINGS = "ignore::DeprecationWarning:keras"
 
 
 def toy_movie(labels, side=32):

@@ -128,11 +128,11 @@ def test_a_cohort_goes_on_past_a_faulty_movie(scenes, tmp_path):
     ("options", "message"),
     [
         ({}, "Give --pixel-size"),
-        ({"pixel_size": 0}, "--pixel-size is 0"),
-        ({"pixel_size": float("nan")}, "--pixel-size is nan"),
+        ({"pixel_size": 0}, "--pixel-size 0 is not"),
+        ({"pixel_size": float("nan")}, "--pixel-size nan is not"),
         ({"pixel_size": 572}, "Check the pixel size"),
         ({"pixel_size": 0.5, "well_diameter": 250}, "Give one of them"),
-        ({"pixel_size": 0.5, "interval": -1}, "--interval is -1"),
+        ({"pixel_size": 0.5, "interval": -1}, "--interval -1 is not"),
     ],
 )
 def test_bad_settings_are_refused_before_anything_is_written(stack, tmp_path, options, message):

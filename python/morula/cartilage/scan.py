@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from morula.cartilage.intensities import Intensities, measure_intensities
 from morula.cartilage.resampling import resampled_shape
 from morula.errors import MorulaError
 from morula.images import Planes, VoxelSize
-from morula.images.calibration import chosen_voxel_size
+from morula.images.calibration import chosen_voxel_size, overruled
 
 SURVEYED_SLICES = 48
 CHECKED_ROWS = 4
@@ -50,10 +49,8 @@ class Scan:
 
 def survey(planes: Planes, voxel_size: VoxelSize | None) -> Scan:
     """Settle a scan's voxel size, and measure its grey values on evenly spaced slices."""
-    size, notes = chosen_voxel_size(voxel_size, planes.voxel_size, planes.source.path), list(planes.notes)
-    if planes.voxel_size and not np.allclose(size, planes.voxel_size, rtol=0.01):
-        stated, used = (" x ".join(f"{length:g}" for length in each) for each in (planes.voxel_size, size))
-        notes.append(f"{planes.name} states a voxel size of {stated} um; {used} was used.")
+    size = chosen_voxel_size(voxel_size, planes.voxel_size, planes.source.path)
+    notes = (*planes.notes, *overruled(planes.voxel_size, size, planes.name))
     checksums = []
 
     def slices() -> Iterator[NDArray[Any]]:
@@ -63,7 +60,7 @@ def survey(planes: Planes, voxel_size: VoxelSize | None) -> Scan:
 
     if (intensities := measure_intensities(slices())) is None:
         raise MorulaError(f"{planes.source.path} is blank: its slices have one grey value. Export the scan again.")
-    return Scan(planes, size, intensities, tuple(checksums), tuple(notes))
+    return Scan(planes, size, intensities, tuple(checksums), notes)
 
 
 def evenly(count: int, most: int) -> list[int]:

@@ -17,6 +17,7 @@ from morula.report.charts import Chart
 from morula.report.page import Check, Page, Section, write_page
 from morula.report.style import BLUE, COLUMN_IN, GREY, ORANGE, PAGE_IN, house_style, panels
 from morula.results.masks import Masks
+from morula.words import sides
 
 PICTURES, COLUMNS = 9, 3
 PICTURE_PX = 480
@@ -56,7 +57,7 @@ def write_report(path: Path, findings: Findings, masks: Masks, mask_file: str) -
     checks = [Check("Mask", "look", warning) for warning in findings.warnings()]
     checks += [Check(each.name, "good" if each.alike else "look", each.text) for each in findings.likenesses]
     checks += [Check("Files", "note", note) for note in scan.notes]
-    size = " x ".join(f"{length:g}" for length in scan.voxel_size)
+    size = sides(scan.voxel_size)
     facts = {
         "volume (mm³)": f"{findings.volume_mm3:.4g}",
         "slices": f"{len(scan.planes):,}",
@@ -70,7 +71,7 @@ def write_report(path: Path, findings: Findings, masks: Masks, mask_file: str) -
             Section("Mask", [_pictures(findings, masks), _areas(findings)]),
             Section("Intensities", [_grey_values(findings)]),
         ]
-        files = {mask_file: "The mask on the scan's own grid: 1 in the structure, 0 elsewhere."}
+        files = {mask_file: "is the mask on the scan's own grid: 1 in the structure, 0 elsewhere."}
         write_page(path, Page(scan.planes.name, subtitle, sections, facts, files))
 
 

@@ -7,8 +7,9 @@ from typer import Argument, Option
 
 import morula
 from morula.cli import options
-from morula.cli.console import count, progress_bars
+from morula.cli.console import progress_bars
 from morula.errors import MorulaError
+from morula.words import count
 
 OutputOption = Annotated[
     Path | None, Option("--output", "-o", metavar="FOLDER", help="Where to write. One results folder needs none.")

@@ -9,7 +9,6 @@ from typer import Argument, Option
 from morula import cartilage
 from morula.cli import options
 from morula.cli.console import progress_bars
-from morula.cli.train import parse_frames
 
 
 def _in(panel: str, text: str, *names: str, metavar: str | None = None) -> Any:
@@ -20,7 +19,7 @@ SCORING, LEARNING, ABLATION = "Scoring", "Learning", "The paper's ablation (all 
 
 
 def train(
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="A new folder for the model.")],
+    output: options.NewModelOption,
     results: Annotated[
         list[Path] | None,
         Argument(metavar="[RESULTS]...", help="Results folders, whose corrected slices are used.", show_default=False),
@@ -68,7 +67,7 @@ def train(
             voxel_size=voxel_size,
             model=model,
             folds=folds,
-            hold_out=None if hold_out is None else parse_frames(hold_out, "--hold-out", "slices"),
+            hold_out=None if hold_out is None else options.parse_frames(hold_out, "--hold-out", "slices"),
             steps=steps,
             minutes=minutes,
             model_voxel_size=model_voxel_size,

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from morula.progress import Progress
-from morula.words import count as count
+from morula.words import count
 
 if TYPE_CHECKING:
     from morula.pipeline.summary import Summary

@@ -7,7 +7,8 @@ from typer import Option
 
 import morula
 from morula.cli import options
-from morula.cli.console import count, progress_bars
+from morula.cli.console import progress_bars
+from morula.words import count
 
 
 def export(

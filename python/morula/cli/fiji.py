@@ -7,8 +7,9 @@ from typer import Argument, Option, Typer
 
 import morula.fiji
 from morula.cli import options
-from morula.cli.console import count, progress_bars
+from morula.cli.console import progress_bars
 from morula.errors import MorulaError
+from morula.words import count
 
 FijiOption = Annotated[
     Path | None,

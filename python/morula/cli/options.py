@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +16,9 @@ OutputOption = Annotated[Path, Option("--output", "-o", metavar="RESULTS", help=
 VoxelSizeOption = Annotated[
     tuple[float, float, float] | None,
     Option(metavar="Z Y X", help="Micrometres. Needed where the files do not state it."),
+]
+PixelSizeOption = Annotated[
+    float | None, Option(metavar="UM", help="Micrometres. Needed where the files do not state it.")
 ]
 IntervalOption = Annotated[float | None, Option(metavar="MINUTES", help="The time from one frame number to the next.")]
 ChannelOption = Annotated[
@@ -40,6 +44,11 @@ EmbryoOption = Annotated[
 ]
 WorkersOption = Annotated[int | None, Option(metavar="N", help="Compute N frames at a time, in N processes.")]
 SchedulerOption = Annotated[str | None, Option(metavar="ADDRESS", help="Compute frames on this Dask cluster.")]
+NewModelOption = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="A new folder for the model.")]
+MinutesOption = Annotated[float | None, Option(metavar="M", help="Finish the training within this time.")]
+SeedOption = Annotated[int, Option(metavar="N", help="Of the random numbers.")]
+
+FRAME_RANGE = re.compile(r"(\d{1,6})(?:-(\d{1,6}))?")
 
 
 def parse_channel(text: str | None) -> int | str | None:
@@ -58,3 +67,13 @@ def parse_signals(pairs: list[str] | None) -> dict[str, str]:
             raise MorulaError(f"Two signals are named {name}. Give each its own name.")
         signals[name] = movie
     return signals
+
+
+def parse_frames(text: str, option: str = "--frames", things: str = "frames") -> set[int]:
+    """Frame numbers and ranges of them, between commas or spaces."""
+    numbers: set[int] = set()
+    for part in text.replace(",", " ").split() or [text]:
+        if not (found := FRAME_RANGE.fullmatch(part)) or int(found[2] or found[1]) < int(found[1]):
+            raise MorulaError(f"{option} {text} is not a list of {things}. Write numbers and ranges, such as 3,7-9.")
+        numbers.update(range(int(found[1]), int(found[2] or found[1]) + 1))
+    return numbers

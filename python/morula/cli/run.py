@@ -7,8 +7,9 @@ from typer import Option
 
 import morula
 from morula.cli import options
-from morula.cli.console import count, print_summary, progress_bars
+from morula.cli.console import print_summary, progress_bars
 from morula.errors import MorulaError
+from morula.words import count
 
 
 def run(

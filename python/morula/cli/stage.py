@@ -21,7 +21,6 @@ Movie = Annotated[
 Crops = Annotated[list[Path], Argument(metavar="CROPS...", help="Folders of cropped embryos.")]
 Output = Annotated[Path, Option("--output", "-o", metavar="OUT", help="The folder to write.")]
 Model = Annotated[Path, Option(metavar="FOLDER", help="What `morula stage train` wrote.")]
-PixelSize = Annotated[float | None, Option(metavar="UM", help="Micrometres. Needed where the files do not state it.")]
 EmbryoSize = Annotated[
     tuple[float, float] | None,
     Option(metavar="LENGTH WIDTH", help="Micrometres, roughly. By default the model's, or a nematode's 65 32.5."),
@@ -43,7 +42,7 @@ stage = Typer(no_args_is_help=True, help="Developmental stages and outcomes from
 def crop(
     movie: Movie,
     output: Output,
-    pixel_size: PixelSize = None,
+    pixel_size: options.PixelSizeOption = None,
     embryo_size: EmbryoSize = None,
     interval: Interval = None,
     channel: Channel = None,
@@ -82,7 +81,7 @@ def label(
 @stage.command()
 def train(
     crops: Crops,
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="A new folder for the model.")],
+    output: options.NewModelOption,
     annotations: Annotations = None,
     stages: StageNames = None,
     start_from: Annotated[
@@ -92,9 +91,9 @@ def train(
     steps: Annotated[
         int | None, Option(metavar="N", help="Batches of 32 frames. By default 80 for each stage.")
     ] = None,
-    minutes: Annotated[float | None, Option(metavar="M", help="Finish the training within this time.")] = None,
+    minutes: options.MinutesOption = None,
     hold_out: Annotated[float, Option(metavar="SHARE", help="Of the embryos, kept for scoring.")] = 0.2,
-    seed: Annotated[int, Option(metavar="N", help="Of the random numbers.")] = 0,
+    seed: options.SeedOption = 0,
 ) -> None:
     """Teach a ResNet-18 your labelled embryos. Repeat the command to resume."""
     with progress_bars() as progress:
@@ -119,7 +118,7 @@ def run(
     movie: Movie,
     output: Output,
     model: Model,
-    pixel_size: PixelSize = None,
+    pixel_size: options.PixelSizeOption = None,
     embryo_size: EmbryoSize = None,
     interval: Interval = None,
     channel: Channel = None,

@@ -1,6 +1,5 @@
 """`morula train`."""
 
-import re
 import shlex
 from pathlib import Path
 from typing import Annotated
@@ -12,11 +11,9 @@ from morula.cli import options
 from morula.cli.console import progress_bars
 from morula.errors import MorulaError
 
-FRAME_RANGE = re.compile(r"(\d{1,6})(?:-(\d{1,6}))?")
-
 
 def train(
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="A new folder for the model.")],
+    output: options.NewModelOption,
     results: Annotated[
         list[Path] | None,
         Argument(metavar="[RESULTS]...", help="Results folders, whose corrected frames are used.", show_default=False),
@@ -34,9 +31,9 @@ def train(
     from_scratch: Annotated[bool, Option("--from-scratch", help="Start from an untrained network.")] = False,
     thresholds_only: Annotated[bool, Option("--thresholds-only", help="Keep the weights; choose thresholds.")] = False,
     steps: Annotated[int | None, Option(metavar="N", help="How many batches to learn from.")] = None,
-    minutes: Annotated[float | None, Option(metavar="M", help="Finish the training within this time.")] = None,
+    minutes: options.MinutesOption = None,
     hold_out: Annotated[float, Option(metavar="SHARE", help="Of the embryos or frames, kept for scoring.")] = 0.2,
-    seed: Annotated[int, Option(metavar="N", help="Of the random numbers.")] = 0,
+    seed: options.SeedOption = 0,
 ) -> None:
     """Teach a segmentation model your own images. Repeat the command to resume."""
     if from_scratch and model:
@@ -48,7 +45,7 @@ def train(
             images=images or (),
             labels=labels or (),
             simulated=simulated,
-            frames=None if frames is None else parse_frames(frames),
+            frames=None if frames is None else options.parse_frames(frames),
             voxel_size=voxel_size,
             channel=options.parse_channel(channel),
             model=None if from_scratch else model or "bundled",
@@ -61,13 +58,3 @@ def train(
         )
     print(*training.lines(), sep="\n")
     print(f"Next:\n  morula run MOVIE -o RESULTS --model {shlex.quote(str(training.folder))}")
-
-
-def parse_frames(text: str, option: str = "--frames", things: str = "frames") -> set[int]:
-    """Frame numbers and ranges of them, between commas or spaces."""
-    numbers: set[int] = set()
-    for part in text.replace(",", " ").split() or [text]:
-        if not (found := FRAME_RANGE.fullmatch(part)) or int(found[2] or found[1]) < int(found[1]):
-            raise MorulaError(f"{option} {text} is not a list of {things}. Write numbers and ranges, such as 3,7-9.")
-        numbers.update(range(int(found[1]), int(found[2] or found[1]) + 1))
-    return numbers

@@ -24,7 +24,7 @@ def measure(
         ),
     ],
     output: Annotated[Path | None, Option("--output", "-o", metavar="OUT", help="The results folder.")] = None,
-    pixel_size: Annotated[float | None, Option(metavar="UM", help="Needed where the files do not state it.")] = None,
+    pixel_size: options.PixelSizeOption = None,
     well_diameter: Annotated[
         float | None, Option(metavar="UM", help="Take the pixel size from the well: 250 for an EmbryoSlide.")
     ] = None,

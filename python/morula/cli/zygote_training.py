@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import morula.zygote
+from morula.cli import options
 from morula.cli.console import progress_bars
 
 Labels = Annotated[
@@ -16,25 +17,22 @@ Labels = Annotated[
         show_default=False,
     ),
 ]
-NewModel = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="A new folder for the model.")]
 Images = Annotated[list[str] | None, Option(metavar="MOVIE", help="One embryo's frames. Repeatable.")]
 Masks = Annotated[list[str] | None, Option(metavar="MOVIE", help="Their class masks or colour outlines.")]
-PixelSize = Annotated[float | None, Option(metavar="UM", help="Needed where the files do not state it.")]
 Start = Annotated[Path | None, Option(metavar="FOLDER", help="A model of your own, in place of the bundled one.")]
 Steps = Annotated[int | None, Option(metavar="N", help="How many batches each network learns from.")]
-Seed = Annotated[int, Option(metavar="N", help="Of the random numbers.")]
 
 
 def train(
-    output: NewModel,
+    output: options.NewModelOption,
     labels: Labels = None,
     images: Images = None,
     masks: Masks = None,
-    pixel_size: PixelSize = None,
+    pixel_size: options.PixelSizeOption = None,
     model: Start = None,
     simulated: Annotated[bool, Option("--simulated", help="Train new networks on the simulator alone.")] = False,
     steps: Steps = None,
-    seed: Seed = 0,
+    seed: options.SeedOption = 0,
 ) -> None:
     """Teach the model your own labelled frames. Repeat the command to resume."""
     with progress_bars() as progress:
@@ -58,11 +56,11 @@ def evaluate(
     labels: Labels = None,
     images: Images = None,
     masks: Masks = None,
-    pixel_size: PixelSize = None,
+    pixel_size: options.PixelSizeOption = None,
     model: Start = None,
     folds: Annotated[int, Option(metavar="N", help="Of patients. With 0 the model is only scored.")] = 5,
     steps: Steps = None,
-    seed: Seed = 0,
+    seed: options.SeedOption = 0,
 ) -> None:
     """Score the model on labelled frames, and what training would gain, by cross-validation over patients."""
     with progress_bars() as progress:
@@ -83,14 +81,14 @@ def evaluate(
 
 def train_enhancer(
     movies: Annotated[list[str], Argument(metavar="MOVIE...", help="Frames of the kind to enhance; no labels.")],
-    output: NewModel,
+    output: options.NewModelOption,
     like: Annotated[
         list[str] | None, Option(metavar="MOVIE", help="Frames as they should look; else the simulator's. Repeatable.")
     ] = None,
-    pixel_size: PixelSize = None,
+    pixel_size: options.PixelSizeOption = None,
     model: Start = None,
     steps: Steps = None,
-    seed: Seed = 0,
+    seed: options.SeedOption = 0,
 ) -> None:
     """Put a CycleGAN before the model, to make poor frames look like good ones."""
     with progress_bars() as progress:

@@ -1,11 +1,11 @@
 """`morula fiji batch`: the pipeline, then a user's macro, on many movies."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
+from morula.arguments import Paths, paths
 from morula.errors import MorulaError
 from morula.fiji.gateway import start_imagej
 from morula.fiji.macros import read_macro, run_macro
@@ -31,7 +31,7 @@ class Batch:
 
 
 def run_batch(
-    movies: str | Path | Sequence[str | Path],
+    movies: Paths,
     output: str | Path,
     macro: str | Path,
     *,
@@ -46,7 +46,7 @@ def run_batch(
     For signals, models and other options, give one settings file of `morula.run_many` in place of the movies.
     A movie that fails does not stop the others, and a repeated call resumes the pipeline.
     """
-    sources = [Path(movie) for movie in ([movies] if isinstance(movies, str | Path) else movies)]
+    sources = paths(movies)
     has_settings = any(source.suffix.lower() == ".toml" for source in sources)
     if not sources or (has_settings and (len(sources) > 1 or voxel_size or interval)):
         raise MorulaError("Give either movies, or one settings file that holds all their options.")

@@ -1,11 +1,12 @@
 """Voxel sizes and intervals in micrometres and minutes, from the units in which files state them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from morula.errors import MorulaError
 from morula.images.movie import PixelSize, VoxelSize
+from morula.words import sides
 
 MICROMETRES = {
     **dict.fromkeys(["nm", "nanometer", "nanometre"], 1e-3),
@@ -23,6 +24,8 @@ MINUTES = {
 }
 MAX_VOXEL_UM = 1000.0
 """Anything larger is a program's default, such as 1 cm for a pixel, and not a microscope's calibration."""
+SIZE_TOLERANCE = 0.01
+"""Sizes that differ by a larger share are not the same."""
 
 Stated = float | str | None
 Size = TypeVar("Size", PixelSize, VoxelSize)
@@ -56,10 +59,22 @@ def chosen_voxel_size(given: Sequence[float] | None, stated: VoxelSize | None, n
         raise MorulaError(f"{name} does not state its voxel size. Give it in micrometres, such as --voxel-size 6 6 6.")
     if len(size) != 3 or not all(0 < length < MAX_VOXEL_UM for length in size):
         raise MorulaError(
-            f"The voxel size {' x '.join(f'{length:g}' for length in size)} is not possible. "
+            f"The voxel size {sides(size)} is not possible. "
             f"Give --voxel-size Z Y X in micrometres, each above 0 and below {MAX_VOXEL_UM:g}."
         )
     return float(size[0]), float(size[1]), float(size[2])
+
+
+def same_size(first: Iterable[float], second: Iterable[float]) -> bool:
+    """Of two voxels or pixels, apart from rounding."""
+    return all(math.isclose(a, b, rel_tol=SIZE_TOLERANCE) for a, b in zip(first, second, strict=True))
+
+
+def overruled(stated: VoxelSize | None, used: VoxelSize | None, name: str) -> list[str]:
+    """A note, if the voxel size that is used is not the one that a file states."""
+    if not stated or not used or same_size(stated, used):
+        return []
+    return [f"{name} states voxels of {sides(stated)} um; {sides(used)} was used."]
 
 
 def unless_placeholder(size: Size | None) -> Size | None:

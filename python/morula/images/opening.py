@@ -21,10 +21,10 @@ from morula.images.files import (
 from morula.images.movie import Movie
 from morula.images.naming import Series, find_series, shared_folder
 from morula.images.stored import Contents, StoredFrame
+from morula.words import listed
 
 CLOCKED_FRAMES = 4
 """How many headers are read to find the interval, where files state only when they were taken."""
-LISTED = 4
 """How many things a message names before it says how many more there are."""
 
 
@@ -174,8 +174,3 @@ def missing_frames(source: str | Path, numbers: Sequence[int], stride: int = 1) 
 
 def _range(first: int, last: int) -> str:
     return str(first) if first == last else f"{first}-{last}"
-
-
-def listed(things: Sequence[str], most: int = LISTED) -> str:
-    """The first few, and how many more there are."""
-    return ", ".join(things[:most]) + (f" and {len(things) - most} more" if len(things) > most else "")

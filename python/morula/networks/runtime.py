@@ -45,7 +45,6 @@ def has_gpu() -> bool:
     # It has no GPU build for Windows.
     if sys.platform == "win32" or shutil.which("nvidia-smi") is None:
         return False
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     # Nearly every tile has a new shape, and tuning for each would take longer than running it.
     os.environ.setdefault("TF_CUDNN_USE_AUTOTUNE", "0")
     from morula.networks.on_tensorflow import find_gpu

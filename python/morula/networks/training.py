@@ -61,6 +61,7 @@ def fit(
     checkpoint: Path,
     progress: Progress = silent,
     *,
+    task: str = "Training",
     optimiser: Any = None,
     loss_weights: Any = None,
 ) -> Run:
@@ -77,7 +78,7 @@ def fit(
     started, saved = time.monotonic() - run.seconds, run.seconds
     try:
         while (share := schedule.share_done(run.steps, run.seconds)) < 1:
-            progress("Training", round(share * schedule.steps), schedule.steps)
+            progress(task, round(share * schedule.steps), schedule.steps)
             optimiser.learning_rate = schedule.rate(run.steps, run.seconds)
             model.reset_metrics()
             value = float(model.train_on_batch(*batches(run.steps), return_dict=True)["loss"])
@@ -92,7 +93,7 @@ def fit(
         _save(state, run, checkpoint)
         raise
     _save(state, run, checkpoint)
-    progress("Training", schedule.steps, schedule.steps)
+    progress(task, schedule.steps, schedule.steps)
     return run
 
 

@@ -1,7 +1,7 @@
 """`morula analyse`."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -9,6 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from morula.analyse.embryo import Embryo
+from morula.arguments import Paths, paths
 from morula.atomic import write_text
 from morula.errors import MorulaError
 from morula.images import VoxelSize
@@ -42,13 +43,13 @@ class AnalysisSummary:
 
 
 def analyse_embryos(
-    sources: str | Path | Sequence[str | Path],
+    sources: Paths,
     output: str | Path | None = None,
     *,
     groups: Mapping[str, str] | None = None,
     interval: float | None = None,
     voxel_size: VoxelSize | None = None,
-    intensities: Mapping[str, str | Path | Sequence[str | Path]] | None = None,
+    intensities: Mapping[str, Paths] | None = None,
     start_stage: int | None = None,
     progress: Progress = silent,
 ) -> AnalysisSummary:
@@ -64,24 +65,24 @@ def analyse_embryos(
         start_stage: The stage of the first frame, such as 32, for a lineage of only some of the embryo's cells.
         progress: Called with a task's name, the steps done and the steps in all.
     """
-    paths = _paths(sources)
-    if not paths:
+    places = paths(sources)
+    if not places:
         raise MorulaError("There is nothing to analyse. Give results folders or lineage files.")
-    tables = {name: _paths(files) for name, files in (intensities or {}).items()}
+    tables = {name: paths(files) for name, files in (intensities or {}).items()}
     for name, files in tables.items():
-        if len(files) != len(paths):
+        if len(files) != len(places):
             raise MorulaError(
-                f"{name} has {len(files)} tables for {len(paths)} embryos. Give one each, in their order."
+                f"{name} has {len(files)} tables for {len(places)} embryos. Give one each, in their order."
             )
-    grouped = _groups(_names(paths), groups or {})
+    grouped = _groups(_names(places), groups or {})
     givens = {
         path: Given(interval, voxel_size, start_stage, group, {name: files[place] for name, files in tables.items()})
-        for place, (path, group) in enumerate(zip(paths, grouped, strict=True))
+        for place, (path, group) in enumerate(zip(places, grouped, strict=True))
     }
-    if len(paths) > 1 or not is_results(paths[0]) or (output and Path(output).resolve() != paths[0].resolve()):
+    if len(places) > 1 or not is_results(places[0]) or (output and Path(output).resolve() != places[0].resolve()):
         return analyse_elsewhere(givens, output, progress)
-    with writing(paths[0]) as results:
-        report_in_place(results, givens[paths[0]], None, progress)
+    with writing(places[0]) as results:
+        report_in_place(results, givens[places[0]], None, progress)
         return AnalysisSummary(results.path / ANALYSIS, results.path / REPORT, tuple(results.stage("report").notes))
 
 
@@ -135,13 +136,9 @@ def _open(name: str, path: Path, given: Given, progress: Progress) -> tuple[Embr
     return prepare_embryo(name, path, results.lineage(), results_given(results, given))
 
 
-def _paths(given: str | Path | Sequence[str | Path]) -> list[Path]:
-    return [Path(each) for each in ([given] if isinstance(given, str | Path) else given)]
-
-
-def _names(paths: list[Path]) -> list[str]:
+def _names(given: list[Path]) -> list[str]:
     """Each embryo is named by its folder or file, and by as many folders above as tell it from the others."""
-    places = [path.resolve() for path in paths]
+    places = [path.resolve() for path in given]
     if twice := [path for path in places if places.count(path) > 1]:
         raise MorulaError(f"{twice[0]} is given twice, which would count its cells twice. Give each embryo once.")
     parts = [(path.with_suffix("") if path.is_file() else path).parts for path in places]

@@ -13,6 +13,7 @@ from morula.results import Results
 from morula.results.folder import OWN_FOLDERS
 from morula.results.manifest import Source
 from morula.results.sources import record_source
+from morula.words import sides
 
 MAX_VOXEL_SIZE_UM = 100.0  # more than any nucleus: such a size is in nanometres
 
@@ -97,8 +98,8 @@ def check_voxel_size(voxel_size: VoxelSize | None) -> None:
     """Refuse a voxel size that cannot be."""
     if voxel_size and (len(voxel_size) != 3 or not all(0 < size <= MAX_VOXEL_SIZE_UM for size in voxel_size)):
         raise MorulaError(
-            f"The voxel size {_sizes(voxel_size)} is not possible. Give --voxel-size Z Y X in micrometres, each above "
-            f"0 and at most {MAX_VOXEL_SIZE_UM:g}."
+            f"The voxel size {sides(voxel_size)} um is not possible. Give --voxel-size Z Y X in micrometres, each "
+            f"above 0 and at most {MAX_VOXEL_SIZE_UM:g}."
         )
 
 
@@ -112,9 +113,9 @@ def _set_voxel_size(results: Results, given: VoxelSize | None, stated: VoxelSize
         )
     check_voxel_size(size)
     if stated and not all(map(_agree, size, stated)):
-        results.notes.append(f"The files state a voxel size of {_sizes(stated)}; {_sizes(size)} was used.")
+        results.notes.append(f"The files state a voxel size of {sides(stated)} um; {sides(size)} um was used.")
     elif given and given[0] == given[1] < given[2]:
-        results.notes.append(f"The voxel size {_sizes(given)} looks like X Y Z. If so, repeat with the z step first.")
+        results.notes.append(f"The voxel size {sides(given)} um looks like X Y Z. If so, repeat with the z step first.")
     manifest.voxel_size_um = (float(size[0]), float(size[1]), float(size[2]))
     manifest.voxel_size_given |= given is not None
 
@@ -131,7 +132,3 @@ def _other_input(results: Results, source: Source) -> MorulaError:
 
 def _agree(a: float, b: float) -> bool:
     return math.isclose(a, b, rel_tol=0.01)
-
-
-def _sizes(voxel_size: VoxelSize) -> str:
-    return " x ".join(f"{size:g}" for size in voxel_size) + " um"

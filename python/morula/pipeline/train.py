@@ -2,22 +2,22 @@
 
 import json
 import math
-import os
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
 
-from morula import __version__
 from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
 from morula.images import VoxelSize
+from morula.networks.settings import check_training
 from morula.pipeline.labelling import sample_digest
 from morula.pipeline.train_folder import check_free, drafting, read_settings, write_settings
 from morula.pipeline.train_frames import corrected_frames, paired_frames, split
 from morula.pipeline.train_outcome import SIMULATED, Training
 from morula.progress import Progress, counted, silent
 from morula.results.digests import digest
+from morula.results.records import Record
 from morula.segment import Model, find_model, find_models, model_names
 from morula.segment.config import Config
 from morula.segment.training import recipes
@@ -59,12 +59,7 @@ def train_model(
         hold_out: The share of the embryos, or of one embryo's frames, that is only used for scoring.
     """
     output = Path(output)
-    if (
-        (steps is not None and steps < 1)
-        or (minutes is not None and not 0 < minutes < math.inf)
-        or not 0 <= seed < 2**32
-    ):
-        raise MorulaError("--steps and --minutes must be above 0, and --seed a whole number from 0. Correct them.")
+    check_training(steps, minutes, seed)
     if thresholds_only and model is None:
         raise MorulaError("--thresholds-only needs a trained model. Leave out --from-scratch.")
     if len(images) != len(labels) or simulated == bool(results or images):
@@ -111,7 +106,6 @@ def _fit(
     seed: int,
     progress: Progress,
 ) -> tuple[int, float]:
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     from morula.networks.training import Schedule, fit
     from morula.segment.training.batches import PatchBatches
     from morula.segment.training.network import Trainee, new_config
@@ -146,7 +140,7 @@ def _content(frame: LabelledFrame) -> str:
 def _write_record(folder: Path, training: Training, base: Model | None, seed: int) -> None:
     scores = {"before": training.before, "after": training.after}
     record = {
-        "package_version": __version__,
+        **Record().model_dump(),
         "started_from": base and f"{base.folder.name} {base.key}",
         "learnt_from": training.learnt_from,
         "held_out": training.held_out,

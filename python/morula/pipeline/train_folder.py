@@ -10,6 +10,7 @@ from typing import Any
 from morula.atomic import write_text
 from morula.errors import MorulaError
 from morula.results.lock import locked
+from morula.results.outputs import names_in
 from morula.segment import Model
 from morula.segment.model_input import ModelInput
 
@@ -21,7 +22,7 @@ def check_free(output: Path) -> None:
     """Refuse a folder that holds anything but an unfinished training."""
     if (output / CONFIG).exists():
         raise MorulaError(f"{output} already holds a model, which training would overwrite. Choose another folder.")
-    if output.exists() and not (output / WORK).is_dir() and (output.is_file() or any(output.iterdir())):
+    if output.exists() and not (output / WORK).is_dir() and (output.is_file() or names_in(output)):
         raise MorulaError(f"{output} is not an empty folder. Give a new folder for the model.")
 
 

@@ -21,6 +21,7 @@ from morula.segment.percentiles import Histogram, Percentiles
 from morula.segment.skimming import Skimmed
 from morula.segment.survey import Survey, cell_bins
 from morula.segment.unusable import UnusableFrame
+from morula.words import sides
 
 SLAB_VOXELS = 2**22
 """A frame is read in parts of at least this size, so that it need never be in memory whole."""
@@ -124,7 +125,7 @@ def _check_size(shape: Shape, voxel_size: VoxelSize, resampled: Shape) -> None:
         raise UnusableFrame("it has one plane, and the model needs a stack. Give 3D frames.")
     is_tiny = min(np.multiply(shape, voxel_size)[1:]) < LEAST_WIDTH_UM
     if is_tiny or max(voxel_size) > LARGEST_VOXEL_UM or math.prod(resampled) > MOST_VOXELS:
-        size, span = (" x ".join(f"{n:g}" for n in row) for row in (voxel_size, np.multiply(shape, voxel_size)))
+        size, span = sides(voxel_size), sides(np.multiply(shape, voxel_size))
         raise UnusableFrame(
             f"with voxels of {size} um it spans {span} um, which is out of range for finding nuclei. "
             "Give --voxel-size Z Y X in micrometres, or crop a very large frame."

@@ -11,12 +11,11 @@ import pandas as pd
 
 from morula.atomic import write_text
 from morula.errors import MorulaError
-from morula.stage.cells import text_of
 from morula.stage.layout import Embryo
 from morula.stage.stages import MAX_STAGES, Stages, stage_name
 from morula.stage.timeline import Interval, impossible_steps
 from morula.tables import numbers, read_table
-from morula.tables.cells import guarded
+from morula.tables.cells import guarded, text_of
 
 NAMING = ("dataset_id", "fov_id", "new_embryo_id")
 PAPER_TRIPLES = 5

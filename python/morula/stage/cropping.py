@@ -159,8 +159,8 @@ def crop_into(
 
 def _opened(dataset: str, fov: int, source: Source, settings: dict[str, Any]) -> Field:
     planes = open_planes(source)
-    if not (pixel_um := settings.get("pixel_size") or (planes.pixel_size and planes.pixel_size[1])):
-        raise WrongSettingsError(f"{source.path} does not state its pixel size. Give it with --pixel-size UM.")
+    if not (pixel_um := settings.get("pixel_size") or planes.pixel_um):
+        raise WrongSettingsError(f"{source.path} states no size of square pixels. Give --pixel-size in micrometres.")
     length, width = settings["embryo_size"]
     return Field(dataset, fov, planes, pixel_um, (length, width), settings.get("interval") or planes.interval)
 

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from morula.arguments import Paths, paths
 from morula.errors import MorulaError
 from morula.progress import Progress, counted, silent
 from morula.results.figures import FIGURES
 from morula.results.outputs import OutputRecord, check_outputs, owning, renewing
 from morula.stage.classifier import Classifier
 from morula.stage.decoding import Labels
-from morula.stage.labelled import Labelled, Paths, find_labelled, paths
+from morula.stage.labelled import Labelled, find_labelled
 from morula.stage.layout import REPORT, Embryo
 from morula.stage.scoring import METHODS, Scores
 from morula.stage.stages import Stages

@@ -1,6 +1,5 @@
 """Annotation files matched with the movies that they are about."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,8 +11,6 @@ from morula.stage.decoding import Labels
 from morula.stage.layout import ANNOTATIONS, Embryo, find_movies
 from morula.stage.stages import Stages
 from morula.stage.timeline import UNLABELLED, Interval, frame_labels
-
-Paths = str | Path | Sequence[str | Path]
 
 
 @dataclass(frozen=True)
@@ -27,10 +24,6 @@ class Labelled:
     def labels(self, stages: Stages) -> Labels:
         """Frames of any other stage count as unlabelled."""
         return frame_labels([each for each in self.intervals if each.stage in stages.names], stages, len(self.planes))
-
-
-def paths(given: Paths | None) -> list[Path]:
-    return [Path(given)] if isinstance(given, str | Path) else [Path(each) for each in given or ()]
 
 
 def find_labelled(folders: list[Path], files: list[Path], stages: Stages) -> tuple[list[Labelled], list[str]]:

@@ -8,8 +8,8 @@ from pathlib import Path
 import pandas as pd
 
 from morula.errors import MorulaError
-from morula.stage.cells import text_of
 from morula.tables import read_table
+from morula.tables.cells import text_of
 
 WELLS = (
     re.compile(r"well[-_ ]?([a-p])[-_ ]?(0?[1-9]|1[0-9]|2[0-4])(?![a-z0-9])", re.IGNORECASE),

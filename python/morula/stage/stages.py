@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError, model_validator
 
 from morula.errors import MorulaError
-from morula.stage.cells import text_of
 from morula.tables import read_table, write_table
+from morula.tables.cells import text_of
 
 DEATH = ("death", "dead")
 HATCH = ("hatch", "hatched")

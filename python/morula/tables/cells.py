@@ -3,6 +3,7 @@
 import math
 import re
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -35,6 +36,11 @@ def numbers(
             wanted += f" from {above + 1:g}" if whole else f" above {above:g}"
         raise MorulaError(f"{path}: {name} is {found} in row {row + 1} below the header. Make it {wanted}.")
     return values
+
+
+def text_of(cell: Any) -> str:
+    """A cell as a name. The reader makes numbers of names such as 230719, and floats of them beside an empty cell."""
+    return "" if pd.isna(cell) else str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
 
 
 def guarded(cell: object) -> object:

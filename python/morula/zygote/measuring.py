@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from morula.arguments import Paths, paths
 from morula.errors import MorulaError
 from morula.images import Planes, Source, find_planes, open_planes
 from morula.progress import Progress, counted, silent
@@ -52,7 +53,7 @@ class Measured:
 
 
 def measure(
-    source: str | Path | Sequence[str | Path],
+    source: Paths,
     output: str | Path | None = None,
     *,
     pixel_size: float | None = None,
@@ -75,8 +76,8 @@ def measure(
     """
     given = {"pixel_size": pixel_size, "well_diameter": well_diameter, "interval": interval, "start": start}
     settings = checked_settings(**given, model=model and Path(model).resolve())
-    sources = [source] if isinstance(source, str | Path) else list(source)
-    if len(sources) == 1 and (earlier := _earlier_run(folder := Path(sources[0]))):
+    sources = paths(source)
+    if len(sources) == 1 and (earlier := _earlier_run(folder := sources[0])):
         if output is not None and Path(output).resolve() != folder.resolve():
             raise MorulaError(f"{folder} is a results folder, which is measured again in place. Leave out -o.")
         places = {name: folder / name for name in earlier.embryos} or {"": folder}
@@ -114,11 +115,11 @@ def _opened(source: Source, settings: Settings) -> tuple[Planes, Settings]:
     return open_planes(source), settings
 
 
-def _find_movies(sources: Sequence[str | Path], folder: Path, settings: Settings) -> Movies:
+def _find_movies(sources: Sequence[Path], folder: Path, settings: Settings) -> Movies:
     movies: Movies = {}
     seen, taken = set(), {name.casefold() for name in (*records.OUTPUTS, Record.FILE)}
     for source in sources:
-        if Path(source).resolve().is_relative_to(folder.resolve()):
+        if source.resolve().is_relative_to(folder.resolve()):
             raise MorulaError(f"{source} is in the results folder {folder}. Choose another folder for the results.")
         for name, each in find_planes(source).items():
             path = Path(each.path).resolve()

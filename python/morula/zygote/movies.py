@@ -1,6 +1,5 @@
 """Reading one embryo's movie: its scale, its frames, and what the network sees in them."""
 
-import math
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -35,13 +34,11 @@ def pixel_size_of(planes: Planes, settings: Settings) -> float:
         if 2 * len(found) <= len(chosen):
             raise MorulaError(f"The edge of the well cannot be found in {path}. Give --pixel-size in its place.")
         size = float(f"{settings.well_diameter / np.median(found):.4g}")
-    if size is None:
-        if planes.pixel_size is None or not math.isclose(*planes.pixel_size, rel_tol=0.01):
-            raise MorulaError(
-                f"{path} states no size of square pixels. Give --pixel-size in micrometres, or --well-diameter "
-                "(250 for an EmbryoSlide)."
-            )
-        size = planes.pixel_size[1]
+    if not (size := size or planes.pixel_um):
+        raise MorulaError(
+            f"{path} states no size of square pixels. Give --pixel-size in micrometres, or --well-diameter "
+            "(250 for an EmbryoSlide)."
+        )
     check_field(planes.shape, size)
     return size
 

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 
+from morula.arguments import checked_options
 from morula.errors import MorulaError
 from morula.results.manifest import Positive
 from morula.results.outputs import OutputRecord
@@ -42,11 +43,7 @@ class Record(OutputRecord):
 
 def checked_settings(**given: object) -> Settings:
     """Refuse what cannot be meant."""
-    try:
-        settings = Settings.model_validate(given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise MorulaError(f"--{str(first['loc'][0]).replace('_', '-')} is {first['input']}. {first['msg']}.") from error
+    settings = checked_options(Settings, **given)
     if settings.pixel_size and settings.well_diameter:
         raise MorulaError("--pixel-size and --well-diameter both set the scale. Give one of them.")
     return settings

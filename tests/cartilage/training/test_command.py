@@ -11,7 +11,8 @@ from morula.cartilage.training import networks
 from morula.cli import app
 from morula.networks.folder import model_key, read_card
 from morula.results.masks import holding_masks
-from tests.cartilage.scans import QUICK, keras_warnings, pair, saved, shell
+from tests.cartilage.scans import QUICK, pair, saved, shell
+from tests.marks import keras_warnings
 
 pytestmark = keras_warnings
 
@@ -33,7 +34,7 @@ def test_held_out_slices_are_scored_and_not_learnt(shell_model):
     (row,) = pd.read_csv(shell_model.folder / "scores.csv").itertuples()
     assert (row.slices, shell_model.learnt_from[0][1]) == (2, 6)
     assert row.dice > 0.95
-    assert row.mean_surface_distance_um < 3
+    assert row.surface_mean_um < 3
     assert not list(shell_model.folder.glob("checkpoint*"))
 
 

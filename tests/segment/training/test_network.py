@@ -1,8 +1,9 @@
 import pytest
 
 from morula.segment import find_model
+from tests.marks import keras_warnings
 
-pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:(keras|tensorflow|google|csbdeep|stardist)")
+pytestmark = keras_warnings
 
 
 @pytest.mark.parametrize(("planes", "allowed"), [(8, False), (24, True)])

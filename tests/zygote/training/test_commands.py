@@ -12,10 +12,10 @@ from morula.zygote.network import load_segmenter
 from morula.zygote.network.preparation import prepare
 from morula.zygote.training import teaching
 from morula.zygote.training.simulated import close_up_batches, frame_batches
+from tests.marks import keras_warnings
 from tests.zygote.training.cases import PIXEL_UM, save_embryo
 
-# Keras converts its variables through an interface that NumPy has deprecated.
-pytestmark = pytest.mark.filterwarnings("ignore:__array__ implementation:DeprecationWarning")
+pytestmark = keras_warnings
 
 
 @pytest.fixture(scope="module")

@@ -13,9 +13,10 @@ from morula.zygote import classes, measure
 from morula.zygote.network.maps import FRAME_MAPS
 from morula.zygote.training.colour_outlines import mask_of_outlines
 from morula.zygote.training.evaluate_command import split_by_patient
-from morula.zygote.training.labelled import Labelled, list_embryos, read_labelled
+from morula.zygote.training.labelled import Labelled, read_labelled
 from morula.zygote.training.lessons import lesson_of
 from morula.zygote.training.scores import overlaps
+from morula.zygote.training.sources import list_embryos
 from tests.zygote.training.cases import BLUE, CIRCLES, PIXEL_UM, RED, YELLOW, disc, drawn, save_embryo
 
 TRUE = classes.paint(

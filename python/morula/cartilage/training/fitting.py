@@ -48,7 +48,8 @@ def fitted(
         Batches(specimens, recipe, len(model.outputs)),
         Schedule(recipe.steps, recipe.learning_rate, recipe.minutes),
         checkpoint,
-        lambda _, done, total: progress(task, done, total),
+        progress,
+        task=task,
         optimiser=AmsGrad(recipe.learning_rate),
     )
     return model, run

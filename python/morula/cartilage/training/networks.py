@@ -1,6 +1,5 @@
 """The networks of one training: one for each fold of a cross-validation, then the model itself."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -62,7 +61,6 @@ def train_final(
 
 def _fitted(*arguments: Any) -> tuple[Any, Any]:
     """TensorFlow takes seconds to import, so mistakes in the input are reported before it is."""
-    os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
     from morula.cartilage.training.fitting import fitted
 
     return fitted(*arguments)

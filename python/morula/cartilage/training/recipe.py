@@ -2,10 +2,12 @@
 
 from typing import Any, Self
 
-from pydantic import BaseModel, Field, FiniteFloat, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat
 
+from morula.arguments import checked_options
 from morula.cartilage.card import Architecture
 from morula.errors import MorulaError
+from morula.networks.settings import SEEDS
 
 STEPS, FINE_TUNING_STEPS = 5000, 1000
 LEARNING_RATE, FINE_TUNING_RATE = 2e-3, 5e-4
@@ -33,17 +35,12 @@ class Recipe(BaseModel, frozen=True):
     batch: int = Field(gt=0)
     augment: bool
     folds: int | None = Field(ge=2)
-    seed: int = Field(ge=0, lt=2**32)
+    seed: int = Field(ge=0, lt=SEEDS)
 
     @classmethod
     def checked(cls, **settings: Any) -> Self:
         """From what a user gave."""
-        try:
-            recipe = cls(**settings)
-        except ValidationError as error:
-            first = error.errors()[0]
-            option = str(first["loc"][-1]).replace("_", "-")
-            raise MorulaError(f"--{option} {first['input']} is not possible. {first['msg']}.") from error
+        recipe = checked_options(cls, **settings)
         if recipe.batch * recipe.patch**2 > MOST_BATCH_PX:
             raise MorulaError(f"A batch may have {MOST_BATCH_PX:,} pixels. Give a smaller --patch or --batch.")
         return recipe

@@ -47,7 +47,7 @@ class Training(TrainingRecord):
             f"{self.recipe.model_voxel_size:g} um, in {count(self.steps, 'step')} ({self.minutes:.1f} minutes)."
         ]
         for score in self.scores:
-            distance = score.mean_surface_distance_um
+            distance = score.surface_mean_um
             ending = "" if distance is None else f", mean surface distance {distance:.3g} um"
             lines.append(f"  {score.scan} ({score.test}): Dice {score.dice:.3f}{ending}")
         if self.recipe.folds:

@@ -23,8 +23,8 @@ class Score(BaseModel):
     scan: str
     slices: int
     dice: float
-    mean_surface_distance_um: float | None
-    p95_surface_distance_um: float | None
+    surface_mean_um: float | None
+    surface_p95_um: float | None
     """Both are None where no run of slices has a surface in both masks."""
     path: str
 
@@ -54,8 +54,8 @@ def scored(
                 scan=scan.planes.name,
                 slices=len(specimen.indices),
                 dice=float(dice_of(*counts)),
-                mean_surface_distance_um=mean,
-                p95_surface_distance_um=p95,
+                surface_mean_um=mean,
+                surface_p95_um=p95,
                 path=scan.planes.source.path,
             )
         )

@@ -13,10 +13,10 @@ from morula.cartilage.scan import Scan, survey
 from morula.cartilage.training.labelled import EmptySlices, labelled_slices
 from morula.errors import MorulaError
 from morula.images import Planes, VoxelSize, open_planes
-from morula.images.opening import listed
 from morula.progress import Progress
 from morula.results import digest
 from morula.results.masks import is_masks, open_masks
+from morula.words import listed
 
 MOST_LABELS = 256
 

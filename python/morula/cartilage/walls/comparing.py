@@ -12,15 +12,16 @@ from morula.cartilage.agreement import dice_of, same_orientation, slice_counts, 
 from morula.cartilage.walls.distribution import histograms, spearman
 from morula.cartilage.walls.folder import HISTOGRAM, REPORT, SLICES, SUMMARY, ComparisonRecord
 from morula.cartilage.walls.mask_input import MaskInput, open_mask
-from morula.cartilage.walls.measured import SIZE_TOLERANCE, Measured, input_notes, measurable, sides
+from morula.cartilage.walls.measured import Measured, input_notes, measurable
 from morula.cartilage.walls.pages import score_rows, write_comparison_page
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.images.calibration import chosen_voxel_size
+from morula.images.calibration import chosen_voxel_size, same_size
 from morula.progress import Progress, silent
 from morula.results.lock import holding
 from morula.results.outputs import renewing
 from morula.tables import write_table
+from morula.words import sides
 
 ROLES = ("mask", "truth")
 
@@ -108,7 +109,7 @@ def _common_grid(ours: MaskInput, true: MaskInput, given: VoxelSize | None) -> V
     stated = [each.voxel_size for each in (true, ours) if each.voxel_size]
     if not given and not stated:
         return None
-    if not given and not np.allclose(stated[0], stated[-1], rtol=SIZE_TOLERANCE):
+    if not given and not same_size(stated[0], stated[-1]):
         raise MorulaError(
             f"{ours.path} states voxels of {sides(stated[-1])} um and {true.path} of {sides(stated[0])}. "
             "Give the right size with --voxel-size Z Y X."

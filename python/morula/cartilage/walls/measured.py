@@ -13,6 +13,7 @@ from morula.cartilage.walls.local import local_thickness
 from morula.cartilage.walls.mask_input import MaskInput
 from morula.cartilage.walls.surface import Surface
 from morula.images import VoxelSize
+from morula.images.calibration import overruled
 from morula.progress import Progress
 
 RESOLVED_VOXELS = 4
@@ -20,8 +21,6 @@ RESOLVED_VOXELS = 4
 MOST_UNRESOLVED_PERCENT = 25
 MOST_NEW_IN_SLICE = 0.5
 """The share of the voxels that may have background in the slice before."""
-SIZE_TOLERANCE = 0.01
-"""Voxel sizes that differ by a larger share are not the same."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,13 +68,4 @@ def measurable(mask: SparseMask) -> bool:
 
 def input_notes(inputs: Sequence[MaskInput], voxel_size: VoxelSize | None) -> list[str]:
     """What the readers remarked, and where a stated voxel size was overruled."""
-    notes = [note for each in inputs for note in each.notes]
-    for each in inputs:
-        if each.voxel_size and voxel_size and not np.allclose(each.voxel_size, voxel_size, rtol=SIZE_TOLERANCE):
-            notes.append(f"{each.name} states voxels of {sides(each.voxel_size)} um; {sides(voxel_size)} was used.")
-    return notes
-
-
-def sides(lengths: Sequence[float]) -> str:
-    """Such as 6 x 6 x 6."""
-    return " x ".join(f"{length:g}" for length in lengths)
+    return [note for each in inputs for note in (*each.notes, *overruled(each.voxel_size, voxel_size, each.name))]

@@ -9,11 +9,12 @@ import pandas as pd
 
 from morula.cartilage.walls import pictures
 from morula.cartilage.walls.folder import HISTOGRAM, MAP, MESH, REPORT, SLICES, SUMMARY
-from morula.cartilage.walls.measured import Measured, sides
+from morula.cartilage.walls.measured import Measured
 from morula.cartilage.walls.surface import LOOK_UNDER_VOXELS
 from morula.report.charts import Chart
 from morula.report.page import Block, Check, Page, Section, Table, write_page
 from morula.report.style import BLUE, house_style, panels
+from morula.words import sides
 
 DEFINITION = (
     "A voxel's wall thickness is the diameter of the largest sphere that contains it and fits inside the mask. "

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.images.limits import check_counts
-from morula.images.opening import channel_choice, choose_channel, listed, missing_frames, stored_frame
+from morula.images.opening import channel_choice, choose_channel, missing_frames, stored_frame
 from morula.images.planes.finding import Found, find, named
 from morula.images.planes.sequence import Planes, Source, stride_of
+from morula.words import listed
 
 
 def find_planes(source: str | Path, *, channel: int | str | None = None) -> dict[str, Source]:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
+from morula.images.calibration import same_size
 from morula.images.files import NIFTI_ENDINGS, ending_of
 from morula.images.movie import PixelSize, VoxelSize
 from morula.images.stored import StoredFrame
@@ -65,6 +66,12 @@ class Planes:
     @property
     def voxel_size(self) -> VoxelSize | None:
         return (self.step, *self.pixel_size) if self.step and self.pixel_size else None
+
+    @property
+    def pixel_um(self) -> float | None:
+        """The side of a pixel, where the files state square ones."""
+        size = self.pixel_size
+        return size[1] if size and same_size(size, size[::-1]) else None
 
     @property
     def nifti(self) -> Path | None:

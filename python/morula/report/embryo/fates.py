@@ -12,8 +12,9 @@ from morula.lineage import POSITION
 from morula.measure.runs import Floats
 from morula.report.charts import Chart
 from morula.report.embryo.marks import key
-from morula.report.embryo.terms import FATE_COLOURS, Clock, clone_colours, counted
+from morula.report.embryo.terms import FATE_COLOURS, Clock, clone_colours
 from morula.report.style import GREY, INK, PAGE_IN, PALE, SCALE_BAR_UM, letter, panels
+from morula.words import count
 
 SNAPSHOTS = 5
 USUAL_RADIUS_UM = 5.0
@@ -61,9 +62,9 @@ def snapshot_chart(analysis: Analysis, registered: Floats, *, undone: bool) -> C
     discs = EllipseCollection(sizes, sizes, 0, units="xy", offsets=places, offset_transform=axes.transData)
     discs.set(facecolor=colours + far * (1 - colours), edgecolor="white", linewidth=0.4)
     axes.add_collection(discs)
-    for t, count in zip(frames, table.groupby("t").size(), strict=True):
+    for t, number in zip(frames, table.groupby("t").size(), strict=True):
         when = f"{clock.at(table['embryo'].iloc[0], t):.3g} h" if analysis.is_timed else f"Frame {t}"
-        axes.text(middles[t], -reach.max(), f"{when}, {counted(count, 'cell')}", ha="center", va="top", size=7)
+        axes.text(middles[t], -reach.max(), f"{when}, {count(number, 'cell')}", ha="center", va="top", size=7)
     axes.plot([2, 2 + SCALE_BAR_UM], [reach.max()] * 2, color=INK, lw=1.5, solid_capstyle="butt", clip_on=False)
     axes.annotate(f"{SCALE_BAR_UM} µm", (2, reach.max()), (0, 3), textcoords="offset points", size=7)
     axes.set(xlim=(0, 2 * reach.sum()), ylim=(-reach.max(), reach.max()), aspect="equal")

@@ -10,11 +10,12 @@ from morula.images import VoxelSize
 from morula.lineage import POSITION
 from morula.register.transforms import registered_positions
 from morula.report.charts import file_name
-from morula.report.embryo import cycles, fates, groups, quality, terms, tree, volumes
+from morula.report.embryo import cycles, fates, groups, quality, tree, volumes
 from morula.report.embryo.explorer import explorer
 from morula.report.embryo.outlines import Cut, outline_chart
 from morula.report.embryo.signals import signal_chart
 from morula.report.page import Block, Check, Page, Section
+from morula.words import count
 
 MOST_TREES = 6
 """In a pooled report."""
@@ -64,7 +65,7 @@ def embryo_page(analysis: Analysis, record: Record, notes: Sequence[str], files:
         facts["ICM / TE at the end"] = f"{row['icm_cells']} / {row['te_cells']}"
     if record.review is not None:
         facts["open doubts"] = f"{len(record.review):,}"
-    subtitle = terms.counted(len(numbers), "frame")
+    subtitle = count(len(numbers), "frame")
     if embryo.interval and len(numbers) > 1:
         subtitle += (
             f", {embryo.interval:g} minutes apart: {(numbers[-1] - numbers[0]) * embryo.interval / 60:.3g} hours"
@@ -84,7 +85,7 @@ def pooled_page(analysis: Analysis, notes: Sequence[str], files: Mapping[str, st
         sections += [*_findings(analysis, []), Section("Trees", trees)]
     facts = {"cells": f"{len(analysis.cells):,}", "complete cycles": f"{analysis.cells['complete'].sum():,}"}
     subtitle = ", ".join(
-        f"{count} {group}" for group, count in analysis.embryos["group"].value_counts(sort=False).items()
+        f"{number} {group}" for group, number in analysis.embryos["group"].value_counts(sort=False).items()
     )
     return Page(f"{len(analysis.sources)} embryos", subtitle or "Pooled analysis", sections, facts, files)
 

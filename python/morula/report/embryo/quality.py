@@ -6,9 +6,10 @@ from matplotlib.ticker import MaxNLocator
 
 from morula.analyse.analysis import UNSURE, Analysis
 from morula.report.charts import Chart
-from morula.report.embryo.terms import Clock, counted
+from morula.report.embryo.terms import Clock
 from morula.report.page import Check, Table
 from morula.report.style import BLUE, VERMILION, letter, panels
+from morula.words import count, listed
 
 LARGE_TURN_DEG = 30.0
 POOR_FIT = 3.0
@@ -85,16 +86,16 @@ def quality_checks(analysis: Analysis, frames: pd.DataFrame, review: pd.DataFram
         trouble = "A cell born in frame {} divides too soon for a mouse embryo. If false, it shifts later stages."
         checks.append(_check("Cell cycles", short, trouble, "None is implausibly short."))
     if "turn_deg" in frames and (turns := frames["turn_deg"].dropna()).size:
-        large = counted(int((turns > LARGE_TURN_DEG).sum()), "turn")
+        large = count(int((turns > LARGE_TURN_DEG).sum()), "turn")
         turning = f"The median turn is {turns.median():.0f}°, with {large} above {LARGE_TURN_DEG:.0f}°."
         trouble = "The embryo's pose is uncertain, or fits poorly, in frame {}. " + turning
         checks.append(_check("Registration", frames.loc[_poorly_registered(frames), "t"], trouble, turning))
     if review is not None:
-        doubts = f"{counted(len(review), 'place')} to check, listed below." if len(review) else "None."
+        doubts = f"{count(len(review), 'place')} to check, listed below." if len(review) else "None."
         checks.append(Check("Open doubts", "look" if len(review) else "good", doubts))
     if analysis.has("fate"):
         unsure = int((cells.loc[cells["division_t"].isna(), "fate_confidence"] < UNSURE).sum())
-        advice = f"Unsure for {counted(unsure, 'cell')}. Colour the tree by the confidence of fate to find them."
+        advice = f"Unsure for {count(unsure, 'cell')}. Colour the tree by the confidence of fate to find them."
         checks.append(Check("Fates", "look" if unsure else "good", advice if unsure else "All are clear."))
     foreign = "Its values do not follow this lineage's cells. Is the table of this embryo?"
     return checks + [Check(signal, "look", foreign) for signal in analysis.sources[0].doubted_signals]
@@ -118,6 +119,5 @@ def _check(name: str, frames: "pd.Series[int]", trouble: str, fine: str) -> Chec
     if frames.empty:
         return Check(name, "good", fine)
     numbers = sorted(set(frames))
-    more = f" and {len(numbers) - LISTED} more" if len(numbers) > LISTED else ""
     trouble = trouble.replace("frame {}", "frames {}") if len(numbers) > 1 else trouble
-    return Check(name, "look", trouble.format(", ".join(map(str, numbers[:LISTED])) + more))
+    return Check(name, "look", trouble.format(listed(list(map(str, numbers)), LISTED)))

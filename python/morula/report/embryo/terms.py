@@ -111,11 +111,6 @@ def clone_colours(cells: pd.DataFrame) -> "pd.Series[str]":
     return pd.Series(np.take(CLONE_COLOURS, pd.factorize(cells["founder_track"])[0], mode="wrap"), cells.index)
 
 
-def counted(number: int, one: str, many: str | None = None) -> str:
-    """A number and its noun."""
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
-
-
 def p_text(p: float) -> str:
     """A P value as journals print it."""
     return "" if np.isnan(p) else "< 0.0001" if p < 0.0001 else f"{p:.2g}"

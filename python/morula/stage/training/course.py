@@ -9,6 +9,7 @@ from typing import IO, Any
 
 import numpy as np
 
+from morula.arguments import Paths, paths
 from morula.errors import MorulaError
 from morula.networks.folder import is_model, model_key, read_card
 from morula.networks.settings import check_training
@@ -20,7 +21,7 @@ from morula.stage.decoding import transition_chances
 from morula.stage.evaluation import score
 from morula.stage.features import moving_features
 from morula.stage.folder import field_of
-from morula.stage.labelled import Labelled, Paths, find_labelled, paths
+from morula.stage.labelled import Labelled, find_labelled
 from morula.stage.layout import stages_of
 from morula.stage.scoring import Scores
 from morula.stage.stages import Stages, StagesGiven

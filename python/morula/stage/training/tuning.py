@@ -1,10 +1,7 @@
 """Fine-tuning the ResNet."""
 
-import os
 from pathlib import Path
 from typing import Any
-
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 
 import keras
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.arguments import Paths, paths
 from morula.errors import MorulaError
 from morula.images import find_planes, open_planes
 from morula.networks.folder import copy_model, is_model, load_weights, save_model
@@ -18,7 +19,7 @@ from morula.zygote.network import Segmenter, load_segmenter
 from morula.zygote.network.preparation import CELL_PIXELS, Plane, prepare, rescaled
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER
 from morula.zygote.training.simulated import EMBRYO_FIELD_PIXELS, simulated_lesson
-from morula.zygote.training.train_command import Trained
+from morula.zygote.training.train_command import Training
 
 FRAMES = 200
 """Of each kind, spread over the movies."""
@@ -30,7 +31,7 @@ Tiles = NDArray[np.float16]
 
 
 def train_enhancer(
-    movies: str | Path | Sequence[str | Path],
+    movies: Paths,
     output: str | Path,
     *,
     like: Sequence[str | Path] = (),
@@ -39,20 +40,20 @@ def train_enhancer(
     steps: int | None = None,
     seed: int = 0,
     progress: Progress = silent,
-) -> Trained:
+) -> Training:
     """Copy `model`, or the bundled one, with an enhancer before it. No labels are needed. The same call resumes.
 
     The enhancer makes frames of `movies` look like those of `like`, or else like the simulator's.
     """
     check_training(steps, None, seed)
     output, start = Path(output), load_segmenter(Path(model) if model else None)
-    poor = _movie_tiles([movies] if isinstance(movies, str | Path) else movies, pixel_size, start)
+    poor = _movie_tiles(paths(movies), pixel_size, start)
     good = _movie_tiles(like, pixel_size, start) if like else _simulated_tiles(len(poor) // TILES_A_FRAME)
     key = digest("train-enhancer", poor.tobytes(), good.tobytes(), start.key, steps, seed)
     with training_in(output, TrainingRecord(key=key)):
         if not is_model(output):
             _teach(output, start, (poor, good), steps or STEPS, seed, progress)
-    return Trained(output, f"{len(poor) // TILES_A_FRAME} frames without labels")
+    return Training(output, f"{len(poor) // TILES_A_FRAME} frames without labels")
 
 
 def _teach(
@@ -87,8 +88,8 @@ def _movie_tiles(sources: Sequence[str | Path], pixel_size: float | None, segmen
     movies = [open_planes(one) for source in sources for one in find_planes(source).values()]
     generator, tiles = np.random.default_rng(0), []
     for movie in movies[:: -(-len(movies) // FRAMES) or 1]:
-        if not (size := pixel_size or (movie.pixel_size and movie.pixel_size[1])):
-            raise MorulaError(f"{movie.source.path} states no pixel size. Give --pixel-size in micrometres.")
+        if not (size := pixel_size or movie.pixel_um):
+            raise MorulaError(f"{movie.source.path} states no size of square pixels. Give --pixel-size in micrometres.")
         chosen = np.unique(np.linspace(0, len(movie) - 1, max(FRAMES // len(movies), 1), dtype=int))
         for frame in movie.stream(chosen.tolist()):
             embryo = np.argwhere(segment(frame, size).coarse("embryo") > 0.5) * CELL_PIXELS

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from morula.arguments import Paths, paths
 from morula.errors import MorulaError
 from morula.networks.folder import is_model
 from morula.networks.settings import check_training
@@ -16,15 +17,16 @@ from morula.results.outputs import check_outputs, renewing
 from morula.results.training import TrainingRecord, training_in
 from morula.tables import write_table
 from morula.zygote.network import load_segmenter
-from morula.zygote.training.labelled import Labelled, key_of, list_embryos, read_labelled
+from morula.zygote.training.labelled import Labelled, key_of, read_labelled
 from morula.zygote.training.scores import score_frames, summarise
+from morula.zygote.training.sources import list_embryos
 
 SCORES, SUMMARY = "scores.csv", "summary.csv"
 AS_GIVEN, RETRAINED = "as given", "trained on the other folds"
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluated:
+class Evaluation:
     """The two tables of an evaluation."""
 
     folder: Path
@@ -45,7 +47,7 @@ class Evaluated:
 
 
 def evaluate(
-    labels: str | Path | Sequence[str | Path],
+    labels: Paths,
     output: str | Path,
     *,
     images: Sequence[str] = (),
@@ -56,7 +58,7 @@ def evaluate(
     steps: int | None = None,
     seed: int = 0,
     progress: Progress = silent,
-) -> Evaluated:
+) -> Evaluation:
     """Score `model`, or the bundled one, and by cross-validation what `train` would make of it. The same call resumes.
 
     The labels are those that `train` takes. No patient is in two folds. With 0 `folds` nothing is trained.
@@ -67,7 +69,7 @@ def evaluate(
             f"--folds {folds} leaves nothing to learn from. Give 2 or more, or 0 to only score the model."
         )
     output, start = Path(output), load_segmenter(Path(model) if model else None)
-    embryos = list_embryos([labels] if isinstance(labels, str | Path) else labels, images, masks)
+    embryos = list_embryos(paths(labels), images, masks)
     frames = read_labelled(embryos, pixel_size)
     parts = split_by_patient(frames, max(folds, 1))
     notes = []
@@ -97,7 +99,7 @@ def evaluate(
         with renewing(output, record, (SCORES, SUMMARY)):
             write_table(output / SCORES, scores)
             write_table(output / SUMMARY, summary := summarise(scores))
-    return Evaluated(output, scores, summary, notes)
+    return Evaluation(output, scores, summary, notes)
 
 
 def split_by_patient(frames: Sequence[Labelled], folds: int) -> list[list[Labelled]]:

@@ -53,22 +53,10 @@ def teach(
             else Schedule(steps or FRESH_STEPS[design], FRESH_RATE)
         )
         with ThreadPoolExecutor(1) as maker:
-            fit(
-                model,
-                design.loss,
-                _ahead(batches, maker),
-                schedule,
-                checkpoint_in(folder / name),
-                _named(progress, task),
-            )
+            fit(model, design.loss, _ahead(batches, maker), schedule, checkpoint_in(folder / name), progress, task=task)
         labelled = len(frames) + (start.card.labelled_frames if start else 0)
         card = Card(workflow="zygote", labelled_frames=labelled, steps=schedule.steps, enhanced=enhanced)
         save_model(folder / name, model, card)
-
-
-def _named(progress: Progress, task: str) -> Progress:
-    """Gives a training its own bar."""
-    return lambda _, done, total: progress(task, done, total)
 
 
 def _ahead(batches: Callable[[int], Batch], maker: ThreadPoolExecutor) -> Callable[[int], Batch]:

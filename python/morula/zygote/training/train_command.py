@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from morula.arguments import Paths, paths
 from morula.errors import MorulaError
 from morula.networks.folder import is_model
 from morula.networks.settings import check_training
@@ -13,11 +14,12 @@ from morula.results.digests import digest
 from morula.results.training import TrainingRecord, training_in
 from morula.words import count
 from morula.zygote.network import load_segmenter
-from morula.zygote.training.labelled import key_of, list_embryos, read_labelled
+from morula.zygote.training.labelled import key_of, read_labelled
+from morula.zygote.training.sources import list_embryos
 
 
 @dataclass(frozen=True)
-class Trained:
+class Training:
     """A finished model."""
 
     folder: Path
@@ -33,7 +35,7 @@ class Trained:
 
 
 def train(
-    labels: str | Path | Sequence[str | Path],
+    labels: Paths,
     output: str | Path,
     *,
     images: Sequence[str] = (),
@@ -44,13 +46,13 @@ def train(
     steps: int | None = None,
     seed: int = 0,
     progress: Progress = silent,
-) -> Trained:
+) -> Training:
     """Teach `model`, or the bundled one, your labelled frames. The same call resumes.
 
     `labels` are corrected results folders, or tables of embryos; `images` and `masks` are pairs of movies. With
     `simulated` and neither, new networks learn from the simulator alone, as the bundled ones did.
     """
-    labels, output = [labels] if isinstance(labels, str | Path) else labels, Path(output)
+    labels, output = paths(labels), Path(output)
     check_training(steps, None, seed)
     if simulated and (labels or images or masks or model):
         raise MorulaError("--simulated starts from nothing and takes no labels. Leave out either it or them.")
@@ -63,4 +65,4 @@ def train(
 
             teach(output, start, frames, steps, seed, progress)
     own = f"{count(len(frames), 'frame')} of {count(len({one.embryo for one in frames}), 'embryo')}"
-    return Trained(output, own if frames else "simulated frames")
+    return Training(output, own if frames else "simulated frames")

@@ -1,0 +1,56 @@
+"""Which embryos a user names for training, where their labels are, and whose they are."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from morula.errors import MorulaError
+from morula.results.masks import is_masks, masks_folders
+from morula.tables import numbers, read_table
+from morula.tables.cells import text_of
+
+
+@dataclass(frozen=True)
+class Embryo:
+    """Where one embryo's labels are."""
+
+    masks: str
+    images: str | None = None
+    """None for a results folder, which knows them."""
+    patient: str | None = None
+    pixel_size: float | None = None
+
+
+def list_embryos(labels: Sequence[str | Path], images: Sequence[str], masks: Sequence[str]) -> list[Embryo]:
+    """`labels` are results folders, of one embryo or many, and tables that name embryos and their patients."""
+    if len(images) != len(masks):
+        raise MorulaError(f"There are {len(images)} --images but {len(masks)} --masks. Give them in pairs.")
+    embryos = [Embryo(mask, image) for image, mask in zip(images, masks, strict=True)]
+    for path in map(Path, labels):
+        embryos += _in_table(path) if path.is_file() else [Embryo(str(folder)) for folder in _results_in(path)]
+    if not embryos:
+        raise MorulaError("No labels were given. Name corrected results folders or a table, or --images and --masks.")
+    places = [Path(one.masks).resolve() for one in embryos]
+    if twice := next((place for at, place in enumerate(places) if place in places[:at]), None):
+        raise MorulaError(f"{twice} is named twice. Give each embryo once.")
+    return embryos
+
+
+def _results_in(folder: Path) -> list[Path]:
+    if not (found := masks_folders(folder)):
+        raise MorulaError(f"{folder} is not a results folder or a table. Give other labels with --images and --masks.")
+    return found
+
+
+def _in_table(path: Path) -> Iterator[Embryo]:
+    table = read_table(path, ["masks", "patient"], ["images", "pixel_size_um"])
+    table = table.reindex(columns=["masks", "patient", "images", "pixel_size_um"])
+    sizes = numbers(path, table, "pixel_size_um", empty=True, above=0)
+    cells = table[["masks", "patient", "images"]].map(lambda cell: text_of(cell).strip())
+    for (masks, patient, images), size in zip(cells.itertuples(index=False), sizes, strict=True):
+        if not masks or not patient:
+            raise MorulaError(f"{path} has a row ({masks or patient}) with no masks or no patient. Fill in both.")
+        if not images and not is_masks(path.parent / masks):
+            raise MorulaError(f"In {path}, {masks} is not one embryo's results folder. Name its images too.")
+        movie = str(path.parent / images) if images else None
+        yield Embryo(str(path.parent / masks), movie, patient.casefold(), size if size > 0 else None)
