@@ -29,12 +29,12 @@ def zebrafish(folder: Path, steps: int | None):
         morula.stage.train(crops, model, annotations=taught, stages="alive,dead", steps=steps)
         scores = morula.stage.evaluate(crops, folder / f"scores{k}", model=model).scores
         deaths = scores.transitions("viterbi")
-        (true,) = deaths.dropna(subset="labelled_frame").to_dict("records")
+        (true,) = deaths.dropna(subset="labelled_t").to_dict("records")
         yield {
             "data": "real zebrafish",
             "embryos found of 10": len(labels),
-            "unseen death, frame": true["labelled_frame"],
-            "found at": true["found_frame"],
+            "unseen death, frame": true["labelled_t"],
+            "found at": true["found_t"],
             "unseen living": len(scores.truth) - 1,
             "false deaths": sum(found.any() for embryo, found in scores.decoded["viterbi"].items() if embryo in alive),
         }

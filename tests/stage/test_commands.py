@@ -52,8 +52,8 @@ def test_a_plate_in_one_call(result):
     outcomes = result.outcomes
     assert outcomes["well"].tolist() == ["B03", "B03", "B04", "B04"]
     assert outcomes["outcome"].tolist() == ["alive", "alive", "dead", "alive"]
-    assert outcomes["dead_frame"][2] == pytest.approx(16, abs=2)
-    assert outcomes["dead_min"][2] == 5 * outcomes["dead_frame"][2]
+    assert outcomes["dead_t"][2] == pytest.approx(16, abs=2)
+    assert outcomes["dead_min"][2] == 5 * outcomes["dead_t"][2]
     conditions = pd.read_csv(result.folder / "conditions.csv").query("outcome == 'dead'")
     assert conditions[["condition", "count", "embryos"]].to_numpy().tolist() == [
         ["control", 0, 2],
@@ -97,6 +97,10 @@ def test_cropping_again_keeps_labels_and_drops_stale_results(plate, tmp_path):
     assert (out / "outcomes.csv").exists()
     morula.stage.crop(movie, out, embryo_size=(50, 28))
     assert list(find_movies(out)) == [embryo] and not (out / "outcomes.csv").exists()
+    (out / "wells.csv").write_text("my own table")
+    with pytest.raises(MorulaError, match=r"wells\.csv was"):
+        morula.stage.run(out, out, model=plate / "model")
+    (out / "wells.csv").unlink()
     with pytest.raises(MorulaError, match="is labelled"):
         morula.stage.crop(movie, out, embryo_size=(150, 140))
     with pytest.raises(MorulaError, match="holds the embryos"):

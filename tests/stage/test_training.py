@@ -69,7 +69,7 @@ def test_a_model_is_neither_overwritten_nor_scored_on_what_it_learnt(authors, tr
 
 
 def test_wrong_starting_weights_are_refused(authors, tmp_path):
-    options = {"annotations": authors / "test.csv", "start_from": tmp_path}
+    options = {"annotations": authors / "test.csv", "model": tmp_path}
     with pytest.raises(MorulaError, match="neither"):
         morula.stage.train(authors, tmp_path / "model", **options)
     (tmp_path / "model.safetensors").write_text("a page about an error")

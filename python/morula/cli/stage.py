@@ -84,8 +84,8 @@ def train(
     output: options.NewModelOption,
     annotations: Annotations = None,
     stages: StageNames = None,
-    start_from: Annotated[
-        Path | None, Option(metavar="FOLDER", help="An earlier model, or your copy of timm/resnet18.a1_in1k.")
+    model: Annotated[
+        Path | None, Option(metavar="FOLDER", help="Fine-tune this model, or your copy of timm/resnet18.a1_in1k.")
     ] = None,
     input_size: Annotated[int, Option(metavar="PIXELS", help="The side of the pictures that the network sees.")] = 96,
     steps: Annotated[
@@ -102,7 +102,7 @@ def train(
             output,
             annotations=annotations,
             stages=stages,
-            start_from=start_from,
+            model=model,
             input_size=input_size,
             steps=steps,
             minutes=minutes,

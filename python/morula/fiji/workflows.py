@@ -22,9 +22,8 @@ def _crop_embryos(given: Fields, progress: Progress) -> Fields:
 
 
 def _train_stages(given: Fields, progress: Progress) -> Fields:
-    options: Fields = _options(given, "annotations", "stages", "start_from", "minutes") | {
-        "steps": whole(given, "steps")
-    }
+    options = _options(given, "annotations", "stages", "minutes")
+    options |= {"model": given["start_from"], "steps": whole(given, "steps")}
     return reply(morula.stage.train(given["crops"], given["model"], **options, progress=progress).lines())
 
 

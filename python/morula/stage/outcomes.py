@@ -54,7 +54,7 @@ def outcome_table(courses: Sequence[Course], stages: Stages) -> pd.DataFrame:
     """A row for each embryo. The stage that it is in when the movie starts has no starting time."""
     entered = [name for name in stages.names if any(after == name for _, after in stages.steps)]
     columns = ["embryo", "dataset_id", "fov_id", "well", "condition", "first_stage", "outcome", "confidence"]
-    columns += [f"{name}_{unit}" for unit in ("frame", "min") for name in entered]
+    columns += [f"{name}_{unit}" for unit in ("t", "min") for name in entered]
     rows = []
     for each in courses:
         intervals = intervals_of(each.labels, stages)
@@ -62,7 +62,7 @@ def outcome_table(courses: Sequence[Course], stages: Stages) -> pd.DataFrame:
         own = (str(each.embryo), *each.embryo[:2], each.well, each.condition, intervals[0].stage, intervals[-1].stage)
         row = dict(zip(columns, (*own, round(float(last.mean()), 3)), strict=False))
         for name, t in key_frames(intervals[1:]).items():
-            row |= {f"{name}_frame": t, f"{name}_min": each.minutes[t]}
+            row |= {f"{name}_t": t, f"{name}_min": each.minutes[t]}
         rows.append(row)
     return pd.DataFrame(rows, columns=columns)
 

@@ -62,8 +62,8 @@ class Scores:
             for stage in self.stages.names:
                 if first < labelled.get(stage, found.get(stage, first)) <= last:
                     rows.append((str(embryo), stage, labelled.get(stage, np.nan), found.get(stage, np.nan)))
-        table = pd.DataFrame(rows, columns=["embryo", "stage", "labelled_frame", "found_frame"])
-        return table.assign(error_frames=table["found_frame"] - table["labelled_frame"])
+        table = pd.DataFrame(rows, columns=["embryo", "stage", "labelled_t", "found_t"])
+        return table.assign(error_frames=table["found_t"] - table["labelled_t"])
 
     def lines(self) -> list[str]:
         """The summary in words."""

@@ -3,13 +3,14 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from safetensors.numpy import load_file
 from typer.testing import CliRunner
 
 from morula import MorulaError, cartilage
 from morula.cartilage.card import Card
 from morula.cartilage.training import networks
 from morula.cli import app
-from morula.networks.folder import model_key, read_card
+from morula.networks.folder import read_card
 from morula.results.masks import holding_masks
 from tests.cartilage.scans import QUICK, pair, saved, shell
 from tests.marks import keras_warnings
@@ -67,7 +68,10 @@ def test_an_interrupted_training_ends_as_an_unbroken_one_and_is_never_replaced(t
         train("broken", progress=interrupt)
     train("broken", progress=lambda task, done, total: steps.append(done) if task == "Training" else None)
     assert steps == [2, 3, 4]
-    assert model_key(train("whole").folder) == model_key(tmp_path / "broken")
+    train("whole")
+    whole, broken = (load_file(*(tmp_path / name).glob("*.safetensors")) for name in ("whole", "broken"))
+    # TensorFlow's threads add gradients up in any order, so the last bits vary.
+    assert all(np.allclose(whole[name], broken[name], rtol=0, atol=1e-6) for name in whole)
     assert train("whole").steps == 4
     assert len(taught) == 3
     with pytest.raises(MorulaError, match="other settings"):

@@ -79,11 +79,11 @@ def course_chart(courses: Sequence[Course], outcomes: pd.DataFrame, stages: Stag
 
 def timing_chart(outcomes: pd.DataFrame, stages: Stages) -> Chart | None:
     """A panel for each stage that some embryo enters."""
-    shown = [name for name in stages.names if f"{name}_frame" in outcomes and outcomes[f"{name}_frame"].notna().any()]
+    shown = [name for name in stages.names if f"{name}_t" in outcomes and outcomes[f"{name}_t"].notna().any()]
     if not shown:
         return None
-    is_timed = all(outcomes[f"{name}_min"].count() == outcomes[f"{name}_frame"].count() for name in shown)
-    unit, scale, label = ("min", 60, "Hours") if is_timed else ("frame", 1, "Frame")
+    is_timed = all(outcomes[f"{name}_min"].count() == outcomes[f"{name}_t"].count() for name in shown)
+    unit, scale, label = ("min", 60, "Hours") if is_timed else ("t", 1, "Frame")
     groups = list(outcomes.groupby("condition", sort=False))
     all_axes, random = _rows_of([_short(str(name)) for name, _ in groups], len(shown)), np.random.default_rng(0)
     for axes, stage in zip(all_axes, shown, strict=True):

@@ -11,7 +11,7 @@ from morula.report.page import Check, Page, Section, Table, write_page
 from morula.report.style import INK, house_style, letter, panels
 from morula.stage.scoring import METHODS, Scores
 
-FILES = {"scores.csv": "Each method's scores.", "transitions.csv": "Each start of a stage, labelled and found."}
+FILES = {"scores.csv": "has each method's scores.", "transitions.csv": "has each start of a stage, labelled and found."}
 NUMBERED_STAGES = 10
 """The cells of a larger matrix are too small for numbers."""
 
@@ -27,7 +27,7 @@ def write_evaluation(path: Path, scores: Scores, model: str, notes: Sequence[str
         "Balanced accuracy is the mean over the stages of the share of their frames that are right. An outcome is "
         "right if the embryo's last labelled frame is."
     )
-    facts = {"Embryos": f"{len(scores.truth):,}", "Frames": f"{summary['frames'][0]:,}"}
+    facts = {"embryos": f"{len(scores.truth):,}", "frames": f"{summary['frames'][0]:,}"}
     with house_style():
         sections = [
             Section("Scores", [Table("By method", caption, shown), _confusion_chart(scores), _timing(scores)]),
@@ -61,9 +61,7 @@ def _timing(scores: Scores) -> Table:
         if len(own := table[table["stage"] == stage]):
             errors = own["error_frames"].dropna().abs()
             sizes = (f"{errors.median():g}", f"{errors.max():g}") if len(errors) else ("", "")
-            rows.append(
-                (stage, len(errors), *sizes, own["found_frame"].isna().sum(), own["labelled_frame"].isna().sum())
-            )
+            rows.append((stage, len(errors), *sizes, own["found_t"].isna().sum(), own["labelled_t"].isna().sum()))
     columns = ["stage", "found", "median error", "largest error", "missed", "false"]
     return Table(
         "The start of each stage", "With Viterbi decoding; errors are frames.", pd.DataFrame(rows, columns=columns)

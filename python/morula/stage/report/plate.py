@@ -21,11 +21,11 @@ SURE = 0.6
 """An outcome with less confidence is worth a look."""
 LISTED = 30
 FILES = {
-    layout.OUTCOMES: "Each embryo's outcome, and when it entered each stage.",
-    layout.FRAMES: "The stage and confidence of each frame.",
-    layout.WELLS: "Outcomes by well.",
-    layout.CONDITIONS: "Outcomes by condition.",
-    layout.FILMSTRIPS: "A picture for each field.",
+    layout.OUTCOMES: "has each embryo's outcome, and when it entered each stage.",
+    layout.FRAMES: "has the stage and confidence of each frame.",
+    layout.WELLS: "has the outcomes by well.",
+    layout.CONDITIONS: "has the outcomes by condition.",
+    layout.FILMSTRIPS: "has a picture for each field.",
 }
 
 
@@ -44,7 +44,7 @@ def write_report(
     if len(notes) > LISTED:
         checks.append(Check("Input", "look", f"{count(len(notes) - LISTED, 'more note')} were printed by the command."))
     ends = Counter(outcomes["outcome"])
-    facts = {"Embryos": f"{len(courses):,}"} | {name: f"{ends[name]:,}" for name in stages.names if ends[name]}
+    facts = {"embryos": f"{len(courses):,}"} | {name: f"{ends[name]:,}" for name in stages.names if ends[name]}
     subtitle = f"Stages by the model {Path(settings['model']).name}, decoded with {METHODS[settings['method']]}"
     with house_style():
         if courses:

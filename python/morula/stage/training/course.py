@@ -62,7 +62,7 @@ def train(
     *,
     annotations: Paths | None = None,
     stages: StagesGiven | None = None,
-    start_from: str | Path | None = None,
+    model: str | Path | None = None,
     input_size: int = DEFAULT_INPUT_PX,
     steps: int | None = None,
     minutes: float | None = None,
@@ -72,9 +72,9 @@ def train(
 ) -> Training:
     """Fine-tune a ResNet-18 on labelled embryos. Repeating the call resumes.
 
-    `start_from` is an earlier stage model, or a copy of the published weights; without it those are downloaded, once.
+    `model` is an earlier stage model, or a copy of the published weights; without it those are downloaded, once.
     """
-    folder, start = Path(output), Path(start_from) if start_from else None
+    folder, start = Path(output), Path(model) if model else None
     check_training(steps, minutes, seed)
     _check(input_size, hold_out)
     named = stages_of(paths(crops)[0], stages)

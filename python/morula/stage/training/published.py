@@ -27,7 +27,7 @@ def published_file(given: Path | None = None) -> Path:
     except Exception as error:  # The client lets its HTTP library's errors through, and has changed that library.
         raise MorulaError(
             f"Cannot download {FILE} (47 MB) from huggingface.co/{REPOSITORY}. Check the connection, or fetch it on "
-            "another computer and give its folder with --start-from."
+            "another computer and give its folder with --model."
         ) from error
 
 
