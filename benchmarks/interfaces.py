@@ -89,6 +89,7 @@ def features(folder: Path, interface: str) -> Iterator[Feature]:
     yield Feature("report", ["report", results, "--no-movie"], lambda: morula.write_report(results, movie=False))
     yield Feature("run", [], lambda: None, menu_run)
     yield Feature("run, up to date", ["run", movie, "-o", results], lambda: morula.run(movie, results), menu_run)
+    (results / "overlay.gif").unlink(missing_ok=True)  # `run` has drawn it, if the movie is short.
     yield Feature(
         "report, with the overlay movie",
         ["report", results],

@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Iterator, Mapping
 from contextlib import nullcontext, suppress
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -14,7 +15,9 @@ from morula.analyse.analysis import Analysis
 from morula.atomic import replacing, write_text
 from morula.images import Frame
 from morula.lineage import POSITION
+from morula.pipeline.workers import start_workers
 from morula.progress import Progress, counted
+from morula.register.rigid import Floats
 from morula.register.transforms import poses_at, registered_positions
 from morula.report.embryo.outlines import Cut, cut_through
 from morula.report.embryo.overlay import MARGIN_UM, Camera, movie_palette, overlay_frame
@@ -70,8 +73,8 @@ def update_overlay(
             yield picture.quantize(palette=movie_palette(), dither=Image.Dither.NONE)
 
     rest = pictures()
-    with replacing(path) as partial:
-        next(rest).save(partial, save_all=True, append_images=rest, duration=FRAME_MS, loop=0, optimize=False)
+    with replacing(path) as draft:
+        next(rest).save(draft, save_all=True, append_images=rest, duration=FRAME_MS, loop=0, optimize=False)
     addresses = dict(list(addresses.items())[:: -(-sum(map(len, addresses.values())) // PAGE_BYTES)])
     write_text(kept, json.dumps({"key": key, "imaged": bool(images), "frames": addresses}))
     return addresses
@@ -85,11 +88,17 @@ def _draw_frames(
     nuclei["colour"] = nuclei["track"].map(clone_colours(analysis.cells).set_axis(analysis.cells["track"]))
     low, high = nuclei[POSITION].quantile([0.001, 0.999]).to_numpy()
     frames = results.manifest.frames
-    for t, pose in zip(counted(frames, "Drawing the movie", progress), poses_at(transforms, frames), strict=True):
+
+    def draw(t: int, pose: Floats) -> Image.Image:
         pose[:3, 3] -= (low + high) / 2
         camera = Camera(pose, float((high - low)[1:].max()) + 3 * MARGIN_UM)
         own = nuclei[nuclei["t"] == t]
         colours = dict(zip(own["label"], own["colour"], strict=True))
         caption = f"Frame {t}" + (f"   {clock.at(analysis.sources[0].name, t):.2f} h" if analysis.is_timed else "")
         with images[t].open() if t in images else nullcontext() as volume:
-            yield t, overlay_frame(results.labels.read(t), volume, results.voxel_size, camera, colours, caption)
+            return overlay_frame(results.labels.read(t), volume, results.voxel_size, camera, colours, caption)
+
+    with start_workers() as workers:
+        jobs = (partial(draw, t, pose) for t, pose in zip(frames, poses_at(transforms, frames), strict=True))
+        for t, future in zip(counted(frames, "Drawing the movie", progress), workers.run(jobs), strict=True):
+            yield t, future.result()

@@ -35,7 +35,8 @@ def fill(loops: Sequence[Loop], shape: tuple[int, int]) -> tuple[tuple[int, int]
 
 def trace(mask: Mask) -> list[Loop]:
     """Loops along the pixels' edges that `fill` turns back into the mask: one round each island and each hole."""
-    padded = np.pad(mask, 1)
+    padded = np.zeros((mask.shape[0] + 2, mask.shape[1] + 2), bool)  # `np.pad` would take a third of the time.
+    padded[1:-1, 1:-1] = mask
     corners = padded[:-1, :-1] ^ padded[:-1, 1:] ^ padded[1:, :-1] ^ padded[1:, 1:]
     # Corners pair up along each row and each column. Where pixels touch diagonally the outline crosses itself.
     y, x = np.nonzero(corners)

@@ -38,7 +38,8 @@ def write_rois(path: Path, rois: Iterable[ImagejRoi]) -> None:
     """Write a zip that the ROI Manager opens, in a place that the caller makes atomic."""
     with zipfile.ZipFile(path, "w") as archive:
         for roi in rois:
-            archive.writestr(zipfile.ZipInfo(f"{roi.name}.roi"), roi.tobytes(), zipfile.ZIP_DEFLATED)
+            # Not compressed: on a few hundred bytes, that costs much time and saves little room.
+            archive.writestr(zipfile.ZipInfo(f"{roi.name}.roi"), roi.tobytes())
 
 
 def _roi(loops: list[Loop]) -> ImagejRoi:

@@ -57,9 +57,10 @@ def _reach(labels: Labels, onto_grid: NDArray[np.float64]) -> NDArray[np.int64] 
 
 
 def _resampled(labels: Labels, onto_grid: NDArray[np.float64], box: NDArray[np.int64]) -> NDArray[np.integer]:
-    from scipy.ndimage import affine_transform
+    from morula.images.turning import nearest_voxels
 
     back = np.linalg.inv(onto_grid)
     offset = back[:3, :3] @ box[0] + back[:3, 3] - labels.offset
-    shape = tuple((box[1] - box[0] + 1).tolist())
-    return np.asarray(affine_transform(labels.voxels, back[:3, :3], offset, shape, order=0, mode="grid-constant"))
+    turned = np.zeros(box[1] - box[0] + 1, labels.voxels.dtype)
+    nearest_voxels(np.ascontiguousarray(labels.voxels), np.ascontiguousarray(back[:3, :3]), offset, turned)
+    return turned
