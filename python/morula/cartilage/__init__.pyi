@@ -1,4 +1,5 @@
 # The public API. `lazy_loader` reads this file to import each name on first use.
+from .many_scans import segment_scans as segment_scans
 from .segmenting import segment as segment
 from .training.command import train as train
 from .walls.comparing import compare as compare

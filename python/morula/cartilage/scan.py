@@ -47,8 +47,15 @@ class Scan:
         return shape
 
 
+def check_one_volume(planes: Planes) -> None:
+    """Refuse a time series of stacks: one slice of each would pass for a scan."""
+    if planes.depth:
+        raise MorulaError(f"{planes.source.path} is a series of {len(planes)} stacks. Save each as a file of its own.")
+
+
 def survey(planes: Planes, voxel_size: VoxelSize | None) -> Scan:
     """Settle a scan's voxel size, and measure its grey values on evenly spaced slices."""
+    check_one_volume(planes)
     size = chosen_voxel_size(voxel_size, planes.voxel_size, planes.source.path)
     notes = (*planes.notes, *overruled(planes.voxel_size, size, planes.name))
     checksums = []

@@ -25,6 +25,20 @@ PICTURE_PX = 480
 OPACITY = 0.55
 
 
+class Shadows:
+    """How many of a mask's voxels lie on each line along z, y and x."""
+
+    def __init__(self, depth: int, shape: tuple[int, int]) -> None:
+        self.along = [np.zeros(size, np.int32) for size in (shape, (depth, shape[1]), (depth, shape[0]))]
+
+    def add(self, z: int, plane: NDArray[np.uint8]) -> None:
+        """Count one slice."""
+        y, x = np.divmod(np.flatnonzero(plane != 0), plane.shape[1])
+        self.along[0][y, x] += 1
+        self.along[1][z] = np.bincount(x, minlength=plane.shape[1])
+        self.along[2][z] = np.bincount(y, minlength=plane.shape[0])
+
+
 @dataclass(frozen=True)
 class Findings:
     """About one scan."""
@@ -32,9 +46,14 @@ class Findings:
     scan: Scan
     card: Card
     model: Path
-    areas_px: NDArray[np.int64]
-    """Of the mask in each slice."""
+    shadows: Shadows
     likenesses: list[Likeness]
+    notes: tuple[str, ...]
+
+    @property
+    def areas_px(self) -> NDArray[np.int64]:
+        """Of the mask in each slice."""
+        return np.asarray(self.shadows.along[1].sum(axis=1, dtype=np.int64))
 
     @property
     def volume_mm3(self) -> float:
@@ -56,7 +75,7 @@ def write_report(path: Path, findings: Findings, masks: Masks, mask_file: str) -
     scan = findings.scan
     checks = [Check("Mask", "look", warning) for warning in findings.warnings()]
     checks += [Check(each.name, "good" if each.alike else "look", each.text) for each in findings.likenesses]
-    checks += [Check("Files", "note", note) for note in scan.notes]
+    checks += [Check("Note", "note", note) for note in findings.notes]
     size = sides(scan.voxel_size)
     facts = {
         "volume (mm³)": f"{findings.volume_mm3:.4g}",
@@ -68,11 +87,26 @@ def write_report(path: Path, findings: Findings, masks: Masks, mask_file: str) -
     with house_style():
         sections = [
             Section("Checks", [checks]),
-            Section("Mask", [_pictures(findings, masks), _areas(findings)]),
+            Section("Mask", [_sides(findings), _pictures(findings, masks), _areas(findings)]),
             Section("Intensities", [_grey_values(findings)]),
         ]
         files = {mask_file: "is the mask on the scan's own grid: 1 in the structure, 0 elsewhere."}
         write_page(path, Page(scan.planes.name, subtitle, sections, facts, files))
+
+
+def _sides(findings: Findings) -> Chart:
+    size_um = np.multiply((len(findings.scan.planes), *findings.scan.planes.shape), findings.scan.voxel_size)
+    all_axes = panels(3, height=PAGE_IN / 3)
+    for axis, (axes, shadow) in enumerate(zip(all_axes, findings.shadows.along, strict=True)):
+        height, width = np.delete(size_um, axis)
+        depths = np.sqrt(resized(shadow, tuple(min(side, PICTURE_PX) for side in shadow.shape)))
+        axes.imshow(depths, cmap="copper", vmin=0, vmax=max(1, depths.max()), extent=(0, width, height, 0))
+        axes.set(title=f"Along {'zyx'[axis]}", xticks=[], yticks=[])
+    caption = (
+        "Brighter where there is more of it. If separate pieces are not the structure, repeat the command with "
+        "--largest 1, or with the number of true pieces."
+    )
+    return Chart("sides", "The whole mask", caption, all_axes[0], pd.DataFrame({"axis": [*"zyx"], "um": size_um}))
 
 
 def _pictures(findings: Findings, masks: Masks) -> Chart:

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 
 from morula.cartilage.card import Card
 from morula.cartilage.intensities import likenesses
+from morula.cartilage.pieces import Pieces
 from morula.cartilage.scan import Scan, survey
-from morula.cartilage.segment_report import Findings, write_report
+from morula.cartilage.segment_report import Findings, Shadows, write_report
 from morula.cartilage.slices import SliceSegmenter
 from morula.errors import MorulaError
-from morula.images import Planes, VoxelSize, open_planes, write_planes
+from morula.images import Planes, Source, VoxelSize, open_planes, write_planes
 from morula.networks.folder import model_key, read_card, read_network
 from morula.progress import Progress, counted, silent
 from morula.results import digest
@@ -34,6 +35,9 @@ class Record(OutputRecord):
     FILE = "segment.json"
 
     model: str
+    largest: int | None = None
+    found_voxels: dict[str, int] = {}
+    """Before smaller pieces were dropped, by the digest of what computed them."""
 
 
 @dataclass(frozen=True)
@@ -58,17 +62,22 @@ class Segmentation:
 
 
 def segment(
-    source: str | Path,
+    source: str | Path | Source,
     output: str | Path,
     *,
     model: str | Path,
     voxel_size: VoxelSize | None = None,
+    largest: int | None = None,
     progress: Progress = silent,
 ) -> Segmentation:
     """Write a scan's mask on its own grid, and a report. A repeat resumes, and keeps and uses corrected slices.
 
     `voxel_size` is in micrometres. It is needed, once for each folder, where the scan's files do not state it.
+    With `largest`, only so many of the separate 3D pieces that the model finds are kept.
     """
+    if largest is not None and largest < 1:
+        raise MorulaError(f"--largest {largest} would keep nothing. Give the number of pieces to keep.")
+    check_not_results(source.path if isinstance(source, Source) else source)
     output, model = Path(output), Path(model)
     card, network = read_card(model, Card), read_network(model)
     planes = open_planes(source)
@@ -79,21 +88,30 @@ def segment(
         classes = earlier.classes if len(earlier.classes) == 1 else classes
     scan = survey(planes, voxel_size)
     shape = scan.shape_at(card.pixel_um)
-    method = digest(model_key(model), scan.voxel_size)
+    method = digest(model_key(model), scan.voxel_size, largest)
     with writing_masks(output, planes, classes, workflow=WORKFLOW, method=method, voxel_size=scan.voxel_size) as masks:
         if masks.missing():
             # They would otherwise outlive an interrupted run as if they were its results.
             remove_outputs(output, Record, OUTPUTS)
             _compute(scan, shape, SliceSegmenter(network), masks, progress)
-        areas: list[int] = []
-        path, slices = output / f"mask{planes.mask_ending}", _measured(masks, areas, progress)
-        with renewing(output, Record(model=str(model.resolve())), OUTPUTS):
+        record = Record(model=str(model.resolve()), largest=largest)
+        notes = (*scan.notes, _keep_largest(masks, largest, record, progress)) if largest else scan.notes
+        shadows = Shadows(len(planes), planes.shape)
+        path, slices = output / f"mask{planes.mask_ending}", _current(masks, shadows, progress)
+        with renewing(output, record, OUTPUTS):
             write_planes(
                 path, slices, len(planes), like=planes, pixel_size=scan.voxel_size[1:], step=scan.voxel_size[0]
             )
-            findings = Findings(scan, card, model, np.array(areas), likenesses(scan.intensities, card.intensities))
+            findings = Findings(scan, card, model, shadows, likenesses(scan.intensities, card.intensities), notes)
             write_report(output / REPORT, findings, masks, path.name)
-    return Segmentation(path, output / REPORT, findings.volume_mm3, findings.warnings(), scan.notes)
+    return Segmentation(path, output / REPORT, findings.volume_mm3, findings.warnings(), notes)
+
+
+def check_not_results(source: str | Path) -> None:
+    """Refuse a results folder, whose masks would pass for scans."""
+    if is_masks(source):
+        scan = open_masks(source).record.source.path
+        raise MorulaError(f'{source} is a results folder. Give its scan, "{scan}", with -o {source}.')
 
 
 def _check_folder(folder: Path, planes: Planes) -> None:
@@ -101,6 +119,10 @@ def _check_folder(folder: Path, planes: Planes) -> None:
     first = planes.files[0].path.resolve()
     if first.is_relative_to(folder.resolve()) and (len(planes.files) > 1 or first.name in MASK_FILES):
         raise MorulaError(f"{folder} holds the scan's own files. Choose another folder for the results.")
+    if is_masks(folder) and not (earlier := open_masks(folder).record).belongs_to(planes):
+        places = {Path(earlier.source.path), (folder.resolve() / earlier.relative).resolve()}
+        if Path(planes.source.path).resolve() not in places:
+            raise MorulaError(f"{folder} holds the masks of another scan, {earlier.source.path}. Choose a new folder.")
     check_outputs(folder, Record, OUTPUTS)
 
 
@@ -125,9 +147,27 @@ def _compute(scan: Scan, shape: tuple[int, int], segmenter: SliceSegmenter, mask
         stored.result()
 
 
-def _measured(masks: Masks, areas: list[int], progress: Progress) -> Iterator[NDArray[np.uint8]]:
-    """The current slices. Each one's pixels are counted as it passes."""
-    for number in counted(masks.numbers, "Writing the mask", progress):
-        plane = masks.read(number)
-        areas.append(int(np.count_nonzero(plane)))
+def _keep_largest(masks: Masks, largest: int, record: Record, progress: Progress) -> str:
+    """Drop the model's other pieces, and say how much that was. Those that stay stay whole, so a repeat is safe."""
+
+    def computed(task: str) -> Iterator[NDArray[np.uint8]]:
+        return (masks.read(number, uncorrected=True) for number in counted(masks.numbers, task, progress))
+
+    pieces, key = Pieces.of(computed("Finding pieces")), str(masks.record.computed_by)
+    earlier = Record.read(masks.folder) or record
+    found = earlier.found_voxels.get(key, int(pieces.voxels.sum()))
+    remove_outputs(masks.folder, Record, OUTPUTS)
+    record.found_voxels, record.digests = {key: found}, earlier.digests
+    record.write(masks.folder)
+    for z, plane in enumerate(computed("Dropping pieces")):
+        if (pieces.ranks[z] >= largest).any():
+            masks.write_computed(masks.numbers[z], pieces.largest(largest, z, plane))
+    dropped = 1 - pieces.voxels[:largest].sum() / found if found else 0
+    return f"--largest {largest} dropped the smaller pieces, {dropped:.1%} of what the model found."
+
+
+def _current(masks: Masks, shadows: Shadows, progress: Progress) -> Iterator[NDArray[np.uint8]]:
+    """The slices with their corrections. Each is measured as it passes."""
+    for z, number in enumerate(counted(masks.numbers, "Writing the mask", progress)):
+        shadows.add(z, plane := masks.read(number))
         yield plane

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from morula.atomic import write_text
+from morula.atomic import PARTIAL_PREFIX, write_text
 
 FIGURES = "figures"
 ENDINGS = (".svg", ".pdf", ".csv")
@@ -23,7 +23,7 @@ def keep_figures(beside: Path, names: Sequence[str]) -> None:
     folder = beside / FIGURES
     old = set(_listed(folder)) - set(names)
     for file in folder.glob("*"):
-        if file.suffix in ENDINGS and file.stem in old:
+        if (file.suffix in ENDINGS and file.stem in old) or file.name.startswith(PARTIAL_PREFIX):
             file.unlink()
     if names or folder.exists():
         write_text(folder / WRITTEN, "\n".join(names))

@@ -75,3 +75,31 @@ def test_a_mirrored_nifti_mask_is_refused(tmp_path):
     nibabel.save(nibabel.Nifti1Image(MASK.T.astype(np.uint8), np.diag([-1, 1, 1, 1])), tmp_path / "drawn.nii")
     with pytest.raises(MorulaError, match="another orientation"):
         drawn_specimen(tmp_path / "scan.nii", tmp_path / "drawn.nii", SIZE, (), "auto", silent)
+
+
+@pytest.mark.parametrize(
+    ("mask", "labels"),
+    [
+        (MASK * np.array([1, 255] * 4, np.uint8)[:, None, None], ()),
+        (np.where(MASK, 1, np.nan).astype(np.float32), ()),
+        (~MASK * np.uint8(255), [0]),
+    ],
+)
+def test_masks_as_programs_save_them_are_the_same(tmp_path, mask, labels):
+    found = specimen(tmp_path, mask, labels)
+    np.testing.assert_array_equal(list(found.masks(found.indices)), MASK)
+
+
+def test_an_inverted_mask_is_not_learnt_unasked(tmp_path):
+    with pytest.raises(MorulaError, match="add --label 0"):
+        specimen(tmp_path, ~MASK * np.uint8(255))
+
+
+def test_as_many_masks_as_slices_may_be_renumbered_but_not_other_slices(tmp_path):
+    for z in range(3):
+        saved(tmp_path / "scan" / f"rec_{100 + z}.tif", IMAGE[z : z + 1])
+        for first in (0, 102):
+            saved(tmp_path / f"from{first}" / f"mask_{first + z}.tif", MASK[z : z + 1])
+    assert drawn_specimen(tmp_path / "scan", tmp_path / "from0", SIZE, (), "auto", silent).indices == [0, 1, 2]
+    with pytest.raises(MorulaError, match="Number each mask as its slice"):
+        drawn_specimen(tmp_path / "scan", tmp_path / "from102", SIZE, (), "auto", silent)

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.cartilage.agreement import same_orientation
-from morula.cartilage.scan import Scan, survey
+from morula.cartilage.mask_values import is_binary, structure, values_in
+from morula.cartilage.scan import Scan, check_one_volume, survey
 from morula.cartilage.training.labelled import EmptySlices, labelled_slices
 from morula.errors import MorulaError
 from morula.images import Planes, VoxelSize, open_planes
@@ -19,6 +20,8 @@ from morula.results.masks import is_masks, open_masks
 from morula.words import listed
 
 MOST_LABELS = 256
+MANY_LABELS = 32
+"""A mask with more is likelier a scan, or a JPEG, than an atlas."""
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,8 @@ def corrected_specimen(folder: Path, voxel_size: VoxelSize | None, labels: Colle
     return Specimen(
         scan,
         [index for index, number in enumerate(numbers) if number in checked],
-        lambda indices: (_chosen(masks.read(numbers[index]), labels) for index in indices),
-        digest(*(masks.path(number).read_bytes() for number in sorted(checked) if masks.path(number).exists())),
+        lambda indices: (structure(masks.read(numbers[index]), labels) for index in indices),
+        digest(sorted(labels), [digest(masks.read(number).tobytes()) for number in sorted(checked)]),
     )
 
 
@@ -72,17 +75,26 @@ def drawn_specimen(
     if is_masks(mask_files):
         raise MorulaError(f"{mask_files} is a results folder. Give it alone, without --images and --masks.")
     planes, masks = open_planes(images), open_planes(mask_files)
+    check_one_volume(masks)
     places = _places(planes, masks)
     scan = survey(planes, voxel_size or planes.voxel_size or masks.voxel_size)
     found: set[float] = set()
     areas = np.zeros(len(planes), np.int64)
     for done, (index, plane) in enumerate(zip(places, masks, strict=True), 1):
-        found.update(np.unique(plane[plane != 0]).tolist())
-        if len(found) > MOST_LABELS:
-            raise MorulaError(f"{mask_files} has grey values, not labels. Check the order of --images and --masks.")
-        areas[index] = np.count_nonzero(_chosen(plane, labels))
+        found |= values_in(plane, structure(plane))
+        if len(found) > (MOST_LABELS if labels else MANY_LABELS):
+            raise MorulaError(
+                f"{mask_files} has grey values, not labels. Check the order of --images and --masks, and that the "
+                "masks were not saved as JPEG or smoothed. If it is an atlas, choose the structure with --label."
+            )
+        areas[index] = np.count_nonzero(structure(plane, labels))
         progress(f"Reading the masks of {planes.name}", done, len(masks))
-    _check_labels(mask_files, found, labels)
+    _check_labels(mask_files, found | {0} if 0 in labels and areas.any() else found, labels)
+    if not labels and 2 * areas.sum() > np.count_nonzero(areas) * np.prod(planes.shape):
+        raise MorulaError(
+            f"{mask_files} fills most of its slices. If the structure is the part that is 0, add --label 0; "
+            f"if it is that large, add --label {max(found):g}."
+        )
     indices = list(places) if len(masks) < len(planes) else labelled_slices(areas, empty)
     notes = []
     if (left_out := len(masks) - len(indices)) and empty == "auto":
@@ -93,7 +105,7 @@ def drawn_specimen(
     return Specimen(
         scan,
         indices,
-        lambda wanted: (_chosen(plane, labels) for plane in masks.stream(places[index] for index in wanted)),
+        lambda wanted: (structure(plane, labels) for plane in masks.stream(places[index] for index in wanted)),
         digest(masks.fingerprint(), sorted(labels)),
         tuple(notes),
     )
@@ -112,7 +124,9 @@ def _places(planes: Planes, masks: Planes) -> dict[int, int]:
     ours_placed, theirs_placed = masks.affine, planes.affine
     if ours_placed is not None and theirs_placed is not None and not same_orientation(ours_placed, theirs_placed):
         raise MorulaError(f"{name} is stored in another orientation than {scan}. Save it on the scan's own grid.")
-    if len(masks) == len(planes):
+    # Programs number the slices that they save from 0 or from 1. Any other numbers are the scan's own.
+    renumbered = masks.numbers[0] <= 1 or len(planes.files) == 1 or abs(masks.numbers[0] - planes.numbers[0]) <= 1
+    if len(masks) == len(planes) and renumbered:
         return {index: index for index in range(len(planes))}
     index_of = {number: index for index, number in enumerate(planes.numbers)}
     if strays := [str(number) for number in masks.numbers if number not in index_of]:
@@ -127,11 +141,7 @@ def _check_labels(name: object, found: set[Any], labels: Collection[int]) -> Non
     choices = listed([f"{label:g}" for label in sorted(found)], 12)
     if not found:
         raise MorulaError(f"{name} is empty. Give a mask in which the structure is not 0.")
-    if not labels and len(found) > 1:
+    if not labels and not is_binary(found):
         raise MorulaError(f"{name} has several labels: {choices}. Choose the structure's with --label.")
     if labels and found.isdisjoint(labels):
         raise MorulaError(f"{name} has no label {min(labels)}. Choose with --label from: {choices}.")
-
-
-def _chosen(plane: NDArray[Any], labels: Collection[int]) -> NDArray[np.bool_]:
-    return np.logical_or.reduce([plane == label for label in labels]) if labels else np.asarray(plane != 0)

@@ -10,6 +10,8 @@ import numpy as np
 import psutil
 from numpy.typing import NDArray
 
+from morula.cartilage.mask_values import is_binary, structure, values_in
+from morula.cartilage.scan import check_one_volume
 from morula.cartilage.sparse import SparseMask
 from morula.errors import MorulaError
 from morula.images import Shape, VoxelSize, open_planes
@@ -17,8 +19,6 @@ from morula.images.planes.sequence import stride_of
 from morula.progress import Progress, counted
 from morula.results.masks import is_masks, open_masks
 
-TRUE_VALUES = {1, 255}
-"""Programs write either for the structure, so slices from two of them may have both."""
 VALUES_SHOWN = 8
 MAX_VOXELS = 2**31 - 1
 BYTES_PER_VOXEL, BYTES_PER_SURFACE_VOXEL = 28, 70
@@ -45,21 +45,19 @@ class MaskInput:
         """The voxels with one of the labels. With none, those that are not 0; `option` is how a user gives labels."""
         numbers = counted(self.numbers, f"Reading {self.name}", progress)
         slices = (plane for _, plane in zip(numbers, self.slices(), strict=True))
-        chosen = (np.isin(plane, labels, kind="sort") for plane in slices) if labels else self._binary(slices, option)
+        chosen = (structure(plane, labels) for plane in slices) if labels else self._binary(slices, option)
         return SparseMask.of(self._within_memory(chosen))
 
     def _binary(self, slices: Iterable[NDArray[Any]], option: str) -> Iterator[NDArray[np.bool_]]:
         seen: set[float] = set()
         for plane in slices:
-            inside = (plane != 0) & ~np.isnan(plane) if plane.dtype.kind == "f" else plane != 0
-            if len(values := plane[inside]):
-                seen |= set((values[:1] if values.min() == values.max() else np.unique(values)).tolist())
+            seen |= values_in(plane, inside := structure(plane))
             if len(seen) > VALUES_SHOWN:
                 break
             # After a second value, the rest is read only to list them all.
-            if len(seen) < 2 or seen == TRUE_VALUES:
+            if is_binary(seen):
                 yield inside
-        if len(seen) > 1 and seen != TRUE_VALUES:
+        if not is_binary(seen):
             shown = ", ".join(f"{value:g}" for value in sorted(seen)[:VALUES_SHOWN])
             raise MorulaError(
                 f"{self.path} has several values besides 0 ({shown}{', ...' * (len(seen) > VALUES_SHOWN)}). "
@@ -105,7 +103,7 @@ def open_mask(source: str | Path) -> MaskInput:
             (),
             lambda: map(masks.read, numbers),
         )
-    planes = open_planes(source)
+    check_one_volume(planes := open_planes(source))
     shape, notes = (len(_unbroken(path, planes.numbers)), *planes.shape), list(planes.notes)
     if is_masks(path.parent) and open_masks(path.parent).logged():
         notes.append(f"{path.name} may lack the latest corrections. To be sure of them, give the folder {path.parent}.")

@@ -1,0 +1,57 @@
+"""The separate 3D pieces of a mask, found a slice at a time. Voxels that touch, even at a corner, are one piece."""
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import ndimage
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+
+@dataclass(frozen=True, eq=False)
+class Pieces:
+    """A patch is a piece of one slice."""
+
+    ranks: list[NDArray[np.intp]]
+    """For each slice and each of its patches, the place of its piece by size. The largest is 0."""
+    voxels: NDArray[np.int64]
+    """Of each piece, in that order."""
+
+    @classmethod
+    def of(cls, slices: Iterable[NDArray[Any]]) -> "Pieces":
+        """Memory follows the number of patches, not of voxels."""
+        areas, links, before, first = [], [np.zeros((2, 0), np.int64)], None, 0
+        for plane in slices:
+            patches = np.pad(_patches(plane), 1)
+            places = np.flatnonzero(patches)
+            own = patches.ravel()[places].astype(np.int64) - 1
+            areas.append(np.bincount(own))
+            if before is not None:
+                links.append(_touching(before, places, own) + np.array([[first - len(areas[-2])], [first]]))
+            before, first = patches, first + len(areas[-1])
+        pairs = np.concatenate(links, axis=1)
+        _, piece_of = connected_components(coo_array((np.ones(pairs.shape[1]), pairs), (first, first)), directed=False)
+        voxels = np.bincount(piece_of, np.concatenate(areas)).astype(np.int64)
+        by_size, ends = np.argsort(-voxels, kind="stable"), np.cumsum([len(each) for each in areas])
+        return cls(np.split(np.argsort(by_size)[piece_of], ends[:-1]), voxels[by_size])
+
+    def largest(self, count: int, z: int, plane: NDArray[Any]) -> NDArray[np.bool_]:
+        """What the `count` largest pieces have of slice `z`."""
+        return np.asarray(np.append(False, self.ranks[z] < count)[_patches(plane)])
+
+
+def _patches(plane: NDArray[Any]) -> NDArray[np.int32]:
+    return np.asarray(ndimage.label(plane, np.ones((3, 3)))[0])
+
+
+def _touching(before: NDArray[np.int32], places: NDArray[np.intp], own: NDArray[np.int64]) -> NDArray[np.int64]:
+    """A column for each patch of the slice `before` and patch of this one that touch, both counted from 0."""
+    pairs = []
+    for dy, dx in itertools.product((-1, 0, 1), repeat=2):
+        other = before.ravel()[places + dy * before.shape[1] + dx].astype(np.int64) - 1
+        pairs.append(np.unique((other << 32 | own)[other >= 0]))
+    return np.stack(np.divmod(np.unique(np.concatenate(pairs)), 2**32))
