@@ -101,6 +101,14 @@ def test_bad_frames_are_flagged_and_cost_no_others(scenes, tmp_path):
     assert frames["pn_count"].dropna().tolist() == [2] * 4
 
 
+def test_frames_long_after_the_cleavage_are_flagged_unseen(scenes, tmp_path, monkeypatch):
+    monkeypatch.setattr(embryos, "SHOWN_AFTER_CLEAVAGE", 2)
+    images = [scenes[16].image] * 2 + [scenes[-1].image] * 12 + [np.zeros_like(scenes[0].image)] * 3
+    done = measure(save_frames(tmp_path / "movie", images), tmp_path / "out", pixel_size=PIXEL_UM)
+    assert done.frames["flag"].tolist() == [""] * 2 + ["cleaved"] * 15
+    assert not open_masks(done.folder).missing()
+
+
 def test_an_empty_well_gives_tables_and_a_note(tmp_path):
     done = measure(
         save_frames(tmp_path / "well", [np.full((300, 300), 90, np.uint8)] * 2), tmp_path / "out", pixel_size=1
