@@ -1,5 +1,7 @@
 """The command line: parse, call the public API, print."""
 
+import atexit
+import gc
 import inspect
 import sys
 from typing import Annotated
@@ -49,6 +51,7 @@ def morula(version: Annotated[bool, typer.Option("--version", help="Print the ve
 
 def main() -> None:
     """Run a command. A user's mistake ends it with one line, and no traceback."""
+    atexit.register(gc.freeze)  # Else Python's last search for garbage takes a quarter of a short command's time.
     try:
         app(prog_name="morula")
     except (MorulaError, OSError) as error:

@@ -79,7 +79,7 @@ def _analyse(given: Fields, progress: Progress) -> Fields:
 
     sources = _results_in(given["embryos"])
     output = given["output"] or (Path(given["embryos"]) / POOLED if len(sources) > 1 else None)
-    groups = {}
+    groups: dict[str, str] = {}
     for number in (key.removeprefix("group") for key in given if key.startswith("group")):
         group, part = given[f"group{number}"], given[f"names{number}"]
         if (group is None) != (part is None):
@@ -88,8 +88,10 @@ def _analyse(given: Fields, progress: Progress) -> Fields:
             raise MorulaError(f"Two groups have the embryos whose names contain {part}. Change one.")
     found = morula.analyse_embryos(sources, output, groups=groups, progress=progress)
     embryos = found.table("embryos")
-    members = embryos.groupby("group", dropna=False)["embryo"] if groups else []
-    lines = [f"{group if isinstance(group, str) else 'No group'}: {', '.join(names)}" for group, names in members]
+    lines = []
+    if groups:
+        members = embryos["embryo"].groupby(embryos["group"].fillna("No group"))
+        lines = [f"{group}: {', '.join(names)}" for group, names in members]
     where = f"Analysed {count(len(embryos), 'embryo')}. The tables are in {found.folder.absolute()}"
     return reply([where, *lines, *found.notes], found.report)
 
