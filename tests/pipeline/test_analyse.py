@@ -82,5 +82,5 @@ def test_mistakes_are_refused_before_anything_is_written(tmp_path):
             morula.analyse_embryos(sources, out, **options)
     assert not out.exists()
     (tmp_path / "cells.csv").write_text("mine")
-    with pytest.raises(MorulaError, match="already holds"):
+    with pytest.raises(MorulaError, match="not written by this command"):
         morula.analyse_embryos(one, tmp_path)

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 import morula
-from morula.cli.train import parse_frames
+from morula.cli.options import parse_frames
 from morula.errors import MorulaError
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume, Labels, write_labels

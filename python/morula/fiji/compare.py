@@ -21,6 +21,8 @@ from morula.pipeline.evaluate_lineages import SUSPECT_RECALL
 from morula.progress import Progress, counted, silent
 from morula.register.transforms import registered_positions
 from morula.results import Results, open_results
+from morula.results.lock import holding
+from morula.results.outputs import OutputRecord, check_outputs, renewing
 from morula.tables import write_table
 from morula.track import Tracking, track
 
@@ -31,6 +33,18 @@ DISTANCES_PX = {"registered": (15, 30, 45, 60), "unregistered": (30, 45, 60, 75,
 WARM_UP_FRAMES = 3
 """Tracked before the clock starts, so that loading compiled code is not counted."""
 Row = dict[str, Any]
+
+SCORES, GRID, PLOT = "trackers.csv", "trackmate_grid.csv", "trackers"
+OUTPUTS = (SCORES, GRID, f"{PLOT}.svg", f"{PLOT}.png")
+
+
+class TrackersRecord(OutputRecord):
+    """Which nuclei were tracked, and against which truth."""
+
+    FILE = "trackers.json"
+
+    results: str | Path
+    truth: str | Path | None
 
 
 @dataclass(frozen=True)
@@ -71,6 +85,8 @@ def compare_trackers(
         progress: Called with a task's name, the steps done and the steps in all.
     """
     folder, installed = open_results(results), find_fiji(fiji)
+    output = Path(output or folder.path / "comparison")
+    check_outputs(output, TrackersRecord, OUTPUTS)
     own = truth is None or Path(truth).resolve() == folder.path.resolve()
     true = folder.lineage() if own or truth is None else read_lineage(truth, voxel_size=folder.manifest.voxel_size_um)
     nuclei = detections(folder, progress).sort_values(KEY, ignore_index=True)
@@ -112,7 +128,8 @@ def compare_trackers(
             "registration; its time is that of one run, without the registration."
         )
     scores = pd.DataFrame(rows)
-    return TrackerComparison(scores, _save(Path(output or folder.path / "comparison"), scores, grid), tuple(notes))
+    with holding(output), renewing(output, TrackersRecord(results=results, truth=truth), OUTPUTS):
+        return TrackerComparison(scores, _save(output, scores, grid), tuple(notes))
 
 
 def _timed(results: Results, nuclei: pd.DataFrame, method: str) -> tuple[Tracking, float]:
@@ -151,9 +168,7 @@ def _merit(row: Row) -> list[float]:
 def _save(folder: Path, scores: pd.DataFrame, grid: list[Row]) -> Path:
     from morula.fiji.compare_plot import save_plot
 
-    write_table(folder / "trackers.csv", scores)
+    write_table(folder / SCORES, scores)
     if grid:
-        write_table(folder / "trackmate_grid.csv", pd.DataFrame(grid))
-    else:
-        (folder / "trackmate_grid.csv").unlink(missing_ok=True)
-    return save_plot(folder / "trackers", scores)
+        write_table(folder / GRID, pd.DataFrame(grid))
+    return save_plot(folder / PLOT, scores)

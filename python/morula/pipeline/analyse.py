@@ -10,7 +10,6 @@ import pandas as pd
 
 from morula.analyse.embryo import Embryo
 from morula.arguments import Paths, paths
-from morula.atomic import write_text
 from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.lineage.formats import read_lineage
@@ -19,13 +18,22 @@ from morula.pipeline.measure import catch_up_tracking, update_measurements
 from morula.pipeline.report import TABLES, TASK, record_of, report_in_place, results_given, write_tables
 from morula.progress import Progress, counted, silent
 from morula.results import REPORT, is_results, open_results, writing
+from morula.results.figures import FIGURES
 from morula.results.folder import ANALYSIS
-from morula.results.lock import locked
+from morula.results.lock import holding
+from morula.results.outputs import OutputRecord, check_outputs, renewing
 from morula.tables import read_table
 
 POOLED_OUTPUT = "morula-analysis"
-MARK = ".morula-analysis"
-"""In a folder that an analysis made, and may therefore write to again."""
+OUTPUTS = (REPORT, *TABLES, FIGURES)
+
+
+class AnalysisRecord(OutputRecord):
+    """Which embryos were analysed into a folder of their own."""
+
+    FILE = "analysis.json"
+
+    embryos: list[str]
 
 
 @dataclass(frozen=True)
@@ -90,9 +98,9 @@ def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, p
     """Into a folder of its own."""
     names = _names(list(givens))
     folder = Path(output or (POOLED_OUTPUT if len(names) > 1 else f"{Path(names[0]).name}-report"))
-    taken = [name for name in (REPORT, "figures", "morula.json", *TABLES) if (folder / name).exists()]
-    if taken and not (folder / MARK).exists():
-        raise MorulaError(f"{folder} already holds a {taken[0]} that is not from an analysis. Choose another with -o.")
+    if is_results(folder):
+        raise MorulaError(f"{folder} is a results folder, with a report of its own. Choose another with -o.")
+    check_outputs(folder, AnalysisRecord, OUTPUTS)
     embryos, notes = [], []
     for name, (path, given) in zip(names, counted(givens.items(), "Reading lineages", progress), strict=True):
         embryo, remarks = _open(name, path, given, progress)
@@ -110,8 +118,7 @@ def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, p
     progress(TASK, 0, 1)
     analysis = analyse(embryos)
     notes += analysis.notes
-    with locked(folder, folder / MARK / "lock"), house_style():
-        write_text(folder / MARK / "sources", "\n".join(names))
+    with holding(folder), renewing(folder, AnalysisRecord(embryos=names), OUTPUTS), house_style():
         write_tables(analysis, folder)
         if len(embryos) > 1:
             page = pooled_page(analysis, notes, TABLES)

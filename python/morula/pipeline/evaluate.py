@@ -17,9 +17,23 @@ from morula.pipeline.evaluate_labels import evaluate_labels, has_labels
 from morula.pipeline.evaluate_lineages import evaluate_lineages
 from morula.progress import Progress, silent
 from morula.results import is_results, open_results
+from morula.results.lock import holding
+from morula.results.outputs import OutputRecord, check_outputs, renewing
 from morula.tables import write_table
 
 Source = str | Path
+
+TABLES = ("lineage_scores", "lineage_errors", "label_scores", "label_frames", "label_errors")
+OUTPUTS = (*(f"{name}.csv" for name in TABLES), "label_scores.png", "label_scores.svg")
+
+
+class EvaluationRecord(OutputRecord):
+    """What was scored against which truth."""
+
+    FILE = "evaluation.json"
+
+    predicted: dict[str, Source]
+    truth: Source
 
 
 @dataclass(frozen=True)
@@ -56,6 +70,8 @@ def evaluate_results(
     """
     if not 0 < iou <= 1:
         raise MorulaError(f"An IoU cut-off of {iou:g} is not possible. Give --iou above 0 and at most 1.")
+    if output is not None:
+        check_outputs(Path(output), EvaluationRecord, OUTPUTS)
     methods = _named(predicted)
     sides = [truth, *methods.values()]
     tables: dict[str, pd.DataFrame] = {}
@@ -73,7 +89,13 @@ def evaluate_results(
         tables |= evaluate_lineages(methods, truth, notes, match, truth_labels, truth_offset, partial_truth, voxel_size)
     if what == "labels" or (what is None and outlines):
         tables |= evaluate_labels(methods, truth, notes, iou, images, channel, truth_offset, progress)
-    files = [] if output is None else _save(Path(output), tables, iou)
+    files = []
+    if output is not None:
+        with (
+            holding(folder := Path(output)),
+            renewing(folder, EvaluationRecord(predicted=methods, truth=truth), OUTPUTS),
+        ):
+            files = _save(folder, tables, iou)
     return Evaluation(tables, iou, tuple(dict.fromkeys(notes)), tuple(files))
 
 
