@@ -19,9 +19,12 @@ FILES = {
     records.EMBRYOS: "has the events, and one value of each parameter, for each embryo.",
     records.COHORT: "has the layout of the paper's Table 3.",
 }
-USUAL = {"cm_size_um2": (9678, 1245), "zp_thickness_um": (16.6, 3.2), "pn_size_med_um2": (503, 123)}
-"""Mean and SD of the studies in the paper's Table 4; for pronuclei, its own median and interquartile range."""
-UNUSUAL_SD = 2
+USUAL = {
+    "cm_size_um2": (7200, 12200, "9,678 ± 1,245"),
+    "zp_thickness_um": (10, 23, "16.6 ± 3.2"),
+    "pn_size_med_um2": (250, 750, "503, with quartiles of 434 and 558"),
+}
+"""The least and the greatest value that raise no doubt, about two SD out, and the figure in the paper's Table 4."""
 EVENT_NAMES = dict(zip(EVENTS, ("Pronuclei appear", "Pronuclei fade", "First cleavage"), strict=True))
 CURVES = (
     ("Pronuclei, count", "pn_count"),
@@ -136,10 +139,10 @@ def _checks(embryo: pd.Series, frames: pd.DataFrame, settings: Settings) -> list
             spans = frames["t"][flagged].groupby((~flagged).cumsum()).agg(["min", "max"]).to_numpy()
             text = ", ".join(str(first) if first == last else f"{first} to {last}" for first, last in spans)
             checks.append(Check(flag.capitalize(), "note", f"{meaning}, so not measured: {text}."))
-    for name, (mean, sd) in USUAL.items():
+    for name, (least, most, published) in USUAL.items():
         if pd.notna(embryo[name]):
-            parameter, usual = PARAMETERS[name], abs(embryo[name] - mean) <= UNUSUAL_SD * sd
-            text = f"{parameter.description}: {_number(embryo[name], parameter.unit)}. Published: {mean:,} ± {sd:,}."
+            parameter, usual = PARAMETERS[name], least <= embryo[name] <= most
+            text = f"{parameter.description}: {_number(embryo[name], parameter.unit)}. Published: {published}."
             advice = "" if usual else " Check the outlines and the pixel size."
             checks.append(Check(parameter.structure, "good" if usual else "look", text + advice))
     if settings.model is None:
