@@ -2,6 +2,7 @@
 
 Such a movie takes 134 GB. Here each distinct frame is hard-linked to several frame numbers in a row, and only the first
 of these is read from the disk. So the distinct frames are also run as a movie of their own, all from the disk.
+An embryo that stands still and then jumps misleads the tracker: the long movie's lineage is wrong, and slow to find.
 """
 
 import multiprocessing
