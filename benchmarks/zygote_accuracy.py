@@ -13,6 +13,7 @@ from scipy import ndimage
 from benchmarks.timing import REAL_DATA
 from morula.images import open_planes, write_planes
 from morula.simulate.zygotes import simulate_frame, simulate_movie
+from morula.simulate.zygotes.scenes import APPEARING, GROWING
 from morula.zygote import classes, train_enhancer
 from morula.zygote.network import load_segmenter
 from morula.zygote.outlining import outline_frame, outline_movie
@@ -20,7 +21,7 @@ from morula.zygote.sightings import sight
 from morula.zygote.training.scores import STRUCTURES, overlaps
 from morula.zygote.training.simulated import true_mask
 
-PIXEL_UM = 0.572
+PIXEL_UM, FRAMES = 0.572, 16
 FIRST_SEED = 5000
 """No training and no tuning used the seeds from here on."""
 REAL_FRAMES = (10, 30, 60, 70, 80)
@@ -58,17 +59,19 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
     def outlined(image, model=segment):
         return outline_frame(model(image, PIXEL_UM), PIXEL_UM, image)
 
-    together, alone, whole = [], [], []
+    together, grown, alone, whole = [], [], [], []
     for seed in seeds:
-        movie = [frame for frame in simulate_movie(seed, 16) if frame.cells == 1]
+        movie = [frame for frame in simulate_movie(seed, FRAMES) if frame.cells == 1]
         maps, truths = [segment(frame.image, PIXEL_UM) for frame in movie], [true_mask(frame) for frame in movie]
         sightings = [sight(one, PIXEL_UM, frame.image) for one, frame in zip(maps, movie, strict=True)]
         masks = list(outline_movie(sightings, maps[0].shape, PIXEL_UM))
         for t in range(1, len(movie), 3):
             together.append(overlaps(masks[t], truths[t]))
+            grown += together[-1:] * (t / FRAMES >= APPEARING + GROWING)
             whole.append(overlaps(masks[t], np.where(truths[t] == classes.HIDDEN, classes.ZONA, truths[t])))
             alone.append(overlaps(outline_frame(maps[t], PIXEL_UM, movie[t].image), truths[t]))
     yield _row(f"simulated: {len(seeds)} movies", together)
+    yield _row("simulated: the same, once pronuclei are grown", grown)
     yield _row("simulated: the same, with zona under the rim", whole)
     yield _row("simulated: the same, each frame alone", alone)
     hard = [one for one in map(simulate_frame, range(seeds.start, seeds.start + 5 * len(seeds))) if _measurable(one)]

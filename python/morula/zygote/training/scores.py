@@ -39,12 +39,12 @@ def summarise(scores: pd.DataFrame) -> pd.DataFrame:
     """A row for each model, structure and fold, and one for all folds."""
     rows = []
     for model, own in scores.groupby("model", sort=False):
-        folds = list(own.groupby("fold")) if own["fold"].nunique() > 1 else []
+        folds = [(f"fold-{fold}", part) for fold, part in own.groupby("fold")] if own["fold"].nunique() > 1 else []
         for name in STRUCTURES:
             for fold, part in [*folds, ("all", own)]:
                 values = part[f"{name}_iou"].dropna()
                 counts = {"patients": part.loc[values.index, "patient"].nunique(), "frames": len(values)}
-                where = {"model": model, "structure": name, "fold": str(fold)}
+                where = {"model": model, "structure": name, "fold": fold}
                 rows.append({**where, **counts, "iou_mean": values.mean(), "iou_sd": values.std()})
     return pd.DataFrame(rows)
 
