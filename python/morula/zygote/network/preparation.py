@@ -42,7 +42,7 @@ def rescaled(frame: NDArray[Any], pixel_um: float) -> Plane:
 def prepare(plane: Plane) -> Plane:
     """Local contrast and broad brightness, channels first, padded at the bottom and the right for the network."""
     level = float(np.percentile(plane[::CELL_PIXELS, ::CELL_PIXELS], LEVEL_PERCENTILE))
-    light: Plane = np.maximum(plane, 0) / np.float32(level if level > 0 else max(float(plane.max()), 1))
+    light = np.asarray(np.maximum(plane, 0) / (level if level > 0 else max(float(plane.max()), 1)), np.float32)
     light = bilateral(np.pad(light, [(0, -size % ALIGNMENT_PIXELS) for size in plane.shape], "edge"))
     cells = np.asarray(Image.fromarray(light).reduce(CELL_PIXELS))
     broad = Image.fromarray(ndimage.gaussian_filter(cells, SURROUND_PIXELS / CELL_PIXELS, truncate=3))
