@@ -1,6 +1,8 @@
 """Small simulated scans: a thin bright shell in dim tissue."""
 
 import numpy as np
+import pytest
+import safetensors.numpy
 
 from morula.images import write_planes
 
@@ -27,6 +29,17 @@ def pair(folder, seed=0):
     """The files of a scan and of its mask."""
     image, mask = shell(seed)
     return saved(folder / f"scan{seed}.tif", image), saved(folder / f"drawn{seed}.tif", mask)
+
+
+def weights_of(folder):
+    """A model's, if there is one."""
+    files = [safetensors.numpy.load_file(path) for path in folder.glob("network-*")]
+    return [value for arrays in files for name in sorted(arrays) for value in arrays[name].ravel().tolist()]
+
+
+def nearly(weights):
+    """TensorFlow does not sum in the same order in every training."""
+    return pytest.approx(weights, abs=1e-6)
 
 
 def with_stray_piece():

@@ -4,14 +4,14 @@ import pytest
 
 from morula import MorulaError, cartilage
 from morula.results.lock import holding
-from tests.cartilage.scans import QUICK, pair, saved, with_stray_piece
+from tests.cartilage.scans import QUICK, nearly, pair, saved, weights_of, with_stray_piece
 from tests.faults.disks import full_disk
 from tests.faults.kills import each_restored, kill_moments, restore, some_of
 from tests.faults.writes import contents, differing
 from tests.marks import keras_warnings
 
 pytestmark = keras_warnings
-TIMED = ("training.json",)
+INEXACT = ("training.json", "model.json", "network-")
 
 
 @pytest.fixture(params=["train", "segment", "thickness"])
@@ -28,10 +28,12 @@ def command(request, shell_model, tmp_path):
 def test_a_repeat_after_a_fault_ends_as_an_unbroken_run(command, tmp_path):
     out = tmp_path / "out"
     unbroken, moments = kill_moments(out, command)
+    exact, weights = contents(out, INEXACT), weights_of(out)
 
     def check(fault):
         command()
-        assert set(differing(contents(out), unbroken)) <= set(TIMED), fault
+        assert not differing(contents(out, INEXACT), exact), fault
+        assert weights_of(out) == nearly(weights), fault
 
     for name in each_restored(out, moments, most=2):
         check(name)
