@@ -1,8 +1,11 @@
 """Stages: decoding against the paper's rules on simulated worms, and deaths in the real zebrafish field."""
 
+import os
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
+from unittest.mock import patch
 
 import morula.stage
 from benchmarks.stage_cases import worm_crops, zebrafish_crops
@@ -48,12 +51,27 @@ def worms(folder: Path, every: int, steps: int | None):
     started = time.perf_counter()
     morula.stage.train(folder / "training", folder / "worms", steps=steps, hold_out=0)
     minutes = (time.perf_counter() - started) / 60
-    summary = morula.stage.evaluate(folder / "test", folder / "scores", model=folder / "worms").scores.summary()
-    paper = summary.set_index("method").loc["paper", "wrong_frames"]
-    for row in summary.to_dict("records"):
+    scores = morula.stage.evaluate(folder / "test", folder / "scores", model=folder / "worms").scores
+    # The paper's running maximum never lets go of one wrong spell, which costs it most in unfertilized eggs.
+    fertilized = {
+        embryo: truth for embryo, truth in scores.truth.items() if scores.stages.names[truth.max()] != "unfertilized"
+    }
+    summary, without = (each.summary().set_index("method") for each in (scores, replace(scores, truth=fertilized)))
+    for method, row in summary.to_dict("index").items():
         yield {
             "data": "simulated worms",
+            "method": method,
             **row,
-            "errors / paper's": row["wrong_frames"] / paper,
+            "errors / paper's": row["wrong_frames"] / summary["wrong_frames"]["paper"],
+            "in fertilized eggs": without["wrong_frames"][method] / without["wrong_frames"]["paper"],
             "training, min": minutes,
         }
+    with patch.dict(os.environ, MORULA_FLOAT32="1"):
+        exact = morula.stage.evaluate(folder / "test", folder / "exact", model=folder / "worms").scores
+    pairs = [(labels, exact.decoded["viterbi"][embryo]) for embryo, labels in scores.decoded["viterbi"].items()]
+    yield {
+        "data": "simulated worms, 8 bits against 32",
+        "frames": sum(len(one) for one, _ in pairs),
+        "other stage": sum(int((one != other).sum()) for one, other in pairs),
+        "other outcomes": sum(int(one[-1] != other[-1]) for one, other in pairs),
+    }

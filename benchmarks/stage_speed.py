@@ -14,6 +14,7 @@ from morula.simulate.worms import WormField
 FRAMES, EGGS = 192, 6
 KERAS_BATCHES = (32, 100)
 """Keras's default, and the paper's. The faster counts."""
+REPEATS = 3
 
 
 def run(quick: bool):
@@ -35,13 +36,16 @@ def run(quick: bool):
                 "seconds": cost.seconds,
                 "peak GB": cost.peak_gb,
             }
-        for size in (96,) if quick else (96, 224):
-            yield against_keras(folder / f"model{size}", size, next(folder.glob("out1/*/fov0/*.zarr")))
+        movies = sorted(folder.glob("out1/*/fov0/*.zarr"))
+        for size, embryos in ((96, EGGS),) if quick else ((96, EGGS), (224, 2)):
+            yield against_keras(folder / f"model{size}", size, movies[:embryos])
 
 
 def untrained(folder: Path, size: int):
     """The published weights under a blank last layer, which is as fast as a trained one."""
     from morula.networks.folder import save_model
+    from morula.networks.from_keras import layers_of
+    from morula.networks.runtime import relu_ceilings
     from morula.stage import NEMATODE
     from morula.stage.classifier import Card
     from morula.stage.decoding import transition_chances
@@ -49,27 +53,36 @@ def untrained(folder: Path, size: int):
     from morula.stage.training.resnet import resnet18, set_published
 
     set_published(model := resnet18(size, 2, len(NEMATODE.names)), read_tensors(published_file()))
-    save_model(folder, model, Card(stages=NEMATODE, input_px=size, chances=transition_chances([], NEMATODE).tolist()))
+    ceilings = relu_ceilings(
+        layers_of(model), [np.random.default_rng(0).standard_normal((4, 2, size, size), np.float32)]
+    )
+    chances = transition_chances([], NEMATODE).tolist()
+    save_model(folder, model, Card(stages=NEMATODE, input_px=size, chances=chances, ceilings=ceilings))
     return model
 
 
-def against_keras(folder: Path, size: int, movie: Path) -> dict:
-    """From the cropped movie on disk to the network's outputs. Both sides read it and make the features alike."""
+def against_keras(folder: Path, size: int, movies: list[Path]) -> dict:
+    """From cropped movies on disk to the network's outputs. Both sides read them and make the features alike.
+
+    Keras gets all frames in one call, which spreads its overhead. Each side's best time counts, so neither's start-up.
+    """
     from morula.stage.classifier import Classifier, open_embryo
     from morula.stage.features import moving_features, network_input
 
-    model, classifier, planes = untrained(folder, size), Classifier(folder), open_embryo(movie)
+    model, classifier, embryos = untrained(folder, size), Classifier(folder), [open_embryo(each) for each in movies]
+    frames = sum(map(len, embryos))
 
     def stock(batch: int) -> None:
-        features = network_input(np.array(list(moving_features(planes, size))))
+        features = network_input(np.array([each for planes in embryos for each in moving_features(planes, size)]))
         model.predict(np.moveaxis(features, 1, -1), batch_size=batch, verbose=0)
 
-    ours = min(durations(lambda: classifier.probabilities(planes), 4))
-    theirs = min(min(durations(lambda batch=batch: stock(batch), 3)) for batch in KERAS_BATCHES)
+    ours = min(durations(lambda: [classifier.probabilities(planes) for planes in embryos], REPEATS))
+    theirs = min(min(durations(lambda batch=batch: stock(batch), REPEATS)) for batch in KERAS_BATCHES)
     return {
         "classifying": f"simulated, {size} px",
-        "Morula, frames/s": len(planes) / ours,
-        "stock Keras, frames/s": len(planes) / theirs,
+        "frames": frames,
+        "Morula, frames/s": frames / ours,
+        "stock Keras, frames/s": frames / theirs,
         "ratio": theirs / ours,
     }
 

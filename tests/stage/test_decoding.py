@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from morula.stage import NEMATODE, Stages, decoding
-from morula.stage.decoding import paper_rules, transition_chances, viterbi
+from morula.stage.decoding import paper_rules, posteriors, stage_durations, transition_chances, viterbi
 from morula.stage.features import moving_features, network_input
 from morula.stage.outcomes import share_interval
 from morula.stage.training.examples import Examples, held_out
@@ -25,23 +25,39 @@ def letters(labels):
 
 
 @given(seeds)
-def test_viterbi_finds_the_best_of_all_possible_courses(seed):
+def test_decoding_finds_the_possible_course_with_the_fewest_expected_errors(seed):
     stages, random = Stages.in_order(["a", "b", "c", "dead"]), np.random.default_rng(seed)
     probabilities = random.dirichlet([0.3] * 4, 5)
     chances = transition_chances([np.sort(random.integers(-1, 4, 9))], stages)
     evidence = (probabilities + decoding.LEAST_PROBABILITY) ** decoding.FRAME_WEIGHT
+    paths = np.array(list(product(range(4), repeat=5)))
+    weights = evidence[range(5), paths].prod(axis=1) * chances[paths[:, :-1], paths[:, 1:]].prod(axis=1)
+    expected = np.array([np.bincount(column, weights) for column in paths.T]) / weights.sum()
+    assert np.allclose(posteriors(probabilities, chances), expected)
+    found = viterbi(expected, stages.possible)
+    assert stages.possible[found[:-1], found[1:]].all()
+    assert expected[range(5), found].sum() == pytest.approx(expected[range(5), paths[weights > 0]].sum(axis=1).max())
 
-    def likelihood(path):
-        return evidence[range(5), path].prod() * chances[path[:-1], path[1:]].prod()
 
-    best = max(map(likelihood, product(range(4), repeat=5)))
-    assert likelihood(viterbi(probabilities, chances)) == pytest.approx(best)
+def decoded(seen, labelled):
+    chances, durations = transition_chances([labelled], NEMATODE), stage_durations([labelled], NEMATODE)
+    return letters(viterbi(posteriors(seen, chances, durations), NEMATODE.possible))
+
+
+def test_doubtful_frames_go_to_the_longer_stage():
+    seen = (sure("b" * 9 + "c" * 7 + "f" * 9) + sure("b" * 9 + "c" * 2 + "f" * 14)) / 2
+    assert decoded(seen, sure("b" * 9 + "c" * 9 + "f" * 90).argmax(axis=1)).count("c") <= 4
+    assert decoded(seen, sure("b" * 9 + "c" * 90 + "f" * 9).argmax(axis=1)).count("c") >= 6
+
+
+def test_a_long_spell_of_false_death_is_undone_by_a_longer_life():
+    assert decoded(sure("d" * 800 + "f" * 1200), sure("f" * 90 + "d").argmax(axis=1)) == "f" * 2000
 
 
 def test_a_spell_of_false_hatching_traps_only_the_papers_rules():
     seen = sure("f" * 20 + "h" * 4 + "f" * 20)
     assert letters(paper_rules(seen, NEMATODE)) == "f" * 20 + "h" * 24
-    assert letters(viterbi(seen, transition_chances([seen.argmax(axis=1)[:20]], NEMATODE))) == "f" * 44
+    assert decoded(seen, seen.argmax(axis=1)[:20]) == "f" * 44
 
 
 def test_the_papers_rules():

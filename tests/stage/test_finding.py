@@ -43,6 +43,27 @@ def test_early_hatching_death_larvae_and_drift_lose_no_egg():
     assert matches(objects(np.array(list(simulated)), 65, 32.5), simulated.centres) == ([1] * 5, 5)
 
 
+@pytest.mark.parametrize("look", ["plain", "dark field"])
+def test_eggs_that_were_dead_from_the_start_are_kept_and_marked(look):
+    found = objects(field(look, deaths=[99, 0, 99, 99, 99, 0])[:10])
+    assert matches(found, EGGS) == ([1] * 6, 6)
+    assert matches([each for each in found if each.still], EGGS) == ([0, 1, 0, 0, 0, 1], 2)
+
+
+def test_a_speck_that_dances_is_no_egg():
+    movie = field("plain", EGGS[:3])[:10].astype(float)
+    for frame, (down, across) in zip(movie, np.random.default_rng(0).uniform((-3, -8), (3, 8), (10, 2)), strict=True):
+        frame[radius(190 + down, 180 + across, 0, 10, 10) < 1] *= 0.5
+    assert matches(objects(movie), EGGS[:3]) == ([1] * 3, 3)
+
+
+def test_a_grainy_background_holds_no_dead_egg():
+    lawn = ndimage.gaussian_filter(np.random.default_rng(0).normal(size=(150, 260)), 2)
+    movie = field("plain", EGGS[:1])[:8].astype(float)
+    movie[:, 110:] *= 1 + 0.08 * lawn / lawn.std()
+    assert matches(objects(movie), EGGS[:1]) == ([1], 1)
+
+
 def test_other_things_are_rejected_with_a_reason():
     movie = field("plain", np.array([(60, 60, 0), (130, 12, 0)])).astype(float)
     movie[:, radius(190, 180, 0) < 1] *= 0.5

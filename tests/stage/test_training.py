@@ -1,13 +1,24 @@
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import softmax
 
 import morula.stage
 from morula.errors import MorulaError
+from morula.networks.folder import read_network
 from morula.networks.from_keras import layers_of
 from morula.networks.runtime import compile_batches
+from morula.results.lock import holding
+from morula.stage.annotations import save_annotations
+from morula.stage.classifier import Classifier, open_embryo
+from morula.stage.features import moving_features, network_input
+from morula.stage.layout import find_movies
+from morula.stage.timeline import Interval
 from morula.stage.training.published import published_file, read_tensors
+from tests.faults.disks import full_disk
 from tests.marks import keras_warnings
 
 pytestmark = keras_warnings
@@ -57,6 +68,33 @@ def test_training_on_the_authors_layout_with_their_files(authors, trained, tmp_p
     assert scores.loc["viterbi", "accuracy"] > 0.9 and scores.loc["viterbi", "embryos"] == 2
     confusion = pd.read_csv(tmp_path / "figures" / "confusion.csv")
     assert confusion["frames"].sum() == 3 * scores.loc["viterbi", "frames"] and evaluation.report.exists()
+
+
+def test_eight_bits_give_the_same_stages(authors, trained):
+    classifier, planes = Classifier(trained.folder), open_embryo(next(iter(find_movies(authors).values())))
+    assert len(classifier.card.ceilings) == 17
+    features = network_input(np.array(list(moving_features(planes, 64))[::6]))
+    exact = compile_batches(read_network(trained.folder), exact=True)(features).reshape(len(features), -1)
+    assert np.allclose(classifier.probabilities(planes)[::6], softmax(exact, axis=1), atol=0.1)
+
+
+def test_training_goes_on_from_a_model_with_other_stages(authors, trained, tmp_path):
+    embryo = next(each for each in find_movies(authors) if str(each) not in Classifier(trained.folder).card.learnt_from)
+    save_annotations(labels := tmp_path / "own.csv", {embryo: [Interval("früh", 0, 9), Interval("spät", 60, 69)]})
+    options = {"annotations": labels, "stages": "früh,spät", "input_size": 64, "steps": 2}
+    card = Classifier(morula.stage.train(authors, tmp_path / "model", model=trained.folder, **options).folder).card
+    assert card.stages.names == ("früh", "spät") and card.durations == [10, 10] and len(card.learnt_from) == 8
+
+
+def test_a_full_disk_and_a_second_writer_give_a_message(authors, trained, tmp_path):
+    options = {"annotations": authors / "test.csv", "model": trained.folder, "input_size": 64, "steps": 1}
+    for _ in ("at the record", "at the features"):
+        with full_disk(tmp_path, 0), pytest.raises(MorulaError, match="free space"):
+            morula.stage.train(authors, tmp_path, **options)
+        with suppress(ZeroDivisionError):
+            morula.stage.train(authors, tmp_path, progress=lambda *_: 1 / 0, **options)
+    with holding(tmp_path), pytest.raises(MorulaError, match="nother"):
+        morula.stage.train(authors, tmp_path, **options)
 
 
 def test_a_model_is_neither_overwritten_nor_scored_on_what_it_learnt(authors, trained, tmp_path):

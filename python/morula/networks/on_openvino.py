@@ -5,7 +5,8 @@ This is the only module that may import OpenVINO.
 
 import os
 import sys
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -20,24 +21,20 @@ import openvino  # noqa: E402
 from openvino import opset13 as ops  # noqa: E402
 
 SELU_ALPHA, SELU_SCALE = 1.67326324, np.float32(1.05070098)
+PRECISE_RELUS = 4
+"""The first ReLUs carry faint detail, and most of the error of 8 bits would be theirs. They keep longer numbers."""
 
 
 class CpuNetwork:
     """A compiled network for batches of images of every size. `count` is the size of a batch, or -1 for any."""
 
-    def __init__(self, output: Layer, exact: bool, count: int) -> None:
-        batch = ops.parameter([count, output.in_order()[0].channels, *[-1] * len(output.spacing)], np.float32)
-        result = output.evaluate(batch, _operation)
-        settings = {
-            "PERFORMANCE_HINT": "LATENCY",
-            # Pinned, several workers on one machine would all sit on the same cores.
-            "ENABLE_CPU_PINNING": False,
-            # A worker process's share of the cores; 0 is all that the process may use.
-            "INFERENCE_NUM_THREADS": int(share) if (share := os.environ.get("MORULA_THREADS", "")).isdigit() else 0,
-        }
-        if exact or os.environ.get("MORULA_FLOAT32") == "1":
-            settings["INFERENCE_PRECISION_HINT"] = "f32"
-        self._request = _core().compile_model(openvino.Model([result], [batch]), "CPU", settings).create_infer_request()
+    def __init__(self, output: Layer, exact: bool, count: int, ceilings: Sequence[float] = ()) -> None:
+        exact, batch = exact or os.environ.get("MORULA_FLOAT32") == "1", _input(output, count)
+        # Processors with bfloat16 also have VNNI. Without that, sums of 8-bit products overflow.
+        in_bytes = ceilings and not exact and "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        rounded = list(zip(_relus(output), ceilings, strict=False))[PRECISE_RELUS:-1]
+        operation = partial(_in_bytes, dict(rounded)) if in_bytes else _operation
+        self._request = _request([output.evaluate(batch, operation)], batch, exact)
 
     def __call__(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
         batch = np.ascontiguousarray(batch)
@@ -45,19 +42,71 @@ class CpuNetwork:
         return result
 
 
+def relu_peaks(output: Layer, batches: Iterable[NDArray[np.float32]]) -> list[float]:
+    """The highest value of each ReLU, in the network's order."""
+    values = {output.in_order()[0]: (batch := _input(output, -1))}
+    for layer in output.in_order()[1:]:
+        values[layer] = _operation(layer, [values[one] for one in layer.inputs])
+    axes = np.arange(len(output.spacing) + 2)
+    request = _request([ops.reduce_max(values[relu], axes) for relu in _relus(output)], batch, exact=False)
+    return [float(peak) for peak in np.max([request.infer([each]).to_tuple() for each in batches], axis=0)]
+
+
+def _input(output: Layer, count: int) -> Any:
+    return ops.parameter([count, output.in_order()[0].channels, *[-1] * len(output.spacing)], np.float32)
+
+
+def _request(results: list[Any], batch: Any, exact: bool) -> Any:
+    settings = {
+        "PERFORMANCE_HINT": "LATENCY",
+        # Pinned, several workers on one machine would all sit on the same cores.
+        "ENABLE_CPU_PINNING": False,
+        # A worker process's share of the cores; 0 is all that the process may use.
+        "INFERENCE_NUM_THREADS": int(share) if (share := os.environ.get("MORULA_THREADS", "")).isdigit() else 0,
+    }
+    if exact:
+        settings["INFERENCE_PRECISION_HINT"] = "f32"
+    return _core().compile_model(openvino.Model(results, [batch]), "CPU", settings).create_infer_request()
+
+
+def _relus(output: Layer) -> list[Layer]:
+    return [layer for layer in output.in_order() if layer.kind == "activation" and layer.settings == ("relu",)]
+
+
+def _in_bytes(ceilings: dict[Layer, float], layer: Layer, inputs: list[Any]) -> Any:
+    """A ReLU gives 256 levels, and a convolution of those has 8-bit weights. OpenVINO then computes in integers."""
+    source = layer.inputs[0]
+    while source.kind in ("padding", "pooling"):
+        source = source.inputs[0]
+    value = _operation(layer, inputs, _byte_weights if source in ceilings else ops.constant)
+    limits = np.array([0, ceilings.get(layer, 0)] * 2, np.float32)
+    return ops.fake_quantize(value, *limits, 256) if layer in ceilings else value
+
+
+def _byte_weights(weights: NDArray[np.float32]) -> Any:
+    """With a scale for each output channel, and rounded so that each window keeps its sum: pictures are smooth."""
+    steps = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True).clip(1e-12) / np.float32(127)
+    wanted = (weights / steps).reshape(*weights.shape[:2], -1)
+    levels = np.rint(wanted)
+    excess = (levels - wanted).sum(axis=-1, keepdims=True)
+    ranks = ((wanted - levels) * np.sign(excess)).argsort().argsort()
+    levels = (levels - np.sign(excess) * (ranks < np.rint(np.abs(excess)))).clip(-127, 127).astype(np.int8)
+    return ops.multiply(ops.convert(ops.constant(levels.reshape(weights.shape)), np.float32), steps)
+
+
 @cache
 def _core() -> Any:
     return openvino.Core()
 
 
-def _operation(layer: Layer, inputs: list[Any]) -> Any:
+def _operation(layer: Layer, inputs: list[Any], stored: Callable[[NDArray[np.float32]], Any] = ops.constant) -> Any:
     value = inputs[0]
     ones, zeros = [1] * len(layer.spacing), [0] * len(layer.spacing)
     axes = np.arange(len(layer.spacing)) + 2
     step: tuple[Any, ...] = (layer.kind, *layer.settings)
     match step:
         case "convolution", kernel, bias, strides, same:
-            weights = ops.constant(np.ascontiguousarray(np.moveaxis(kernel, (-1, -2), (0, 1))))
+            weights = stored(np.ascontiguousarray(np.moveaxis(kernel, (-1, -2), (0, 1))))
             sums = ops.convolution(value, weights, strides, zeros, zeros, ones, "SAME_UPPER" if same else "VALID")
             return ops.add(sums, ops.constant(bias.reshape(1, -1, *ones)))
         case "transposed", kernel, bias, strides:

@@ -3,7 +3,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -21,12 +21,23 @@ def compile_network(output: Layer, *, exact: bool = False) -> Network:
     return lambda voxels: network(voxels[None])[0]
 
 
-def compile_batches(output: Layer, *, exact: bool = False) -> Network:
-    """As `compile_network`, for any number of images at once: inputs and results have a batch axis first."""
-    return _compiled(output, exact, count=-1)
+def compile_batches(output: Layer, *, exact: bool = False, ceilings: Sequence[float] = ()) -> Network:
+    """As `compile_network`, for any number of images at once: inputs and results have a batch axis first.
+
+    With the `ceilings` of its ReLUs, a processor that is good at it computes most of it in 8 bits.
+    """
+    return _compiled(output, exact, -1, ceilings)
 
 
-def _compiled(output: Layer, exact: bool, count: int) -> Network:
+def relu_ceilings(output: Layer, batches: Iterable[NDArray[np.float32]]) -> list[float]:
+    """The highest value that each ReLU gives for these batches, which should be as varied as any later input."""
+    from morula.networks.on_openvino import relu_peaks
+
+    # A ReLU that gave only zeros has no scale of its own.
+    return [float(f"{peak:.3g}") or 1.0 for peak in relu_peaks(output, batches)]
+
+
+def _compiled(output: Layer, exact: bool, count: int, ceilings: Sequence[float] = ()) -> Network:
     if not output.inputs:
         return lambda batch: batch
     if not exact and has_gpu():
@@ -35,7 +46,7 @@ def _compiled(output: Layer, exact: bool, count: int) -> Network:
         return compile_for_gpu(output)
     from morula.networks.on_openvino import CpuNetwork
 
-    return CpuNetwork(output, exact, count)
+    return CpuNetwork(output, exact, count, ceilings)
 
 
 @cache

@@ -8,14 +8,14 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, PositiveFloat, model_validator
 from scipy.special import softmax
 
 from morula.errors import MorulaError
 from morula.images import Planes, open_planes
 from morula.networks.folder import model_key, read_card, read_network
 from morula.networks.runtime import Network, compile_batches
-from morula.stage.decoding import Labels, Probabilities, paper_rules, viterbi
+from morula.stage.decoding import Labels, Probabilities, paper_rules, posteriors, viterbi
 from morula.stage.features import WINDOW_FRAMES, moving_features, network_input
 from morula.stage.stages import Stages
 
@@ -33,14 +33,20 @@ class Card(BaseModel):
     input_px: int = Field(ge=INPUT_PX[0], le=INPUT_PX[1])
     chances: list[list[float]]
     """Of going from the row's stage to the column's in one frame."""
+    durations: list[PositiveFloat] = []
+    """Each stage's mean number of frames. Without them, all count alike."""
     embryo_size_um: tuple[float, float] | None = None
     interval_min: float | None = None
     learnt_from: list[str] = []
+    ceilings: list[PositiveFloat] = []
+    """Of the network's ReLUs on the training pictures, for computing in 8 bits."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if np.shape(self.chances) != self.stages.possible.shape:
-            raise ValueError("a chance for each pair of stages")
+        if not np.array_equal(np.sign(self.chances), self.stages.possible):
+            raise ValueError("a chance for each possible step")
+        if len(self.durations) not in (0, len(self.stages.names)):
+            raise ValueError("a duration for each stage")
         return self
 
 
@@ -52,7 +58,7 @@ class Classifier:
 
     @cached_property
     def _network(self) -> Network:
-        return compile_batches(read_network(self.folder))
+        return compile_batches(read_network(self.folder), ceilings=self.card.ceilings)
 
     def probabilities(self, frames: Iterable[NDArray[Any]]) -> Probabilities:
         """For each frame of one embryo and each stage. Only a batch of frames is in memory at a time."""
@@ -65,7 +71,8 @@ class Classifier:
         """Each frame's place in the card's stages."""
         if method == "paper":
             return paper_rules(probabilities, self.card.stages)
-        return viterbi(probabilities, np.array(self.card.chances))
+        chances, durations = np.array(self.card.chances), np.array(self.card.durations or 1.0)
+        return viterbi(posteriors(probabilities, chances, durations), self.card.stages.possible)
 
 
 def open_embryo(path: Path) -> Planes:

@@ -17,7 +17,8 @@ from morula.results.outputs import check_outputs, owning, renewing
 from morula.stage import layout
 from morula.stage.annotations import read_annotations
 from morula.stage.fields import Field, WrongSettingsError, crop_field
-from morula.stage.folder import RESULTS, FieldRecord, PlateRecord, fields_in
+from morula.stage.folder import RESULTS, TABLES, FieldRecord, PlateRecord, fields_in
+from morula.stage.omissions import omission_notes
 from morula.stage.plate import Plate, plate_notes, read_plate
 from morula.tables import write_table
 from morula.tables.cells import guarded
@@ -26,8 +27,6 @@ from morula.words import count
 NEMATODE_UM = (65.0, 32.5)
 """The paper's length and width."""
 MEASURES = ["y_px", "x_px", "length_um", "width_um"]
-REJECTED = "rejected.csv"
-TABLES = (layout.EMBRYOS, REJECTED)
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,12 @@ def checked(**settings: Any) -> dict[str, Any]:
 
 
 def plate_of(settings: dict[str, Any]) -> Plate:
-    return read_plate(Path(settings["plate"]) if "plate" in settings else None)
+    """Its rows are also put into `settings`, so that a folder keeps its conditions when it is moved."""
+    if "plate" not in settings:
+        return Plate()
+    if (path := Path(settings["plate"])).exists() or "plate_rows" not in settings:
+        settings["plate_rows"] = read_plate(path).rows
+    return Plate(path, tuple(settings["plate_rows"]))
 
 
 def find_fields(movie: str | Path, channel: int | str | None) -> dict[tuple[str, int], Source]:
@@ -154,6 +158,7 @@ def crop_into(
         raise failures[0]
     with renewing(output, record, TABLES):
         embryos = _write_tables(output, fields, plate)
+    notes += omission_notes(fields, {embryo for field in fields for embryo in field.embryos})
     return Crops(output, fields, embryos, [*dict.fromkeys(notes), *plate_notes(plate, embryos)])
 
 
@@ -169,13 +174,14 @@ def _write_tables(output: Path, fields: list[FieldRecord], plate: Plate) -> pd.D
     kept, rejected = [], []
     for field in fields:
         where = [field.dataset, field.fov, field.position, *plate.describe(field.dataset, field.fov, field.position)]
+        movie = [len(field.numbers), field.drift_um]
         for embryo, thing in field.embryos.items():
             measures = [getattr(thing, name) for name in MEASURES]
-            kept.append([str(embryo), *where, *measures, thing.touching, len(field.numbers), field.drift_um])
+            kept.append([str(embryo), *where, *measures, thing.touching, thing.still, *movie])
         others = (thing for thing in field.things if thing.rejected)
         rejected += [[*where, *(getattr(thing, name) for name in MEASURES), thing.rejected] for thing in others]
     columns = ["dataset_id", "fov_id", "position", "well", "condition", *MEASURES]
-    embryos = pd.DataFrame(kept, columns=["embryo", *columns, "touching", "frames", "drift_um"])
+    embryos = pd.DataFrame(kept, columns=["embryo", *columns, "touching", "still", "frames", "drift_um"])
     write_table(output / layout.EMBRYOS, embryos)
-    write_table(output / REJECTED, pd.DataFrame(rejected, columns=[*columns, "reason"]))
+    write_table(output / layout.REJECTED, pd.DataFrame(rejected, columns=[*columns, "reason"]))
     return embryos

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
+from scipy.special import softmax
 
 from morula.stage.stages import DEATH, HATCH, Stages
 from morula.stage.timeline import UNLABELLED
@@ -16,6 +17,9 @@ LEAST_PROBABILITY = 0.01
 """However sure the network is, a frame may be out of focus or hidden by a larva."""
 FRAME_WEIGHT = 0.5
 """Neighbouring frames share most of their window, so each is less than one piece of evidence."""
+DURATION_WEIGHT = 0.5
+"""The network learnt as if all stages were equally long, so a short one spreads into its neighbours. Weighting by this
+power of their durations leaves the changes of stage neither early nor late; the whole duration overshoots."""
 PAPER_MEDIAN_FRAMES = 7
 
 
@@ -29,16 +33,36 @@ def transition_chances(labelled: Iterable[Labels], stages: Stages) -> NDArray[np
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
 
-def viterbi(probabilities: Probabilities, chances: NDArray[np.float64]) -> Labels:
-    """The likeliest whole sequence. It may start in any stage, and takes no step whose chance is 0."""
-    evidence = FRAME_WEIGHT * np.log(probabilities.astype(float) + LEAST_PROBABILITY)
-    steps = np.log(chances, where=chances > 0, out=np.full(chances.shape, -np.inf))
-    best, came_from = evidence[0], np.zeros(evidence.shape, int)
+def stage_durations(labelled: Iterable[Labels], stages: Stages) -> NDArray[np.float64]:
+    """Each stage's mean number of frames, in the embryos that show it; at least 1."""
+    frames = np.array([np.bincount(labels[labels != UNLABELLED], minlength=len(stages.names)) for labels in labelled])
+    return np.asarray(np.maximum(frames.sum(axis=0) / np.maximum((frames > 0).sum(axis=0), 1), 1))
+
+
+def posteriors(
+    probabilities: Probabilities, chances: NDArray[np.float64], durations: NDArray[np.float64] | float = 1.0
+) -> NDArray[np.float64]:
+    """Each frame's probability for each stage, given the whole movie (the forward-backward algorithm)."""
+    weighted = probabilities.astype(float) * durations**DURATION_WEIGHT
+    evidence = (weighted / weighted.sum(axis=1, keepdims=True) + LEAST_PROBABILITY) ** FRAME_WEIGHT
+    # In logarithms: a long movie can make a stage less likely than the least number, and then bring it back.
+    evidence, steps = np.log(evidence), np.log(chances, where=chances > 0, out=np.full(chances.shape, -np.inf))
+    before, after = evidence.copy(), np.zeros(evidence.shape)
     for t in range(1, len(evidence)):
+        before[t] += np.logaddexp.reduce(before[t - 1, :, None] + steps, axis=0)
+        after[-t - 1] = np.logaddexp.reduce(steps + evidence[-t] + after[-t], axis=1)
+    return np.asarray(softmax(before + after, axis=1))
+
+
+def viterbi(gains: NDArray[np.float64], possible: NDArray[np.bool_]) -> Labels:
+    """Of the courses with only possible steps, the one that gains most. With `posteriors`: the fewest wrong frames."""
+    steps = np.where(possible, 0, -np.inf)
+    best, came_from = gains[0], np.zeros(gains.shape, int)
+    for t in range(1, len(gains)):
         ways = best[:, None] + steps
-        came_from[t], best = ways.argmax(axis=0), ways.max(axis=0) + evidence[t]
-    labels = np.full(len(evidence), best.argmax())
-    for t in range(len(evidence) - 1, 0, -1):
+        came_from[t], best = ways.argmax(axis=0), ways.max(axis=0) + gains[t]
+    labels = np.full(len(gains), best.argmax())
+    for t in range(len(gains) - 1, 0, -1):
         labels[t - 1] = came_from[t, labels[t]]
     return labels
 

@@ -13,11 +13,12 @@ from morula.atomic import replacing_folder
 from morula.errors import MorulaError
 from morula.images import Planes, writing_zarr
 from morula.results import digest
+from morula.results.outputs import remove_outputs
 from morula.stage.features import WINDOW_FRAMES
 from morula.stage.finding.cutting import Cutter
 from morula.stage.finding.objects import Found, find_objects
 from morula.stage.finding.survey import survey
-from morula.stage.folder import FieldRecord, Thing, remove_results
+from morula.stage.folder import TABLES, FieldRecord, PlateRecord, Thing, remove_results
 from morula.stage.layout import FIELD_PICTURE, Embryo
 from morula.stage.pictures import field_picture
 
@@ -71,6 +72,7 @@ def crop_field(field: Field, output: Path, earlier: FieldRecord | None, labelled
             f"{lost[0]} is labelled, and would be lost with these settings. Name a new folder with -o."
         )
     remove_results(output)
+    remove_outputs(output, PlateRecord, TABLES)
     with replacing_folder(folder, OWN_NAMES, FieldRecord.FILE) as partial, ExitStack() as movies:
         cuts = []
         for each, embryo in zip(found, record.embryos, strict=False):
@@ -111,6 +113,7 @@ def _things(found: list[Found], pixel_um: float, earlier: FieldRecord | None) ->
             length_um=round(outline.length * pixel_um, 1),
             width_um=round(outline.width * pixel_um, 1),
             touching=each.touching,
+            still=each.still,
             rejected=each.rejected,
         )
         if not each.rejected:

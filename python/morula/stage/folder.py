@@ -10,6 +10,7 @@ from morula.results.outputs import OutputRecord, remove_outputs
 from morula.results.records import Record
 from morula.stage import layout
 
+TABLES = (layout.EMBRYOS, layout.REJECTED)
 RESULTS = (layout.REPORT, layout.FRAMES, layout.OUTCOMES, layout.WELLS, layout.CONDITIONS, layout.PREDICTED, FIGURES)
 
 
@@ -31,6 +32,7 @@ class Thing(BaseModel):
     width_um: float
     place: str = ""
     touching: bool = False
+    still: bool = False
     rejected: str = ""
 
 

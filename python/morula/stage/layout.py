@@ -7,7 +7,7 @@ from typing import NamedTuple
 from morula.errors import MorulaError
 from morula.stage.stages import NEMATODE, Stages, StagesGiven, read_stages
 
-EMBRYOS = "embryos.csv"
+EMBRYOS, REJECTED = "embryos.csv", "rejected.csv"
 ANNOTATIONS = "annotations.csv"
 """Where labelling saves, and training looks, unless another file is named."""
 PREDICTED = "predicted_annotations.csv"

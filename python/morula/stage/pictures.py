@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from importlib.metadata import distribution
 from itertools import cycle
 from typing import Any
 
@@ -14,11 +15,14 @@ from morula.stage.finding.survey import Survey
 from morula.stage.folder import FieldRecord
 from morula.stage.stages import DEATH, UNFERTILIZED, Stages
 
-PANEL_PX, HEADER_PX = 800, 26
+PANEL_PX, HEADER_PX = (800, 2000), 26
+NAMED_PX = 140
+"""A panel grows, within its limits, until an embryo is this long: its name must not hide its neighbours."""
 KEPT, REJECTED = "#56d4ff", "#ffb000"
 COLOURS = ("#56b4e9", "#e69f00", "#cc79a7", "#009e73", "#0072b2", "#d5c000", "#882255", "#44aa99", "#d55e00")
 THUMBNAIL_PX, THUMBNAILS = 80, 14
 BAR_PX, TEXT_PX = 8, 16
+FONT_FILE = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"
 
 
 def stage_colours(stages: Stages) -> dict[str, str]:
@@ -36,10 +40,11 @@ def to_bytes(pictures: NDArray[Any]) -> NDArray[np.uint8]:
 
 def field_picture(survey: Survey, found: Sequence[Found], record: FieldRecord) -> Image.Image:
     """The first frame beside the change over time. Embryos bear their names, other objects a reason."""
-    zoom = PANEL_PX / max(survey.first.shape)
+    (length_um, width_um), longest = record.embryo_size_um, max(survey.first.shape)
+    panel_px = int(np.clip(NAMED_PX * longest * record.pixel_um / length_um, *PANEL_PX))
+    zoom = panel_px / longest
     width, height = (round(side * zoom) for side in survey.first.shape[::-1])
-    sheet = Image.new("RGB", (2 * PANEL_PX + 6, height + HEADER_PX), "white")
-    length_um, width_um = record.embryo_size_um
+    sheet = Image.new("RGB", (2 * panel_px + 6, height + HEADER_PX), "white")
     titles = (
         f"First frame. Blue: {len(record.embryos)} kept. Orange: rejected.",
         f"Standard deviation over time. Sought: {length_um:g} x {width_um:g} um, at {record.pixel_um:g} um a pixel.",
@@ -55,8 +60,8 @@ def field_picture(survey: Survey, found: Sequence[Found], record: FieldRecord) -
                 half = draw.textlength(text, _font(13)) / 2 + 2
                 place = (max(half, min(rim.real.mean(), width - half)), max(9, min(rim.imag.max() - 6, height - 9)))
                 draw.text(place, text, colour, _font(13), "mm", stroke_width=2, stroke_fill="black")
-        sheet.paste(panel, (side * (PANEL_PX + 6), HEADER_PX))
-        ImageDraw.Draw(sheet).text((side * (PANEL_PX + 6) + 4, 4), title, "black", _font(15))
+        sheet.paste(panel, (side * (panel_px + 6), HEADER_PX))
+        ImageDraw.Draw(sheet).text((side * (panel_px + 6) + 4, 4), title, "black", _font(14))
     return sheet
 
 
@@ -76,9 +81,9 @@ def filmstrip(title: str, thumbnails: NDArray[np.uint8], labels: NDArray[np.int6
         draw.rectangle((t / len(labels) * width, top + 1, width, top + BAR_PX), colours[labels[t]])
     for column, t in enumerate(thumbnail_frames(len(labels))):
         text = f"{t} {stages.names[labels[t]]}"
-        while draw.textlength(text, _font(11)) > THUMBNAIL_PX - 3:
+        while draw.textlength(text, _font(10)) > THUMBNAIL_PX - 3:
             text = text[:-1]
-        draw.text((column * THUMBNAIL_PX + 2, top + BAR_PX + 2), text, "#444444", _font(11))
+        draw.text((column * THUMBNAIL_PX + 2, top + BAR_PX + 2), text, "#444444", _font(10))
     return strip
 
 
@@ -88,4 +93,5 @@ def stacked(strips: Sequence[Image.Image]) -> Image.Image:
 
 @cache
 def _font(size: int) -> Any:
-    return ImageFont.load_default(size)
+    """Matplotlib's, since Pillow's own has no accents or Greek. It is found without the slow import."""
+    return ImageFont.truetype(str(distribution("matplotlib").locate_file(FONT_FILE)), size)

@@ -51,10 +51,8 @@ class Plate:
         return values[0] if values else ""
 
 
-def read_plate(path: Path | None) -> Plate:
+def read_plate(path: Path) -> Plate:
     """A table of `condition`, with `well`, `position`, `fov_id` or `dataset_id`."""
-    if path is None:
-        return Plate()
     table = read_table(path, ["condition"], ["well", *KEYS])
     if not {"well", *KEYS} & set(table):
         raise MorulaError(f"{path} does not say where its conditions are. Add a column well, position or fov_id.")
@@ -81,12 +79,16 @@ def _same(typed: str, own: str) -> bool:
 
 
 def plate_notes(plate: Plate, embryos: pd.DataFrame) -> list[str]:
-    """About the embryos that a table does not reach."""
-    lacking = embryos[embryos["condition"] == ""]
-    if plate.path is None or lacking.empty:
+    """About a table that is gone, and the embryos that it does not reach."""
+    if plate.path is None:
         return []
+    gone = f"{plate.path} is gone, so the conditions are those that it last had. To change them, give --plate."
+    notes, lacking = [] if plate.path.exists() else [gone], embryos[embryos["condition"] == ""]
+    if lacking.empty:
+        return notes
     first = lacking.iloc[0]
     return [
+        *notes,
         f"{plate.path.name} gives no condition for {len(lacking)} of {len(embryos)} embryos, such as those with "
-        f"dataset_id {first['dataset_id']}, fov_id {first['fov_id']}, well {first['well'] or 'unknown'}."
+        f"dataset_id {first['dataset_id']}, fov_id {first['fov_id']}, well {first['well'] or 'unknown'}.",
     ]

@@ -24,6 +24,7 @@ from morula.stage.classified import classified
 from morula.stage.classifier import Card, Classifier, Method, open_embryo
 from morula.stage.cropping import NEMATODE_UM, Crops, checked, crop_into, find_fields, plate_of
 from morula.stage.folder import RESULTS, PlateRecord, field_of, fields_in, remove_results
+from morula.stage.omissions import omission_notes
 from morula.stage.outcomes import Course, by_condition, by_well, frame_table, outcome_table
 from morula.stage.pictures import filmstrip, stacked
 from morula.stage.plate import plate_notes
@@ -84,6 +85,8 @@ def run(
         find_fields(movie, channel)
     elif {"pixel_size", "embryo_size", "channel"} & set(given):
         raise MorulaError(f"{movie} is already cropped. Leave out --pixel-size, --embryo-size and --channel.")
+    elif fields_in(Path(movie)) and not (Path(movie) / layout.EMBRYOS).exists():
+        raise MorulaError(f"{movie} has no {layout.EMBRYOS}, so its cropping did not finish. Repeat that command.")
     with owning(folder, PlateRecord()) as record:
         if movies is None:
             crops = crop_into(movie, folder, record, given, classifier.card.embryo_size_um or NEMATODE_UM, progress)
@@ -101,7 +104,10 @@ def run(
         stages = classifier.card.stages
         outcomes = outcome_table(courses, stages)
         tables = {layout.WELLS: by_well(outcomes, stages), layout.CONDITIONS: by_condition(outcomes, stages)}
-        notes = [*dict.fromkeys(notes), *([] if crops else plate_notes(plate_of(record.settings), outcomes))]
+        notes = list(dict.fromkeys(notes))
+        if not crops:
+            notes += omission_notes(fields_in(Path(movie)).values(), movies)
+            notes += plate_notes(plate_of(record.settings), outcomes)
         all_notes = [*(crops.notes if crops else ()), *notes]
         with renewing(folder, record, RESULTS):
             for name, table in (

@@ -11,6 +11,7 @@ from skimage.measure import regionprops
 
 from morula.stage.finding.ellipses import Ellipse, best_ellipses, edge_directions
 from morula.stage.finding.following import DETAIL_WIDTHS, Picture
+from morula.stage.finding.still import HALO_WIDTHS, still_outlines
 from morula.stage.finding.survey import Survey
 
 QUIET_PERCENTILE = 25
@@ -32,10 +33,11 @@ MAX_OVERLAP = 0.15
 TOUCHING = 1.3
 """An outline that meets another when it is enlarged this many times."""
 MAX_OUTSIDE_WIDTHS = 0.15
-HALO_WIDTHS = 0.3
-"""What blurring spreads this far around an embryo is not another object."""
 SPECK, SMALL, LARGE = 0.03, 0.3, 2.1
 """As shares of an embryo's area. A speck is not worth a mention."""
+RUNT = 0.55
+"""An outline under this share of both the given area and its field's median is the track of a speck that moves."""
+UNCHANGING = "does not change"
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,8 @@ class Found:
     rejected: str = ""
     """Why it is not taken for an embryo."""
     touching: bool = False
+    still: bool = False
+    """Nothing in it changes."""
 
 
 def find_objects(survey: Survey, length_px: float, width_px: float) -> list[Found]:
@@ -56,11 +60,22 @@ def find_objects(survey: Survey, length_px: float, width_px: float) -> list[Foun
     fine = survey.start - ndimage.gaussian_filter(survey.start, DETAIL_WIDTHS * width)
     slope = max(float(np.percentile(np.hypot(*np.gradient(fine)), QUIET_PERCENTILE)), LEAST_NOISE)
     outlines, taken = _outlines(fine, slope, change, changing, _above_noise(survey.early_change, length), length, width)
+    moving, empty = len(outlines), set[Ellipse]()
+    for outline, has_content in still_outlines(
+        fine, edge_directions((fine, EDGE_NOISES * slope)), taken == 0, length, width
+    ):
+        if _take(outline, outlines, taken) and not has_content:
+            empty.add(outline)
+    least = RUNT * min(length * width, float(np.median([each.length * each.width for each in outlines] or 0)))
+    faults = {each: "too small" for each in outlines if each.length * each.width < least} | dict.fromkeys(
+        empty, UNCHANGING
+    )
     found = [
         Found(
             outline,
-            _outside(outline, survey),
+            _outside(outline, survey) or faults.get(outline, ""),
             touching=not np.isin(taken[outline.pixels(taken.shape, TOUCHING)], (0, number)).all(),
+            still=number > moving,
         )
         for number, outline in enumerate(outlines, 1)
     ]
@@ -97,12 +112,20 @@ def _outlines(
         for score, outline in best_ellipses(edges, where & (taken == 0), length, width):
             if score < FAINT_OUTLINE:
                 break
-            inside, core = outline.pixels(taken.shape), outline.pixels(taken.shape, CORE)
+            core = outline.pixels(taken.shape, CORE)
             alive = np.median(change[core]) > CHANGING if score >= clear else changing[core].mean() > FILLED
-            if alive and (taken[inside] > 0).mean() < MAX_OVERLAP:
-                outlines.append(outline)
-                taken[inside] = len(outlines)
+            if alive:
+                _take(outline, outlines, taken)
     return outlines, taken
+
+
+def _take(outline: Ellipse, outlines: list[Ellipse], taken: NDArray[np.int64]) -> bool:
+    """Add it to both, if its place is free."""
+    inside = outline.pixels(taken.shape)
+    if is_free := bool((taken[inside] > 0).mean() < MAX_OVERLAP):
+        outlines.append(outline)
+        taken[inside] = len(outlines)
+    return is_free
 
 
 def _above_noise(change: Picture, length: float) -> Picture:
@@ -135,7 +158,7 @@ def _others(
         faults = {
             "cut by the edge": 0 in region.bbox[:2] or bool(np.equal(region.bbox[2:], mask.shape).any()),
             "too small": region.area_convex < SMALL * area,
-            "does not change": region.intensity_mean < 0.5,
+            UNCHANGING: region.intensity_mean < 0.5,
             "too large": region.area > LARGE * area,
             "not shaped like an embryo": True,
         }

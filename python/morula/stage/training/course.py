@@ -2,6 +2,8 @@
 
 import shlex
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -17,7 +19,7 @@ from morula.progress import Progress, counted, silent
 from morula.results import digest, file_digest
 from morula.results.training import TrainingRecord, checkpoint_in, training_in
 from morula.stage.classifier import INPUT_PX, Card, Classifier
-from morula.stage.decoding import transition_chances
+from morula.stage.decoding import stage_durations, transition_chances
 from morula.stage.evaluation import score
 from morula.stage.features import moving_features
 from morula.stage.folder import field_of
@@ -93,7 +95,7 @@ def train(
         if not is_model(folder):
             from morula.stage.training.tuning import tune
 
-            with TemporaryFile(dir=folder) as file:
+            with _scratch_file(folder) as file:
                 examples = _examples(learnt, card, seed, file, progress)
                 tune(start, examples, card, steps, minutes, checkpoint_in(folder), progress)
     unseen = [each for each in labelled if str(each.embryo) not in card.learnt_from]
@@ -124,10 +126,20 @@ def _card(learnt: list[Labelled], named: Stages, input_px: int, notes: list[str]
         named=named,
         input_px=input_px,
         chances=transition_chances((each.labels(stages) for each in learnt), stages).tolist(),
+        durations=stage_durations((each.labels(stages) for each in learnt), stages).tolist(),
         embryo_size_um=sizes.most_common(1)[0][0],
         interval_min=Counter(each.planes.interval for each in learnt).most_common(1)[0][0],
         learnt_from=[str(each.embryo) for each in learnt],
     )
+
+
+@contextmanager
+def _scratch_file(folder: Path) -> Iterator[IO[bytes]]:
+    try:
+        with TemporaryFile(dir=folder) as file:
+            yield file
+    except OSError as error:
+        raise MorulaError(f"Cannot write in {folder}: {error.strerror}. Check the disk's free space.") from error
 
 
 def _examples(learnt: list[Labelled], card: Card, seed: int, file: IO[Any], progress: Progress) -> Examples:
