@@ -109,6 +109,33 @@ def test_frames_long_after_the_cleavage_are_flagged_unseen(scenes, tmp_path, mon
     assert not open_masks(done.folder).missing()
 
 
+def test_one_drawn_frame_overrules_a_cleavage_until_it_is_dropped(scenes, tmp_path):
+    images = [scenes[16].image] + [scenes[-1].image] * 3 + [scenes[16].image] * 2 + [scenes[-1].image]
+    out = measure(save_frames(tmp_path / "movie", images), tmp_path / "out", pixel_size=PIXEL_UM).folder
+    with holding_masks(out) as masks:
+        masks.correct(6, masks.read(1), "paint", "One cell")
+    done = measure(out)
+    assert done.embryos["cleavage_t"][0] == 7
+    assert done.frames["cm_size_um2"][4] == pytest.approx(done.frames["cm_size_um2"][0], rel=0.01)
+    with holding_masks(out) as masks:
+        masks.correct(6, np.zeros_like(masks.read(1)), "erase", "Not so")
+    assert measure(out).embryos["cleavage_t"][0] == 2
+
+
+@pytest.mark.parametrize("grey", [2, 60])
+def test_a_frame_of_noise_holds_no_zygote(tmp_path, grey):
+    noise = np.random.default_rng(0).poisson(grey, (2, 500, 500)).astype(np.uint8)
+    done = measure(save_frames(tmp_path / "dark", noise), tmp_path / "out", pixel_size=PIXEL_UM)
+    assert done.frames["flag"].tolist() == ["empty"] * 2
+
+
+@pytest.mark.parametrize("times", [1 / 3, 1 / 2, 2, 3])
+def test_a_pixel_size_that_no_zygote_fits_is_refused(stack, tmp_path, times):
+    with pytest.raises(MorulaError, match=r"Give the true --pixel-size, which seems to be near 0\.[56]"):
+        measure(stack, tmp_path / "out", pixel_size=PIXEL_UM * times)
+    assert not (tmp_path / "out").exists()
+
+
 def test_an_empty_well_gives_tables_and_a_note(tmp_path):
     done = measure(
         save_frames(tmp_path / "well", [np.full((300, 300), 90, np.uint8)] * 2), tmp_path / "out", pixel_size=1

@@ -119,3 +119,22 @@ def test_a_cleavage_that_the_network_misses_needs_both_a_furrow_and_a_new_shape(
     assert flags.first_cleaved([*before, *[seen((46, 62), furrow=True)] * 3]) == 10
     assert flags.first_cleaved([*before, *[seen((46, 62), furrow=False)] * 3]) == 13
     assert flags.first_cleaved([*before, *[seen((54, 56), furrow=True)] * 3]) == 13
+
+
+def test_a_brief_likeness_in_a_short_movie_is_no_pronucleus():
+    likeness = Drawn(pronuclei=TWO[:1]).maps()
+    assert counts_of([NONE] * 3 + [likeness] * 2 + [NONE] * 3) == [0] * 8
+    assert counts_of([likeness] * 2 + [NONE] * 6) == [1] * 2 + [0] * 6
+
+
+def test_a_cytoplasm_that_leaves_the_picture_is_flagged():
+    at_the_edge, cut_short = Drawn(centre=(0, 55)), Drawn().image()
+    cut_short[240:] = 128
+    frames = [(CLEAR, Drawn().image()), (at_the_edge.maps(), at_the_edge.image()), (CLEAR, cut_short)]
+    assert flags.flag_frames([sight(maps, PIXEL_UM, image) for maps, image in frames]) == ["", "cut_off", "cut_off"]
+
+
+def test_a_sudden_change_of_size_is_flagged_and_a_slow_one_is_not():
+    movie = [Drawn(half_axes=(radius, radius)).maps() for radius in np.linspace(60, 51, 12)]
+    movie[5] = Drawn(half_axes=(38, 55)).maps()
+    assert flags_of(movie) == [""] * 5 + ["outlier"] + [""] * 6

@@ -101,7 +101,9 @@ def _sure_paths(evidence: _Evidence) -> list[Path]:
     paths, surest = list[Path](), 0.0
     while True:
         gain, path = best_path(evidence.gains(paths, SEEN * clarity))
-        if gain < min(LEAST_GAIN, SHORT_MOVIE_GAIN * frames) / clarity:
+        # Only a course that the movie cuts short is excused: one that comes and goes within it has shown all it has.
+        cut_short = path.first == 0 or path.end == frames
+        if gain < min(LEAST_GAIN, SHORT_MOVIE_GAIN * frames if cut_short else np.inf) / clarity:
             return paths
         evidence.take(path)
         surest = max(surest, gain)

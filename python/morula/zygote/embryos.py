@@ -19,14 +19,15 @@ from morula.results.masks import MaskClass, Masks, writing_masks
 from morula.results.outputs import remove_outputs, renewing
 from morula.tables import write_table
 from morula.zygote import flags, records
-from morula.zygote.classes import CLASSES, Mask
+from morula.zygote.classes import CLASSES, Mask, is_cytoplasm
 from morula.zygote.film import Film
-from morula.zygote.movies import ahead, images_of, pixel_size_of, watch
+from morula.zygote.movies import ahead, images_of, watch
 from morula.zygote.network import Segmenter
 from morula.zygote.outlining import outline_movie
-from morula.zygote.pages import embryo_page
+from morula.zygote.pages import USUAL, embryo_page
 from morula.zygote.parameters import FURTHER, PARAMETERS, measure_frame
 from morula.zygote.records import OUTPUTS, Record, Settings
+from morula.zygote.scale import check_scale, pixel_size_of
 from morula.zygote.summaries import Tables, events_of, summarise
 
 WORKFLOW = "zygote"
@@ -48,6 +49,7 @@ def measure_embryo(
 ) -> Embryo:
     """Outline the frames unless that is done, then measure the current masks, a person's corrections included."""
     pixel_um, interval = pixel_size_of(planes, settings), settings.interval or planes.interval
+    check_scale(planes, segment, pixel_um)
     with writing_masks(
         folder,
         planes,
@@ -56,11 +58,17 @@ def measure_embryo(
         method=digest(segment.key, pixel_um, __version__),
         voxel_size=(pixel_um,) * 3,
     ) as masks:
-        earlier, outlines = Record.read(folder), None
-        record = Record(settings=settings, pixel_um=pixel_um, flags=earlier.flags if earlier else None)
+        earlier, outlines = Record.read(folder) or Record(), None
+        record = Record(settings=settings, pixel_um=pixel_um, flags=earlier.flags, one_cell_t=earlier.one_cell_t)
+        drawn = [t for t in masks.checked() if t in planes.numbers and is_cytoplasm(masks.read(t)).any()]
+        if _overruled(record, drawn):
+            for t in planes.numbers:
+                masks.drop_computed(t)
         if record.flags is None or set(record.flags) != set(planes.numbers) or masks.missing():
             remove_outputs(folder, Record, OUTPUTS)
-            sightings, found = watch(planes, segment, pixel_um, progress)
+            record.one_cell_t = max(drawn, default=None)
+            one_cell = planes.numbers.index(max(drawn)) + 1 if drawn else 0
+            sightings, found = watch(planes, segment, pixel_um, one_cell, progress)
             record.flags = dict(zip(planes.numbers, found, strict=True))
             # The flags go first: once no mask is missing, they are taken to be those of the masks.
             record.write(folder)
@@ -83,6 +91,12 @@ def write_tables(folder: Path, tables: Tables) -> None:
     write_table(folder / records.SERIES, tables.series)
     write_table(folder / records.EMBRYOS, tables.embryos)
     write_table(folder / records.COHORT, tables.cohort)
+
+
+def _overruled(record: Record, drawn: list[int]) -> bool:
+    """Whether a person has drawn a zygote after the cleavage that was found, or has taken such a drawing back."""
+    found = record.flags or {}
+    return any(found.get(t) == flags.CLEAVED for t in drawn) or record.one_cell_t not in (None, *drawn)
 
 
 def _measured(
@@ -140,4 +154,9 @@ def _notes(tables: Tables, pixel_um: float, settings: Settings, interval: float 
         notes.append("--start has no effect without --interval.")
     if (tables.frames["flag"] == flags.EMPTY).all():
         notes.append(f"No zygote was found. If the well is not empty, check the pixel size of {pixel_um:g} um.")
+    if (tables.frames["flag"] == flags.CLEAVED).iloc[0] and not tables.embryos["frames_measured"].any():
+        notes.append("The embryo has cleaved before the first frame. Only one-cell embryos are measured.")
+    least, most, _ = USUAL["cm_size_um2"]
+    if (area := tables.frames["cm_size_um2"].dropna()).size and not least <= area.median() <= most:
+        notes.append(f"A cytoplasm of {area.median():.0f} um2 is unusual. Check the outlines and the pixel size.")
     return notes

@@ -9,11 +9,13 @@ from morula.zygote.rays import Floats
 from morula.zygote.sightings import Sighting
 
 EMPTY, BLURRED, CLEAVED = "empty", "blurred", "cleaved"
-UNREADABLE, ERASED = "unreadable", "erased"
+CUT_OFF, OUTLIER, UNREADABLE, ERASED = "cut_off", "outlier", "unreadable", "erased"
 MEANINGS = {
     EMPTY: "No zygote was found",
     BLURRED: "Out of focus",
     CLEAVED: "After the first cleavage",
+    CUT_OFF: "Part of the cytoplasm is outside the picture",
+    OUTLIER: "The cytoplasm is far from its size in the frames around it",
     UNREADABLE: "The image is damaged",
     ERASED: "A person erased the cytoplasm",
 }
@@ -29,38 +31,47 @@ CLEAVED_ABOVE = 0.8
 LEAST_SHARPNESS = 0.6
 """Of the sharpness that is usual among a frame's neighbours."""
 NEIGHBOURS = 10  # frames to each side
+SIZE_PLAY = 0.1
+"""Of the radius that is usual among a frame's neighbours. A zygote shrinks by less in a whole day."""
 
 
-def flag_frames(sightings: Sequence[Sighting | None]) -> list[str]:
-    """A flag for each frame, which is empty text for one to measure."""
+def flag_frames(sightings: Sequence[Sighting | None], one_cell: int = 0) -> list[str]:
+    """A flag for each frame, which is empty text for one to measure. The first `one_cell` are known to be uncleaved."""
     flags = [EMPTY if each is None else "" for each in sightings]
-    cleavage = first_cleaved(sightings)
+    cleavage = first_cleaved(sightings, one_cell)
     found = [(index, each) for index, each in enumerate(sightings[:cleavage]) if each]
     sharpness = np.array([each.sharpness for _, each in found])
+    radii = np.array([each.cytoplasm.radii.mean() for _, each in found])
     for place, (index, each) in enumerate(found):
-        usual = np.quantile(sharpness[max(place - NEIGHBOURS, 0) : place + NEIGHBOURS + 1], 0.75)
-        if not _in_focus(each) or each.sharpness < LEAST_SHARPNESS * usual:
+        around = slice(max(place - NEIGHBOURS, 0), place + NEIGHBOURS + 1)
+        if not each.whole:
+            flags[index] = CUT_OFF
+        elif not _plain(each) or each.sharpness < LEAST_SHARPNESS * np.quantile(sharpness[around], 0.75):
             flags[index] = BLURRED
+        elif abs(radii[place] / np.median(radii[around]) - 1) > SIZE_PLAY:
+            flags[index] = OUTLIER
     return flags[:cleavage] + [CLEAVED] * (len(flags) - cleavage)
 
 
-def first_cleaved(sightings: Sequence[Sighting | None]) -> int:
+def first_cleaved(sightings: Sequence[Sighting | None], one_cell: int = 0) -> int:
     """The index of the first frame with two cells or more; the number of frames if there is none."""
-    found = {index: each for index, each in enumerate(sightings) if each and _in_focus(each)}
+    found = {index: each for index, each in enumerate(sightings) if each and _plain(each)}
     leaning = _leaning(list(found.values())) if found else np.zeros(0)
+    indices = list(found)
     for place in np.flatnonzero(leaning > 0):
-        if np.cumsum(leaning[place : place + CLEAVAGE_FRAMES]).min() > 0:
-            return list(found)[place]
+        if indices[place] >= one_cell and np.cumsum(leaning[place : place + CLEAVAGE_FRAMES]).min() > 0:
+            return indices[place]
     return len(sightings)
 
 
-def has_cleaved(sightings: Sequence[Sighting | None]) -> bool:
+def has_cleaved(sightings: Sequence[Sighting | None], one_cell: int = 0) -> bool:
     """Whether the cleavage stands, whatever frames follow."""
-    return sum(map(_in_focus, sightings[first_cleaved(sightings) :])) >= CLEAVAGE_FRAMES
+    return sum(map(_plain, sightings[first_cleaved(sightings, one_cell) :])) >= CLEAVAGE_FRAMES
 
 
-def _in_focus(sighting: Sighting | None) -> bool:
-    return sighting is not None and sighting.blurred <= 0.5
+def _plain(sighting: Sighting | None) -> bool:
+    """In focus and whole."""
+    return sighting is not None and sighting.blurred <= 0.5 and sighting.whole
 
 
 def _leaning(seen: Sequence[Sighting]) -> Floats:

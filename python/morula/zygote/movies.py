@@ -1,4 +1,4 @@
-"""Reading one embryo's movie: its scale, its frames, and what the network sees in them."""
+"""Reading one embryo's movie: its frames, and what the network sees in them."""
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -13,34 +13,12 @@ from morula.images import Planes
 from morula.progress import Progress
 from morula.zygote import flags
 from morula.zygote.network import Segmenter
-from morula.zygote.network.segmenter import check_field
-from morula.zygote.records import Settings
 from morula.zygote.sightings import Sighting, sight
-from morula.zygote.well import well_diameter_px
 
 Item = TypeVar("Item")
 
-WELL_FRAMES = 5
 MOST_FRAMES = 5000
 LOOK_BACK_EVERY = 4  # frames
-
-
-def pixel_size_of(planes: Planes, settings: Settings) -> float:
-    """In micrometres: as given, else from the well, else as the files state it."""
-    path, size = planes.source.path, settings.pixel_size
-    if settings.well_diameter:
-        chosen = sorted(set(np.linspace(0, len(planes) - 1, WELL_FRAMES, dtype=int).tolist()))
-        found = [each for image in images_of(planes, chosen) if image is not None and (each := well_diameter_px(image))]
-        if 2 * len(found) <= len(chosen):
-            raise MorulaError(f"The edge of the well cannot be found in {path}. Give --pixel-size in its place.")
-        size = float(f"{settings.well_diameter / np.median(found):.4g}")
-    if not (size := size or planes.pixel_um):
-        raise MorulaError(
-            f"{path} states no size of square pixels. Give --pixel-size in micrometres, or --well-diameter "
-            "(250 for an EmbryoSlide)."
-        )
-    check_field(planes.shape, size)
-    return size
 
 
 def images_of(planes: Planes, indices: list[int]) -> Iterator[NDArray[Any] | None]:
@@ -71,9 +49,9 @@ def ahead(items: Iterator[Item]) -> Iterator[Iterator[Item]]:
 
 
 def watch(
-    planes: Planes, segment: Segmenter, pixel_um: float, progress: Progress
+    planes: Planes, segment: Segmenter, pixel_um: float, one_cell: int, progress: Progress
 ) -> tuple[list[Sighting | None], list[str]]:
-    """Each frame's sighting, which is None if it is flagged, and its flag."""
+    """Each frame's sighting, which is None if it is flagged, and its flag. The first `one_cell` are uncleaved."""
     if len(planes) > MOST_FRAMES:
         raise MorulaError(f"{planes.source.path} has over {MOST_FRAMES} frames. Give one embryo's first day or two.")
     sightings: list[Sighting | None] = []
@@ -86,12 +64,12 @@ def watch(
                 damaged.add(index)
             sightings.append(sight(maps, pixel_um, image) if maps else None)
             # Most of a five-day movie comes after the first cleavage.
-            if index % LOOK_BACK_EVERY == 0 and flags.has_cleaved(sightings):
+            if index % LOOK_BACK_EVERY == 0 and flags.has_cleaved(sightings, one_cell):
                 break
     progress("Finding outlines", len(planes), len(planes))
     if len(damaged) == len(planes):
         planes[0]  # The reader's own message names the file and the cause.
     sightings += [None] * (len(planes) - len(sightings))
-    found = flags.flag_frames(sightings)
+    found = flags.flag_frames(sightings, one_cell)
     found = [flags.UNREADABLE if index in damaged and flag == flags.EMPTY else flag for index, flag in enumerate(found)]
     return [None if flag else each for each, flag in zip(sightings, found, strict=True)], found

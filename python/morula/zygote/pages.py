@@ -138,7 +138,7 @@ def _checks(embryo: pd.Series, frames: pd.DataFrame, settings: Settings) -> list
         if (flagged := frames["flag"] == flag).any():
             spans = frames["t"][flagged].groupby((~flagged).cumsum()).agg(["min", "max"]).to_numpy()
             text = ", ".join(str(first) if first == last else f"{first} to {last}" for first, last in spans)
-            checks.append(Check(flag.capitalize(), "note", f"{meaning}, so not measured: {text}."))
+            checks.append(Check(flag.capitalize().replace("_", " "), "note", f"{meaning}, so not measured: {text}."))
     for name, (least, most, published) in USUAL.items():
         if pd.notna(embryo[name]):
             parameter, usual = PARAMETERS[name], least <= embryo[name] <= most

@@ -39,6 +39,8 @@ class Record(OutputRecord):
     pixel_um: float | None = None
     flags: dict[int, str] | None = None
     """Of the computed masks, by frame number."""
+    one_cell_t: int | None = None
+    """The frame up to which the flags took a person's word that the embryo has not cleaved."""
 
 
 def checked_settings(**given: object) -> Settings:

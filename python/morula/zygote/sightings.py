@@ -17,6 +17,10 @@ RAYS = 72
 RAY_UM = np.arange(0.0, 130.0, 1.5)
 SMALLEST_CYTOPLASM_UM2 = 2500.0
 """A quarter of a usual zygote, and far more than a polar body."""
+LARGEST_CYTOPLASM_UM2 = 30_000.0
+"""Three times a usual zygote. In a frame of mere noise the network sees granules, and so cytoplasm, everywhere."""
+MARGIN_UM = 3.0
+"""An outline that comes closer than this to where the picture ends is following that end."""
 HARMONICS = {"cytoplasm": 8, "inside": 4, "embryo": 4}
 """The cytoplasm is soft. The zona is a stiff shell, so a bump in it is debris."""
 OUTLIER_UM = 1.5
@@ -29,6 +33,8 @@ SHADOW, GLARE = 0.4, 1.8
 """Times the usual grey along the zona's outer edge."""
 DETAIL_UM = (1.0, 4.0)
 """Sharpness is the contrast over the first distance, divided by that over the second."""
+NOISE_SHARPNESS = 0.95
+"""Near 1, neighbouring pixels differ as much as distant ones do: there is no picture."""
 RELIEF_UM = (2.0, 6.0)
 """Membranes show between these two blurs: granules are finer, and the shading of the cell is broader."""
 MIDDLE = 0.65
@@ -54,13 +60,15 @@ class Sighting:
     """Contrast in the middle of the cytoplasm, as a share of its brightness."""
     unroundness_um: float
     """The SD of its radius."""
+    whole: bool
+    """Whether all of the cytoplasm is in the picture."""
 
 
 def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sighting | None:
     """The largest embryo, or None. Without the image, all rests on the network."""
     numbered, _ = ndimage.label(maps.coarse("cytoplasm") > 0.5)
     sizes = np.bincount(numbered.ravel(), minlength=2)[1:] * (maps.step * pixel_um) ** 2
-    if sizes.max() < SMALLEST_CYTOPLASM_UM2:
+    if not SMALLEST_CYTOPLASM_UM2 <= sizes.max() <= LARGEST_CYTOPLASM_UM2:
         return None
     cells = numbered == sizes.argmax() + 1
     centre = (np.argwhere(cells).mean(axis=0) + 0.5) * maps.step - 0.5
@@ -69,6 +77,9 @@ def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sig
     if image is not None:
         for _ in range(MEMBRANE_PASSES):
             cytoplasm = _smooth(cytoplasm.centre, on_membrane(cytoplasm, image, pixel_um), "cytoplasm", pixel_um)
+    sharpness = 0.0 if image is None else _sharpness(image, cytoplasm, pixel_um)
+    if sharpness > NOISE_SHARPNESS:
+        return None
     inside = _traced(maps, "inside", cytoplasm.centre, pixel_um)
     embryo = _traced(maps, "embryo", inside.centre, pixel_um)
     grid = cytoplasm.centre[:, None, None] + np.array(np.meshgrid(GRID_UM, GRID_UM, indexing="ij")) / pixel_um
@@ -82,9 +93,10 @@ def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sig
         centres=centres,
         cleaved=float(maps.coarse("cleaved")[cells].mean()),
         blurred=float(maps.coarse("blurred")[cells].mean()),
-        sharpness=1.0 if image is None else _sharpness(image, cytoplasm, pixel_um),
+        sharpness=sharpness,
         relief=0.0 if image is None else _relief(image, all_cells, pixel_um),
         unroundness_um=float(all_cells.radii.std() * pixel_um),
+        whole=image is None or all(_in_picture(image, each, pixel_um) for each in (all_cells, cytoplasm)),
     )
 
 
@@ -102,6 +114,16 @@ def _smooth(centre: Floats, radii: Floats, name: str, pixel_um: float) -> Outlin
     return outline.seen_from(outline.centroid)
 
 
+def _in_picture(image: NDArray[Any], outline: Outline, pixel_um: float) -> bool:
+    """The picture ends at the frame's edge, or at rows or columns of one grey, as in a file that was cut short."""
+    margin = MARGIN_UM / pixel_um
+    for places, axis in zip(outline.points, (1, 0), strict=True):
+        shown = np.flatnonzero(image.min(axis=axis) < image.max(axis=axis))
+        if not shown.size or places.min() - margin < shown[0] or places.max() + margin > shown[-1]:
+            return False
+    return True
+
+
 def _lit(image: NDArray[Any], outline: Outline) -> Floats:
     """For each ray, below one half where the edge lies in the rim's glare or its shadow."""
     greys = ndimage.map_coordinates(image, outline.points, np.float64, order=1, mode="nearest")
@@ -116,7 +138,7 @@ def _sharpness(image: NDArray[Any], cytoplasm: Outline, pixel_um: float) -> floa
     part = _square(image, cytoplasm.centre, 1.1 * cytoplasm.radii.max())
     fine, coarse = (
         float(((part[gap:] - part[:-gap]) ** 2).sum() + ((part[:, gap:] - part[:, :-gap]) ** 2).sum())
-        for gap in (max(round(distance / pixel_um), 1) for distance in DETAIL_UM)
+        for gap in (round(distance / min(pixel_um, DETAIL_UM[0])) for distance in DETAIL_UM)
     )
     return fine / coarse if coarse > 0 else 0.0
 

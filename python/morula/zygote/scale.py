@@ -1,0 +1,73 @@
+"""A movie's pixel size, and whether its zygote bears that out."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.errors import MorulaError
+from morula.images import Planes
+from morula.zygote.movies import images_of
+from morula.zygote.network import Segmenter
+from morula.zygote.network.segmenter import check_field
+from morula.zygote.records import Settings
+from morula.zygote.sightings import sight
+from morula.zygote.well import well_diameter_px
+
+WELL_FRAMES = 5
+TRIED_FRAMES, EARLY_FRAMES = 3, 40
+"""So many frames are tried, spread over the first so many: later ones may have cleaved."""
+USUAL_UM, POSSIBLE_UM = 113.0, (82.0, 165.0)
+"""The diameter of a human zygote's cytoplasm. The range has room for giant oocytes."""
+OTHER_SCALES = 1.6 ** np.array([1, -1, 2, -2, 3, -3])
+"""Close enough together for the network to know a zygote at one of them."""
+OTHER_FIELDS_UM = (120.0, 700.0)
+"""A smaller frame holds no zygote, and a larger one is slow to search."""
+
+
+def pixel_size_of(planes: Planes, settings: Settings) -> float:
+    """In micrometres: as given, else from the well, else as the files state it."""
+    path, size = planes.source.path, settings.pixel_size
+    if settings.well_diameter:
+        chosen = _spread(len(planes), WELL_FRAMES)
+        found = [each for image in images_of(planes, chosen) if image is not None and (each := well_diameter_px(image))]
+        if 2 * len(found) <= len(chosen):
+            raise MorulaError(f"The edge of the well cannot be found in {path}. Give --pixel-size in its place.")
+        size = float(f"{settings.well_diameter / np.median(found):.4g}")
+    if not (size := size or planes.pixel_um):
+        raise MorulaError(
+            f"{path} states no size of square pixels. Give --pixel-size in micrometres, or --well-diameter "
+            "(250 for an EmbryoSlide)."
+        )
+    check_field(planes.shape, size)
+    return size
+
+
+def check_scale(planes: Planes, segment: Segmenter, pixel_um: float) -> None:
+    """Refuse a pixel size if there is a zygote only at another one. An empty well has none at any, and passes."""
+    early = images_of(planes, _spread(min(len(planes), EARLY_FRAMES), TRIED_FRAMES))
+    images = [image for image in early if image is not None]
+    if any(_diameter_px(image, segment, pixel_um) for image in images):
+        return
+    for size in pixel_um * OTHER_SCALES:
+        if OTHER_FIELDS_UM[0] <= min(planes.shape) * size <= max(planes.shape) * size <= OTHER_FIELDS_UM[1]:
+            found = [each for image in images if (each := _diameter_px(image, segment, size))]
+            across = float(np.median(found)) if 2 * len(found) > len(images) else None
+            if across and not POSSIBLE_UM[0] <= across * pixel_um <= POSSIBLE_UM[1]:
+                raise MorulaError(
+                    f"At {pixel_um:g} um a pixel the zygote in {planes.source.path} would be {across * pixel_um:.0f} "
+                    f"um across, but a human one is about {USUAL_UM:g}. Give the true --pixel-size, which seems to "
+                    f"be near {USUAL_UM / across:.1g}."
+                )
+
+
+def _diameter_px(image: NDArray[Any], segment: Segmenter, pixel_um: float) -> float | None:
+    """None unless the frame shows one cell of a possible size."""
+    if not (seen := sight(segment(image, pixel_um), pixel_um, image)) or seen.cleaved > 0.5:
+        return None
+    across = 2 * float(seen.cytoplasm.radii.mean())
+    return across if POSSIBLE_UM[0] <= across * pixel_um <= POSSIBLE_UM[1] else None
+
+
+def _spread(frames: int, most: int) -> list[int]:
+    return sorted(set(np.linspace(0, frames - 1, most, dtype=int).tolist()))
