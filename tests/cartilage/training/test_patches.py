@@ -6,9 +6,11 @@ from morula.cartilage.intensities import BRIGHT
 from morula.cartilage.training import batches
 from morula.cartilage.training.patches import STORED_UNIT, Slab, cut_patches
 from morula.cartilage.training.recipe import Recipe
-from morula.cartilage.training.specimens import drawn_specimen
+from morula.cartilage.training.specimens import corrected_specimen, drawn_specimen
+from morula.images import open_planes
 from morula.progress import silent
-from tests.cartilage.scans import pair, shell
+from morula.results.masks import MaskClass, writing_masks
+from tests.cartilage.scans import pair, saved, shell
 
 
 @given(st.integers(0, 1000), st.sampled_from([1, 3, 20]), st.booleans())
@@ -33,3 +35,15 @@ def test_slices_that_do_not_fit_in_memory_take_turns(tmp_path, monkeypatch):
     images = [batch(turn * batches.STEPS_FOR_A_SHARE)[0] for turn in (0, 1, 2, 0)]
     assert read == [[0, 3, 6], [1, 4, 7], [2, 5], [0, 3, 6]]
     np.testing.assert_array_equal(images[0], images[3])
+
+
+def test_patches_go_where_a_person_erased(tmp_path):
+    image, truth = shell(shape=(2, 50, 400))
+    planes, wrong = open_planes(saved(tmp_path / "scan.tif", image)), truth[0].copy()
+    wrong[10:30, :20] = True
+    with writing_masks(tmp_path / "out", planes, [MaskClass("skull")], workflow="cartilage", method="a") as masks:
+        masks.write_computed(0, wrong)
+        masks.correct(0, truth[0], "erase", "A limb")
+    (slab,) = batches._slabs(corrected_specimen(tmp_path / "out", None, ()), [0], 6)
+    np.testing.assert_array_equal(slab.spots[:, 1:], np.argwhere(wrong))
+    np.testing.assert_array_equal(slab.mask[0] > 0, truth[0])

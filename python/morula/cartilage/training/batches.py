@@ -48,6 +48,10 @@ def _slabs(specimen: Specimen, indices: list[int], pixel_um: float) -> list[Slab
         images[place] = resized(scan.intensities.standardised(image), shape) / STORED_UNIT
         masks[place] = np.rint(resized(mask, shape) * 255)
     ends = np.cumsum([len(run) for run in runs(indices)])[:-1]
-    parts = zip(np.split(images, ends), np.split(masks, ends), strict=True)
+    erased: list[Any] = [None] * (len(ends) + 1)
+    if computed := specimen.computed:
+        erased = np.split(np.stack([resized(computed(index), shape) > 0 for index in indices]) & (masks == 0), ends)
+    parts = zip(np.split(images, ends), np.split(masks, ends), erased, strict=True)
+    step_px = scan.voxel_size[0] / pixel_um
     # Every specimen weighs the same, or a few corrected slices would be lost beside a fully drawn scan.
-    return [Slab(image, mask, scan.voxel_size[0] / pixel_um, len(image) / len(images)) for image, mask in parts]
+    return [Slab(image, mask, step_px, len(image) / len(images), gone) for image, mask, gone in parts]

@@ -43,12 +43,15 @@ class Slab:
     """From one slice to the next."""
     weight: float = 1.0
     """How often it is chosen, relative to others."""
+    erased: NDArray[np.bool_] | None = None
+    """What a person took out of a model's mask. It may lie far from the structure, where few patches would go."""
 
     @cached_property
     def spots(self) -> NDArray[np.intp]:
-        """The z, y and x of pixels of the structure."""
-        every = max(1, int(np.count_nonzero(self.mask)) // SPOTS)
-        found = [z * plane.size + np.flatnonzero(plane)[::every] for z, plane in enumerate(self.mask)]
+        """The z, y and x of pixels of the structure, and of erased ones."""
+        marked = self.mask if self.erased is None else self.mask | self.erased
+        every = max(1, int(np.count_nonzero(marked)) // SPOTS)
+        found = [z * plane.size + np.flatnonzero(plane)[::every] for z, plane in enumerate(marked)]
         return np.stack(np.unravel_index(np.concatenate(found), self.mask.shape), axis=1)
 
 

@@ -36,6 +36,8 @@ class Specimen:
     key: str
     """Changes with the masks."""
     notes: tuple[str, ...] = ()
+    computed: Callable[[int], NDArray[np.uint8]] | None = None
+    """Reads a corrected slice as the model had marked it."""
 
     def only(self, keep: Callable[[int], bool]) -> "Specimen":
         """With the labelled slices whose numbers pass a test."""
@@ -60,6 +62,7 @@ def corrected_specimen(folder: Path, voxel_size: VoxelSize | None, labels: Colle
         [index for index, number in enumerate(numbers) if number in checked],
         lambda indices: (structure(masks.read(numbers[index]), labels) for index in indices),
         digest(sorted(labels), [digest(masks.read(number).tobytes()) for number in sorted(checked)]),
+        computed=lambda index: masks.read(numbers[index], uncorrected=True),
     )
 
 
