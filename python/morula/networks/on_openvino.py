@@ -29,7 +29,7 @@ class CpuNetwork:
     """A compiled network for batches of images of every size. `count` is the size of a batch, or -1 for any."""
 
     def __init__(self, output: Layer, exact: bool, count: int, ceilings: Sequence[float] = ()) -> None:
-        exact, batch = exact or os.environ.get("MORULA_FLOAT32") == "1", _input(output, count)
+        batch = _input(output, count)
         # Processors with bfloat16 also have VNNI. Without that, sums of 8-bit products overflow.
         in_bytes = ceilings and not exact and "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         rounded = list(zip(_relus(output), ceilings, strict=False))[PRECISE_RELUS:-1]

@@ -46,7 +46,12 @@ def _compiled(output: Layer, exact: bool, count: int, ceilings: Sequence[float] 
         return compile_for_gpu(output)
     from morula.networks.on_openvino import CpuNetwork
 
-    return CpuNetwork(output, exact, count, ceilings)
+    return CpuNetwork(output, exact or wants_float32(), count, ceilings)
+
+
+def wants_float32() -> bool:
+    """Whether the user has asked for 32 bits throughout on the CPU."""
+    return os.environ.get("MORULA_FLOAT32") == "1"
 
 
 @cache

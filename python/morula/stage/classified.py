@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from morula.atomic import write_bytes
 from morula.images import Planes
+from morula.networks.runtime import wants_float32
 from morula.results import digest
 from morula.stage.classifier import Classifier
 from morula.stage.decoding import Probabilities
@@ -27,7 +28,8 @@ class Classified(NamedTuple):
 
 def classified(classifier: Classifier, embryo: Embryo, planes: Planes, output: Path) -> Classified:
     """From the output folder if it is up to date, else in one pass through the movie."""
-    path, key = output / ".cache" / f"{digest(str(embryo))}.npz", digest(classifier.key, planes.fingerprint())
+    path = output / ".cache" / f"{digest(str(embryo))}.npz"
+    key = digest(classifier.key, planes.fingerprint(), wants_float32())
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         stored = np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
         if stored["key"] == key:
