@@ -20,6 +20,8 @@ LONGEST_MOVE_UM = 2.0
 STEPS = 8
 SMOOTHING_FRAMES = np.array([0.6, 0.6, 1.5])
 """Of y, x and the radius. A faint frame takes after its clear neighbours."""
+LEAST_SPREAD_FRAMES2 = 0.05
+"""Keeps the rate of growth finite where one frame has all the weight."""
 
 
 def fit_circles(courses: list[Course], pronuclei: Chances) -> list[dict[int, Floats]]:
@@ -65,4 +67,12 @@ def _fitted(guess: Floats, chances: Chances) -> Floats:
 def _smoothed(circles: Floats, evidence: NDArray[np.float64]) -> Floats:
     apart = np.subtract.outer(np.arange(len(circles)), np.arange(len(circles)))[:, :, None]
     weights = np.exp(-0.5 * (apart / SMOOTHING_FRAMES) ** 2) * (evidence[:, None] ** 4 + 1e-12)
-    return np.asarray((weights * circles).sum(axis=1) / weights.sum(axis=1))
+    weights /= weights.sum(axis=1, keepdims=True)
+    smooth = (weights * circles).sum(axis=1)
+    # A young pronucleus has only older, larger neighbours. So the radius follows a line through them, not their mean.
+    shares, lags = weights[..., 2], apart[..., 0]
+    lag = (shares * lags).sum(axis=1)
+    around = lags - lag[:, None]
+    slope = (shares * around) @ circles[:, 2] / ((shares * around**2).sum(axis=1) + LEAST_SPREAD_FRAMES2)
+    smooth[:, 2] = np.clip(smooth[:, 2] - slope * lag, *RADII_UM)
+    return np.asarray(smooth)
