@@ -23,8 +23,9 @@ from morula.zygote.classes import CLASSES, Mask, is_cytoplasm
 from morula.zygote.film import Film
 from morula.zygote.movies import ahead, images_of, watch
 from morula.zygote.network import Segmenter
+from morula.zygote.notes import notes_on
 from morula.zygote.outlining import outline_movie
-from morula.zygote.pages import USUAL, embryo_page
+from morula.zygote.pages import embryo_page
 from morula.zygote.parameters import FURTHER, PARAMETERS, measure_frame
 from morula.zygote.records import OUTPUTS, Record, Settings
 from morula.zygote.scale import check_scale, pixel_size_of
@@ -78,7 +79,7 @@ def measure_embryo(
         frames.insert(1, "time_min", times)
         events = events_of(frames)
         tables = summarise({name: frames.assign(**{key: events[key] for key in ("pn_fading_t", "pn_fading_min")})})
-        notes = (*planes.notes, *_notes(tables, pixel_um, settings, interval))
+        notes = (*planes.notes, *notes_on(frames, pixel_um, settings, interval))
         with renewing(folder, record, OUTPUTS):
             write_tables(folder, tables)
             write_page(folder / records.REPORT, embryo_page(tables, film, pixel_um, settings, notes))
@@ -144,19 +145,3 @@ def _stored(masks: Masks, outlines: Iterator[Mask]) -> Iterator[tuple[int, Mask 
             yield t, mask
         for write in writes:
             write.result()
-
-
-def _notes(tables: Tables, pixel_um: float, settings: Settings, interval: float | None) -> list[str]:
-    notes = []
-    if settings.well_diameter:
-        notes.append(f"A well of {settings.well_diameter:g} um gives pixels of {pixel_um:g} um.")
-    if settings.start is not None and not interval:
-        notes.append("--start has no effect without --interval.")
-    if (tables.frames["flag"] == flags.EMPTY).all():
-        notes.append(f"No zygote was found. If the well is not empty, check the pixel size of {pixel_um:g} um.")
-    if (tables.frames["flag"] == flags.CLEAVED).iloc[0] and not tables.embryos["frames_measured"].any():
-        notes.append("The embryo has cleaved before the first frame. Only one-cell embryos are measured.")
-    least, most, _ = USUAL["cm_size_um2"]
-    if (area := tables.frames["cm_size_um2"].dropna()).size and not least <= area.median() <= most:
-        notes.append(f"A cytoplasm of {area.median():.0f} um2 is unusual. Check the outlines and the pixel size.")
-    return notes
