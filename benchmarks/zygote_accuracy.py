@@ -59,18 +59,19 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
     def outlined(image, model=segment):
         return outline_frame(model(image, PIXEL_UM), PIXEL_UM, image)
 
-    together, grown, alone, whole = [], [], [], []
+    together, young, grown, alone, whole = [], [], [], [], []
     for seed in seeds:
         movie = [frame for frame in simulate_movie(seed, FRAMES) if frame.cells == 1]
         maps, truths = [segment(frame.image, PIXEL_UM) for frame in movie], [true_mask(frame) for frame in movie]
         sightings = [sight(one, PIXEL_UM, frame.image) for one, frame in zip(maps, movie, strict=True)]
         masks = list(outline_movie(sightings, maps[0].shape, PIXEL_UM))
-        for t in range(1, len(movie), 3):
+        for t in range(len(movie)):
             together.append(overlaps(masks[t], truths[t]))
-            grown += together[-1:] * (t / FRAMES >= APPEARING + GROWING)
+            (grown if t / FRAMES >= APPEARING + GROWING else young).append(together[-1])
             whole.append(overlaps(masks[t], np.where(truths[t] == classes.HIDDEN, classes.ZONA, truths[t])))
             alone.append(overlaps(outline_frame(maps[t], PIXEL_UM, movie[t].image), truths[t]))
     yield _row(f"simulated: {len(seeds)} movies", together)
+    yield _row("simulated: the same, while pronuclei are young", young)
     yield _row("simulated: the same, once pronuclei are grown", grown)
     yield _row("simulated: the same, with zona under the rim", whole)
     yield _row("simulated: the same, each frame alone", alone)

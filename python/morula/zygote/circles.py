@@ -11,17 +11,17 @@ from morula.zygote.sightings import GRID_UM
 
 USUAL_RADIUS_UM = 11.0
 RADII_UM = (4.0, 18.0)
-EDGE_UM = 1.0
+EDGE_UM = 0.7
 """How soft a circle's edge is."""
 PULL = np.array([0.05, 0.05, 0.01])
 """Toward the first guess of y, x and the radius. A clear free edge pulls with about 1."""
 DAMPING = 0.3
 LONGEST_MOVE_UM = 2.0
 STEPS = 8
-SMOOTHING_FRAMES = np.array([0.6, 0.6, 1.5])
-"""Of y, x and the radius. A faint frame takes after its clear neighbours."""
-LEAST_SPREAD_FRAMES2 = 0.05
-"""Keeps the rate of growth finite where one frame has all the weight."""
+SMOOTHING_FRAMES = 1.2
+"""A faint frame takes after its clear neighbours."""
+LEAST_SPREAD_FRAMES2 = np.array([0.5, 0.5, 0.05])
+"""Damps the rates of y, x and the radius where one frame has all the weight."""
 
 
 def fit_circles(courses: list[Course], pronuclei: Chances) -> list[dict[int, Floats]]:
@@ -65,14 +65,13 @@ def _fitted(guess: Floats, chances: Chances) -> Floats:
 
 
 def _smoothed(circles: Floats, evidence: NDArray[np.float64]) -> Floats:
-    apart = np.subtract.outer(np.arange(len(circles)), np.arange(len(circles)))[:, :, None]
-    weights = np.exp(-0.5 * (apart / SMOOTHING_FRAMES) ** 2) * (evidence[:, None] ** 4 + 1e-12)
+    """Each frame's values on a line through its neighbours'. Their mean would make a young pronucleus too large."""
+    lags = np.subtract.outer(np.arange(len(circles)), np.arange(len(circles)))
+    weights = np.exp(-0.5 * (lags / SMOOTHING_FRAMES) ** 2) * (evidence**4 + 1e-12)
     weights /= weights.sum(axis=1, keepdims=True)
-    smooth = (weights * circles).sum(axis=1)
-    # A young pronucleus has only older, larger neighbours. So the radius follows a line through them, not their mean.
-    shares, lags = weights[..., 2], apart[..., 0]
-    lag = (shares * lags).sum(axis=1)
-    around = lags - lag[:, None]
-    slope = (shares * around) @ circles[:, 2] / ((shares * around**2).sum(axis=1) + LEAST_SPREAD_FRAMES2)
-    smooth[:, 2] = np.clip(smooth[:, 2] - slope * lag, *RADII_UM)
+    lag = (weights * lags).sum(axis=1, keepdims=True)
+    around = lags - lag
+    slopes = (weights * around) @ circles / ((weights * around**2).sum(axis=1, keepdims=True) + LEAST_SPREAD_FRAMES2)
+    smooth = weights @ circles - slopes * lag
+    smooth[:, 2] = np.clip(smooth[:, 2], *RADII_UM)
     return np.asarray(smooth)
