@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from morula.cartilage.sparse import SparseMask
 from morula.images import VoxelSize
-from morula.images.blocks import THREADS
+from morula.threads import THREADS
 
 PARALLEL = 0.99
 """The least cosine between two axes that are the same."""

@@ -1,10 +1,9 @@
 """`morula cartilage segment`: a scan's mask, a slice at a time."""
 
 from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,15 +13,17 @@ from morula.cartilage.intensities import likenesses
 from morula.cartilage.pieces import Pieces
 from morula.cartilage.scan import Scan, survey
 from morula.cartilage.segment_report import Findings, Shadows, write_report
-from morula.cartilage.slices import SliceSegmenter
+from morula.cartilage.slices import segment_slices
 from morula.errors import MorulaError
 from morula.images import Planes, Source, VoxelSize, open_planes, write_planes
 from morula.networks.folder import model_key, read_card, read_network
+from morula.networks.layers import Layer
 from morula.progress import Progress, counted, silent
 from morula.results import digest
 from morula.results.figures import FIGURES
 from morula.results.masks import MaskClass, Masks, is_masks, open_masks, writing_masks
 from morula.results.outputs import OutputRecord, check_outputs, remove_outputs, renewing
+from morula.threads import ahead
 
 WORKFLOW = "cartilage"
 REPORT, MASK_FILES = "report.html", ("mask.tif", "mask.nii.gz")
@@ -93,12 +94,14 @@ def segment(
         if masks.missing():
             # They would otherwise outlive an interrupted run as if they were its results.
             remove_outputs(output, Record, OUTPUTS)
-            _compute(scan, shape, SliceSegmenter(network), masks, progress)
+            _compute(scan, shape, network, masks, progress)
         record = Record(model=str(model.resolve()), largest=largest)
         notes = (*scan.notes, _keep_largest(masks, largest, record, progress)) if largest else scan.notes
         shadows = Shadows(len(planes), planes.shape)
-        path, slices = output / f"mask{planes.mask_ending}", _current(masks, shadows, progress)
-        with renewing(output, record, OUTPUTS):
+        path = output / f"mask{planes.mask_ending}"
+        with renewing(output, record, OUTPUTS), ahead(_current(masks, shadows)) as current:
+            steps = counted(masks.numbers, "Writing the mask", progress)
+            slices = (plane for _, plane in zip(steps, current, strict=True))
             write_planes(
                 path, slices, len(planes), like=planes, pixel_size=scan.voxel_size[1:], step=scan.voxel_size[0]
             )
@@ -126,25 +129,14 @@ def _check_folder(folder: Path, planes: Planes) -> None:
     check_outputs(folder, Record, OUTPUTS)
 
 
-def _compute(scan: Scan, shape: tuple[int, int], segmenter: SliceSegmenter, masks: Masks, progress: Progress) -> None:
-    """While the network has one slice, a second thread reads the next and stores the last."""
+def _compute(scan: Scan, shape: tuple[int, int], network: Layer, masks: Masks, progress: Progress) -> None:
     numbers = masks.missing()
     index_of = {number: index for index, number in enumerate(scan.planes.numbers)}
     images = scan.planes.stream(index_of[number] for number in numbers)
-    prepared = (segmenter.prepared(image, scan.intensities, shape) for image in images)
-
-    def store(number: int, probabilities: NDArray[np.float32]) -> None:
-        masks.write_computed(number, segmenter.mask(probabilities, shape, scan.planes.shape))
-
-    with ThreadPoolExecutor(1) as helper:
-        coming: Future[Any] = helper.submit(next, prepared)
-        stored: Future[None] = helper.submit(lambda: None)
-        for number in counted(numbers, "Segmenting", progress):
-            image, coming = coming.result(), helper.submit(lambda: next(prepared, None))
-            probabilities = segmenter.probabilities(image)
-            stored.result()
-            stored = helper.submit(store, number, probabilities)
-        stored.result()
+    found = segment_slices(network, images, scan.intensities, shape)
+    with closing(found):
+        for number, mask in zip(counted(numbers, "Segmenting", progress), found, strict=True):
+            masks.write_computed(number, mask)
 
 
 def _keep_largest(masks: Masks, largest: int, record: Record, progress: Progress) -> str:
@@ -166,8 +158,8 @@ def _keep_largest(masks: Masks, largest: int, record: Record, progress: Progress
     return f"--largest {largest} dropped the smaller pieces, {dropped:.1%} of what the model found."
 
 
-def _current(masks: Masks, shadows: Shadows, progress: Progress) -> Iterator[NDArray[np.uint8]]:
+def _current(masks: Masks, shadows: Shadows) -> Iterator[NDArray[np.uint8]]:
     """The slices with their corrections. Each is measured as it passes."""
-    for z, number in enumerate(counted(masks.numbers, "Writing the mask", progress)):
+    for z, number in enumerate(masks.numbers):
         shadows.add(z, plane := masks.read(number))
         yield plane

@@ -1,5 +1,9 @@
 """From a slice of any size to its mask, on the same pixels."""
 
+from collections import deque
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import SimpleQueue
 from typing import Any
 
 import numpy as np
@@ -12,17 +16,20 @@ from morula.networks.boxes import Mask, extent, relative, whole
 from morula.networks.layers import Layer
 from morula.networks.runtime import compile_network
 from morula.networks.tiles import Tiler
+from morula.threads import THREADS
 
 THRESHOLD = 0.5
 MOST_TILE_PX = 2816**2
 """A larger slice is cut into tiles, each with all the context that the network can see."""
+STREAMS = min(2, THREADS)
+"""Slices at a time. With one, all of the network's cores would wait whenever reading or writing takes one of them."""
 
 
 class SliceSegmenter:
-    """A compiled network. `prepared` and `mask` may run in other threads than `probabilities`."""
+    """A compiled network, for one thread at a time. `streams` of them share the cores."""
 
-    def __init__(self, network: Layer, most_tile_px: int = MOST_TILE_PX) -> None:
-        self._run = compile_network(folded(network))
+    def __init__(self, network: Layer, most_tile_px: int = MOST_TILE_PX, *, streams: int = 1) -> None:
+        self._run = compile_network(folded(network), streams=streams)
         self._tiler = Tiler(network.reach, network.alignment, most_tile_px)
 
     def __call__(self, image: NDArray[Any], intensities: Intensities, shape: tuple[int, int]) -> NDArray[np.bool_]:
@@ -48,3 +55,27 @@ class SliceSegmenter:
     def mask(probabilities: NDArray[np.float32], shape: tuple[int, int], own: tuple[int, ...]) -> NDArray[np.bool_]:
         """On the slice's `own` shape."""
         return resized(probabilities[: shape[0], : shape[1]], own) > THRESHOLD
+
+
+def segment_slices(
+    network: Layer, images: Iterable[NDArray[Any]], intensities: Intensities, shape: tuple[int, int]
+) -> Generator[NDArray[np.bool_], None, None]:
+    """The mask of each image, in order. Only a few are in memory at a time."""
+    idle: SimpleQueue[SliceSegmenter] = SimpleQueue()
+    for _ in range(STREAMS):
+        idle.put(SliceSegmenter(network, streams=STREAMS))
+
+    def segmented(image: NDArray[Any]) -> NDArray[np.bool_]:
+        segmenter = idle.get()
+        try:
+            return segmenter(image, intensities, shape)
+        finally:
+            idle.put(segmenter)
+
+    pending: deque[Future[NDArray[np.bool_]]] = deque()
+    with ThreadPoolExecutor(STREAMS) as pool:
+        for image in images:
+            pending.append(pool.submit(segmented, image))
+            if len(pending) > 2 * STREAMS:
+                yield pending.popleft().result()
+        yield from (each.result() for each in pending)

@@ -2,14 +2,12 @@
 
 import itertools
 import math
-import os
 import threading
 from abc import abstractmethod
 from collections import OrderedDict, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,26 +17,12 @@ from morula.images.labels import Labels
 from morula.images.limits import MAX_BLOCKS, check_block, check_frame
 from morula.images.movie import WHOLE, Region, Shape, Volume
 from morula.images.stored import reading
+from morula.threads import in_threads
 
 KEPT_BYTES = 768 * 2**20
 """How much of its decoded blocks an open volume keeps: enough for a 16-bit frame of 90 x 2048 x 2048."""
 COMPARED_BYTES = 4096
 """Blocks stored in fewer bytes are compared with each other. Larger ones are all but never identical."""
-THREADS = int(os.environ.get("MORULA_THREADS") or min(8, os.cpu_count() or 1))
-BATCHES_PER_THREAD = 4
-
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
-
-
-def in_threads(work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
-    """Map in batches: handing a thread each small block alone would take longer than the block does."""
-    if len(items) < 2 or THREADS < 2:
-        return [work(item) for item in items]
-    size = math.ceil(len(items) / (THREADS * BATCHES_PER_THREAD))
-    with ThreadPoolExecutor(THREADS) as pool:
-        batches = pool.map(lambda at: [work(item) for item in items[at : at + size]], range(0, len(items), size))
-        return [outcome for batch in batches for outcome in batch]
 
 
 class BlockVolume(Volume):

@@ -21,11 +21,12 @@ from numpy.typing import NDArray
 from morula.atomic import replacing
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.blocks import COMPARED_BYTES, BlockVolume, block_grid, in_threads
+from morula.images.blocks import COMPARED_BYTES, BlockVolume, block_grid
 from morula.images.limits import MAX_FRAME_NUMBER, check_block, check_frame
 from morula.images.mapped import page_out
 from morula.images.movie import Region, Shape, Volume, VoxelSize
 from morula.images.stored import Contents, StoredFrame, damaged, reading
+from morula.threads import in_threads
 
 HEADER = struct.Struct("<B5I5fBB256s5I")
 """Version, size, pixel size, data type, codec, free text, block size. Axes run x, y, z, channel, time."""

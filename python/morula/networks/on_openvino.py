@@ -28,13 +28,13 @@ PRECISE_RELUS = 4
 class CpuNetwork:
     """A compiled network for batches of images of every size. `count` is the size of a batch, or -1 for any."""
 
-    def __init__(self, output: Layer, exact: bool, count: int, ceilings: Sequence[float] = ()) -> None:
+    def __init__(self, output: Layer, exact: bool, count: int, ceilings: Sequence[float], streams: int) -> None:
         batch = _input(output, count)
         # Processors with bfloat16 also have VNNI. Without that, sums of 8-bit products overflow.
         in_bytes = ceilings and not exact and "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         rounded = list(zip(_relus(output), ceilings, strict=False))[PRECISE_RELUS:-1]
         operation = partial(_in_bytes, dict(rounded)) if in_bytes else _operation
-        self._request = _request([output.evaluate(batch, operation)], batch, exact)
+        self._request = _request([output.evaluate(batch, operation)], batch, exact, streams)
 
     def __call__(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
         batch = np.ascontiguousarray(batch)
@@ -56,13 +56,14 @@ def _input(output: Layer, count: int) -> Any:
     return ops.parameter([count, output.in_order()[0].channels, *[-1] * len(output.spacing)], np.float32)
 
 
-def _request(results: list[Any], batch: Any, exact: bool) -> Any:
+def _request(results: list[Any], batch: Any, exact: bool, streams: int = 1) -> Any:
+    # A worker process is told its share of the cores; 0 is all that the process may use.
+    cores = int(share) if (share := os.environ.get("MORULA_THREADS", "")).isdigit() else 0
     settings = {
         "PERFORMANCE_HINT": "LATENCY",
         # Pinned, several workers on one machine would all sit on the same cores.
         "ENABLE_CPU_PINNING": False,
-        # A worker process's share of the cores; 0 is all that the process may use.
-        "INFERENCE_NUM_THREADS": int(share) if (share := os.environ.get("MORULA_THREADS", "")).isdigit() else 0,
+        "INFERENCE_NUM_THREADS": cores if streams == 1 else max(1, (cores or os.cpu_count() or 1) // streams),
     }
     if exact:
         settings["INFERENCE_PRECISION_HINT"] = "f32"

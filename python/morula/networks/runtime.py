@@ -15,9 +15,12 @@ Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
 """Takes an array of any aligned size, channels first. One thread at a time; a result lasts until the next call."""
 
 
-def compile_network(output: Layer, *, exact: bool = False) -> Network:
-    """The network that ends in a layer. It may use shorter numbers, unless `exact`: that is 32 bits on the CPU."""
-    network = _compiled(output, exact, count=1)
+def compile_network(output: Layer, *, exact: bool = False, streams: int = 1) -> Network:
+    """The network that ends in a layer. It may use shorter numbers, unless `exact`: that is 32 bits on the CPU.
+
+    Where `streams` networks are to run at once, each takes its share of the cores.
+    """
+    network = _compiled(output, exact, count=1, streams=streams)
     return lambda voxels: network(voxels[None])[0]
 
 
@@ -37,7 +40,7 @@ def relu_ceilings(output: Layer, batches: Iterable[NDArray[np.float32]]) -> list
     return [float(f"{peak:.3g}") or 1.0 for peak in relu_peaks(output, batches)]
 
 
-def _compiled(output: Layer, exact: bool, count: int, ceilings: Sequence[float] = ()) -> Network:
+def _compiled(output: Layer, exact: bool, count: int, ceilings: Sequence[float] = (), streams: int = 1) -> Network:
     if not output.inputs:
         return lambda batch: batch
     if not exact and has_gpu():
@@ -46,7 +49,7 @@ def _compiled(output: Layer, exact: bool, count: int, ceilings: Sequence[float] 
         return compile_for_gpu(output)
     from morula.networks.on_openvino import CpuNetwork
 
-    return CpuNetwork(output, exact or wants_float32(), count, ceilings)
+    return CpuNetwork(output, exact or wants_float32(), count, ceilings, streams)
 
 
 def wants_float32() -> bool:

@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from morula.images import WHOLE, Region, Volume, VoxelSize
-from morula.images.blocks import in_threads, shared_part
+from morula.images.blocks import shared_part
 from morula.segment.levels import Levels
 from morula.segment.survey import MAD_TO_SD, Survey, noise_along_x
+from morula.threads import in_threads
 
 UNUSUAL = 4.0
 """A block is lit if its size is this many standard deviations from the usual at its place on the sensor."""

@@ -18,10 +18,11 @@ from morula.results import digest
 from morula.results.masks import MaskClass, Masks, writing_masks
 from morula.results.outputs import remove_outputs, renewing
 from morula.tables import write_table
+from morula.threads import ahead
 from morula.zygote import flags, records
 from morula.zygote.classes import CLASSES, Mask, is_cytoplasm
 from morula.zygote.film import Film
-from morula.zygote.movies import ahead, images_of, watch
+from morula.zygote.movies import images_of, watch
 from morula.zygote.network import Segmenter
 from morula.zygote.notes import notes_on
 from morula.zygote.outlining import outline_movie

@@ -1,9 +1,7 @@
 """Reading one embryo's movie: its frames, and what the network sees in them."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +9,10 @@ from numpy.typing import NDArray
 from morula.errors import MorulaError
 from morula.images import Planes
 from morula.progress import Progress
+from morula.threads import ahead
 from morula.zygote import flags
 from morula.zygote.network import Segmenter
 from morula.zygote.sightings import Sighting, sight
-
-Item = TypeVar("Item")
 
 MOST_FRAMES = 5000
 LOOK_BACK_EVERY = 4  # frames
@@ -32,20 +29,6 @@ def images_of(planes: Planes, indices: list[int]) -> Iterator[NDArray[Any] | Non
         except MorulaError:
             done += 1
             yield None
-
-
-@contextmanager
-def ahead(items: Iterator[Item]) -> Iterator[Iterator[Item]]:
-    """The same items, none of them None. A second core makes the next while the caller works on this one."""
-
-    def taken() -> Iterator[Item]:
-        coming = helper.submit(next, items, None)
-        while (item := coming.result()) is not None:
-            coming = helper.submit(next, items, None)
-            yield item
-
-    with ThreadPoolExecutor(1) as helper:
-        yield taken()
 
 
 def watch(

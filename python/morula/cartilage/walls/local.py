@@ -18,8 +18,8 @@ from morula.cartilage.walls.covering import cover
 from morula.cartilage.walls.distances import Squares, across_slices, within_slices
 from morula.cartilage.walls.spheres import INSIDE, maximal_centres, widen
 from morula.images import VoxelSize
-from morula.images.blocks import THREADS, in_threads
 from morula.progress import Progress, counted, silent
+from morula.threads import THREADS, in_threads
 
 OVERSHOOT = 0.5
 """Voxels. A diameter reaches past the surface by 1 in a flat wall along the grid, and by 0 in a large curved one."""

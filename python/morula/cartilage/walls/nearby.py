@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.cartilage.sparse import SparseMask
-from morula.images.blocks import in_threads
+from morula.threads import in_threads
 
 
 def largest_near(

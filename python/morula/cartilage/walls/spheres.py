@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from morula.cartilage.sparse import SparseMask
 from morula.cartilage.walls.distances import Squares
-from morula.images.blocks import in_threads
+from morula.threads import in_threads
 
 INSIDE = 1 - 2e-6
 """A voxel is inside a sphere below this share of its squared radius. One right on it stays out despite rounding."""

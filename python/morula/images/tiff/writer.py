@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 
 from morula.atomic import PARTIAL_PREFIX, replacing
 from morula.errors import MorulaError
-from morula.images.blocks import in_threads
 from morula.images.labels import Labels
 from morula.images.limits import MAX_LABEL
 from morula.images.movie import PixelSize, Shape, VoxelSize
+from morula.threads import in_threads
 
 STRIP_BYTES = 2**17
 """Before compression. Smaller strips hug the nuclei more closely, but each costs a call. ImageJ reads no tiles."""
