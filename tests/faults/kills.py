@@ -12,6 +12,8 @@ import shutil
 import signal
 import subprocess
 import sys
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 from tests.faults.writes import contents, watching
@@ -19,12 +21,17 @@ from tests.faults.writes import contents, watching
 
 def kill_moments(folder, action):
     """Run `action` once. Give the folder's contents after it, and each state in which a kill could have left it."""
-    moments = {}
+    moments, noting = {}, threading.Lock()
 
     def note(kind, path):
-        state = contents(folder)
-        if not moments or state != next(reversed(moments.values())):
-            moments[f"{len(moments)}: before {kind} of {path.name}"] = state
+        with noting:
+            state = None
+            while state is None:
+                # Another thread's rename may be under way. Its next change waits for the lock.
+                with suppress(FileNotFoundError):
+                    state = contents(folder)
+            if not moments or state != next(reversed(moments.values())):
+                moments[f"{len(moments)}: before {kind} of {path.name}"] = state
 
     with watching(folder, note):
         action()
