@@ -18,7 +18,7 @@ from .pipeline.run import run as run
 from .pipeline.segment import segment_movie as segment_movie
 from .pipeline.summary import Summary as Summary
 from .pipeline.track import track_nuclei as track_nuclei
-from .pipeline.train import train_model as train_model
 from .results import open_results as open_results
+from .train.command import train_model as train_model
 
 __version__: str

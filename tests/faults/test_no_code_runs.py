@@ -44,7 +44,7 @@ def test_no_file_of_a_results_folder_is_unpickled_or_evaluated(embryo, run, tmp_
 
 
 def test_training_hands_keras_and_stardist_no_unchecked_setting(embryo, tmp_path, monkeypatch):
-    from morula.segment.training import network
+    from morula.train import network
 
     model, code = shutil.copytree(find_model().folder, tmp_path / "model"), f"open({str(tmp_path / 'ran')!r}, 'w')"
     layer = {"class_name": "Lambda", "config": {"function": code}}

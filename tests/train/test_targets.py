@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from morula.segment import find_model
 from morula.segment.polyhedra import Polyhedra, paint
 from morula.segment.rays import rays_of
-from morula.segment.training.batches import Example, Layout, PatchBatches
-from morula.segment.training.targets import centrality, ray_lengths
+from morula.train.batches import Example, Layout, PatchBatches
+from morula.train.targets import centrality, ray_lengths
 
 RAYS = rays_of(find_model())
 

@@ -17,7 +17,7 @@ from morula.atomic import write_bytes
 from morula.images import VoxelSize
 from morula.networks.training import use_bfloat16
 from morula.segment.config import Config
-from morula.segment.training.batches import RAY_STARTS, Layout
+from morula.train.batches import RAY_STARTS, Layout
 
 RAYS = 96
 FIRST_CENTRALITY = 0.03

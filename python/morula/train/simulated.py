@@ -8,9 +8,9 @@ from numpy.random import Generator
 from morula.images import ArrayVolume, Labels, Shape, VoxelSize
 from morula.segment.levels import Levels, find_levels
 from morula.segment.resampling import SIZE_TOLERANCE, resample, steps_between
-from morula.segment.training.batches import Example
-from morula.segment.training.labelled import LabelledFrame
 from morula.simulate.scenes import random_scene
+from morula.train.batches import Example
+from morula.train.labelled import LabelledFrame
 
 OWN_LEVELS_SHARE = 0.5
 """Of scenes scaled as a whole frame would be. The others stand for a part of a frame whose levels are set elsewhere."""

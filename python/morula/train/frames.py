@@ -8,7 +8,7 @@ from morula.errors import MorulaError
 from morula.images import Frame, VoxelSize, open_movie, read_labels
 from morula.pipeline.inputs import check_voxel_size
 from morula.results import open_results
-from morula.segment.training.labelled import LabelledFrame
+from morula.train.labelled import LabelledFrame
 
 Embryo = list[LabelledFrame]
 

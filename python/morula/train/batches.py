@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from morula.images import Shape, VoxelSize
-from morula.segment.training.targets import centrality, ray_lengths
+from morula.train.targets import centrality, ray_lengths
 
 SCENE_MARGIN = 1.3
 """A scene's sides over a patch's."""

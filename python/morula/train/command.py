@@ -12,17 +12,17 @@ from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.networks.settings import check_training
 from morula.pipeline.labelling import sample_digest
-from morula.pipeline.train_folder import check_free, drafting, read_settings, write_settings
-from morula.pipeline.train_frames import corrected_frames, paired_frames, split
-from morula.pipeline.train_outcome import SIMULATED, Training
 from morula.progress import Progress, counted, silent
 from morula.results.digests import digest
 from morula.results.records import Record
 from morula.segment import Model, find_model, find_models, model_names
 from morula.segment.config import Config
-from morula.segment.training import recipes
-from morula.segment.training.labelled import LabelledFrame, best_thresholds, score_model
-from morula.segment.training.simulated import simulated_frames
+from morula.train import recipes
+from morula.train.folder import check_free, drafting, read_settings, write_settings
+from morula.train.frames import corrected_frames, paired_frames, split
+from morula.train.labelled import LabelledFrame, best_thresholds, score_model
+from morula.train.outcome import SIMULATED, Training
+from morula.train.simulated import simulated_frames
 
 THRESHOLD_FRAMES = 40
 """At most this many of the frames that were learnt from choose the thresholds."""
@@ -107,8 +107,8 @@ def _fit(
     progress: Progress,
 ) -> tuple[int, float]:
     from morula.networks.training import Schedule, fit
-    from morula.segment.training.batches import PatchBatches
-    from morula.segment.training.network import Trainee, new_config
+    from morula.train.batches import PatchBatches
+    from morula.train.network import Trainee, new_config
 
     settings = read_settings(base) if base else new_config(recipe.voxel_size)
     config = base.config if base else Config.model_validate(settings)

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from morula.images import ArrayVolume, Labels
 from morula.segment import find_model
-from morula.segment.training import warping
-from morula.segment.training.labelled import LabelledFrame
+from morula.train import warping
+from morula.train.labelled import LabelledFrame
 
 
 def source(shape):

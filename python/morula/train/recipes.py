@@ -10,10 +10,10 @@ from morula.errors import MorulaError
 from morula.images import Shape, VoxelSize
 from morula.segment.model_input import ModelInput
 from morula.segment.models import Model
-from morula.segment.training.batches import Example, Scenes
-from morula.segment.training.labelled import LabelledFrame
-from morula.segment.training.simulated import simulated_example
-from morula.segment.training.warping import load_source, warped_example
+from morula.train.batches import Example, Scenes
+from morula.train.labelled import LabelledFrame
+from morula.train.simulated import simulated_example
+from morula.train.warping import load_source, warped_example
 
 BUNDLED_VOXEL_SIZE = (2.0, 0.832, 0.832)
 SCRATCH_RATE = 3e-3

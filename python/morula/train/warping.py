@@ -12,8 +12,8 @@ from morula.images import Labels, Shape
 from morula.networks.boxes import whole
 from morula.segment.model_input import ModelInput
 from morula.segment.resampling import resample_labels
-from morula.segment.training.batches import Example
-from morula.segment.training.labelled import LabelledFrame
+from morula.train.batches import Example
+from morula.train.labelled import LabelledFrame
 
 KEPT_VOXELS = 500_000_000
 """Of all frames together, at two bytes each. Past their share, frames are cut down to the box around their nuclei."""

@@ -13,10 +13,10 @@ from morula.cli.options import parse_frames
 from morula.errors import MorulaError
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume, Labels, write_labels
-from morula.pipeline.train_frames import corrected_frames, split
 from morula.segment import find_model, segment_volume
 from morula.segment.levels import find_levels
-from morula.segment.training.labelled import LabelledFrame
+from morula.train.frames import corrected_frames, split
+from morula.train.labelled import LabelledFrame
 from tests.marks import keras_warnings
 from tests.movies import SMALL, command, write_movie
 
