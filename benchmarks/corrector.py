@@ -19,6 +19,7 @@ import numpy as np
 import psutil
 
 from morula.fiji import install
+from morula.folders.sources import record_source
 from morula.images import Labels
 from morula.images.klb import write_klb
 from morula.images.tiff import write_tiff
@@ -30,7 +31,6 @@ from morula.pipeline.track import update_tracking
 from morula.progress import silent
 from morula.results import writing
 from morula.results.labels import Origin
-from morula.results.sources import record_source
 from morula.simulate import Microscope, render, simulate_embryo
 from tests.fiji.conftest import DEBIAN_IJ
 from tests.fiji.corrector.window import Window

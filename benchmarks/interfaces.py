@@ -18,8 +18,8 @@ from unittest import mock
 import morula
 from benchmarks.corrector import screen
 from benchmarks.timing import MORULA, durations, timed_command
+from morula.export.command import Format
 from morula.images.tiff import write_tiff
-from morula.pipeline.export import Format
 from morula.simulate import Microscope, lineage_in_frame, render, simulate_embryo
 from morula.tables import write_table
 from tests.fiji.desktop import ImageJ

@@ -8,9 +8,9 @@ import pandas as pd
 import morula.stage
 from benchmarks.timing import REAL_DATA
 from morula.images import write_planes
-from morula.simulate.worms import WormField
 from morula.stage.annotations import read_annotations, save_annotations
 from morula.stage.layout import ANNOTATIONS
+from morula.stage.simulate import WormField
 from morula.stage.timeline import Interval, from_key_frames, key_frames
 
 EGGS_IN_A_FIELD, FRAMES = 6, 192

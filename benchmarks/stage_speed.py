@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.timing import MORULA, durations, timed_command
 from morula.images import write_planes
-from morula.simulate.worms import WormField
+from morula.stage.simulate import WormField
 
 FRAMES, EGGS = 192, 6
 KERAS_BATCHES = (32, 100)

@@ -4,21 +4,21 @@ from . import stage as stage
 from . import zygote as zygote
 from .correct.session import correcting as correcting
 from .errors import MorulaError as MorulaError
+from .evaluate.command import evaluate_results as evaluate_results
+from .experiment.analyse import analyse_embryos as analyse_embryos
+from .experiment.many import run_many as run_many
+from .experiment.report import write_report as write_report
+from .export.command import export_results as export_results
 from .images import open_movie as open_movie
-from .pipeline.analyse import analyse_embryos as analyse_embryos
-from .pipeline.demo import demo as demo
-from .pipeline.doctor import check_installation as check_installation
 from .pipeline.embryos import read_intensities as read_intensities
-from .pipeline.evaluate import evaluate_results as evaluate_results
-from .pipeline.export import export_results as export_results
-from .pipeline.many import run_many as run_many
 from .pipeline.measure import measure_nuclei as measure_nuclei
-from .pipeline.report import write_report as write_report
 from .pipeline.run import run as run
 from .pipeline.segment import segment_movie as segment_movie
 from .pipeline.summary import Summary as Summary
 from .pipeline.track import track_nuclei as track_nuclei
 from .results import open_results as open_results
+from .selftest.demo import demo as demo
+from .selftest.doctor import check_installation as check_installation
 from .train.command import train_model as train_model
 
 __version__: str

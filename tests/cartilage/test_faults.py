@@ -3,7 +3,7 @@
 import pytest
 
 from morula import MorulaError, cartilage
-from morula.results.lock import holding
+from morula.folders.lock import holding
 from tests.cartilage.scans import QUICK, nearly, pair, saved, weights_of, with_stray_piece
 from tests.faults.disks import full_disk
 from tests.faults.kills import each_restored, kill_moments, restore, some_of

@@ -9,8 +9,8 @@ from morula.cartilage.agreement import dice
 from morula.cartilage.slices import SliceSegmenter
 from morula.cli import app
 from morula.images import open_planes
+from morula.masks.folder import holding_masks, open_masks
 from morula.networks.folder import read_network
-from morula.results.masks import holding_masks, open_masks
 from tests.cartilage.scans import SIZE, STRAY, saved, shell, with_stray_piece
 from tests.marks import keras_warnings
 

@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from morula import MorulaError
 from morula.correct import LabelEditor
+from morula.folders.corrections import CorrectionLog
 from morula.images import Labels
 from morula.images.tiff import TiffFrame, write_tiff
-from morula.results.corrections import CorrectionLog
 from morula.results.labels import LabelStore
 from tests.correct.flawed import label_bytes
 

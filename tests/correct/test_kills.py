@@ -9,8 +9,8 @@ import pytest
 
 import morula
 from morula import MorulaError
+from morula.folders.corrections import Correction, CorrectionLog
 from morula.results import open_results
-from morula.results.corrections import Correction, CorrectionLog
 from tests.correct.flawed import EXTRA_LABEL, label_bytes, make_results
 
 

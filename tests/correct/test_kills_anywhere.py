@@ -8,11 +8,11 @@ import morula
 from morula import MorulaError
 from morula.correct import correcting_masks
 from morula.correct.stages import labelling
-from morula.results.masks import open_masks
+from morula.masks.folder import open_masks
 from tests.correct.flawed import EXTRA_LABEL, label_bytes
 from tests.faults.disks import full_disk
 from tests.faults.kills import each_restored, kill_moments
-from tests.masks import EMBRYOS, NUMBERS, compute, rings, write_crops, write_frames
+from tests.masks.cases import EMBRYOS, NUMBERS, compute, rings, write_crops, write_frames
 
 
 def test_nuclei(flawed):

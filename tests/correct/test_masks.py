@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from morula import MorulaError
 from morula.correct import correcting_masks
-from morula.results.masks import open_masks
-from tests.masks import NUMBERS, compute, rings, write_frames
+from morula.masks.folder import open_masks
+from tests.masks.cases import NUMBERS, compute, rings, write_frames
 
 number, name = st.sampled_from(NUMBERS[:2]), st.sampled_from(["zona", "cytoplasm", "pronucleus"])
 path = st.lists(st.tuples(st.floats(-5, 70), st.floats(-5, 90)), min_size=1, max_size=5)

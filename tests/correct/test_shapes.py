@@ -6,8 +6,8 @@ from hypothesis.extra.numpy import arrays
 
 from morula import MorulaError
 from morula.correct import delete, erase, interpolate, merge, paint, redraw, stroke
+from morula.folders.changes import applied, changes_between, inverse
 from morula.images import Labels
-from morula.results.changes import applied, changes_between, inverse
 from tests.correct.flawed import iou
 
 SHAPE = (3, 5, 6)

@@ -9,7 +9,7 @@ from morula import MorulaError
 from morula.correct import key_frames
 from morula.correct.stages import labelling
 from morula.stage.layout import stages_of
-from tests.masks import EMBRYOS, write_crops
+from tests.masks.cases import EMBRYOS, write_crops
 
 
 def frames(text):

@@ -7,8 +7,8 @@ from scipy.optimize import linear_sum_assignment
 from morula.evaluate.groups import STAGES, contrast, group_of
 from morula.evaluate.labels import LabelScore, score_labels
 from morula.evaluate.mistakes import find_mistakes
-from morula.evaluate.overlap import Overlap
 from morula.images import Labels
+from morula.images.overlap import Overlap
 from tests.images.volumes import label_arrays
 
 SMALL = label_arrays((2, 3, 8))

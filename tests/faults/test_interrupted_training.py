@@ -5,8 +5,8 @@ import pytest
 
 import morula
 from morula import MorulaError
+from morula.folders.lock import locked
 from morula.images.tiff import TiffFrame, write_tiff
-from morula.results.lock import locked
 from morula.segment import find_model
 from tests.faults.disks import full_disk
 from tests.faults.kills import each_restored, kill_moments, killed, restore

@@ -13,9 +13,9 @@ import pytest
 import tifffile
 
 import morula
+from morula.export.command import Format
 from morula.fiji import install
 from morula.images.klb import write_klb
-from morula.pipeline.export import Format
 from tests.fiji.desktop import is_running, wait_for
 from tests.images.volumes import noise
 

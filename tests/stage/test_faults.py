@@ -8,8 +8,8 @@ import pytest
 
 import morula.stage
 from morula.errors import MorulaError
+from morula.folders.lock import holding
 from morula.images import write_planes
-from morula.results.lock import holding
 from tests.faults.disks import count_writes, full_disk, read_only
 from tests.faults.kills import each_restored, kill_moments, restore, some_of
 from tests.faults.writes import contents, differing

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
-from morula.simulate.worms import WormField
 from morula.stage.finding.cutting import Cutter
 from morula.stage.finding.ellipses import Ellipse
 from morula.stage.finding.objects import find_objects
 from morula.stage.finding.survey import survey
+from morula.stage.simulate import WormField
 from tests.stage.fields import EGGS, LENGTH, LOOKS, WIDTH, field, radius
 
 

@@ -8,10 +8,10 @@ from scipy.special import softmax
 
 import morula.stage
 from morula.errors import MorulaError
+from morula.folders.lock import holding
 from morula.networks.folder import read_network
 from morula.networks.from_keras import layers_of
 from morula.networks.runtime import compile_batches
-from morula.results.lock import holding
 from morula.stage.annotations import save_annotations
 from morula.stage.classifier import Classifier, open_embryo
 from morula.stage.features import moving_features, network_input

@@ -12,12 +12,12 @@ from morula.arguments import Paths, paths
 from morula.cartilage.card import Card
 from morula.cartilage.segmenting import Segmentation, check_not_results, segment
 from morula.errors import MorulaError
+from morula.folders.lock import holding
+from morula.folders.outputs import OutputRecord, renewing
 from morula.images import Source, VoxelSize, find_planes, open_planes
+from morula.masks.folder import is_masks
 from morula.networks.folder import read_card
 from morula.progress import Progress, counted, silent
-from morula.results.lock import holding
-from morula.results.masks import is_masks
-from morula.results.outputs import OutputRecord, renewing
 from morula.tables import write_table
 
 VOLUMES = "volumes.csv"

@@ -13,10 +13,10 @@ from morula.cartilage.card import Card
 from morula.cartilage.intensities import BRIGHT, QUANTILES, Likeness
 from morula.cartilage.resampling import resized
 from morula.cartilage.scan import Scan, evenly
+from morula.masks.folder import Masks
 from morula.report.charts import Chart
 from morula.report.page import Check, Page, Section, write_page
 from morula.report.style import BLUE, COLUMN_IN, GREY, ORANGE, PAGE_IN, house_style, panels
-from morula.results.masks import Masks
 from morula.words import sides
 
 PICTURES, COLUMNS = 9, 3

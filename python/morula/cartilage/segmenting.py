@@ -15,14 +15,14 @@ from morula.cartilage.scan import Scan, survey
 from morula.cartilage.segment_report import Findings, Shadows, write_report
 from morula.cartilage.slices import segment_slices
 from morula.errors import MorulaError
+from morula.folders.digests import digest
+from morula.folders.figures import FIGURES
+from morula.folders.outputs import OutputRecord, check_outputs, remove_outputs, renewing
 from morula.images import Planes, Source, VoxelSize, open_planes, write_planes
+from morula.masks.folder import MaskClass, Masks, is_masks, open_masks, writing_masks
 from morula.networks.folder import model_key, read_card, read_network
 from morula.networks.layers import Layer
 from morula.progress import Progress, counted, silent
-from morula.results import digest
-from morula.results.figures import FIGURES
-from morula.results.masks import MaskClass, Masks, is_masks, open_masks, writing_masks
-from morula.results.outputs import OutputRecord, check_outputs, remove_outputs, renewing
 from morula.threads import ahead
 
 WORKFLOW = "cartilage"

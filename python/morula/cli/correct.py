@@ -26,8 +26,8 @@ def correct(
     """Check and repair nuclei and their lineage, or masks, in Fiji. The keys are shown in the window."""
     from morula.correct.masks import start_masks
     from morula.fiji.window import show
+    from morula.masks.folder import masks_folder, open_masks
     from morula.results import is_results
-    from morula.results.masks import masks_folder, open_masks
 
     if images:
         start_masks(images, results, workflow=workflow)

@@ -13,7 +13,7 @@ from morula.errors import MorulaError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from morula.pipeline.evaluate import Evaluation
+    from morula.evaluate.command import Evaluation
 
 LABELS, LINEAGES = "Labels", "Lineages"
 

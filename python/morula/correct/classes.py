@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from morula.correct.shapes import Mask
-from morula.results.mask_record import MaskClass
-from morula.results.mask_stack import Plane
+from morula.masks.record import MaskClass
+from morula.masks.stack import Plane
 
 
 def add(plane: Plane, area: Mask, value: int, classes: Sequence[MaskClass]) -> Plane:

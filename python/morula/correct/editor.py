@@ -12,10 +12,10 @@ from morula.correct.numbers import whole
 from morula.correct.regions import brushed, enclosed, region_around, within
 from morula.correct.shapes import Point, Voxels
 from morula.errors import MorulaError
+from morula.folders.changes import changes_between
+from morula.folders.corrections import Change, Correction
 from morula.images import Labels, Region
 from morula.images.limits import MAX_LABEL
-from morula.results.changes import changes_between
-from morula.results.corrections import Change, Correction
 
 USUAL_RADIUS_UM = 6.0
 """Of a nucleus, for adding one to a frame that has none."""

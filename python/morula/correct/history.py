@@ -10,10 +10,10 @@ import numpy as np
 from morula.atomic import replacing
 from morula.correct.frames import RecentFrames
 from morula.errors import MorulaError
+from morula.folders.changes import applied, inverse
+from morula.folders.corrections import Change, Correction, CorrectionLog
+from morula.folders.digests import digest, file_digest
 from morula.images import Frame, Labels, VoxelSize, write_labels
-from morula.results import digest, file_digest
-from morula.results.changes import applied, inverse
-from morula.results.corrections import Change, Correction, CorrectionLog
 from morula.results.labels import LabelStore
 
 KEPT_FRAMES = 2

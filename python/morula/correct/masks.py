@@ -12,10 +12,10 @@ from morula.correct import classes
 from morula.correct.regions import brushed, enclosed
 from morula.correct.shapes import Mask
 from morula.errors import MorulaError
+from morula.folders.corrections import Correction
 from morula.images import Region, open_planes
-from morula.results.corrections import Correction
-from morula.results.mask_stack import Plane
-from morula.results.masks import MaskClass, Masks, holding_masks, is_masks, open_masks, writing_masks
+from morula.masks.folder import MaskClass, Masks, holding_masks, is_masks, open_masks, writing_masks
+from morula.masks.stack import Plane
 
 Drawing = Callable[[Plane, Mask, int, Sequence[MaskClass]], Plane]
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from morula.correct.frames import RecentFrames
+from morula.folders.corrections import Change
 from morula.images import Labels
 from morula.lineage import KEY
 from morula.measure.geometry import describe_nuclei
 from morula.pipeline.detections import detections, remember_geometry, whole_labels
 from morula.progress import Progress
 from morula.results import Results
-from morula.results.corrections import Change
 
 SLAB_SLICES = 8
 """An image is decoded this deep at a time, so that the next edit can interrupt."""

@@ -9,12 +9,12 @@ import numpy as np
 
 from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
+from morula.export.rois import frame_stems
+from morula.folders.changes import changes_between
+from morula.folders.corrections import Change
 from morula.images import Labels, Region
 from morula.images.rois.reading import SLICE_ZIP, Section, read_sections, slice_zips
 from morula.networks.boxes import relative
-from morula.pipeline.rois import frame_stems
-from morula.results.changes import changes_between
-from morula.results.corrections import Change
 
 if TYPE_CHECKING:
     from morula.correct.editor import LabelEditor

@@ -15,12 +15,12 @@ from morula.correct.following import nucleus_at, row_of
 from morula.correct.nuclei import NucleusTable
 from morula.correct.numbers import whole
 from morula.errors import MorulaError
+from morula.folders.corrections import Change, Correction
 from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin, Status
 from morula.pipeline.measure import update_measurements
 from morula.pipeline.track import resume_tracker, store_tracking
 from morula.progress import Progress, silent
 from morula.results import Results, writing
-from morula.results.corrections import Change, Correction
 from morula.track import Tracker, Tracking, accepting, check_pin, fixing
 
 KEPT_TRACKERS = 30

@@ -1,1 +1,1 @@
-"""Labels and lineages scored against the truth."""
+"""Labels and lineages scored against the truth, and the command that reports the scores."""

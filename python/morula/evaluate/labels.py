@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from morula.evaluate.counts import Counts, ratio
-from morula.evaluate.overlap import Overlap
 from morula.images import Labels
+from morula.images.overlap import Overlap
 
 DEFAULT_IOU = 0.5
 

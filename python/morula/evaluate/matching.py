@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
-from morula.evaluate.pairing import best_pairs
+from morula.images.pairing import best_pairs
 from morula.lineage import POSITION, Lineage
 from morula.lineage.formats import SOURCE_ID
 

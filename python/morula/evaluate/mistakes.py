@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from morula.evaluate.overlap import Overlap
+from morula.images.overlap import Overlap
 
 KINDS = ("merge", "split", "miss", "extra", "poor_outline")
 COVERED_SHARE = 0.5

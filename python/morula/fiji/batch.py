@@ -7,11 +7,11 @@ import pandas as pd
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.experiment.many import run_embryos
 from morula.fiji.gateway import start_imagej
 from morula.fiji.macros import read_macro, run_macro
 from morula.images import VoxelSize
 from morula.images.naming import shared_folder
-from morula.pipeline.many import run_embryos
 from morula.pipeline.settings import POOLED, RunSettings, read_settings
 from morula.progress import Progress, silent
 from morula.tables import write_table

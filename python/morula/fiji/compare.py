@@ -11,18 +11,18 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
+from morula.evaluate.lineage_files import SUSPECT_RECALL
 from morula.evaluate.lineages import LineageScore, score_lineage
 from morula.fiji.installation import find_fiji
 from morula.fiji.trackmate import TrackMate, start_trackmate
+from morula.folders.lock import holding
+from morula.folders.outputs import OutputRecord, check_outputs, renewing
 from morula.lineage import KEY, POSITION, Lineage
 from morula.lineage.formats import read_lineage
 from morula.pipeline.detections import detections
-from morula.pipeline.evaluate_lineages import SUSPECT_RECALL
 from morula.progress import Progress, counted, silent
 from morula.register.transforms import registered_positions
 from morula.results import Results, open_results
-from morula.results.lock import holding
-from morula.results.outputs import OutputRecord, check_outputs, renewing
 from morula.tables import write_table
 from morula.track import Tracking, track
 

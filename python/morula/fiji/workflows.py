@@ -78,8 +78,8 @@ def _segment_cartilage(given: Fields, progress: Progress) -> Fields:
 
 
 def _measure_thickness(given: Fields, progress: Progress) -> Fields:
+    from morula.masks.folder import is_masks
     from morula.results import REPORT
-    from morula.results.masks import is_masks
 
     mask, labels = Path(given["results"]), _listed(whole(given, "label"))
     usual = (
@@ -108,7 +108,7 @@ def _listed(value: Any) -> list[Any]:
 
 def _checked(given: Fields) -> list[Path]:
     """The folders of masks that have something to learn from. If none has, training says why."""
-    from morula.results.masks import masks_folders, open_masks
+    from morula.masks.folder import masks_folders, open_masks
 
     named = [Path(path) for path in _listed(given["checked"])]
     return [folder for path in named for folder in masks_folders(path) if open_masks(folder).checked()] or named

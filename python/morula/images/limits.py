@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from morula.errors import MorulaError
+from morula.images.movie import VoxelSize
+from morula.words import sides
 
 MAX_FRAME_VOXELS = 2**32
 MAX_AXIS_VOXELS = 2**16
@@ -19,6 +21,7 @@ MAX_OME_PLANES = 2**22
 MAX_HEADER_BYTES = 2**28
 MAX_FRAME_NUMBER = 999_999
 MAX_LABEL = 2**32 - 1
+MAX_VOXEL_SIZE_UM = 100.0  # more than any nucleus: such a size is in nanometres
 
 
 def check_frame(path: Path, shape: tuple[int, ...], dtype: np.dtype[Any]) -> None:
@@ -52,3 +55,12 @@ def check_counts(path: Path, times: int, channels: int = 1) -> None:
         raise MorulaError(f"{path} has {times:,} frames or slices; the limit is {MAX_FRAME_NUMBER:,}. Split it.")
     if channels > MAX_CHANNELS_STORED:
         raise MorulaError(f"{path} has {channels:,} channels; the limit is {MAX_CHANNELS_STORED:,}. Export one.")
+
+
+def check_voxel_size(voxel_size: VoxelSize | None) -> None:
+    """Refuse a voxel size that cannot be."""
+    if voxel_size and (len(voxel_size) != 3 or not all(0 < size <= MAX_VOXEL_SIZE_UM for size in voxel_size)):
+        raise MorulaError(
+            f"The voxel size {sides(voxel_size)} um is not possible. Give --voxel-size Z Y X in micrometres, each "
+            f"above 0 and at most {MAX_VOXEL_SIZE_UM:g}."
+        )

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from morula.evaluate.overlap import Overlap
 from morula.images import Labels, VoxelSize
+from morula.images.overlap import Overlap
 from morula.measure.runs import Floats
 
 SAME_NUCLEUS_IOU = 0.5

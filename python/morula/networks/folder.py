@@ -13,10 +13,10 @@ from pydantic import BaseModel, Field, ValidationError
 
 from morula.atomic import copy_file, write_bytes
 from morula.errors import MorulaError
+from morula.folders.digests import digest
+from morula.folders.records import Record
 from morula.networks.from_keras import Step, assemble, describe
 from morula.networks.layers import Layer
-from morula.results.digests import digest
-from morula.results.records import Record
 
 CARD_FILE = "model.json"
 Card = TypeVar("Card", bound=BaseModel)

@@ -10,11 +10,12 @@ from pydantic import JsonValue
 
 from morula.atomic import write_text
 from morula.errors import MorulaError
+from morula.folders.digests import digest
 from morula.images import Frame, Labels
 from morula.lineage import KEY, POSITION
 from morula.measure.geometry import describe_nuclei
 from morula.progress import Progress, counted, silent
-from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results, digest
+from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results
 
 DETECTION_COLUMNS: list[str] = [*KEY, *POSITION, "volume_um3"]
 """The first columns of `nuclei.csv`."""

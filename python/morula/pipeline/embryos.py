@@ -10,10 +10,11 @@ import pandas as pd
 from morula.analyse.embryo import Embryo
 from morula.errors import MorulaError
 from morula.images import VoxelSize
+from morula.images.limits import check_voxel_size
 from morula.lineage import KEY, Lineage
 from morula.measure.imported import follows_cells, join_intensities
 from morula.pipeline.fates import fates_set_by_hand
-from morula.pipeline.inputs import check_interval, check_voxel_size
+from morula.pipeline.inputs import check_interval
 from morula.tables import numbers, read_table
 
 BLASTOSPIM_COLUMNS = {"t": "Timestamp", "label": "Label ID", "mean": "Mean Label Intensity"}

@@ -6,13 +6,15 @@ from functools import partial
 import numpy as np
 
 from morula.errors import MorulaError
+from morula.folders.digests import digest
+from morula.folders.sources import sample_digest
 from morula.images import Frame, VoxelSize, read_labels
 from morula.measure.geometry import describe_nuclei
 from morula.pipeline.detections import update_detections
-from morula.pipeline.labelling import Labelled, label_frames, sample_digest
+from morula.pipeline.labelling import Labelled, label_frames
 from morula.pipeline.workers import Workers
 from morula.progress import Progress
-from morula.results import Results, digest
+from morula.results import Results
 
 LEAST_PIECE = 0.2
 """Of a label's largest piece. Anything smaller may be a stray part of the same nucleus."""

@@ -4,18 +4,16 @@ import math
 from pathlib import Path
 
 from morula.errors import MorulaError
+from morula.folders.sources import Source, record_source
 from morula.images import Movie, VoxelSize, open_movie
+from morula.images.limits import check_voxel_size
 from morula.pipeline.detections import forget_changed_images
 from morula.pipeline.importing import check_labels
 from morula.pipeline.labelling import holds_these_frames
 from morula.pipeline.pairing import check_pairing
 from morula.results import Results
 from morula.results.folder import OWN_FOLDERS
-from morula.results.manifest import Source
-from morula.results.sources import record_source
 from morula.words import sides
-
-MAX_VOXEL_SIZE_UM = 100.0  # more than any nucleus: such a size is in nanometres
 
 
 def attach_images(
@@ -92,15 +90,6 @@ def check_interval(interval: float | None) -> None:
     """Refuse a time between frames that cannot be."""
     if interval is not None and not 0 < interval < math.inf:
         raise MorulaError(f"The interval {interval:g} is not possible. Give --interval in minutes, above 0.")
-
-
-def check_voxel_size(voxel_size: VoxelSize | None) -> None:
-    """Refuse a voxel size that cannot be."""
-    if voxel_size and (len(voxel_size) != 3 or not all(0 < size <= MAX_VOXEL_SIZE_UM for size in voxel_size)):
-        raise MorulaError(
-            f"The voxel size {sides(voxel_size)} um is not possible. Give --voxel-size Z Y X in micrometres, each "
-            f"above 0 and at most {MAX_VOXEL_SIZE_UM:g}."
-        )
 
 
 def _set_voxel_size(results: Results, given: VoxelSize | None, stated: VoxelSize | None, source: Source) -> None:

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
 
 from morula.errors import MorulaError
-from morula.images import Frame, Labels, Movie, Shape, Volume
+from morula.folders.changes import applied
+from morula.folders.sources import sample_digest
+from morula.images import Frame, Labels, Movie, Shape
 from morula.pipeline.detections import remember_geometry
 from morula.pipeline.fates import place_fates
 from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
-from morula.results import Results, digest
-from morula.results.changes import applied
+from morula.results import Results
 from morula.results.labels import Origin
 
 
@@ -82,14 +82,6 @@ def holds_these_frames(results: Results, movie: Movie) -> bool:
         return True
     common = next((t for t in movie.frames if results.labels.origin(t)), None)
     return common is not None and _is_same_image(results, common, movie.frames[common])
-
-
-def sample_digest(volume: Volume, labels: Labels) -> str:
-    """Of one plane through the nuclei, which costs little to read and differs between any two images."""
-    z, y, x = labels.region
-    middle = (z.start + z.stop) // 2
-    plane = volume.read((slice(middle, middle + 1), y, x)) if labels.voxels.size else np.empty(0)
-    return digest(volume.shape, plane.tobytes())
 
 
 def _replay_edits(results: Results, t: int) -> None:

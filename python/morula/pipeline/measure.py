@@ -11,6 +11,7 @@ from pydantic import JsonValue
 
 from morula import __version__
 from morula.errors import MorulaError
+from morula.folders.digests import digest, file_digest
 from morula.images import read_labels
 from morula.images.tiff import TiffFrame
 from morula.lineage import KEY
@@ -24,7 +25,7 @@ from morula.pipeline.signals import SignalChannel
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.workers import Workers, start_workers
 from morula.progress import Progress, silent
-from morula.results import NUCLEI, Results, digest, file_digest, writing
+from morula.results import NUCLEI, Results, writing
 
 OF_LABELS = [*SHAPE, "histone_mean", "histone_net", "volume_averaged_um3"]
 

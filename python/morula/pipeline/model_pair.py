@@ -9,14 +9,14 @@ from pathlib import Path
 
 from morula.atomic import copy_file
 from morula.errors import MorulaError
+from morula.folders.digests import digest, file_digest
 from morula.images import Frame, read_labels, write_labels
 from morula.images.tiff import TiffFrame
 from morula.pipeline.labelling import Labelled, label_frames
 from morula.pipeline.segment_jobs import describe_frame, segment_frame
 from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
-from morula.results import Results, digest
-from morula.results.digests import file_digest
+from morula.results import Results
 from morula.results.labels import SECOND
 from morula.segment import Model
 from morula.segment.handover import SWITCH_AT, Handover, find_handover

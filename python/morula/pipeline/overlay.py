@@ -13,6 +13,7 @@ from PIL import Image
 from morula import __version__
 from morula.analyse.analysis import Analysis
 from morula.atomic import replacing, write_text
+from morula.folders.digests import digest
 from morula.images import Frame
 from morula.lineage import POSITION
 from morula.pipeline.workers import start_workers
@@ -22,7 +23,7 @@ from morula.register.transforms import poses_at, registered_positions
 from morula.report.embryo.outlines import Cut, cut_through
 from morula.report.embryo.overlay import MARGIN_UM, Camera, movie_palette, overlay_frame
 from morula.report.embryo.terms import Clock, clone_colours
-from morula.results import Results, digest
+from morula.results import Results
 from morula.results.folder import OVERLAY
 
 CUT_FRAMES = 4

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from morula.errors import MorulaError
+from morula.folders.sources import open_source, record_source
 from morula.images import Movie, open_movie
 from morula.results import Results
-from morula.results.sources import open_source, record_source
 
 CHANNEL_SUFFIX = re.compile(r"(?P<path>.+)#(?P<channel>[^#/\\]+)")
 TAKEN_NAMES = {"histone": "histone_mean", "aspect": "aspect_ratio"}

@@ -1,19 +1,17 @@
-"""`morula report`, and the report stage of a results folder."""
+"""The report step: a results folder's analysis, figures and page."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from morula import __version__
-from morula.errors import MorulaError
-from morula.images import VoxelSize
+from morula.folders.digests import digest, file_digest
+from morula.folders.figures import has_figures
 from morula.pipeline.embryos import Given, prepare_embryo
 from morula.pipeline.inputs import set_interval
 from morula.pipeline.measure import catch_up_tracking, update_measurements
 from morula.progress import Progress, silent
-from morula.results import REPORT, REVIEW, TRANSFORMS, Results, digest, file_digest, is_results, writing
-from morula.results.figures import has_figures
+from morula.results import REPORT, REVIEW, TRANSFORMS, Results
 from morula.results.folder import ANALYSIS, ANALYSIS_TABLES, OVERLAY
 from morula.results.manifest import STAGES
 from morula.tables import write_table
@@ -24,35 +22,6 @@ if TYPE_CHECKING:
 
 TABLES = {name: f"has a row for each {row}." for name, row in ANALYSIS_TABLES.items()}
 TASK = "Writing the report"
-
-
-def write_report(
-    source: str | Path,
-    output: str | Path | None = None,
-    *,
-    interval: float | None = None,
-    voxel_size: VoxelSize | None = None,
-    intensities: Mapping[str, str | Path] | None = None,
-    start_stage: int | None = None,
-    movie: bool = True,
-    progress: Progress = silent,
-) -> Path:
-    """Analyse one embryo, write its report, figures and tables, and return the path of `report.html`.
-
-    `source` is a results folder, which is brought up to date and reported on in place, or a lineage file, for which
-    `output` is made. `movie` adds the registered overlay movie, for which every frame is read once more. The other
-    options are those of `morula.analyse_embryos`.
-    """
-    given = Given(interval, voxel_size, start_stage, None, intensities or {})
-    if not is_results(source):
-        from morula.pipeline.analyse import analyse_elsewhere
-
-        return analyse_elsewhere({Path(source): given}, output, progress).report
-    if output is not None and Path(output).resolve() != Path(source).resolve():
-        raise MorulaError(f"{source} is a results folder, which holds its own report. Leave -o out.")
-    with writing(source) as results:
-        report_in_place(results, given, movie, progress)
-        return results.path / REPORT
 
 
 def report_in_place(results: Results, given: Given, movie: bool | None, progress: Progress) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import JsonValue
 
 from morula.errors import MorulaError
+from morula.folders.digests import digest
 from morula.images import VoxelSize
 from morula.pipeline.detections import update_detections
 from morula.pipeline.importing import import_labels
@@ -17,7 +18,7 @@ from morula.pipeline.segment_jobs import segment_frame
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.workers import Cluster, Workers, start_workers
 from morula.progress import Progress, silent
-from morula.results import Results, digest, writing
+from morula.results import Results, writing
 from morula.segment import ModelChoice, find_models, model_names
 
 

@@ -3,9 +3,10 @@
 from contextlib import nullcontext
 
 from morula.errors import MorulaError
+from morula.folders.sources import sample_digest
 from morula.images import Frame, Labels, Volume, VoxelSize
 from morula.measure.geometry import describe_nuclei
-from morula.pipeline.labelling import Labelled, sample_digest
+from morula.pipeline.labelling import Labelled
 from morula.segment import Model, UnusableFrame, memory, segment_volume
 
 

@@ -6,13 +6,14 @@ from functools import cached_property, partial
 
 import pandas as pd
 
+from morula.folders.digests import digest, file_digest
+from morula.folders.sources import open_source
 from morula.images import Frame, Labels, VoxelSize
 from morula.measure.signals import INTENSITIES, measure_signal
 from morula.pipeline.cameras import AUTO, Camera, align_camera, found_camera, set_camera
 from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
-from morula.results import Results, digest, file_digest
-from morula.results.sources import open_source
+from morula.results import Results
 
 COLUMNS = ["label", *INTENSITIES]
 

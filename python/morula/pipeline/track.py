@@ -8,6 +8,7 @@ import pandas as pd
 
 from morula import __version__
 from morula.errors import MorulaError
+from morula.folders.digests import digest
 from morula.images import VoxelSize
 from morula.lineage import PARENT, Pin
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
@@ -17,7 +18,7 @@ from morula.pipeline.positions import import_positions
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.workers import start_workers
 from morula.progress import Progress, silent
-from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results, digest, is_results, writing
+from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results, is_results, writing
 from morula.tables import write_table
 from morula.tables.reading import TABLE_ENDINGS
 from morula.track import Tracker, Tracking, track

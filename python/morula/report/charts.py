@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from morula.atomic import write_bytes, write_text
-from morula.results.figures import FIGURES, keep_figures
+from morula.folders.figures import FIGURES, keep_figures
 from morula.tables import write_table
 
 if TYPE_CHECKING:  # A page without charts does not wait for Matplotlib.

@@ -13,8 +13,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from morula import __version__
 from morula.atomic import write_text
+from morula.folders.figures import FIGURES
 from morula.report.charts import Chart, save_charts
-from morula.results.figures import FIGURES
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,10 @@ class Table:
 
 @dataclass(frozen=True)
 class Widget:
-    """An interactive part. Its files are in `assets/FOLDER`, and its scripts find `data` in `#FOLDER-data`."""
+    """An interactive part. Its scripts find `data` in `#FOLDER-data`."""
 
+    package: str
+    """The package that has its files, in `assets/FOLDER`."""
     folder: str
     """Holds `widget.html`, `widget.css` and the scripts."""
     scripts: Sequence[str]
@@ -81,6 +83,6 @@ def write_page(path: Path, page: Page) -> None:
     pages.policies["json.dumps_function"] = lambda data, **_: json.dumps(data, separators=(",", ":"), allow_nan=False)
     pages.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
     pages.filters["kind"] = lambda block: type(block).__name__
-    pages.filters["asset"] = lambda name: files("morula.report").joinpath(f"assets/{name}").read_text(encoding="utf-8")
+    pages.filters["asset"] = lambda name, package: files(package).joinpath(f"assets/{name}").read_text(encoding="utf-8")
     template = pages.get_template("page.html")
     write_text(path, template.render(page=page, sections=sections, figures=FIGURES, version=__version__))

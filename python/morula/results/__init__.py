@@ -1,6 +1,5 @@
-"""The results folder: manifest, labels, tables and the log of corrections."""
+"""The lineage's results folder: its manifest, labels and tables."""
 
-from morula.results.digests import digest, file_digest
 from morula.results.folder import NUCLEI, REPORT, REVIEW, TRANSFORMS, Results
 from morula.results.opening import is_results, open_results, writing
 
@@ -10,8 +9,6 @@ __all__ = [
     "REVIEW",
     "TRANSFORMS",
     "Results",
-    "digest",
-    "file_digest",
     "is_results",
     "open_results",
     "writing",

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from morula.atomic import write_text
-from morula.results.digests import file_digest
+from morula.folders.digests import file_digest
 
 REMEMBERED_TABLES = 4096
 """Kept in memory too, because each correction asks for every frame's tables again."""

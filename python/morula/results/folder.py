@@ -9,15 +9,15 @@ from pydantic import JsonValue
 
 from morula.atomic import copy_file
 from morula.errors import MorulaError
+from morula.folders.corrections import CorrectionLog
+from morula.folders.digests import file_digest
+from morula.folders.figures import FIGURES, keep_figures
+from morula.folders.sources import Source, open_source
 from morula.images import Frame, Movie, VoxelSize
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.results.cache import FrameCache
-from morula.results.corrections import CorrectionLog
-from morula.results.digests import file_digest
-from morula.results.figures import FIGURES, keep_figures
 from morula.results.labels import SECOND, LabelStore
-from morula.results.manifest import STAGES, Manifest, Source, Stage, StageName
-from morula.results.sources import open_source
+from morula.results.manifest import STAGES, Manifest, Stage, StageName
 from morula.tables import read_table, write_table
 
 MANIFEST = Manifest.FILE

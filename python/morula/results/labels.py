@@ -6,9 +6,9 @@ from pydantic import BaseModel, ValidationError
 
 from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
+from morula.folders.digests import file_digest
 from morula.images import Labels, VoxelSize, read_labels, write_labels
 from morula.images.tiff import TiffFrame
-from morula.results.digests import file_digest
 
 SECOND = "second"
 

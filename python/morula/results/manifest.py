@@ -1,28 +1,15 @@
 """`morula.json`: what a results folder was made from, and how."""
 
-from typing import Annotated, Literal, get_args
+from typing import Literal, get_args
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, JsonValue
 
-from morula.results.records import Record
+from morula.folders.records import Positive, Record
+from morula.folders.sources import Source
 
 StageName = Literal["segment", "track", "measure", "report"]
 STAGES: tuple[StageName, ...] = get_args(StageName)
 """In the order that data flows."""
-
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
-
-
-class Source(BaseModel):
-    """An input: a file, a folder or a glob."""
-
-    path: str
-    """Absolute."""
-    relative: str
-    """From the results folder, to find the input after both have been moved."""
-    channel: int | str | None = None
-    sample: str | None = None
-    """A digest of a few voxels, which tells the moved input from another embryo's files of the same name."""
 
 
 class Stage(BaseModel):

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from morula.atomic import PARTIAL_PREFIX
 from morula.errors import MorulaError
+from morula.folders.lock import locked
 from morula.results.folder import FATES, MANIFEST, OWN_FILES, OWN_FOLDERS, OWN_NAMES, WORK, Results
-from morula.results.lock import locked
 from morula.results.manifest import Manifest
 
 

@@ -10,10 +10,10 @@ from typing import Any
 import pandas as pd
 
 from morula.errors import MorulaError
+from morula.folders.lock import remove_partial_files
+from morula.folders.outputs import check_outputs, owning, renewing
 from morula.images import Source, find_planes, open_planes
 from morula.progress import Progress, counted, silent
-from morula.results.lock import remove_partial_files
-from morula.results.outputs import check_outputs, owning, renewing
 from morula.stage import layout
 from morula.stage.annotations import read_annotations
 from morula.stage.fields import Field, WrongSettingsError, crop_field

@@ -7,9 +7,9 @@ import numpy as np
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.folders.figures import FIGURES
+from morula.folders.outputs import OutputRecord, check_outputs, owning, renewing
 from morula.progress import Progress, counted, silent
-from morula.results.figures import FIGURES
-from morula.results.outputs import OutputRecord, check_outputs, owning, renewing
 from morula.stage.classifier import Classifier
 from morula.stage.decoding import Labels
 from morula.stage.labelled import Labelled, find_labelled

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from morula.atomic import replacing_folder
 from morula.errors import MorulaError
+from morula.folders.digests import digest
+from morula.folders.outputs import remove_outputs
 from morula.images import Planes, writing_zarr
-from morula.results import digest
-from morula.results.outputs import remove_outputs
 from morula.stage.features import WINDOW_FRAMES
 from morula.stage.finding.cutting import Cutter
 from morula.stage.finding.objects import Found, find_objects

@@ -5,9 +5,9 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from morula.results.figures import FIGURES
-from morula.results.outputs import OutputRecord, remove_outputs
-from morula.results.records import Record
+from morula.folders.figures import FIGURES
+from morula.folders.outputs import OutputRecord, remove_outputs
+from morula.folders.records import Record
 from morula.stage import layout
 
 TABLES = (layout.EMBRYOS, layout.REJECTED)

@@ -15,9 +15,9 @@ from PIL import Image
 
 from morula.atomic import write_bytes
 from morula.errors import MorulaError
+from morula.folders.lock import remove_partial_files
+from morula.folders.outputs import owning, renewing
 from morula.progress import Progress, counted, silent
-from morula.results.lock import remove_partial_files
-from morula.results.outputs import owning, renewing
 from morula.stage import layout
 from morula.stage.annotations import save_annotations
 from morula.stage.classified import classified

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
+from morula.folders.digests import digest
+from morula.folders.records import Record
+from morula.folders.sources import sample_digest
 from morula.images import VoxelSize
 from morula.networks.settings import check_training
-from morula.pipeline.labelling import sample_digest
 from morula.progress import Progress, counted, silent
-from morula.results.digests import digest
-from morula.results.records import Record
 from morula.segment import Model, find_model, find_models, model_names
 from morula.segment.config import Config
 from morula.train import recipes

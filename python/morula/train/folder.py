@@ -9,8 +9,8 @@ from typing import Any
 
 from morula.atomic import write_text
 from morula.errors import MorulaError
-from morula.results.lock import locked
-from morula.results.outputs import names_in
+from morula.folders.lock import locked
+from morula.folders.outputs import names_in
 from morula.segment import Model
 from morula.segment.model_input import ModelInput
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.images import Frame, VoxelSize, open_movie, read_labels
-from morula.pipeline.inputs import check_voxel_size
+from morula.images.limits import check_voxel_size
 from morula.results import open_results
 from morula.train.labelled import LabelledFrame
 

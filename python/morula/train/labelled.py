@@ -9,8 +9,8 @@ import numpy as np
 
 from morula.errors import MorulaError
 from morula.evaluate.labels import DEFAULT_IOU, LabelScore, score_labels, score_overlap
-from morula.evaluate.overlap import Overlap
 from morula.images import Labels, Volume, VoxelSize
+from morula.images.overlap import Overlap
 from morula.segment.config import Thresholds
 from morula.segment.model_input import ModelInput
 from morula.segment.models import Model

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from morula import __version__
+from morula.folders.digests import digest
+from morula.folders.outputs import remove_outputs, renewing
 from morula.images import Planes
+from morula.masks.folder import MaskClass, Masks, writing_masks
 from morula.progress import Progress, counted
 from morula.report.page import write_page
-from morula.results import digest
-from morula.results.masks import MaskClass, Masks, writing_masks
-from morula.results.outputs import remove_outputs, renewing
 from morula.tables import write_table
 from morula.threads import ahead
 from morula.zygote import flags, records

@@ -9,12 +9,12 @@ import pandas as pd
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.folders.lock import holding
+from morula.folders.outputs import check_outputs, remove_outputs, renewing
 from morula.images import Planes, Source, find_planes, open_planes
+from morula.masks.folder import is_masks, open_masks
 from morula.progress import Progress, counted, silent
 from morula.report.page import write_page
-from morula.results.lock import holding
-from morula.results.masks import is_masks, open_masks
-from morula.results.outputs import check_outputs, remove_outputs, renewing
 from morula.zygote import records
 from morula.zygote.embryos import WORKFLOW, Embryo, measure_embryo, write_tables
 from morula.zygote.network import load_segmenter

@@ -76,7 +76,9 @@ def embryo_page(tables: Tables, film: Film, pixel_um: float, settings: Settings,
         [
             Section(
                 "Outlines and curves",
-                [Widget("zygote", ("viewer.js", "curves.js", "player.js"), data)] if len(shown) else [],
+                [Widget("morula.zygote", "zygote", ("viewer.js", "curves.js", "player.js"), data)]
+                if len(shown)
+                else [],
             ),
             Section("Checks", [checks, *_origin(frames, settings)]),
             Section("Summary", [Table("One value for each parameter", caption, summary)]),

@@ -7,8 +7,8 @@ from pydantic import BaseModel, Field
 
 from morula.arguments import checked_options
 from morula.errors import MorulaError
-from morula.results.manifest import Positive
-from morula.results.outputs import OutputRecord
+from morula.folders.outputs import OutputRecord
+from morula.folders.records import Positive
 
 FRAMES, SERIES, EMBRYOS, COHORT, REPORT = "frames.csv", "series.csv", "embryos.csv", "cohort.csv", "report.html"
 OUTPUTS = (FRAMES, SERIES, EMBRYOS, COHORT, REPORT)

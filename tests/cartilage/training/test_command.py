@@ -10,8 +10,8 @@ from morula import MorulaError, cartilage
 from morula.cartilage.card import Card
 from morula.cartilage.training import networks
 from morula.cli import app
+from morula.masks.folder import holding_masks
 from morula.networks.folder import read_card
-from morula.results.masks import holding_masks
 from tests.cartilage.scans import QUICK, pair, saved, shell
 from tests.marks import keras_warnings
 

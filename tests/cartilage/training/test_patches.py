@@ -8,8 +8,8 @@ from morula.cartilage.training.patches import STORED_UNIT, Slab, cut_patches
 from morula.cartilage.training.recipe import Recipe
 from morula.cartilage.training.specimens import corrected_specimen, drawn_specimen
 from morula.images import open_planes
+from morula.masks.folder import MaskClass, writing_masks
 from morula.progress import silent
-from morula.results.masks import MaskClass, writing_masks
 from tests.cartilage.scans import pair, saved, shell
 
 

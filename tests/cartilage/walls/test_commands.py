@@ -11,9 +11,9 @@ from PIL import Image
 
 from morula import cartilage
 from morula.errors import MorulaError
+from morula.folders.lock import locked
 from morula.images import open_planes
-from morula.results.lock import locked
-from morula.results.masks import MaskClass, writing_masks
+from morula.masks.folder import MaskClass, writing_masks
 from tests.cartilage.walls.shapes import measured, shape
 from tests.faults.kills import kill_moments, restore
 from tests.faults.writes import contents

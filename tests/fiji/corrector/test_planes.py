@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from morula.results.masks import open_masks
+from morula.masks.folder import open_masks
 from morula.stage.annotations import read_annotations
 from tests.fiji.corrector.window import Window
 from tests.fiji.desktop import is_running, wait_for
-from tests.masks import EMBRYOS, compute, rings, write_crops, write_frames
+from tests.masks.cases import EMBRYOS, compute, rings, write_crops, write_frames
 
 FAULTY = (
     "dataset_id,fov_id,new_embryo_id,stage_1,t_start_1,t_end_1,stage_2,t_start_2,t_end_2,notes\n"

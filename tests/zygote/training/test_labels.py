@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from morula.errors import MorulaError
-from morula.results.masks import holding_masks
+from morula.masks.folder import holding_masks
 from morula.zygote import classes, measure
 from morula.zygote.network.maps import FRAME_MAPS
 from morula.zygote.training.colour_outlines import mask_of_outlines

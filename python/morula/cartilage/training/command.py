@@ -14,11 +14,11 @@ from morula.cartilage.training.recipe import Recipe
 from morula.cartilage.training.record import Training
 from morula.cartilage.training.specimens import Specimen, corrected_specimen, drawn_specimen
 from morula.errors import MorulaError
+from morula.folders.digests import digest
+from morula.folders.training import training_in
 from morula.images import VoxelSize
 from morula.networks.folder import is_model, model_key, read_card
 from morula.progress import Progress, silent
-from morula.results import digest
-from morula.results.training import training_in
 
 
 def train(

@@ -12,10 +12,10 @@ from morula.cartilage.scan import evenly
 from morula.cartilage.training.record import Training
 from morula.cartilage.training.scores import scored
 from morula.cartilage.training.specimens import Specimen
+from morula.folders.training import checkpoint_in
 from morula.networks.folder import read_card, save_model
 from morula.networks.from_keras import layers_of
 from morula.progress import Progress, silent
-from morula.results.training import checkpoint_in
 
 OWN_SLICES = 8
 """Of each specimen, on which a model is checked for having learnt at all."""

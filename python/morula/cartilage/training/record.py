@@ -8,7 +8,7 @@ from pydantic import Field
 
 from morula.cartilage.training.recipe import Recipe
 from morula.cartilage.training.scores import Score
-from morula.results.training import TrainingRecord
+from morula.folders.training import TrainingRecord
 from morula.tables import write_table
 from morula.words import count
 

@@ -13,10 +13,10 @@ from morula.cartilage.mask_values import is_binary, structure, values_in
 from morula.cartilage.scan import Scan, check_one_volume, survey
 from morula.cartilage.training.labelled import EmptySlices, labelled_slices
 from morula.errors import MorulaError
+from morula.folders.digests import digest
 from morula.images import Planes, VoxelSize, open_planes
+from morula.masks.folder import is_masks, open_masks
 from morula.progress import Progress
-from morula.results import digest
-from morula.results.masks import is_masks, open_masks
 from morula.words import listed
 
 MOST_LABELS = 256

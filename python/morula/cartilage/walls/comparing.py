@@ -15,11 +15,11 @@ from morula.cartilage.walls.mask_input import MaskInput, open_mask
 from morula.cartilage.walls.measured import Measured, input_notes, measurable
 from morula.cartilage.walls.pages import score_rows, write_comparison_page
 from morula.errors import MorulaError
+from morula.folders.lock import holding
+from morula.folders.outputs import renewing
 from morula.images import VoxelSize
 from morula.images.calibration import chosen_voxel_size, same_size
 from morula.progress import Progress, silent
-from morula.results.lock import holding
-from morula.results.outputs import renewing
 from morula.tables import write_table
 from morula.words import sides
 

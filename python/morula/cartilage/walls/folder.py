@@ -6,9 +6,9 @@ from typing import ClassVar
 
 from morula.cartilage.walls.mask_input import MaskInput
 from morula.errors import MorulaError
+from morula.folders.figures import FIGURES
+from morula.folders.outputs import OutputRecord, check_outputs
 from morula.images import VoxelSize
-from morula.results.figures import FIGURES
-from morula.results.outputs import OutputRecord, check_outputs
 
 MAP, MESH, SLICES = "thickness.tif", "thickness.ply", "slices.csv"
 SUMMARY, HISTOGRAM, REPORT = "summary.csv", "histogram.csv", "report.html"

@@ -16,8 +16,8 @@ from morula.cartilage.sparse import SparseMask
 from morula.errors import MorulaError
 from morula.images import Shape, VoxelSize, open_planes
 from morula.images.planes.sequence import stride_of
+from morula.masks.folder import is_masks, open_masks
 from morula.progress import Progress, counted
-from morula.results.masks import is_masks, open_masks
 
 VALUES_SHOWN = 8
 MAX_VOXELS = 2**31 - 1

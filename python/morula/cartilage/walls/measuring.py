@@ -16,11 +16,11 @@ from morula.cartilage.walls.measured import Measured, input_notes, measurable
 from morula.cartilage.walls.pages import figure, write_thickness_page
 from morula.cartilage.walls.ply import ply_bytes
 from morula.errors import MorulaError
+from morula.folders.lock import holding
+from morula.folders.outputs import renewing
 from morula.images import VoxelSize, write_planes
 from morula.images.calibration import chosen_voxel_size
 from morula.progress import Progress, silent
-from morula.results.lock import holding
-from morula.results.outputs import renewing
 from morula.tables import write_table
 
 MESH_TRIANGLES = 4_000_000

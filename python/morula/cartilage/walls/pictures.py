@@ -56,7 +56,7 @@ def turning_surface(masks: Mapping[str, Measured], top_um: float) -> Widget:
     ]
     ramp = colours_of(np.linspace(0, 1, COLOURS.N), 1).tolist()
     data = {"meshes": packed, "size_um": (high - low).tolist(), "top_um": top_um, "colours": ramp}
-    return Widget("surface", ("raster.js", "surface.js"), data)
+    return Widget("morula.cartilage", "surface", ("raster.js", "surface.js"), data)
 
 
 def views(masks: Mapping[str, Measured], top_um: float) -> Chart:

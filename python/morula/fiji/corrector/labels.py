@@ -15,7 +15,7 @@ from morula.correct.shapes import Point
 from morula.correct.spot import Spot
 from morula.errors import MorulaError
 from morula.fiji.corrector.commands import COMMANDS, TOOLS, Command
-from morula.results.corrections import Correction
+from morula.folders.corrections import Correction
 
 NOWHERE = Spot(0, (0, 0, 0))
 SKIPPED_RADII = 3.0

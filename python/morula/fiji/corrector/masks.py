@@ -12,8 +12,8 @@ from morula.fiji.child import serve
 from morula.fiji.corrector.commands import COMMANDS, Command
 from morula.fiji.corrector.planes import CHOOSE, Fields, PlaneService, colour, listed
 from morula.images import Planes
+from morula.masks.folder import masks_folder
 from morula.progress import Progress
-from morula.results.masks import masks_folder
 from morula.words import count
 
 KEPT_PLANES = 8

@@ -53,7 +53,7 @@ def explorer(
         "fates": _fate_rows(embryo, cells, voxel_size),
         "movie": dict(movie),
     }
-    return Widget("explorer", SCRIPTS, data)
+    return Widget("morula.report", "explorer", SCRIPTS, data)
 
 
 def _fate_rows(embryo: Embryo, cells: pd.DataFrame, voxel_size: VoxelSize | None) -> dict[str, object]:

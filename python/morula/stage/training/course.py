@@ -13,11 +13,11 @@ import numpy as np
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.folders.digests import digest, file_digest
+from morula.folders.training import TrainingRecord, checkpoint_in, training_in
 from morula.networks.folder import is_model, model_key, read_card
 from morula.networks.settings import check_training
 from morula.progress import Progress, counted, silent
-from morula.results import digest, file_digest
-from morula.results.training import TrainingRecord, checkpoint_in, training_in
 from morula.stage.classifier import INPUT_PX, Card, Classifier
 from morula.stage.decoding import stage_durations, transition_chances
 from morula.stage.evaluation import score

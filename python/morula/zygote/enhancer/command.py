@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.folders.digests import digest
+from morula.folders.training import TrainingRecord, checkpoint_in, training_in
 from morula.images import find_planes, open_planes
 from morula.networks.folder import copy_model, is_model, load_weights, save_model
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
-from morula.results.digests import digest
-from morula.results.training import TrainingRecord, checkpoint_in, training_in
 from morula.zygote.network import Segmenter, load_segmenter
 from morula.zygote.network.preparation import CELL_PIXELS, Plane, prepare, rescaled
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER

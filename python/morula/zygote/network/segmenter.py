@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from morula.errors import MorulaError
+from morula.folders.digests import digest
 from morula.networks.folder import model_key, read_card, read_network
 from morula.networks.runtime import compile_network
-from morula.results.digests import digest
 from morula.zygote.network.close_up import CloseUp
 from morula.zygote.network.maps import CLOSE_UP_MAPS, FRAME_MAPS, MAPS, NESTED, Maps
 from morula.zygote.network.preparation import CELL_PIXELS, PIXEL_UM, Plane, prepare, rescaled

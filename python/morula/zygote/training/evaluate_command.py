@@ -9,12 +9,12 @@ import pandas as pd
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.folders.digests import digest
+from morula.folders.outputs import check_outputs, renewing
+from morula.folders.training import TrainingRecord, training_in
 from morula.networks.folder import is_model
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
-from morula.results.digests import digest
-from morula.results.outputs import check_outputs, renewing
-from morula.results.training import TrainingRecord, training_in
 from morula.tables import write_table
 from morula.zygote.network import load_segmenter
 from morula.zygote.training.labelled import Labelled, key_of, read_labelled

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
+from morula.folders.digests import digest
 from morula.images import Planes, open_planes
-from morula.results.digests import digest
-from morula.results.masks import open_masks
+from morula.masks.folder import open_masks
 from morula.zygote.classes import CLASSES, Mask, is_cytoplasm
 from morula.zygote.network.segmenter import check_field
 from morula.zygote.sightings import SMALLEST_CYTOPLASM_UM2

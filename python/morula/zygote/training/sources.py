@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from morula.errors import MorulaError
-from morula.results.masks import is_masks, masks_folders
+from morula.masks.folder import is_masks, masks_folders
 from morula.tables import numbers, read_table
 from morula.tables.cells import text_of
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import keras
 
+from morula.folders.training import checkpoint_in
 from morula.networks.folder import copy_model, load_weights, save_model
 from morula.networks.training import Schedule, fit
 from morula.progress import Progress
-from morula.results.training import checkpoint_in
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER, Card, Segmenter
 from morula.zygote.training.architecture import CLOSE_UP, FRAME
 from morula.zygote.training.examples import Batch

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.folders.digests import digest
+from morula.folders.training import TrainingRecord, training_in
 from morula.networks.folder import is_model
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
-from morula.results.digests import digest
-from morula.results.training import TrainingRecord, training_in
 from morula.words import count
 from morula.zygote.network import load_segmenter
 from morula.zygote.training.labelled import key_of, read_labelled

@@ -1,0 +1,177 @@
+"""`morula evaluate` for labels."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.evaluate.groups import CONTRASTS, STAGES, contrast, group_of
+from morula.evaluate.labels import LabelScore, score_overlap
+from morula.evaluate.mistakes import KINDS, find_mistakes
+from morula.images import Frame, Labels, open_frames, read_labels
+from morula.images.files import image_files, plain_name
+from morula.images.naming import find_series
+from morula.images.overlap import Overlap
+from morula.images.tiff import TiffFrame
+from morula.lineage.formats import is_lineage
+from morula.lineage.formats.ctc import find_masks, track_list
+from morula.progress import Progress, counted
+from morula.results import is_results, open_results
+
+CUT_OFFS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+ROLE_WORDS = r"images?|img|raw|labels?|masks?|cp|gt|truth|pred(icted|iction)?|seg(mentation|mented)?|lux"
+"""Parts of a file's name that say what it holds, and not which volume it is."""
+ERROR_COLUMNS = ["method", "frame", "kind", "true_labels", "predicted_labels", "iou", "z_voxel", "y_voxel", "x_voxel"]
+
+Frames = Mapping[Any, Frame]
+
+
+def has_labels(source: str | Path) -> bool:
+    """Whether the source may be label images, or has them."""
+    if is_results(source):
+        return open_results(source).manifest.table is None
+    return not is_lineage(source) or track_list(Path(source)) is not None
+
+
+def evaluate_labels(
+    methods: Mapping[str, str | Path],
+    truth: str | Path,
+    notes: list[str],
+    iou: float,
+    images: str | Path | None,
+    channel: int | str | None,
+    truth_offset: int,
+    progress: Progress,
+) -> dict[str, pd.DataFrame]:
+    """The tables `label_scores`, `label_frames` and `label_errors`. What the user should know is added to `notes`."""
+    by_name = _are_separate_volumes(truth, list(methods.values()))
+    true = _frames(truth, by_name, notes)
+    true = true if by_name else {t + truth_offset: frame for t, frame in true.items()}
+    ours = {name: _aligned(_frames(source, by_name, notes), true) for name, source in methods.items()}
+    shared = [key for key in true if all(key in frames for frames in ours.values())]
+    if not shared:
+        raise MorulaError(
+            f"{truth} has no frame that {' and '.join(map(str, methods.values()))} also has. Give the files the same "
+            "frame numbers, or give --truth-offset."
+        )
+    if len(shared) < len(true):
+        notes.append(f"{len(true) - len(shared)} of the {len(true)} true frames lack a prediction and are not scored.")
+    raw = _aligned(_frames(images, by_name, notes, channel) if images else _movie_of(truth, methods), true)
+    pooled: dict[tuple[str, str, str, float], list[LabelScore]] = defaultdict(list)
+    rows, errors = [], []
+    for key in counted(shared, "Comparing labels", progress):
+        true_labels = read_labels(true[key])
+        level = _contrast(raw[key], true_labels) if key in raw else math.nan
+        for name, frames in ours.items():
+            labels = read_labels(frames[key])
+            try:
+                overlap = Overlap.between(labels, true_labels)
+            except MorulaError as error:
+                raise MorulaError(f"{frames[key].path} and {true[key].path}: {error}") from error
+            groups = {
+                "all": "all",
+                "stage": group_of(len(overlap.true), STAGES),
+                "contrast": group_of(level, CONTRASTS),
+            }
+            scores = {cut_off: score_overlap(overlap, cut_off) for cut_off in {*CUT_OFFS, iou}}
+            for by, group in groups.items():
+                for cut_off, score in scores.items() if group else ():
+                    pooled[name, by, str(group), cut_off].append(score)
+            mistakes = find_mistakes(overlap, iou)
+            kinds = {kind: int((mistakes["kind"] == kind).sum()) for kind in KINDS}
+            rows.append({"method": name, "frame": key, "contrast": level, **_row(scores[iou]), **kinds})
+            errors += [(name, key, *mistake) for mistake in _located(mistakes, labels, true_labels)]
+    order: list[list[Any]] = [
+        [*methods],
+        ["all", "stage", "contrast"],
+        ["all", *STAGES, *CONTRASTS],
+        sorted({*CUT_OFFS, iou}),
+    ]
+    totals = [
+        dict(zip(("method", "by", "group", "iou"), key, strict=True), frames=len(pooled[key]))
+        | _row(sum(pooled[key], LabelScore()))
+        for key in sorted(pooled, key=lambda key: [values.index(part) for values, part in zip(order, key, strict=True)])
+    ]
+    return {
+        "label_scores": pd.DataFrame(totals),
+        "label_frames": pd.DataFrame(rows),
+        "label_errors": pd.DataFrame(errors, columns=ERROR_COLUMNS),
+    }
+
+
+def _row(score: LabelScore) -> dict[str, float]:
+    names = ("f1", "panoptic_quality", "precision", "recall", "mean_iou")
+    return {name: getattr(score, name) for name in names} | score.columns("nuclei")
+
+
+def _located(mistakes: pd.DataFrame, predicted: Labels, truth: Labels) -> list[tuple[Any, ...]]:
+    """Each mistake with its labels as text, and the middle voxel of its first nucleus."""
+    if mistakes.empty:
+        return []
+    true_at, ours_at = (dict(zip(*labels.centres(), strict=True)) for labels in (truth, predicted))
+    rows = []
+    for kind, true, ours, iou in mistakes.itertuples(index=False):
+        middle = (true_at[true[0]] if true else ours_at[ours[0]]).round().astype(int)
+        rows.append((kind, _label_list(true), _label_list(ours), iou, *middle))
+    return rows
+
+
+def _label_list(labels: list[int]) -> int | str | None:
+    return " and ".join(map(str, labels)) if len(labels) > 1 else next(iter(labels), None)
+
+
+def _contrast(image: Frame, truth: Labels) -> float:
+    with image.open() as volume:
+        if tuple(volume.shape) != tuple(truth.shape):
+            raise MorulaError(
+                f"{image.path} has the shape {volume.shape}, and its labels {truth.shape}. Give their image."
+            )
+        return contrast(volume.read(truth.region), truth)
+
+
+def _volume_name(path: Path) -> str:
+    words = re.findall(r"[^\W\d_]+|\d+", plain_name(path).lower())
+    return "_".join(word for word in words if not re.fullmatch(ROLE_WORDS, word))
+
+
+def _are_separate_volumes(truth: str | Path, others: list[str | Path]) -> bool:
+    """A test set is a folder of volumes from many embryos, which are paired by name and not by frame number."""
+    if any(is_results(source) or is_lineage(source) for source in (truth, *others)):
+        return False
+    listings = [image_files(source) for source in (truth, *others)]
+    names = [set(map(_volume_name, files)) for files in listings]
+    distinct = all(len(found) == len(files) for found, files in zip(names, listings, strict=True))
+    return distinct and len(find_series(listings[0])) > 1 and len(set.intersection(*names)) > 1
+
+
+def _frames(source: str | Path, by_name: bool, notes: list[str], channel: int | str | None = None) -> Frames:
+    if by_name:
+        movies = {_volume_name(file): open_frames(file, channel=channel) for file in image_files(source)}
+        if long := [name for name, movie in movies.items() if len(movie.frames) > 1]:
+            raise MorulaError(f"{source} holds several movies, such as {long[0]}. Evaluate one at a time.")
+        return {name: frame for name, movie in movies.items() for frame in movie.frames.values()}
+    if is_results(source):
+        results = open_results(source)
+        _ = results.voxel_size  # Refuses results that were made from a table.
+        return {t: TiffFrame(results.labels.path(t)) for t in results.manifest.frames}
+    if tracks := track_list(Path(source)):
+        return find_masks(tracks)
+    movie = open_frames(source, channel=channel)
+    notes += [note for note in movie.notes if not note.startswith("Frames missing")]
+    return movie.frames
+
+
+def _aligned(frames: Frames, true: Frames) -> Frames:
+    """One volume against one volume is a pair, whatever their names."""
+    return dict(zip(true, frames.values(), strict=True)) if len(frames) == len(true) == 1 else frames
+
+
+def _movie_of(truth: str | Path, methods: Mapping[str, str | Path]) -> Frames:
+    """The images of the first results folder that still has them."""
+    folders = map(open_results, filter(is_results, [truth, *methods.values()]))
+    return next(filter(None, (results.reachable_images() for results in folders)), {})

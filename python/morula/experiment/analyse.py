@@ -1,0 +1,168 @@
+"""`morula analyse`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+import pandas as pd
+
+from morula.analyse.embryo import Embryo
+from morula.arguments import Paths, paths
+from morula.errors import MorulaError
+from morula.folders.figures import FIGURES
+from morula.folders.lock import holding
+from morula.folders.outputs import OutputRecord, check_outputs, renewing
+from morula.images import VoxelSize
+from morula.lineage.formats import read_lineage
+from morula.pipeline.embryos import Given, prepare_embryo
+from morula.pipeline.measure import catch_up_tracking, update_measurements
+from morula.pipeline.report import TABLES, TASK, record_of, report_in_place, results_given, write_tables
+from morula.progress import Progress, counted, silent
+from morula.results import REPORT, is_results, open_results, writing
+from morula.results.folder import ANALYSIS
+from morula.tables import read_table
+
+POOLED_OUTPUT = "morula-analysis"
+OUTPUTS = (REPORT, *TABLES, FIGURES)
+
+
+class AnalysisRecord(OutputRecord):
+    """Which embryos were analysed into a folder of their own."""
+
+    FILE = "analysis.json"
+
+    embryos: list[str]
+
+
+@dataclass(frozen=True)
+class AnalysisSummary:
+    """Where an analysis is."""
+
+    folder: Path
+    """Holds the tables."""
+    report: Path
+    notes: tuple[str, ...]
+
+    def table(self, name: str = "cells") -> pd.DataFrame:
+        """`cells`, `embryos` or `comparisons`."""
+        return read_table(self.folder / f"{name}.csv", ["measure" if name == "comparisons" else "embryo"])
+
+
+def analyse_embryos(
+    sources: Paths,
+    output: str | Path | None = None,
+    *,
+    groups: Mapping[str, str] | None = None,
+    interval: float | None = None,
+    voxel_size: VoxelSize | None = None,
+    intensities: Mapping[str, Paths] | None = None,
+    start_stage: int | None = None,
+    progress: Progress = silent,
+) -> AnalysisSummary:
+    """Cell cycles, volumes, fates, signal classes and comparisons, as tidy tables, figures and a report.
+
+    Args:
+        sources: Results folders, or lineages in any format that Morula reads; positions are not needed.
+        output: The folder to write to. One results folder is analysed in place; else it is made in the current one.
+        groups: The experimental group of embryos, by their names, in which `*` stands for anything.
+        interval: Minutes between frames, for sources that do not know it. Without it times are in frames.
+        voxel_size: Micrometres along z, y and x, for lineages and intensities that are in voxels.
+        intensities: For each signal's name, BlastoSPIM's table of intensities: one for each source, in their order.
+        start_stage: The stage of the first frame, such as 32, for a lineage of only some of the embryo's cells.
+        progress: Called with a task's name, the steps done and the steps in all.
+    """
+    places = paths(sources)
+    if not places:
+        raise MorulaError("There is nothing to analyse. Give results folders or lineage files.")
+    tables = {name: paths(files) for name, files in (intensities or {}).items()}
+    for name, files in tables.items():
+        if len(files) != len(places):
+            raise MorulaError(
+                f"{name} has {len(files)} tables for {len(places)} embryos. Give one each, in their order."
+            )
+    grouped = _groups(_names(places), groups or {})
+    givens = {
+        path: Given(interval, voxel_size, start_stage, group, {name: files[place] for name, files in tables.items()})
+        for place, (path, group) in enumerate(zip(places, grouped, strict=True))
+    }
+    if len(places) > 1 or not is_results(places[0]) or (output and Path(output).resolve() != places[0].resolve()):
+        return analyse_elsewhere(givens, output, progress)
+    with writing(places[0]) as results:
+        report_in_place(results, givens[places[0]], None, progress)
+        return AnalysisSummary(results.path / ANALYSIS, results.path / REPORT, tuple(results.stage("report").notes))
+
+
+def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, progress: Progress) -> AnalysisSummary:
+    """Into a folder of its own."""
+    names = _names(list(givens))
+    folder = Path(output or (POOLED_OUTPUT if len(names) > 1 else f"{Path(names[0]).name}-report"))
+    if is_results(folder):
+        raise MorulaError(f"{folder} is a results folder, with a report of its own. Choose another with -o.")
+    check_outputs(folder, AnalysisRecord, OUTPUTS)
+    embryos, notes = [], []
+    for name, (path, given) in zip(names, counted(givens.items(), "Reading lineages", progress), strict=True):
+        embryo, remarks = _open(name, path, given, progress)
+        embryos.append(embryo)
+        notes += [f"{name}: {remark}" if len(names) > 1 else remark for remark in remarks]
+    untimed = [embryo.name for embryo in embryos if not embryo.interval and embryo.nuclei["t"].nunique() > 1]
+    if untimed and len({embryo.interval for embryo in embryos}) > 1:
+        raise MorulaError(f"{untimed[0]} has no interval, so it cannot be pooled with the others. Give --interval.")
+
+    from morula.analyse.analysis import analyse
+    from morula.report.embryo.layout import Record, embryo_page, pooled_page
+    from morula.report.page import write_page
+    from morula.report.style import house_style
+
+    progress(TASK, 0, 1)
+    analysis = analyse(embryos)
+    notes += analysis.notes
+    with holding(folder), renewing(folder, AnalysisRecord(embryos=names), OUTPUTS), house_style():
+        write_tables(analysis, folder)
+        if len(embryos) > 1:
+            page = pooled_page(analysis, notes, TABLES)
+        else:
+            (source,) = givens
+            record = record_of(open_results(source)) if is_results(source) else Record()
+            page = embryo_page(analysis, record, notes, TABLES)
+        write_page(folder / REPORT, page)
+    progress(TASK, 1, 1)
+    return AnalysisSummary(folder, folder / REPORT, tuple(notes))
+
+
+def _open(name: str, path: Path, given: Given, progress: Progress) -> tuple[Embryo, list[str]]:
+    if not is_results(path):
+        return prepare_embryo(name, path, read_lineage(path, voxel_size=given.voxel_size), given)
+    results = open_results(path)
+    results.lineage()  # Says so if it is not tracked, before any time goes into measuring.
+    if os.access(path, os.W_OK):  # An archive that cannot be brought up to date is analysed as it is.
+        with writing(path) as results:
+            catch_up_tracking(results, progress)
+            update_measurements(results, progress)
+    return prepare_embryo(name, path, results.lineage(), results_given(results, given))
+
+
+def _names(given: list[Path]) -> list[str]:
+    """Each embryo is named by its folder or file, and by as many folders above as tell it from the others."""
+    places = [path.resolve() for path in given]
+    if twice := [path for path in places if places.count(path) > 1]:
+        raise MorulaError(f"{twice[0]} is given twice, which would count its cells twice. Give each embryo once.")
+    parts = [(path.with_suffix("") if path.is_file() else path).parts for path in places]
+    for depth in range(1, max(map(len, parts))):
+        names = ["/".join(each[-depth:]) for each in parts]
+        if len(set(names)) == len(names):
+            return names
+    return [path.as_posix() for path in places]
+
+
+def _groups(names: list[str], groups: Mapping[str, str]) -> list[str | None]:
+    found: dict[str, str] = {}
+    for pattern, group in groups.items():
+        matching = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
+        if not matching:
+            raise MorulaError(f"The group {group} names {pattern}, which is no embryo. Use one of {', '.join(names)}.")
+        for name in matching:
+            if found.setdefault(name, group) != group:
+                raise MorulaError(f"{name} is in two groups, {found[name]} and {group}. Put it in one.")
+    return [found.get(name) for name in names]

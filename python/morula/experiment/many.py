@@ -1,0 +1,93 @@
+"""`morula run SETTINGS.toml`: many embryos, and their pooled analysis."""
+
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.experiment.analyse import analyse_embryos
+from morula.pipeline.run import run_stages
+from morula.pipeline.settings import POOLED, RunSettings, read_settings
+from morula.pipeline.summary import Summary
+from morula.pipeline.workers import Cluster, start_workers
+from morula.progress import Progress, silent
+from morula.results import is_results
+from morula.tables import write_table
+
+EMBRYOS_AT_ONCE = 4  # where there are workers, which then stay busy while one embryo is tracked and drawn
+COUNTS = ("frames", "nuclei", "cells_first", "cells_last", "tracks", "divisions", "doubts")
+
+
+@dataclass(frozen=True)
+class ManySummary:
+    """What became of each embryo, by name."""
+
+    finished: dict[str, Summary]
+    failed: dict[str, str]
+    """The error messages."""
+    report: Path | None
+    """Of the pooled analysis; None where no embryo finished."""
+
+
+def run_many(
+    settings: str | Path,
+    output: str | Path,
+    *,
+    workers: int | None = None,
+    scheduler: str | Cluster | None = None,
+    progress: Progress = silent,
+) -> ManySummary:
+    """Run each embryo of a TOML settings file into `output/NAME`. One that fails does not stop the others.
+
+    `output/summary.csv` gets a row for each, and `output/pooled` their analysis.
+    """
+    return run_embryos(read_settings(Path(settings)), Path(output), workers, scheduler, progress)
+
+
+def run_embryos(
+    embryos: Mapping[str, RunSettings],
+    output: Path,
+    workers: int | None,
+    scheduler: str | Cluster | None,
+    progress: Progress,
+) -> ManySummary:
+    """`run_many`, with the settings at hand."""
+    if is_results(output):
+        raise MorulaError(f"{output} is one embryo's results folder. Choose another for several embryos.")
+    finished: dict[str, Summary] = {}
+    failed: dict[str, str] = {}
+
+    with start_workers(workers, scheduler) as started:
+
+        def run_one(name: str) -> Summary | str:
+            def named(task: str, done: int, total: int) -> None:
+                progress(f"{name}: {task}", done, total)
+
+            try:
+                return run_stages(embryos[name], output / name, started, named)
+            except MorulaError as error:
+                return str(error)
+
+        with ThreadPoolExecutor(EMBRYOS_AT_ONCE) as threads:
+            outcomes = (threads.map if workers or scheduler else map)(run_one, embryos)
+            for name, outcome in zip(embryos, outcomes, strict=True):
+                if isinstance(outcome, str):
+                    failed[name] = outcome
+                else:
+                    finished[name] = outcome
+
+    rows = [
+        {"embryo": name, "group": embryo.group}
+        | {count: getattr(finished.get(name), count, None) for count in COUNTS}
+        | {"error": failed.get(name)}
+        for name, embryo in embryos.items()
+    ]
+    write_table(output / "summary.csv", pd.DataFrame(rows).astype(dict.fromkeys(COUNTS, "Int64")))
+    if not finished:
+        return ManySummary(finished, failed, None)
+    groups = {name: group for name in finished if (group := embryos[name].group)}
+    pooled = analyse_embryos([output / name for name in finished], output / POOLED, groups=groups, progress=progress)
+    return ManySummary(finished, failed, pooled.report)

@@ -1,0 +1,39 @@
+"""`morula report`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from morula.errors import MorulaError
+from morula.experiment.analyse import analyse_elsewhere
+from morula.images import VoxelSize
+from morula.pipeline.embryos import Given
+from morula.pipeline.report import report_in_place
+from morula.progress import Progress, silent
+from morula.results import REPORT, is_results, writing
+
+
+def write_report(
+    source: str | Path,
+    output: str | Path | None = None,
+    *,
+    interval: float | None = None,
+    voxel_size: VoxelSize | None = None,
+    intensities: Mapping[str, str | Path] | None = None,
+    start_stage: int | None = None,
+    movie: bool = True,
+    progress: Progress = silent,
+) -> Path:
+    """Analyse one embryo, write its report, figures and tables, and return the path of `report.html`.
+
+    `source` is a results folder, which is brought up to date and reported on in place, or a lineage file, for which
+    `output` is made. `movie` adds the registered overlay movie, for which every frame is read once more. The other
+    options are those of `morula.analyse_embryos`.
+    """
+    given = Given(interval, voxel_size, start_stage, None, intensities or {})
+    if not is_results(source):
+        return analyse_elsewhere({Path(source): given}, output, progress).report
+    if output is not None and Path(output).resolve() != Path(source).resolve():
+        raise MorulaError(f"{source} is a results folder, which holds its own report. Leave -o out.")
+    with writing(source) as results:
+        report_in_place(results, given, movie, progress)
+        return results.path / REPORT

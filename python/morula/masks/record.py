@@ -1,0 +1,77 @@
+"""`masks.json`: which images a stack of masks belongs to, and what its values mean."""
+
+import os
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field, NonNegativeInt
+
+from morula.errors import MorulaError
+from morula.folders.digests import digest
+from morula.folders.records import Positive, Record
+from morula.images import Planes, Source, open_planes
+from morula.images.limits import MAX_AXIS_VOXELS
+
+Side = Annotated[int, Field(gt=0, le=MAX_AXIS_VOXELS)]
+
+
+@dataclass(frozen=True)
+class MaskClass:
+    """A kind of pixel. Its value in the masks is its place among the classes, from 1."""
+
+    name: str
+    within: str | None = None
+    """The class that surrounds it, and that erasing it gives back. None for the background."""
+
+
+class MaskRecord(Record):
+    """All about a stack of masks but its pixels."""
+
+    FILE = "masks.json"
+
+    workflow: str
+    classes: Annotated[tuple[MaskClass, ...], Field(min_length=1, max_length=255)]
+    source: Source
+    relative: str
+    """The source's path from the folder, to find it after both have been moved."""
+    sample: tuple[int, str]
+    """A plane's number and its digest, which tell these images from others of the same name."""
+    numbers: Annotated[tuple[NonNegativeInt, ...], Field(min_length=1)]
+    shape: tuple[Side, Side]
+    voxel_size_um: tuple[Positive, Positive, Positive] | None = None
+    computed_by: str | None = None
+    """A digest of the method and of the image files."""
+
+    def belongs_to(self, planes: Planes) -> bool:
+        """Whether these are the same images, wherever they are now and however many have been added."""
+        number, content = self.sample
+        same_grid = tuple(planes.shape) == self.shape and number in planes.numbers
+        return same_grid and digest(planes[planes.numbers.index(number)].tobytes()) == content
+
+    def find_images(self, folder: Path) -> Planes:
+        """The images that have moved along with the folder, else those in the old place."""
+        for path in dict.fromkeys([os.path.normpath(folder.resolve() / self.relative), self.source.path]):
+            with suppress(MorulaError):
+                if self.belongs_to(planes := open_planes(replace(self.source, path=path))):
+                    return planes
+        raise MorulaError(
+            f"The images of {folder} are missing, damaged or changed: {self.source.path}. Put them back, or say "
+            "where they are now with `morula correct` and --images."
+        )
+
+
+def place_of(source: Source, folder: Path) -> tuple[Source, str]:
+    """A source with its absolute path, and its path from a folder."""
+    absolute, folder = Path(source.path).expanduser().resolve(), folder.resolve()
+    relative = os.path.relpath(absolute, folder) if absolute.anchor == folder.anchor else absolute
+    return replace(source, path=str(absolute)), Path(relative).as_posix()
+
+
+def sample_of(planes: Planes) -> tuple[int, str]:
+    """Of the middle plane, since a scan's first may be blank; of an earlier one if that is damaged."""
+    for index in range(len(planes) // 2, 0, -1):
+        with suppress(MorulaError):
+            return planes.numbers[index], digest(planes[index].tobytes())
+    return planes.numbers[0], digest(planes[0].tobytes())

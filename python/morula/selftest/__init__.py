@@ -1,0 +1,1 @@
+"""Trying an installation on simulated embryos: `morula doctor` and `morula demo`."""
