@@ -10,6 +10,7 @@ from morula.correct import growing, shapes, splitting
 from morula.correct.history import LabelHistory
 from morula.correct.numbers import whole
 from morula.correct.regions import brushed, enclosed, region_around, within
+from morula.correct.rois import imported_changes
 from morula.correct.shapes import Point, Voxels
 from morula.errors import MorulaError
 from morula.folders.changes import changes_between
@@ -115,8 +116,6 @@ class LabelEditor(LabelHistory):
         `t` is the frame where the files' names do not say, or the only one to take from a folder; `z` is the slice
         of ROIs that state none. `docs/correcting.md` says what is replaced.
         """
-        from morula.correct.rois import imported_changes
-
         changes = imported_changes(self, Path(source), t and whole(t), z and whole(z))
         frames = sorted({change.t for change in changes})
         where = f"frame {frames[0]}" if len(frames) == 1 else f"{len(frames)} frames"
@@ -130,12 +129,6 @@ class LabelEditor(LabelHistory):
         if label < 1 or not own.voxels.size:
             raise MorulaError(f"Frame {t} has no nucleus {label}. Check its label.")
         return own.region
-
-    def unused_label(self, t: int) -> int:
-        """A label that the frame has never had, so that nothing said of an earlier nucleus applies to it."""
-        logged = (max(c.old, c.new) for edit in self.log.history().done for c in edit.changes if c.t == t)
-        pinned = (label for pin in self.log.pins() for frame, label in pin.nuclei if frame == t)
-        return max(int(self.labels(t).voxels.max(initial=0)), *logged, *pinned, 0) + 1
 
     def typical_radius(self, t: int) -> float:
         """Of the frame's nuclei, in micrometres: that of a ball, or in a movie of one slice that of a disc."""

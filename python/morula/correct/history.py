@@ -47,6 +47,12 @@ class LabelHistory:
             raise MorulaError(f"There is no frame {t}. The frames are {self.frames[0]} to {self.frames[-1]}.")
         return self.recent.labels(int(t))
 
+    def unused_label(self, t: int) -> int:
+        """A label that the frame has never had, so that nothing said of an earlier nucleus applies to it."""
+        logged = (max(c.old, c.new) for edit in self.log.history().done for c in edit.changes if c.t == t)
+        pinned = (label for pin in self.log.pins() for frame, label in pin.nuclei if frame == t)
+        return max(int(self.labels(t).voxels.max(initial=0)), *logged, *pinned, 0) + 1
+
     def undo(self) -> Correction:
         """Take back the last edit that is in force, and return it."""
         if not (done := self.log.history().done):

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from morula.correct.history import LabelHistory
 from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.export.rois import frame_stems
@@ -16,9 +16,6 @@ from morula.images import Labels, Region
 from morula.images.rois.reading import SLICE_ZIP, Section, read_sections, slice_zips
 from morula.networks.boxes import relative
 
-if TYPE_CHECKING:
-    from morula.correct.editor import LabelEditor
-
 Choice = Collection[int] | None
 """Some slices or labels; None for all."""
 
@@ -26,9 +23,9 @@ STACKED_SHARE = 0.5
 """Nameless ROIs on neighbouring slices are one nucleus if they overlap by more than this share of the smaller."""
 
 
-def imported_changes(editor: "LabelEditor", source: Path, t: int | None, z: int | None) -> list[Change]:
+def imported_changes(history: LabelHistory, source: Path, t: int | None, z: int | None) -> list[Change]:
     """AnnotatorJ's zips replace their slices. Another zip replaces the nuclei that it names, and adds the rest."""
-    stems = frame_stems(editor.frames, editor.recent.images)
+    stems = frame_stems(history.frames, history.recent.images)
 
     def frame_of(stem: str) -> int | None:
         name = stem.removesuffix(".label")
@@ -43,13 +40,13 @@ def imported_changes(editor: "LabelEditor", source: Path, t: int | None, z: int 
     if not source.is_dir() and not SLICE_ZIP.fullmatch(source.name):
         named = frame_of(source.stem)
         t = known(t if named is None else named, source.stem)
-        sections = read_sections(source, editor.labels(t).shape, z)
-        if any(section.frame_index not in (None, editor.frames.index(t)) for section in sections):
+        sections = read_sections(source, history.labels(t).shape, z)
+        if any(section.frame_index not in (None, history.frames.index(t)) for section in sections):
             raise MorulaError(f"Some of the ROIs were drawn on another frame than {t}. Import a frame at a time.")
         named_labels = [section.label for section in sections]
         # One ROI says nothing of its nucleus's other slices.
         slices = None if source.suffix.lower() == ".zip" else [section.z for section in sections]
-        return _changes(editor, t, sections, slices, named_labels)
+        return _changes(history, t, sections, slices, named_labels)
 
     one = SLICE_ZIP.fullmatch(source.name)
     if not (found := {one[1]: {int(one[2]) - 1: source}} if one else slice_zips(source)):
@@ -61,8 +58,8 @@ def imported_changes(editor: "LabelEditor", source: Path, t: int | None, z: int 
         raise MorulaError(f"{source} has no zips named after frame {t}, {stems.get(t)}. Choose another folder.")
     changes = []
     for frame, zips in chosen.items():
-        sections = [each for path in zips.values() for each in read_sections(path, editor.labels(frame).shape)]
-        changes += _changes(editor, frame, sections, zips, None)
+        sections = [each for path in zips.values() for each in read_sections(path, history.labels(frame).shape)]
+        changes += _changes(history, frame, sections, zips, None)
     return changes
 
 
@@ -96,11 +93,11 @@ def numbered(sections: list[Section], first: int) -> list[Section]:
     return named + stacks
 
 
-def _changes(editor: "LabelEditor", t: int, sections: list[Section], slices: Choice, replaced: Choice) -> list[Change]:
-    labels = editor.labels(t)
+def _changes(history: LabelHistory, t: int, sections: list[Section], slices: Choice, replaced: Choice) -> list[Change]:
+    labels = history.labels(t)
     if not sections and not labels.voxels.size:
         return []
-    region, after = place(labels, numbered(sections, editor.unused_label(t)), slices, replaced)
+    region, after = place(labels, numbered(sections, history.unused_label(t)), slices, replaced)
     return changes_between(t, region, labels.read(region), after)
 
 
