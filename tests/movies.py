@@ -5,6 +5,7 @@ import sys
 
 from morula.images import Labels, write_labels
 from morula.images.tiff import TiffFrame, write_tiff
+from morula.pipeline.update import update
 from morula.simulate import Microscope, render, simulate_embryo
 
 SMALL = Microscope(shape=(44, 112, 112))
@@ -40,3 +41,10 @@ def tables(results):
 
 def modified(folder):
     return {path.name: path.stat().st_mtime_ns for path in folder.iterdir() if path.is_file()}
+
+
+def skip_report(monkeypatch):
+    """Make `morula.run` stop after measuring. Other commands still write their reports."""
+    monkeypatch.setattr(
+        "morula.pipeline.run.update", lambda results, through, **options: update(results, through="measure", **options)
+    )

@@ -10,12 +10,12 @@ from .experiment.many import run_many as run_many
 from .experiment.report import write_report as write_report
 from .export.command import export_results as export_results
 from .images import open_movie as open_movie
+from .pipeline.commands import measure_nuclei as measure_nuclei
+from .pipeline.commands import segment_movie as segment_movie
+from .pipeline.commands import track_nuclei as track_nuclei
 from .pipeline.embryos import read_intensities as read_intensities
-from .pipeline.measure import measure_nuclei as measure_nuclei
 from .pipeline.run import run as run
-from .pipeline.segment import segment_movie as segment_movie
 from .pipeline.summary import Summary as Summary
-from .pipeline.track import track_nuclei as track_nuclei
 from .results import open_results as open_results
 from .selftest.demo import demo as demo
 from .selftest.doctor import check_installation as check_installation

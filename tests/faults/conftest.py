@@ -4,7 +4,7 @@ import pytest
 
 import morula
 from morula.simulate import Microscope
-from tests.movies import write_movie
+from tests.movies import skip_report, write_movie
 
 
 @pytest.fixture(scope="session")
@@ -23,7 +23,7 @@ def embryo(filmed, tmp_path):
 @pytest.fixture
 def no_report(monkeypatch):
     """Drawing would take most of a test's time."""
-    monkeypatch.setattr("morula.pipeline.run.update_report", lambda *_: None)
+    skip_report(monkeypatch)
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import tifffile
 
 import morula
 from morula import MorulaError
+from tests.movies import skip_report
 
 VOXEL = (2, 1, 1)
 CENTRES = [(10, 12, 14), (12, 30, 16), (20, 18, 34), (22, 36, 38)]
@@ -41,7 +42,7 @@ def frames(folder, voxels, numbers=(1, 2, 3), **options):
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     """`morula.run` on given labels, without the report."""
-    monkeypatch.setattr("morula.pipeline.run.update_report", lambda *_: None)
+    skip_report(monkeypatch)
     labels = frames(tmp_path / "labels", balls())
     return lambda movie, **options: morula.run(movie, tmp_path / "out", labels=labels, **options)
 

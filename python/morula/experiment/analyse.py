@@ -17,8 +17,9 @@ from morula.folders.outputs import OutputRecord, check_outputs, renewing
 from morula.images import VoxelSize
 from morula.lineage.formats import read_lineage
 from morula.pipeline.embryos import Given, prepare_embryo
-from morula.pipeline.measure import catch_up_tracking, update_measurements
-from morula.pipeline.report import TABLES, TASK, record_of, report_in_place, results_given, write_tables
+from morula.pipeline.inputs import set_interval
+from morula.pipeline.report import TABLES, TASK, record_of, results_given, write_tables
+from morula.pipeline.update import update
 from morula.progress import Progress, counted, silent
 from morula.results import REPORT, is_results, open_results, writing
 from morula.results.folder import ANALYSIS
@@ -90,7 +91,8 @@ def analyse_embryos(
     if len(places) > 1 or not is_results(places[0]) or (output and Path(output).resolve() != places[0].resolve()):
         return analyse_elsewhere(givens, output, progress)
     with writing(places[0]) as results:
-        report_in_place(results, givens[places[0]], None, progress)
+        set_interval(results, interval)
+        update(results, start="measure", through="report", given=givens[places[0]], progress=progress)
         return AnalysisSummary(results.path / ANALYSIS, results.path / REPORT, tuple(results.stage("report").notes))
 
 
@@ -138,8 +140,7 @@ def _open(name: str, path: Path, given: Given, progress: Progress) -> tuple[Embr
     results.lineage()  # Says so if it is not tracked, before any time goes into measuring.
     if os.access(path, os.W_OK):  # An archive that cannot be brought up to date is analysed as it is.
         with writing(path) as results:
-            catch_up_tracking(results, progress)
-            update_measurements(results, progress)
+            update(results, start="measure", through="measure", progress=progress)
     return prepare_embryo(name, path, results.lineage(), results_given(results, given))
 
 

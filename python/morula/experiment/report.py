@@ -7,7 +7,8 @@ from morula.errors import MorulaError
 from morula.experiment.analyse import analyse_elsewhere
 from morula.images import VoxelSize
 from morula.pipeline.embryos import Given
-from morula.pipeline.report import report_in_place
+from morula.pipeline.inputs import set_interval
+from morula.pipeline.update import update
 from morula.progress import Progress, silent
 from morula.results import REPORT, is_results, writing
 
@@ -35,5 +36,6 @@ def write_report(
     if output is not None and Path(output).resolve() != Path(source).resolve():
         raise MorulaError(f"{source} is a results folder, which holds its own report. Leave -o out.")
     with writing(source) as results:
-        report_in_place(results, given, movie, progress)
+        set_interval(results, interval)
+        update(results, start="measure", through="report", given=given, movie=movie, progress=progress)
         return results.path / REPORT

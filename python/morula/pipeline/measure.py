@@ -1,8 +1,7 @@
-"""`morula measure`."""
+"""The measure step: each nucleus's shape and signals."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import nullcontext
-from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -10,7 +9,6 @@ import pandas as pd
 from pydantic import JsonValue
 
 from morula import __version__
-from morula.errors import MorulaError
 from morula.folders.digests import digest, file_digest
 from morula.images import read_labels
 from morula.images.tiff import TiffFrame
@@ -19,50 +17,13 @@ from morula.measure.runs import Floats
 from morula.measure.shape import SHAPE, describe_shapes
 from morula.measure.volumes import averaged_volumes
 from morula.pipeline.cameras import AUTO, parse_camera_shifts
-from morula.pipeline.detections import check_segmented, describe_frames, detections, store_detections
-from morula.pipeline.pairing import attach_signals
+from morula.pipeline.detections import check_segmented, describe_frames
 from morula.pipeline.signals import SignalChannel
-from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.workers import Workers, start_workers
 from morula.progress import Progress, silent
-from morula.results import NUCLEI, Results, writing
+from morula.results import NUCLEI, Results
 
 OF_LABELS = [*SHAPE, "histone_mean", "histone_net", "volume_averaged_um3"]
-
-
-def measure_nuclei(
-    folder: str | Path,
-    *,
-    signals: Mapping[str, str | Path] | None = None,
-    camera_shift: str | None = None,
-    forget: Sequence[str] = (),
-    workers: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress = silent,
-) -> Summary:
-    """Add each nucleus's shape and signals to `nuclei.csv` of a results folder. Only what has changed is measured.
-
-    `forget` names signals to drop. The other options are those of `morula.run`, and are kept for later calls.
-    """
-    with writing(folder) as results, start_workers(workers, scheduler) as started:
-        for name in forget:
-            if results.manifest.signals.pop(name, None) is None:
-                raise MorulaError(f"{folder} has no signal named {name}. Give --forget a name from morula.json.")
-        attach_signals(results, signals or {})
-        catch_up_tracking(results, progress)
-        update_measurements(results, progress, started, camera_shift=camera_shift)
-        return summarise(results)
-
-
-def catch_up_tracking(results: Results, progress: Progress) -> None:
-    """Follow labels or corrections that are newer than `nuclei.csv`, as after an edit in another program."""
-    if "track" in results.manifest.stages:
-        from morula.pipeline.track import update_tracking
-
-        update_tracking(results, progress)
-    elif not results.manifest.table:
-        last = results.stage("segment")
-        store_detections(results, results.manifest.frames, detections(results, progress), last.settings, last.notes)
 
 
 def update_measurements(

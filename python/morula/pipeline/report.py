@@ -8,8 +8,6 @@ from morula import __version__
 from morula.folders.digests import digest, file_digest
 from morula.folders.figures import has_figures
 from morula.pipeline.embryos import Given, prepare_embryo
-from morula.pipeline.inputs import set_interval
-from morula.pipeline.measure import catch_up_tracking, update_measurements
 from morula.progress import Progress, silent
 from morula.results import REPORT, REVIEW, TRANSFORMS, Results
 from morula.results.folder import ANALYSIS, ANALYSIS_TABLES, OVERLAY
@@ -22,15 +20,6 @@ if TYPE_CHECKING:
 
 TABLES = {name: f"has a row for each {row}." for name, row in ANALYSIS_TABLES.items()}
 TASK = "Writing the report"
-
-
-def report_in_place(results: Results, given: Given, movie: bool | None, progress: Progress) -> None:
-    """Bring the stages after segmentation up to date."""
-    set_interval(results, given.interval)
-    catch_up_tracking(results, progress)
-    results.lineage()  # Says so if it is not tracked, before any time goes into measuring.
-    update_measurements(results, progress)
-    update_report(results, progress, given=given, movie=movie)
 
 
 def update_report(

@@ -2,23 +2,17 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from threading import Lock
 
 from morula.images import VoxelSize
 from morula.pipeline.inputs import attach_images
-from morula.pipeline.measure import update_measurements
 from morula.pipeline.pairing import attach_signals
-from morula.pipeline.report import update_report
-from morula.pipeline.segment import update_labels
 from morula.pipeline.settings import RunSettings
 from morula.pipeline.summary import Summary, summarise
-from morula.pipeline.track import update_tracking
+from morula.pipeline.update import update
 from morula.pipeline.workers import Cluster, Workers, start_workers
 from morula.progress import Progress, silent
 from morula.results import writing
 from morula.segment import ModelChoice
-
-_DRAWING = Lock()  # Matplotlib's settings are global, so embryos take turns at it.
 
 
 def run(
@@ -81,9 +75,13 @@ def run_stages(settings: RunSettings, output: Path, workers: Workers, progress: 
             interval=settings.interval,
         )
         attach_signals(results, settings.signals)
-        update_labels(results, settings.model, workers, progress)
-        update_tracking(results, progress, embryo=settings.embryo)
-        update_measurements(results, progress, workers, camera_shift=settings.camera_shift)
-        with _DRAWING:
-            update_report(results, progress)
+        update(
+            results,
+            through="report",
+            model=settings.model,
+            embryo=settings.embryo,
+            camera_shift=settings.camera_shift,
+            workers=workers,
+            progress=progress,
+        )
         return summarise(results)

@@ -1,45 +1,21 @@
-"""`morula segment`."""
+"""The segment step: the labels of each frame."""
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from pydantic import JsonValue
 
 from morula.errors import MorulaError
 from morula.folders.digests import digest
-from morula.images import VoxelSize
 from morula.pipeline.detections import update_detections
 from morula.pipeline.importing import import_labels
-from morula.pipeline.inputs import attach_images
 from morula.pipeline.labelling import Labelled, label_frames
 from morula.pipeline.model_pair import forget_pair, label_with_pair
 from morula.pipeline.segment_jobs import segment_frame
-from morula.pipeline.summary import Summary, summarise
-from morula.pipeline.workers import Cluster, Workers, start_workers
-from morula.progress import Progress, silent
-from morula.results import Results, writing
+from morula.pipeline.workers import Workers
+from morula.progress import Progress
+from morula.results import Results
 from morula.segment import ModelChoice, find_models, model_names
-
-
-def segment_movie(
-    movie: str | Path,
-    output: str | Path,
-    *,
-    voxel_size: VoxelSize | None = None,
-    interval: float | None = None,
-    channel: int | str | None = None,
-    model: ModelChoice | None = None,
-    workers: int | None = None,
-    scheduler: str | Cluster | None = None,
-    progress: Progress = silent,
-) -> Summary:
-    """Find the nuclei of each frame that is not yet done. The options are those of `morula.run`."""
-    with writing(output, create=True) as results:
-        attach_images(results, movie=movie, channel=channel, voxel_size=voxel_size, interval=interval)
-        with start_workers(workers, scheduler) as started:
-            update_labels(results, model, started, progress)
-        return summarise(results)
 
 
 def update_labels(results: Results, model: ModelChoice | None, workers: Workers, progress: Progress) -> None:

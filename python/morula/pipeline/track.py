@@ -1,7 +1,6 @@
-"""`morula track`."""
+"""The track step: the frames' registration, the lineage and its doubts."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
@@ -9,62 +8,16 @@ import pandas as pd
 from morula import __version__
 from morula.errors import MorulaError
 from morula.folders.digests import digest
-from morula.images import VoxelSize
 from morula.lineage import PARENT, Pin
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
-from morula.pipeline.importing import import_labels
-from morula.pipeline.inputs import attach_images, set_interval
-from morula.pipeline.positions import import_positions
-from morula.pipeline.summary import Summary, summarise
-from morula.pipeline.workers import start_workers
 from morula.progress import Progress, silent
-from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results, is_results, writing
+from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results
 from morula.tables import write_table
-from morula.tables.reading import TABLE_ENDINGS
 from morula.track import Tracker, Tracking, track
 
 Method = Literal["global", "paper"]
 Settings = dict[str, Any]
 LINEAGE_COLUMNS = [*DETECTION_COLUMNS, *PARENT, "link_probability", "status", "track"]
-
-
-def track_nuclei(
-    source: str | Path,
-    output: str | Path | None = None,
-    *,
-    voxel_size: VoxelSize | None = None,
-    interval: float | None = None,
-    method: Method | None = None,
-    embryo: int | None = None,
-    progress: Progress = silent,
-) -> Summary:
-    """Register the frames and link the nuclei into a lineage.
-
-    `source` is a results folder, which is tracked in place, or label images or a table of
-    `t,label,z_um,y_um,x_um[,volume_um3]`, for which `output` is made. The options are those of `morula.run`.
-    """
-    in_place = is_results(source)
-    if in_place and output is not None and Path(output).resolve() != Path(source).resolve():
-        raise MorulaError(f"{source} is a results folder, which is tracked in place. Leave -o out, or copy it first.")
-    if not in_place and output is None:
-        raise MorulaError(f"{source} is not a results folder, so the results need one. Name it with -o.")
-    with writing(output or source, create=True) as results:
-        if in_place:
-            if voxel_size and tuple(voxel_size) != results.manifest.voxel_size_um:
-                raise MorulaError(f"{source} has another voxel size. To change it, repeat the command that made it.")
-        elif Path(source).suffix.lower() in TABLE_ENDINGS:
-            import_positions(results, Path(source))
-        else:
-            attach_images(results, movie=None, labels=source, voxel_size=voxel_size, interval=interval)
-            with start_workers() as workers:
-                import_labels(results, workers, progress)
-        set_interval(results, interval)
-        update_tracking(results, progress, method=method, embryo=embryo)
-        if "measure" in results.manifest.stages:
-            from morula.pipeline.measure import update_measurements
-
-            update_measurements(results, progress)
-        return summarise(results)
 
 
 def update_tracking(
