@@ -4,7 +4,7 @@ import tifffile
 
 from morula import MorulaError
 from morula.correct import grow
-from morula.correct.regions import region_around
+from morula.images.regions import region_around
 from morula.simulate import Microscope, render_labels
 from tests.correct.flawed import iou
 from tests.correct.test_splitting import SIZE, touching_pair

@@ -7,8 +7,8 @@ import tifffile
 import morula
 from morula import MorulaError
 from morula.correct import correcting_masks
-from morula.correct.stages import labelling
 from morula.masks.folder import open_masks
+from morula.stage.editor import labelling
 from tests.correct.flawed import EXTRA_LABEL, label_bytes
 from tests.faults.disks import full_disk
 from tests.faults.kills import each_restored, kill_moments

@@ -5,9 +5,10 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from morula import MorulaError
-from morula.correct import delete, erase, interpolate, merge, paint, redraw, stroke
+from morula.correct import delete, erase, interpolate, merge, paint, redraw
 from morula.folders.changes import applied, changes_between, inverse
 from morula.images import Labels
+from morula.images.regions import stroke
 from tests.correct.flawed import iou
 
 SHAPE = (3, 5, 6)

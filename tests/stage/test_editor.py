@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morula import MorulaError
-from morula.correct import key_frames
-from morula.correct.stages import labelling
+from morula.stage import key_frames
+from morula.stage.editor import labelling
 from morula.stage.layout import stages_of
 from tests.masks.cases import EMBRYOS, write_crops
 

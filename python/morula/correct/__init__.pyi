@@ -1,6 +1,5 @@
 from .editor import LabelEditor as LabelEditor
 from .growing import grow as grow
-from .masks import MaskEditor as MaskEditor
 from .masks import correcting_masks as correcting_masks
 from .masks import start_masks as start_masks
 from .session import Session as Session
@@ -11,5 +10,4 @@ from .shapes import interpolate as interpolate
 from .shapes import merge as merge
 from .shapes import paint as paint
 from .shapes import redraw as redraw
-from .shapes import stroke as stroke
 from .splitting import split as split

@@ -9,14 +9,14 @@ from numpy.typing import ArrayLike
 from morula.correct import growing, shapes, splitting
 from morula.correct.history import LabelHistory
 from morula.correct.numbers import whole
-from morula.correct.regions import brushed, enclosed, region_around, within
 from morula.correct.rois import imported_changes
-from morula.correct.shapes import Point, Voxels
+from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.folders.changes import changes_between
 from morula.folders.corrections import Change, Correction
 from morula.images import Labels, Region
 from morula.images.limits import MAX_LABEL
+from morula.images.regions import Point, brushed, enclosed, region_around, within
 
 USUAL_RADIUS_UM = 6.0
 """Of a nucleus, for adding one to a frame that has none."""

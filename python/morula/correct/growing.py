@@ -4,9 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from morula.correct.shapes import Mask, Point, Voxels, paint
+from morula.correct.shapes import Voxels, paint
 from morula.errors import MorulaError
 from morula.images import VoxelSize
+from morula.images.regions import Mask, Point
 from morula.segment.resampling import binned, interpolated
 
 REACH = 3.0

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.correct.regions import brushed, enclosed, region_around
 from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.images import Labels
+from morula.images.regions import brushed, enclosed, region_around
 
 OUTLINED_SHARE = 0.3
 """An outline is a nucleus's if they share this much of the larger one's area."""

@@ -7,11 +7,9 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from morula.errors import MorulaError
+from morula.images.regions import Mask
 
 Voxels = NDArray[Any]
-Mask = NDArray[np.bool_]
-Point = tuple[float, float, float]
-"""z, y and x in voxels, where a whole number is a voxel's centre."""
 
 
 def delete(labels: Voxels, label: int) -> Voxels:
@@ -37,20 +35,6 @@ def erase(labels: Voxels, mask: Mask, label: int) -> Voxels:
 def redraw(labels: Voxels, mask: Mask, label: int) -> Voxels:
     """Make the mask the whole of `label` in this array."""
     return paint(delete(labels, label), mask, label)
-
-
-def stroke(shape: tuple[int, int], path: NDArray[np.float64], radius: float) -> Mask:
-    """The pixels that a round brush covers along a path of (y, x) points. It always covers those under the path."""
-    mask = np.zeros(shape, bool)
-    reach = max(radius, np.sqrt(0.5))
-    for start, end in zip(path, [*path[1:], path[-1]], strict=True):
-        low = np.clip(np.minimum(start, end) - reach, 0, shape).astype(int)
-        high = np.clip(np.maximum(start, end) + reach + 1, 0, shape).astype(int)
-        y, x = np.arange(low[0], high[0])[:, None] - start[0], np.arange(low[1], high[1]) - start[1]
-        dy, dx = end - start
-        along = np.clip((y * dy + x * dx) / max(dy**2 + dx**2, 1e-12), 0, 1)
-        mask[low[0] : high[0], low[1] : high[1]] |= np.hypot(y - along * dy, x - along * dx) <= reach
-    return mask
 
 
 def interpolate(labels: Voxels, label: int) -> Voxels:

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from morula.correct.shapes import Mask, Point, Voxels
+from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.images import VoxelSize
+from morula.images.regions import Mask, Point
 
 SAMPLES = 12_000
 """Points that stand for the label's voxels."""

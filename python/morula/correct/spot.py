@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from morula.correct.shapes import Point
+from morula.images.regions import Point
 from morula.lineage import Nucleus
 
 

@@ -29,7 +29,7 @@ def label_stages(
 
     Every key is saved at once in `annotations`, by default `annotations.csv` among the crops.
     """
-    from morula.correct.stages import StageLabels
+    from morula.stage.editor import StageLabels
     from morula.stage.stages import write_stages
 
     # Wrong input is refused before Java takes its seconds to start.

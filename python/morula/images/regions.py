@@ -3,10 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from morula.correct.shapes import Mask, Point, stroke
 from morula.errors import MorulaError
-from morula.images import Region, Shape
+from morula.images.movie import Region, Shape
 from morula.images.rois.outlines import fill
+
+Mask = NDArray[np.bool_]
+Point = tuple[float, float, float]
+"""z, y and x in voxels, where a whole number is a voxel's centre."""
 
 
 def region_around(shape: Shape, points: ArrayLike, reach: ArrayLike) -> Region:
@@ -20,6 +23,20 @@ def region_around(shape: Shape, points: ArrayLike, reach: ArrayLike) -> Region:
 def within(region: Region, point: Point) -> Point:
     """A point of the frame, counted from the region's first voxel."""
     return point[0] - region[0].start, point[1] - region[1].start, point[2] - region[2].start
+
+
+def stroke(shape: tuple[int, int], path: NDArray[np.float64], radius: float) -> Mask:
+    """The pixels that a round brush covers along a path of (y, x) points. It always covers those under the path."""
+    mask = np.zeros(shape, bool)
+    reach = max(radius, np.sqrt(0.5))
+    for start, end in zip(path, [*path[1:], path[-1]], strict=True):
+        low = np.clip(np.minimum(start, end) - reach, 0, shape).astype(int)
+        high = np.clip(np.maximum(start, end) + reach + 1, 0, shape).astype(int)
+        y, x = np.arange(low[0], high[0])[:, None] - start[0], np.arange(low[1], high[1]) - start[1]
+        dy, dx = end - start
+        along = np.clip((y * dy + x * dx) / max(dy**2 + dx**2, 1e-12), 0, 1)
+        mask[low[0] : high[0], low[1] : high[1]] |= np.hypot(y - along * dy, x - along * dx) <= reach
+    return mask
 
 
 def brushed(shape: Shape, z: int, path: ArrayLike, radius: float) -> tuple[Region, Mask]:

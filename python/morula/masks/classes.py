@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from morula.correct.shapes import Mask
+from morula.images.regions import Mask
 from morula.masks.record import MaskClass
 from morula.masks.stack import Plane
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from morula.atomic import copy_file
-from morula.correct import key_frames
 from morula.errors import MorulaError
 from morula.folders.digests import file_digest
 from morula.folders.lock import locked
+from morula.stage import key_frames
 from morula.stage.annotations import Annotations, read_annotations, save_annotations
 from morula.stage.layout import ANNOTATIONS, STAGES, Embryo, find_movies, stages_of
 from morula.stage.stages import NEMATODE, StagesGiven, write_stages

@@ -10,12 +10,11 @@ import numpy as np
 
 from morula.correct.editor import LabelEditor
 from morula.correct.owners import brush_owner, eraser_owner, outline_owner
-from morula.correct.regions import region_around
-from morula.correct.shapes import Point
 from morula.correct.spot import Spot
 from morula.errors import MorulaError
 from morula.fiji.corrector.commands import COMMANDS, TOOLS, Command
 from morula.folders.corrections import Correction
+from morula.images.regions import Point, region_around
 
 NOWHERE = Spot(0, (0, 0, 0))
 SKIPPED_RADII = 3.0

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from morula.correct import key_frames
 from morula.correct.shapes import Voxels
-from morula.correct.stages import labelling
 from morula.errors import MorulaError
 from morula.fiji.child import serve
 from morula.fiji.corrector.commands import COMMANDS, Command
 from morula.fiji.corrector.planes import Fields, PlaneService, colour, listed
 from morula.images import Planes, open_planes
 from morula.progress import Progress, counted
+from morula.stage import key_frames
 from morula.stage.annotations import read_annotations
+from morula.stage.editor import labelling
 from morula.stage.layout import PREDICTED, Embryo
 from morula.stage.timeline import UNLABELLED, frame_labels
 from morula.words import count
