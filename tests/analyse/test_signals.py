@@ -71,3 +71,13 @@ def test_three_embryos_against_three_are_never_significant_even_with_ties():
     embryos = pd.DataFrame({"group": list("aaabbb"), "cells_last": [64, 64, 64, 32, 32, 32]})
     tests = compare(pd.DataFrame({"excluded": [False]}), embryos, [], "cycle_min")
     assert tests["p_embryos"].tolist() == pytest.approx([2 / 20])
+
+
+def test_an_embryo_whose_run_failed_has_no_fates_or_classes_and_changes_no_test():
+    sound = [Embryo(name, simulated(1 + place % 2), 15, name[0]) for place, name in enumerate(["a1", "a2", "b1", "b2"])]
+    failed = Embryo("b3", with_signal(simulated(), np.square), 30, "b", failed=True)
+    alone, beside = analyse(sound), analyse([*sound, failed])
+    assert beside.cells.query("embryo == 'b3'")[["fate", "Cdx2_class"]].isna().all(axis=None)
+    assert beside.splits[0].threshold == alone.splits[0].threshold
+    pd.testing.assert_frame_equal(beside.comparisons, alone.comparisons)
+    assert "b3 failed" in beside.notes[0]

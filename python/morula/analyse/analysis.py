@@ -68,21 +68,26 @@ def analyse(embryos: Sequence[Embryo]) -> Analysis:
     pooled.insert(1, "group", pooled["embryo"].map({embryo.name: embryo.group for embryo in embryos}))
     pooled["mother_track"] = pooled["mother_track"].mask(pooled["mother_track"] == NO_MOTHER)
     timed = all(embryo.interval for embryo in embryos)
-    comparisons = compare(pooled, summary, signals, "cycle_min" if timed else "cycle_frames")
-    notes = [split.remark for split in splits if split.threshold is None]
+    failed = [embryo.name for embryo in embryos if embryo.failed]
+    sound_cells, sound_embryos = (table[~table["embryo"].isin(failed)] for table in (pooled, summary))
+    comparisons = compare(sound_cells, sound_embryos, signals, "cycle_min" if timed else "cycle_frames")
+    notes = [f"The run of {name} failed, so it has no fates or classes, and is in no test." for name in failed]
+    notes += [split.remark for split in splits if split.threshold is None]
     all_nuclei = pd.concat(nuclei, names=["embryo", None]).reset_index("embryo")
     return Analysis(embryos, all_nuclei, pooled, summary, comparisons, splits, notes)
 
 
 def why_no_fates(embryo: Embryo) -> str:
     """For an embryo that has none."""
+    if embryo.failed:
+        return "The run failed, so its nuclei cannot be trusted."
     if not embryo.has_positions:
         return "The lineage has no positions, so fates can only be given by hand."
     return f"Position tells fate only once there are about {LEAST_CELLS} cells around a ball."
 
 
 def _analysed_signals(embryo: Embryo) -> list[str]:
-    return [name for name in embryo.signals if name not in embryo.doubted_signals]
+    return [name for name in embryo.signals if name not in embryo.doubted_signals and not embryo.failed]
 
 
 def _analyse_one(embryo: Embryo) -> tuple[pd.DataFrame, pd.DataFrame]:

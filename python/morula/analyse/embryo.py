@@ -31,6 +31,8 @@ class Embryo:
     """The stage of the first frame's cells, for a lineage that holds only some of the embryo's."""
     doubted_signals: tuple[str, ...] = ()
     """Shown, but not analysed."""
+    failed: bool = False
+    """Whether its run was judged to have failed. It then has no fates or classes, and is in no threshold or test."""
 
     @cached_property
     def nuclei(self) -> pd.DataFrame:

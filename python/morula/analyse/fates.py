@@ -37,6 +37,7 @@ def judge_fates(embryo: Embryo, cells: pd.DataFrame, depths: "pd.Series[float]")
     said = pd.Series({track_of[nucleus]: fate for nucleus, fate in embryo.overrides.items()}, dtype="str")
     manual = handed_down(cells, said)
     chances = manual[tips].map({ICM: 1.0, TE: 0.0}).fillna(chances.mask(manual[tips] == EXCLUDE))
+    chances = chances.iloc[:0] if embryo.failed else chances
     fates = carried_back(cells, chances, ICM, TE).set_axis(["fate", "fate_confidence", "icm_share"], axis="columns")
     source = np.select([manual.notna(), cells.index.isin(tips)], ["manual", "position"], "descendants")
     fates["fate_source"] = pd.Series(source, cells.index).where(fates["fate"].notna())
