@@ -102,6 +102,7 @@ NAMED = [
     ["f10", "f9", "f100", "._f9", "overview"],
     [f"folder_Cam_Long_{t:05d}.lux/klbOut_Cam_Long_{t:05d}.lux" for t in (12, 3, 7)],
     ["a_1.lux.label", "a_2.lux.label", "a_2.lux_SegmentationCorrected"],
+    ["a_1.crop.label", "a_2.crop.label", "a_2.crop_SegmentationCorrected"],
     ["SPM00_TM000002_CM00_CHN01", "SPM00_TM000001_CM00_CHN01"],
     ["2024_0310_t2", "2024_0450_t1"],
     ["Cam_Long_1", "Cam_Long_2", "Cam_Short_1", "Cam_Short_2"],

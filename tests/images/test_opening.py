@@ -76,11 +76,19 @@ def test_two_files_for_one_frame_are_named(tmp_path, twin):
         open_movie(folder_of(tmp_path, "t1.tif", "t2.tif", twin))
 
 
-@pytest.mark.parametrize("pattern", ["", "*.label.klb", "Cam_*.lux.label.*"])
-def test_corrected_labels_win(tmp_path, pattern):
-    corrected = {2: "Cam_00002.lux_SegmentationCorrected.tif", 3: "Cam_00003.lux_SegmentationCorrected.klb"}
-    folder_of(tmp_path, "Cam_00001.lux.label.klb", "Cam_00002.lux.label.klb", *corrected.values())
-    assert chosen(tmp_path / pattern) == {1: "Cam_00001.lux.label.klb", **corrected}
+@pytest.mark.parametrize("tail", [".lux", ".crop", ".lux.crop", "", "_ch1"])
+@pytest.mark.parametrize("pattern", ["", "*.label.klb", "Cam_*.label.*"])
+def test_corrected_labels_win(tmp_path, pattern, tail):
+    corrected = {2: f"Cam_00002{tail}_SegmentationCorrected.tif", 3: f"Cam_00003{tail}_SegmentationCorrected.klb"}
+    folder_of(tmp_path, f"Cam_00001{tail}.label.klb", f"Cam_00002{tail}.label.klb", *corrected.values())
+    assert chosen(tmp_path / pattern) == {1: f"Cam_00001{tail}.label.klb", **corrected}
+
+
+def test_corrected_labels_replace_labels_of_any_name_but_no_image(tmp_path):
+    folder_of(tmp_path, "t1.tif", "t2.tif", "t2_SegmentationCorrected.tif")
+    assert chosen(tmp_path) == {1: "t1.tif", 2: "t2_SegmentationCorrected.tif"}
+    folder_of(tmp_path, "t1.label.tif", "t2.label.tif")
+    assert chosen(tmp_path / "t*.tif") == {1: "t1.tif", 2: "t2.tif"}
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The image files that a folder, a glob or a path stands for."""
 
 import glob
+import re
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -14,7 +15,8 @@ VIDEO_ENDINGS = (".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".wmv")
 NIFTI_ENDINGS = (".nii", ".nii.gz")
 PLANE_ENDINGS = (*ENDINGS, *PICTURE_ENDINGS, *VIDEO_ENDINGS, *NIFTI_ENDINGS)
 """What is read plane by plane. Beside a movie of stacks, a picture or a video is a preview."""
-CORRECTED = "_SegmentationCorrected"
+LABEL, CORRECTED = ".label", "_SegmentationCorrected"
+"""What BlastoSPIM's tools add to an image's name, for its labels and for their correction."""
 SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "#recycle", "System Volume Information", "lost+found")
 MAX_DEPTH = 3
 """Levels of folders that are searched: a Luxendo experiment has `raw/stack_0_channel_1/Cam_left_00000.lux.h5`."""
@@ -41,8 +43,14 @@ def plain_name(path: Path) -> str:
     name = path.stem if path.suffix.lower() in (*ENDINGS, *PICTURE_ENDINGS, ".h5") else path.name
     if is_corrected(path):
         name = name[: -len(CORRECTED)]
-        return f"{name}.label" if name.endswith(".lux") else name
+        return name + LABEL if name.endswith(".lux") or _has_labels_like(path.parent, name) else name
     return name
+
+
+def _has_labels_like(folder: Path, stem: str) -> bool:
+    """Whether the folder has `STEM.label` of any frame. Where it has, `STEM` alone is an image."""
+    like = re.compile("[0-9]+".join(map(re.escape, re.split("[0-9]+", stem + LABEL))), re.IGNORECASE)
+    return any(like.fullmatch(file.stem) for file in folder.glob("*"))
 
 
 def image_files(source: str | Path) -> list[Path]:

@@ -41,12 +41,22 @@ final class Name {
         String stem = root.toPath().relativize(file.toPath()).toString().replaceAll("(?i)\\.klb$", "");
         String plain = stem.replaceAll("(?i)_SegmentationCorrected$", "");
         corrected = !plain.equals(stem);
-        plain += corrected && plain.endsWith(".lux") ? ".label" : "";
+        plain += corrected && (plain.endsWith(".lux") || hasLabels(file)) ? ".label" : "";
         text = plain.toLowerCase(Locale.ROOT);
         words = Arrays.asList(NUMBER.split(plain, -1));
         for (Matcher number = NUMBER.matcher(plain); number.find(); ) {
             digits.add(number.group());
         }
+    }
+
+    /** Whether, beside this corrected file, there is a STEM.label of any frame. */
+    private static boolean hasLabels(File file) {
+        String labels = file.getName().replaceAll("(?i)_SegmentationCorrected\\.klb$", ".label");
+        String wanted = NUMBER.matcher(labels).replaceAll("0");
+        String[] others = file.getAbsoluteFile().getParentFile().list();
+        return others != null && Arrays.stream(others)
+            .map(other -> NUMBER.matcher(other.replaceAll("\\.[^.]*$", "")).replaceAll("0"))
+            .anyMatch(wanted::equalsIgnoreCase);
     }
 
     /** The same for names that differ only in their numbers. */
