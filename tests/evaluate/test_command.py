@@ -72,9 +72,23 @@ def test_a_truth_that_counts_frames_differently(tmp_path):
         tmp_path / "ours.csv", truth.nuclei.assign(t=truth.nuclei["t"] + 5, parent_t=truth.nuclei["parent_t"] + 5)
     )
     with pytest.raises(MorulaError, match="--truth-offset"):
-        morula.evaluate_results(tmp_path / "ours.csv", tmp_path / "truth.xml")
-    scores = morula.evaluate_results(tmp_path / "ours.csv", tmp_path / "truth.xml", truth_offset=5).tables
-    assert scores["lineage_scores"].loc[0, ["link_f1", "division_f1", "complete_share"]].tolist() == [1, 1, 1]
+        morula.evaluate_results(tmp_path / "ours.csv", tmp_path / "truth.xml", truth_offset=0)
+    for given in 5, None:
+        found = morula.evaluate_results(tmp_path / "ours.csv", tmp_path / "truth.xml", truth_offset=given)
+        scores = found.tables["lineage_scores"]
+        assert scores.loc[0, ["link_f1", "division_f1", "complete_share", "truth_offset"]].tolist() == [1, 1, 1, 5]
+    assert "frame t + 5" in found.notes[0]
+
+
+@pytest.mark.parametrize("first", [0, 1, 2, 30])
+def test_labels_that_count_frames_differently(tmp_path, first):
+    for t in range(3):
+        moving = np.roll(blocks(4), t, axis=2)
+        write_tiff(tmp_path / f"truth/t{t + 1}.tif", moving)
+        write_tiff(tmp_path / f"ours/t{t + first}.tif", moving)
+    found = morula.evaluate_results(tmp_path / "ours", tmp_path / "truth")
+    assert found.tables["label_frames"][["frame", "mean_iou"]].to_numpy().tolist() == [[first + t, 1] for t in range(3)]
+    assert len(found.notes) == (first != 1)
 
 
 def test_a_truth_gets_positions_from_its_own_labels(tmp_path):

@@ -37,6 +37,15 @@ def test_without_a_fiji_nothing_bears_trackmates_name(dividing, tmp_path):
     assert "TrackMate" not in (tmp_path / "trackers.svg").read_text()
 
 
+def test_a_truth_that_counts_from_0_scores_the_same(dividing, imagej_folder, tmp_path):
+    truth = pd.read_csv(dividing[1])
+    truth[["t", "parent_t"]] -= (first := truth["t"].min())
+    truth.to_csv(tmp_path / "from 0.csv", index=False)
+    found = fiji.compare_trackers(dividing[0], tmp_path / "from 0.csv", tmp_path / "o", fiji=imagej_folder, paper=False)
+    assert found.scores.loc[0, ["link_f1", "division_f1"]].tolist() == [1, 1]
+    assert f"frame t + {first}" in found.notes[0]
+
+
 def test_the_results_own_lineage_as_truth_comes_with_a_warning(dividing, imagej_folder, tmp_path):
     found = fiji.compare_trackers(dividing[0], output=tmp_path, fiji=imagej_folder, paper=False)
     assert found.scores["link_f1"].tolist() == [1]

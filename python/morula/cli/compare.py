@@ -22,11 +22,21 @@ def compare(
     fiji: FijiOption = None,
     paper: Annotated[bool, Option(help="Run the paper's method too. It is slow beyond 32 cells.")] = True,
     partial_truth: Annotated[bool, Option("--partial-truth", help="The truth follows only some cells.")] = False,
+    truth_offset: Annotated[
+        int | None, Option(metavar="N", help="Add N to the truth's frame numbers. By default it is found.")
+    ] = None,
 ) -> None:
     """Score this tracker, the paper's and Fiji's TrackMate on the same nuclei."""
     with progress_bars() as progress:
         found = morula.fiji.compare_trackers(
-            results, truth, output, fiji=fiji, paper=paper, partial_truth=partial_truth, progress=progress
+            results,
+            truth,
+            output,
+            fiji=fiji,
+            paper=paper,
+            partial_truth=partial_truth,
+            truth_offset=truth_offset,
+            progress=progress,
         )
     table = found.as_text()
     for name, *figures in [list(table), *table.to_numpy()]:

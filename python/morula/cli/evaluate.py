@@ -32,7 +32,9 @@ def evaluate(
         Path | None, Option("--output", "-o", metavar="FOLDER", help="For the tables, the errors and the plot.")
     ] = None,
     what: Annotated[Literal["labels", "lineage"] | None, Option(help="Score only this.")] = None,
-    truth_offset: Annotated[int, Option(metavar="N", help="Add N to the truth's frame numbers.")] = 0,
+    truth_offset: Annotated[
+        int | None, Option(metavar="N", help="Add N to the truth's frame numbers. By default it is found.")
+    ] = None,
     iou: Annotated[float, Option(help="The overlap at which two nuclei match.", rich_help_panel=LABELS)] = 0.5,
     images: Annotated[
         str | None, Option(metavar="MOVIE", help="The images, to score by contrast.", rich_help_panel=LABELS)

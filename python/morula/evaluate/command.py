@@ -58,7 +58,7 @@ def evaluate_results(
     channel: int | str | None = None,
     match: Match | None = None,
     truth_labels: Source | None = None,
-    truth_offset: int = 0,
+    truth_offset: int | None = None,
     partial_truth: bool = False,
     voxel_size: VoxelSize | None = None,
     progress: Progress = silent,
@@ -66,7 +66,8 @@ def evaluate_results(
     """Score labels or lineages, of one method or several, against the truth; and write tables and a plot to `output`.
 
     Without `what`, whatever both sides have is scored. `images` give each frame's contrast. `truth_labels` give
-    positions to a true lineage that has none. `truth_offset` is added to the truth's frame numbers.
+    positions to a true lineage that has none. `truth_offset` is added to the truth's frame numbers; by default it is
+    found from the nuclei.
     """
     if not 0 < iou <= 1:
         raise MorulaError(f"An IoU cut-off of {iou:g} is not possible. Give --iou above 0 and at most 1.")

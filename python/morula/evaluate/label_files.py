@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +13,21 @@ from morula.errors import MorulaError
 from morula.evaluate.groups import CONTRASTS, STAGES, contrast, group_of
 from morula.evaluate.labels import LabelScore, score_overlap
 from morula.evaluate.mistakes import KINDS, find_mistakes
+from morula.evaluate.offset import find_offset, offset_note
 from morula.images import Frame, Labels, open_frames, read_labels
 from morula.images.files import image_files, plain_name
 from morula.images.naming import find_series
 from morula.images.overlap import Overlap
 from morula.images.tiff import TiffFrame
+from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.lineage.formats import is_lineage
 from morula.lineage.formats.ctc import find_masks, track_list
 from morula.progress import Progress, counted
 from morula.results import is_results, open_results
 
 CUT_OFFS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+DATED_FRAMES = 4
+"""How many of the truth's first frames are read to find how it numbers them."""
 ROLE_WORDS = r"images?|img|raw|labels?|masks?|cp|gt|truth|pred(icted|iction)?|seg(mentation|mented)?|lux"
 """Parts of a file's name that say what it holds, and not which volume it is."""
 ERROR_COLUMNS = ["method", "frame", "kind", "true_labels", "predicted_labels", "iou", "z_voxel", "y_voxel", "x_voxel"]
@@ -45,14 +49,28 @@ def evaluate_labels(
     iou: float,
     images: str | Path | None,
     channel: int | str | None,
-    truth_offset: int,
+    truth_offset: int | None,
     progress: Progress,
 ) -> dict[str, pd.DataFrame]:
     """The tables `label_scores`, `label_frames` and `label_errors`. What the user should know is added to `notes`."""
     by_name = _are_separate_volumes(truth, list(methods.values()))
     true = _frames(truth, by_name, notes)
-    true = true if by_name else {t + truth_offset: frame for t, frame in true.items()}
     ours = {name: _aligned(_frames(source, by_name, notes), true) for name, source in methods.items()}
+    raw = _aligned(_frames(images, by_name, notes, channel), true) if images else {}
+    offsets = dict.fromkeys(ours, 0 if by_name or truth_offset is None else truth_offset)
+    for name, frames in ours.items():
+        if len(frames) == len(true) == 1:
+            offsets[name] = 0
+        elif truth_offset is None and not by_name:
+            offsets[name] = _find_offset(frames, true)
+            notes += offset_note(offsets[name], name)
+    # From here on, frames are numbered as the first method numbers them.
+    lead = next(iter(offsets.values()))
+    ours = {name: _shifted(frames, lead - offsets[name]) for name, frames in ours.items()}
+    true = _shifted(true, lead)
+    if not images:
+        movies = [(truth, lead), *((source, lead - offsets[name]) for name, source in methods.items())]
+        raw = _aligned(next(filter(None, (_shifted(_movie_of(source), by) for source, by in movies)), {}), true)
     shared = [key for key in true if all(key in frames for frames in ours.values())]
     if not shared:
         raise MorulaError(
@@ -61,7 +79,6 @@ def evaluate_labels(
         )
     if len(shared) < len(true):
         notes.append(f"{len(true) - len(shared)} of the {len(true)} true frames lack a prediction and are not scored.")
-    raw = _aligned(_frames(images, by_name, notes, channel) if images else _movie_of(truth, methods), true)
     pooled: dict[tuple[str, str, str, float], list[LabelScore]] = defaultdict(list)
     rows, errors = [], []
     for key in counted(shared, "Comparing labels", progress):
@@ -171,7 +188,27 @@ def _aligned(frames: Frames, true: Frames) -> Frames:
     return dict(zip(true, frames.values(), strict=True)) if len(frames) == len(true) == 1 else frames
 
 
-def _movie_of(truth: str | Path, methods: Mapping[str, str | Path]) -> Frames:
-    """The images of the first results folder that still has them."""
-    folders = map(open_results, filter(is_results, [truth, *methods.values()]))
-    return next(filter(None, (results.reachable_images() for results in folders)), {})
+def _movie_of(source: str | Path) -> Frames:
+    """The images of a results folder that still has them."""
+    return open_results(source).reachable_images() if is_results(source) else {}
+
+
+def _shifted(frames: Frames, offset: int) -> Frames:
+    return {t + offset: frame for t, frame in frames.items()} if offset else frames
+
+
+def _find_offset(frames: Frames, true: Frames) -> int:
+    """Reading labels is slow, so only a count from the next number, or from the same first frame, is tried."""
+    dated = sorted(true)[:DATED_FRAMES]
+    near = {t + offset for t in dated for offset in (-1, 0, 1, min(frames) - dated[0])} & set(frames)
+    if len(dated) < 2 or not near:
+        return 0
+    return find_offset(_centres(frames, near), _centres(true, dated), "position")
+
+
+def _centres(frames: Frames, wanted: Iterable[int]) -> Lineage:
+    """In voxels."""
+    rows = [
+        (t, label, *centre) for t in wanted for label, centre in zip(*read_labels(frames[t]).centres(), strict=True)
+    ]
+    return Lineage(pd.DataFrame(rows, columns=[*KEY, *POSITION]).reindex(columns=[*KEY, *POSITION, *PARENT]))

@@ -1,6 +1,7 @@
 """`morula evaluate` for lineages."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.evaluate.lineages import Comparison, LineageScore
-from morula.evaluate.matching import Match
+from morula.evaluate.matching import Match, choose_match
+from morula.evaluate.offset import find_offset, offset_note, shifted
 from morula.images import VoxelSize, open_movie, read_labels
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.lineage.formats import PARENT_KNOWN, SOURCE_ID, read_lineage
@@ -25,7 +27,7 @@ def evaluate_lineages(
     notes: list[str],
     match: Match | None,
     truth_labels: str | Path | None,
-    truth_offset: int,
+    truth_offset: int | None,
     partial_truth: bool,
     voxel_size: VoxelSize | None,
 ) -> dict[str, pd.DataFrame]:
@@ -37,15 +39,18 @@ def evaluate_lineages(
         raise MorulaError(f"{truth} has no nuclei. Give the true lineage.")
     if truth_labels is not None:
         true = _placed(true, truth_labels, voxel_size)
-    true = Lineage(
-        true.nuclei.assign(t=true.nuclei["t"] + truth_offset, parent_t=true.nuclei["parent_t"] + truth_offset)
-    )
-    first, last = true.nuclei["t"].min(), true.nuclei["t"].max()
-    if unknown := _open_links(true, first):
+    if unknown := _open_links(true, true.nuclei["t"].min()):
         notes.append(f"Nuclei whose parent the truth leaves open, and whose links are not scored: {unknown:,}.")
     scores, errors = [], []
     for name, source in methods.items():
         whole = _read(source, voxel_size)
+        with _naming(source, truth):
+            offset = (
+                find_offset(whole, true, match or choose_match(whole, true)) if truth_offset is None else truth_offset
+            )
+        notes += offset_note(offset, name) if truth_offset is None else []
+        aligned = shifted(true, offset)
+        first, last = aligned.nuclei["t"].min(), aligned.nuclei["t"].max()
         ours = _between(whole, first, last)
         if len(ours.nuclei) < len(whole.nuclei):
             if ours.nuclei.empty:
@@ -54,14 +59,12 @@ def evaluate_lineages(
                     "their frames differently, give --truth-offset."
                 )
             notes.append(f"Only frames {first} to {last}, which the truth covers, are scored.")
-        try:
-            comparison = Comparison(ours, true, match=match, partial_truth=partial_truth)
-        except MorulaError as error:
-            raise MorulaError(f"{source} and {truth}: {error}") from error
+        with _naming(source, truth):
+            comparison = Comparison(ours, aligned, match=match, partial_truth=partial_truth)
         if slips := _open_links(ours, first):
             notes.append(f"Nuclei with conflicting or unknown parents in {name}, which count as unlinked: {slips:,}.")
         score = comparison.score()
-        scores.append({"method": name, "matched_by": comparison.match, **_row(score)})
+        scores.append({"method": name, "matched_by": comparison.match, **_row(score), "truth_offset": offset})
         errors.append(comparison.errors().assign(method=name))
         if comparison.match == "label":
             notes.append("Nuclei were matched by frame and label, which is right only if both used the same labels.")
@@ -75,6 +78,14 @@ def evaluate_lineages(
         "lineage_scores": pd.DataFrame(scores),
         "lineage_errors": listed[["method", "kind", *KEY, *PARENT, "in_division"]],
     }
+
+
+@contextmanager
+def _naming(source: str | Path, truth: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except MorulaError as error:
+        raise MorulaError(f"{source} and {truth}: {error}") from error
 
 
 def _read(source: str | Path, voxel_size: VoxelSize | None) -> Lineage:

@@ -21,7 +21,7 @@ NEIGHBOURS = 4
 
 def choose_match(predicted: Lineage, truth: Lineage) -> Match:
     """Positions where both have them, since two segmentations number their nuclei differently."""
-    if _has_positions(predicted) and _has_positions(truth):
+    if has_positions(predicted) and has_positions(truth):
         return "position"
     if SOURCE_ID in predicted.nuclei or SOURCE_ID in truth.nuclei:
         raise MorulaError(
@@ -35,7 +35,7 @@ def match_nuclei(predicted: Lineage, truth: Lineage, by: Match) -> NDArray[np.in
     """For each predicted nucleus, the row of the true one or `UNMATCHED`. One to one, within each frame."""
     if by == "label":
         return truth.index.get_indexer(predicted.index)
-    if not (_has_positions(predicted) and _has_positions(truth)):
+    if not (has_positions(predicted) and has_positions(truth)):
         raise MorulaError("One of the lineages has no positions in micrometres. Leave out --match position.")
     from scipy.spatial import KDTree
 
@@ -56,5 +56,6 @@ def match_nuclei(predicted: Lineage, truth: Lineage, by: Match) -> NDArray[np.in
     return matched
 
 
-def _has_positions(lineage: Lineage) -> bool:
+def has_positions(lineage: Lineage) -> bool:
+    """Whether every nucleus has one, in micrometres."""
     return bool(np.isfinite(lineage.nuclei.reindex(columns=POSITION).to_numpy(float)).all())

@@ -13,11 +13,13 @@ from numpy.typing import NDArray
 from morula.errors import MorulaError
 from morula.evaluate.lineage_files import SUSPECT_RECALL
 from morula.evaluate.lineages import LineageScore, score_lineage
+from morula.evaluate.matching import choose_match
+from morula.evaluate.offset import find_offset, offset_note, shifted
 from morula.fiji.installation import find_fiji
 from morula.fiji.trackmate import TrackMate, start_trackmate
 from morula.folders.lock import holding
 from morula.folders.outputs import OutputRecord, check_outputs, renewing
-from morula.lineage import KEY, POSITION, Lineage
+from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.lineage.formats import read_lineage
 from morula.pipeline.detections import detections
 from morula.progress import Progress, counted, silent
@@ -71,6 +73,7 @@ def compare_trackers(
     fiji: str | Path | None = None,
     paper: bool = True,
     partial_truth: bool = False,
+    truth_offset: int | None = None,
     progress: Progress = silent,
 ) -> TrackerComparison:
     """Track the nuclei of a results folder afresh with each tracker, blind to any corrected link, and score them.
@@ -82,6 +85,7 @@ def compare_trackers(
         fiji: A Fiji's folder, as for `start`. Without any Fiji, TrackMate is left out, and the notes say so.
         paper: Whether to run the paper's method, which takes half a minute a frame at 100 nuclei.
         partial_truth: The truth follows only some cells, so the others count for nothing.
+        truth_offset: What to add to the truth's frame numbers. By default it is found from the nuclei.
         progress: Called with a task's name, the steps done and the steps in all.
     """
     folder, installed = open_results(results), find_fiji(fiji)
@@ -90,6 +94,12 @@ def compare_trackers(
     own = truth is None or Path(truth).resolve() == folder.path.resolve()
     true = folder.lineage() if own or truth is None else read_lineage(truth, voxel_size=folder.manifest.voxel_size_um)
     nuclei = detections(folder, progress).sort_values(KEY, ignore_index=True)
+    notes = []
+    if truth_offset is None and not own:
+        found = folder.lineage() if folder.stage("track").key else Lineage(nuclei.assign(**dict.fromkeys(PARENT)))
+        truth_offset = find_offset(found, true, choose_match(found, true))
+        notes += offset_note(truth_offset, str(results))
+    true = shifted(true, truth_offset or 0)
     nuclei = nuclei[nuclei["t"].between(true.nuclei["t"].min(), true.nuclei["t"].max())].reset_index(drop=True)
     if nuclei["t"].nunique() < 2:
         raise MorulaError(
@@ -99,7 +109,7 @@ def compare_trackers(
     progress("Tracking with Morula", 0, 1)
     ours, seconds = _timed(folder, nuclei, "global")
     score = score_lineage(ours.lineage, true, partial_truth=partial_truth)
-    rows, notes = [_row("Morula", score, seconds)], []
+    rows = [_row("Morula", score, seconds)]
     if own:
         notes.append("The truth is Morula's own lineage with your corrections: errors left in it count in its favour.")
     if score.nuclei.recall < SUSPECT_RECALL:
