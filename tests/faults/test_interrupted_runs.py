@@ -73,6 +73,10 @@ def test_a_killed_export_does_not_stop_the_next_writer(embryo, run):
     out = embryo / "out"
     run(labels=embryo / "truth")
     _, moments = kill_moments(out, lambda: morula.export_results(out, out / "ctc", format="ctc"))
-    restore(out, list(moments.values())[-1])
-    assert any(path.is_dir() for path in out.glob(".partial-*"))
+    for moment in reversed(moments.values()):
+        restore(out, moment)
+        if any(path.is_dir() for path in out.glob(".partial-*")):
+            break
+    else:
+        pytest.fail("no kill left the export's unfinished folder")
     assert run().tracks == 8

@@ -44,7 +44,9 @@ def test_install_copies_the_plugin_and_names_this_python(plain):
     plugins = plain / "plugins"
     assert (plugins / JAR.name).read_bytes() == JAR.read_bytes()
     assert (plugins / "morula-python.txt").read_text().strip() == sys.executable
-    assert {path.name for path in (plugins / "Morula").iterdir()} == {p.name for p in (ROOT / "fiji-scripts").iterdir()}
+    assert {path.name for path in (plugins / "Morula").glob("[!.]*")} == {
+        p.name for p in (ROOT / "fiji-scripts").iterdir()
+    }
 
 
 def test_the_folder_is_remembered_unless_another_is_named(plain, tmp_path, monkeypatch):

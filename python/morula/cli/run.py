@@ -74,6 +74,8 @@ def _run_many(settings: str, output: Path, workers: int | None, scheduler: str |
         )
         for note in one.notes:
             print(f"  Note: {note}")
+    for note in many.notes:
+        print(f"Note: {note}")
     if many.report:
         print(f"The results are in {output}. Next: open {many.report} in a browser.")
     if many.failed:

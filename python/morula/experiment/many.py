@@ -9,6 +9,7 @@ import pandas as pd
 
 from morula.errors import MorulaError
 from morula.experiment.analyse import analyse_embryos
+from morula.folders.guard import guarding, is_other_kind
 from morula.pipeline.run import run_stages
 from morula.pipeline.settings import POOLED, RunSettings, read_settings
 from morula.pipeline.summary import Summary
@@ -18,6 +19,7 @@ from morula.results import is_results
 from morula.tables import write_table
 
 EMBRYOS_AT_ONCE = 4  # where there are workers, which then stay busy while one embryo is tracked and drawn
+SUMMARY, SPARE_SUMMARY = "summary.csv", "morula_summary.csv"
 COUNTS = ("frames", "nuclei", "cells_first", "cells_last", "tracks", "divisions", "doubts")
 
 
@@ -30,6 +32,7 @@ class ManySummary:
     """The error messages."""
     report: Path | None
     """Of the pooled analysis; None where no embryo finished."""
+    notes: tuple[str, ...] = ()
 
 
 def run_many(
@@ -85,9 +88,17 @@ def run_embryos(
         | {"error": failed.get(name)}
         for name, embryo in embryos.items()
     ]
-    write_table(output / "summary.csv", pd.DataFrame(rows).astype(dict.fromkeys(COUNTS, "Int64")))
+    notes = _write_summary(output, pd.DataFrame(rows).astype(dict.fromkeys(COUNTS, "Int64")))
     if not finished:
-        return ManySummary(finished, failed, None)
+        return ManySummary(finished, failed, None, notes)
     groups = {name: group for name in finished if (group := embryos[name].group)}
     pooled = analyse_embryos([output / name for name in finished], output / POOLED, groups=groups, progress=progress)
-    return ManySummary(finished, failed, pooled.report)
+    return ManySummary(finished, failed, pooled.report, notes)
+
+
+def _write_summary(output: Path, table: pd.DataFrame) -> tuple[str, ...]:
+    """An experiment's folder may have a summary of the user's own, which stays where it is."""
+    taken = is_other_kind(output / SUMMARY, ",".join(table.columns[:3]))
+    with guarding(output, [name := SPARE_SUMMARY if taken else SUMMARY]) as notes:
+        write_table(output / name, table)
+    return (f"{output / SUMMARY} is not Morula's, so the summary is in {name}.",) * taken + tuple(notes)

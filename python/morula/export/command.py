@@ -8,20 +8,26 @@ import numpy as np
 
 from morula.errors import MorulaError
 from morula.export.rois import export_rois
+from morula.folders.guard import guarding, is_other_kind
+from morula.folders.outputs import names_in
 from morula.images import Labels
 from morula.lineage import NO_PARENT, PARENT, POSITION, Lineage
 from morula.lineage.formats import blastospim, ctc, tabular
-from morula.lineage.formats.registered import write_registered
+from morula.lineage.formats.registered import GRID, write_registered
 from morula.measure.geometry import describe_nuclei
 from morula.pipeline.detections import kept_geometry
 from morula.progress import Progress, silent
 from morula.register.transforms import poses_at
 from morula.results import Results, open_results
-from morula.results.folder import MANIFEST, OWN_NAMES
+from morula.results.folder import FATES, MANIFEST, OWN_NAMES
 
 Format = Literal["ctc", "geff", "trackmate", "mastodon", "blastospim", "blastospim-transforms", "registered", "rois"]
 FILE_ENDINGS = {"trackmate": ".xml", "mastodon": ".csv", "blastospim": ".json", "blastospim-transforms": ".json"}
 """The other formats are folders."""
+OPENINGS = {"trackmate": "<TrackMate", "mastodon": "X,Y,Z,", "blastospim": '{"Edges"', "blastospim-transforms": "["}
+"""What an earlier export begins with."""
+FOLDER_MARKS = {"ctc": ctc.FRAMES, "geff": "nodes", "registered": GRID}
+"""What an earlier export holds."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,10 @@ def export_results(
     path = _target(folder, Path(output), format)
     lineage = _cells_of(folder.lineage()) if cells_only else folder.lineage()
     _check_labels_are_tracked(folder)
-    notes = _write(folder, lineage, path, format, cells_only, progress)
+    place = path.resolve()
+    with guarding(place.parent, [place.name]) as kept:
+        notes = _write(folder, lineage, path, format, cells_only, progress)
+    notes += kept
     if others := int((~lineage.is_cell).sum()):
         notes.append(f"{others:,} of the nuclei are polar bodies, debris or the like; --cells-only leaves them out.")
     return Export(path, len(lineage.nuclei), int((lineage.parents != NO_PARENT).sum()), tuple(notes))
@@ -119,7 +128,7 @@ def _target(results: Results, output: Path, format: Format) -> Path:
     if ending := FILE_ENDINGS.get(format):
         output = output / f"{format}{ending}" if output.is_dir() else output
     place, manifest = output.resolve(), results.manifest
-    own = [results.work, *(results.path / name for name in (*OWN_NAMES, MANIFEST))]
+    own = [results.work, *(results.path / name for name in (*OWN_NAMES, MANIFEST, FATES))]
     inputs = [manifest.movie, manifest.labels, manifest.table, *manifest.signals.values()]
     if any(place.is_relative_to(part.resolve()) for part in own) or any(
         source and Path(source.path).is_relative_to(place) for source in inputs
@@ -129,7 +138,22 @@ def _target(results: Results, output: Path, format: Format) -> Path:
         return _target(results, output.with_suffix(ending), format)
     if ending and output.suffix.lower() != ending:
         raise MorulaError(f"{output} has the wrong ending for {format}. Name a file that ends in {ending}.")
+    if ending and is_other_kind(place, OPENINGS[format]):
+        raise MorulaError(f"{output} exists, and is not an earlier export. Name another place with -o.")
+    if not ending and output.exists():
+        _check_folder(output, format)
     return output
+
+
+def _check_folder(output: Path, format: Format) -> None:
+    """Refuse, before the guard copies it, a folder that no export would replace."""
+    if not output.is_dir():
+        raise MorulaError(f"{output} is a file, and {format} is a folder. Name a new folder.")
+    if format == "rois" and any(output.iterdir()):
+        # Not even an earlier export is replaced: people correct these files where they are.
+        raise MorulaError(f"{output} exists, and may hold ROIs that someone has corrected. Name a new folder.")
+    if names_in(output) and not (output / FOLDER_MARKS[format]).exists():
+        raise MorulaError(f"{output} exists, and holds something other than an earlier export. Name a new folder.")
 
 
 def _cells_of(lineage: Lineage) -> Lineage:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from morula.atomic import replacing_folder
-from morula.errors import MorulaError
 from morula.images import Frame, Labels
 from morula.progress import Progress, counted
 from morula.results import Results
@@ -18,9 +17,6 @@ def export_rois(results: Results, path: Path, labels_of: Callable[[int], Labels]
     from morula.images.rois.writing import label_rois, write_rois
 
     stems = frame_stems(results.manifest.frames, results.reachable_images())
-    # Not even an earlier export is replaced: people correct these files where they are.
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise MorulaError(f"{path} exists, and may hold ROIs that someone has corrected. Name a new folder.")
     with replacing_folder(path, "", "") as folder:
         (folder / SETS).mkdir()
         (folder / SLICES).mkdir()

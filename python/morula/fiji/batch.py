@@ -10,6 +10,7 @@ from morula.errors import MorulaError
 from morula.experiment.many import run_embryos
 from morula.fiji.gateway import start_imagej
 from morula.fiji.macros import read_macro, run_macro
+from morula.folders.guard import guarding
 from morula.images import VoxelSize
 from morula.images.naming import shared_folder
 from morula.pipeline.settings import POOLED, RunSettings, read_settings
@@ -74,7 +75,8 @@ def run_batch(
     rows = pd.DataFrame(columns=["embryo", "t"])
     if tables:
         rows = pd.concat(tables, names=["embryo"]).reset_index("embryo").reset_index(drop=True)
-        write_table(output / TABLE, rows)
+        with guarding(output, [TABLE]):
+            write_table(output / TABLE, rows)
     return Batch(rows, tuple(tables), failed)
 
 

@@ -1,14 +1,14 @@
 """Putting the plugin into a Fiji, and finding that Fiji again."""
 
 import os
-import shutil
 import sys
 from pathlib import Path
 
 import platformdirs
 
-from morula.atomic import replacing, write_text
+from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
+from morula.folders.guard import guarding
 
 JAR_NAME = "Morula_.jar"
 PYTHON_RECORD = "morula-python.txt"
@@ -24,10 +24,11 @@ def install(folder: str | Path) -> Path:
     """Add Plugins > Morula to a Fiji or a plain ImageJ, and remember that folder, which is returned."""
     fiji = checked(folder)
     plugins = fiji / "plugins"
-    scripts = {script: plugins / "Morula" / script.name for script in (SHIPPED / "fiji-scripts").glob("*.ijm")}
-    for source, target in {JAR: plugins / JAR_NAME, **scripts}.items():
-        with replacing(target) as partial:
-            shutil.copyfile(source, partial)
+    copy_file(JAR, plugins / JAR_NAME)
+    scripts = list((SHIPPED / "fiji-scripts").glob("*.ijm"))
+    with guarding(plugins / "Morula", [script.name for script in scripts]):
+        for script in scripts:
+            copy_file(script, plugins / "Morula" / script.name)
     # Not resolved: a virtual environment's Python is a link to one that has no Morula.
     write_text(plugins / PYTHON_RECORD, sys.executable + "\n")
     write_text(_memory(), str(fiji))

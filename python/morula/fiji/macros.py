@@ -9,6 +9,7 @@ from morula.errors import MorulaError
 from morula.fiji.exchange import labels_to_imagej, to_imagej
 from morula.fiji.gateway import start_imagej
 from morula.fiji.java import has_class, java_class
+from morula.folders.guard import guarding
 from morula.progress import Progress, counted, silent
 from morula.results import open_results
 from morula.tables import write_table
@@ -58,7 +59,8 @@ def run_macro(
         except MorulaError as error:
             raise MorulaError(f"{macro} stopped in frame {t} of {results}: {error}.") from error
     table = pd.DataFrame(rows, columns=None if rows else ["t"])
-    write_table(output / TABLE, table)
+    with guarding(output, [TABLE]):
+        write_table(output / TABLE, table)
     return table
 
 

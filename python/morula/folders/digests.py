@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from morula.atomic import DESKTOP_FILES
+
 DIGEST_LENGTH = 20  # hex digits
 
 
@@ -22,9 +24,12 @@ def digest(*parts: object) -> str:
 
 
 def file_digest(path: Path) -> str | None:
-    """Of a file's content; None where there is no such file."""
+    """Of a file's content, or of all the files in a folder; None where there is nothing."""
     if not path.exists():
         return None
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*") if file.is_file() and file.name not in DESKTOP_FILES)
+        return digest([(file.relative_to(path).as_posix(), file_digest(file)) for file in files])
     status = path.stat()
     return _content_digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 

@@ -1,9 +1,11 @@
 """Which files in the folder `figures` are a report's own, so that old ones can be told from a user's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from morula.atomic import PARTIAL_PREFIX, write_text
+from morula.folders.guard import guarding
 
 FIGURES = "figures"
 ENDINGS = (".svg", ".pdf", ".csv")
@@ -14,20 +16,33 @@ WRITTEN = ".written"
 def has_figures(beside: Path) -> bool:
     """Whether each file of each listed chart is there."""
     folder = beside / FIGURES
-    files = [folder / f"{name}{ending}" for name in _listed(folder) for ending in ENDINGS]
-    return all(file.exists() for file in (folder / WRITTEN, *files))
+    return all((folder / name).exists() for name in (WRITTEN, *_files(_listed(folder))))
 
 
-def keep_figures(beside: Path, names: Sequence[str]) -> None:
-    """Remove the listed charts but for these, and list these. Call it before they are written."""
+@contextmanager
+def renewing_figures(beside: Path, names: Sequence[str]) -> Iterator[list[str]]:
+    """The block writes these charts, in place of the listed ones. It gives the notes of `guarding`."""
     folder = beside / FIGURES
-    old = set(_listed(folder)) - set(names)
-    for file in folder.glob("*"):
-        if (file.suffix in ENDINGS and file.stem in old) or file.name.startswith(PARTIAL_PREFIX):
-            file.unlink()
-    if names or folder.exists():
-        write_text(folder / WRITTEN, "\n".join(names))
+    old = _files(set(_listed(folder)) - set(names))
+    with guarding(folder, [*old, *_files(names)]) as notes:
+        for file in (*(folder / name for name in old), *folder.glob(f"{PARTIAL_PREFIX}*")):
+            file.unlink(missing_ok=True)
+        if names or folder.exists():
+            write_text(folder / WRITTEN, "\n".join(names))
+        yield notes
+
+
+def discard_figures(beside: Path) -> list[str]:
+    """Remove the listed charts, and give the notes of `guarding`."""
+    with renewing_figures(beside, []) as notes:
+        pass
+    return notes
+
+
+def _files(charts: Iterable[str]) -> list[str]:
+    return [f"{name}{ending}" for name in charts for ending in ENDINGS]
 
 
 def _listed(folder: Path) -> list[str]:
-    return (folder / WRITTEN).read_text("utf-8", "replace").split() if (folder / WRITTEN).exists() else []
+    names = (folder / WRITTEN).read_text("utf-8", "replace").split() if (folder / WRITTEN).exists() else []
+    return [name for name in names if Path(name).name == name]

@@ -8,17 +8,12 @@ from typing import TypeVar
 from morula.atomic import DESKTOP_FILES
 from morula.errors import MorulaError
 from morula.folders.digests import file_digest
-from morula.folders.figures import FIGURES, keep_figures
+from morula.folders.figures import FIGURES, discard_figures
+from morula.folders.guard import Digests, OutputRecord, foreign_names
 from morula.folders.lock import holding
 from morula.folders.records import Record
 
-
-class OutputRecord(Record):
-    """A record that knows the command's own files."""
-
-    digests: dict[str, str | None] = {}
-    """By name. None while a file is being written, and for `figures`, which lists its own."""
-
+__all__ = ["OutputRecord", "check_outputs", "names_in", "owning", "remove_outputs", "renewing"]
 
 Kind = TypeVar("Kind", bound=Record)
 
@@ -42,12 +37,11 @@ def owning(folder: Path, new: Kind) -> Iterator[Kind]:
 def check_outputs(folder: Path, kind: type[OutputRecord], names: Collection[str]) -> None:
     """Refuse if writing these names would lose a user's work. Call it before a long computation."""
     own = _digests(folder, kind)
-    for name in (name for name in names if (folder / name).exists()):
-        if name not in own or (own[name] and own[name] != file_digest(folder / name)):
-            cause = "changed since Morula wrote it" if name in own else "not written by this command"
-            raise MorulaError(
-                f"{folder / name} was {cause}, and would be overwritten. Move it away, or choose another folder."
-            )
+    for name in foreign_names(folder, own, names):
+        cause = "changed since Morula wrote it" if name in own else "not written by this command"
+        raise MorulaError(
+            f"{folder / name} was {cause}, and would be overwritten. Move it away, or choose another folder."
+        )
 
 
 def remove_outputs(folder: Path, kind: type[OutputRecord], names: Collection[str]) -> None:
@@ -55,7 +49,7 @@ def remove_outputs(folder: Path, kind: type[OutputRecord], names: Collection[str
     check_outputs(folder, kind, names)
     for name in names:
         if name == FIGURES:
-            keep_figures(folder, [])
+            discard_figures(folder)
         else:
             (folder / name).unlink(missing_ok=True)
 
@@ -75,5 +69,5 @@ def renewing(folder: Path, record: OutputRecord, names: Collection[str]) -> Iter
     record.write(folder)
 
 
-def _digests(folder: Path, kind: type[OutputRecord]) -> dict[str, str | None]:
+def _digests(folder: Path, kind: type[OutputRecord]) -> Digests:
     return record.digests if (record := kind.read(folder)) else {}

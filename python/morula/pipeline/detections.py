@@ -62,8 +62,7 @@ def store_detections(
         results.begin("segment")
         results.write_nuclei(nuclei[DETECTION_COLUMNS])
         results.discard_report()
-        for name in (TRANSFORMS, REVIEW):
-            (results.path / name).unlink(missing_ok=True)
+        results.discard(TRANSFORMS, REVIEW)
     results.manifest.frames = frames
     results.finish("segment", key, settings, notes)
 

@@ -58,7 +58,7 @@ def update_overlay(
         stored = json.loads(kept.read_bytes())
         if stored["key"] == key and path.exists() and (stored["imaged"] or not images):
             return {int(t): address for t, address in stored["frames"].items()}
-    path.unlink(missing_ok=True)
+    results.discard(OVERLAY)
     quick = len(frames) <= QUICK_FRAMES and len(frames) * np.prod(results.manifest.shape or 0) <= QUICK_VOXELS
     if not (quick if wanted is None else wanted) or len(frames) < 2 or analysis.nuclei.empty:
         return {}
@@ -74,7 +74,7 @@ def update_overlay(
             yield picture.quantize(palette=movie_palette(), dither=Image.Dither.NONE)
 
     rest = pictures()
-    with replacing(path) as draft:
+    with results.guarding(OVERLAY), replacing(path) as draft:
         next(rest).save(draft, save_all=True, append_images=rest, duration=FRAME_MS, loop=0, optimize=False)
     addresses = dict(list(addresses.items())[:: -(-sum(map(len, addresses.values())) // PAGE_BYTES)])
     write_text(kept, json.dumps({"key": key, "imaged": bool(images), "frames": addresses}))

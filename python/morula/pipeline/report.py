@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from morula import __version__
 from morula.folders.digests import digest, file_digest
-from morula.folders.figures import has_figures
+from morula.folders.figures import discard_figures, has_figures
 from morula.pipeline.embryos import Given, prepare_embryo
 from morula.progress import Progress, silent
 from morula.results import REPORT, REVIEW, TRANSFORMS, Results
@@ -61,8 +61,10 @@ def update_report(
         elif movie is None and len(record.frames) > 1 and len(analysis.cells):
             notes.append("For the overlay movie, run `morula report` on this folder, or tick it in Open Report.")
     progress(TASK, 0, 1)
-    write_tables(analysis, results.path / ANALYSIS)
-    with house_style():
+    with results.guarding(*TABLES, inside=ANALYSIS):
+        write_tables(analysis, results.path / ANALYSIS)
+    results.notes += discard_figures(results.path)
+    with results.guarding(REPORT), house_style():
         write_page(results.path / REPORT, embryo_page(analysis, record, earlier_notes + notes, beside))
     settings = {"start_stage": given.start_stage, "movie": bool(record.movie), "movie_wanted": bool(movie)}
     results.finish("report", key, settings, notes)

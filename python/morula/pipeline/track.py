@@ -12,7 +12,6 @@ from morula.lineage import PARENT, Pin
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
 from morula.progress import Progress, silent
 from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results
-from morula.tables import write_table
 from morula.track import Tracker, Tracking, track
 
 Method = Literal["global", "paper"]
@@ -57,8 +56,8 @@ def store_tracking(
     results.begin("track")
     results.discard_report()
     results.write_nuclei(tracking.lineage.nuclei.reindex(columns=LINEAGE_COLUMNS))
-    write_table(results.path / TRANSFORMS, tracking.transforms)
-    write_table(results.path / REVIEW, tracking.review)
+    results.write_table(TRANSFORMS, tracking.transforms)
+    results.write_table(REVIEW, tracking.review)
     if not results.manifest.table:
         results.stage("segment").key = detections_key(results.manifest.frames, nuclei)
     results.finish("track", _key(nuclei, pins, settings), settings, tracking.notes)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from morula.atomic import write_bytes, write_text
-from morula.folders.figures import FIGURES, keep_figures
+from morula.folders.figures import FIGURES, renewing_figures
 from morula.tables import write_table
 
 if TYPE_CHECKING:  # A page without charts does not wait for Matplotlib.
@@ -65,9 +65,9 @@ class Chart:
 
 def save_charts(charts: Sequence[Chart], beside: Path) -> None:
     """Save them in the folder `figures`, and remove the charts of an earlier report that this one does not have."""
-    keep_figures(beside, [chart.name for chart in charts])
-    for chart in charts:
-        chart.save(beside / FIGURES)
+    with renewing_figures(beside, [chart.name for chart in charts]):
+        for chart in charts:
+            chart.save(beside / FIGURES)
 
 
 def file_name(text: str, among: Sequence[str]) -> str:

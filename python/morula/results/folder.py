@@ -1,7 +1,7 @@
 """A results folder."""
 
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -11,7 +11,8 @@ from morula.atomic import copy_file
 from morula.errors import MorulaError
 from morula.folders.corrections import CorrectionLog
 from morula.folders.digests import file_digest
-from morula.folders.figures import FIGURES, keep_figures
+from morula.folders.figures import FIGURES, discard_figures
+from morula.folders.guard import discard, guarding, record_files
 from morula.folders.sources import Source, open_source
 from morula.images import Frame, Movie, VoxelSize
 from morula.lineage import KEY, PARENT, POSITION, Lineage
@@ -107,27 +108,38 @@ class Results:
         return self._table(REVIEW, KEY)
 
     def write_nuclei(self, nuclei: pd.DataFrame) -> None:
-        """Replace the table of nuclei. One that somebody changed in another program is first set aside."""
-        path, draft = self.path / NUCLEI, self.work / NUCLEI
-        found = file_digest(path)
-        if found and found not in self.manifest.nuclei_digests:
-            copy_file(path, kept := self.path / f"nuclei.edited-{found[:6]}.csv")
-            self.notes.append(f"{NUCLEI} had been changed outside Morula; that version is kept as {kept.name}.")
-        write_table(draft, nuclei)
-        # Whichever of the two a kill leaves, it is known not to be a person's.
-        self.manifest.nuclei_digests = list(filter(None, (file_digest(draft), found)))
-        self.save()
-        copy_file(draft, path)
+        """Replace the table of nuclei."""
+        if self.manifest.nuclei_digests:  # An older Morula guarded this file alone, by the manifest.
+            record_files(self.path, {NUCLEI: " ".join(self.manifest.nuclei_digests)})
+            self.manifest.nuclei_digests = []
+            self.save()
+        self.write_table(NUCLEI, nuclei)
+
+    def write_table(self, name: str, table: pd.DataFrame) -> None:
+        """Replace one of the folder's tables. If somebody changed it in another program, that version is kept."""
+        write_table(draft := self.work / name, table)
+        with guarding(self.path, [name], {name: file_digest(draft)}) as notes:
+            copy_file(draft, self.path / name)
         draft.unlink()
-        del self.manifest.nuclei_digests[1:]
+        self.notes += notes
+
+    @contextmanager
+    def guarding(self, *names: str, inside: str = "") -> Iterator[None]:
+        """The block writes or removes these files, of which a person's versions are kept."""
+        with guarding(self.path / inside, names) as notes:
+            yield
+        self.notes += notes
+
+    def discard(self, *names: str, inside: str = "") -> None:
+        """Remove these files, of which a person's versions are kept."""
+        self.notes += discard(self.path / inside, names)
 
     def discard_report(self) -> None:
         """Remove the report with its figures and tables, which would otherwise go on showing an older lineage."""
         self.stage("report").key = None
-        for name in (REPORT, OVERLAY, *(f"{ANALYSIS}/{table}" for table in ANALYSIS_TABLES)):
-            (self.path / name).unlink(missing_ok=True)
-        if (self.path / FIGURES).is_dir():
-            keep_figures(self.path, [])
+        self.discard(REPORT, OVERLAY)
+        self.discard(*ANALYSIS_TABLES, inside=ANALYSIS)
+        self.notes += discard_figures(self.path)
 
     def stage(self, name: StageName) -> Stage:
         """The last run of a stage; empty where there was none."""

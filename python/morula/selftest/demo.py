@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from morula.errors import MorulaError
+from morula.folders.guard import guarding
 from morula.images.tiff import write_tiff
 from morula.pipeline.run import run
 from morula.pipeline.summary import Summary
@@ -11,6 +12,7 @@ from morula.results import writing
 from morula.simulate import Microscope, lineage_in_frame, render, simulate_embryo
 from morula.tables import write_table
 
+TRUTH = "true_lineage.csv"
 SEED = 2
 FRAMES = 30
 INTERVAL_MIN = 15.0
@@ -34,7 +36,8 @@ def demo(output: str | Path = "morula-demo", *, progress: Progress = silent) -> 
             rendering = render(embryo, t, MICROSCOPE)
             write_tiff(folder / "histone" / _name(t), rendering.image, MICROSCOPE.voxel_size)
             write_tiff(folder / "Cdx2" / _name(t), rendering.signal, MICROSCOPE.voxel_size)
-        write_table(folder / "true_lineage.csv", lineage_in_frame(embryo, MICROSCOPE).nuclei)
+        with guarding(folder, [TRUTH]):
+            write_table(folder / TRUTH, lineage_in_frame(embryo, MICROSCOPE).nuclei)
     return run(folder / "histone", output, interval=INTERVAL_MIN, signals={"Cdx2": folder / "Cdx2"}, progress=progress)
 
 

@@ -1,11 +1,13 @@
 """The records of what made a folder of cropped embryos."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
 from morula.folders.figures import FIGURES
+from morula.folders.guard import discard
 from morula.folders.outputs import OutputRecord, remove_outputs
 from morula.folders.records import Record
 from morula.stage import layout
@@ -82,5 +84,5 @@ def field_of(movie: Path) -> FieldRecord | None:
 def remove_results(folder: Path) -> None:
     """Those of `run`, before anything that they were made from changes."""
     remove_outputs(folder, PlateRecord, RESULTS)
-    for path in folder.glob(f"{layout.FILMSTRIPS}/*-fov*.png"):
-        path.unlink()
+    strips = folder / layout.FILMSTRIPS
+    discard(strips, [path.name for path in strips.glob("*-fov*.png") if re.search(r"-fov\d+$", path.stem)])

@@ -15,6 +15,7 @@ from PIL import Image
 
 from morula.atomic import write_bytes
 from morula.errors import MorulaError
+from morula.folders.guard import guarding
 from morula.folders.lock import remove_partial_files
 from morula.folders.outputs import owning, renewing
 from morula.progress import Progress, counted, silent
@@ -161,7 +162,10 @@ def _classify(
             strips.append(filmstrip(title, thumbnails, labels, classifier.card.stages))
             doubtful = heapq.nsmallest(SHOWN_EMBRYOS, [*doubtful, (course.confidence.mean(), title, strips[-1])])
         stacked(strips).save(picture := io.BytesIO(), "PNG", compress_level=3)
-        write_bytes(folder / layout.FILMSTRIPS / f"{dataset}-fov{fov}.png", picture.getvalue())
+        path = folder / layout.FILMSTRIPS / f"{dataset}-fov{fov}.png"
+        with guarding(path.parent, [path.name]) as kept:
+            write_bytes(path, picture.getvalue())
+        notes += kept
     return courses, [strip for *_, strip in doubtful]
 
 

@@ -1,0 +1,132 @@
+"""The guard on every file that a command writes: only what Morula wrote, and nobody has changed since, is replaced.
+
+Anything else is a person's work. A command that must go on, such as the corrector, keeps a copy of it (`guarding`).
+One that fills a folder of its own stops before it begins (`morula.folders.outputs`).
+"""
+
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from morula.atomic import copy_file, replacing_folder
+from morula.errors import MorulaError
+from morula.folders.digests import file_digest
+from morula.folders.records import Record
+
+EARLIER = "earlier"
+"""The folder for copies of files that no record knows: those of an older Morula may or may not have been edited."""
+OPENING_BYTES = 200
+"""Enough of a file to hold a table's header or an XML file's first tag."""
+
+Digests = dict[str, str | None]
+
+
+class OutputRecord(Record):
+    """A record that knows the command's own files."""
+
+    digests: Digests = {}
+    """By name. While a file is being written: its old and its coming digest, or None where that is not known."""
+
+
+class Written(OutputRecord):
+    """The files that `guarding` looks after in one folder."""
+
+    FILE = ".written.json"
+
+
+def foreign_names(folder: Path, own: Digests, names: Collection[str]) -> list[str]:
+    """Those of the names that exist, and are not as Morula left them."""
+
+    def is_own(name: str) -> bool:
+        return name in own and ((known := own[name]) is None or file_digest(folder / name) in known.split())
+
+    return [name for name in names if (folder / name).exists() and not is_own(name)]
+
+
+def is_other_kind(path: Path, opening: str) -> bool:
+    """Whether this is a file that Morula has no record of, and that does not even begin as Morula's would."""
+    if not path.is_file() or path.name in _written(path.parent):
+        return False
+    with path.open("rb") as file:
+        return opening.encode() not in file.read(OPENING_BYTES)
+
+
+@contextmanager
+def guarding(folder: Path, names: Collection[str], coming: Mapping[str, str | None] = {}) -> Iterator[list[str]]:
+    """The block writes or removes these files or folders. A person's versions are copied first.
+
+    It gives a list, which after the block has a note on the copies. With the `coming` digest of a file, a change is
+    noticed even if the block is killed.
+    """
+    own, notes = _written(folder), list[str]()
+    filled = [name for name in names if (folder / name).is_file() or any((folder / name).glob("*"))]
+    copies = {name: _keep_copy(folder / name, name in own) for name in foreign_names(folder, own, filled)}
+    before = {name: file_digest(folder / name) for name in names}
+    record_files(folder, {name: f"{before[name]} {coming[name]}" if name in coming else None for name in names})
+    finished = False
+    try:
+        yield notes
+        finished = True
+    finally:
+        after = {name: file_digest(folder / name) for name in names}
+        for name in [name for name in copies if after[name] == before[name]]:
+            _drop_copy(copies.pop(name))
+            if not finished:  # It is still the person's.
+                after[name] = own.get(name)
+        record_files(folder, after, forget=[name for name in names if after[name] is None])
+    for name, copy in copies.items():
+        if name in own:
+            notes.append(f"{name} had been changed outside Morula; that version is kept as {copy.name}.")
+    if set(copies) - set(own):
+        notes.append(
+            f"Files that Morula had no record of, and that may have been edited, are kept in {folder / EARLIER}."
+        )
+
+
+def discard(folder: Path, names: Collection[str]) -> list[str]:
+    """Remove these files, and give the notes of `guarding`."""
+    if not (present := [name for name in names if (folder / name).exists()]):
+        return []
+    with guarding(folder, present) as notes:
+        for name in present:
+            (folder / name).unlink()
+    return notes
+
+
+def record_files(folder: Path, digests: Mapping[str, str | None], forget: Collection[str] = ()) -> None:
+    """Say that these are Morula's own versions."""
+    if digests:
+        known = _written(folder) | dict(digests)
+        if names := sorted(set(known) - set(forget)):
+            Written(digests={name: known[name] for name in names}).write(folder)
+        else:
+            (folder / Written.FILE).unlink(missing_ok=True)
+
+
+def _written(folder: Path) -> Digests:
+    """Without a readable record every file counts as a person's, which loses nothing."""
+    with suppress(MorulaError):
+        return record.digests if (record := Written.read(folder)) else {}
+    return {}
+
+
+def _keep_copy(path: Path, edited: bool) -> Path:
+    """The copy is named after its content, so it never replaces another."""
+    mark = str(file_digest(path))[:6]
+    name = f"{path.stem}.edited-{mark}" if edited else f"{EARLIER}/{path.stem}-{mark}"
+    copy = path.parent / f"{name}{path.suffix}"
+    while copy.exists() and file_digest(copy) != file_digest(path):  # A copy may have been edited in its turn.
+        copy = copy.with_stem(f"{copy.stem}+")
+    if path.is_file():
+        copy_file(path, copy)
+    elif not copy.exists():
+        with replacing_folder(copy, "", "") as partial:
+            shutil.copytree(path, partial, dirs_exist_ok=True)
+    return copy
+
+
+def _drop_copy(copy: Path) -> None:
+    shutil.rmtree(copy) if copy.is_dir() else copy.unlink()
+    if copy.parent.name == EARLIER and not any(copy.parent.iterdir()):
+        copy.parent.rmdir()
