@@ -6,7 +6,7 @@ import pandas as pd
 
 from morula.analyse.analysis import analyse
 from morula.analyse.embryo import Embryo
-from morula.lineage import Lineage
+from morula.lineage import POSITION, Lineage
 from morula.simulate import simulate_embryo
 
 
@@ -34,3 +34,9 @@ def simulated(seed=1, frames=130):
     """The true lineage of an embryo that ends with about 64 cells, with its second channel as `Cdx2`."""
     nuclei = simulate_embryo(seed=seed, frames=frames).lineage.nuclei
     return Lineage(nuclei.assign(Cdx2_mean=100 * nuclei["signal"]))
+
+
+def stack(points, **columns):
+    """One frame."""
+    table = pd.DataFrame(points, columns=POSITION).assign(t=0, label=range(1, len(points) + 1), **columns)
+    return Lineage(table.assign(parent_t=None, parent_label=None))

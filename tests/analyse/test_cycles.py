@@ -1,10 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from morula.analyse.analysis import analyse
 from morula.analyse.embryo import Embryo
+from morula.analyse.unfinished import quantile, scores
 from morula.lineage import Lineage
 from morula.lineage.formats import read_lineage
 from tests.analyse.cases import cells, lineage, simulated
@@ -84,3 +87,39 @@ def test_real_trees_without_positions_have_mouse_cycles(data):
         hours = table.groupby("stage")["cycle_min"].median() / 60
         assert (table["stage"] == 16).sum() == 16
         assert 9 < hours[16] < hours[32] < 16
+
+
+def test_the_cells_of_a_single_stack_are_not_shared_out_between_two_stages():
+    table = cells(lineage(*[1] * 50))
+    assert set(table["stage"]) == {64}
+    assert table["stage_estimated"].all()
+
+
+def test_cycles_that_the_movie_cuts_short_still_show_a_slow_group():
+    def embryo(name, lives):
+        daughters = [(life, 50 - life, 50 - life) if life < 50 else 50 for life in lives]
+        return Embryo(name, lineage(*((2, *daughters[at : at + 2]) for at in range(0, 16, 2))), 15, name[0])
+
+    usual = [embryo(f"a{n}", [*range(38 + n, 46 + n)] * 2) for n in range(4)]
+    slow = [embryo(f"b{n}", [40, 42, 44, 46] + [70] * 12) for n in range(4)]
+    test = analyse(usual + slow).comparisons.query("measure == 'cycle_min'").iloc[0]
+    assert test[["stage", "cells_second", "median_first"]].tolist() == [16, 64, 43 * 15]
+    assert np.isnan(test["median_second"])
+    assert test["p_embryos"] == pytest.approx(2 / 70)
+
+
+@given(st.lists(st.tuples(st.integers(1, 9), st.booleans()), min_size=2, max_size=12))
+def test_unfinished_values_follow_kaplan_meier_and_gehan(pairs):
+    values = pd.DataFrame(pairs, columns=["value", "exact"])
+    surely_less = np.array([[done and (a < b or (a == b and not over)) for b, over in pairs] for a, done in pairs])
+    assert scores(values).tolist() == (surely_less.sum(axis=0) - surely_less.sum(axis=1)).tolist()
+    if not values["exact"].all():
+        curve = stats.ecdf(stats.CensoredData.right_censored(values["value"], ~values["exact"])).sf
+        expected = curve.quantiles[curve.probabilities <= 0.5 + 1e-9]
+        np.testing.assert_equal(quantile(values, 0.5), expected[0] if len(expected) else np.nan)
+
+
+def test_a_longer_movie_does_not_give_its_group_more_cells():
+    short = Lineage(simulated().nuclei.query("t < 80"))
+    rows = analyse([Embryo("a", short, 15, "a"), Embryo("b", simulated(), 15, "b")]).embryos
+    assert rows[["cells_last", "cells_same_time"]].to_numpy().tolist() == [[32, 32], [64, 32]]

@@ -42,7 +42,7 @@ def refusal(imagej, command, options):
 def results(headless, embryo_folder):
     folder = embryo_folder / 'out "é"'
     signal = f"name1=[Cdx2 é] signal1=[{embryo_folder}/signal]"
-    options = f"movie=[{embryo_folder}/images] results=[{folder}] interval=7,5 {signal} {OTHER_SIZE}"
+    options = f"movie=[{embryo_folder}/images] results=[{folder}] interval=7,5 specimen=mouse {signal} {OTHER_SIZE}"
     result, output = printed(headless, RUN, f"Run Pipeline|{options}")
     assert result == "finished" and "3 of 3" in output, output
     return folder
@@ -52,7 +52,7 @@ def test_run_pipeline(results, headless):
     found = morula.open_results(results)
     assert (found.manifest.frames, found.manifest.interval_min, len(found.nuclei())) == ([1, 2, 3], 7.5, 24)
     assert found.voxel_size == (2, 0.832, 0.832)
-    assert list(found.manifest.signals) == ["Cdx2 é"]
+    assert (list(found.manifest.signals), found.manifest.specimen) == (["Cdx2 é"], "mouse")
     wait_for(lambda: not headless.children())
 
 

@@ -1,5 +1,5 @@
 import morula
-from morula.pipeline.fates import fates_set_by_hand
+from morula.pipeline.fates import read_fates
 from morula.tables import read_table
 from tests.movies import renumber, write_movie
 
@@ -12,8 +12,8 @@ def test_fates_stay_with_their_cells_through_new_labels_and_a_new_voxel_size(tmp
     renumber(tmp_path / "truth", without=3)
     for size in (None, (3, 1, 1)):
         morula.track_nuclei(tmp_path / "truth", out, voxel_size=size)
-        fates, notes = fates_set_by_hand(out, morula.open_results(out).lineage())
-        assert fates == {(0, 8): "ICM", (1, 7): "TE"}
+        fates, notes = read_fates(out, morula.open_results(out).lineage())
+        assert fates.overrides == {(0, 8): "ICM", (1, 7): "TE"}
         assert "label 3 of frame 1, at a place that now has no nucleus" in notes[0]
         assert "In 2 of the rows" in notes[1]
     assert read_table(out / "fates.csv", ["Why"])["Why"].dropna().tolist() == ["Sox2 stain", "later"]

@@ -4,7 +4,7 @@ import pytest
 
 import morula
 from morula.lineage import KEY, PARENT
-from morula.pipeline.fates import fates_set_by_hand
+from morula.pipeline.fates import read_fates
 from morula.tables import write_table
 from tests.analyse.cases import simulated
 from tests.movies import renumber, write_movie
@@ -84,8 +84,8 @@ def test_a_fate_is_set_by_hand_in_a_tree_without_positions(page, tmp_path):
     page.click("#set-fate button:text('ICM')")
     with page.expect_download() as download:
         page.click("#save-fates")
-    download.value.save_as(tmp_path / "embryo.fates.csv")
-    ((nucleus, fate),) = fates_set_by_hand(tmp_path / "embryo.csv", simulated(frames=30))[0].items()
+    download.value.save_as(tmp_path / download.value.suggested_filename)
+    ((nucleus, fate),) = read_fates(tmp_path / "embryo.csv", simulated(frames=30))[0].overrides.items()
     assert (simulated(frames=30).nuclei.set_index(KEY)["track"][nucleus], fate) == (track, "ICM")
 
 
@@ -119,5 +119,51 @@ def test_fates_saved_from_an_older_page_find_their_cells(page, tmp_path):
     morula.track_nuclei(tmp_path / "truth", out)
     download.value.save_as(out / "fates.csv")
     clicked = before.query(f"track == {track}")["label"].iloc[0]
-    found, _ = fates_set_by_hand(out, morula.open_results(out).lineage())
-    assert found == {(1, 9 - 2): "TE", (0, 9 - clicked): "ICM"}
+    found, _ = read_fates(out, morula.open_results(out).lineage())
+    assert found.overrides == {(1, 9 - 2): "TE", (0, 9 - clicked): "ICM"}
+
+
+def save(page, path):
+    with page.expect_download() as download:
+        page.click("#save-fates")
+    download.value.save_as(path)
+
+
+def test_fates_show_at_once_outlast_a_reload_and_can_be_taken_back(page, tmp_path):
+    truth = simulated(frames=30)
+    (tmp_path / "embryo.fates.csv").write_text('t,label,fate,why\n999,1,TE,"=1+1, a slip"\n')
+    page.goto(report_on(tmp_path, truth.nuclei[[*KEY, *PARENT]]))
+    chosen = click_a_cell(page)
+    plain = picture(page, "tree")
+    page.click("#set-fate button:text('TE')")
+    first = picture(page, "tree")
+    assert first != plain
+    assert "TE (set by hand)" in page.inner_text("#details")
+    page.click("#set-fate button:text('exclude')")
+    assert picture(page, "tree") != first
+    page.click("#undo-fate")
+    assert picture(page, "tree") == first
+    save(page, tmp_path / "embryo.fates.csv")
+
+    page.reload()
+    click_a_cell(page)
+    assert picture(page, "tree") == first
+    page.keyboard.press("ArrowDown")
+    page.click("#set-fate button:text('exclude')")
+    save(page, tmp_path / "embryo.fates (1).csv")
+    saved = read_fates(tmp_path / "embryo.csv", truth)[0]
+    assert list(saved.overrides.values()) == ["TE", "exclude"]
+    assert saved.rows["why"].dropna().tolist() == ["=1+1, a slip"]
+
+    page.goto(report_on(tmp_path, truth.nuclei[[*KEY, *PARENT]]))
+    assert page.is_hidden("#save")
+    assert "excluded." in (tmp_path / "out" / "figures" / "tree.svg").read_text()
+    click_a_cell(page)
+    for _ in range(16):
+        page.keyboard.press("ArrowUp")
+    for _ in range(16):
+        if chosen != page.inner_text("#details h3"):
+            page.keyboard.press("ArrowDown")
+    page.click("#clear-fate")
+    save(page, tmp_path / "embryo.fates (2).csv")
+    assert list(read_fates(tmp_path / "embryo.csv", truth)[0].overrides.values()) == ["exclude"]

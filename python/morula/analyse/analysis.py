@@ -9,14 +9,14 @@ import pandas as pd
 from morula.analyse.comparisons import compare
 from morula.analyse.cycles import NO_MOTHER, founders, list_cells
 from morula.analyse.depth import describe_depths
-from morula.analyse.embryo import ICM, TE, Embryo
-from morula.analyse.fates import LEAST_CELLS, judge_fates
+from morula.analyse.embryo import Embryo
+from morula.analyse.fates import judge_fates
 from morula.analyse.generations import number_generations
-from morula.analyse.signals import NEGATIVE, POSITIVE, Split, classify
+from morula.analyse.levels import Levels
+from morula.analyse.shares import counts_at_same_time, summarise
+from morula.analyse.signals import Split, classify
 from morula.analyse.volumes import describe_volumes
-
-UNSURE = 0.8
-"""A fate's confidence below which a person should look."""
+from morula.words import count
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +37,11 @@ class Analysis:
         """Whether every embryo's interval is known. If not, times are in frames."""
         return all(embryo.interval for embryo in self.sources)
 
+    @property
+    def step(self) -> str:
+        """The column by which cells are compared."""
+        return _step(self.sources)
+
     def has(self, column: str) -> bool:
         """Whether any cell has a value in this column."""
         return column in self.cells and bool(self.cells[column].notna().any())
@@ -55,12 +60,17 @@ def analyse(embryos: Sequence[Embryo]) -> Analysis:
         column = columns.pop() if len(columns) == 1 else f"{signal}_mean"  # Pooled embryos must be measured alike.
         for embryo in having:
             cells[embryo.name][f"{signal}_level"] = embryo.nuclei.groupby("track")[column].mean()
-        split, classes = classify(signal, {embryo.name: cells[embryo.name] for embryo in having})
+        levels = {embryo.name: Levels.of(embryo, cells[embryo.name], signal, column) for embryo in having}
+        split, classes = classify(signal, levels)
         cells |= {name: cells[name].join(table) for name, table in classes.items()}
         splits.append(split)
 
-    summary = pd.DataFrame([_summarise(embryo, cells[embryo.name], signals) for embryo in embryos])
+    rows, notes = [], []
+    classed = [split.signal for split in splits if split.threshold is not None]
     for embryo in embryos:
+        row, remarks = summarise(embryo, cells[embryo.name], classed)
+        rows.append(row)
+        notes += [f"{embryo.name}: " * (len(embryos) > 1) + each for each in (*_remarks(embryo), *remarks)]
         inherited = ["stage", "fate", *(f"{signal}_class" for signal in _analysed_signals(embryo))]
         own = nuclei[embryo.name].drop(columns=[*inherited, "embryo"], errors="ignore")
         nuclei[embryo.name] = own.join(cells[embryo.name][inherited], on="track")
@@ -68,22 +78,37 @@ def analyse(embryos: Sequence[Embryo]) -> Analysis:
     pooled.insert(1, "group", pooled["embryo"].map({embryo.name: embryo.group for embryo in embryos}))
     pooled["mother_track"] = pooled["mother_track"].mask(pooled["mother_track"] == NO_MOTHER)
     timed = all(embryo.interval for embryo in embryos)
-    failed = [embryo.name for embryo in embryos if embryo.failed]
+    summary, failed = pd.DataFrame(rows), [embryo.name for embryo in embryos if embryo.failed]
+    if counts := counts_at_same_time([embryo for embryo in embryos if embryo.group and not embryo.failed]):
+        summary["cells_same_time"] = summary["embryo"].map(counts)
+        notes.append("The movies differ in length, so compare the groups' cell counts when the shortest one ends.")
     sound_cells, sound_embryos = (table[~table["embryo"].isin(failed)] for table in (pooled, summary))
-    comparisons = compare(sound_cells, sound_embryos, signals, "cycle_min" if timed else "cycle_frames")
-    notes = [f"The run of {name} failed, so it has no fates or classes, and is in no test." for name in failed]
-    notes += [split.remark for split in splits if split.threshold is None]
+    comparisons = compare(sound_cells, sound_embryos, signals, "cycle_min" if timed else "cycle_frames", _step(embryos))
+    notes += [note for split in splits for note in split.notes]
     all_nuclei = pd.concat(nuclei, names=["embryo", None]).reset_index("embryo")
     return Analysis(embryos, all_nuclei, pooled, summary, comparisons, splits, notes)
 
 
-def why_no_fates(embryo: Embryo) -> str:
-    """For an embryo that has none."""
+def _step(embryos: Sequence[Embryo]) -> str:
+    return "stage" if any(embryo.has_stages for embryo in embryos) else "generation"
+
+
+def _remarks(embryo: Embryo) -> list[str]:
+    """On what is withheld from an embryo, and why."""
     if embryo.failed:
-        return "The run failed, so its nuclei cannot be trusted."
-    if not embryo.has_positions:
-        return "The lineage has no positions, so fates can only be given by hand."
-    return f"Position tells fate only once there are about {LEAST_CELLS} cells around a ball."
+        return ["Its run failed, so it has no fates or classes, and is in no test."]
+    lacks = " or ".join(["stages"] * (not embryo.has_stages) + ["fates"] * bool(embryo.no_mouse or embryo.ends_cut))
+    if embryo.no_mouse:
+        remedy = " If it is one, check the voxel size and interval, or give --specimen mouse."
+        remark = f"This is not taken for a whole mouse embryo, as {embryo.no_mouse}, so it has no {lacks}."
+        return [remark + remedy * (embryo.specimen == "auto")]
+    if lacks:
+        remedy = "Give its stage with --start-stage. " * (not embryo.has_stages)
+        return [
+            f"The edge of the images cuts the embryo in {count(len(embryo.cut_frames), 'frame')}, so cells are missing "
+            f"and it has no {lacks}. {remedy}If all of it is in the images, give --specimen whole-mouse."
+        ]
+    return []
 
 
 def _analysed_signals(embryo: Embryo) -> list[str]:
@@ -101,31 +126,3 @@ def _analyse_one(embryo: Embryo) -> tuple[pd.DataFrame, pd.DataFrame]:
         cells = cells.join(describe_volumes(embryo, cells))
     shape = [name for name in ("aspect_ratio", "neighbour_gap_um") if embryo.has(name)]
     return nuclei, cells.join(nuclei.groupby("track")[shape].median()).join(judge_fates(embryo, cells, depths))
-
-
-def _summarise(embryo: Embryo, cells: pd.DataFrame, signals: list[str]) -> dict[str, object]:
-    """An embryo's row: its cells at the start, and those at the end by fate and by their signals."""
-    first, last = cells["first_t"].min(), cells["last_t"].max()
-    final = cells[cells["last_t"] == last]
-    row: dict[str, object] = {
-        "embryo": embryo.name,
-        "group": embryo.group,
-        "interval_min": embryo.interval or np.nan,
-        "frames": embryo.nuclei["t"].nunique(),
-        "cells_first": (cells["first_t"] == first).sum(),
-        "cells_last": len(final),
-        "divisions": cells["division_t"].count(),
-        "complete_cycles": cells["complete"].sum(),
-        "broken_tracks": (cells["appears"] | cells["lost"]).sum(),
-    }
-    if (judged := final["fate"].dropna()).size:
-        row |= {"icm_cells": (judged == ICM).sum(), "te_cells": (judged == TE).sum()}
-        row |= {"icm_share": (judged == ICM).mean(), "unsure_fates": (final["fate_confidence"] < UNSURE).sum()}
-    # Combinations name lineages, as Nanog+ Sox17- is the epiblast.
-    columns = final.reindex(columns=[f"{name}_class" for name in signals])
-    signs = columns.astype(object).replace({POSITIVE: "+", NEGATIVE: "-"}).set_axis(signals, axis="columns")
-    signs = signs.where(signs.isin(["+", "-"])).dropna(axis="columns", how="all").dropna()
-    if signs.size:
-        kinds = pd.Series([" ".join(map("".join, zip(signs.columns, each, strict=True))) for each in signs.to_numpy()])
-        row |= {f"{kind}_share": share for kind, share in kinds.value_counts(normalize=True).sort_index().items()}
-    return row

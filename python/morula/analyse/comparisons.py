@@ -1,7 +1,7 @@
 """Two-sided rank-sum tests between fates, between signal classes, and between groups of embryos."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -9,81 +9,96 @@ import pandas as pd
 
 from morula.analyse.embryo import ICM, TE
 from morula.analyse.signals import NEGATIVE, POSITIVE
+from morula.analyse.unfinished import lengths, median_or_bound, quantile, scores
 
 LEAST_VALUES = 2
 MOST_ARRANGEMENTS = 5000
 """Of a few embryos into two groups, for an exact test. With ties the usual approximation finds too much there."""
+COUNTS = ("cells_last", "cells_same_time")
 COLUMNS = [
     *("measure", "stage", "by", "first", "second", "median_first", "median_second"),
-    *("cells_first", "cells_second", "embryos_first", "embryos_second", "p_cells", "p_embryos"),
+    *("cells_first", "cells_second", "embryos_first", "embryos_second", "p_cells", "p_embryos", "generation"),
 ]
+Pair = tuple[str, str, str]
+"""A column, and two of its values."""
+Row = dict[str, object]
 
 
-def compare(cells: pd.DataFrame, embryos: pd.DataFrame, signals: list[str], cycle: str) -> pd.DataFrame:
-    """A row for each measure, stage and pair. `cycle` names the column of cycle lengths.
+def compare(
+    cells: pd.DataFrame, embryos: pd.DataFrame, signals: list[str], cycle: str, step: str = "stage"
+) -> pd.DataFrame:
+    """A row for each measure, `step` (stage or generation) and pair. `cycle` names the column of cycle lengths.
 
     Cells of one embryo are not independent, so beside the paper's test over cells there is one over the embryos'
     medians: paired where each embryo has both kinds of cell.
     """
     cells = cells[~cells["excluded"]]
-    groups = list(combinations(embryos["group"].dropna().unique(), 2))
-    pairs = [("fate", ICM, TE), *((f"{name}_class", NEGATIVE, POSITIVE) for name in signals)]
-    pairs += [("group", first, second) for first, second in groups]
+    groups = [("group", *pair) for pair in combinations(embryos["group"].dropna().unique(), 2)]
+    pairs = [("fate", ICM, TE), *((f"{name}_class", NEGATIVE, POSITIVE) for name in signals), *groups]
     measures = [cycle, "peak_volume_um3", "aspect_ratio", *(f"{name}_level" for name in signals)]
-    rows = [row for measure in measures for pair in pairs for row in _by_stage(cells, measure, *pair)]
-    for measure in embryo_measures(embryos):
-        for first, second in groups:
-            sides = [embryos.loc[embryos["group"] == group, measure].dropna() for group in (first, second)]
-            if all(len(side) for side in sides):
-                medians, counts = [side.median() for side in sides], map(len, sides)
-                rows.append(
-                    [
-                        measure,
-                        None,
-                        "group",
-                        first,
-                        second,
-                        *medians,
-                        None,
-                        None,
-                        *counts,
-                        np.nan,
-                        _p(*sides, exact=True),
-                    ]
-                )
-    whole = dict.fromkeys(["stage", "cells_first", "cells_second"], "Int64")
+    rows = [row for measure in measures for pair in pairs for row in _by_step(cells, step, measure, pair)]
+    rows += [row for measure in embryo_measures(embryos) for pair in groups for row in _at_end(embryos, measure, pair)]
+    whole = dict.fromkeys(["stage", "generation", "cells_first", "cells_second"], "Int64")
     return pd.DataFrame(rows, columns=COLUMNS).astype(whole)
 
 
 def embryo_measures(embryos: pd.DataFrame) -> list[str]:
     """What groups are compared by at the end of their movies. The share without any signal is only the rest."""
-    return ["cells_last", *(name for name in embryos.columns if name == "icm_share" or "+" in name)]
+    return [name for name in embryos.columns if name in (*COUNTS, "icm_share") or ("+" in name and "_share" in name)]
 
 
-def _by_stage(cells: pd.DataFrame, measure: str, by: str, first: str, second: str) -> Iterator[list[object]]:
-    # Fate is judged partly from shape, and a class from its signal's level: those differences are no findings.
-    circular = (by, measure) == ("fate", "aspect_ratio") or by.removesuffix("_class") + "_level" == measure
-    if circular or measure not in cells or by not in cells:
+def comparable(embryos: pd.DataFrame, measure: str) -> pd.DataFrame:
+    """The embryos for which this is known. The count of a part of an embryo is not the embryo's."""
+    known = embryos.dropna(subset=measure)
+    return known[known["whole"]] if measure in COUNTS and "whole" in known else known
+
+
+def _row(measure: str, pair: Pair, **sides: Sequence[float]) -> Row:
+    both = {f"{name}_{side}": two[at] for name, two in sides.items() for at, side in enumerate(("first", "second"))}
+    return {"measure": measure, "by": pair[0], "first": pair[1], "second": pair[2], **both}
+
+
+def _at_end(embryos: pd.DataFrame, measure: str, pair: Pair) -> Iterator[Row]:
+    known = comparable(embryos, measure)
+    sides = [known.loc[known["group"] == group, measure] for group in pair[1:]]
+    if all(len(side) for side in sides):
+        row = _row(measure, pair, median=[side.median() for side in sides], embryos=[len(side) for side in sides])
+        yield row | {"p_embryos": _p(*sides, exact=True)}
+
+
+def _by_step(cells: pd.DataFrame, step: str, measure: str, pair: Pair) -> Iterator[Row]:
+    by, *kinds = pair
+    # A class is judged from its signal's level: that difference is no finding.
+    if by.removesuffix("_class") + "_level" == measure or measure not in cells or by not in cells:
         return
-    for stage, table in cells[["embryo", "stage", by, measure]].dropna().groupby("stage"):
-        sides = [table[table[by] == kind] for kind in (first, second)]
-        if min(map(len, sides)) < LEAST_VALUES:
+    for number, table in cells[["embryo", step, by]].join(lengths(cells, measure)).dropna().groupby(step):
+        sides = [table[table[by] == kind] for kind in kinds]
+        if min(map(len, sides)) < LEAST_VALUES or sum(side["exact"].sum() for side in sides) < LEAST_VALUES:
             continue
-        values = [side[measure] for side in sides]
-        medians = [side.groupby("embryo")[measure].median() for side in sides]
-        over_embryos = _p(*medians, exact=True) if by == "group" else _paired_p((medians[0] - medians[1]).dropna())
-        counts = [*map(len, values), *map(len, medians)]
-        yield [
-            measure,
-            stage,
-            by,
-            first,
-            second,
-            *(each.median() for each in values),
-            *counts,
-            _p(*values),
-            over_embryos,
-        ]
+        medians = [_medians(side) for side in sides]
+        counts = {"cells": [len(side) for side in sides], "embryos": [len(each) for each in medians]}
+        yield _row(measure, pair, median=[quantile(side, 0.5) for side in sides], **counts) | {
+            step: number,
+            "p_cells": _p(*_ranked(sides)),
+            "p_embryos": _p(*_ranked(medians), exact=True) if by == "group" else _paired_p(_differences(*medians)),
+        }
+
+
+def _medians(values: pd.DataFrame) -> pd.DataFrame:
+    found = {name: median_or_bound(own) for name, own in values.groupby("embryo")}
+    return pd.DataFrame(list(found.values()), list(found), ["value", "exact"])
+
+
+def _ranked(sides: list[pd.DataFrame]) -> tuple["pd.Series[float]", "pd.Series[float]"]:
+    both = scores(pd.concat(sides, ignore_index=True))
+    return both.iloc[: len(sides[0])], both.iloc[len(sides[0]) :]
+
+
+def _differences(first: pd.DataFrame, second: pd.DataFrame) -> "pd.Series[float]":
+    """In the embryos where it is certain which is the larger."""
+    first, second = first.align(second, "inner")
+    differences = first["value"] - second["value"]
+    return differences[(first["exact"] | (differences > 0)) & (second["exact"] | (differences < 0))]
 
 
 def _p(first: "pd.Series[float]", second: "pd.Series[float]", *, exact: bool = False) -> float:

@@ -13,7 +13,8 @@ NO_MOTHER = 0
 def list_cells(embryo: Embryo) -> pd.DataFrame:
     """A row for each cell, indexed by track, mothers first.
 
-    A cycle runs from a cell's first frame to its daughters' first frame. It is complete if both divisions were seen.
+    A cycle runs from a cell's first frame to its daughters' first frame. It is complete if both divisions were seen;
+    if only the first was, it is longer than `cycle_at_least_frames`.
     """
     cells = embryo.nuclei.groupby("track").agg(
         first_t=("t", "first"), first_label=("label", "first"), last_t=("t", "last"), last_label=("label", "last")
@@ -30,6 +31,9 @@ def list_cells(embryo: Embryo) -> pd.DataFrame:
     cells["cycle_min"] = cells["cycle_frames"] * (embryo.interval or float("nan"))
     last_status = embryo.nuclei.reindex(columns=["track", "status"]).groupby("track")["status"].last()
     cells["dies"] = last_status == Status.DEATH
+    seen = cells["last_t"] - cells["mother_track"].map(divided).astype(float)
+    cells["cycle_at_least_frames"] = seen.mask(cells["complete"] | cells["dies"])
+    cells["cycle_at_least_min"] = cells["cycle_at_least_frames"] * (embryo.interval or float("nan"))
     cells["appears"] = ~twins & (cells["first_t"] > cells["first_t"].min())
     cells["lost"] = cells["division_t"].isna() & (cells["last_t"] < cells["last_t"].max()) & ~cells["dies"]
     return cells

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, KDTree, QhullError
 
 from morula.lineage import POSITION
@@ -9,18 +10,10 @@ from morula.measure.runs import Floats
 
 LEAST_NUCLEI = 14
 """Fewer do not outline a surface."""
-PROTRUDING = 0.6
-"""In spacings above the smooth surface: a polar body or a hatching cell, which is no part of the layer."""
-NEIGHBOURS = 4
-CROWDED_SHARE = 1 / 3
-"""Of the corners, those nearest to their neighbours, which may be inner cells and stay out of the first fit."""
-SUNKEN = 0.1
-"""In spacings below a taut surface: no part of it."""
-FITS = 2
-LEAST_TAUT_NUCLEI = 20
-"""Fewer would fit the surface's nine numbers closely, whatever their outline."""
-TAUT_SCATTER = (0.06, 0.1)
-"""In spacings: the median distance of the corners from a surface that is surely taut, and from one that is not."""
+PROTRUDING = 6.0
+"""Times the median distance of the other corners from their surface, which is four standard deviations."""
+POLAR_BODIES = 2
+"""As many as an embryo has."""
 
 
 def describe_depths(nuclei: pd.DataFrame) -> pd.DataFrame:
@@ -33,43 +26,35 @@ def describe_depths(nuclei: pd.DataFrame) -> pd.DataFrame:
         points = positions[rows]
         if spacing := float(np.median(KDTree(points).query(points, [2])[0])):
             try:
-                depths[rows] = _depths(points, spacing)[:, None] / [1, spacing]
+                depths[rows] = _depths(points)[:, None] / [1, spacing]
             except QhullError:  # The nuclei lie in one plane.
                 continue
     return pd.DataFrame(depths, placed.index, ["depth_um", "depth_spacings"]).reindex(nuclei.index)
 
 
-def _depths(points: Floats, spacing: float) -> Floats:
+def protruding(points: Floats) -> NDArray[np.bool_]:
+    """The nuclei that stand alone above the others' surface, as polar bodies do. They are no part of the layer."""
+    found = np.zeros(len(points), bool)
+    for _ in range(POLAR_BODIES):
+        corners = np.flatnonzero(~found)[ConvexHull(points[~found]).vertices]
+        if len(corners) < LEAST_NUCLEI:
+            break
+        highest = _below_smooth_surface(points[corners], points[corners]).argmin()
+        below = _below_smooth_surface(points[corners], np.delete(points[corners], highest, axis=0))
+        found[corners[highest]] = -below[highest] > PROTRUDING * np.median(np.abs(below))
+    return found
+
+
+def below_hull(points: Floats, hull: ConvexHull) -> Floats:
+    """Each point's distance from the nearest facet; negative outside."""
+    return np.asarray(-(points @ hull.equations[:, :3].T + hull.equations[:, 3]).max(axis=1))
+
+
+def _depths(points: Floats) -> Floats:
     """The mean of two depths. The convex hull follows any outline, but its facets cut under the true surface and put
-    every corner at 0; a smooth surface through those corners does neither, but cannot follow a bulge.
-
-    Where the cavity has stretched the layer taut, the taut surface counts instead: the inner cell mass is then a thin
-    plate with few nuclei above it, and its own nuclei become corners.
-    """
-    hull = ConvexHull(points)
-    corners = points[hull.vertices]
-    smooth = _below_smooth_surface(points, corners)
-    layer = points[smooth > -PROTRUDING * spacing]
-    if LEAST_NUCLEI <= len(layer) < len(points):
-        hull = ConvexHull(layer)
-        corners = layer[hull.vertices]
-        smooth = _below_smooth_surface(points, corners)
-    below_hull = -(points @ hull.equations[:, :3].T + hull.equations[:, 3]).max(axis=1)
-    below_taut, tautness = _below_taut_surface(points, corners, spacing)
-    return np.asarray(tautness * below_taut + (1 - tautness) * (below_hull + smooth) / 2)
-
-
-def _below_taut_surface(points: Floats, corners: Floats, spacing: float) -> tuple[Floats, float]:
-    """Depths below a surface that ignores crowded and sunken corners; and from 0 to 1, how closely the rest fit it."""
-    room = np.mean(KDTree(points).query(corners, list(range(2, NEIGHBOURS + 2)))[0], axis=1)
-    layer = corners[room >= np.quantile(room, CROWDED_SHARE)]
-    for _ in range(FITS):
-        if len(layer) < LEAST_TAUT_NUCLEI:
-            return np.zeros(len(points)), 0.0
-        below = _below_smooth_surface(corners, layer)
-        layer = corners[below < SUNKEN * spacing]
-    scatter = np.median(np.abs(below)) / spacing
-    return _below_smooth_surface(points, layer), float(np.interp(scatter, TAUT_SCATTER, (1, 0)))
+    every corner at 0; a smooth surface through those corners does neither, but cannot follow a bulge."""
+    hull = ConvexHull(points[~protruding(points)])
+    return (below_hull(points, hull) + _below_smooth_surface(points, hull.points[hull.vertices])) / 2
 
 
 def _below_smooth_surface(points: Floats, outer: Floats) -> Floats:

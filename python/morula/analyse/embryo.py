@@ -1,19 +1,44 @@
 """One embryo's measured lineage, and what its user has said about it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from morula.analyse.specimen import cut_frames, why_no_mouse
 from morula.lineage import POSITION, Lineage, Nucleus, Status
+from morula.measure.runs import Floats
+from morula.specimen import Specimen
 
 ICM, TE, EXCLUDE = "ICM", "TE", "exclude"
 PLACE = ["z_voxel", "y_voxel", "x_voxel"]
 """Where in its frame a fate was set by hand. Unlike a label, it outlasts a new segmentation and a new voxel size."""
 USUAL_INTERVAL_MIN = 15.0
 """Sizes the time windows of an embryo whose interval is not known. No time is reported with it."""
+WHOLE_STAGE = 7 / 8
+"""Of the cells of its stage: a first frame with fewer is a part of the embryo."""
+EARLY_STAGES = (2, 4, 8)
+"""Cells. So early, a stack often starts within several nuclei and still misses none."""
+END_FRAMES = 3
+"""At each end of a movie. Most of them decide whether it is cut there, so that one jolt does not."""
+
+
+@dataclass(frozen=True, eq=False)
+class FatesFile:
+    """Where fates are set by hand."""
+
+    name: str = "fates.csv"
+    rows: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """As the user has them, with any columns of their own."""
+    nuclei: Sequence[Nucleus | None] = ()
+    """The nucleus that each row now names, if any."""
+
+    @property
+    def overrides(self) -> dict[Nucleus, str]:
+        """Of two rows for one nucleus the later counts."""
+        return {at: fate for at, fate in zip(self.nuclei, self.rows.get("fate", ()), strict=True) if at}
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +58,11 @@ class Embryo:
     """Shown, but not analysed."""
     failed: bool = False
     """Whether its run was judged to have failed. It then has no fates or classes, and is in no threshold or test."""
+    specimen: Specimen = "auto"
+    field_um: tuple[Floats, Floats] | None = None
+    """Two opposite corners of the images, where the nuclei are from images."""
+    fates_file: FatesFile = field(default_factory=FatesFile)
+    """Which `overrides` are from."""
 
     @cached_property
     def nuclei(self) -> pd.DataFrame:
@@ -57,6 +87,42 @@ class Embryo:
     def has_positions(self) -> bool:
         """Whether there is a place for any nucleus."""
         return self.has(*POSITION)
+
+    @cached_property
+    def no_mouse(self) -> str | None:
+        """Why it is not taken for a mouse embryo, if it is not."""
+        if self.specimen == "auto":
+            return why_no_mouse(self.nuclei, self.interval, partial=self.is_partial or bool(self.cut_frames))
+        return "it was said to be another specimen" if self.specimen == "other" else None
+
+    @cached_property
+    def cut_frames(self) -> list[int]:
+        """Those in which a part of the embryo is outside the field."""
+        return [] if self.field_um is None or self.specimen == "whole-mouse" else cut_frames(self.nuclei, self.field_um)
+
+    @property
+    def ends_cut(self) -> bool:
+        """Whether its last cells are not all in the field."""
+        return self._mostly_cut(slice(-END_FRAMES, None))
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether the first frame has fewer cells than the stage that the user gave."""
+        return self._first_count < WHOLE_STAGE * (self.start_stage or 0)
+
+    @cached_property
+    def has_stages(self) -> bool:
+        """Whether the user or a whole mouse embryo's cell count tells the first frame's stage."""
+        counted = self._first_count in EARLY_STAGES or not self._mostly_cut(slice(END_FRAMES))
+        return bool(self.start_stage) or (counted and not self.no_mouse)
+
+    @property
+    def _first_count(self) -> int:
+        return int((self.nuclei["t"] == self.nuclei["t"].min()).sum())
+
+    def _mostly_cut(self, end: slice) -> bool:
+        frames = self.nuclei["t"].unique()[end]
+        return bool(2 * np.isin(frames, self.cut_frames).sum() > len(frames))
 
     @cached_property
     def signals(self) -> list[str]:

@@ -1,62 +1,92 @@
-"""Inner cell mass or trophectoderm: judged at the tips of the tree from depth and flatness, and carried back."""
+"""Inner cell mass or trophectoderm: judged at the tips of the tree from the nuclei around them, and carried back."""
 
 import numpy as np
 import pandas as pd
+from scipy.spatial import QhullError
 from scipy.special import expit
 
 from morula.analyse.cycles import bystanders
 from morula.analyse.embryo import EXCLUDE, ICM, TE, Embryo
 from morula.analyse.inheritance import carried_back, handed_down
-from morula.lineage import NO_PARENT
+from morula.analyse.specimen import MOST_CELLS
+from morula.analyse.surroundings import inner_log_odds
+from morula.lineage import NO_PARENT, POSITION
 
 LEAST_CELLS = 28
 """Before about the 32-cell stage, outer cells still send daughters inside, so position is not yet fate."""
-SETTLED_STAGE = 32
-"""From which daughters keep their mother's fate."""
+SETTLED_GENERATION = 5
+"""The 32-cell stage, from which daughters keep their mother's fate."""
 EVIDENCE_MIN = 180.0
 """The end of a branch that is looked at: long enough to outlast a mitosis, which rounds a cell and moves it."""
-
-# The log odds of ICM are (depth - BOUNDARY) / DEPTH_SCALE, less the flatness above the embryo's median in
-# FLATNESS_SCALEs. Depths are in spacings.
-BOUNDARY = 0.28
-DEPTH_SCALE = 0.08
-FLATNESS_SCALE = 0.12
-MOST_FROM_FLATNESS = 1.5
 
 
 def judge_fates(embryo: Embryo, cells: pd.DataFrame, depths: "pd.Series[float]") -> pd.DataFrame:
     """`fate` (ICM, TE, or mixed for a cell with both among its descendants), its confidence and source, and more."""
     tips = cells.index[cells["division_t"].isna()]
     evidence = _evidence(embryo, cells, tips.difference(cells.index[bystanders(cells)]), depths)
-    flatness = evidence["final_flatness"]
-    flatter = (flatness - flatness.median() if flatness.notna().any() else flatness).fillna(0) / FLATNESS_SCALE
-    odds = (evidence["final_depth_spacings"] - BOUNDARY) / DEPTH_SCALE
-    chances = pd.Series(expit(odds - flatter.clip(-MOST_FROM_FLATNESS, MOST_FROM_FLATNESS)), tips, float)
-
     track_of = embryo.lineage.nuclei["track"].set_axis(embryo.lineage.index)
     said = pd.Series({track_of[nucleus]: fate for nucleus, fate in embryo.overrides.items()}, dtype="str")
+    excluded = handed_down(cells, said) == EXCLUDE
+    said = said[said != EXCLUDE].reindex(cells.index[: 0 if embryo.failed else None])
     manual = handed_down(cells, said)
-    chances = manual[tips].map({ICM: 1.0, TE: 0.0}).fillna(chances.mask(manual[tips] == EXCLUDE))
-    chances = chances.iloc[:0] if embryo.failed else chances
+
+    by_position = pd.Series(expit(evidence.pop("log_odds")), tips, float).mask(excluded[tips])
+    chances = manual[tips].map({ICM: 1.0, TE: 0.0}).astype(float).fillna(by_position)
     fates = carried_back(cells, chances, ICM, TE).set_axis(["fate", "fate_confidence", "icm_share"], axis="columns")
-    source = np.select([manual.notna(), cells.index.isin(tips)], ["manual", "position"], "descendants")
+    # What a person said of a cell stands, whatever they said of its descendants.
+    fates.loc[said.dropna().index, "fate"], fates.loc[said.dropna().index, "fate_confidence"] = said.dropna(), 1.0
+    fates = fates.mask(excluded)
+    source = np.select([fates["fate"] == manual, cells.index.isin(tips)], ["manual", "position"], "descendants")
     fates["fate_source"] = pd.Series(source, cells.index).where(fates["fate"].notna())
-    return fates.join(evidence).assign(excluded=manual == EXCLUDE)
+    return fates.join(evidence).assign(excluded=excluded)
+
+
+def why_no_fates(embryo: Embryo) -> str | None:
+    """What keeps position from telling any fate in this embryo, if anything does."""
+    if embryo.failed:
+        return "The run failed, so its nuclei cannot be trusted."
+    if embryo.no_mouse:
+        return "It was not taken for a mouse embryo."
+    if not embryo.has_positions:
+        return "The lineage has no positions, so fates can only be given by hand."
+    if embryo.is_partial:
+        return "Only some of the embryo's cells are in the lineage, so it does not show which are inside."
+    if embryo.ends_cut:
+        return "The field cuts the embryo, so it does not show which cells are inside."
+    if embryo.nuclei["t"].value_counts().max() < LEAST_CELLS or embryo.nuclei.empty:
+        return f"Position tells fate only once there are about {LEAST_CELLS} cells around a ball."
+    return None
 
 
 def _evidence(embryo: Embryo, cells: pd.DataFrame, tips: pd.Index, depths: "pd.Series[float]") -> pd.DataFrame:
-    """For each tip, the median depth and flatness over the end of its branch."""
+    """For each tip, the median log odds of ICM over the end of its branch; and its depth and flatness there."""
     nuclei, parents = embryo.nuclei, embryo.lineage.parents
-    late_enough = nuclei.groupby("t")["t"].transform("size") >= LEAST_CELLS
-    seen = pd.DataFrame({"final_depth_spacings": depths, "final_flatness": nuclei.get("flatness", np.nan)})[late_enough]
-    stages = nuclei["track"].map(cells["stage"]).reindex(embryo.lineage.nuclei.index).to_numpy()
+    generations = cells["generation"] if embryo.has_stages else pd.Series(0, cells.index)
+    settled = nuclei["track"].map(generations).reindex(embryo.lineage.nuclei.index).to_numpy() >= SETTLED_GENERATION
     tracks = embryo.lineage.nuclei["track"].to_numpy()
     rows = nuclei.index.to_series().groupby(nuclei["track"]).last()[tips].to_numpy()
     owners, walked = tips.to_numpy(), []
     for _ in range(max(embryo.frames_in(EVIDENCE_MIN), 1)):
         walked.append(np.stack([owners, rows]))
         rows = parents[rows]
-        go_on = (rows != NO_PARENT) & ((tracks[rows] == owners) | (stages[rows] >= SETTLED_STAGE))
+        go_on = (rows != NO_PARENT) & ((tracks[rows] == owners) | settled[rows])
         owners, rows = owners[go_on], rows[go_on]
     owners, rows = np.hstack(walked)
-    return seen.reindex(rows).astype(float).groupby(owners).median()
+    odds = _log_odds(embryo, set(nuclei["t"].reindex(rows)))
+    seen = {"log_odds": odds, "final_depth_spacings": depths, "final_flatness": nuclei.get("flatness", np.nan)}
+    return pd.DataFrame(seen)[odds.notna()].reindex(rows).astype(float).groupby(owners).median()
+
+
+def _log_odds(embryo: Embryo, frames: set[int]) -> "pd.Series[float]":
+    """For each nucleus; known in those of the frames that show a whole embryo which is old enough."""
+    odds = pd.Series(np.nan, embryo.nuclei.index)
+    if why_no_fates(embryo):
+        return odds
+    wanted = embryo.nuclei["t"].isin(frames.difference(embryo.cut_frames))
+    for _, frame in embryo.nuclei[wanted].dropna(subset=POSITION).groupby("t"):
+        if LEAST_CELLS <= len(frame) <= MOST_CELLS:
+            try:
+                odds[frame.index] = inner_log_odds(frame[POSITION].to_numpy(float))
+            except QhullError:  # The nuclei lie in one plane.
+                continue
+    return odds

@@ -17,24 +17,33 @@ LAST_GENERATION = 52  # whose stage a table still holds exactly; no real lineage
 
 
 def number_generations(embryo: Embryo, cells: pd.DataFrame) -> pd.DataFrame:
-    """`generation`, `stage` (2 to that power), and `stage_estimated` for trees that start after the first frame."""
+    """`generation`, `stage` (2 to that power), and `stage_estimated` where no division that was seen tells it.
+
+    In an embryo without stages, the first frame's cells are generation 0.
+    """
     steps: dict[int, int] = {}
     for track, mother in zip(cells.index, cells["mother_track"], strict=True):
         steps[track] = steps.get(mother, -1) + 1
     depth, root = pd.Series(list(steps.values()), cells.index, int), founders(cells)
-    generation = root.map(_first_generations(embryo, cells)) + depth
+    first, guessed = _first_generations(embryo, cells)
+    generation = root.map(first) + depth
     estimated = generation.isna()
     late = cells[estimated & (depth == 0)]
     generation = generation.fillna(root.map(_late_generations(late, cells[~estimated], generation)) + depth)
     generation = generation.clip(upper=LAST_GENERATION).astype(int)
-    return pd.DataFrame({"generation": generation, "stage": 2**generation, "stage_estimated": estimated})
+    stage = (2**generation).astype("Int64") if embryo.has_stages else pd.Series(None, cells.index, "Int64")
+    return pd.DataFrame({"generation": generation, "stage": stage, "stage_estimated": estimated | root.isin(guessed)})
 
 
-def _first_generations(embryo: Embryo, cells: pd.DataFrame) -> "pd.Series[float]":
-    """A movie that starts in a wave has two generations, and those cells that divide first are of the older one."""
+def _first_generations(embryo: Embryo, cells: pd.DataFrame) -> tuple["pd.Series[float]", pd.Index]:
+    """A movie that starts in a wave has two generations, and those cells that divide first are of the older one.
+
+    Also the cells that this cannot tell apart, as in a single stack. They all get the generation that most have.
+    """
     first = cells[cells["first_t"] == cells["first_t"].min()]
-    if embryo.start_stage or first.empty:
-        return pd.Series(float(np.log2(embryo.start_stage or 1)), first.index)
+    guessed = first.index[:0]
+    if embryo.start_stage or first.empty or not embryo.has_stages:
+        return pd.Series(float(np.log2(embryo.start_stage or 1)), first.index), guessed
     divisions = first.loc[~bystanders(cells), "division_t"].fillna(cells["last_t"].max() + 1).sort_values()
     count = len(divisions)
     older, nearest = int(np.log2(count)), round(np.log2(count))
@@ -44,7 +53,10 @@ def _first_generations(embryo: Embryo, cells: pd.DataFrame) -> "pd.Series[float]
         pause = divisions.iloc[undivided] - divisions.iloc[undivided - 1]
         if abs(count / 2**nearest - 1) > MISCOUNT or pause > embryo.frames_in(BETWEEN_WAVES_MIN):
             generations[divisions.index] = older + (np.arange(count) >= undivided)
-    return generations
+            if not pause:
+                guessed = divisions.index[divisions == divisions.iloc[undivided]]
+                generations[guessed] = np.ceil(generations[guessed].median())
+    return generations, guessed
 
 
 def _late_generations(late: pd.DataFrame, known: pd.DataFrame, generation: "pd.Series[float]") -> "pd.Series[float]":

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from morula.measure.runs import Floats
+
 MIXED = "mixed"
 
 
@@ -18,22 +20,26 @@ def handed_down(cells: pd.DataFrame, values: pd.Series) -> pd.Series:
 def carried_back(cells: pd.DataFrame, chances: "pd.Series[float]", yes: str, no: str) -> pd.DataFrame:
     """`verdict`, `confidence` and `share` of each cell, from some cells' chances of being `yes`.
 
-    A cell without a chance of its own takes what its judged descendants have in common, or is mixed. Its confidence
-    is that of the descendant on which this rests most weakly, and its share the part of its progeny that is `yes`.
+    A cell without a chance of its own is mixed if it has descendants of both kinds. It is of one kind only if every
+    branch below it is, and one branch that was not judged leaves that unknown, and its share too. Its confidence is
+    that of the descendant on which this rests most weakly; its share is the part of its branches that is `yes`.
     """
-    judged = {track: (chance, chance, float(chance > 0.5)) for track, chance in chances.dropna().items()}
-    daughters: dict[int, list[tuple[float, float, float]]] = {}
+    own, daughters = chances.dropna().to_dict(), dict[int, list[int]]()
+    branches: dict[int, list[float]] = {}
     for track, mother in zip(cells.index[::-1], cells["mother_track"][::-1], strict=True):
-        if track not in judged and track in daughters:
-            least, most, shares = zip(*daughters[track], strict=True)
-            judged[track] = min(least), max(most), sum(shares) / len(shares)
-        if track in judged:
-            daughters.setdefault(mother, []).append(judged[track])
-    low, high, share = np.array(list(judged.values())).reshape(-1, 3).T
-    pure = [low > 0.5, high <= 0.5]
-    verdicts = {
-        "verdict": pd.array(np.select(pure, [yes, no], MIXED), "str"),
-        "confidence": np.select(pure, [low, 1 - high], np.minimum(high, 1 - low)),
-        "share": share,
-    }
-    return pd.DataFrame(verdicts, list(judged)).reindex(cells.index)
+        below = [chance for daughter in daughters.get(track, []) for chance in branches[daughter]]
+        branches[track] = [own[track]] if track in own else below or [np.nan]
+        daughters.setdefault(mother, []).append(track)
+    rows = [_verdict(np.array(branches[track]), yes, no) for track in cells.index]
+    kinds = {"verdict": "str", "confidence": "float", "share": "float"}
+    return pd.DataFrame(rows, cells.index, list(kinds)).astype(kinds)
+
+
+def _verdict(chances: Floats, yes: str, no: str) -> tuple[str | None, float, float]:
+    complete = not np.isnan(chances).any()
+    share = float((chances > 0.5).mean()) if complete else np.nan
+    if (chances > 0.5).any() and (chances <= 0.5).any():
+        return MIXED, min(np.nanmax(chances), 1 - np.nanmin(chances)), share
+    if not complete:
+        return None, np.nan, np.nan
+    return (yes, chances.min(), share) if share else (no, 1 - chances.max(), share)

@@ -36,6 +36,7 @@ def analyse(
     voxel_size: options.VoxelSizeOption = None,
     intensities: IntensitiesOption = None,
     start_stage: StartStageOption = None,
+    specimen: options.SpecimenOption = None,
 ) -> None:
     """Cell cycles, volumes, fates and signal classes of one embryo or many, as tables, figures and a report."""
     groups = {name: kind for kind, names in _pairs("--group", "GROUP=EMBRYO", group).items() for name in names}
@@ -48,6 +49,7 @@ def analyse(
             voxel_size=voxel_size,
             intensities=_pairs("--intensities", "NAME=CSV", intensities),
             start_stage=start_stage,
+            specimen=specimen,
             progress=progress,
         )
     cells = done.table("cells")
@@ -67,6 +69,7 @@ def report(
     voxel_size: options.VoxelSizeOption = None,
     intensities: IntensitiesOption = None,
     start_stage: StartStageOption = None,
+    specimen: options.SpecimenOption = None,
     movie: Annotated[bool, Option(help="Draw the registered overlay movie, which reads every frame again.")] = True,
 ) -> None:
     """Write one embryo's report: quality checks, a tree to explore, and figures for a paper."""
@@ -78,6 +81,7 @@ def report(
             voxel_size=voxel_size,
             intensities={name: files[-1] for name, files in _pairs("--intensities", "NAME=CSV", intensities).items()},
             start_stage=start_stage,
+            specimen=specimen,
             movie=movie,
             progress=progress,
         )

@@ -7,6 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from morula.errors import MorulaError
+from morula.specimen import Specimen
 
 MovieArgument = Annotated[
     str, Argument(metavar="MOVIE", help="A folder of frames, a glob in quotes, or one file.", show_default=False)
@@ -41,6 +42,10 @@ ModelOption = Annotated[
 ]
 EmbryoOption = Annotated[
     int | None, Option(metavar="N", help="Which of several embryos in the field to track; 0 takes all as one.")
+]
+SpecimenOption = Annotated[
+    Specimen | None,
+    Option(metavar="KIND", help="auto (the default), mouse, whole-mouse or other. Only a mouse has stages and fates."),
 ]
 WorkersOption = Annotated[int | None, Option(metavar="N", help="Compute N frames at a time, in N processes.")]
 SchedulerOption = Annotated[str | None, Option(metavar="ADDRESS", help="Compute frames on this Dask cluster.")]

@@ -23,6 +23,7 @@ def run(
     model: options.ModelOption = None,
     labels: Annotated[str | None, Option(metavar="MOVIE", help="Label images to use in place of segmenting.")] = None,
     embryo: options.EmbryoOption = None,
+    specimen: options.SpecimenOption = None,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
 ) -> None:
@@ -34,6 +35,7 @@ def run(
         if (
             any(given is not None for given in (voxel_size, interval, channel, camera_shift, model, labels, embryo))
             or signal
+            or specimen
         ):
             raise MorulaError(f"With {movie}, only --workers and --scheduler are options. Put the others in that file.")
         _run_many(movie, output, workers, scheduler)
@@ -50,6 +52,7 @@ def run(
             model=model,
             labels=labels,
             embryo=embryo,
+            specimen=specimen,
             workers=workers,
             scheduler=scheduler,
             progress=progress,

@@ -17,12 +17,13 @@ from morula.folders.outputs import OutputRecord, check_outputs, renewing
 from morula.images import VoxelSize
 from morula.lineage.formats import read_lineage
 from morula.pipeline.embryos import Given, prepare_embryo
-from morula.pipeline.inputs import set_interval
+from morula.pipeline.inputs import set_interval, set_specimen
 from morula.pipeline.report import TABLES, TASK, record_of, results_given, write_tables
 from morula.pipeline.update import update
 from morula.progress import Progress, counted, silent
 from morula.results import REPORT, is_results, open_results, writing
 from morula.results.folder import ANALYSIS
+from morula.specimen import Specimen
 from morula.tables import read_table
 
 POOLED_OUTPUT = "morula-analysis"
@@ -60,6 +61,7 @@ def analyse_embryos(
     voxel_size: VoxelSize | None = None,
     intensities: Mapping[str, Paths] | None = None,
     start_stage: int | None = None,
+    specimen: Specimen | None = None,
     progress: Progress = silent,
 ) -> AnalysisSummary:
     """Cell cycles, volumes, fates, signal classes and comparisons, as tidy tables, figures and a report.
@@ -72,6 +74,7 @@ def analyse_embryos(
         voxel_size: Micrometres along z, y and x, for lineages and intensities that are in voxels.
         intensities: For each signal's name, BlastoSPIM's table of intensities: one for each source, in their order.
         start_stage: The stage of the first frame, such as 32, for a lineage of only some of the embryo's cells.
+        specimen: `mouse`, `whole-mouse` or `other`, to overrule `auto`. Only a mouse embryo has stages and fates.
         progress: Called with a task's name, the steps done and the steps in all.
     """
     places = paths(sources)
@@ -85,13 +88,16 @@ def analyse_embryos(
             )
     grouped = _groups(_names(places), groups or {})
     givens = {
-        path: Given(interval, voxel_size, start_stage, group, {name: files[place] for name, files in tables.items()})
+        path: Given(
+            interval, voxel_size, start_stage, group, {name: files[place] for name, files in tables.items()}, specimen
+        )
         for place, (path, group) in enumerate(zip(places, grouped, strict=True))
     }
     if len(places) > 1 or not is_results(places[0]) or (output and Path(output).resolve() != places[0].resolve()):
         return analyse_elsewhere(givens, output, progress)
     with writing(places[0]) as results:
         set_interval(results, interval)
+        set_specimen(results, specimen)
         update(results, start="measure", through="report", given=givens[places[0]], progress=progress)
         return AnalysisSummary(results.path / ANALYSIS, results.path / REPORT, tuple(results.stage("report").notes))
 

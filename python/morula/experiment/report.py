@@ -7,10 +7,11 @@ from morula.errors import MorulaError
 from morula.experiment.analyse import analyse_elsewhere
 from morula.images import VoxelSize
 from morula.pipeline.embryos import Given
-from morula.pipeline.inputs import set_interval
+from morula.pipeline.inputs import set_interval, set_specimen
 from morula.pipeline.update import update
 from morula.progress import Progress, silent
 from morula.results import REPORT, is_results, writing
+from morula.specimen import Specimen
 
 
 def write_report(
@@ -21,6 +22,7 @@ def write_report(
     voxel_size: VoxelSize | None = None,
     intensities: Mapping[str, str | Path] | None = None,
     start_stage: int | None = None,
+    specimen: Specimen | None = None,
     movie: bool = True,
     progress: Progress = silent,
 ) -> Path:
@@ -30,12 +32,13 @@ def write_report(
     `output` is made. `movie` adds the registered overlay movie, for which every frame is read once more. The other
     options are those of `morula.analyse_embryos`.
     """
-    given = Given(interval, voxel_size, start_stage, None, intensities or {})
+    given = Given(interval, voxel_size, start_stage, None, intensities or {}, specimen)
     if not is_results(source):
         return analyse_elsewhere({Path(source): given}, output, progress).report
     if output is not None and Path(output).resolve() != Path(source).resolve():
         raise MorulaError(f"{source} is a results folder, which holds its own report. Leave -o out.")
     with writing(source) as results:
         set_interval(results, interval)
+        set_specimen(results, specimen)
         update(results, start="measure", through="report", given=given, movie=movie, progress=progress)
         return results.path / REPORT

@@ -20,6 +20,7 @@ IN_DIALOG = {
     "with --channel": "the channel",
     "--model": '"Model"',
     "--labels": '"Own labels"',
+    "--specimen": 'Run Pipeline\'s "Specimen" as',
     "--embryo": '"Embryo"',
     "--cells-only": '"Leave out polar bodies and debris"',
     "Give the folder named after -o": "Choose the folder that Run Pipeline made",

@@ -3,12 +3,17 @@
 import glob
 from collections.abc import Callable
 from pathlib import Path
+from typing import get_args
 
 import morula
 from morula.errors import MorulaError
 from morula.fiji.fields import Fields, reply, voxel_size, whole
 from morula.progress import Progress
+from morula.specimen import Specimen
 from morula.words import count
+
+SPECIMENS: dict[str, Specimen] = {name: name for name in get_args(Specimen)}
+"""The dialog's other choice, "as before", leaves the folder's own."""
 
 
 def _run(given: Fields, progress: Progress) -> Fields:
@@ -25,6 +30,7 @@ def _run(given: Fields, progress: Progress) -> Fields:
         model=given["model"],
         labels=given["labels"],
         embryo=None if given["embryo"] is None else int(given["embryo"]),
+        specimen=SPECIMENS.get(given.get("specimen", "")),
         progress=progress,
     )
     lines = [

@@ -13,8 +13,11 @@ from morula.images import VoxelSize
 from morula.images.limits import check_voxel_size
 from morula.lineage import KEY, Lineage
 from morula.measure.imported import follows_cells, join_intensities
-from morula.pipeline.fates import fates_set_by_hand
+from morula.measure.runs import Floats
+from morula.pipeline.fates import read_fates
 from morula.pipeline.inputs import check_interval
+from morula.results import is_results, open_results
+from morula.specimen import Specimen, check_specimen
 from morula.tables import numbers, read_table
 
 BLASTOSPIM_COLUMNS = {"t": "Timestamp", "label": "Label ID", "mean": "Mean Label Intensity"}
@@ -30,10 +33,12 @@ class Given:
     start_stage: int | None = None
     group: str | None = None
     intensities: Mapping[str, str | Path] = field(default_factory=dict)
+    specimen: Specimen | None = None
 
     def __post_init__(self) -> None:
         check_interval(self.interval)
         check_voxel_size(self.voxel_size)
+        check_specimen(self.specimen)
         if self.start_stage is not None and (self.start_stage < 1 or self.start_stage.bit_count() != 1):
             raise MorulaError(f"{self.start_stage} is no stage. Give --start-stage as 1, 2, 4, 8, 16 and so on.")
 
@@ -57,7 +62,7 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
         volume = volumes["volume_voxels"] * float(np.prod(given.voxel_size))
         lineage = Lineage(lineage.nuclei.drop(columns="volume_voxels").assign(volume_um3=volume))
 
-    overrides, remarks = fates_set_by_hand(source, lineage)
+    fates, remarks = read_fates(source, lineage)
     notes += remarks
     if given.interval is None and lineage.nuclei["t"].nunique() > 1:
         notes.append("The time between frames is not known, so times are in frames. Give --interval for hours.")
@@ -66,7 +71,28 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
             f"The frame numbers go in steps of {step}, so the frames were taken to be {step * given.interval:g} "
             f"minutes apart. If they are {given.interval:g} minutes apart, give --interval {given.interval / step:g}."
         )
-    return Embryo(name, lineage, given.interval, given.group, overrides, given.start_stage, tuple(doubted)), notes
+    embryo = Embryo(
+        name,
+        lineage,
+        given.interval,
+        given.group,
+        fates.overrides,
+        given.start_stage,
+        tuple(doubted),
+        specimen=given.specimen or "auto",
+        field_um=_field(source),
+        fates_file=fates,
+    )
+    return embryo, notes
+
+
+def _field(source: Path) -> tuple[Floats, Floats] | None:
+    """Positions count from the centre of the first voxel."""
+    manifest = open_results(source).manifest if is_results(source) else None
+    if not (manifest and manifest.shape and manifest.voxel_size_um):
+        return None
+    size = np.array(manifest.voxel_size_um)
+    return -size / 2, (np.array(manifest.shape) - 0.5) * size
 
 
 def read_intensities(path: str | Path) -> pd.DataFrame:

@@ -1,15 +1,16 @@
 """`fates.csv`: the fates that a person set. Segmenting again changes the labels, so a row also holds its place."""
 
+import re
 from collections.abc import Collection
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from morula.analyse.embryo import EXCLUDE, ICM, PLACE, TE
+from morula.analyse.embryo import EXCLUDE, ICM, PLACE, TE, FatesFile
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.lineage import KEY, POSITION, Lineage, Nucleus
+from morula.lineage import KEY, POSITION, Lineage
 from morula.measure.geometry import describe_nuclei
 from morula.measure.runs import Floats
 from morula.results import Results, is_results, open_results
@@ -19,31 +20,42 @@ from morula.tables import numbers, read_table, write_table
 FATE_NAMES = {"icm": ICM, "inner cell mass": ICM, "te": TE, "trophectoderm": TE, EXCLUDE: EXCLUDE}
 
 
-def fates_set_by_hand(source: Path, lineage: Lineage) -> tuple[dict[Nucleus, str], list[str]]:
-    """Those in a results folder or beside a lineage file, and notes. Of two rows for one nucleus the later counts."""
-    path = source / FATES if source.is_dir() else source.with_suffix(f".{FATES}")
-    if not path.is_file():
-        return {}, []
+def read_fates(source: Path, lineage: Lineage) -> tuple[FatesFile, list[str]]:
+    """Those in a results folder or beside a lineage file, and notes."""
+    usual = source / FATES if source.is_dir() else source.with_suffix(f".{FATES}")
+    if not (saves := _saves(usual)):
+        unnamed = (source.parent / FATES).is_file() and not source.is_dir()
+        advice = f"The {FATES} beside {source.name} was not used. If it is of this embryo, rename it {usual.name}."
+        return FatesFile(usual.name), [advice] * unnamed
     voxel_size = open_results(source).manifest.voxel_size_um if is_results(source) else None
-    rows, fates, notes, renumbered = _checked(path, _read(path)), {}, [], 0
-    for t, label, fate, place in zip(rows["t"], rows["label"], rows["fate"], rows[PLACE].to_numpy(), strict=True):
+    table = _read(path := saves[-1])
+    rows, nuclei, renumbered = _checked(path, table), {}, 0
+    notes = [f"Of {len(saves)} files of fates, {path.name} was used, as it was saved last."] * (len(saves) > 1)
+    for row, t, label, place in zip(rows.index, rows["t"], rows["label"], rows[PLACE].to_numpy(), strict=True):
         now = _label_at(lineage, t, place, voxel_size) if voxel_size and np.isfinite(place).all() else label
         if now is not None and (t, now) in lineage.index:
-            fates[t, now] = fate
+            nuclei[row] = t, now
             renumbered += now != label
         else:
             lacking = "at a place that now has no nucleus" if now is None else "which is not in the lineage"
             notes.append(f"{path.name} names label {label} of frame {t}, {lacking}; that row was skipped.")
     if renumbered:
         notes.append(f"In {renumbered} of the rows of {path.name}, the nucleus at the row's place has another label.")
-    return fates, notes
+    return FatesFile(usual.name, table.assign(fate=rows["fate"]), [nuclei.get(row) for row in table.index]), notes
+
+
+def _saves(usual: Path) -> list[Path]:
+    """The latest last. A browser does not replace a file but saves `fates (1).csv`, which has all the rows."""
+    stem, ending = re.escape(usual.stem), re.escape(usual.suffix)
+    saved = [path for path in usual.parent.iterdir() if re.fullmatch(rf"{stem}( ?\(\d+\))?{ending}", path.name)]
+    return sorted(saved, key=lambda path: (path.stat().st_mtime_ns, path != usual, path.name))
 
 
 def place_fates(results: Results, frames: Collection[int]) -> None:
     """Before these frames get new labels, add the place to their rows that were written without one."""
-    if not (path := results.path / FATES).is_file():
+    if not (saves := _saves(results.path / FATES)):
         return
-    table = _read(path)
+    table = _read(path := saves[-1])
     rows = _checked(path, table)
     bare = rows[rows[PLACE].isna().any(axis=1) & rows["t"].isin(frames)]
     found = []

@@ -13,6 +13,7 @@ from morula.pipeline.labelling import holds_these_frames
 from morula.pipeline.pairing import check_pairing
 from morula.results import Results
 from morula.results.folder import OWN_FOLDERS
+from morula.specimen import Specimen, check_specimen
 from morula.words import sides
 
 
@@ -84,6 +85,15 @@ def set_interval(results: Results, given: float | None, stated: float | None = N
     manifest.interval_min = float(interval) if interval else None
     manifest.interval_given |= given is not None
     results.save()
+
+
+def set_specimen(results: Results, given: Specimen | None) -> None:
+    """Record what the user says the specimen is. It stands until it is given again."""
+    check_specimen(given)
+    if given and given != results.manifest.specimen:
+        results.discard_report()
+        results.manifest.specimen = given
+        results.save()
 
 
 def check_interval(interval: float | None) -> None:

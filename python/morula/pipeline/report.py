@@ -30,7 +30,8 @@ def update_report(
     embryo, own_notes = prepare_embryo(results.path.resolve().name, results.path, results.lineage(), given)
     earlier_notes = [note for name in STAGES[:-1] for note in results.stage(name).notes]
     files = [file_digest(results.path / name) for name in (TRANSFORMS, REVIEW)]
-    inputs = (embryo.name, embryo.lineage.nuclei, embryo.overrides, embryo.interval, embryo.start_stage)
+    inputs = [embryo.name, embryo.lineage.nuclei, embryo.overrides, embryo.interval, embryo.start_stage]
+    inputs += [embryo.specimen, embryo.fates_file.name, embryo.fates_file.rows.to_csv()]
     key = digest(__version__, *inputs, files, results.stage("measure").key, earlier_notes, own_notes)
     last = results.stage("report").settings
     written = [REPORT, *(f"{ANALYSIS}/{name}" for name in TABLES), *[OVERLAY] * bool(last.get("movie"))]
@@ -82,7 +83,12 @@ def results_given(results: Results, given: Given) -> Given:
     """What the user gives, with what the folder knows. Its own interval stands."""
     stage = cast(int | None, results.stage("report").settings.get("start_stage"))
     interval = results.manifest.interval_min or given.interval
-    return replace(given, interval=interval, start_stage=given.start_stage or stage)
+    return replace(
+        given,
+        interval=interval,
+        start_stage=given.start_stage or stage,
+        specimen=given.specimen or results.manifest.specimen,
+    )
 
 
 def write_tables(analysis: "Analysis", folder: Path) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from morula.images import VoxelSize
-from morula.pipeline.inputs import attach_images
+from morula.pipeline.inputs import attach_images, set_specimen
 from morula.pipeline.pairing import attach_signals
 from morula.pipeline.settings import RunSettings
 from morula.pipeline.summary import Summary, summarise
@@ -13,6 +13,7 @@ from morula.pipeline.workers import Cluster, Workers, start_workers
 from morula.progress import Progress, silent
 from morula.results import writing
 from morula.segment import ModelChoice
+from morula.specimen import Specimen
 
 
 def run(
@@ -27,6 +28,7 @@ def run(
     model: ModelChoice | None = None,
     labels: str | Path | None = None,
     embryo: int | None = None,
+    specimen: Specimen | None = None,
     workers: int | None = None,
     scheduler: str | Cluster | None = None,
     progress: Progress = silent,
@@ -44,6 +46,7 @@ def run(
         model: `bundled` (the default), `blastospim` (a download), a StarDist-3D folder, or an early and a late one.
         labels: Label images to use in place of segmenting.
         embryo: Which of several embryos in the field to track, as numbered in the summary's notes.
+        specimen: `mouse`, `whole-mouse` or `other`, to overrule `auto`. Only a mouse embryo has stages and fates.
         workers: Compute this many frames at a time, each in its own process with its own memory.
         scheduler: A Dask cluster whose workers can read the movie, or its scheduler's address.
         progress: Called with a task's name, the steps done and the steps in all.
@@ -58,6 +61,7 @@ def run(
         model=model,
         labels=labels,
         embryo=embryo,
+        specimen=specimen,
     )
     with start_workers(workers, scheduler) as started:
         return run_stages(settings, Path(output), started, progress)
@@ -74,6 +78,7 @@ def run_stages(settings: RunSettings, output: Path, workers: Workers, progress: 
             voxel_size=settings.voxel_size,
             interval=settings.interval,
         )
+        set_specimen(results, settings.specimen)
         attach_signals(results, settings.signals)
         update(
             results,

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.segment import ModelChoice
+from morula.specimen import Specimen
 
 POOLED = "pooled"
 """The folder of the pooled analysis, beside the embryos' own."""
@@ -29,6 +30,7 @@ class RunSettings(BaseModel):
     model: ModelChoice | None = None
     labels: str | Path | None = None
     embryo: int | None = None
+    specimen: Specimen | None = None
     group: str | None = None
     """The experimental group, by which a pooled analysis compares embryos."""
 

@@ -10,6 +10,7 @@ from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.lineage import PARENT, Pin
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
+from morula.pipeline.polar_bodies import without_polar_bodies
 from morula.progress import Progress, silent
 from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results
 from morula.track import Tracker, Tracking, track
@@ -28,7 +29,7 @@ def update_tracking(
 
 def _track_if_stale(results: Results, nuclei: pd.DataFrame, settings: Settings, progress: Progress) -> None:
     pins = results.corrections.pins()
-    if results.is_current("track", _key(nuclei, pins, settings), NUCLEI, TRANSFORMS, REVIEW):
+    if results.is_current("track", _key(results, nuclei, pins, settings), NUCLEI, TRANSFORMS, REVIEW):
         return
     progress("Tracking", 0, 1)
     store_tracking(results, track(nuclei, pins=pins, **settings), nuclei, pins, settings)
@@ -55,12 +56,13 @@ def store_tracking(
     settings = settings or _settings(results)
     results.begin("track")
     results.discard_report()
+    tracking = without_polar_bodies(results, tracking, pins)
     results.write_nuclei(tracking.lineage.nuclei.reindex(columns=LINEAGE_COLUMNS))
     results.write_table(TRANSFORMS, tracking.transforms)
     results.write_table(REVIEW, tracking.review)
     if not results.manifest.table:
         results.stage("segment").key = detections_key(results.manifest.frames, nuclei)
-    results.finish("track", _key(nuclei, pins, settings), settings, tracking.notes)
+    results.finish("track", _key(results, nuclei, pins, settings), settings, tracking.notes)
 
 
 def _settings(results: Results, **given: str | int | None) -> Settings:
@@ -68,5 +70,6 @@ def _settings(results: Results, **given: str | int | None) -> Settings:
     return settings | {name: value for name, value in given.items() if value is not None}
 
 
-def _key(nuclei: pd.DataFrame, pins: Sequence[Pin], settings: Settings) -> str:
-    return digest(__version__, nuclei, list(pins), settings)
+def _key(results: Results, nuclei: pd.DataFrame, pins: Sequence[Pin], settings: Settings) -> str:
+    said = {results.manifest.specimen} - {"auto"}
+    return digest(__version__, nuclei, list(pins), settings, *said)

@@ -6,6 +6,7 @@ from pydantic import BaseModel, JsonValue
 
 from morula.folders.records import Positive, Record
 from morula.folders.sources import Source
+from morula.specimen import Specimen
 
 StageName = Literal["segment", "track", "measure", "report"]
 STAGES: tuple[StageName, ...] = get_args(StageName)
@@ -36,6 +37,7 @@ class Manifest(Record):
     voxel_size_given: bool = False
     interval_given: bool = False
     """What the user gave stands until it is given again. What the files stated follows the files."""
+    specimen: Specimen = "auto"
     shape: tuple[int, int, int] | None = None
     frames: list[int] = []
     nuclei_digests: list[str] = []

@@ -35,6 +35,8 @@ public final class RunPipeline extends Command {
         Field labels = form.fileOrFolder("labels", "Own labels").of(movie);
         Field embryo = form.text("embryo", "Embryo").of(movie);
         embryo.hint("its number, if several are in the field");
+        Field specimen = form.choice("specimen", "Specimen", "as before", "auto", "mouse", "whole-mouse", "other");
+        specimen.forgotten().hint("only a mouse embryo has stages and fates");
         form.fill();
 
         Message request = new Message().with("do", "run").with("movie", movie.text()).with("results", results.text());
@@ -42,6 +44,7 @@ public final class RunPipeline extends Command {
         request.with("interval", interval.number()).with("override", override.flag()).with("channel", channel.text());
         request.with("signals", signals.stream().map(RunPipeline::texts).collect(Collectors.toList()));
         request.with("model", model.text()).with("labels", labels.text()).with("embryo", embryo.number());
+        request.with("specimen", specimen.text());
         Job.runAndOffer(form, request, "Correct", () -> Corrector.open(results.text()));
     }
 

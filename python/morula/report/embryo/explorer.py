@@ -1,23 +1,24 @@
 """What the page's interactive tree and 3D view are drawn from."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from morula.analyse.analysis import Analysis
-from morula.analyse.embryo import PLACE, Embryo
 from morula.images import VoxelSize
-from morula.lineage import KEY, POSITION
+from morula.lineage import KEY
 from morula.measure.runs import Floats
 from morula.report.embryo import terms
+from morula.report.embryo.by_hand import fates_file
 from morula.report.embryo.fates import nuclear_radii
 from morula.report.embryo.tree import branches
 from morula.report.page import Widget
 from morula.report.style import PALE, VERMILION
 
-SCRIPTS = ("lineage.js", "canvas.js", "tree.js", "embryo.js", "details.js", "explorer.js")
+SCRIPTS = ("lineage.js", "canvas.js", "tree.js", "embryo.js", "fates.js", "details.js", "explorer.js")
 OF_SIGNALS = ("net", "mean", "ratio", "total")
 TRACED = ("volume_um3", "volume_voxels", "aspect_ratio", "depth_um")
 DIGITS = 4
@@ -40,9 +41,7 @@ def explorer(
     data = {
         "clock": {"label": clock.label, "unit": clock.unit, "start": clock.starts[embryo.name]}
         | {"step": clock.steps[embryo.name]},
-        "cells": {
-            name: _plain(cells[name]) for name in ("track", "row", "start", "end", "stage", "fate", "fate_source")
-        }
+        "cells": {name: _plain(cells[name]) for name in ("track", "row", "start", "end", "fate", "excluded")}
         | {"mother": cells.index.get_indexer(pd.Index(cells["mother_track"])).tolist()},
         "nuclei": {name: nuclei[name].tolist() for name in KEY}
         | {"cell": cells.index.get_indexer(pd.Index(nuclei["track"])).tolist()}
@@ -50,38 +49,26 @@ def explorer(
         | {"zyx": None if places is None else [_plain(axis.round(1)) for axis in places.T]},
         "doubts": doubts["reason"].dropna().to_dict(),
         "colourings": [*_of_cells(analysis, cells), *_of_nuclei(analysis, doubts["doubt"], review is not None)],
-        "fates": _fate_rows(embryo, cells, voxel_size),
+        "fates": fates_file(embryo, cells, voxel_size),
         "movie": dict(movie),
     }
     return Widget("morula.report", "explorer", SCRIPTS, data)
 
 
-def _fate_rows(embryo: Embryo, cells: pd.DataFrame, voxel_size: VoxelSize | None) -> dict[str, object]:
-    """What the page makes `fates.csv` from: the rows so far, and for each cell its row without the fate."""
-    nuclei = embryo.lineage.nuclei.set_index(KEY, drop=False)
-    table = nuclei[KEY].astype(object)
-    if voxel_size:
-        table[PLACE] = (nuclei[POSITION] / np.array(voxel_size)).round(1)
-    rows = table.loc[list(embryo.overrides)].assign(fate=list(embryo.overrides.values()))
-    firsts = table.loc[list(zip(cells["first_t"], cells["first_label"], strict=True))]
-    return {"columns": list(rows), "rows": rows.to_numpy().tolist(), "ofCells": firsts.to_numpy().tolist()}
-
-
 def _of_cells(analysis: Analysis, cells: pd.DataFrame) -> list[dict[str, object]]:
-    """The first is what the tree opens with."""
-    stages = {f"{stage}-cell": colour for stage, colour in terms.stage_colours(cells["stage"]).items()}
+    """The tree opens with the first, unless there are fates, which the page adds."""
+    step = analysis.step
+    named = partial(terms.step_name, step)
+    steps = {named(number): colour for number, colour in terms.stage_colours(cells[step]).items()}
     clones = dict(zip(cells["founder_track"].astype(str), terms.clone_colours(cells), strict=True))
-    kinds: list[tuple[str, pd.Series, Mapping[str, str]]] = [
-        ("Fate", cells["fate"], terms.FATE_COLOURS),
-        ("Founder cell", cells["founder_track"].astype(str), clones),
-        ("Stage", cells["stage"].astype(str) + "-cell", stages),
+    colourings = [
+        _kinds("Founder cell", cells["founder_track"].astype(str), clones),
+        _kinds(step.capitalize(), cells[step].map(named), steps),
     ]
-    kinds += [(f"{each.signal} class", cells[f"{each.signal}_class"], terms.CLASS_COLOURS) for each in analysis.splits]
-    colourings: list[dict[str, object]] = [
-        {"name": name, "of": "cell", "values": _plain(values), "kinds": list(colours.items())}
-        for name, values, colours in kinds
-        if values.notna().any()
-    ]
+    for name in filter(analysis.has, (f"{split.signal}_class" for split in analysis.splits)):
+        remarks = _plain(cells[f"{name}_source"].map({"descendants": " (by its descendants)"}))
+        title = f"{name.removesuffix('_class')} class"
+        colourings.append(_kinds(title, cells[name], terms.CLASS_COLOURS) | {"remarks": remarks})
     cycle = terms.cycle_column(analysis)
     for name in filter(analysis.has, (cycle, "peak_volume_um3", "daughters_asymmetry", "fate_confidence")):
         limits = (0.5, 1) if name == "fate_confidence" else None
@@ -104,6 +91,10 @@ def _of_nuclei(analysis: Analysis, doubts: "pd.Series[float]", tracked: bool) ->
         values = pd.Series(np.nan_to_num(np.fmax(doubts.to_numpy(float), unlikely)).round(3))
         colourings.append(_scale("Doubt", "nucleus", values, (0, 0.5)) | {"ramp": [PALE, VERMILION, "#4d1400"]})
     return colourings
+
+
+def _kinds(name: str, values: pd.Series, colours: Mapping[str, str]) -> dict[str, object]:
+    return {"name": name, "of": "cell", "values": _plain(values), "kinds": list(colours.items())}
 
 
 def _scale(

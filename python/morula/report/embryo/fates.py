@@ -5,18 +5,19 @@ import pandas as pd
 from matplotlib.collections import EllipseCollection
 from matplotlib.colors import to_rgba_array
 
-from morula.analyse.analysis import UNSURE, Analysis
+from morula.analyse.analysis import Analysis
 from morula.analyse.embryo import ICM
-from morula.analyse.fates import BOUNDARY
+from morula.analyse.shares import UNSURE
 from morula.lineage import POSITION
 from morula.measure.runs import Floats
 from morula.report.charts import Chart
 from morula.report.embryo.marks import key
 from morula.report.embryo.terms import FATE_COLOURS, Clock, clone_colours
-from morula.report.style import GREY, INK, PAGE_IN, PALE, SCALE_BAR_UM, letter, panels
+from morula.report.style import INK, PAGE_IN, PALE, SCALE_BAR_UM, letter, panels
 from morula.words import count
 
 SNAPSHOTS = 5
+CHANCE_BINS = 20
 USUAL_RADIUS_UM = 5.0
 BETWEEN_UM = 9.0
 FADING = 0.6
@@ -72,34 +73,33 @@ def snapshot_chart(analysis: Analysis, registered: Floats, *, undone: bool) -> C
     caption = "Nuclei as balls of their volume; those further away are paler. " + "The turns are undone. " * undone
     if fated:
         key(axes, FATE_COLOURS)
-    caption += "The final inner cell mass is at the top." if fated else "Descendants of one cell share a colour."
+    caption += "The final inner cell mass is at the top." * bool(towards_icm.any())
+    caption += "Descendants of one cell share a colour." * (not fated)
     return Chart("embryo", "The embryo over time", caption, axes, table)
 
 
 def evidence_chart(analysis: Analysis) -> Chart:
-    """The depth and flatness of the tips of the trees."""
+    """The chance of ICM at the tips of the trees, and how deep they lie."""
     columns = ["final_depth_spacings", "final_flatness", "fate", "fate_confidence", "fate_source"]
     tips = analysis.cells.dropna(subset=["final_depth_spacings", "fate"])[["embryo", "track", *columns]]
-    shaped = bool(tips["final_flatness"].notna().any())
-    all_axes = panels(1 + shaped, width=PAGE_IN if shaped else 3.4, height=2.1)
-    edges = np.histogram_bin_edges(tips["final_depth_spacings"], 24)
+    tips["icm_chance"] = tips["fate_confidence"].where(tips["fate"] == ICM, 1 - tips["fate_confidence"])
+    all_axes = left, right = panels(2, height=2.1)
     fates = {fate: tips[tips["fate"] == fate] for fate in FATE_COLOURS if (tips["fate"] == fate).any()}
-    depths = [table["final_depth_spacings"] for table in fates.values()]
-    all_axes[0].hist(
-        depths, edges.tolist(), histtype="stepfilled", stacked=True, color=[FATE_COLOURS[f] for f in fates]
+    chances = [table["icm_chance"] for table in fates.values()]
+    left.hist(
+        chances, CHANCE_BINS, range=(0, 1), histtype="stepfilled", stacked=True, color=[FATE_COLOURS[f] for f in fates]
     )
-    all_axes[0].set(ylabel="Cells")
-    all_axes[0].yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    for fate, table in fates.items() if shaped else ():
-        faces = np.where(table["fate_confidence"] < UNSURE, "white", FATE_COLOURS[fate])
-        all_axes[1].scatter(table[columns[0]], table[columns[1]], 9, faces, edgecolors=FATE_COLOURS[fate], lw=0.6)
-        all_axes[1].set(ylabel="Flatness")
-    for axes in all_axes:
-        axes.axvline(BOUNDARY, color=GREY, linewidth=0.6, linestyle="--")
-        axes.set(xlabel="Depth below the surface (nuclear spacings)")
-    key(all_axes[-1], {f"{fate} ({len(table)})": FATE_COLOURS[fate] for fate, table in fates.items()})
-    letter(all_axes, ["Position", "Position and shape"])
-    caption = "The last cell of each branch, over its last three hours. Cells deeper than the dashed line are inner "
-    caption += "cell mass (ICM), the others trophectoderm (TE)"
-    caption += "; near the line, flatness tips the balance. Open dots are unsure." if shaped else "."
-    return Chart("fate-evidence", "How fates were judged", caption, all_axes[0], tips)
+    left.axvspan(1 - UNSURE, UNSURE, color=PALE, alpha=0.3, linewidth=0, zorder=0)
+    left.set(xlabel="Chance of ICM", ylabel="Cells")
+    left.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    right.axhspan(1 - UNSURE, UNSURE, color=PALE, alpha=0.3, linewidth=0, zorder=0)
+    for fate, table in fates.items():
+        faces = np.where(table["fate_source"] == "manual", "white", FATE_COLOURS[fate])
+        right.scatter(table[columns[0]], table["icm_chance"], 9, faces, edgecolors=FATE_COLOURS[fate], lw=0.6)
+    right.set(xlabel="Depth below the surface (nuclear spacings)", ylabel="Chance of ICM")
+    key(right, {f"{fate} ({len(table)})": FATE_COLOURS[fate] for fate, table in fates.items()})
+    letter(all_axes, ["Confidence", "Position"])
+    caption = "The last cell of each branch, over its last three hours. Its chance of being inner cell mass (ICM) and "
+    caption += "not trophectoderm (TE) comes from how other nuclei enclose and crowd it. Fates in the grey are unsure."
+    caption += " Open dots were set by hand." * bool((tips["fate_source"] == "manual").any())
+    return Chart("fate-evidence", "How fates were judged", caption, left, tips)

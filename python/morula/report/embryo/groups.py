@@ -3,7 +3,7 @@
 import pandas as pd
 
 from morula.analyse.analysis import Analysis
-from morula.analyse.comparisons import embryo_measures
+from morula.analyse.comparisons import comparable, embryo_measures
 from morula.report.charts import Chart
 from morula.report.embryo import terms
 from morula.report.embryo.marks import broken_lines, key, strips
@@ -20,6 +20,8 @@ EMBRYO_COLUMNS = {
     "complete_cycles": "Complete cycles",
     "icm_cells": "ICM",
     "te_cells": "TE",
+    "unknown_fates": "No fate",
+    "excluded_cells": "Excluded",
     "broken_tracks": "Broken tracks",
 }
 
@@ -36,8 +38,9 @@ def growth_chart(analysis: Analysis) -> Chart:
     clock, embryos, groups = terms.Clock(analysis), analysis.embryos, terms.group_colours(analysis)
     counts = clock.added_to(analysis.nuclei.groupby(["embryo", "t"], sort=False).size().reset_index(name="cells"))
     counts = counts.merge(embryos[["embryo", "group"]])
+    sound = embryos[[not each.failed for each in analysis.sources]]
     measures = embryo_measures(embryos) if groups else []
-    measures = [name for name in measures if len(embryos.dropna(subset=[name, "group"]))]
+    measures = [name for name in measures if comparable(sound, name)["group"].count()]
     all_axes = panels(1 + len(measures), columns=2 if len(measures) == 3 else 3, width=PAGE_IN if measures else 4.5)
     by = "group" if groups else "embryo"
     colours = groups or (dict(zip(embryos["embryo"], PALETTE, strict=False)) if len(embryos) <= len(PALETTE) else {})
@@ -47,12 +50,15 @@ def growth_chart(analysis: Analysis) -> Chart:
     key(all_axes[0], colours, "", loc="upper left")
     all_axes[0].set(xlabel=clock.label, ylabel="Cells", ylim=(0, None))
     for axes, measure in zip(all_axes[1:], measures, strict=True):
-        strips(axes, embryos, measure, groups, by="group", across="group")
+        strips(axes, comparable(sound, measure), measure, groups, across="group")
         p_values = analysis.comparisons.loc[analysis.comparisons["measure"] == measure, "p_embryos"].dropna()
         if len(groups) == 2 and len(p_values):
             axes.set_title(f"P = {p_values.iloc[0]:.2g}", loc="right", size=6, weight="normal", y=1)
         axes.set(ylabel=terms.measure_name(measure))
-    letter(all_axes, ["Cell count", *["At the end"] * len(measures)])
+    letter(
+        all_axes,
+        ["Cell count", *("At the same time" if name == "cells_same_time" else "At the end" for name in measures)],
+    )
     caption = (
         "Each line is an embryo, from its own first frame."
         + " So is each dot; P values are of rank-sum tests." * bool(measures)
@@ -70,9 +76,9 @@ def comparison_table(analysis: Analysis) -> Table:
         rows.append(
             {
                 "Measure": terms.measure_name(measure),
-                "Stage": "" if pd.isna(test["stage"]) else test["stage"],
+                analysis.step.capitalize(): "" if pd.isna(test[analysis.step]) else test[analysis.step],
                 "Between": f"{prefix}{test['first']} / {test['second']}",
-                "Medians": "{:g} / {:g}".format(*medians),
+                "Medians": " / ".join("?" if pd.isna(median) else f"{median:g}" for median in medians),
                 "Cells": "" if pd.isna(test["cells_first"]) else f"{test['cells_first']} / {test['cells_second']}",
                 "Embryos": f"{test['embryos_first']} / {test['embryos_second']}",
                 "P over cells": terms.p_text(test["p_cells"]),

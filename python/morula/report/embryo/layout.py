@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from morula.analyse.analysis import Analysis, why_no_fates
+from morula.analyse.analysis import Analysis
+from morula.analyse.fates import why_no_fates
 from morula.images import VoxelSize
 from morula.lineage import POSITION
 from morula.register.transforms import registered_positions
-from morula.report.charts import file_name
+from morula.report.charts import Chart, file_name
 from morula.report.embryo import cycles, fates, groups, quality, tree, volumes
+from morula.report.embryo.by_hand import hand_remark, with_remark
 from morula.report.embryo.explorer import explorer
 from morula.report.embryo.outlines import Cut, outline_chart
 from morula.report.embryo.signals import signal_chart
@@ -58,10 +60,10 @@ def embryo_page(analysis: Analysis, record: Record, notes: Sequence[str], files:
         lineage: list[Block] = [tree.fate_tree(analysis, embryo)]
         if registered is not None:
             lineage.append(fates.snapshot_chart(analysis, registered, undone=record.transforms is not None))
-        sections += _findings(analysis, lineage)
+        sections += _remarked(analysis, _findings(analysis, lineage))
 
     facts = {"cells": f"{row['cells_first']} → {row['cells_last']}", "divisions": f"{row['divisions']:,}"}
-    if "icm_cells" in row:
+    if "icm_cells" in row and pd.notna(row["icm_share"]):
         facts["ICM / TE at the end"] = f"{row['icm_cells']} / {row['te_cells']}"
     if record.review is not None:
         facts["open doubts"] = f"{len(record.review):,}"
@@ -82,7 +84,8 @@ def pooled_page(analysis: Analysis, notes: Sequence[str], files: Mapping[str, st
         shown = [each for each in analysis.sources if len(each.nuclei) and len(analysis.sources) <= MOST_TREES]
         names = [each.name for each in shown]
         trees = [tree.fate_tree(analysis, each, f"tree-{file_name(each.name, names)}") for each in shown]
-        sections += [*_findings(analysis, []), Section("Trees", trees)]
+        trees = [with_remark(each, hand_remark(each.table)) for each in trees]
+        sections = [*_remarked(analysis, sections + _findings(analysis, [])), Section("Trees", trees)]
     facts = {"cells": f"{len(analysis.cells):,}", "complete cycles": f"{analysis.cells['complete'].sum():,}"}
     subtitle = ", ".join(
         f"{number} {group}" for group, number in analysis.embryos["group"].value_counts(sort=False).items()
@@ -90,17 +93,27 @@ def pooled_page(analysis: Analysis, notes: Sequence[str], files: Mapping[str, st
     return Page(f"{len(analysis.sources)} embryos", subtitle or "Pooled analysis", sections, facts, files)
 
 
+def _remarked(analysis: Analysis, sections: list[Section]) -> list[Section]:
+    remark = hand_remark(analysis.cells)
+    return [
+        Section(
+            section.title, [with_remark(each, remark) if isinstance(each, Chart) else each for each in section.blocks]
+        )
+        for section in sections
+    ]
+
+
 def _findings(analysis: Analysis, lineage: list[Block]) -> list[Section]:
     single = analysis.sources[0] if len(analysis.sources) == 1 else None
     kept = analysis.cells[~analysis.cells["excluded"]]
 
     def has(*columns: str) -> bool:
-        return bool(len(kept.reindex(columns=list(columns)).dropna()))
+        return bool(len(kept.reindex(columns=[*columns, analysis.step]).dropna()))
 
-    if has("final_depth_spacings", "fate"):
+    if len(kept.dropna(subset=["final_depth_spacings", "fate"])):
         lineage.append(fates.evidence_chart(analysis))
-    elif not has("fate"):
-        lineage.append(f"No fates were judged. {why_no_fates(analysis.sources[0])}")
+    elif not analysis.has("fate"):
+        lineage.append(f"No fates were judged. {why_no_fates(analysis.sources[0]) or ''}")
     unfinished = "No cell was seen from its birth to its division, so there are no cycle lengths."
     timing: list[Block] = [cycles.cycle_chart(analysis) if has("cycle_frames") else unfinished]
     timing.append(cycles.stage_table(analysis))

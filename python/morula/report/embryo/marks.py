@@ -8,8 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from morula.analyse.unfinished import quantile
 from morula.measure.runs import Floats
-from morula.report.embryo.terms import p_text
+from morula.report.embryo.terms import STEP_LABELS, p_text
 from morula.report.fitting import panel_room, wrapped
 from morula.report.style import INK
 
@@ -17,6 +18,7 @@ STAGE_WIDTH = 0.8
 """The share of the space between two stages that their strips take."""
 NAME_SHARE = 0.8
 """Of the room for a legend or a strip, what its name may take."""
+QUARTILES = (0.25, 0.5, 0.75)
 FEW_DOTS = 20
 COUNT_IN = 0.17
 """The counts of narrower strips stand in two rows."""
@@ -52,16 +54,19 @@ def strips(
     value: str,
     colours: Mapping[Any, str],
     *,
-    by: str = "stage",
-    across: str = "stage",
+    across: str,
+    by: str | None = None,
     p_values: Mapping[Any, float] | None = None,
 ) -> list[Any]:
     """A dot for each row, in a strip for each place `across` and each kind `by`, with median, quartiles and count.
 
-    Returns the places, which stand at 0, 1, 2...
+    A row that is not `exact`, where the table has that column, is a lower bound and is drawn open. Returns the places,
+    which stand at 0, 1, 2...
     """
-    table = table.dropna(subset=[value, by])
-    places = sorted(table[across].unique().tolist()) if across == "stage" else table[across].unique().tolist()
+    by, numbered = by or across, across in STEP_LABELS
+    table = table.dropna(subset=[value, by, across])
+    table = table.assign(exact=table.get("exact", True))
+    places = sorted(table[across].unique().tolist()) if numbered else table[across].unique().tolist()
     kinds = {name: [kind for kind in colours if kind in set(table.loc[table[across] == name, by])] for name in places}
     width = STAGE_WIDTH / max(map(len, kinds.values()))
     low, high = table[value].min(), table[value].max()
@@ -74,13 +79,15 @@ def strips(
     bars: list[tuple[float, float]] = []
     for place, name in enumerate(places):
         for order, kind in enumerate(kinds[name]):
-            values = table.loc[(table[across] == name) & (table[by] == kind), value].to_numpy(float)
+            own = table.loc[(table[across] == name) & (table[by] == kind), [value, "exact"]]
+            values, exact = own[value].to_numpy(float), own["exact"].to_numpy(bool)
             middle = place + (order - (len(kinds[name]) - 1) / 2) * width
             sideways = _swarm((values - low) / span, min(DOT_STEP * len(places), 0.12), 0.8 * width)
-            axes.plot(
-                middle + sideways, values, "o", color=colours[kind], markersize=size, markeredgewidth=0, alpha=0.8
-            )
-            lower, median, upper = np.quantile(values, [0.25, 0.5, 0.75])
+            dots: dict[str, Any] = {"color": colours[kind], "markersize": size, "alpha": 0.8}
+            axes.plot(middle + sideways[exact], values[exact], "o", markeredgewidth=0, **dots)
+            if not exact.all():
+                axes.plot(middle + sideways[~exact], values[~exact], "^", fillstyle="none", markeredgewidth=0.5, **dots)
+            lower, median, upper = (quantile(own.rename(columns={value: "value"}), share) for share in QUARTILES)
             half, gap = min(0.38 * width, 0.07 * len(places)), (np.nan, np.nan)
             bars += [(middle - half, median), (middle + half, median), gap, (middle, lower), (middle, upper), gap]
             height = 0.015 + 0.05 * (crowded and order % 2)
@@ -93,7 +100,7 @@ def strips(
             axes.text(place, level + 0.02 * span, f"P {'' if '<' in text else '= '}{text}", ha="center", size=6)
     axes.plot(*zip(*bars, strict=True), color=INK, linewidth=0.9, solid_capstyle="butt")
     axes.set_xticks(range(len(places)), list(map(str, places)))
-    if across != "stage":
+    if not numbered:
         room = NAME_SHARE * panel_room(axes)[0] / len(places)
         axes.set_xticks(range(len(places)), [wrapped(name, room) for name in axes.get_xticklabels()])
     axes.set(

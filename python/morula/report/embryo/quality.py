@@ -4,8 +4,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from morula.analyse.analysis import UNSURE, Analysis
+from morula.analyse.analysis import Analysis
+from morula.analyse.shares import UNSURE
+from morula.analyse.specimen import SHORTEST_CYCLE_MIN
 from morula.report.charts import Chart
+from morula.report.embryo.by_hand import hand_remark
 from morula.report.embryo.terms import Clock
 from morula.report.page import Check, Table
 from morula.report.style import BLUE, VERMILION, letter, panels
@@ -16,8 +19,6 @@ POOR_FIT = 3.0
 """Times the movie's median residual."""
 SHORT_CYCLE = 1 / 3
 """Of the embryo's median cycle."""
-SHORTEST_CYCLE_MIN = 240.0
-"""Half the shortest that a healthy mouse blastomere has."""
 LISTED = 6
 LISTED_DOUBTS = 100
 PER_FRAME = {
@@ -82,8 +83,9 @@ def quality_checks(analysis: Analysis, frames: pd.DataFrame, review: pd.DataFram
     checks.append(_check("Tracks", breaks, "A track starts without a mother, or is lost, in frame {}.", whole))
     if analysis.has("cycle_frames"):
         relative = cells["cycle_frames"] / cells["cycle_frames"].median()
-        short = cells.loc[(relative < SHORT_CYCLE) | (cells["cycle_min"] < SHORTEST_CYCLE_MIN), "first_t"]
-        trouble = "A cell born in frame {} divides too soon for a mouse embryo. If false, it shifts later stages."
+        shortest = 0 if analysis.sources[0].no_mouse else SHORTEST_CYCLE_MIN
+        short = cells.loc[(relative < SHORT_CYCLE) | (cells["cycle_min"] < shortest), "first_t"]
+        trouble = "A cell born in frame {} divides too soon. If that is false, it shifts later generations."
         checks.append(_check("Cell cycles", short, trouble, "None is implausibly short."))
     if "turn_deg" in frames and (turns := frames["turn_deg"].dropna()).size:
         large = count(int((turns > LARGE_TURN_DEG).sum()), "turn")
@@ -94,11 +96,20 @@ def quality_checks(analysis: Analysis, frames: pd.DataFrame, review: pd.DataFram
         doubts = f"{count(len(review), 'place')} to check, listed below." if len(review) else "None."
         checks.append(Check("Open doubts", "look" if len(review) else "good", doubts))
     if analysis.has("fate"):
-        unsure = int((cells.loc[cells["division_t"].isna(), "fate_confidence"] < UNSURE).sum())
-        advice = f"Unsure for {count(unsure, 'cell')}. Colour the tree by the confidence of fate to find them."
-        checks.append(Check("Fates", "look" if unsure else "good", advice if unsure else "All are clear."))
+        checks.append(_fate_check(analysis))
     foreign = "Its values do not follow this lineage's cells. Is the table of this embryo?"
     return checks + [Check(signal, "look", foreign) for signal in analysis.sources[0].doubted_signals]
+
+
+def _fate_check(analysis: Analysis) -> Check:
+    tips = analysis.cells[analysis.cells["division_t"].isna() & ~analysis.cells["excluded"]]
+    unsure, unknown = int((tips["fate_confidence"] < UNSURE).sum()), int(tips["fate"].isna().sum())
+    parts = [f"Unsure for {count(unsure, 'cell')}. Colour the tree by the confidence of fate to find them."] * bool(
+        unsure
+    )
+    parts += [f"Not known for {unknown} of {count(len(tips), 'branch', 'branches')}."] * bool(unknown)
+    text = f"{' '.join(parts) or 'All are clear.'} {hand_remark(analysis.cells)}".strip()
+    return Check("Fates", "look" if parts else "good", text)
 
 
 def doubt_table(review: pd.DataFrame) -> Table:

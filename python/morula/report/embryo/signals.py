@@ -19,11 +19,19 @@ def signal_chart(analysis: Analysis, split: Split) -> Chart:
     ways = {by: way for by, way in divisions_of(analysis, level).items() if by in ("fate", "group")}
     single, dense = len(analysis.sources) == 1, bool(len(split.density))
     if not (single or dense or ways):
-        ways = {"stage": ("All cells", terms.one_colour(analysis))}
-    titles = ["Traces"] * single + [f"{split.stage}-cell stage"] * dense + [title for title, _ in ways.values()]
+        ways = {analysis.step: ("All cells", terms.one_colour(analysis))}
+    titles = (
+        ["Traces"] * single
+        + [f"{split.stage}-cell stage" if split.stage else "Cells"] * dense
+        + [title for title, _ in ways.values()]
+    )
     all_axes = panels(len(titles), columns=2, width=PAGE_IN if len(titles) > 1 else PAGE_IN / 2)
-    free, caption = iter(all_axes), split.remark
-    tables = {"cells": cells[list(dict.fromkeys(["embryo", "track", "stage", *ways, level, scaled, kind]))]}
+    free, caption = iter(all_axes), " ".join(dict.fromkeys([split.remark, *split.notes]))
+    tables = {
+        "cells": cells[
+            list(dict.fromkeys(["embryo", "track", analysis.step, *ways, level, scaled, kind, f"{kind}_source"]))
+        ]
+    }
     if single:
         axes, clock, column = next(free), terms.Clock(analysis), analysis.sources[0].level_column(signal)
         by, colours = (kind, terms.CLASS_COLOURS) if split.threshold is not None else ("fate", terms.FATE_COLOURS)
@@ -43,7 +51,7 @@ def signal_chart(analysis: Analysis, split: Split) -> Chart:
             NEGATIVE: terms.CLASS_COLOURS[NEGATIVE] if cut < np.inf else GREY,
             POSITIVE: terms.CLASS_COLOURS[POSITIVE],
         }
-        values = cells[scaled].dropna()
+        values = split.scaled
         for name, colour in sides.items():
             axes.fill_between(x, y, where=(x > cut) == (name == POSITIVE), color=colour, alpha=0.35, linewidth=0)
             own = values[(values > cut) == (name == POSITIVE)]
@@ -54,7 +62,8 @@ def signal_chart(analysis: Analysis, split: Split) -> Chart:
             key(axes, sides)
         axes.set(xlabel=f"{signal} / the embryo's mean", ylabel="Density", ylim=(0, None))
         caption += " The density is of each cell's mean over its life (ticks); two modes are split at the minimum "
-        caption += "between them, and the class is carried along the tree."
+        caption += "between them. From this stage on a cell is classed by its own level, and before it by its "
+        caption += "descendants'."
     for axes, (by, (_, kinds)) in zip(free, ways.items(), strict=True):
         draw_comparison(axes, analysis, level, by, kinds)
     caption += f" {STRIP_CAPTION} {P_CAPTION}" * bool(ways)

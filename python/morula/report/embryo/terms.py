@@ -33,8 +33,10 @@ MEASURES = {
     "daughters_asymmetry": "Daughters' difference / mother",
     "fate_confidence": "Confidence of fate",
     "cells_last": "Cells at the end",
+    "cells_same_time": "Cells when the shortest movie ends",
     "icm_share": "Share of ICM cells",
 }
+STEP_LABELS = {"stage": "Stage (cells)", "generation": "Generation, from the first frame"}
 SIGNAL_MEASURES = {
     "net": "{} less background (counts)",
     "mean": "{} mean (counts)",
@@ -49,6 +51,11 @@ def measure_name(column: str) -> str:
     """With its unit, for values that have passed through `shown`."""
     signal, _, kind = column.rpartition("_")
     return MEASURES.get(column) or (SIGNAL_MEASURES[kind].format(signal) if kind in SIGNAL_MEASURES else column)
+
+
+def step_name(step: str, number: int) -> str:
+    """Of a stage or a generation."""
+    return f"{number}-cell" if step == "stage" else f"Generation {number}"
 
 
 def shown(values: Any, column: str) -> Any:
@@ -91,13 +98,13 @@ def ramp(count: int, low: float = 0.0, high: float = 0.92) -> list[str]:
 
 def stage_colours(stages: "pd.Series[int]") -> dict[Any, str]:
     """For each stage, in order."""
-    found = sorted(stages.unique().tolist())
+    found = sorted(stages.dropna().unique().tolist())
     return dict(zip(found, ramp(len(found), 0.05, 0.78), strict=True))
 
 
 def one_colour(analysis: Analysis) -> dict[Any, str]:
     """For each stage, where the axis already tells the stages apart."""
-    return dict.fromkeys(analysis.cells["stage"].unique().tolist(), SLATE)
+    return dict.fromkeys(analysis.cells[analysis.step].dropna().unique().tolist(), SLATE)
 
 
 def group_colours(analysis: Analysis) -> dict[Any, str]:

@@ -3,9 +3,8 @@
 const TRACE_MARGIN = { left: 44, right: 10, top: 8, bottom: 32 };
 const CHOSEN = "#0072b2";
 
-function showDetails(lineage, { cell, t }) {
+function showDetails(lineage, hand, { cell, t }) {
   const details = byId("details");
-  byId("set-fate").hidden = cell === null;
   if (cell === null) {
     const traced = lineage.colourings.some((colouring) => colouring.traced);
     details.replaceChildren(
@@ -18,10 +17,11 @@ function showDetails(lineage, { cell, t }) {
   }
   const nucleus = lineage.nucleusNear(cell, t);
   const facts = element("dl");
-  for (const { name, of, values } of lineage.colourings) {
+  for (const { name, of, values, remarks } of lineage.colourings) {
     if (of !== "cell" || values[cell] === null) continue;
-    const manual = name === "Fate" && lineage.cells.fate_source[cell] === "manual" ? " (set by hand)" : "";
-    facts.append(element("dt", name), element("dd", format(values[cell]) + manual));
+    if (name === "Confidence of fate" && hand.touched.has(cell)) continue;
+    const manual = name === "Fate" && values[cell] === hand.holding(cell) ? " (set by hand)" : "";
+    facts.append(element("dt", name), element("dd", format(values[cell]) + manual + (remarks?.[cell] ?? "")));
   }
   details.replaceChildren(
     element("h3", `Track ${lineage.cells.track[cell]}`),
@@ -71,14 +71,17 @@ function drawTrace(canvas, lineage, cell, values) {
   }
 }
 
-/** The page cannot change the results, so it offers the file that does. */
-function setFate(lineage, cell, fate) {
-  const { t, label } = lineage.nuclei;
-  const own = new Set(lineage.nucleiOf[cell].map((nucleus) => `${t[nucleus]},${label[nucleus]}`));
-  const { fates } = lineage;
-  fates.rows = [...fates.rows.filter(([at, name]) => !own.has(`${at},${name}`)), [...fates.ofCells[cell], fate]];
-  const text = [fates.columns, ...fates.rows, ""].join("\n");
-  byId("save-fates").href = `data:text/csv,${encodeURIComponent(text)}`;
-  byId("save-fates").textContent = `Save fates.csv (${fates.rows.length} set by hand)`;
-  byId("save").hidden = false;
+function showFateControls(hand, { cell }) {
+  byId("set-fate").hidden = cell === null;
+  for (const button of byId("set-fate").children) button.ariaPressed = Boolean(button.value) && button.value === hand.of(cell);
+  byId("clear-fate").disabled = !hand.of(cell);
+  byId("undo-fate").hidden = !hand.history.length;
+  byId("save").hidden = !hand.changes.size;
+  Object.assign(byId("save-fates"), {
+    download: hand.file,
+    href: `data:text/csv;charset=utf-8,${encodeURIComponent(`\ufeff${hand.text}`)}`,
+    textContent: `Save ${hand.file}`,
+  });
+  byId("changed").textContent = `${hand.changes.size} ${hand.changes.size === 1 ? "change is" : "changes are"}`;
+  byId("save-where").textContent = hand.file === "fates.csv" ? "into the results folder" : "beside the lineage file";
 }

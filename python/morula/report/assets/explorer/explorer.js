@@ -5,6 +5,7 @@ const MOST_KINDS = 12;
 const ZOOM_STEP = 2;
 
 const lineage = new Lineage(JSON.parse(byId("explorer-data").textContent));
+const hand = new HandFates(lineage);
 const state = { colouring: null, colours: [], t: lineage.frames.at(-1), cell: null, family: null };
 const tree = new TreeView(byId("tree-canvas"), lineage, state, select);
 const embryo = lineage.nuclei.zyx && new EmbryoView(byId("embryo-canvas"), lineage, state, select);
@@ -15,7 +16,7 @@ function drawFrame() {
   byId("time").value = lineage.frames.indexOf(state.t);
   byId("now").textContent = `${lineage.nucleiAt.get(state.t).length} cells at ${lineage.describeFrame(state.t)}`;
   if (!byId("movie").hidden) byId("movie").src = lineage.movie[filmed.findLast((t) => t <= state.t) ?? filmed[0]];
-  showDetails(lineage, state);
+  showDetails(lineage, hand, state);
   tree.draw();
   embryo?.draw();
 }
@@ -23,13 +24,13 @@ function drawFrame() {
 function drawAll() {
   drawFrame();
   showTraces(lineage, state);
+  showFateControls(hand, state);
 }
 
 function select(nucleus) {
   const cell = nucleus === null ? null : lineage.nuclei.cell[nucleus];
   const family = cell === null ? null : new Set([cell, ...lineage.ancestorsOf(cell), ...lineage.descendantsOf(cell)]);
   Object.assign(state, { cell, family, t: lineage.nuclei.t[nucleus] ?? state.t });
-  for (const button of byId("set-fate").children) button.ariaPressed = false;
   if (nucleus !== null) tree.reveal(nucleus);
   drawAll();
 }
@@ -49,6 +50,16 @@ function recolour() {
     byId("legend").replaceChildren(low, swatch(`linear-gradient(to right, ${colouring.ramp})`, "ramp"), high);
   }
   drawAll();
+}
+
+/** The colouring by fate is first, where there is any fate to show. */
+function showFates() {
+  const { values } = hand;
+  const others = lineage.colourings.filter(({ name }) => name !== "Fate");
+  const fates = { name: "Fate", of: "cell", values, kinds: hand.kinds.filter(([kind]) => values.includes(kind)) };
+  lineage.colourings = values.some((fate) => fate) ? [fates, ...others] : others;
+  byId("colouring").replaceChildren(...lineage.colourings.map(({ name }) => element("option", name)));
+  recolour();
 }
 
 function showFrame(place) {
@@ -79,7 +90,6 @@ function stepToCell(event) {
   if (moves[event.key] >= 0) select(lineage.nucleusNear(moves[event.key], state.t));
 }
 
-byId("colouring").append(...lineage.colourings.map(({ name }) => element("option", name)));
 byId("colouring").onchange = recolour;
 byId("zoom-in").onclick = () => tree.move(ZOOM_STEP);
 byId("zoom-out").onclick = () => tree.move(1 / ZOOM_STEP);
@@ -97,9 +107,21 @@ byId("play").onclick = () => {
 };
 for (const button of byId("set-fate").children) {
   button.onclick = () => {
-    for (const other of byId("set-fate").children) other.ariaPressed = other === button;
-    setFate(lineage, state.cell, button.textContent);
+    hand.set(state.cell, button.value || null);
+    showFates();
   };
 }
-recolour();
+byId("undo-fate").onclick = () => {
+  hand.undo();
+  showFates();
+};
+// The same report in another tab.
+addEventListener("storage", ({ key }) => {
+  if (key !== hand.key) return;
+  hand.history = [];
+  hand.load();
+  showFates();
+});
+hand.store();
+showFates();
 new ResizeObserver(drawAll).observe(byId("tree-canvas"));

@@ -1,0 +1,14 @@
+"""What a user can say that a lineage is of."""
+
+from typing import Literal, get_args
+
+from morula.errors import MorulaError
+
+Specimen = Literal["auto", "mouse", "whole-mouse", "other"]
+"""`auto` judges it from the nuclei. `whole-mouse` also says that the edge of the images does not cut the embryo."""
+
+
+def check_specimen(specimen: str | None) -> None:
+    """Refuse any other word."""
+    if specimen not in (None, *get_args(Specimen)):
+        raise MorulaError(f"'{specimen}' is no specimen. Give --specimen as one of {', '.join(get_args(Specimen))}.")

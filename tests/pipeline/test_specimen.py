@@ -1,0 +1,48 @@
+import pandas as pd
+import pytest
+
+import morula
+from morula.images import Labels, write_labels
+from morula.lineage import KEY, POSITION
+from morula.pipeline.settings import read_settings
+from morula.simulate import Microscope, render, simulate_embryo
+from morula.tables import write_table
+from tests.movies import command
+
+
+def statuses(results):
+    return set(morula.open_results(results).nuclei()["status"])
+
+
+def test_only_a_mouse_embryo_has_polar_bodies_and_the_users_word_is_kept(tmp_path):
+    nuclei = simulate_embryo(seed=3, frames=5).lineage.nuclei[[*KEY, *POSITION, "volume_um3"]]
+    nuclei[POSITION] /= 2
+    nuclei["volume_um3"] /= 8
+    write_table(tmp_path / "small.csv", nuclei)
+    morula.track_nuclei(tmp_path / "small.csv", out := tmp_path / "out")
+    assert statuses(out) == {"ok", "debris"}
+    assert "polar" not in (out / "review.csv").read_text()
+    assert morula.analyse_embryos(out).table()["stage"].isna().all()
+    assert command("analyse", out, "--specimen", "mouse").returncode == 0
+    assert statuses(out) == {"ok", "polar_body"}
+    assert set(morula.analyse_embryos(out, tmp_path / "elsewhere").table()["stage"]) == {8}
+    with pytest.raises(morula.MorulaError, match="is no specimen"):
+        morula.analyse_embryos(out, specimen="worm")
+
+
+def test_a_stack_that_ends_inside_the_embryo_gives_no_stage_or_fates(tmp_path):
+    microscope = Microscope(shape=(60, 140, 140))
+    voxels = render(simulate_embryo(seed=3, frames=1, start_cells=64), 0, microscope).labels.read()
+    for name, planes in ("whole", 60), ("cut", 38):
+        write_labels(tmp_path / f"{name}.tif", Labels.from_array(voxels[:planes]), microscope.voxel_size)
+        morula.track_nuclei(tmp_path / f"{name}.tif", tmp_path / name)
+    done = morula.analyse_embryos([tmp_path / "whole", tmp_path / "cut"], tmp_path / "pooled")
+    known = done.table().groupby("embryo")[["stage", "fate"]].count()
+    pd.testing.assert_series_equal(known["stage"], known["fate"], check_names=False)
+    assert known["fate"].to_dict() == {"cut": 0, "whole": 64}
+    assert done.notes[0].startswith("cut: The edge of the images cuts the embryo")
+
+
+def test_a_settings_file_names_the_specimen(tmp_path):
+    (tmp_path / "e.toml").write_text("specimen = 'other'\n[embryos.a]\nmovie = 'a'\n")
+    assert read_settings(tmp_path / "e.toml")["a"].specimen == "other"
