@@ -110,3 +110,9 @@ def test_labels_against_a_lineage_are_refused(tmp_path):
     write_tiff(tmp_path / "a.tif", blocks(2))
     with pytest.raises(MorulaError, match="has no lineage"):
         morula.evaluate_results(tmp_path / "a.tif", tmp_path / "truth.json")
+
+
+def test_a_real_truth_from_mamut(data, tmp_path):
+    morula.track_nuclei(data / "organoid/labels", tmp_path, voxel_size=(2, 0.26, 0.26))
+    scores = morula.evaluate_results(tmp_path, data / "organoid/mamut_deconv.xml").tables["lineage_scores"].iloc[0]
+    assert scores["truth_offset"] == 1 and scores["divisions_right"] >= 4

@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+import tifffile
 
 import morula
 from morula.errors import MorulaError
@@ -74,3 +75,16 @@ def test_cells_only(real, tmp_path):
     run = command("export", results.path, "--format", "blastospim", "-o", tmp_path / "a.json", "--cells-only")
     assert "28 nuclei and 21 links" in run.stdout
     assert len(link_set(read_lineage(tmp_path / "a.json"))) == 21
+
+
+@pytest.mark.parametrize("stated", [(2, 1, 1), (1, 0.5, 0.5), None])
+def test_trackmate_is_given_only_a_movie_that_would_place_the_spots_rightly(tmp_path, stated):
+    voxels = np.zeros((2, 6, 20, 20), np.uint16)
+    voxels[:, 1:4, 2:8, 2:8], voxels[:, 1:4, 12:18, 12:18] = 1, 2
+    calibration = {"spacing": stated[0], "unit": "um"} if stated else {}
+    resolution = (1 / stated[1],) * 2 if stated else None
+    movie = tmp_path / "movie.tif"
+    tifffile.imwrite(movie, voxels, imagej=True, resolution=resolution, metadata={"axes": "TZYX", **calibration})
+    results = morula.run(movie, tmp_path / "out", labels=movie, voxel_size=(2, 1, 1)).folder
+    written = morula.export_results(results, tmp_path / "a.xml", format="trackmate").path
+    assert ("movie.tif" in written.read_text()) == (stated == (2, 1, 1))

@@ -81,10 +81,15 @@ def test_a_column_added_to_the_review(tracked):
     assert pd.read_csv(kept)["seen_by"].tolist() == ["AB"]
 
 
-def test_a_folder_of_the_first_release_loses_nothing(data, tmp_path):
+def stored_v1(data, tmp_path):
     out = shutil.copytree(data / "stored_v1", tmp_path / "v1", copy_function=shutil.copyfile) / "results"
     for path in (out.parent, *out.parent.rglob("*")):
         path.chmod(0o755)
+    return out
+
+
+def test_a_folder_of_the_first_release_loses_nothing(data, tmp_path):
+    out = stored_v1(data, tmp_path)
     pd.read_csv(out / "transforms.csv").assign(seen_by="AB").to_csv(out / "transforms.csv", index=False)
     with morula.correcting(out) as session:
         session.cell(tuple(session.lineage.index[0]))
@@ -121,3 +126,15 @@ def test_an_export_replaces_its_own_and_keeps_an_edited_one(tracked, tmp_path, f
     file.write_bytes(mine := file.read_bytes() + b"\n")
     assert "is kept as" in morula.export_results(tracked, path, format=format).notes[-1]
     assert mine in contents(path.parent).values() and file.read_bytes() != mine
+
+
+def test_a_folder_of_the_first_release_keeps_its_lineage(data, tmp_path):
+    out = stored_v1(data, tmp_path)
+    before = contents(out)
+    morula.track_nuclei(out)
+    morula.write_report(out)
+    after = contents(out)
+    kept = [name for name in before if name.startswith(("labels", "corrections", "review", "transforms", "fates"))]
+    assert [name for name in kept if before[name] != after[name]] == []
+    columns = ["t", "label", "parent_t", "parent_label", "status", "track"]
+    assert pd.read_csv(out / "nuclei.csv")[columns].equals(pd.read_csv(data / "stored_v1/results/nuclei.csv")[columns])

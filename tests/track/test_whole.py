@@ -112,3 +112,17 @@ def test_real_division_waves(data):
         found += (lineage.nuclei.t[lineage.child_counts == 2] + 1).tolist()
     right = np.minimum(pd.Series(found).value_counts().reindex(curated.index, fill_value=0), curated).sum()
     assert right >= 22 and len(found) - right <= 1
+
+
+@pytest.mark.parametrize(("name", "frame"), [("21Jan19_Ablations_EI2", 25), ("21Jan19_Ablations_EI5", 44)])
+def test_a_few_real_cells_keep_their_links_through_a_collapse(data, name, frame):
+    case = data / "tracking/icm" / name
+    nuclei = pd.read_csv(case / "detections.csv").merge(pd.read_csv(case / "truth.csv")).sort_values(["t", "label"])
+    founders = nuclei.label[nuclei.t == (first := nuclei.t.min())].to_numpy()
+    kept = {(first, label) for label in np.random.default_rng(8).permutation(founders)[:8]}
+    for t, label, parent in nuclei[["t", "label", "parent_label"]].to_numpy():
+        kept |= {(t, label)} if (t - 1, parent) in kept else set()
+    nuclei = nuclei[nuclei.set_index(["t", "label"]).index.isin(kept)]
+    found = links(track(nuclei[["t", "label", "z_um", "y_um", "x_um"]]).lineage.nuclei)
+    true = links(nuclei[nuclei.t == frame].assign(parent_t=frame - 1))
+    assert {child: found.get(child) for child in true} == true

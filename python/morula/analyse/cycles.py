@@ -6,6 +6,7 @@ import pandas as pd
 
 from morula.analyse.embryo import Embryo
 from morula.lineage import Status
+from morula.lineage.pauses import find_pauses
 
 NO_MOTHER = 0
 
@@ -14,7 +15,8 @@ def list_cells(embryo: Embryo) -> pd.DataFrame:
     """A row for each cell, indexed by track, mothers first.
 
     A cycle runs from a cell's first frame to its daughters' first frame. It is complete if both divisions were seen;
-    if only the first was, it is longer than `cycle_at_least_frames`.
+    if only the first was, it is longer than `cycle_at_least_frames`. A pause that may hide divisions ends
+    what is seen of a cycle.
     """
     cells = embryo.nuclei.groupby("track").agg(
         first_t=("t", "first"), first_label=("label", "first"), last_t=("t", "last"), last_label=("label", "last")
@@ -27,12 +29,16 @@ def list_cells(embryo: Embryo) -> pd.DataFrame:
     divided = cells["first_t"].groupby(cells["mother_track"]).min().drop(NO_MOTHER, errors="ignore")
     cells["division_t"] = divided.reindex(cells.index).astype(float)
     cells["cycle_frames"] = cells["division_t"] - cells["mother_track"].map(divided).astype(float)
+    mother_last, seen_until = cells["mother_track"].map(cells["last_t"]), cells["last_t"]
+    for last, following, _ in find_pauses(embryo.nuclei["t"]).query("gain > 0").to_numpy():
+        cells["cycle_frames"] = cells["cycle_frames"].mask((mother_last <= last) & (cells["division_t"] >= following))
+        seen_until = seen_until.mask(mother_last <= last, seen_until.clip(upper=last))
     cells["complete"] = cells["cycle_frames"].notna()
     cells["cycle_min"] = cells["cycle_frames"] * (embryo.interval or float("nan"))
     last_status = embryo.nuclei.reindex(columns=["track", "status"]).groupby("track")["status"].last()
     cells["dies"] = last_status == Status.DEATH
-    seen = cells["last_t"] - cells["mother_track"].map(divided).astype(float)
-    cells["cycle_at_least_frames"] = seen.mask(cells["complete"] | cells["dies"])
+    seen = seen_until - cells["mother_track"].map(divided).astype(float)
+    cells["cycle_at_least_frames"] = seen.mask(cells["complete"] | cells["dies"] | (seen < 0))
     cells["cycle_at_least_min"] = cells["cycle_at_least_frames"] * (embryo.interval or float("nan"))
     cells["appears"] = ~twins & (cells["first_t"] > cells["first_t"].min())
     cells["lost"] = cells["division_t"].isna() & (cells["last_t"] < cells["last_t"].max()) & ~cells["dies"]

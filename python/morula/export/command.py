@@ -1,5 +1,6 @@
 """`morula export`."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -95,9 +96,7 @@ def _write(
         case "trackmate":
             from morula.lineage.formats.trackmate import write_trackmate
 
-            movie = Path(manifest.movie.path) if manifest.movie else None
-            image = movie if movie and movie.is_file() and movie.suffix.lower() in (".tif", ".tiff") else None
-            size, interval = manifest.voxel_size_um, manifest.interval_min
+            size, interval, image = manifest.voxel_size_um, manifest.interval_min, _calibrated_tiff(results)
             write_trackmate(path, lineage, shape=manifest.shape, voxel_size=size, interval=interval, image=image)
         case "mastodon":
             tabular.write_mastodon(path, lineage)
@@ -114,6 +113,16 @@ def _write(
         case "registered":
             write_registered(path, _poses(results), labels_of, results.voxel_size, progress)
     return []
+
+
+def _calibrated_tiff(results: Results) -> Path | None:
+    """The movie, if it is one TIFF with the results' voxel size: TrackMate places the spots by the file's own."""
+    path = Path(results.manifest.movie.path) if results.manifest.movie else None
+    if path and path.is_file() and path.suffix.lower() in (".tif", ".tiff"):
+        with suppress(MorulaError):
+            if (stated := results.movie().voxel_size) and np.allclose(stated, results.voxel_size, rtol=0.01):
+                return path
+    return None
 
 
 def _poses(results: Results) -> dict[int, np.ndarray]:

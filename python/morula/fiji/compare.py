@@ -22,6 +22,7 @@ from morula.folders.outputs import OutputRecord, check_outputs, renewing
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.lineage.formats import read_lineage
 from morula.pipeline.detections import detections
+from morula.pipeline.embryo_choice import stored_anchor
 from morula.progress import Progress, counted, silent
 from morula.register.transforms import registered_positions
 from morula.results import Results, open_results
@@ -143,7 +144,7 @@ def compare_trackers(
 
 
 def _timed(results: Results, nuclei: pd.DataFrame, method: str) -> tuple[Tracking, float]:
-    options: Row = results.stage("track").settings | {"method": method}
+    options: Row = results.stage("track").settings | {"method": method, "anchor": stored_anchor(results)}
     if method == "global":
         track(nuclei[nuclei["t"].isin(nuclei["t"].unique()[:WARM_UP_FRAMES])])
     start = time.perf_counter()

@@ -15,6 +15,7 @@ from pathlib import Path
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 
 from morula.errors import MorulaError
+from morula.folders.renumbering import Renumbering
 from morula.lineage import Nucleus, Pin
 
 LOG_FORMAT = 1
@@ -108,8 +109,13 @@ class CorrectionLog:
         """The decisions that are in force, oldest first."""
         pins: list[Pin] = []
         released: set[Nucleus] = set()
+        renumbering = Renumbering.read(self.path.parent) or Renumbering()
         for edit in reversed(self.history().done):
-            pins += [pin for pin in reversed(edit.pins) if released.isdisjoint(pin.nuclei)]
+            pins += [
+                pin
+                for pin in reversed(renumbering.translated(edit.number, edit.pins))
+                if released.isdisjoint(pin.nuclei)
+            ]
             released.update(edit.releases)
         return pins[::-1]
 

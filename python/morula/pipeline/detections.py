@@ -14,6 +14,7 @@ from morula.folders.digests import digest
 from morula.images import Frame, Labels
 from morula.lineage import KEY, POSITION
 from morula.measure.geometry import describe_nuclei
+from morula.pipeline.embryo_choice import anchor_older_folder
 from morula.progress import Progress, counted, silent
 from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results
 
@@ -59,6 +60,7 @@ def store_detections(
     """If the nuclei have changed, start `nuclei.csv` afresh, and remove what was derived from the old ones."""
     key = detections_key(frames, nuclei)
     if not results.is_current("segment", key, NUCLEI):
+        anchor_older_folder(results)
         results.begin("segment")
         results.write_nuclei(nuclei[DETECTION_COLUMNS])
         results.discard_report()

@@ -7,8 +7,10 @@ import pandas as pd
 from morula.errors import MorulaError
 from morula.images.limits import MAX_FRAME_NUMBER, MAX_LABEL
 from morula.lineage import KEY, POSITION
-from morula.pipeline.detections import DETECTION_COLUMNS, store_detections
+from morula.pipeline.detections import DETECTION_COLUMNS, detections_key, store_detections
+from morula.pipeline.embryo_choice import anchor_older_folder
 from morula.pipeline.inputs import attach_table
+from morula.pipeline.renumbering import follow_labels
 from morula.results import Results
 from morula.tables import numbers, read_table
 
@@ -17,7 +19,12 @@ def import_positions(results: Results, path: Path) -> None:
     """Take the nuclei from a table of `t,label,z_um,y_um,x_um[,volume_um3]`."""
     nuclei = read_positions(path)
     attach_table(results, path)
-    store_detections(results, sorted(map(int, nuclei["t"].unique())), nuclei, {}, [])
+    frames, notes = sorted(map(int, nuclei["t"].unique())), results.stage("segment").notes
+    if results.stage("segment").key != detections_key(frames, nuclei):
+        anchor_older_folder(results)
+        results.begin("segment")  # Nothing may be tracked while the pins are for one table and the nuclei another's.
+        notes = follow_labels(results, nuclei)
+    store_detections(results, frames, nuclei, {}, notes)
 
 
 def read_positions(path: Path) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.lineage import PARENT, Pin
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
+from morula.pipeline.embryo_choice import ANCHOR, anchor_older_folder, anchor_setting, stored_anchor
 from morula.pipeline.polar_bodies import without_polar_bodies
 from morula.progress import Progress, silent
 from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results
@@ -32,7 +33,8 @@ def _track_if_stale(results: Results, nuclei: pd.DataFrame, settings: Settings, 
     if results.is_current("track", _key(results, nuclei, pins, settings), NUCLEI, TRANSFORMS, REVIEW):
         return
     progress("Tracking", 0, 1)
-    store_tracking(results, track(nuclei, pins=pins, **settings), nuclei, pins, settings)
+    anchor_older_folder(results)
+    store_tracking(results, track(nuclei, pins=pins, anchor=stored_anchor(results), **settings), nuclei, pins, settings)
     progress("Tracking", 1, 1)
 
 
@@ -62,11 +64,13 @@ def store_tracking(
     results.write_table(REVIEW, tracking.review)
     if not results.manifest.table:
         results.stage("segment").key = detections_key(results.manifest.frames, nuclei)
-    results.finish("track", _key(results, nuclei, pins, settings), settings, tracking.notes)
+    anchor = anchor_setting(results, tracking.lineage.nuclei, settings["embryo"])
+    results.finish("track", _key(results, nuclei, pins, settings), settings | anchor, tracking.notes)
 
 
 def _settings(results: Results, **given: str | int | None) -> Settings:
     settings = {"method": "global", "embryo": None} | results.stage("track").settings
+    settings.pop(ANCHOR, None)
     return settings | {name: value for name, value in given.items() if value is not None}
 
 

@@ -30,6 +30,8 @@ class Cloud:
     log_volumes: Floats | None = None
     known_parents: dict[int, int] = field(default_factory=dict)
     """Links that a person made: for a point here, its point in the frame before."""
+    elapsed: float = 1.0
+    """Since the frame before, in usual intervals."""
 
 
 class Matchings:

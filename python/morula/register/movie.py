@@ -17,6 +17,10 @@ from morula.register.strain import strain_cost, strained
 TYPICAL_STEP, SMALLEST_STEP = 0.12, 0.04
 """Spacings along one axis: the prior for a nucleus's own motion between frames, and its floor."""
 SMALL_TURN_RAD, RIVAL_RAD = np.radians(4), np.radians(25)
+JOLTED, JOLT = 0.1, 3.0
+"""The share of small turns in which the embryo is jolted, as when it collapses, and how many times further it turns."""
+LARGEST_STEP = 0.3
+"""Spacings along one axis. However long a pause, neighbours that moved further could not be told from strangers."""
 TRUST = 0.7
 """What the score of a matching counts for: it takes the nuclei to move independently, and they do not."""
 SKIP_WEIGHT = 0.2
@@ -26,7 +30,7 @@ NEARBY_FRAMES = 7
 STRAINED_BELOW, JUNK_BELOW = 0.7, 0.3
 """Of the movie's usual score for a nucleus: where to allow for a change of shape, and where to give a frame up."""
 STRAINED_JOLT_SHARES = (0.2, 0.5, 0.3)
-FEWEST_STRAINED = 8
+FEWEST_STRAINED = 6
 """An affine map lays fewer nuclei onto almost anything."""
 
 
@@ -35,7 +39,7 @@ class Registration:
     poses: Floats
     """For each frame, the 4x4 transform into the first frame's axes."""
     close_call: NDArray[np.bool_]
-    """Whether a quite different turn fitted nearly as well."""
+    """Whether a quite different turn fitted nearly as well, or a pause came before."""
     partners: list[NDArray[np.intp]]
     """For each frame's points, the matching point of the frame before, or -1."""
 
@@ -67,14 +71,14 @@ def register(clouds: Sequence[Cloud]) -> Registration:
 
     poses, close = np.tile(np.eye(4), (len(clouds), 1, 1)), np.zeros(len(clouds), bool)
     partners = [np.full(count, -1) for count in counts]
-    options = _with_turn_priors([pairs.options(a, b) for a, b in steps])
+    options = _with_turn_priors([pairs.options(a, b) for a, b in steps], [clouds[b].elapsed for _, b in steps])
     totals = _with_both_sides(pairs, sound, options[: len(sound) - 1]) + [o.scores for o in options[len(sound) - 1 :]]
     for (a, b), option, total in zip(steps, options, totals, strict=True):
         best = int(total.argmax())
         rivals = turn(np.linalg.inv(option.transforms[best]) @ option.transforms) > RIVAL_RAD
         poses[b] = poses[a] @ option.transforms[best]
         margin = CLOSE_CALL_NATS if pairs.quality(a, b) > 0 else HOPELESS_NATS
-        close[b] = b in passed_over or (total[rivals] > total[best] - margin).any()
+        close[b] = b in passed_over or clouds[b].elapsed > 1 or (total[rivals] > total[best] - margin).any()
         if b == a + 1:
             partners[b] = option.partners[best]
     return Registration(np.linalg.inv(poses[0]) @ poses, close, partners)
@@ -96,6 +100,7 @@ class _Pairs:
             seen = [np.median(self.rigid(a, b).distance, axis=1).min() / spacing[b] / 1.5 for a, b in pairwise(sound)]
             smooth = nearby(np.clip(seen, SMALLEST_STEP, 2 * TYPICAL_STEP).tolist())
             self.step = np.sqrt(0.75 * smooth**2 + 0.25 * TYPICAL_STEP**2) * spacing
+            self.step = np.minimum(self.step * np.sqrt([cloud.elapsed for cloud in clouds]), LARGEST_STEP * spacing)
             scores = [self._each(self.rigid(a, b).scores(self.step[b]), b) for a, b in pairwise(sound)]
             self.usual_score = np.maximum(nearby(scores), 1)
 
@@ -132,20 +137,29 @@ class _Pairs:
         return self.clouds[b].points[list(known)], self.clouds[a].points[list(known.values())]
 
 
-def _with_turn_priors(options: list[_Options]) -> list[_Options]:
+def _with_turn_priors(options: list[_Options], elapsed: list[float]) -> list[_Options]:
     """Weigh by a mixture of small turns and tumbles in any direction, fitted to the movie, and drop the hopeless."""
     angles = [turn(option.transforms) for option in options]
     tumbling, scale = 0.2, SMALL_TURN_RAD
     for _ in range(3):
-        small = [(1 - tumbling) * 8 * np.pi**2 * student(angle, scale) for angle in angles]
-        totals = [TRUST * option.scores + np.log(each + tumbling) for option, each in zip(options, small, strict=True)]
+        steady = (1 - tumbling) ** np.array(elapsed)
+        small = [
+            k * _small_turn(angle, scale * np.sqrt(time))
+            for angle, k, time in zip(angles, steady, elapsed, strict=True)
+        ]
+        totals = [TRUST * o.scores + np.log(each + 1 - k) for o, each, k in zip(options, small, steady, strict=True)]
         best = [int(total.argmax()) for total in totals]
-        is_small = np.array([each[k] / (each[k] + tumbling) for each, k in zip(small, best, strict=True)])
+        is_small = np.array([each[at] / (each[at] + 1 - k) for each, at, k in zip(small, best, steady, strict=True)])
         turns = np.array([angle[k] for angle, k in zip(angles, best, strict=True)])
         tumbling = float((np.sum(1 - is_small) + 0.4) / (len(best) + 2))
         scale = max(np.median(np.r_[turns[is_small > 0.5] / 1.6, [SMALL_TURN_RAD] * 3]), SMALL_TURN_RAD / 2)
     hopeful = [total > total.max() - HOPELESS_NATS for total in totals]
     return [_Options(o.transforms[k], s[k], o.partners[k]) for o, s, k in zip(options, totals, hopeful, strict=True)]
+
+
+def _small_turn(angle: Floats, scale: float) -> Floats:
+    """The density of a turn, over its density in a tumble."""
+    return 8 * np.pi**2 * ((1 - JOLTED) * student(angle, scale) + JOLTED * student(angle, JOLT * scale))
 
 
 def _with_both_sides(pairs: _Pairs, frames: list[int], options: list[_Options]) -> list[Floats]:

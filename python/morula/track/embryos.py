@@ -1,5 +1,7 @@
 """Which nuclei belong to which embryo, when several lie in the field."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
@@ -7,10 +9,9 @@ from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from morula.register.rigid import Floats
+from morula.track.bodies import FEWEST_NUCLEI, join_bodies
 from morula.track.scene import NONE, Rows, Scene
 
-FEWEST_NUCLEI = 3
-"""In an embryo, or in as much of it as the field shows."""
 GAP = 1.2
 """The gap between embryos is at least this many times their own long distances between neighbours."""
 APART = 1.15
@@ -21,15 +22,38 @@ LASTING_SHARE, LASTING_SHARE_OF_POSITIONS = 0.45, 0.75
 """A table of positions alone may list only some of the cells, which fall into groups more often."""
 
 
-def number_embryos(scene: Scene) -> Rows:
-    """For each nucleus, its embryo. They count from 1, the one with the most nuclei over the movie first."""
+class Anchor(NamedTuple):
+    """The embryo that had this number was at this place, in micrometres, in frame `t`."""
+
+    number: int
+    t: int
+    place: Floats
+
+
+def number_embryos(scene: Scene, anchor: Anchor | None = None) -> Rows:
+    """For each nucleus, its embryo. They count from 1, the one with the most nuclei over the movie first.
+
+    The embryo at the `anchor` keeps its number, even if there are no longer so many.
+    """
+    embryo = join_bodies(scene, group) if (group := _follow_groups(scene)).any() else group
+    order = np.argsort(-np.bincount(embryo), kind="stable").tolist()
+    numbers = list(range(1, len(order) + 1))
+    if anchor:
+        rows = scene.rows(int(np.abs(scene.times - anchor.t).argmin()))
+        order.remove(kept := embryo[rows][np.linalg.norm(scene.position[rows] - anchor.place, axis=1).argmin()])
+        order, numbers = [kept, *order], [anchor.number, *(k for k in numbers if k != anchor.number)]
+    return np.array(numbers, np.intp)[np.argsort(order)][embryo]
+
+
+def _follow_groups(scene: Scene) -> Rows:
+    """For each nucleus, its group among those that stay apart for some time. They count from 0."""
     groups = [_groups(scene, frame) for frame in range(scene.frames)]
     counts, window = np.array([len(each) for each in groups]), min(LASTING_FRAMES, scene.frames)
     share = LASTING_SHARE_OF_POSITIONS if scene.log_volume is None else LASTING_SHARE
     lasting = np.sort(np.lib.stride_tricks.sliding_window_view(counts, window))[:, -int(np.ceil(share * window))]
     embryos = int(lasting.max())
     if embryos == 1:
-        return np.ones(scene.size, np.intp)
+        return np.zeros(scene.size, np.intp)
     first = int(lasting.argmax())
     seed = first + int(np.abs(counts[first : first + window] - embryos).argmin())
 
@@ -46,8 +70,7 @@ def number_embryos(scene: Scene) -> Rows:
             for each in range(embryos):
                 if len(members := here[embryo[here] == each]) >= FEWEST_NUCLEI:
                     balls[each] = _ball(scene.position[members])
-    rank: Rows = np.argsort(np.argsort(-np.bincount(embryo, minlength=embryos), kind="stable")) + 1
-    return np.asarray(rank[embryo])
+    return np.unique(embryo, return_inverse=True)[1]
 
 
 def _groups(scene: Scene, frame: int) -> list[Rows]:

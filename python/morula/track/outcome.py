@@ -55,7 +55,7 @@ class Outcome:
         """`others` are the nuclei of other embryos."""
         scene, links, position = self.scene, self.links, registered(self.scene, self.poses)
         gaps = find_gaps(scene, self.poses, position, links)
-        status = find_statuses(scene, links, gaps, pins)
+        status = find_statuses(scene, position, links, gaps, pins)
         linked = links.parent != NONE
         table = with_parents(scene.table, links.parent).assign(
             link_probability=np.where(linked, np.where(pins.parent[:-1] == NONE, self.probability, 1), np.nan),

@@ -133,6 +133,8 @@ class Constraints:
         """Of the pins on what a nucleus is, the later have more."""
         self.recency[[row[key] for key in decisions.nature]] = 1 + np.arange(len(decisions.nature))
         self.real = self.cell | self.polar_body | self.divides | self.dies
+        self.barren = self.polar_body.copy()
+        """Neither mothers nor daughters, unless pinned so. Tracking adds those that it finds to be no cells."""
         self._unlinked = [row[parent] * self._size + row[child] for parent, child in decisions.unlinked]
 
     def allow(self, events: Events) -> Mask:
@@ -144,8 +146,8 @@ class Constraints:
             allowed &= ((pinned == NONE) | (pinned == parent)) & (false | ~self.false[child])
             allowed &= ~(linked & (self.dies[parent] | np.isin(parent * self._size + child, self._unlinked)))
             kept += (pinned != NONE) & linked
-        polar = self.polar_body[parent] | self.polar_body[events.child] | self.polar_body[events.sister]
-        allowed &= ~((events.kind == Kind.DIVISION) & polar & (kept < 2))
+        barren = self.barren[parent] | self.barren[events.child] | self.barren[events.sister]
+        allowed &= ~((events.kind == Kind.DIVISION) & barren & (kept < 2))
         allowed &= kept == self.child_count[parent]
         return allowed
 

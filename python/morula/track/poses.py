@@ -70,7 +70,9 @@ def _register(scene: Scene, frames: range, pins: Constraints) -> Registration:
         known = np.flatnonzero((parent != NONE) & (scene.frame[parent] == frame - 1) & (pins.child_count[parent] == 1))
         known_parents = dict(zip(known.tolist(), (parent[known] - scene.bounds[frame - 1]).tolist(), strict=True))
         volumes = None if scene.log_volume is None else scene.log_volume[rows]
-        clouds.append(Cloud(scene.position[rows], scene.frame_spacing[frame], volumes, known_parents))
+        paused = frame > 0 and scene.pauses[frame - 1]
+        elapsed = scene.clock[rows.start] - scene.clock[rows.start - 1] if paused else 1.0
+        clouds.append(Cloud(scene.position[rows], scene.frame_spacing[frame], volumes, known_parents, elapsed))
     return register(clouds)
 
 

@@ -9,6 +9,7 @@ from scipy.ndimage import median_filter
 from scipy.spatial import KDTree
 
 from morula.lineage import KEY, POSITION, Nucleus
+from morula.lineage.pauses import find_pauses
 from morula.register.rigid import Floats
 
 Rows = NDArray[np.intp]
@@ -46,6 +47,8 @@ class Scene:
         usual_interval = np.median(np.diff(self.times)) if self.frames > 1 else 1
         self.clock: Floats = (self.times[self.frame] - self.times[0]) / usual_interval
         """Time in usual intervals, which runs on through empty and missing frames."""
+        self.pauses: Mask = np.isin(self.times, find_pauses(table["t"])["last_t"])
+        """Whether a pause follows each frame."""
         self.position = table[POSITION].to_numpy(float)
         self.log_volume = self._log_of("volume_um3")
         self.log_brightness = self._log_of("brightness")

@@ -23,6 +23,7 @@ from morula.track.review.rows import rival_rows
 from morula.track.scene import NONE, Mask, Rows, Scene
 from morula.track.solver.passes import run_pass
 from morula.track.solver.rivals import find_rivals
+from morula.track.specks import never_born
 from morula.track.whole import checked, track
 
 PASSES = 2
@@ -70,6 +71,7 @@ class Tracker:
         disobeys = np.isin(np.arange(scene.size), np.r_[broken.parent, broken.child, broken.sister])
         touched = earlier.touched | named(before - now) | (pinned & disobeys)
 
+        constraints.barren[:-1] |= never_born(scene, earlier.links, constraints)
         poses, close_call, matched = revise_poses(scene, earlier.poses, earlier.close_call, touched, constraints)
         touched |= np.isin(scene.frame, list(matched))
         outcome = Outcome(scene, poses, close_call, earlier.links, earlier.probability, earlier.contests)

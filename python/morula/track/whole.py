@@ -7,9 +7,10 @@ import pandas as pd
 
 from morula.errors import MorulaError
 from morula.lineage import KEY, PARENT, POSITION, Lineage, Pin, Status
+from morula.lineage.pauses import find_pauses
 from morula.register.transforms import registered_positions, transform_table
 from morula.track.costs.belief import Belief
-from morula.track.embryos import number_embryos
+from morula.track.embryos import Anchor, number_embryos
 from morula.track.outcome import Outcome, Tracking, link_probabilities, with_parents
 from morula.track.pins import Constraints, Decisions
 from morula.track.poses import find_poses, refine_poses
@@ -17,6 +18,7 @@ from morula.track.review.rows import review_table, rival_rows
 from morula.track.scene import Scene, in_order
 from morula.track.solver.passes import run_pass
 from morula.track.solver.rivals import find_rivals
+from morula.track.specks import never_born
 
 MOST_PASSES, SETTLED = 5, 0.0005
 """Passes end when no more than this share of the nuclei change their parent."""
@@ -29,12 +31,14 @@ def track(
     pins: Sequence[Pin] = (),
     method: str = "global",
     embryo: int | None = None,
+    anchor: Anchor | None = None,
 ) -> Tracking:
     """Register the frames and link the nuclei into a lineage.
 
     `nuclei` has `t, label, z_um, y_um, x_um`. It may have `volume_um3`, `brightness` and the voxels' covariance
     (`zz_um2`, `zy_um2` and so on), each of which helps. `embryo` chooses among several in the field; they count
-    from 1, the one with the most nuclei first, and 0 takes all nuclei as one.
+    from 1, the one with the most nuclei first, and 0 takes all nuclei as one. With an `anchor`, the embryo that
+    was tracked before keeps its number.
     `method` is `global`, or `paper` for the published baseline.
     """
     nuclei = checked(nuclei)
@@ -43,7 +47,7 @@ def track(
     if nuclei.empty:
         lineage = with_parents(nuclei, np.zeros(0, np.intp)).assign(link_probability=np.nan, status=Status.OK.value)
         return Tracking(Lineage(lineage), transform_table([], np.zeros((0, 4, 4)), [], []), review_table([]))
-    scene, others, notes = _one_embryo(Scene(nuclei), 1 if embryo is None else embryo)
+    scene, others, notes = _one_embryo(Scene(nuclei), 1 if embryo is None else embryo, anchor)
     if method == "paper":
         return _as_in_the_paper(scene.table, others, pins, notes)
     decisions = Decisions.of(pins, scene.row_of, others)
@@ -54,13 +58,14 @@ def track(
         found = run_pass(scene, poses, belief, constraints, everything, everything)
         settled = not belief.provisional and np.mean(found.belief.links.parent != belief.links.parent) <= SETTLED
         belief, poses = found.belief, refine_poses(scene, poses, found.belief.links)
-        if settled:
+        constraints.barren[:-1] |= (specks := never_born(scene, belief.links, constraints))
+        if settled and not (specks & belief.links.newborn).any():
             break
     rivals = find_rivals(found.events, found.chosen, found.excess)
     probability = link_probabilities(scene, found, rivals, close_call)
     contests = list(rival_rows(scene, found.events, rivals, found.standing(belief.links)))
     outcome = Outcome(scene, poses, close_call, belief.links, probability, contests)
-    return outcome.tracking(constraints, others, notes + decisions.notes)
+    return outcome.tracking(constraints, others, notes + _pause_notes(scene) + decisions.notes)
 
 
 def checked(nuclei: pd.DataFrame) -> pd.DataFrame:
@@ -75,12 +80,12 @@ def checked(nuclei: pd.DataFrame) -> pd.DataFrame:
     return in_order(nuclei.drop(columns=RESULT_COLUMNS, errors="ignore"))
 
 
-def _one_embryo(scene: Scene, wanted: int) -> tuple[Scene, pd.DataFrame, list[str]]:
+def _one_embryo(scene: Scene, wanted: int, anchor: Anchor | None) -> tuple[Scene, pd.DataFrame, list[str]]:
     if wanted == 0:
         return scene, scene.table[:0], []
-    number, table = number_embryos(scene), scene.table
-    count = number.max()
-    if not 1 <= wanted <= count:
+    number, table = number_embryos(scene, anchor), scene.table
+    count = len(np.unique(number))
+    if wanted not in number:
         raise MorulaError(f"There is no embryo {wanted}: the field has {count}. Choose another with --embryo.")
     if count == 1:
         return scene, table[:0], []
@@ -94,6 +99,14 @@ def _one_embryo(scene: Scene, wanted: int) -> tuple[Scene, pd.DataFrame, list[st
         "Choose another with --embryo, or give --embryo 0 if they are all one."
     )
     return Scene(table[number == wanted].reset_index(drop=True)), table[number != wanted], [note]
+
+
+def _pause_notes(scene: Scene) -> list[str]:
+    return [
+        f"There is a gap in the movie between frames {last} and {following}. Check the links across it."
+        + f" In it the nuclei grew by {gain}, so no cell cycle that reaches into it counts as complete." * (gain > 0)
+        for last, following, gain in find_pauses(scene.table["t"]).to_numpy().tolist()
+    ]
 
 
 def _as_in_the_paper(nuclei: pd.DataFrame, others: pd.DataFrame, pins: Sequence[Pin], notes: list[str]) -> Tracking:

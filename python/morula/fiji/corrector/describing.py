@@ -34,6 +34,7 @@ FIXES = {
     "unlink": "unlink it from {other}",
     "spurious": "mark it as spurious",
     "cell": "mark it as a cell",
+    "polar_body": "mark it as a polar body",
     "merge": "merge it into {other}",
     "split": "split it in two",
     "add": "add a nucleus here",

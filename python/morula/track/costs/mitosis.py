@@ -39,7 +39,7 @@ class Mitosis:
     def __init__(self, motion: Motion, steps: Steps, links: Links) -> None:
         scene = motion.scene
         self.scene, self.motion = scene, motion
-        mother = np.flatnonzero(links.divides)
+        mother = np.flatnonzero(links.divides & ~scene.pauses[scene.frame])
         child, sister = links.children[mother].T
         axis, separation, middle = self.measure(mother, child, sister)
 

@@ -10,6 +10,7 @@ from morula.track.costs.densities import either
 from morula.track.costs.lumps import Lumps
 from morula.track.costs.mitosis import Mitosis
 from morula.track.costs.motion import Motion
+from morula.track.costs.pause import Pause
 from morula.track.costs.rates import Rates
 from morula.track.costs.steps import Steps
 from morula.track.costs.traits import BRIGHTNESS, VOLUME, Plate, Trait
@@ -37,6 +38,7 @@ class Model:
         self.cycle = Cycle(scene, links, belief.dividing, self.rates.division)
         measured = [(scene.log_volume, VOLUME), (scene.log_brightness, BRIGHTNESS)]
         self._traits = [Trait(scene, steps, links, values, prior) for values, prior in measured if values is not None]
+        self._pause = Pause(self.motion, self._traits)
         self._plate = None
         if scene.covariance is not None:
             turn, mother = poses[scene.frame, :3, :3], np.flatnonzero(links.divides)
@@ -53,7 +55,9 @@ class Model:
                 part = end[near], k
                 lumped = self._step(parent[near], child[near], sign * lumps.shift[part], sign * lumps.gain[part])
                 cost[near] = either(cost[near], lumped - np.log(lumps.chance[part]))
-        return np.asarray(cost + self._missed(parent, child) + self.cycle.link(parent, child))
+        return np.asarray(
+            cost + self._missed(parent, child) + self.cycle.link(parent, child) + self._pause.link(parent)
+        )
 
     def division(self, mother: Rows, child: Rows, sister: Rows) -> Floats:
         axis, separation, middle = self._mitosis.measure(mother, child, sister)
@@ -63,9 +67,11 @@ class Model:
         if self._plate:
             cost += self._plate.cost(mother, axis)
         cost += sum(trait.division(mother, child, sister) for trait in self._traits)
+        cost -= np.log(self.rates.division[self.scene.frame[mother]])
+        paused = self.scene.pauses[self.scene.frame[mother]]
+        cost[paused] = self._pause.division(mother[paused], child[paused], sister[paused])
         # If both daughters are late, it is the mother who was missed, and only once.
-        cost += np.maximum(self._missed(mother, child), self._missed(mother, sister))
-        return cost - np.log(self.rates.division[self.scene.frame[mother]])
+        return np.asarray(cost + np.maximum(self._missed(mother, child), self._missed(mother, sister)))
 
     def entry(self, rows: Rows) -> Floats:
         """A cell comes into view, or was missed in every frame so far."""

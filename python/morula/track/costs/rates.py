@@ -38,7 +38,7 @@ class Rates:
         linked, piece = links.parent != NONE, scene.touching[:, 0] > TOUCHING
         skipped = np.where(linked, frame - frame[links.parent] - 1, 0)
         missed = np.isin(np.arange(scene.size), links.parent[skipped > 0])
-        self.division = rate("division", links.divides, WAVE_FRAMES)
+        self.division = rate("division", links.divides & ~scene.pauses[frame], WAVE_FRAMES)
         self.exit = rate("exit", (links.children[:, 0] == NONE) & ~links.false & (frame < scene.frames - 1))
         self.entry = rate("entry", ~linked & ~links.false & (frame > 0))
         self.false = rate("false", links.false & ~piece)

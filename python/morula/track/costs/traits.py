@@ -55,7 +55,7 @@ class Trait:
         change = values[steps.child] - values[steps.parent]
         self._change = np.hypot(learnt_scale(change[steps.own] ** 2, prior.change, PRIOR_STEPS), SMALLEST_CHANGE)
 
-        mother = np.flatnonzero(links.divides)
+        mother = np.flatnonzero(links.divides & ~scene.pauses[scene.frame])
         a, b = values[links.children[mother].T]
         self._daughters = _learnt((a + b) / 2 - values[mother], *prior.daughters)
         self._newborn = _learnt(self.relative[links.newborn], *prior.newborn)

@@ -19,7 +19,7 @@ def fixing(row: ReviewRow) -> list[Pin]:
     this, fix = _nucleus(row), row["fix"]
     if pd.isna(fix):
         return []
-    if fix in ("spurious", "cell"):
+    if fix in ("spurious", "cell", "polar_body"):
         return [Pin(fix, (this,))]
     if fix in ("link", "unlink"):
         return [Pin(fix, (_nucleus(row, "other_"), this))]

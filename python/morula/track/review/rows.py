@@ -14,14 +14,15 @@ from morula.track.pins import Constraints
 from morula.track.review.gaps import Gap
 from morula.track.scene import NONE, Mask, Scene
 from morula.track.solver.rivals import Rivals
+from morula.track.specks import Tracks
 
 WORTH_A_LOOK = 0.02
 """The least doubt that earns a row."""
-LEAST_DOUBT = {"start": 0.6, "merged": 0.5, "turn": 0.5, "end": 0.4, "split": 0.3, "gap": 0.3}
+LEAST_DOUBT = {"start": 0.6, "merged": 0.5, "turn": 0.5, "idle": 0.5, "end": 0.4, "split": 0.3, "gap": 0.3}
 """Cells seldom come and go, and a repaired label is still wrong, however sure the tracker is of what it did."""
 NOT_A_CELL_DOUBT = 0.1
 
-Fix = Literal["", "link", "sister", "unlink", "spurious", "cell", "merge", "split", "add"]
+Fix = Literal["", "link", "sister", "unlink", "spurious", "cell", "polar_body", "merge", "split", "add"]
 
 
 class Row(NamedTuple):
@@ -131,6 +132,9 @@ def lineage_rows(
     ):
         for at in np.flatnonzero((status == kind) & (links.parent == NONE) & ~accepted & unpinned).tolist():
             yield row(at, kind.value, reason, "cell")
+    tracks = Tracks(scene, links)
+    for at in np.flatnonzero(cell & tracks.idle & tracks.all(unpinned) & (links.parent == NONE)).tolist():
+        yield row(at, "idle", "Counted as a cell, but it never divides while the others do so twice.", "polar_body")
     for gap in gaps:
         z, y, x = gap.place
         if cell[gap.child] and gap.host != NONE and unpinned[gap.host]:

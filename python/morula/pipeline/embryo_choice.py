@@ -1,0 +1,47 @@
+"""Remembering which of the embryos in the field a folder is about, however their order changes as frames arrive."""
+
+from contextlib import suppress
+from typing import cast
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pydantic import JsonValue
+
+from morula.errors import MorulaError
+from morula.lineage import POSITION, Status
+from morula.results import NUCLEI, Results
+from morula.track import Anchor
+
+ANCHOR = "anchor"
+"""Among the track stage's settings: the embryo's number, a frame, and its place there in voxels."""
+
+
+def anchor_setting(results: Results, nuclei: pd.DataFrame, embryo: int | None) -> dict[str, JsonValue]:
+    """For these tracked nuclei. Voxels still hold after the voxel size has been corrected."""
+    ours = nuclei[nuclei["status"] != Status.OTHER_EMBRYO]
+    if embryo == 0 or ours.empty:
+        return {}
+    first = ours[ours["t"] == ours["t"].min()]
+    place = first[POSITION].median().to_numpy(float) / _voxel(results)
+    return {ANCHOR: [embryo or 1, int(first["t"].iloc[0]), *place.round(1).tolist()]}
+
+
+def stored_anchor(results: Results) -> Anchor | None:
+    """None before the first tracking."""
+    if not isinstance(stored := results.stage("track").settings.get(ANCHOR), list):
+        return None
+    embryo, t, *place = np.array(stored, float)
+    return Anchor(int(embryo), int(t), place * _voxel(results))
+
+
+def anchor_older_folder(results: Results) -> None:
+    """Morula 0.1.0 kept no anchor. Call this before its lineage is replaced."""
+    stage = results.stage("track")
+    if stage.key and ANCHOR not in stage.settings and (results.path / NUCLEI).exists():
+        with suppress(MorulaError, KeyError):  # The table may have been changed in another program.
+            stage.settings |= anchor_setting(results, results.nuclei(), cast(int | None, stage.settings.get("embryo")))
+
+
+def _voxel(results: Results) -> NDArray[np.float64]:
+    return np.array(results.manifest.voxel_size_um or (1, 1, 1), float)
