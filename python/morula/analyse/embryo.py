@@ -34,6 +34,8 @@ class FatesFile:
     """As the user has them, with any columns of their own."""
     nuclei: Sequence[Nucleus | None] = ()
     """The nucleus that each row now names, if any."""
+    by_position: bool = False
+    """Whether a row's place is a position in micrometres, as in a folder that was made from a table."""
 
     @property
     def overrides(self) -> dict[Nucleus, str]:

@@ -9,6 +9,7 @@ from morula.images.limits import MAX_FRAME_NUMBER, MAX_LABEL
 from morula.lineage import KEY, POSITION
 from morula.pipeline.detections import DETECTION_COLUMNS, detections_key, store_detections
 from morula.pipeline.embryo_choice import anchor_older_folder
+from morula.pipeline.fates import follow_fates
 from morula.pipeline.inputs import attach_table
 from morula.pipeline.renumbering import follow_labels
 from morula.results import Results
@@ -22,6 +23,7 @@ def import_positions(results: Results, path: Path) -> None:
     frames, notes = sorted(map(int, nuclei["t"].unique())), results.stage("segment").notes
     if results.stage("segment").key != detections_key(frames, nuclei):
         anchor_older_folder(results)
+        follow_fates(results, nuclei)
         results.begin("segment")  # Nothing may be tracked while the pins are for one table and the nuclei another's.
         notes = follow_labels(results, nuclei)
     store_detections(results, frames, nuclei, {}, notes)

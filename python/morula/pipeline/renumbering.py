@@ -30,7 +30,7 @@ def follow_labels(results: Results, nuclei: pd.DataFrame) -> list[str]:
         edition.now = [
             (t, label, now)
             for t, old in pd.DataFrame(edition.nuclei, columns=[*KEY, *POSITION]).groupby("t")
-            for label, now in _labels_now(old, nuclei[nuclei["t"] == t]).items()
+            for label, now in labels_now(old, nuclei[nuclei["t"] == t]).items()
             if now != label and isinstance(t, int)
         ]
     record.write(results.path)
@@ -43,7 +43,7 @@ def follow_labels(results: Results, nuclei: pd.DataFrame) -> list[str]:
     return notes + [f"{count(lost, 'correction')} named nuclei that the table no longer has: skipped."] * bool(lost)
 
 
-def _labels_now(old: pd.DataFrame, new: pd.DataFrame) -> dict[int, int | None]:
+def labels_now(old: pd.DataFrame, new: pd.DataFrame) -> dict[int, int | None]:
     """Of one frame: by place; or by label, if the whole frame has moved; or none."""
     from scipy.spatial.distance import cdist
 

@@ -42,6 +42,8 @@ def fates_file(embryo: Embryo, cells: pd.DataFrame, voxel_size: VoxelSize | None
     ours = nuclei[KEY].astype(object)
     if voxel_size:
         ours[PLACE] = (nuclei[POSITION] / np.array(voxel_size)).round(1)
+    elif file.by_position:
+        ours[POSITION] = nuclei[POSITION].round(3)
     columns = [name for name in dict.fromkeys([*ours, *file.rows]) if name != "fate"]
     saved = [
         {
