@@ -95,6 +95,10 @@ def test_a_folder_of_the_first_release_loses_nothing(data, tmp_path):
         session.cell(tuple(session.lineage.index[0]))
     assert "seen_by" in next(out.glob(f"{EARLIER}/transforms-*.csv")).read_text()
     assert not [*out.rglob("*.edited-*"), *out.rglob("nuclei-*")]
+    assert list(out.rglob(EARLIER)) == [out / EARLIER] and len(set(session.results.notes)) == 1
+    old = data / "stored_v1/results"
+    kept = set(contents(out / EARLIER).values())
+    assert all(path.read_bytes() in kept for path in (*old.glob("figures/[!.]*"), *old.glob("analysis/*")))
 
 
 def test_an_experiments_own_summary_stays(tmp_path):

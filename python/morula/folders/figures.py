@@ -24,7 +24,7 @@ def renewing_figures(beside: Path, names: Sequence[str]) -> Iterator[list[str]]:
     """The block writes these charts, in place of the listed ones. It gives the notes of `guarding`."""
     folder = beside / FIGURES
     old = _files(set(_listed(folder)) - set(names))
-    with guarding(folder, [*old, *_files(names)]) as notes:
+    with guarding(folder, [*old, *_files(names)], home=beside) as notes:
         for file in (*(folder / name for name in old), *folder.glob(f"{PARTIAL_PREFIX}*")):
             file.unlink(missing_ok=True)
         if names or folder.exists():

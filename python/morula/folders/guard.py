@@ -53,15 +53,19 @@ def is_other_kind(path: Path, opening: str) -> bool:
 
 
 @contextmanager
-def guarding(folder: Path, names: Collection[str], coming: Mapping[str, str | None] = {}) -> Iterator[list[str]]:
+def guarding(
+    folder: Path, names: Collection[str], coming: Mapping[str, str | None] = {}, *, home: Path | None = None
+) -> Iterator[list[str]]:
     """The block writes or removes these files or folders. A person's versions are copied first.
 
     It gives a list, which after the block has a note on the copies. With the `coming` digest of a file, a change is
-    noticed even if the block is killed.
+    noticed even if the block is killed. `home` is the output folder that this one is a part of, and has the
+    one `EARLIER` for all its parts.
     """
-    own, notes = _written(folder), list[str]()
+    own, notes, earlier = _written(folder), list[str](), (home or folder) / EARLIER
     filled = [name for name in names if (folder / name).is_file() or any((folder / name).glob("*"))]
-    copies = {name: _keep_copy(folder / name, name in own) for name in foreign_names(folder, own, filled)}
+    foreign = foreign_names(folder, own, filled)
+    copies = {name: _keep_copy(folder / name, None if name in own else earlier) for name in foreign}
     before = {name: file_digest(folder / name) for name in names}
     record_files(folder, {name: f"{before[name]} {coming[name]}" if name in coming else None for name in names})
     finished = False
@@ -79,16 +83,14 @@ def guarding(folder: Path, names: Collection[str], coming: Mapping[str, str | No
         if name in own:
             notes.append(f"{name} had been changed outside Morula; that version is kept as {copy.name}.")
     if set(copies) - set(own):
-        notes.append(
-            f"Files that Morula had no record of, and that may have been edited, are kept in {folder / EARLIER}."
-        )
+        notes.append(_earlier_note(earlier))
 
 
-def discard(folder: Path, names: Collection[str]) -> list[str]:
+def discard(folder: Path, names: Collection[str], *, home: Path | None = None) -> list[str]:
     """Remove these files, and give the notes of `guarding`."""
     if not (present := [name for name in names if (folder / name).exists()]):
         return []
-    with guarding(folder, present) as notes:
+    with guarding(folder, present, home=home) as notes:
         for name in present:
             (folder / name).unlink()
     return notes
@@ -111,11 +113,14 @@ def _written(folder: Path) -> Digests:
     return {}
 
 
-def _keep_copy(path: Path, edited: bool) -> Path:
-    """The copy is named after its content, so it never replaces another."""
+def _earlier_note(earlier: Path) -> str:
+    return f"Older files that may hold edits of yours are kept in {earlier}. If you made none, delete that folder."
+
+
+def _keep_copy(path: Path, earlier: Path | None) -> Path:
+    """In `earlier`, or else beside it. The copy is named after its content, so it never replaces another."""
     mark = str(file_digest(path))[:6]
-    name = f"{path.stem}.edited-{mark}" if edited else f"{EARLIER}/{path.stem}-{mark}"
-    copy = path.parent / f"{name}{path.suffix}"
+    copy = earlier / f"{path.stem}-{mark}{path.suffix}" if earlier else path.with_stem(f"{path.stem}.edited-{mark}")
     while copy.exists() and file_digest(copy) != file_digest(path):  # A copy may have been edited in its turn.
         copy = copy.with_stem(f"{copy.stem}+")
     if path.is_file():

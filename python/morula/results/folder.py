@@ -126,13 +126,13 @@ class Results:
     @contextmanager
     def guarding(self, *names: str, inside: str = "") -> Iterator[None]:
         """The block writes or removes these files, of which a person's versions are kept."""
-        with guarding(self.path / inside, names) as notes:
+        with guarding(self.path / inside, names, home=self.path) as notes:
             yield
         self.notes += notes
 
     def discard(self, *names: str, inside: str = "") -> None:
         """Remove these files, of which a person's versions are kept."""
-        self.notes += discard(self.path / inside, names)
+        self.notes += discard(self.path / inside, names, home=self.path)
 
     def discard_report(self) -> None:
         """Remove the report with its figures and tables, which would otherwise go on showing an older lineage."""

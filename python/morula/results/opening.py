@@ -6,7 +6,7 @@ from pathlib import Path
 
 from morula.atomic import PARTIAL_PREFIX
 from morula.errors import MorulaError
-from morula.folders.guard import Written
+from morula.folders.guard import EARLIER, Written
 from morula.folders.lock import locked
 from morula.folders.renumbering import Renumbering
 from morula.results.folder import FATES, MANIFEST, OWN_FILES, OWN_FOLDERS, OWN_NAMES, WORK, Results
@@ -46,7 +46,7 @@ def _remove_partial_files(path: Path) -> None:
     patterns = [
         f"{partial}-{name}" for name in (MANIFEST, FATES, Written.FILE, Renumbering.FILE, "*.edited-*", *OWN_FILES)
     ]
-    patterns += [f"{name}/{partial}" for name in OWN_FOLDERS]
+    patterns += [f"{name}/{partial}" for name in (*OWN_FOLDERS, EARLIER)]
     for pattern in (*patterns, f"{WORK}/**/{partial}"):
         for leftover in path.glob(pattern):
             leftover.unlink()

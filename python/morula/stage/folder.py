@@ -85,4 +85,5 @@ def remove_results(folder: Path) -> None:
     """Those of `run`, before anything that they were made from changes."""
     remove_outputs(folder, PlateRecord, RESULTS)
     strips = folder / layout.FILMSTRIPS
-    discard(strips, [path.name for path in strips.glob("*-fov*.png") if re.search(r"-fov\d+$", path.stem)])
+    names = [path.name for path in strips.glob("*-fov*.png") if re.search(r"-fov\d+$", path.stem)]
+    discard(strips, names, home=folder)

@@ -163,7 +163,7 @@ def _classify(
             doubtful = heapq.nsmallest(SHOWN_EMBRYOS, [*doubtful, (course.confidence.mean(), title, strips[-1])])
         stacked(strips).save(picture := io.BytesIO(), "PNG", compress_level=3)
         path = folder / layout.FILMSTRIPS / f"{dataset}-fov{fov}.png"
-        with guarding(path.parent, [path.name]) as kept:
+        with guarding(path.parent, [path.name], home=folder) as kept:
             write_bytes(path, picture.getvalue())
         notes += kept
     return courses, [strip for *_, strip in doubtful]
