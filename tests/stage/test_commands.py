@@ -109,6 +109,18 @@ def test_cropping_again_keeps_labels_and_drops_stale_results(plate, tmp_path):
         morula.stage.crop(movie, tmp_path)
 
 
+def test_cropping_again_keeps_a_field_picture_that_was_drawn_on(tmp_path):
+    write_planes(movie := tmp_path / "a.tif", field("plain", EGGS[:1])[:6, :120, :120], 6, pixel_size=(1, 1))
+    for interval in (1, 2):
+        morula.stage.crop(movie, out := tmp_path / "out", interval=interval)
+    assert not (out / "earlier").exists()
+    picture = out / "a" / "fov0" / "found.png"
+    picture.write_bytes(mine := picture.read_bytes() + b"\n")
+    assert any(str(out / "earlier") in note for note in morula.stage.crop(movie, out, interval=3).notes)
+    assert [path.read_bytes() for path in (out / "earlier").iterdir()] == [mine]
+    assert picture.read_bytes() != mine and len(find_movies(out)) == 1
+
+
 def test_a_killed_crop_resumes(tmp_path):
     write_planes(movie := tmp_path / "a.tif", field("plain", EGGS[:1])[:6, :120, :120], 6, pixel_size=(1, 1))
     out = tmp_path / "out"

@@ -96,6 +96,12 @@ def discard(folder: Path, names: Collection[str], *, home: Path | None = None) -
     return notes
 
 
+def keep_foreign(folder: Path, own: Digests, names: Collection[str], home: Path) -> list[str]:
+    """Before a folder is replaced as a whole, copy a person's versions of these files out of it, and give notes."""
+    copies = [_keep_copy(folder / name, home / EARLIER) for name in foreign_names(folder, own, names)]
+    return [_earlier_note(home / EARLIER)] * bool(copies)
+
+
 def record_files(folder: Path, digests: Mapping[str, str | None], forget: Collection[str] = ()) -> None:
     """Say that these are Morula's own versions."""
     if digests:

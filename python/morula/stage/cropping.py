@@ -143,8 +143,9 @@ def crop_into(
     for (dataset, fov), source in counted(sources.items(), "Cropping fields", progress):
         try:
             field = _opened(dataset, fov, source, settings)
-            fields.append(crop_field(field, output, earlier.get((dataset, fov)), labelled))
-            notes += field.planes.notes
+            cropped, kept = crop_field(field, output, earlier.get((dataset, fov)), labelled)
+            fields.append(cropped)
+            notes += [*field.planes.notes, *kept]
         except MorulaError as error:
             # A full disk is no fault of one position's.
             if isinstance(error, WrongSettingsError) or str(error).startswith("Cannot write"):

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from morula.atomic import replacing_folder
 from morula.errors import MorulaError
-from morula.folders.digests import digest
+from morula.folders.digests import digest, file_digest
+from morula.folders.guard import keep_foreign
 from morula.folders.outputs import remove_outputs
 from morula.images import Planes, writing_zarr
 from morula.stage.features import WINDOW_FRAMES
@@ -42,12 +43,14 @@ class Field:
     interval_min: float | None
 
 
-def crop_field(field: Field, output: Path, earlier: FieldRecord | None, labelled: Collection[Embryo]) -> FieldRecord:
-    """Unless `earlier` is up to date. An embryo that is found again keeps its name, and so its labels."""
+def crop_field(
+    field: Field, output: Path, earlier: FieldRecord | None, labelled: Collection[Embryo]
+) -> tuple[FieldRecord, list[str]]:
+    """Unless `earlier` is up to date; with notes. An embryo that is found again keeps its name, and so its labels."""
     planes, folder = field.planes, output / field.dataset / f"fov{field.fov}"
     key = digest(planes.fingerprint(), planes.source.channel, field.pixel_um, field.embryo_size_um, field.interval_min)
     if earlier and earlier.key == key and all(embryo.path(output).exists() for embryo in earlier.embryos):
-        return earlier
+        return earlier, []
     length, width = _sizes_px(field)
     first_frame = digest(planes[0].tobytes())
     if earlier and earlier.first_frame != first_frame:
@@ -73,6 +76,7 @@ def crop_field(field: Field, output: Path, earlier: FieldRecord | None, labelled
         )
     remove_results(output)
     remove_outputs(output, PlateRecord, TABLES)
+    notes = keep_foreign(folder, earlier.digests if earlier else {}, [FIELD_PICTURE], output)
     with replacing_folder(folder, OWN_NAMES, FieldRecord.FILE) as partial, ExitStack() as movies:
         cuts = []
         for each, embryo in zip(found, record.embryos, strict=False):
@@ -85,8 +89,9 @@ def crop_field(field: Field, output: Path, earlier: FieldRecord | None, labelled
             for cutter, append in cuts:
                 append(cutter.cut(frame, drift))
         field_picture(seen, found, record).save(partial / FIELD_PICTURE, compress_level=3)
+        record.digests = {FIELD_PICTURE: file_digest(partial / FIELD_PICTURE)}
         record.write(partial)
-    return record
+    return record, notes
 
 
 def _sizes_px(field: Field) -> tuple[float, float]:

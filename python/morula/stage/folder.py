@@ -9,7 +9,6 @@ from pydantic import BaseModel
 from morula.folders.figures import FIGURES
 from morula.folders.guard import discard
 from morula.folders.outputs import OutputRecord, remove_outputs
-from morula.folders.records import Record
 from morula.stage import layout
 
 TABLES = (layout.EMBRYOS, layout.REJECTED)
@@ -38,7 +37,7 @@ class Thing(BaseModel):
     rejected: str = ""
 
 
-class FieldRecord(Record):
+class FieldRecord(OutputRecord):
     """Beside a field's embryos."""
 
     FILE = "field.json"
