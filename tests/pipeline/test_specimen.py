@@ -4,9 +4,11 @@ import pytest
 import morula
 from morula.images import Labels, write_labels
 from morula.lineage import KEY, POSITION
+from morula.pipeline.polar_bodies import suggests_polar_bodies, without_polar_bodies
 from morula.pipeline.settings import read_settings
 from morula.simulate import Microscope, render, simulate_embryo
 from morula.tables import write_table
+from morula.track import Tracking
 from tests.movies import command
 
 
@@ -28,6 +30,27 @@ def test_only_a_mouse_embryo_has_polar_bodies_and_the_users_word_is_kept(tmp_pat
     assert set(morula.analyse_embryos(out, tmp_path / "elsewhere").table()["stage"]) == {8}
     with pytest.raises(morula.MorulaError, match="is no specimen"):
         morula.analyse_embryos(out, specimen="worm")
+
+
+def test_the_corrector_has_no_polar_bodies_in_another_specimen_but_those_that_a_person_marks(tmp_path):
+    nuclei = simulate_embryo(seed=3, frames=5).lineage.nuclei[[*KEY, *POSITION, "volume_um3"]]
+    nuclei[POSITION] /= 2
+    nuclei["volume_um3"] /= 8
+    write_table(tmp_path / "small.csv", nuclei)
+    morula.track_nuclei(tmp_path / "small.csv", out := tmp_path / "out")
+    with morula.correcting(out) as session:
+        session.cell(session.lineage.index[session.lineage.is_cell][0])
+        assert set(session.lineage.nuclei["status"]) == {"ok", "debris"}
+        assert "polar" not in session.doubts.to_csv()
+        session.polar_body(session.lineage.index[~session.lineage.is_cell][0])
+        assert set(session.lineage.nuclei["status"]) == {"ok", "polar_body"}
+
+
+def test_no_fix_makes_a_polar_body_in_another_specimen():
+    lineage = simulate_embryo(seed=3, frames=2, polar_bodies=0).lineage
+    review = pd.DataFrame({"kind": ["idle", "start"], "reason": "", "fix": ["polar_body", "link"]})
+    assert suggests_polar_bodies(tracking := Tracking(lineage, pd.DataFrame(), review, ()))
+    assert without_polar_bodies(tracking, []).review["fix"].tolist() == ["", "link"]
 
 
 def test_a_stack_that_ends_inside_the_embryo_gives_no_stage_or_fates(tmp_path):

@@ -18,6 +18,7 @@ from morula.errors import MorulaError
 from morula.folders.corrections import Change, Correction
 from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin, Status
 from morula.pipeline.measure import update_measurements
+from morula.pipeline.polar_bodies import can_be_mouse, suggests_polar_bodies, without_polar_bodies
 from morula.pipeline.track import resume_tracker, store_tracking
 from morula.progress import Progress, silent
 from morula.results import Results, writing
@@ -49,6 +50,8 @@ class Session(LabelEditor):
         self.results = results
         self._nuclei = NucleusTable(results, self.recent, progress)
         self._tracker = resume_tracker(results, self._nuclei.current(), progress)
+        self._is_mouse = can_be_mouse(results, self._tracker.tracking.lineage)
+        """Judged once, since it takes too long for each edit."""
         self._trackers = {self._last_edit(): self._tracker}
         """As they were after recent edits, so that undoing one gives back the very same lineage."""
         self._trackers_lock = Lock()
@@ -158,8 +161,10 @@ class Session(LabelEditor):
         self._keep(tracker)
 
     def _tracked(self, further_pins: Sequence[Pin]) -> Tracker:
-        tracker = copy(self._tracker)
-        tracker.update(self._nuclei.current(), [*self.log.pins(), *further_pins])
+        tracker, pins = copy(self._tracker), [*self.log.pins(), *further_pins]
+        tracking = tracker.update(self._nuclei.current(), pins)
+        if not self._is_mouse and suggests_polar_bodies(tracking):
+            tracker.tracking = without_polar_bodies(tracking, pins)
         return tracker
 
     def _keep(self, tracker: Tracker) -> None:

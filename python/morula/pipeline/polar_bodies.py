@@ -11,15 +11,23 @@ from morula.track import Tracking
 REASON = "Too small to be a cell's nucleus, so it is not counted."
 
 
-def without_polar_bodies(results: Results, tracking: Tracking, pins: Sequence[Pin]) -> Tracking:
-    """Unless it can be a mouse embryo, they become debris. Those that a person marked stay."""
-    lineage, manifest = tracking.lineage, results.manifest
-    nuclei, review = lineage.nuclei, tracking.review
-    marked = lineage.index.isin([pin.nuclei[0] for pin in pins if pin.kind == "polar_body"])
+def can_be_mouse(results: Results, lineage: Lineage) -> bool:
+    """By the user's word, or else by the nuclei."""
+    return not Embryo("", lineage, results.manifest.interval_min, specimen=results.manifest.specimen).no_mouse
+
+
+def suggests_polar_bodies(tracking: Tracking) -> bool:
+    """Whether a nucleus is called one, or a doubt's fix would make one."""
+    statuses, fixes = tracking.lineage.nuclei["status"], tracking.review["fix"]
+    return bool((statuses == Status.POLAR_BODY).any() or (fixes == "polar_body").any())
+
+
+def without_polar_bodies(tracking: Tracking, pins: Sequence[Pin]) -> Tracking:
+    """They become debris, and no doubt proposes one. Those that a person marked stay."""
+    nuclei, review = tracking.lineage.nuclei, tracking.review.copy()
+    marked = tracking.lineage.index.isin([pin.nuclei[0] for pin in pins if pin.kind == "polar_body"])
     guessed = (nuclei["status"] == Status.POLAR_BODY) & ~nuclei["track"].isin(nuclei["track"][marked])
-    if not guessed.any() or not Embryo("", lineage, manifest.interval_min, specimen=manifest.specimen).no_mouse:
-        return tracking
-    review = review.copy()
     review.loc[review["kind"] == Status.POLAR_BODY, ["kind", "reason"]] = Status.DEBRIS.value, REASON
+    review["fix"] = review["fix"].replace("polar_body", "")
     nuclei = nuclei.assign(status=nuclei["status"].mask(guessed, Status.DEBRIS.value))
     return replace(tracking, lineage=Lineage(nuclei), review=review)
