@@ -2,7 +2,9 @@ from functools import cache
 
 import numpy as np
 import pytest
+import tifffile
 
+import morula
 from morula.images import ArrayVolume, Labels, open_movie, read_labels
 from morula.measure.alignment import agree_on_shift, estimate_shift, frames_to_try
 from morula.measure.mirroring import MIRRORS, Mirrored
@@ -27,6 +29,30 @@ def test_means_are_right_and_the_background_is_not_the_cytoplasm():
     np.testing.assert_allclose(mean, 118 + levels[1:], rtol=0.002)
     np.testing.assert_allclose(net, levels[1:], rtol=0.02)
     np.testing.assert_allclose(total, mean * np.bincount(balls().ravel())[1:])
+
+
+@cache
+def nuclei_in_cytoplasm():
+    """A ball of cytoplasm at 25 counts, with nuclei at 60."""
+    z, y, x = np.ogrid[:36, :200, :200]
+    radius = np.sqrt(((z - 17.5) * VOXEL[0] / VOXEL[1]) ** 2 + (y - 100) ** 2 + (x - 100) ** 2)
+    nuclei = (y % 20 < 10) & (x % 20 < 10) & (radius < 75)
+    return (nuclei * (1 + y // 20 * 10 + x // 20)).astype(np.uint16), camera(np.where(nuclei, 60, 25 * (radius < 90)))
+
+
+@pytest.mark.parametrize("crop", [np.s_[:, :, :], np.s_[:, 100:, :], np.s_[:, 100:, 100:], np.s_[:, 60:130, :110]])
+def test_the_background_is_not_read_in_corners_that_are_cropped_into_the_embryo(crop):
+    labels, image = (each[crop] for each in nuclei_in_cytoplasm())
+    net = measure_signal(Labels.from_array(labels), ArrayVolume(image), (0, 0), VOXEL)[:, 3]
+    assert np.median(net) == pytest.approx(60, abs=0.5)
+
+
+def test_a_note_says_when_no_corner_is_outside_the_embryo(tmp_path):
+    for name, stack in zip(("labels", "Yap"), nuclei_in_cytoplasm(), strict=True):
+        tifffile.imwrite(tmp_path / f"{name}.tif", stack[:, 60:130, 60:130], imagej=True, metadata={"axes": "ZYX"})
+    morula.track_nuclei(tmp_path / "labels.tif", tmp_path / "out", voxel_size=VOXEL)
+    notes = morula.measure_nuclei(tmp_path / "out", signals={"Yap": tmp_path / "Yap.tif"}, camera_shift="off").notes
+    assert any("Yap_net is above the level between them" in note for note in notes)
 
 
 def test_a_nucleus_that_the_other_camera_hardly_sees_is_empty():
@@ -67,6 +93,18 @@ def test_several_frames_must_agree():
     assert agree_on_shift([here, here], VOXEL).shift == (10, -4)
     for estimates in ([], [here], [here, there], [here, None, None, here], [there, here] * 2):
         assert agree_on_shift(estimates, VOXEL).shift is None
+
+
+@pytest.mark.parametrize(("lit", "net"), [(range(1, 9), 60), ([1], 0)])
+def test_a_single_frame_is_aligned_but_not_by_a_speck(tmp_path, lit, net):
+    stacks = {"labels": balls(), "signal": camera(60.0 * np.isin(balls(), lit), (20, -32))}
+    for name, stack in stacks.items():
+        tifffile.imwrite(tmp_path / f"{name}.tif", stack[:, ::2, ::2], imagej=True, metadata={"axes": "ZYX"})
+    morula.track_nuclei(tmp_path / "labels.tif", out := tmp_path / "out", voxel_size=(2, 0.832, 0.832))
+    morula.measure_nuclei(out, signals={"Cdx2": tmp_path / "signal.tif"})
+    results = morula.open_results(out)
+    assert results.stage("measure").settings["applied_shift_yx_px"] == {"Cdx2": [10, -16] if net else [0, 0]}
+    assert results.nuclei()["Cdx2_net"].median() == pytest.approx(net, abs=1)
 
 
 def test_the_frames_tried_are_spread_and_start_late():

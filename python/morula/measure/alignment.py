@@ -77,6 +77,12 @@ def agree_on_shift(estimates: Iterable[Floats | None], voxel_size: VoxelSize) ->
     return Alignment((round(y), round(x)), len(best), tried)
 
 
+def halves(labels: Labels) -> list[Labels]:
+    """Every other nucleus, and the rest. In a single frame they are the two pieces of evidence that must agree."""
+    numbers = Runs(labels.voxels).labels
+    return [labels.renumbered(half, half) for half in (numbers[::2], numbers[1::2])]
+
+
 def estimate_shift(labels: Labels, signal: Volume, voxel_size: VoxelSize) -> Floats | None:
     """One frame's shift along y and x in pixels, or None where the signal does not clearly sit in the nuclei."""
     if not labels.voxels.size:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.images import Labels, Region, Volume, VoxelSize
-from morula.measure.background import background_level
+from morula.measure.background import background_level, cut_edges
 from morula.measure.runs import Floats, Runs
 
 Shift = tuple[int, int]
@@ -36,7 +36,7 @@ def measure_signal(labels: Labels, signal: Volume, shift: Shift, voxel_size: Vox
         image, seen = signal.read(region), Runs(visible)
         rows = np.searchsorted(whole.labels, seen.labels)
         means[rows] = np.where(seen.voxel_counts >= LEAST_SEEN * whole.voxel_counts[rows], seen.mean_of(image), np.nan)
-        background = background_level(image, visible)
+        background = background_level(image, visible, cut_edges(moved))
         saturated[rows] = _saturated_shares(image, seen)
     return np.column_stack([whole.labels, means, means * whole.voxel_counts, means - background, saturated])
 

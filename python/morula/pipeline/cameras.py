@@ -74,19 +74,21 @@ def set_camera(setting: str) -> tuple[Camera, str]:
 
 def align_camera(results: Results, name: str, frames: Mapping[int, Frame], progress: Progress) -> pd.DataFrame:
     """One row for `found_camera`, or none. The labels are the uncorrected ones, so a correction never moves it."""
-    from morula.measure.alignment import agree_on_shift, estimate_shift, frames_to_try
+    from morula.measure.alignment import agree_on_shift, estimate_shift, frames_to_try, halves
 
     def estimates(mirror: str) -> Iterator[Floats | None]:
         for t in frames_to_try(list(frames))[: MIRRORED_FRAMES if mirror else None]:
             labels = results.labels.read(t, uncorrected=True)
             with Camera(mirror=mirror).open(frames[t], labels) as volume:
-                yield estimate_shift(labels, volume, results.voxel_size)
+                for nuclei in halves(labels) if len(frames) == 1 else [labels]:
+                    yield estimate_shift(nuclei, volume, results.voxel_size)
 
     progress(f"Aligning {name}", 0, 1)
     rows = []
     for mirror in ("", *MIRRORS):
         if (found := agree_on_shift(estimates(mirror), results.voxel_size)).shift:
-            rows.append(asdict(Camera(*found.shift, mirror)) | {"agreeing": found.agreeing, "tried": found.tried})
+            evidence = {"agreeing": found.agreeing, "tried": found.tried, "halves": len(frames) == 1}
+            rows.append(asdict(Camera(*found.shift, mirror)) | evidence)
             break
     progress(f"Aligning {name}", 1, 1)
     return pd.DataFrame(rows)
@@ -96,10 +98,12 @@ def found_camera(aligned: pd.DataFrame | None) -> tuple[Camera, str]:
     """The camera that `align_camera` found, and what to tell the user."""
     if aligned is None or aligned.empty:
         return Camera(), (
-            "no camera shift was applied, as no clear one was found in several frames. If the cameras are offset, "
+            "no camera shift was applied, as no clear one was found. If the cameras are offset, "
             "give --camera-shift Y,X."
         )
     (row,) = aligned.to_dict("records")
     camera, evidence = Camera(row["y"], row["x"], row["mirror"]), f"{row['agreeing']} of {row['tried']} frames tried"
+    if row.get("halves"):
+        evidence = "both halves of the nuclei"
     done = "the cameras are aligned" if camera == Camera() else f"{camera} was applied"
     return camera, f"{done} ({evidence} agree)."

@@ -9,6 +9,7 @@ import pandas as pd
 from morula.folders.digests import digest, file_digest
 from morula.folders.sources import open_source
 from morula.images import Frame, Labels, VoxelSize
+from morula.measure.background import cut_edges
 from morula.measure.signals import INTENSITIES, measure_signal
 from morula.pipeline.cameras import AUTO, Camera, align_camera, found_camera, set_camera
 from morula.pipeline.workers import Workers
@@ -74,6 +75,11 @@ class SignalChannel:
         for t, future in zip(counted(todo, f"Measuring {self.name}", progress), futures, strict=True):
             found[t] = table = future.result()
             results.cache.put(self._kind, t, keys[t], table)
+        if frames and cut_edges(results.labels.read(max(frames))).all():
+            self.notes.append(
+                f"{self.name}: the nuclei reach all four edges of the images, so {self.name}_net is above the level "
+                f"between them, which includes any signal in the cytoplasm. {self.name}_mean does not depend on that."
+            )
         nothing = pd.DataFrame(columns=COLUMNS, dtype=float)
         return {t: nothing if (kept := found.get(t)) is None else kept for t in results.manifest.frames}
 
