@@ -129,6 +129,18 @@ def save(page, path):
     download.value.save_as(path)
 
 
+def test_a_fate_that_was_deleted_from_the_file_does_not_come_back(page, tmp_path):
+    nuclei = simulated(frames=30).nuclei[[*KEY, *PARENT]]
+    page.goto(report_on(tmp_path, nuclei))
+    click_a_cell(page)
+    page.click("#set-fate button:text('TE')")
+    save(page, tmp_path / "embryo.fates.csv")
+    page.goto(report_on(tmp_path, nuclei))
+    (tmp_path / "embryo.fates.csv").unlink()
+    page.goto(report_on(tmp_path, nuclei))
+    assert page.is_hidden("#save")
+
+
 def test_fates_show_at_once_outlast_a_reload_and_can_be_taken_back(page, tmp_path):
     truth = simulated(frames=30)
     (tmp_path / "embryo.fates.csv").write_text('t,label,fate,why\n999,1,TE,"=1+1, a slip"\n')

@@ -22,6 +22,7 @@ class HandFates {
     const changes = stored.map(({ start, fate, was }) => ({ cell: this.starts.indexOf(start), fate, was }));
     const open = changes.filter(({ cell, was }) => cell >= 0 && (this.inFile.get(cell) ?? null) === was);
     this.changes = new Map(open.map(({ cell, fate }) => [cell, fate]));
+    this.store(); // Or it would come back if its row were taken out of the file.
   }
 
   store() {
