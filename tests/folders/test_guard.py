@@ -132,11 +132,12 @@ def test_an_export_replaces_its_own_and_keeps_an_edited_one(tracked, tmp_path, f
     assert mine in contents(path.parent).values() and file.read_bytes() != mine
 
 
-def test_a_folder_of_the_first_release_keeps_its_lineage(data, tmp_path):
+@pytest.mark.parametrize("specimen", [None, "whole-mouse"])
+def test_a_folder_of_the_first_release_keeps_its_lineage(data, tmp_path, specimen):
     out = stored_v1(data, tmp_path)
     before = contents(out)
     morula.track_nuclei(out)
-    morula.write_report(out)
+    morula.write_report(out, specimen=specimen)
     after = contents(out)
     kept = [name for name in before if name.startswith(("labels", "corrections", "review", "transforms", "fates"))]
     assert [name for name in kept if before[name] != after[name]] == []

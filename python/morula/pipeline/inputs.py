@@ -11,6 +11,7 @@ from morula.pipeline.detections import forget_changed_images
 from morula.pipeline.importing import check_labels
 from morula.pipeline.labelling import holds_these_frames
 from morula.pipeline.pairing import check_pairing
+from morula.pipeline.polar_bodies import polar_bodies_fit
 from morula.results import Results
 from morula.results.folder import OWN_FOLDERS
 from morula.specimen import Specimen, check_specimen
@@ -93,6 +94,8 @@ def set_specimen(results: Results, given: Specimen | None) -> None:
     if given and given != results.manifest.specimen:
         results.discard_report()
         results.manifest.specimen = given
+        if not polar_bodies_fit(results):
+            results.begin("track")
         results.save()
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from morula.analyse.embryo import Embryo
+from morula.errors import MorulaError
 from morula.lineage import Lineage, Pin, Status
 from morula.results import Results
 from morula.track import Tracking
@@ -20,6 +21,17 @@ def suggests_polar_bodies(tracking: Tracking) -> bool:
     """Whether a nucleus is called one, or a doubt's fix would make one."""
     statuses, fixes = tracking.lineage.nuclei["status"], tracking.review["fix"]
     return bool((statuses == Status.POLAR_BODY).any() or (fixes == "polar_body").any())
+
+
+def polar_bodies_fit(results: Results) -> bool:
+    """Whether the folder's lineage names them as its specimen asks. Tracking it anew might change checked links."""
+    try:
+        tracking = Tracking(results.lineage(), results.transforms(), results.review(), ())
+        if can_be_mouse(results, tracking.lineage):
+            return not (tracking.review["reason"] == REASON).any()
+        return not suggests_polar_bodies(tracking)
+    except (MorulaError, KeyError):  # It is not tracked, or its tables were changed in another program.
+        return False
 
 
 def without_polar_bodies(tracking: Tracking, pins: Sequence[Pin]) -> Tracking:

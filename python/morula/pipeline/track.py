@@ -30,7 +30,7 @@ def update_tracking(
 
 def _track_if_stale(results: Results, nuclei: pd.DataFrame, settings: Settings, progress: Progress) -> None:
     pins = results.corrections.pins()
-    if results.is_current("track", _key(results, nuclei, pins, settings), NUCLEI, TRANSFORMS, REVIEW):
+    if results.is_current("track", _key(nuclei, pins, settings), NUCLEI, TRANSFORMS, REVIEW):
         return
     progress("Tracking", 0, 1)
     anchor_older_folder(results)
@@ -66,7 +66,7 @@ def store_tracking(
     if not results.manifest.table:
         results.stage("segment").key = detections_key(results.manifest.frames, nuclei)
     anchor = anchor_setting(results, tracking.lineage.nuclei, settings["embryo"])
-    results.finish("track", _key(results, nuclei, pins, settings), settings | anchor, tracking.notes)
+    results.finish("track", _key(nuclei, pins, settings), settings | anchor, tracking.notes)
 
 
 def _settings(results: Results, **given: str | int | None) -> Settings:
@@ -75,6 +75,5 @@ def _settings(results: Results, **given: str | int | None) -> Settings:
     return settings | {name: value for name, value in given.items() if value is not None}
 
 
-def _key(results: Results, nuclei: pd.DataFrame, pins: Sequence[Pin], settings: Settings) -> str:
-    said = {results.manifest.specimen} - {"auto"}
-    return digest(__version__, nuclei, list(pins), settings, *said)
+def _key(nuclei: pd.DataFrame, pins: Sequence[Pin], settings: Settings) -> str:
+    return digest(__version__, nuclei, list(pins), settings)
