@@ -84,10 +84,11 @@ def test_an_embryo_whose_run_failed_has_no_fates_or_classes_and_changes_no_test(
     assert "b3: Its run failed" in beside.notes[0]
 
 
-def stained(name, positive, cells=32, bright=100, dim=15, known_background=True, **columns):
+def stained(name, positive, cells=32, bright=100, dim=15, known_background=True, spread=0.15, **columns):
     """One stack, in a group named by its first letters, whose first cells are the bright ones."""
     rng = np.random.default_rng(list(name.encode()))
-    net = np.where(np.arange(cells) < positive, bright, dim) * rng.lognormal(0, 0.15, cells) + rng.normal(0, 0.3, cells)
+    net = np.where(np.arange(cells) < positive, bright, dim) * rng.lognormal(0, spread, cells)
+    net += rng.normal(0, 0.3, cells)
     columns |= {"Cdx2_mean": net + 100} | ({"Cdx2_net": net} if known_background else {})
     return Embryo(name, stack(shell(cells, 35), **columns), None, name[:2])
 
@@ -104,6 +105,13 @@ def test_knockouts_are_negative_and_stay_in_the_test_between_groups(left, known_
     analysis = analyse(controls + knockouts)
     assert analysis.embryos["Cdx2+_share"].tolist() == [0.75] * 4 + [0] * 4
     assert analysis.comparisons.set_index("measure").loc["Cdx2+_share", "p_embryos"] == pytest.approx(2 / 70)
+
+
+@pytest.mark.parametrize(("known_background", "spread"), [(True, 0.7), (False, 0.4)])
+def test_an_embryo_that_is_bright_all_over_is_not_split_by_its_own_spread(known_background, spread):
+    controls = [stained(f"wt{n}", 40, 64, known_background=known_background) for n in range(3)]
+    ectopic = [stained(f"ec{n}", 64, 64, 300, known_background=known_background, spread=spread) for n in range(3)]
+    assert shares(*controls, *ectopic) == pytest.approx([40 / 64] * 3 + [1] * 3, abs=0.02)
 
 
 def test_one_control_among_many_knockouts_still_gives_the_threshold():

@@ -86,10 +86,11 @@ def _two_kinds(embryos: Embryos, valley: float) -> tuple[Embryos, float | None]:
 
 
 def _references(embryos: Embryos, threshold: float) -> Embryos:
-    """Those with both kinds of cell. One that is as dim as the others' negative cells must show it clearly."""
+    """Those with both kinds of cell. One whose cells the others would all put on one side must show it clearly."""
     both = {name: levels for name, levels in embryos.items() if levels.has_both_kinds(threshold)}
-    lowest = min((threshold * levels.ends[1] for levels in both.values() if levels.has_two_modes), default=0)
-    return {name: levels for name, levels in both.items() if levels.ends[1] > lowest}
+    clear = [threshold * levels.ends[1] for levels in both.values() if levels.has_two_modes]
+    lowest, highest = min(clear, default=0), max(clear, default=np.inf)
+    return {name: levels for name, levels in both.items() if levels.ends[1] > lowest and levels.ends[0] <= highest}
 
 
 def _next_stage(embryos: Embryos) -> Embryos:
