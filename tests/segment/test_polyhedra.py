@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -36,6 +38,21 @@ def test_a_pair_is_merged_as_stardist_merges_it_unless_it_is_a_close_call(apart,
         for at in (most - 0.03, most + 0.03)
     )
     assert fewest <= len(distinct(pair, RAYS, most).centres) <= most_kept
+
+
+def test_close_calls_between_nuclei_of_a_few_planes_are_decided_as_stardist_decides_them():
+    stock = Rays_GoldenSpiral(48, (8, 1, 1))
+    rays = Rays(stock.vertices.astype(float), stock.faces.astype(np.int64))
+    flat = 1 / np.linalg.norm(rays.directions / (2, 16, 16), axis=1)
+    rng, misjudged = np.random.default_rng(0), 0
+    for _ in range(100):
+        centres = np.array([(10, 40, 40), rng.integers((10, 37, 51), (12, 44, 57))], float)
+        distances = (flat * rng.uniform(0.9, 1.1, (2, len(flat)))).astype(np.float32)
+        pair = Polyhedra(centres, distances, np.array([0.9, 0.8], np.float32))
+        expected = non_maximum_suppression_3d_sparse(distances, pair.probabilities, centres, stock, nms_thresh=0.3)[0]
+        assert np.array_equal(distinct(replace(pair, follows_stardist=True), rays, 0.3).centres, expected)
+        misjudged += len(distinct(pair, rays, 0.3).centres) != len(expected)
+    assert misjudged > 0
 
 
 def test_the_order_of_the_candidates_does_not_matter():

@@ -11,11 +11,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.images import Labels, Shape
+from morula.segment.overlap import shared_by_hulls, shared_by_kernels
 from morula.segment.rays import Rays
 from morula.segment.resampling import Steps
 
 SHELLS = 4
 """Overlap is sampled at this many points of equal volume in each tetrahedron."""
+CLOSE_CALL = 0.15
+"""Several times what that estimate differs from StarDist's for mouse nuclei, as a share of the smaller volume."""
 ON_THE_FACE = 1e-7
 """Voxels this close to a tetrahedron, as a share of its size, are inside: no gaps open between neighbours."""
 
@@ -28,10 +31,12 @@ class Polyhedra:
     distances: NDArray[np.float32]
     """A row for each polyhedron, a column for each ray."""
     probabilities: NDArray[np.float32]
+    follows_stardist: bool = False
+    """Whether close calls of their overlap are measured as stock StarDist measures them."""
 
     def take(self, which: NDArray[Any]) -> "Polyhedra":
         """Some of them."""
-        return Polyhedra(self.centres[which], self.distances[which], self.probabilities[which])
+        return Polyhedra(self.centres[which], self.distances[which], self.probabilities[which], self.follows_stardist)
 
 
 def distinct(candidates: Polyhedra, rays: Rays, most_overlap: float) -> Polyhedra:
@@ -44,10 +49,16 @@ def distinct(candidates: Polyhedra, rays: Rays, most_overlap: float) -> Polyhedr
     low_y, tallest = low[by_y, 1], (high - low)[:, 1].max(initial=0)
     cones = np.abs(np.linalg.det(rays.directions[rays.faces])) / 6
     undecided = np.ones(len(order), bool)
+    doubt = CLOSE_CALL * candidates.follows_stardist
+    # A close call waits for its candidate's turn, by which time most candidates have lost to another anyway.
+    close_calls: dict[int, list[tuple[int, float]]] = {}
     kept = []
     for index in order.tolist():
         if undecided[index]:
             undecided[index] = False
+            calls = close_calls.get(index, ())
+            if any(_share_more(candidates.take(np.array([other, index])), rays, most) for other, most in calls):
+                continue
             kept.append(index)
             start, stop = np.searchsorted(low_y, (low[index, 1] - tallest, high[index, 1]))
             near = by_y[start:stop]
@@ -57,7 +68,11 @@ def distinct(candidates: Polyhedra, rays: Rays, most_overlap: float) -> Polyhedr
             _fill(mask, 1, centres[index] - low[index], distances[index, :, None] * rays.directions, rays.faces)
             shares = _shared(mask, centres[near] - low[index], distances[near], rays.directions, rays.faces, cones)
             own = cones @ distances[index][rays.faces].prod(axis=1)
-            undecided[near] = shares[:, 0] <= most_overlap * np.minimum(shares[:, 1], own)
+            smaller = np.minimum(shares[:, 1], own)
+            undecided[near] = shares[:, 0] <= (most_overlap + doubt) * smaller
+            close = undecided[near] & (shares[:, 0] > (most_overlap - doubt) * smaller)
+            for other, volume in zip(near[close].tolist(), smaller[close].tolist(), strict=True):
+                close_calls.setdefault(other, []).append((index, most_overlap * volume))
     return candidates.take(np.array(kept, int))
 
 
@@ -88,6 +103,19 @@ def paint(nuclei: Polyhedra, rays: Rays, steps: Steps, shape: Shape) -> Labels:
     for plane in voxels:
         plane[:] = numbers[plane]
     return Labels(voxels, (int(start[0]), int(start[1]), int(start[2])), shape)
+
+
+def _share_more(pair: Polyhedra, rays: Rays, most: float) -> bool:
+    """StarDist counts the voxels in both. Where its bounds, which are true volumes, disagree with that, they decide."""
+    centres, tips = pair.centres, pair.distances[:, :, None] * rays.directions
+    low, high = _bounds(centres, pair.distances, rays)
+    start, stop = low.max(axis=0), high.min(axis=0)
+    masks = np.zeros((2, *(stop - start)), np.uint32)
+    for mask, centre, corners in zip(masks, centres, tips, strict=True):
+        _fill(mask, 1, centre - start, corners, rays.faces)
+    if np.count_nonzero(masks.all(axis=0)) > most:
+        return shared_by_hulls(centres, tips) > most
+    return shared_by_kernels(centres, tips, rays.faces) > most
 
 
 def _bounds(centres: NDArray[Any], distances: NDArray[Any], rays: Rays) -> tuple[NDArray[Any], NDArray[Any]]:
