@@ -9,13 +9,15 @@ from morula.networks import runtime
 from morula.networks.boxes import Mask, relative, whole
 from morula.networks.layers import ACTIVATIONS, Layer
 from morula.networks.tiles import Tiler
+from morula.networks.winograd import WIDE
 
 
-def small_unet(axes, activation="relu"):
+def small_unet(axes, activation="relu", channels=4):
     rng = np.random.default_rng(0)
 
     def convolved(layer, size=3, strides=None):
-        return layer.convolved(rng.normal(0, 0.2, (*[size] * axes, layer.channels, 4)), rng.normal(size=4), strides)
+        kernel = rng.normal(0, 0.8 / channels, (*[size] * axes, layer.channels, channels))
+        return layer.convolved(kernel, rng.normal(size=channels), strides)
 
     top = convolved(Layer.input(2, axes)).activated(activation)
     low = convolved(top.pooled((2,) * axes)).plus(convolved(top, 2, (2,) * axes))
@@ -43,6 +45,16 @@ def test_tiles_with_the_networks_reach_give_the_untiled_result(shape):
     for tile in tiles:
         found = network(image[:, *tile.outer])[:, *relative(tile.core, tile.outer)]
         assert np.allclose(found, expected[:, *tile.core], atol=1e-4)
+
+
+@pytest.mark.parametrize("planes", [4, 12])
+def test_winograds_convolutions_give_the_same_numbers(planes):
+    layer, image = small_unet(3, channels=WIDE).activated("relu").pooled((1, 2, 2)), noise(2, planes, 12, 16)
+    kernel = noise(3, 3, 3, WIDE, WIDE) / WIDE
+    layer = layer.padded((1, 0, 0), (1, 0, 0)).convolved(kernel, noise(WIDE), same=False)
+    found, expected = (runtime.compile_network(layer, exact=True, winograd=on)(image) for on in (True, False))
+    assert np.allclose(found, expected, atol=1e-4)
+    assert not np.array_equal(found, expected)
 
 
 @pytest.mark.parametrize(("axes", "activation"), [(3, "relu"), *((2, name) for name in ACTIVATIONS)])

@@ -30,6 +30,8 @@ Kind = Literal[
 ACTIVATIONS: tuple[str, ...] = get_args(Activation)
 LEAK = 0.2
 """Keras's slope for `leaky_relu`."""
+WINOGRAD_PLANES = 4
+"""Winograd's convolutions give this many planes at once."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,6 @@
-"""Networks on the CPU, through OpenVINO: in bfloat16 where the processor has it.
-
-This is the only module that may import OpenVINO.
-"""
+"""Networks on the CPU, through OpenVINO: in bfloat16 where the processor has it."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -13,12 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.networks.layers import LEAK, Layer
-
-# Importing OpenVINO sends a usage event. It falls back to a silent stub where this module cannot be imported.
-sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-
-import openvino  # noqa: E402
-from openvino import opset13 as ops  # noqa: E402
+from morula.networks.quiet_openvino import openvino, ops
+from morula.networks.winograd import in_phases
 
 SELU_ALPHA, SELU_SCALE = 1.67326324, np.float32(1.05070098)
 PRECISE_RELUS = 4
@@ -28,18 +20,26 @@ PRECISE_RELUS = 4
 class CpuNetwork:
     """A compiled network for batches of images of every size. `count` is the size of a batch, or -1 for any."""
 
-    def __init__(self, output: Layer, exact: bool, count: int, ceilings: Sequence[float], streams: int) -> None:
+    def __init__(
+        self, output: Layer, exact: bool, count: int, ceilings: Sequence[float], streams: int, winograd: bool
+    ) -> None:
         batch = _input(output, count)
         # Processors with bfloat16 also have VNNI. Without that, sums of 8-bit products overflow.
         in_bytes = ceilings and not exact and "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         rounded = list(zip(_relus(output), ceilings, strict=False))[PRECISE_RELUS:-1]
         operation = partial(_in_bytes, dict(rounded)) if in_bytes else _operation
-        self._request = _request([output.evaluate(batch, operation)], batch, exact, streams)
+        result = in_phases(output, batch, operation) if winograd else output.evaluate(batch, operation)
+        self._request = _request([result], batch, exact or winograd, streams)
 
     def __call__(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
         batch = np.ascontiguousarray(batch)
         result: NDArray[np.float32] = self._request.infer([batch], share_inputs=True, share_outputs=True)[0]
         return result
+
+
+def has_short_numbers() -> bool:
+    """Whether this processor computes in 16 bits, unless it is told otherwise."""
+    return bool(_core().get_property("CPU", "INFERENCE_PRECISION_HINT") != openvino.Type.f32)
 
 
 def relu_peaks(output: Layer, batches: Iterable[NDArray[np.float32]]) -> list[float]:

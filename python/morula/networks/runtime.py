@@ -15,12 +15,15 @@ Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
 """Takes an array of any aligned size, channels first. One thread at a time; a result lasts until the next call."""
 
 
-def compile_network(output: Layer, *, exact: bool = False, streams: int = 1) -> Network:
+def compile_network(output: Layer, *, exact: bool = False, streams: int = 1, winograd: bool = False) -> Network:
     """The network that ends in a layer. It may use shorter numbers, unless `exact`: that is 32 bits on the CPU.
 
     Where `streams` networks are to run at once, each takes its share of the cores.
+
+    With `winograd` a 3D network runs in 32 bits on the CPU, and its wide convolutions with half the multiplications.
+    The results differ by rounding, and an input's planes must be a multiple of `WINOGRAD_PLANES`.
     """
-    network = _compiled(output, exact, count=1, streams=streams)
+    network = _compiled(output, exact, count=1, streams=streams, winograd=winograd)
     return lambda voxels: network(voxels[None])[0]
 
 
@@ -40,16 +43,27 @@ def relu_ceilings(output: Layer, batches: Iterable[NDArray[np.float32]]) -> list
     return [float(f"{peak:.3g}") or 1.0 for peak in relu_peaks(output, batches)]
 
 
-def _compiled(output: Layer, exact: bool, count: int, ceilings: Sequence[float] = (), streams: int = 1) -> Network:
+def _compiled(
+    output: Layer, exact: bool, count: int, ceilings: Sequence[float] = (), streams: int = 1, winograd: bool = False
+) -> Network:
     if not output.inputs:
         return lambda batch: batch
-    if not exact and has_gpu():
+    if not (exact or winograd) and has_gpu():
         from morula.networks.on_tensorflow import compile_for_gpu
 
         return compile_for_gpu(output)
     from morula.networks.on_openvino import CpuNetwork
 
-    return CpuNetwork(output, exact or wants_float32(), count, ceilings, streams)
+    return CpuNetwork(output, exact or wants_float32(), count, ceilings, streams, winograd)
+
+
+def runs_in_float32() -> bool:
+    """Whether networks run on the CPU in 32 bits, even where they may use shorter numbers."""
+    if has_gpu():
+        return False
+    from morula.networks.on_openvino import has_short_numbers
+
+    return wants_float32() or not has_short_numbers()
 
 
 def wants_float32() -> bool:
