@@ -8,7 +8,12 @@ from csbdeep.utils import normalize
 
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume, Labels
+from morula.networks.boxes import Mask, whole
+from morula.networks.runtime import compile_network
+from morula.networks.weights import Weights
 from morula.segment import find_model, memory, prediction, segment_volume
+from morula.segment.architecture import build_stages
+from morula.segment.features import Stem
 from morula.segment.preparation import prepare
 from morula.segment.rays import rays_of
 from morula.simulate import Microscope, render, simulate_embryo
@@ -19,6 +24,10 @@ UNET = {"unet_n_filter_base": 4, "net_conv_after_unet": 8}
 RESNET = {"backbone": "resnet", "resnet_n_filter_base": 4, "net_conv_after_resnet": 8, "resnet_n_blocks": 3}
 DESIGNS = {
     "unet": ("weights_best.h5", {**UNET, "grid": (1, 4, 4)}),
+    "unet wide enough for Winograd": (
+        "weights_best.h5",
+        {"unet_n_filter_base": 32, "net_conv_after_unet": 32, "unet_n_conv_per_depth": 1, "grid": (1, 4, 4)},
+    ),
     "unet without a stem or features": ("weights_last.h5", {**UNET, "unet_n_depth": 1, "net_conv_after_unet": 0}),
     "unet with classes, Keras 3": (
         "best.weights.h5",
@@ -60,6 +69,7 @@ def test_every_design_gives_stardists_candidates_in_tiles(design, tmp_path, monk
 
     monkeypatch.setenv("MORULA_FLOAT32", "1")
     monkeypatch.setattr(memory, "BLOCK_VALUES", 1e5)
+    monkeypatch.setattr(memory, "WINOGRAD_BLOCK_VALUES", 4e5)
     model = find_model(tmp_path / "model")
     found = prediction.find_candidates(prepare(ArrayVolume(image), (2, 1, 1), model.input, skip=False), model)
     rows = {tuple(centre): row for row, centre in enumerate(found.centres.tolist())}
@@ -70,6 +80,29 @@ def test_every_design_gives_stardists_candidates_in_tiles(design, tmp_path, monk
     assert np.allclose(found.probabilities[same], probabilities[clear], atol=1e-4)
     assert np.allclose(found.distances[same], distances[clear], atol=1e-3)
     assert np.allclose(rays_of(model).directions, rays.vertices, atol=1e-6)
+
+
+@pytest.mark.parametrize("winograd", [False, True])
+def test_a_trimmed_stem_gives_the_same_features_inside_a_frame_and_at_its_sides(winograd, data, monkeypatch):
+    monkeypatch.setenv("MORULA_FLOAT32", "1")
+    model = find_model(data / "models/paper_architecture")
+    layer = build_stages(model.config, Weights(model.weights)).stem
+    image = np.random.default_rng(0).integers(100, 4000, (8, 128, 128), np.uint16)
+    frame = prepare(ArrayVolume(image), (2, 0.208, 0.208), model.input, skip=False)
+    shape = (8, 32, 32)
+    everywhere = Mask.whole(shape, (1, 1, 1))
+    found = Stem(layer, 5e5, trimmed=True, winograd=winograd).features(
+        frame, shape, whole(shape), everywhere, everywhere
+    )
+    assert np.allclose(found, compile_network(layer)(frame.read(whole(image.shape))[None]), atol=1e-3)
+
+
+def test_only_a_stardist_users_model_takes_stardists_close_calls(data):
+    frame = ArrayVolume(np.zeros((8, 64, 64), np.uint16))
+    for name, expected in (("bundled", False), (data / "models/paper_architecture", True)):
+        model = find_model(name)
+        found = prediction.find_candidates(prepare(frame, (2, 0.208, 0.208), model.input), model)
+        assert found.follows_stardist == expected
 
 
 def test_the_papers_design_gives_stardists_nuclei_with_no_settings(data):

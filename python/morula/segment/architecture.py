@@ -1,7 +1,7 @@
 """StarDist's two backbones as layers, cut into three stages that can each be tiled and skipped on their own."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,6 +48,24 @@ def build_stages(config: Config, weights: Weights) -> Stages:
         weights.check_all_used()
     window = size if filters > 0 else POINTWISE
     return Stages(stem, trunk, head.convolved(*outputs[0]), reader.convolved(kernel, bias), window)
+
+
+def without_margins(stem: Layer) -> Layer | None:
+    """A U-Net's stem that pads along z alone, so that each layer computes only what the next one needs.
+
+    Along y and x its input is larger than its result by the stem's reach on each side. Other stems have no such form.
+    """
+    layer, *others = stem.in_order()
+    for old in others:
+        if old.kind in ("activation", "pooling"):
+            layer = replace(old, inputs=(layer,))
+        elif old.kind == "convolution" and old.settings[2] == POINTWISE and np.prod(old.settings[0].shape[:3]) % 2:
+            kernel, bias, *_ = old.settings
+            planes = (len(kernel) // 2, 0, 0)
+            layer = layer.padded(planes, planes).convolved(kernel, bias, same=False)
+        else:
+            return None
+    return layer
 
 
 def _unet(config: Config, weights: Weights) -> tuple[Layer, Layer]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy.special import expit, logit
 
 from morula.networks.boxes import Box, Mask, relative
-from morula.networks.layers import Sizes
+from morula.networks.layers import WINOGRAD_PLANES, Sizes
 from morula.networks.runtime import compile_network
 from morula.networks.tiles import Tiler
 from morula.segment.architecture import Stages
@@ -34,10 +34,12 @@ STARDIST_BORDER = 2
 class Head:
     """Boxes and masks count cells of the model's grid."""
 
-    def __init__(self, stages: Stages, block_values: float) -> None:
+    def __init__(self, stages: Stages, block_values: float, *, winograd: bool) -> None:
         self._window, self._grid = stages.window, stages.stem.spacing
-        self._logits, self._reader = compile_network(stages.head), compile_network(stages.reader, exact=True)
-        self._tiler = Tiler(stages.head.reach, (1, 1, 1), int(block_values / stages.head.width))
+        self._logits = compile_network(stages.head, winograd=winograd)
+        self._reader = compile_network(stages.reader, exact=True)
+        alignment = (WINOGRAD_PLANES if winograd else 1, 1, 1)
+        self._tiler = Tiler(stages.head.reach, alignment, int(block_values / stages.head.width))
 
     def candidates(
         self,

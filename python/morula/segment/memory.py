@@ -6,6 +6,8 @@ TRUNK_VALUES = 130e6
 """In the widest layer of one tile of the trunk. This sets the peak."""
 BLOCK_VALUES = 40e6
 """The same for one block of the stem or the head."""
+WINOGRAD_BLOCK_VALUES = 26e6
+"""The same with Winograd's convolutions, which hold more layers at once."""
 LARGE_BOX_VOXELS = 2**27
 """A box of the frame with more voxels is not held beside the network's own memory."""
 

@@ -6,7 +6,8 @@ from functools import lru_cache
 import numpy as np
 
 from morula.networks.boxes import coarser, extent, finer, grown, whole
-from morula.networks.runtime import compile_network
+from morula.networks.layers import WINOGRAD_PLANES
+from morula.networks.runtime import compile_network, runs_in_float32
 from morula.networks.tiles import Tiler
 from morula.networks.weights import Weights
 from morula.segment import memory
@@ -48,6 +49,7 @@ def find_candidates(frame: Prepared, model: Model) -> Polyhedra:
         np.concatenate([part.centres for part in parts]),
         np.concatenate([part.distances for part in parts]),
         np.concatenate([part.probabilities for part in parts]),
+        _follows_stardist(model),
     )
 
 
@@ -56,15 +58,25 @@ def free_networks() -> None:
     _predictor.cache_clear()
 
 
+def _follows_stardist(model: Model) -> bool:
+    """Such a model's labels are to be stock's. Those of Morula's own are to stay as they are stored, to the voxel."""
+    return model.input.scaling in ("percentiles", "blastospim")
+
+
 class _Predictor:
     """Boxes and masks count cells of the model's grid."""
 
     def __init__(self, model: Model) -> None:
         stages = build_stages(model.config, Weights(model.weights))
         self._model, self._grid = model, stages.stem.spacing
-        self._stem, self._head = Stem(stages.stem, memory.BLOCK_VALUES), Head(stages, memory.BLOCK_VALUES)
+        self._alignment, stock = stages.trunk.alignment, _follows_stardist(model)
+        winograd = stock and self._alignment[0] % WINOGRAD_PLANES == 0 and runs_in_float32()
+        block_values = memory.WINOGRAD_BLOCK_VALUES if winograd else memory.BLOCK_VALUES
+        self._stem = Stem(stages.stem, block_values, trimmed=stock, winograd=winograd)
+        self._head = Head(stages, block_values, winograd=winograd)
+        # Winograd's convolutions would double the trunk's memory, to save a fifth of its time.
         self._trunk = compile_network(stages.trunk)
-        self._alignment, self._most = stages.trunk.alignment, int(memory.TRUNK_VALUES / stages.trunk.width)
+        self._most = int(memory.TRUNK_VALUES / stages.trunk.width)
         self._reach = np.add(stages.trunk.reach, stages.head.reach)
 
     def candidates(self, frame: Prepared) -> Iterator[Polyhedra]:
