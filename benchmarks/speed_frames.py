@@ -1,5 +1,6 @@
 """Simulated movies for the speed benchmark: `python -m benchmarks.speed_frames FOLDER NUCLEI FORMAT FRAMES Z Y X`.
 
+NUCLEI is a number, `full` for a field full of them, or `blastocyst_labels` for the real shapes of that set.
 This is a command of its own because on Linux a child's peak memory starts from its parent's.
 """
 
@@ -10,7 +11,9 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+import tifffile
 
+from benchmarks.timing import REAL_DATA
 from morula.images.klb import write_klb
 from morula.images.tiff import write_tiff
 from morula.simulate import Microscope, render, render_labels, simulate_embryo
@@ -20,6 +23,7 @@ BRIGHTNESS = 600
 """Counts; the paper's scaling keeps only every 16th."""
 PATTERN = (16, 128, 128)
 """A full field repeats this block, which holds eight nuclei."""
+REAL_SHAPES = REAL_DATA / "blastocyst_labels"
 
 
 def full_field(microscope: Microscope) -> np.ndarray:
@@ -34,12 +38,19 @@ def full_field(microscope: Microscope) -> np.ndarray:
     return np.ascontiguousarray(image[tuple(map(slice, microscope.shape))])
 
 
+def real_shapes(t: int, microscope: Microscope) -> np.ndarray:
+    """The nuclei of one of the label volumes, in the middle of the frame."""
+    labels = tifffile.imread(sorted(REAL_SHAPES.glob("*.tif"))[t])
+    room = np.subtract(microscope.shape, labels.shape)
+    return render_labels(np.pad(labels, np.column_stack([room // 2, room - room // 2])), microscope, seed=t)
+
+
 def main(folder: str, nuclei: str, kind: str, frames: str, *shape: str) -> None:
     microscope = Microscope(shape=tuple(map(int, shape)), voxel_size=VOXEL_SIZE, brightness=BRIGHTNESS)
     embryo = (
-        None
-        if nuclei == "full"
-        else simulate_embryo(seed=1, frames=int(frames), start_cells=int(nuclei), polar_bodies=0)
+        simulate_embryo(seed=1, frames=int(frames), start_cells=int(nuclei), polar_bodies=0)
+        if nuclei.isdigit()
+        else None
     )
     Path(folder).mkdir()
     for t in range(int(frames)):
@@ -47,7 +58,10 @@ def main(folder: str, nuclei: str, kind: str, frames: str, *shape: str) -> None:
         if kind == "klb" and t:  # bzip2 is slow to write.
             shutil.copyfile(path.with_stem("t0"), path)
             continue
-        image = render(embryo, t, microscope).image if embryo else full_field(microscope)
+        if embryo:
+            image = render(embryo, t, microscope).image
+        else:
+            image = real_shapes(t, microscope) if nuclei == REAL_SHAPES.name else full_field(microscope)
         if kind == "lux.h5":
             with h5py.File(path, "w") as file:
                 file.create_dataset("Data", data=image, chunks=tuple(min(64, size) for size in image.shape))
