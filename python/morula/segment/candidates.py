@@ -53,7 +53,7 @@ class Head:
     ) -> Iterator[Polyhedra]:
         """Those in a part of the box that `features` holds; `shape` is the padded frame's."""
         least = logit(model.thresholds.prob)
-        border = 0 if model.input.scaling == "levels" else STARDIST_BORDER
+        border = 0 if model.input.has_levels else STARDIST_BORDER
         for block in self._tiler.cover(wanted, part, box):
             inputs = np.ascontiguousarray(features[:, *relative(block.outer, box)])
             logits = self._logits(inputs)[0][relative(block.core, block.outer)]

@@ -7,10 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.images import VoxelSize
+from morula.segment.model_input import ModelInput
 from morula.segment.survey import MAD_TO_SD, Survey, noise_along_x, survey_of
 
 SCALED_RANGE = (-2.0, 5.0)
 """Scaled values are clipped to this, so that hot pixels and polar bodies cannot swamp a network."""
+LOG_RANGE = (-2.0, 30.0)
+"""The same, for values that are then compressed."""
+LINEAR_BELOW = 0.25
+"""Compression is linear below about this share of a nucleus's contrast, and logarithmic above."""
 BRIGHT_SPECKS_UM3 = 2500.0
 """The search for the foreground starts below this much of the brightest volume: polar bodies and debris."""
 SIGNIFICANT = 5.0
@@ -29,13 +34,22 @@ class Levels:
     padding: float | None = None
     """The value that stands in for 0, in a frame that is padded with zeros."""
 
-    def scale(self, voxels: NDArray[Any]) -> NDArray[np.float32]:
-        """A network's input."""
+    def scale(self, voxels: NDArray[Any], expects: ModelInput) -> NDArray[np.float32]:
+        """A network's input, before any compression."""
         if self.padding is not None:
             voxels = np.where(voxels == 0, np.float32(self.padding), voxels)
         scaled: NDArray[np.float32] = np.subtract(voxels, self.background, dtype=np.float32)
         scaled /= np.float32(self.foreground - self.background)
-        return np.clip(scaled, *SCALED_RANGE, out=scaled)
+        return np.clip(scaled, *(LOG_RANGE if expects.scaling == "log_levels" else SCALED_RANGE), out=scaled)
+
+
+def as_input(scaled: NDArray[np.float32], expects: ModelInput) -> NDArray[np.float32]:
+    """Compressed, if the model expects that: 0 and 1 stay, and a dim nucleus's edge is as steep as a bright one's."""
+    if expects.scaling != "log_levels":
+        return scaled
+    result = np.arcsinh(scaled * np.float32(1 / LINEAR_BELOW))
+    result /= np.float32(np.arcsinh(1 / LINEAR_BELOW))
+    return result
 
 
 def find_levels(voxels: NDArray[Any], voxel_size: VoxelSize) -> Levels:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, PositiveFloat
+from pydantic import BaseModel, ConfigDict, Field, PositiveFloat
 
 from morula import atomic
 
@@ -17,8 +17,17 @@ class ModelInput(BaseModel):
 
     voxel_size_um: tuple[PositiveFloat, PositiveFloat, PositiveFloat] | None = None
     """Frames are resampled to this; without it the network gets their own voxels."""
-    scaling: Literal["levels", "percentiles", "blastospim"] = "percentiles"
-    """`levels`: background 0, nuclei 1. `percentiles`: as usual in StarDist. `blastospim`: that, on 8 bits."""
+    scaling: Literal["log_levels", "levels", "percentiles", "blastospim"] = "percentiles"
+    """`levels`: background 0, nuclei 1; `log_levels` then compresses. `percentiles`: as usual in StarDist.
+    `blastospim`: that, on 8 bits."""
+    # A model's key is a digest of this file, so the field is left out where it is not used.
+    nucleus_size_um: PositiveFloat | None = Field(None, exclude_if=lambda size: size is None)
+    """The typical width of the nuclei that it learnt from. With this, frames are zoomed until theirs are alike."""
+
+    @property
+    def has_levels(self) -> bool:
+        """Whether it is one of Morula's own scalings."""
+        return self.scaling in ("levels", "log_levels")
 
     def write(self, folder: Path) -> None:
         """Store this in a model's folder."""

@@ -13,7 +13,7 @@ from morula.images import ArrayVolume, Region, Shape, Volume, VoxelSize
 from morula.images.blocks import KEPT_BYTES
 from morula.networks.boxes import Box, Mask, coarser, extent, whole
 from morula.segment import resampling
-from morula.segment.levels import Levels, levels_of
+from morula.segment.levels import Levels, as_input, levels_of
 from morula.segment.memory import LARGE_BOX_VOXELS
 from morula.segment.model_input import ModelInput
 from morula.segment.occupancy import occupied_cells
@@ -47,7 +47,9 @@ class Prepared:
     levels: Levels
     occupied: NDArray[np.bool_]
     """Which cells of the survey may belong to a nucleus."""
-    scaling: Levels | Percentiles
+    percentiles: Percentiles | None
+    """They scale the frame, where the model does not take its levels."""
+    expects: ModelInput
     binned: Volume
     """The frame averaged over whole steps; the frame itself where those are 1."""
     release: Callable[[], None]
@@ -55,12 +57,17 @@ class Prepared:
 
     def read(self, box: Box) -> NDArray[np.float32]:
         """The network's input. Past the far ends the frame is mirrored, as StarDist pads it."""
+        return as_input(self.scaled(box), self.expects)
+
+    def scaled(self, box: Box) -> NDArray[np.float32]:
+        """The same before any compression: in proportion to the light."""
         places = [
             np.clip(resampling.binned_places(_mirrored(part, size), step), 0, stored - 1)
             for part, size, step, stored in zip(box, self.shape, self.steps, self.binned.shape, strict=True)
         ]
         z, y, x = (slice(math.floor(along.min()), math.ceil(along.max()) + 1) for along in places)
-        voxels = self.scaling.scale(_read(self.binned, (z, y, x)))
+        raw = _read(self.binned, (z, y, x))
+        voxels = self.percentiles.scale(raw) if self.percentiles else self.levels.scale(raw, self.expects)
         for axis, part in enumerate((z, y, x)):
             voxels = resampling.interpolated(voxels, axis, places[axis] - part.start)
         return voxels
@@ -83,7 +90,7 @@ def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prep
     bins = resampling.whole_steps(steps)
     binned_um = _times(voxel_size, bins)
     cell = cell_bins(binned_um)
-    histogram = None if expects.scaling == "levels" else Histogram(volume.dtype, math.prod(volume.shape))
+    histogram = None if expects.has_levels else Histogram(volume.dtype, math.prod(volume.shape))
     copy = None if bins == (1, 1, 1) else np.empty(extent(coarser(whole(volume.shape), bins)), np.float32)
     cells, rows, samples = [], [], []
     for planes in _slabs(volume, bins[0] * cell[0]):
@@ -99,12 +106,14 @@ def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prep
         volume.release()
     survey = Survey.of(np.concatenate(cells), _times(binned_um, cell))
     levels = levels_of(survey, np.concatenate(rows))
-    scaling = histogram.percentiles(blastospim=expects.scaling == "blastospim") if histogram else levels
+    percentiles = histogram.percentiles(blastospim=expects.scaling == "blastospim") if histogram else None
     stored = volume if copy is None else ArrayVolume(copy)
     occupied = occupied_cells(survey, levels) & (not _is_saturated(np.concatenate(samples)))
     release = partial(volume.release, _worth_keeping(occupied, np.multiply(bins, cell), volume.shape))
     release()
-    return Prepared(shape, steps, _times(voxel_size, steps), survey, levels, occupied, scaling, stored, release)
+    return Prepared(
+        shape, steps, _times(voxel_size, steps), survey, levels, occupied, percentiles, expects, stored, release
+    )
 
 
 def _worth_keeping(occupied: NDArray[np.bool_], cell: NDArray[np.int64], shape: Shape) -> Region:

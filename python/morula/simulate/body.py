@@ -16,6 +16,8 @@ NOISE_GRAIN = 2.0
 LUMP_SIZE = 1.7
 """Radians of a surface wave for each radius: about three lumps around the outline."""
 CONDENSED_TEXTURE = 0.25
+FOCI_FROM = 1.2
+"""Standard deviations of the grain above which chromatin is a bright focus."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,10 @@ class Chromatin:
     """The largest, as a share of the nucleus's radius."""
     rim: float = 0.2
     """How much brighter the envelope is than the centre, as a share."""
+    foci: float = 0.0
+    """How much brighter the specks of heterochromatin are, as a share. A DNA stain shows them in the mouse."""
+    chromosomes: float = 0.0
+    """How dark the gaps between condensed chromosomes are, from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,8 @@ class Body:
     """As a share of the radius."""
     bend: float = 0.0
     """How far the rim is lifted along the first axis, in first radii."""
+    hollow: float = 0.0
+    """The radius of the empty middle of a prometaphase rosette, as a share."""
 
     @property
     def reach(self) -> Floats:
@@ -74,8 +82,13 @@ class Body:
         rng = np.random.default_rng([self.seed, 1])
         places = ball * (self.radii * NOISE_GRAIN / chromatin.grain_um)[:, None] + rng.uniform(0, NOISE_SIDE, (3, 1))
         strength = chromatin.texture + self.condensed * CONDENSED_TEXTURE
-        density = np.exp(strength * noise_at(places) - strength**2 / 2)
+        grain = noise_at(places)
+        density = np.exp(strength * grain - strength**2 / 2)
         envelope = 1 - self.condensed
+        density *= 1 + envelope * chromatin.foci * np.clip(grain - FOCI_FROM, 0, 1)
+        density *= 1 + self.condensed * chromatin.chromosomes * np.clip(3 * grain, -1, 1)
+        if self.hollow:
+            density *= np.clip(np.hypot(ball[1], ball[2]) / self.hollow, 0.4, 1) ** 3
         density *= 1 + envelope * chromatin.rim * (np.minimum((ball**2).sum(axis=0), 1) ** 2 - 3 / 7)
         for _ in range(rng.integers(chromatin.nucleoli + 1)):
             distance = np.linalg.norm(ball - rng.uniform(-0.4, 0.4, (3, 1)).astype(np.float32), axis=0)

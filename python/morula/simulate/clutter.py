@@ -22,6 +22,8 @@ def random_clutter(grid: Grid, density: Floats, rng: Generator) -> Floats:
     if rng.random() < 0.35:
         clutter += log_uniform(rng, 0.03, 0.45) * _cytoplasm(density, size, rng)
     if rng.random() < 0.3:
+        clutter += log_uniform(rng, 0.06, 0.7) * _yolk(grid, rng)
+    if rng.random() < 0.3:
         # A spinning disk's pinholes pass light from nuclei far out of focus.
         ghosts = wide_blur(density, np.array([rng.uniform(5, 12), *[rng.uniform(2.5, 6)] * 2]) / size)
         shift = round(rng.uniform(15, 35) / size[0])
@@ -29,7 +31,7 @@ def random_clutter(grid: Grid, density: Floats, rng: Generator) -> Floats:
     for _ in range(rng.poisson(1.0)):
         clutter += log_uniform(rng, 0.02, 0.3) * _cloud(grid, log_uniform(rng, 3.5, 14), rng)
     for _ in range(rng.poisson(rng.choice([0.5, 6]))):
-        clutter += log_uniform(rng, 0.015, 0.16) * _cloud(grid, rng.uniform(1.2, 3.5), rng)
+        clutter += log_uniform(rng, 0.015, 0.16) * _cloud(grid, rng.uniform(1.0, 3.0), rng)
     if rng.random() < (0.35 if density.any() else 0.8):
         clutter += ndimage.gaussian_filter(_streak(grid, rng), rng.uniform(0.1, 0.8) / size, truncate=2.5)
     if rng.random() < 0.45:
@@ -43,6 +45,20 @@ def _cytoplasm(density: Floats, size: Floats, rng: Generator) -> Floats:
     grain = wide_blur(rng.standard_normal(density.shape, np.float32), rng.uniform(1.5, 5) / size)
     uneven = np.exp(grain * (rng.uniform(0.05, 0.3) / grain.std()))
     return np.asarray(np.clip(near * 60 - rng.uniform(0.3, 1.5), 0, 1) * uneven * (1 - np.minimum(density * 4, 1)))
+
+
+def _yolk(grid: Grid, rng: Generator) -> Floats:
+    """A body far larger than a nucleus that glows unevenly: yolk, a whole egg, or the part that a mask has kept."""
+    radii = rng.uniform(0.7, 2.5, 3) * FIELD_UM
+    z, y, x = np.ix_(
+        *(
+            ((origin + step * np.arange(count) - rng.normal(0, 0.45) * radius) / radius).astype(np.float32)
+            for origin, step, count, radius in zip(grid.origin_um, grid.voxel_size, grid.shape, radii, strict=True)
+        )
+    )
+    grain = wide_blur(rng.standard_normal(grid.shape, np.float32), rng.uniform(1.5, 6) / np.array(grid.voxel_size))
+    edge = np.clip((1 - z**2 - y**2 - x**2) / log_uniform(rng, 0.02, 0.6), 0, 1)
+    return np.asarray(edge * np.exp(grain * (rng.uniform(0, 0.22) / grain.std())))
 
 
 def _cloud(grid: Grid, width_um: float, rng: Generator) -> Floats:
@@ -74,6 +90,6 @@ def _streak(grid: Grid, rng: Generator) -> Floats:
 
 
 def _speck(rng: Generator) -> Body:
-    radius = rng.uniform(0.4, 1.4)
+    radius = rng.uniform(0.3, 1.0)
     centre, axes = rng.uniform(-FIELD_UM, FIELD_UM, 3), Rotation.random(rng=rng).as_matrix()
     return Body(0, centre, axes, radius * rng.lognormal(0, 0.2, 3), log_uniform(rng, 0.3, 4) / radius, seed=0)

@@ -11,13 +11,15 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from morula.images import Shape, VoxelSize
+from morula.segment.levels import as_input
+from morula.segment.model_input import ModelInput
 from morula.train.targets import centrality, ray_lengths
 
 SCENE_MARGIN = 1.3
 """A scene's sides over a patch's."""
-PATCHES_PER_SCENE = 10
-"""Making a scene costs as much as learning from a patch or two, so each serves several."""
-POOL_VOXELS = 25_000_000
+PATCHES_PER_SCENE = 7
+"""Making a scene costs as much as learning from a patch, so each serves several."""
+POOL_VOXELS = 40_000_000
 """The scenes in use at one time hold about this many."""
 RAY_STARTS = 384
 """Ray lengths are learnt at this many cells of a patch, drawn near the centres, where candidates come from."""
@@ -25,20 +27,22 @@ RAY_ALLOWANCE = 0.22
 """Voxels added to each ray. Flat faces between the rays' tips cut inside a nucleus; this gives its volume back."""
 GAIN_SPREAD = 0.3
 OFFSET_SPREAD = 0.04
-SMALL_NUCLEUS_WEIGHT = 2.0
+SMALL_NUCLEUS_WEIGHT = 3.0
 """At most; a nucleus smaller than `TYPICAL_CELLS` grid cells weighs more in each of them."""
-TYPICAL_CELLS = 150
+TYPICAL_CELLS = 130
 CLUTTER_LEVEL = 0.12
-CLUTTER_WEIGHT = 4.0
+CLUTTER_WEIGHT = 2.0
 """Of cells that are that much above the background but beside no nucleus: they are few, and make most false nuclei."""
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
-    """A stack as the network gets it, and its labels."""
+    """A stack on the network's grid, scaled but not yet compressed, and its labels."""
 
     image: NDArray[np.float32]
     labels: NDArray[Any]
+    unknown: NDArray[np.bool_] | None = None
+    """Where there may be a nucleus without a label."""
 
 
 Scenes = Callable[[Shape, Generator], Example]
@@ -60,8 +64,8 @@ class Layout:
 class PatchBatches:
     """A step's batch depends on the seed and the step alone, so a resumed training sees what an unbroken one would."""
 
-    def __init__(self, scenes: Scenes, layout: Layout, seed: int) -> None:
-        self._scenes, self._layout, self._seed = scenes, layout, seed
+    def __init__(self, scenes: Scenes, layout: Layout, expects: ModelInput, seed: int) -> None:
+        self._scenes, self._layout, self._expects, self._seed = scenes, layout, expects, seed
         depth, height, width = (round(side * SCENE_MARGIN) for side in layout.patch)
         self._scene_shape = (depth, height, width)
         self._pool = max(2, POOL_VOXELS // (depth * height * width))
@@ -76,33 +80,33 @@ class PatchBatches:
         images, starts, centres, lengths = (np.stack(parts) for parts in zip(*patches, strict=True))
         return [images, starts], [centres, lengths]
 
-    def _new_scene(self, number: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    def _new_scene(self, number: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any], NDArray[Any]]:
         example = self._scenes(self._scene_shape, np.random.default_rng([self._seed, 1, number]))
-        return example.image, example.labels, centrality(example.labels, self._layout.anisotropy)
+        return (
+            example.image,
+            example.labels,
+            centrality(example.labels, self._layout.anisotropy),
+            _weights(example, self._layout.grid),
+        )
 
     def _patch(
-        self, image: NDArray[Any], labels: NDArray[Any], centres: NDArray[Any], rng: Generator
+        self, image: NDArray[Any], labels: NDArray[Any], centres: NDArray[Any], weights: NDArray[Any], rng: Generator
     ) -> tuple[NDArray[Any], ...]:
         layout = self._layout
         flips = tuple(slice(None, None, step) for step in rng.choice([-1, 1], 3))
         square = layout.patch[1] == layout.patch[2] and layout.anisotropy[1] == layout.anisotropy[2]
         order = (0, 2, 1) if square and rng.random() < 0.5 else (0, 1, 2)
-        image, labels, centres = (voxels[flips].transpose(order) for voxels in (image, labels, centres))
+        image, labels, centres, weights = (part[flips].transpose(order) for part in (image, labels, centres, weights))
         # Rays are followed through the whole scene: a nucleus does not end where the patch does.
         labels = np.ascontiguousarray(labels)
         corner = rng.integers(np.subtract(image.shape, layout.patch) + 1)
         cells = tuple(map(slice, corner, corner + layout.patch, layout.grid))
         owners = labels[cells]
         target = centres[cells] / _peaks(labels, centres, corner, layout.grid)[owners]
-        sizes = np.bincount(labels[labels > 0], minlength=1)[owners] / np.prod(layout.grid)
-        weights = np.where(owners > 0, np.clip(TYPICAL_CELLS / np.maximum(sizes, 1), 1, SMALL_NUCLEUS_WEIGHT), 1)
-
-        glow = ndimage.uniform_filter(image[cells], 3)
-        weights[(glow > np.median(glow) + CLUTTER_LEVEL) & ~ndimage.maximum_filter(owners > 0, 3)] = CLUTTER_WEIGHT
 
         starts, lengths = np.zeros(RAY_STARTS, np.int32), np.zeros((RAY_STARTS, len(layout.directions)), np.float32)
         if len(inside := np.flatnonzero(target)):
-            chances = target.ravel()[inside] ** 2 / np.sqrt(sizes.ravel()[inside])
+            chances = target.ravel()[inside].astype(float) ** 2 * weights[cells].ravel()[inside]
             starts[:] = rng.choice(inside, RAY_STARTS, p=chances / chances.sum())
             distinct, back = np.unique(starts, return_inverse=True)
             voxels = corner + np.column_stack(np.unravel_index(distinct, target.shape)) * layout.grid
@@ -110,7 +114,24 @@ class PatchBatches:
 
         patch = image[tuple(map(slice, corner, corner + layout.patch))]
         patch = patch * np.float32(rng.lognormal(0, GAIN_SPREAD)) + np.float32(rng.normal(0, OFFSET_SPREAD))
-        return patch[..., None], starts, np.stack([target, weights], axis=-1, dtype=np.float32), lengths
+        targets = np.stack([target, weights[cells]], axis=-1, dtype=np.float32)
+        return as_input(patch, self._expects)[..., None], starts, targets, lengths
+
+
+def _weights(example: Example, grid: Shape) -> NDArray[np.float16]:
+    """How much each voxel's centrality counts."""
+    inside = example.labels > 0
+    cells = np.bincount(example.labels.ravel()) / np.prod(grid)
+    by_label = np.clip(TYPICAL_CELLS / np.maximum(cells, 1), 1, SMALL_NUCLEUS_WEIGHT).astype(np.float16)
+    by_label[0] = 1
+    weights: NDArray[np.float16] = by_label[example.labels]
+    window = np.multiply(grid, 2) + 1
+    glow = ndimage.uniform_filter(example.image, window)
+    is_bright = glow > np.median(glow[::2, ::4, ::4]) + CLUTTER_LEVEL
+    weights[is_bright & ~ndimage.maximum_filter(inside, window)] = CLUTTER_WEIGHT
+    if example.unknown is not None:
+        weights[example.unknown] = 0
+    return weights
 
 
 def _peaks(labels: NDArray[Any], centres: NDArray[Any], corner: NDArray[Any], grid: Shape) -> NDArray[np.float32]:

@@ -69,8 +69,8 @@ def train_model(
     check_free(output)
     base = None if model is None else _one_model(model, progress)
     if simulated:
-        size = recipes.simulated_voxel_size(base)
-        learnt, held = (simulated_frames(size, range(half, 2 * THRESHOLD_FRAMES, 2)) for half in (0, 1))
+        expects = recipes.simulated_input(base)
+        learnt, held = (simulated_frames(expects, range(half, 2 * THRESHOLD_FRAMES, 2)) for half in (0, 1))
     else:
         embryos = [corrected_frames(folder, frames) for folder in results]
         embryos += [paired_frames(*pair, frames, voxel_size, channel) for pair in zip(images, labels, strict=True)]
@@ -118,7 +118,14 @@ def _fit(
     key = digest(base and base.key, recipe.input, seed, *map(_content, recipe.frames))
     checkpoint = draft.with_name(f"checkpoint-{key}.npz")
     schedule = Schedule(steps, recipe.learning_rate, minutes)
-    run = fit(trainee.model, trainee.losses, PatchBatches(scenes, trainee.layout, seed), schedule, checkpoint, progress)
+    run = fit(
+        trainee.model,
+        trainee.losses,
+        PatchBatches(scenes, trainee.layout, recipe.input, seed),
+        schedule,
+        checkpoint,
+        progress,
+    )
     trainee.write_weights(draft / "weights_best.h5")
     return run.steps, run.seconds
 

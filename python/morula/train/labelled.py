@@ -19,6 +19,7 @@ from morula.segment.prediction import find_candidates
 from morula.segment.preparation import Prepared, prepare
 from morula.segment.rays import rays_of
 from morula.segment.resampling import resample_labels
+from morula.segment.size import size_in_labels, zoom_for
 from morula.segment.unusable import UnusableFrame
 
 PROBABILITIES = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
@@ -31,19 +32,19 @@ AS_GOOD = 0.002
 
 @dataclass(frozen=True, eq=False)
 class LabelledFrame:
-    """Every nucleus in the image is labelled."""
+    """An image and its labels."""
 
     name: str
     open: Callable[[], AbstractContextManager[Volume]]
     read_labels: Callable[[], Labels]
     voxel_size: VoxelSize
+    is_complete: bool = True
+    """Whether every nucleus has a label. If not, a blob without one is not learnt as background."""
 
     @cached_property
     def size_um(self) -> float:
-        """The diameter of the ball with the median nucleus's volume; 0 without nuclei."""
-        voxels = self.read_labels().voxels
-        counts = np.unique_counts(voxels[voxels > 0]).counts
-        return float(np.cbrt(6 / np.pi * np.median(counts) * np.prod(self.voxel_size))) if len(counts) else 0.0
+        """The typical width of its nuclei; 0 without any."""
+        return size_in_labels(self.read_labels().voxels, self.voxel_size)
 
     @contextmanager
     def prepared(self, expects: ModelInput) -> Iterator[tuple[Prepared, Labels]]:
@@ -56,7 +57,8 @@ class LabelledFrame:
                     "Give labels on the same grid as their image."
                 )
             try:
-                yield prepare(volume, self.voxel_size, expects), labels
+                z, y, x = np.multiply(self.voxel_size, zoom_for(self.size_um, expects)).tolist()
+                yield prepare(volume, (z, y, x), expects), labels
             except UnusableFrame as error:
                 raise MorulaError(f"Cannot use {self.name}: {error}") from error
 

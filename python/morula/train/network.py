@@ -39,6 +39,9 @@ def new_config(voxel_size: VoxelSize) -> dict[str, Any]:
         unet_n_filter_base=16,
         unet_expansion=3,
         net_conv_after_unet=32,
+        # With plain ReLUs the lowest level, whose gradients are the weakest, dies in the first steps.
+        unet_activation="leaky_relu",
+        unet_last_activation="leaky_relu",
         train_patch_size=(24, 64, 64),
         train_batch_size=2,
     )

@@ -15,7 +15,7 @@ from morula.train.labelled import LabelledFrame
 from morula.train.simulated import simulated_example
 from morula.train.warping import load_source, warped_example
 
-BUNDLED_VOXEL_SIZE = (2.0, 0.832, 0.832)
+BUNDLED_INPUT = ModelInput(voxel_size_um=(2.0, 0.832, 0.832), scaling="log_levels", nucleus_size_um=11.0)
 SCRATCH_RATE = 3e-3
 TUNING_RATE = 6e-4
 SIMULATION_STEPS = 25_000
@@ -39,23 +39,27 @@ class Recipe:
     input: ModelInput
     learning_rate: float
     steps: int
+    frame_shares: Sequence[float] | None = None
+    """How often each frame is drawn, against the others; by default equally."""
 
     def scenes(self, patch: Shape, reading: Callable[[Collection[LabelledFrame]], Iterable[LabelledFrame]]) -> Scenes:
         """Load the frames, which pass through `reading` so that the caller can show progress."""
         sources = [load_source(frame, self.input, patch, len(self.frames)) for frame in reading(self.frames)]
+        shares = None if self.frame_shares is None else np.divide(self.frame_shares, sum(self.frame_shares))
 
         def draw(shape: Shape, rng: Generator) -> Example:
             if not sources or rng.random() < self.simulated_share:
-                return simulated_example(self.voxel_size, shape, rng)
-            return warped_example(sources, shape, rng)
+                return simulated_example(self.input, shape, rng)
+            return warped_example(sources[rng.choice(len(sources), p=shares)], shape, rng)
 
         return draw
 
 
 def for_simulation(base: Model | None) -> Recipe:
-    """Without a `base`, the bundled model's recipe."""
-    size = simulated_voxel_size(base)
-    return Recipe((), 1.0, size, ModelInput(voxel_size_um=size, scaling="levels"), SCRATCH_RATE, SIMULATION_STEPS)
+    """Without a `base`, a network of the bundled design."""
+    expects = simulated_input(base)
+    assert expects.voxel_size_um
+    return Recipe((), 1.0, expects.voxel_size_um, expects, SCRATCH_RATE, SIMULATION_STEPS)
 
 
 def for_frames(base: Model | None, frames: Sequence[LabelledFrame]) -> Recipe:
@@ -71,13 +75,13 @@ def for_frames(base: Model | None, frames: Sequence[LabelledFrame]) -> Recipe:
     )
 
 
-def simulated_voxel_size(base: Model | None) -> VoxelSize:
-    """The voxel size at which a model learns from the simulator."""
+def simulated_input(base: Model | None) -> ModelInput:
+    """How the simulator's scenes are given to a model."""
     if base and not _suits_simulator(base):
         raise MorulaError(f"{base.folder} expects other input than the simulator gives. Use --from-scratch.")
-    return (base.input.voxel_size_um if base else None) or BUNDLED_VOXEL_SIZE
+    return base.input if base else BUNDLED_INPUT
 
 
 def _suits_simulator(model: Model) -> bool:
     size, (finest, coarsest) = model.input.voxel_size_um, REHEARSAL_WIDTHS_UM
-    return model.input.scaling == "levels" and size is not None and finest <= size[2] <= coarsest
+    return model.input.has_levels and size is not None and finest <= size[2] <= coarsest

@@ -1,7 +1,7 @@
-"""Scenes cut from labelled frames: turned in the plane, scaled and grid-warped. Flips are added to each patch."""
+"""Scenes cut from labelled frames: turned in the plane, scaled, grid-warped and degraded. Patches add flips."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -11,9 +11,11 @@ from scipy import ndimage
 from morula.images import Labels, Shape
 from morula.networks.boxes import whole
 from morula.segment.model_input import ModelInput
-from morula.segment.resampling import resample_labels
+from morula.segment.resampling import interpolated, resample_labels
+from morula.simulate.microscope import wide_blur
 from morula.train.batches import Example
 from morula.train.labelled import LabelledFrame
+from morula.train.unlabelled import unknown_places, without_scraps
 
 KEPT_VOXELS = 500_000_000
 """Of all frames together, at two bytes each. Past their share, frames are cut down to the box around their nuclei."""
@@ -25,8 +27,14 @@ WARP_KNOTS = 5
 WARP_SHARE = 0.02
 """Standard deviation of a knot's displacement, as a share of the scene's width."""
 SCALE_SPREAD = 0.1
-NOISE = 0.08
+ZOOMING_SCALE_SPREAD = 0.19
+"""Of the logarithm. The second is for a model that frames are zoomed for, since their size is only estimated."""
+STRETCH_SPREAD = 0.14
+"""The same for z alone."""
+NOISE = 0.3
 """At most; its standard deviation is a share of a nucleus's brightness."""
+DEGRADED_SHARE = 0.2
+"""Of the scenes get each of: smoothing, haze, fading with depth, and another contrast."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +43,10 @@ class Source:
 
     image: NDArray[np.float16]
     labels: Labels
+    unknown: Labels
+    """1 where there may be a nucleus without a label."""
     places: NDArray[np.intp]
+    scale_spread: float
 
 
 def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames: int) -> Source:
@@ -48,7 +59,12 @@ def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames:
                 slice(max(part.start - side // 2, 0), min(part.stop + side // 2, size))
                 for part, side, size in zip(labels.region, patch, prepared.shape, strict=True)
             )
-        image, voxels = prepared.read((z, y, x)), labels.read((z, y, x))
+        image, voxels = prepared.scaled((z, y, x)), labels.read((z, y, x))
+    voxels = np.searchsorted(np.union1d(voxels, [0]), voxels).astype(np.uint32)
+    unknown = np.zeros(voxels.shape, bool)
+    if not frame.is_complete:
+        voxels, scraps = without_scraps(voxels)
+        unknown = unknown_places(image, voxels, scraps)
     rng = np.random.default_rng(0)
     sample = rng.integers(image.size, size=100 * PLACES)
     stray = np.maximum(image.ravel()[sample], 1e-3) ** 2 * (voxels.ravel()[sample] == 0) + 1e-9
@@ -56,30 +72,56 @@ def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames:
     counts = [round(share * PLACES) for share in PLACE_SHARES]
     places = [rng.choice(inside, counts[0]), rng.choice(sample, counts[1], p=stray / stray.sum()), sample[: counts[2]]]
     centres = np.column_stack(np.unravel_index(np.concatenate(places), image.shape))
-    return Source(np.clip(image, -1e4, 1e4).astype(np.float16), Labels.from_array(voxels), centres)
+    spread = ZOOMING_SCALE_SPREAD if expects.nucleus_size_um else SCALE_SPREAD
+    masks = Labels.from_array(voxels), Labels.from_array(unknown.astype(np.uint8))
+    return Source(np.clip(image, -1e4, 1e4).astype(np.float16), *masks, centres, spread)
 
 
-def warped_example(sources: Sequence[Source], shape: Shape, rng: Generator) -> Example:
+def warped_example(source: Source, shape: Shape, rng: Generator) -> Example:
     """A new scene. What lies outside its frame is background."""
-    source = sources[int(rng.integers(len(sources)))]
     z, y, x = rng.choice(source.places)
-    first = int(np.clip(z - shape[0] // 2, 0, max(len(source.image) - shape[0], 0)))
-    points = _warped_plane(shape[1:], rng) + np.array([y, x])[:, None, None]
+    scale = rng.lognormal(0, source.scale_spread)
+    heights = (np.arange(shape[0]) - (shape[0] - 1) / 2) * scale * rng.lognormal(0, STRETCH_SPREAD)
+    last = len(source.image) - 1
+    heights += np.clip(z, min(heights[-1], last / 2), max(last - heights[-1], last / 2))
+    shown = np.flatnonzero(np.abs(heights - last / 2) < len(source.image) / 2)
+    points = _warped_plane(shape[1:], rng) * scale + np.array([y, x])[:, None, None]
     low = np.maximum(np.floor(points.min(axis=(1, 2))), 0).astype(int)
     high = np.ceil(points.max(axis=(1, 2))).astype(int) + 1
-    region = (slice(first, first + shape[0]), slice(low[0], high[0]), slice(low[1], high[1]))
-    points -= low[:, None, None]
+    first = max(int(heights[0]), 0)
+    region = (slice(first, int(heights[-1]) + 2), slice(low[0], high[0]), slice(low[1], high[1]))
+    heights, points = heights[shown] - first, points - low[:, None, None]
 
-    image, labels = np.zeros(shape, np.float32), np.zeros(shape, source.labels.voxels.dtype)
-    # Interpolation smooths the noise, which the network must learn to bear, so half the scenes go without it.
-    smooth = rng.random() < 0.5
-    planes = zip(source.image[region].astype(np.float32), source.labels.read(region), strict=True)
-    for plane, (intensities, numbers) in enumerate(planes, start=max(shape[0] - len(source.image), 0) // 2):
-        image[plane] = ndimage.map_coordinates(intensities, points, order=1 if smooth else 0)
-        labels[plane] = ndimage.map_coordinates(numbers, points, order=0)
-    image += rng.standard_normal(shape, np.float32) * np.float32(NOISE * rng.random() ** 2)
-    renumbered = np.searchsorted(np.union1d(labels, [0]), labels).astype(np.uint32)
-    return Example(image, renumbered)
+    def sampled(voxels: NDArray[Any], *, smooth: bool) -> NDArray[Any]:
+        stack = np.zeros(shape, voxels.dtype)
+        if voxels.any():
+            planes = (
+                interpolated(voxels, 0, heights)
+                if smooth
+                else voxels.take(np.rint(heights).astype(int), 0, mode="clip")
+            )
+            stack[shown] = [ndimage.map_coordinates(plane, points, order=int(smooth)) for plane in planes]
+        return stack
+
+    # Interpolation smooths the noise, which the network must learn to bear, so some scenes go without it.
+    image = sampled(source.image[region].astype(np.float32), smooth=rng.random() < 0.65)
+    labels, unknown = (sampled(mask.read(region), smooth=False) for mask in (source.labels, source.unknown))
+    return Example(_degraded(image, rng), labels, unknown > 0)
+
+
+def _degraded(image: NDArray[np.float32], rng: Generator) -> NDArray[np.float32]:
+    """As another microscope might show it."""
+    smoothing, haze, fading, contrast = rng.random(4) < DEGRADED_SHARE
+    if haze:
+        image = image + np.float32(rng.uniform(0.1, 0.9)) * wide_blur(image, rng.uniform(4, 14) * np.array([0.8, 1, 1]))
+    if fading:
+        image = image * np.geomspace(1.2, rng.uniform(0.3, 1), len(image), dtype=np.float32)[:, None, None]
+    image += rng.standard_normal(image.shape, np.float32) * np.float32(NOISE * rng.random() ** 3)
+    if smoothing:
+        image = ndimage.gaussian_filter(image, rng.uniform(0.3, 0.9) * np.array([rng.random(), 1, 1]))
+    if contrast:
+        image = np.sign(image) * np.abs(image) ** np.float32(rng.uniform(0.8, 1.25))
+    return image
 
 
 def _warped_plane(shape: tuple[int, ...], rng: Generator) -> NDArray[np.float64]:
@@ -88,5 +130,5 @@ def _warped_plane(shape: tuple[int, ...], rng: Generator) -> NDArray[np.float64]
     knots = rng.normal(0, WARP_SHARE, (2, WARP_KNOTS, WARP_KNOTS)) * sides
     warp = np.stack([ndimage.zoom(along, np.divide(shape, WARP_KNOTS), mode="nearest") for along in knots])
     angle = rng.uniform(0, 2 * np.pi)
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * rng.lognormal(0, SCALE_SPREAD)
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     return np.tensordot(turn, np.indices(shape) - sides / 2 + warp, 1)
