@@ -8,16 +8,12 @@ from morula.simulate.body import Floats
 from morula.simulate.crowds import log_uniform
 from morula.simulate.microscope import Microscope, wide_blur
 
-TAILS_SHARE = 0.4
-"""Of the scenes have the long axial tails of a confocal or spinning-disk microscope."""
 DEPTH_SHARE = 0.4
 HALO_SHARE = 0.3
 
 
 def with_tails(light: Floats, scope: Microscope, radius: float, rng: Generator) -> tuple[Floats, float]:
     """With out-of-focus light above and below each nucleus; and how far that shows, in micrometres."""
-    if rng.random() > TAILS_SHARE:
-        return light, 0.0
     strength, length = rng.uniform(0.5, 1), rng.uniform(0.3, 1.0) * radius
     heights = np.subtract.outer(*[np.arange(len(light)) * scope.voxel_size[0]] * 2) / length
     # Spherical aberration puts more of the tail on one side.

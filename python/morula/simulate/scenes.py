@@ -24,13 +24,17 @@ LEAST_EVIDENCE = 21.0
 """No nucleus is fainter than this many standard errors of the noise's mean over its voxels."""
 VISIBLE = 6.0
 """The same after haze, fading and all noise; a nucleus below this cannot be asked of a network."""
-COUNTED_SHARE = 0.3
+CONFOCAL_SHARE = 0.4
+"""Of the scenes have the long axial tails of a confocal or spinning-disk microscope."""
+COUNTED_SHARE = 0.6
 PHOTONS = (8.0, 120.0)
-"""In a voxel of a typical nucleus, in the scenes whose photons are counted."""
+"""In a voxel of a typical nucleus, in the `COUNTED_SHARE` of those whose photons are counted."""
 POLAR_BODY_SHARE = 0.25
 SHARP_RADII = (0.45, 0.2, 0.2)
-OUTLINE_SPREAD = (2.0, 0.55, 0.55)
-"""People outline the blurred signal: a label grows by this many times the tails and the blur beyond `SHARP_RADII`."""
+OUTLINE_SPREAD = (3.3, 1.4, 1.4)
+WIDEST_SPREAD_RADII = (1.7, 0.62, 0.62)
+"""People outline the blurred signal: a label grows by `OUTLINE_SPREAD` times the tails and the blur beyond
+`SHARP_RADII`, up to this, which is how the public spinning-disk stacks are drawn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,17 +78,19 @@ def random_scene(extent_um: VoxelSize, near: VoxelSize, radius: float, rng: Gene
         bodies[row] = replace(bodies[row], radii=radii, brightness=log_uniform(rng, 2, 25))
 
     density = paint_density(bodies, grid, _random_chromatin(radius, rng))
-    light, tail = with_tails(scope.focus(density + random_clutter(grid, density, rng)), scope, radius, rng)
+    light, tail = scope.focus(density + random_clutter(grid, density, rng)), 0.0
+    if is_confocal := rng.random() < CONFOCAL_SHARE:
+        light, tail = with_tails(light, scope, radius, rng)
     light = with_depth(with_halos(light, scope, radius, rng), scope, radius, rng)
     light = light * shading(scope, rng) + _ramp(scope.shape, rng)
     detected = light
-    if rng.random() < COUNTED_SHARE:
+    if is_confocal and rng.random() < COUNTED_SHARE:
         detected, scope = _counted(light, rng), replace(scope, gain=0.0)
     counts = scope.expose(detected * scope.brightness, WHOLE, int(rng.integers(2**31)), rng).astype(np.float32)
     image = (counts - BACKGROUND) / np.float32(scope.brightness)
     invisible = _invisible(paint_labels(bodies, grid), light, image - light, radius / np.array(scope.voxel_size))
     blur = np.maximum(np.subtract(scope.blur_um, radius * np.array(SHARP_RADII)), 0)
-    spread = np.hypot(blur, tail) * OUTLINE_SPREAD
+    spread = np.minimum(np.hypot(blur, tail) * OUTLINE_SPREAD, radius * np.array(WIDEST_SPREAD_RADII))
     return Scene(_processed(image, scope, rng), (z, y, y), invisible, grid, bodies, tuple(spread))
 
 

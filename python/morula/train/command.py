@@ -4,23 +4,20 @@ import json
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import asdict
-from functools import partial
 from pathlib import Path
 
 from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
-from morula.folders.digests import digest
 from morula.folders.records import Record
-from morula.folders.sources import sample_digest
 from morula.images import VoxelSize
 from morula.networks.settings import check_training
 from morula.progress import Progress, counted, silent
 from morula.segment import Model, find_model, find_models, model_names
-from morula.segment.config import Config
 from morula.train import recipes
+from morula.train.fitting import fit_recipe
 from morula.train.folder import check_free, drafting, read_settings, write_settings
 from morula.train.frames import corrected_frames, paired_frames, split
-from morula.train.labelled import LabelledFrame, best_thresholds, score_model
+from morula.train.labelled import best_thresholds, score_model
 from morula.train.outcome import SIMULATED, Training
 from morula.train.simulated import simulated_frames
 
@@ -86,7 +83,7 @@ def train_model(
             copy_file(base.weights, draft / base.weights.name)
         else:
             recipe = recipes.for_simulation(base) if simulated else recipes.for_frames(base, learnt)
-            done, seconds = _fit(recipe, base, draft, steps or recipe.steps, minutes, seed, progress)
+            done, seconds = fit_recipe(recipe, base, draft, steps or recipe.steps, minutes, seed, progress)
         sample = learnt[:: math.ceil(len(learnt) / THRESHOLD_FRAMES)]
         thresholds = best_thresholds(find_model(draft), counted(sample, "Choosing thresholds", progress))
         write_text(draft / "thresholds.json", thresholds.model_dump_json() + "\n")
@@ -97,51 +94,11 @@ def train_model(
     return training
 
 
-def _fit(
-    recipe: recipes.Recipe,
-    base: Model | None,
-    draft: Path,
-    steps: int,
-    minutes: float | None,
-    seed: int,
-    progress: Progress,
-) -> tuple[int, float]:
-    from morula.networks.training import Schedule, fit
-    from morula.train.batches import PatchBatches
-    from morula.train.network import Trainee, new_config
-
-    settings = read_settings(base) if base else new_config(recipe.voxel_size)
-    config = base.config if base else Config.model_validate(settings)
-    trainee = Trainee(config, base.weights if base else None, seed)
-    write_settings(draft, settings, recipe.input)
-    scenes = recipe.scenes(trainee.layout.patch, partial(counted, task="Reading frames", progress=progress))
-    key = digest(base and base.key, recipe.input, seed, *map(_content, recipe.frames))
-    checkpoint = draft.with_name(f"checkpoint-{key}.npz")
-    schedule = Schedule(steps, recipe.learning_rate, minutes)
-    run = fit(
-        trainee.model,
-        trainee.losses,
-        PatchBatches(scenes, trainee.layout, recipe.input, seed),
-        schedule,
-        checkpoint,
-        progress,
-    )
-    trainee.write_weights(draft / "weights_best.h5")
-    return run.steps, run.seconds
-
-
 def _one_model(name: str | Path, progress: Progress) -> Model:
     first, *others = find_models(model_names(name), progress)
     if others:
         raise MorulaError(f"{name} is a pair of models. Train one at a time: {first.folder} or {others[0].folder}.")
     return first
-
-
-def _content(frame: LabelledFrame) -> str:
-    labels = frame.read_labels()
-    with frame.open() as volume:
-        image = sample_digest(volume, labels)
-    return digest(frame.name, frame.voxel_size, image, labels.offset, labels.voxels.tobytes())
 
 
 def _write_record(folder: Path, training: Training, base: Model | None, seed: int) -> None:

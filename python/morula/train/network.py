@@ -25,6 +25,8 @@ FIRST_RAY_LENGTH = 4.0
 """Voxels. With these an untrained network already gives about the average answer."""
 CENTRALITY_WEIGHT = 4.0
 """Against the rays' relative error."""
+RAY_QUANTILE = 0.57
+"""Of the lengths that a ray may have. The overlap with an uncertain outline is best a little outside its median."""
 
 
 def new_config(voxel_size: VoxelSize) -> dict[str, Any]:
@@ -129,4 +131,5 @@ def _centrality_loss(truth: Any, predicted: Any) -> Any:
 def _ray_loss(truth: Any, predicted: Any) -> Any:
     """The error as a share of the nucleus's size, so that small nuclei count as much as large ones."""
     size = ops.mean(truth, axis=-1)
-    return ops.divide_no_nan(ops.mean(ops.abs(truth - predicted), axis=-1), size)
+    error = ops.maximum(RAY_QUANTILE * (truth - predicted), (1 - RAY_QUANTILE) * (predicted - truth))
+    return ops.divide_no_nan(2 * ops.mean(error, axis=-1), size)

@@ -16,7 +16,7 @@ from morula.train.simulated import simulated_example
 from morula.train.warping import load_source, warped_example
 
 BUNDLED_INPUT = ModelInput(voxel_size_um=(2.0, 0.832, 0.832), scaling="log_levels", nucleus_size_um=11.0)
-SCRATCH_RATE = 3e-3
+SCRATCH_RATE = 1.3e-3
 TUNING_RATE = 6e-4
 SIMULATION_STEPS = 25_000
 SCRATCH_STEPS = 8000
