@@ -12,12 +12,12 @@ from scipy import ndimage
 
 from benchmarks.timing import REAL_DATA
 from morula.images import open_planes, write_planes
+from morula.simulate.zygotes import simulate_frame, simulate_movie
+from morula.simulate.zygotes.scenes import APPEARING, GROWING
 from morula.zygote import classes, train_enhancer
 from morula.zygote.network import load_segmenter
 from morula.zygote.outlining import outline_frame, outline_movie
 from morula.zygote.sightings import sight
-from morula.zygote.simulate import simulate_frame, simulate_movie
-from morula.zygote.simulate.scenes import APPEARING, GROWING
 from morula.zygote.training.scores import STRUCTURES, overlaps
 from morula.zygote.training.simulated import true_mask
 

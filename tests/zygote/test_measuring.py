@@ -13,9 +13,9 @@ from scipy import ndimage
 
 from morula.errors import MorulaError
 from morula.masks.folder import holding_masks, open_masks
+from morula.simulate.zygotes import simulate_movie
 from morula.zygote import classes, embryos, measure, measuring
 from morula.zygote.parameters import PARAMETERS
-from morula.zygote.simulate import simulate_movie
 from tests.faults.disks import count_writes, full_disk
 from tests.faults.kills import each_restored, kill_moments, restore, some_of
 from tests.faults.writes import contents, differing

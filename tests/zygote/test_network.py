@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from morula.errors import MorulaError
+from morula.simulate.zygotes import simulate_movie
 from morula.zygote.network import MAPS, Maps, load_segmenter
 from morula.zygote.network.close_up import CloseUp
 from morula.zygote.network.maps import NESTED
 from morula.zygote.network.preparation import PIXEL_UM, bilateral, prepare
-from morula.zygote.simulate import simulate_movie
 from morula.zygote.training.examples import in_cells
 
 

@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
+from morula.simulate.zygotes import simulate_movie
 from morula.zygote.classes import bounds
-from morula.zygote.simulate import simulate_movie
 from morula.zygote.well import well_diameter_px
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from morula.zygote.simulate import simulate_movie
+from morula.simulate.zygotes import simulate_movie
 from morula.zygote.training.simulated import true_mask
 
 PIXEL_UM = 1.0

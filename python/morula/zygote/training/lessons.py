@@ -7,9 +7,9 @@ import numpy as np
 from scipy import ndimage
 from skimage.morphology import h_maxima
 
+from morula.simulate.zygotes.rendering import CENTRE_RADIUS_UM
 from morula.zygote.classes import Area, bounds, is_pronucleus, is_zona, regions_of
 from morula.zygote.network.preparation import PIXEL_UM, Plane, prepare, rescaled
-from morula.zygote.simulate.rendering import CENTRE_RADIUS_UM
 from morula.zygote.training.examples import OUTSIDE_UM, Batch, Example, Lesson, batch_of, in_cells
 from morula.zygote.training.labelled import Labelled
 from morula.zygote.training.simulated import CLOSE_UPS, EMBRYO_FIELD_PIXELS, EMBRYOS

@@ -6,10 +6,10 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from morula.simulate.zygotes import Rendering, simulate_frame
 from morula.zygote.classes import Mask, Regions, paint
 from morula.zygote.network.maps import CLOSE_UP_MAPS, NESTED
 from morula.zygote.network.preparation import PIXEL_UM, prepare
-from morula.zygote.simulate import Rendering, simulate_frame
 from morula.zygote.training.examples import Batch, Example, Lesson, batch_of, in_cells
 
 FIRST_SEED = 1_000_000

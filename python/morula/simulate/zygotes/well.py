@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from morula.zygote.simulate.canvas import FAR_UM, Ball, Canvas, step
-from morula.zygote.simulate.chance import Chance, Field
+from morula.simulate.zygotes.canvas import FAR_UM, Ball, Canvas, step
+from morula.simulate.zygotes.chance import Chance, Field
 
 RADIUS_UM = (112.0, 150.0)
 RIB_STEPS = 1000

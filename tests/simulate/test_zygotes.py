@@ -4,9 +4,9 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morula.zygote.simulate import simulate_frame, simulate_movie
-from morula.zygote.simulate.canvas import Ball, Canvas
-from morula.zygote.simulate.chance import Chance
+from morula.simulate.zygotes import simulate_frame, simulate_movie
+from morula.simulate.zygotes.canvas import Ball, Canvas
+from morula.simulate.zygotes.chance import Chance
 
 seeds = st.integers(0, 10**6)
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.zygote.simulate.anatomy import Anatomy
-from morula.zygote.simulate.camera import photograph
-from morula.zygote.simulate.canvas import FAR_UM, Ball, Canvas, Patch
-from morula.zygote.simulate.chance import Chance, Field
-from morula.zygote.simulate.cytoplasm import draw_cell, draw_inclusions, draw_pronucleus
-from morula.zygote.simulate.well import draw_dirt, light_well
-from morula.zygote.simulate.zona import draw_cumulus, draw_space, draw_zona
+from morula.simulate.zygotes.anatomy import Anatomy
+from morula.simulate.zygotes.camera import photograph
+from morula.simulate.zygotes.canvas import FAR_UM, Ball, Canvas, Patch
+from morula.simulate.zygotes.chance import Chance, Field
+from morula.simulate.zygotes.cytoplasm import draw_cell, draw_inclusions, draw_pronucleus
+from morula.simulate.zygotes.well import draw_dirt, light_well
+from morula.simulate.zygotes.zona import draw_cumulus, draw_space, draw_zona
 
 CENTRE_RADIUS_UM = 4.0
 BLURRED_UM = 2.0

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from morula.zygote.simulate.chance import Chance, Field
+from morula.simulate.zygotes.chance import Chance, Field
 
 STAMPED_PIXELS = 300
 """In a smaller frame the stamps would lie on the cell."""

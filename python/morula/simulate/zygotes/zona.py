@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from morula.zygote.simulate.anatomy import Anatomy
-from morula.zygote.simulate.canvas import Ball, Canvas, Patch, step
-from morula.zygote.simulate.chance import Chance, Field
+from morula.simulate.zygotes.anatomy import Anatomy
+from morula.simulate.zygotes.canvas import Ball, Canvas, Patch, step
+from morula.simulate.zygotes.chance import Chance, Field
 
 MARGIN_UM = 12.0
 AROUND_STEPS, ACROSS_STEPS = 720, 64

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from morula.zygote.simulate.canvas import Ball
-from morula.zygote.simulate.chance import Chance
+from morula.simulate.zygotes.canvas import Ball
+from morula.simulate.zygotes.chance import Chance
 
 CYTOPLASM_RADIUS_UM = (47.0, 63.0)
 ZONA_THICKNESS_UM = (10.0, 24.0)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from morula.zygote.simulate.chance import Chance, Field
+from morula.simulate.zygotes.chance import Chance, Field
 
 Box = tuple[slice, slice]
 FAR_UM = 30.0

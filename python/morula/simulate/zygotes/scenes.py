@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from morula.zygote.simulate.anatomy import Anatomy, Pronucleus, cleaved, random_zygote, with_pronuclei
-from morula.zygote.simulate.canvas import Ball
-from morula.zygote.simulate.chance import Chance
-from morula.zygote.simulate.rendering import BLURRED_UM, Rendering, Scene, render
-from morula.zygote.simulate.well import RADIUS_UM
+from morula.simulate.zygotes.anatomy import Anatomy, Pronucleus, cleaved, random_zygote, with_pronuclei
+from morula.simulate.zygotes.canvas import Ball
+from morula.simulate.zygotes.chance import Chance
+from morula.simulate.zygotes.rendering import BLURRED_UM, Rendering, Scene, render
+from morula.simulate.zygotes.well import RADIUS_UM
 
 EMBRYOSCOPE_PIXEL_UM = 0.572
 PRONUCLEUS_COUNTS = (0, 0, 0, 1, 2, 2, 2, 2, 2, 2, 2, 3)

@@ -5,9 +5,9 @@
 
 import numpy as np
 
-from morula.zygote.simulate.anatomy import Pronucleus
-from morula.zygote.simulate.canvas import Ball, Canvas, Patch, step
-from morula.zygote.simulate.chance import Chance, Field
+from morula.simulate.zygotes.anatomy import Pronucleus
+from morula.simulate.zygotes.canvas import Ball, Canvas, Patch, step
+from morula.simulate.zygotes.chance import Chance, Field
 
 MARGIN_UM = 12.0
 
