@@ -63,7 +63,7 @@ def test_the_wide_blur_is_a_gaussian():
 @settings(max_examples=15)
 @given(st.integers(0, 2**32))
 def test_a_scene_covers_its_extent_and_its_labels_follow_any_grid(seed):
-    scene = random_scene((50, 50, 50), (2, 0.832, 0.832), np.random.default_rng(seed))
+    scene = random_scene((50, 50, 50), (2, 0.832, 0.832), 5.0, np.random.default_rng(seed))
     assert np.isfinite(scene.image).all()
     assert (np.multiply(scene.image.shape, scene.voxel_size) >= 50).all()
     fine = scene.labels(scene.image.shape, (1, 1, 1))[1::3, 1::3, 1::3]

@@ -8,27 +8,28 @@ from morula.simulate.body import Floats
 from morula.simulate.crowds import log_uniform
 from morula.simulate.microscope import Microscope, wide_blur
 
-DEPTH_SHARE = 0.4
-HALO_SHARE = 0.3
+DEPTH_SHARE = 0.55
+HALO_SHARE = 0.4
 
 
-def with_tails(light: Floats, scope: Microscope, radius: float, rng: Generator) -> tuple[Floats, float]:
-    """With out-of-focus light above and below each nucleus; and how far that shows, in micrometres."""
-    strength, length = rng.uniform(0.5, 1), rng.uniform(0.3, 1.0) * radius
+def with_tails(light: Floats, scope: Microscope, radius: float, rng: Generator) -> Floats:
+    """With out-of-focus light above and below each nucleus."""
+    strength, length = rng.uniform(0.8, 1.15), rng.uniform(0.7, 1.15) * radius
     heights = np.subtract.outer(*[np.arange(len(light)) * scope.voxel_size[0]] * 2) / length
     # Spherical aberration puts more of the tail on one side.
     lorentzian = 1 / (1 + (heights - rng.normal(0, 0.15)) ** 2) ** rng.uniform(1, 1.4)
     tails = np.tensordot((lorentzian / lorentzian.sum(axis=1).max()).astype(np.float32), light, 1)
     across = radius * log_uniform(rng, 0.05, 0.25) / scope.voxel_size[1]
     tails = ndimage.gaussian_filter(tails, across, axes=(1, 2), truncate=2.5)
-    return np.asarray((1 - 0.75 * strength) * light + strength * tails, np.float32), strength * length
+    return np.asarray((1 - 0.75 * strength) * light + strength * tails, np.float32)
 
 
 def with_depth(light: Floats, scope: Microscope, radius: float, rng: Generator) -> Floats:
     """Deep planes are more blurred, and lie in the haze of all that is above them."""
     if rng.random() > DEPTH_SHARE:
         return light
-    depth = np.linspace(*np.sort(rng.uniform(-0.3, 1.2, 2)), len(light), dtype=np.float32).clip(0, 1)[:, None, None]
+    first, last = np.sort(rng.uniform(-0.3, 1.2, 2))
+    depth = np.linspace(first, last, len(light), dtype=np.float32).clip(0, 1)[:, None, None]
     if scope.fading_um < 0:
         depth = depth[::-1]
     across = rng.uniform(0.08, 0.22)

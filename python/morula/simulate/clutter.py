@@ -1,5 +1,7 @@
 """Light that is not a nucleus: glowing cytoplasm, clouds, streaks and specks. The origin is the field's middle."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.random import Generator
 from scipy import ndimage
@@ -36,6 +38,8 @@ def random_clutter(grid: Grid, density: Floats, rng: Generator) -> Floats:
         clutter += ndimage.gaussian_filter(_streak(grid, rng), rng.uniform(0.1, 0.8) / size, truncate=2.5)
     if rng.random() < 0.45:
         clutter += paint_density([_speck(rng) for _ in range(round(log_uniform(rng, 1, 25)))], grid, SMOOTH)
+    if rng.random() < 0.25:
+        clutter += paint_density([_debris(rng) for _ in range(round(log_uniform(rng, 1, 8)))], grid, SMOOTH)
     return clutter
 
 
@@ -58,7 +62,7 @@ def _yolk(grid: Grid, rng: Generator) -> Floats:
     )
     grain = wide_blur(rng.standard_normal(grid.shape, np.float32), rng.uniform(1.5, 6) / np.array(grid.voxel_size))
     edge = np.clip((1 - z**2 - y**2 - x**2) / log_uniform(rng, 0.02, 0.6), 0, 1)
-    return np.asarray(edge * np.exp(grain * (rng.uniform(0, 0.22) / grain.std())))
+    return np.asarray(edge * np.exp(grain * (rng.uniform(0, 0.3) / grain.std())))
 
 
 def _cloud(grid: Grid, width_um: float, rng: Generator) -> Floats:
@@ -87,6 +91,12 @@ def _streak(grid: Grid, rng: Generator) -> Floats:
     streak = np.zeros(len(section), np.float32)
     streak[near] = log_uniform(rng, 0.15, 1.5) * np.exp(level + rng.uniform(0.05, 0.45) * noise_at(grain))
     return streak.reshape(grid.shape)
+
+
+def _debris(rng: Generator) -> Body:
+    """Larger than a speck, and far fainter than any nucleus."""
+    radii = rng.uniform(1.2, 3.2) * rng.lognormal(0, 0.2, 3)
+    return replace(_speck(rng), radii=radii, brightness=log_uniform(rng, 0.015, 0.1))
 
 
 def _speck(rng: Generator) -> Body:

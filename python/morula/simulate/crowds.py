@@ -30,7 +30,7 @@ def random_crowd(radius: float, rng: Generator) -> list[Body]:
 
     `radius` is that of a typical nucleus, in micrometres.
     """
-    layouts = {_embryo: 0.22, _cluster: 0.36, _shell: 0.13, _epithelium: 0.13, _cleavage: 0.13, _nothing: 0.03}
+    layouts = {_embryo: 0.26, _cluster: 0.33, _shell: 0.12, _epithelium: 0.15, _cleavage: 0.11, _nothing: 0.03}
     bodies = list(layouts)[rng.choice(len(layouts), p=list(layouts.values()))](radius, rng)
     variety = rng.uniform(0.05, 0.55)
     return [
@@ -102,8 +102,8 @@ def _shell(radius: float, rng: Generator) -> list[Body]:
 
 
 def _epithelium(radius: float, rng: Generator) -> list[Body]:
-    """A dense, gently curved sheet of upright nuclei, as in a fly's blastoderm. Half of them face the objective."""
-    aspect = rng.uniform(0.9, 2.2)
+    """A dense, gently curved sheet of upright nuclei, as in a fly's blastoderm. Most of them face the objective."""
+    aspect = rng.uniform(1.0, 3.2)
     spacing = 2 * radius * rng.uniform(1.0, 1.45)
     rows, columns = np.mgrid[-7:8, -7:8].reshape(2, -1)
     places = np.column_stack([rows * np.sqrt(3) / 2, columns + rows % 2 / 2]) + rng.normal(0, 0.15, (len(rows), 2))
@@ -111,7 +111,7 @@ def _epithelium(radius: float, rng: Generator) -> list[Body]:
     curvature = rng.normal(0, 0.008)
     heights = curvature * (places**2).sum(axis=1) / 2 + rng.normal(0, rng.uniform(0.1, 0.7) * radius, len(places))
     normals = np.column_stack([np.ones(len(places)), -curvature * places]) + rng.normal(0, 0.15, (len(places), 3))
-    turn = Rotation.random(rng=rng) if rng.random() < 0.5 else Rotation.from_rotvec(rng.normal(0, (2, 0.15, 0.15)))
+    turn = Rotation.random(rng=rng) if rng.random() < 0.3 else Rotation.from_rotvec(rng.normal(0, (2, 0.15, 0.15)))
     centres = turn.apply(np.column_stack([heights, places]))
     return _nuclei(centres, turn.apply(normals), radius * np.cbrt(aspect), aspect, 0.0, rng)
 

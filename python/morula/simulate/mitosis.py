@@ -31,7 +31,7 @@ class Phase:
 PHASES = {
     "prophase": Phase(0.17, width=(0.85, 1.2), thickness=(0.8, 1.1), brightness=(0.8, 1.5), condensed=(0.4, 1)),
     "prometaphase": Phase(
-        0.18, width=(0.65, 1.2), thickness=(0.4, 0.8), brightness=(1, 2.5), condensed=(0.9, 1), hollow=(0, 0.7)
+        0.18, width=(0.65, 1.4), thickness=(0.4, 0.8), brightness=(1, 2.5), condensed=(0.9, 1), hollow=(0, 0.7)
     ),
     "metaphase": Phase(0.3, width=(0.65, 1.2), thickness=(0.2, 0.45), brightness=(1.2, 4), condensed=(0.6, 1)),
     "anaphase": Phase(
@@ -55,7 +55,7 @@ def in_mitosis(nucleus: Body, rng: Generator) -> list[Body]:
         brightness=nucleus.brightness * rng.uniform(*phase.brightness),
         condensed=rng.uniform(*phase.condensed),
         hollow=rng.uniform(*phase.hollow),
-        lumpiness=rng.uniform(0.03, 0.14),
+        lumpiness=rng.uniform(0.03, 0.18),
         bend=rng.normal(0, 0.25),
     )
     if phase.apart is None:

@@ -24,17 +24,16 @@ LEAST_EVIDENCE = 21.0
 """No nucleus is fainter than this many standard errors of the noise's mean over its voxels."""
 VISIBLE = 6.0
 """The same after haze, fading and all noise; a nucleus below this cannot be asked of a network."""
-CONFOCAL_SHARE = 0.4
-"""Of the scenes have the long axial tails of a confocal or spinning-disk microscope."""
-COUNTED_SHARE = 0.6
+OPTICS = {"light sheet": 0.42, "deep tissue": 0.33, "spinning disk": 0.25}
+"""Shares of the scenes. The first is sharp, the second has halos and worsens with depth, the third has long tails."""
+AXIAL_BLUR_RADII = {"light sheet": (0.14, 0.38), "deep tissue": (0.2, 0.62), "spinning disk": (0.25, 0.55)}
+COUNTED_SHARE = 0.75
 PHOTONS = (8.0, 120.0)
-"""In a voxel of a typical nucleus, in the `COUNTED_SHARE` of those whose photons are counted."""
+"""In a voxel of a typical nucleus, in the `COUNTED_SHARE` of a spinning disk's scenes whose photons are counted."""
 POLAR_BODY_SHARE = 0.25
-SHARP_RADII = (0.45, 0.2, 0.2)
-OUTLINE_SPREAD = (3.3, 1.4, 1.4)
-WIDEST_SPREAD_RADII = (1.7, 0.62, 0.62)
-"""People outline the blurred signal: a label grows by `OUTLINE_SPREAD` times the tails and the blur beyond
-`SHARP_RADII`, up to this, which is how the public spinning-disk stacks are drawn."""
+OUTLINE_RADII = (1.5, 0.55, 0.55)
+"""On a spinning disk people outline the blurred signal: this is added to a nucleus's extent, in quadrature. All other
+labels are the true shapes. A gradual change would leave a network guessing, and bias the volumes of sharp nuclei."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +67,8 @@ def random_scene(extent_um: VoxelSize, near: VoxelSize, radius: float, rng: Gene
     stretch = 1.0 if rng.random() < 0.75 else rng.uniform(0.7, 1.55)
     depth, height, width = (int(np.ceil(length / size)) for length, size in zip(extent_um, (z, y, y), strict=True))
     bodies = random_crowd(radius, rng)
-    scope = _random_microscope((depth, height, width), (z / stretch, y, y), radius, rng)
+    optics = str(rng.choice(list(OPTICS), p=list(OPTICS.values())))
+    scope = _random_microscope((depth, height, width), (z / stretch, y, y), radius, optics, rng)
     scope = replace(scope, brightness=scope.brightness * max(1, 1.5 * _faintest(radius**3, scope)))
     grid = Grid(scope.shape, scope.voxel_size, tuple(-scope.centre_um))
     bodies = [replace(b, brightness=max(b.brightness, _faintest(b.radii.prod(), scope))) for b in bodies]
@@ -78,19 +78,19 @@ def random_scene(extent_um: VoxelSize, near: VoxelSize, radius: float, rng: Gene
         bodies[row] = replace(bodies[row], radii=radii, brightness=log_uniform(rng, 2, 25))
 
     density = paint_density(bodies, grid, _random_chromatin(radius, rng))
-    light, tail = scope.focus(density + random_clutter(grid, density, rng)), 0.0
-    if is_confocal := rng.random() < CONFOCAL_SHARE:
-        light, tail = with_tails(light, scope, radius, rng)
-    light = with_depth(with_halos(light, scope, radius, rng), scope, radius, rng)
+    light = scope.focus(density + random_clutter(grid, density, rng))
+    if is_confocal := optics == "spinning disk":
+        light = with_tails(light, scope, radius, rng)
+    if optics != "light sheet":
+        light = with_depth(with_halos(light, scope, radius, rng), scope, radius, rng)
     light = light * shading(scope, rng) + _ramp(scope.shape, rng)
-    detected = light
+    detected: Floats = light
     if is_confocal and rng.random() < COUNTED_SHARE:
         detected, scope = _counted(light, rng), replace(scope, gain=0.0)
     counts = scope.expose(detected * scope.brightness, WHOLE, int(rng.integers(2**31)), rng).astype(np.float32)
     image = (counts - BACKGROUND) / np.float32(scope.brightness)
     invisible = _invisible(paint_labels(bodies, grid), light, image - light, radius / np.array(scope.voxel_size))
-    blur = np.maximum(np.subtract(scope.blur_um, radius * np.array(SHARP_RADII)), 0)
-    spread = np.minimum(np.hypot(blur, tail) * OUTLINE_SPREAD, radius * np.array(WIDEST_SPREAD_RADII))
+    spread = np.multiply(OUTLINE_RADII, radius * is_confocal)
     return Scene(_processed(image, scope, rng), (z, y, y), invisible, grid, bodies, tuple(spread))
 
 
@@ -107,9 +107,9 @@ def _faintest(radii_product: float, scope: Microscope) -> float:
     return float(LEAST_EVIDENCE * scope.read_noise / np.sqrt(voxels) / scope.brightness)
 
 
-def _random_microscope(shape: Shape, voxel_size: VoxelSize, radius: float, rng: Generator) -> Microscope:
+def _random_microscope(shape: Shape, voxel_size: VoxelSize, radius: float, optics: str, rng: Generator) -> Microscope:
     """Nobody images nuclei of this `radius` with optics that cannot resolve them."""
-    lateral, axial = radius * log_uniform(rng, 0.04, 0.22), radius * log_uniform(rng, 0.12, 0.62)
+    lateral, axial = radius * log_uniform(rng, 0.04, 0.22), radius * rng.uniform(*AXIAL_BLUR_RADII[optics])
     brightness = READ_NOISE * log_uniform(rng, *CONTRASTS)
     return Microscope(
         shape,
