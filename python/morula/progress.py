@@ -6,11 +6,17 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 Progress = Callable[[str, int, int], None]
-"""Called with a task's name, the steps done, and the steps in all."""
+"""Called with a task's name, the steps done, and the steps in all. A warning comes as a task of one step."""
+WARNING = "Warning. "
 
 
 def silent(task: str, done: int, total: int) -> None:
     """Show no progress."""
+
+
+def warn(progress: Progress, text: str) -> None:
+    """Tell the user something that should not wait for the end of a long job."""
+    progress(WARNING + text, 1, 1)
 
 
 def counted(items: Collection[Item], task: str, progress: Progress) -> Iterator[Item]:

@@ -16,8 +16,10 @@ import morula
 from morula.export.command import Format
 from morula.fiji import install
 from morula.images.klb import write_klb
+from morula.images.tiff import write_tiff
 from tests.fiji.desktop import is_running, wait_for
 from tests.images.volumes import noise
+from tests.segment.balls import VOXEL_SIZE, lattice
 
 RUN = """all = getArgument(); cut = indexOf(all, "|");
 run(substring(all, 0, cut) + "...", substring(all, cut + 1)); return "finished";"""
@@ -169,6 +171,7 @@ def test_a_person_runs_the_pipeline_and_records_it(start_imagej, embryo_folder, 
     imagej.answer("Run Pipeline", "OK")
 
     assert "Cells: 8 to 8" in imagej.text("Run Pipeline: finished")
+    assert "Verdict: good." in imagej.text("Run Pipeline: finished")
     imagej.answer("Run Pipeline: finished", "Open report")
     report = Path(f"{movie}_morula/report.html")
     wait_for(lambda: (url := browser.with_suffix(".url")).exists() and url.read_text() == report.as_uri())
@@ -183,6 +186,17 @@ def test_a_person_runs_the_pipeline_and_records_it(start_imagej, embryo_folder, 
     imagej.window("trackers.png")
     imagej.window("Morula comparison")
     assert "TrackMate was not run" in imagej.run('return getInfo("log");')
+
+
+def test_a_wrong_nucleus_size_is_named_early_and_in_the_dialogs_words(headless, tmp_path):
+    for t in range(4):
+        write_tiff(tmp_path / "movie" / f"t{t}.tif", lattice(20, t), VOXEL_SIZE)
+    _, output = printed(
+        headless, RUN, f"Run Pipeline|movie=[{tmp_path}/movie] results=[{tmp_path}/out] nucleus_size=60"
+    )
+    early, last = (line for line in output.splitlines() if "Verdict: failed." in line)
+    assert "after the first 3 frames" in early
+    assert 'Give "Nucleus size" 0' in early and 'Give "Nucleus size" 0' in last
 
 
 def test_after_a_mistake_the_dialog_is_back_as_it_was(start_imagej):

@@ -21,11 +21,11 @@ def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("pair")
     for t, count in enumerate(COUNTS):
         write_tiff(folder / "movie" / f"t{t}.tif", lattice(count, t), VOXEL_SIZE)
-    late = shutil.copytree(BUNDLED, folder / "late")
+    late = shutil.copytree(BUNDLED.with_name("bundled-1"), folder / "late")
     with h5py.File(late / "weights_best.h5", "r+") as weights:
         for name in weights["dist"].attrs["weight_names"]:
             weights["dist"][name][...] *= 0.88
-    return folder / "movie", f"bundled,{late}"
+    return folder / "movie", f"bundled-1,{late}"
 
 
 @pytest.fixture(scope="module")

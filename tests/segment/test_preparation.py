@@ -31,7 +31,7 @@ def test_any_box_of_a_frame_read_in_slabs_is_that_of_the_whole_resampled_frame(s
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(preparation, "SLAB_VOXELS", 1000)
         frame = preparation.prepare(ArrayVolume(image), (1, 1, 1), ModelInput(voxel_size_um=steps))
-    expected = np.pad(frame.scaling.scale(resample(image, frame.steps)), ((0, 3), (0, 0), (0, 0)), mode="reflect")
+    expected = np.pad(frame.percentiles.scale(resample(image, frame.steps)), ((0, 3), (0, 0), (0, 0)), mode="reflect")
     box = (slice(2, len(expected)), slice(1, 7), slice(0, 5))
     assert np.allclose(frame.read(box), expected[box], atol=1e-4)
 
@@ -64,7 +64,7 @@ def test_levels_ignore_hot_pixels_and_a_very_bright_polar_body():
 
 
 def test_an_empty_frames_noise_is_not_amplified():
-    assert find_levels(lattice(0), VOXEL_SIZE).scale(lattice(0)).std() < 1.2
+    assert find_levels(lattice(0), VOXEL_SIZE).scale(lattice(0), ModelInput(scaling="levels")).std() < 1.2
 
 
 def test_an_array_in_the_other_byte_order_gives_the_same_input():

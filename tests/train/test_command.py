@@ -14,7 +14,7 @@ from morula.errors import MorulaError
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume, Labels, write_labels
 from morula.segment import find_model, segment_volume
-from morula.segment.levels import find_levels
+from morula.segment.levels import as_input, find_levels
 from morula.train.frames import corrected_frames, split
 from morula.train.labelled import LabelledFrame
 from tests.marks import keras_warnings
@@ -64,8 +64,10 @@ def test_stardist_itself_loads_the_folder_and_finds_the_same_nuclei(tuned, movie
 
     folder, image = tuned[0].folder, tifffile.imread(movie / "images" / "f1.tif")
     stock = StarDist3D(None, folder.name, str(folder.parent))
-    theirs, _ = stock.predict_instances(find_levels(image, SMALL.voxel_size).scale(image))
-    ours = segment_volume(ArrayVolume(image), SMALL.voxel_size, find_model(folder))
+    model = find_model(folder)
+    scaled = find_levels(image, SMALL.voxel_size).scale(image, model.input)
+    theirs, _ = stock.predict_instances(as_input(scaled, model.input))
+    ours = segment_volume(ArrayVolume(image), SMALL.voxel_size, model, nucleus_size=model.input.nucleus_size_um)
     assert score_labels(ours, Labels.from_array(theirs.astype(np.uint16)), 0.7).f1 == 1
 
 

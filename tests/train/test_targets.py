@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morula.segment import find_model
+from morula.segment.model_input import ModelInput
 from morula.segment.polyhedra import Polyhedra, paint
 from morula.segment.rays import rays_of
 from morula.train.batches import Example, Layout, PatchBatches
@@ -43,7 +44,7 @@ LAYOUT = Layout((16, 40, 40), 2, (1, 2, 2), (2.4, 1, 1), RAYS.directions)
 
 @given(st.integers(0, 1000))
 def test_the_targets_draw_the_nucleus_that_the_patch_shows(step):
-    (images, starts), (centres, lengths) = PatchBatches(blob, LAYOUT, seed=0)(step)
+    (images, starts), (centres, lengths) = PatchBatches(blob, LAYOUT, ModelInput(), seed=0)(step)
     for image, cells, target, rays in zip(images[..., 0], starts, centres[..., 0], lengths, strict=True):
         best = target.ravel()[cells].argmax()
         centre = np.array([np.unravel_index(cells[best], target.shape)], float) * LAYOUT.grid
@@ -54,7 +55,10 @@ def test_the_targets_draw_the_nucleus_that_the_patch_shows(step):
 
 
 def test_a_batch_depends_on_its_step_alone():
-    unbroken, resumed = PatchBatches(blob, LAYOUT, seed=0), PatchBatches(blob, LAYOUT, seed=0)
+    unbroken, resumed = (
+        PatchBatches(blob, LAYOUT, ModelInput(), seed=0),
+        PatchBatches(blob, LAYOUT, ModelInput(), seed=0),
+    )
     seen = [unbroken(step)[0][0] for step in range(12)]
     assert np.array_equal(resumed(11)[0][0], seen[11])
     assert not np.array_equal(seen[10], seen[11])

@@ -1,4 +1,5 @@
 from contextlib import nullcontext
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ def source(shape):
     frame = LabelledFrame(
         "f", lambda: nullcontext(ArrayVolume(image)), lambda: Labels.from_array(labels), (2, 0.832, 0.832)
     )
-    return warping.load_source(frame, find_model().input, (8, 24, 24), frames=1)
+    return warping.load_source(frame, find_model("bundled-1").input, (8, 24, 24), frames=1)
 
 
 @pytest.fixture(scope="module")
@@ -28,10 +29,12 @@ def sources():
 
 @given(seed=st.integers(0, 2**32))
 def test_image_and_labels_are_warped_together(sources, seed):
-    example = warping.warped_example(sources, (10, 36, 36), np.random.default_rng(seed))
+    with patch.object(warping, "_degraded", lambda image, rng: image):
+        example = warping.warped_example(sources[seed % 2], (10, 36, 36), np.random.default_rng(seed))
     assert example.image.shape == example.labels.shape == (10, 36, 36)
     assert example.labels.max() <= 1
-    assert ((example.image > 0.55) != (example.labels > 0)).mean() < 0.02
+    # A plane halfway between a labelled and an empty one is half as bright, and may go either way.
+    assert np.where(example.labels > 0, example.image < 0.25, example.image > 0.75).mean() < 0.002
 
 
 def test_frames_past_the_memory_budget_are_cut_to_their_nuclei(monkeypatch):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from morula.progress import Progress
+from morula.progress import WARNING, Progress
 from morula.words import count
 
 if TYPE_CHECKING:
@@ -25,6 +25,9 @@ def progress_bars() -> Iterator[Progress]:
     display = bars.Progress(*columns, console=console, speed_estimate_period=600, disable=not console.is_terminal)
 
     def show(task: str, done: int, total: int) -> None:
+        if WARNING in task:
+            console.print(task.replace(WARNING, ""), soft_wrap=True)
+            return
         if task not in tasks:
             tasks[task] = display.add_task(task, total=total)
         state = display.tasks[tasks[task]]
@@ -50,8 +53,15 @@ def print_summary(summary: "Summary") -> None:
             f"Tracked {count(summary.cells_first, 'cell')} to {summary.cells_last}: "
             f"{count(summary.tracks, 'track')}, {count(summary.divisions, 'division')}."
         )
+    print(summary.verdict_line)
     for note in summary.notes:
         print(f"Note: {note}")
+    if summary.verdict == "failed":
+        print(
+            f"The results are in {summary.folder}"
+            + (f"; {summary.report} shows the outlines." if summary.report else ".")
+        )
+        return
     print(f"The results are in {summary.folder}. Next:")
     if summary.tracks is None:
         print(f"  Link the nuclei:  morula track {folder}")

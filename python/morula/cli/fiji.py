@@ -49,6 +49,8 @@ def batch(
             download=download,
             progress=progress,
         )
+    for name, line in done.verdicts.items():
+        print(f"{name}: {line}")
     if done.finished:
         print(f"The macro gave {count(len(done.rows), 'row')} on {count(len(done.finished), 'movie')}: see {output}.")
     if done.failed:

@@ -40,6 +40,9 @@ ModelOption = Annotated[
     str | None,
     Option(metavar="NAME|FOLDER", help="bundled (the default), blastospim, a StarDist-3D folder, or EARLY,LATE."),
 ]
+NucleusSizeOption = Annotated[
+    float | None, Option(metavar="UM", help="The width of a typical nucleus. By default, or with 0, it is found.")
+]
 EmbryoOption = Annotated[
     int | None, Option(metavar="N", help="Which of several embryos in the field to track; 0 takes all as one.")
 ]

@@ -21,6 +21,7 @@ def run(
     signal: options.SignalOption = None,
     camera_shift: options.CameraShiftOption = None,
     model: options.ModelOption = None,
+    nucleus_size: options.NucleusSizeOption = None,
     labels: Annotated[str | None, Option(metavar="MOVIE", help="Label images to use in place of segmenting.")] = None,
     embryo: options.EmbryoOption = None,
     specimen: options.SpecimenOption = None,
@@ -33,7 +34,10 @@ def run(
     """
     if Path(movie).suffix.lower() == ".toml":
         if (
-            any(given is not None for given in (voxel_size, interval, channel, camera_shift, model, labels, embryo))
+            any(
+                given is not None
+                for given in (voxel_size, interval, channel, camera_shift, model, nucleus_size, labels, embryo)
+            )
             or signal
             or specimen
         ):
@@ -50,6 +54,7 @@ def run(
             signals=options.parse_signals(signal),
             camera_shift=camera_shift,
             model=model,
+            nucleus_size=nucleus_size,
             labels=labels,
             embryo=embryo,
             specimen=specimen,
@@ -75,6 +80,7 @@ def _run_many(settings: str, output: Path, workers: int | None, scheduler: str |
         print(
             f"{name}: {count(one.cells_first, 'cell')} to {one.cells_last} in {count(one.frames, 'frame')}, {doubts}."
         )
+        print(f"  {one.verdict_line}")
         for note in one.notes:
             print(f"  Note: {note}")
     for note in many.notes:

@@ -12,6 +12,7 @@ def segment(
     interval: options.IntervalOption = None,
     channel: options.ChannelOption = None,
     model: options.ModelOption = None,
+    nucleus_size: options.NucleusSizeOption = None,
     workers: options.WorkersOption = None,
     scheduler: options.SchedulerOption = None,
 ) -> None:
@@ -24,6 +25,7 @@ def segment(
             interval=interval,
             channel=options.parse_channel(channel),
             model=model,
+            nucleus_size=nucleus_size,
             workers=workers,
             scheduler=scheduler,
             progress=progress,

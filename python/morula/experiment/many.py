@@ -85,7 +85,7 @@ def run_embryos(
     rows = [
         {"embryo": name, "group": embryo.group}
         | {count: getattr(finished.get(name), count, None) for count in COUNTS}
-        | {"error": failed.get(name)}
+        | {"error": failed.get(name), "verdict": getattr(finished.get(name), "verdict", None)}
         for name, embryo in embryos.items()
     ]
     notes = _write_summary(output, pd.DataFrame(rows).astype(dict.fromkeys(COUNTS, "Int64")))

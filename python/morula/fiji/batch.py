@@ -29,6 +29,8 @@ class Batch:
     finished: tuple[str, ...]
     failed: dict[str, str]
     """The error messages."""
+    verdicts: dict[str, str]
+    """The verdict's line for each movie that the pipeline finished."""
 
 
 def run_batch(
@@ -77,7 +79,7 @@ def run_batch(
         rows = pd.concat(tables, names=["embryo"]).reset_index("embryo").reset_index(drop=True)
         with guarding(output, [TABLE]):
             write_table(output / TABLE, rows)
-    return Batch(rows, tuple(tables), failed)
+    return Batch(rows, tuple(tables), failed, {name: one.verdict_line for name, one in many.finished.items()})
 
 
 def _named(movies: list[Path]) -> dict[str, Path]:

@@ -19,6 +19,7 @@ IN_DIALOG = {
     "Name one, in quotes:": "Give one of them, as in",
     "with --channel": "the channel",
     "--model": '"Model"',
+    "--nucleus-size": '"Nucleus size"',
     "--labels": '"Own labels"',
     "--specimen": 'Run Pipeline\'s "Specimen" as',
     "--embryo": '"Embryo"',
@@ -34,7 +35,9 @@ def answer(request: Message, progress: Progress) -> Message:
     """Do what the field `do` names. The reply's `lines` are for the Log window."""
     words = _words(request.fields.get("titles", {}))
     try:
-        reply = JOBS[request.fields["do"]](request.fields, progress)
+        reply = JOBS[request.fields["do"]](
+            request.fields, lambda task, *steps: progress(_reworded(task, words), *steps)
+        )
     except MorulaError as error:
         raise MorulaError(_reworded(str(error), words)) from error
     return Message(reply | {"lines": [_reworded(line, words) for line in reply["lines"]]})

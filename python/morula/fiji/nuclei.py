@@ -28,12 +28,14 @@ def _run(given: Fields, progress: Progress) -> Fields:
         channel=given["channel"],
         signals=_signals(given["signals"], given["movie"]),
         model=given["model"],
+        nucleus_size=given.get("nucleus_size"),
         labels=given["labels"],
         embryo=None if given["embryo"] is None else int(given["embryo"]),
         specimen=SPECIMENS.get(given.get("specimen", "")),
         progress=progress,
     )
     lines = [
+        found.verdict_line,
         f"Frames: {found.frames:,}. Nuclei: {found.nuclei:,}. Cells: {found.cells_first} to {found.cells_last}. "
         f"Divisions: {found.divisions}. Doubtful places: {found.doubts}.",
         *notes,

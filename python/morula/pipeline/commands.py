@@ -28,6 +28,7 @@ def segment_movie(
     interval: float | None = None,
     channel: int | str | None = None,
     model: ModelChoice | None = None,
+    nucleus_size: float | None = None,
     workers: int | None = None,
     scheduler: str | Cluster | None = None,
     progress: Progress = silent,
@@ -36,7 +37,9 @@ def segment_movie(
     with writing(output, create=True) as results:
         attach_images(results, movie=movie, channel=channel, voxel_size=voxel_size, interval=interval)
         with start_workers(workers, scheduler) as started:
-            update(results, through="segment", model=model, workers=started, progress=progress)
+            update(
+                results, through="segment", model=model, nucleus_size=nucleus_size, workers=started, progress=progress
+            )
         return summarise(results)
 
 

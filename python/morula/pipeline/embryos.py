@@ -34,6 +34,8 @@ class Given:
     group: str | None = None
     intensities: Mapping[str, str | Path] = field(default_factory=dict)
     specimen: Specimen | None = None
+    failed: bool = False
+    """The verdict of its results folder."""
 
     def __post_init__(self) -> None:
         check_interval(self.interval)
@@ -79,6 +81,7 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
         fates.overrides,
         given.start_stage,
         tuple(doubted),
+        failed=given.failed,
         specimen=given.specimen or "auto",
         field_um=_field(source),
         fates_file=fates,

@@ -1,7 +1,7 @@
 """Bringing each frame's labels up to date, by segmenting or by importing, without ever losing a correction."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
@@ -11,10 +11,13 @@ from morula.folders.sources import sample_digest
 from morula.images import Frame, Labels, Movie, Shape
 from morula.pipeline.detections import remember_geometry
 from morula.pipeline.fates import place_fates
+from morula.pipeline.verdict import EarlyVerdict
 from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
 from morula.results import Results
 from morula.results.labels import Origin
+
+Evidence = dict[str, float | None]
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Labelled:
     labels: Labels
     geometry: pd.DataFrame
     sample: str
+    evidence: Evidence = field(default_factory=dict)
 
 
 def label_frames(
@@ -34,10 +38,13 @@ def label_frames(
     task: str,
     workers: Workers,
     progress: Progress,
+    *,
+    keep_copies: bool = False,
 ) -> list[str]:
     """Run the job `label(t)` for each frame that is new or changed, or was made by another `method`; return notes.
 
-    A frame that cannot be read does not stop the others: its error is raised when they are stored.
+    A frame that cannot be read does not stop the others: its error is raised when they are stored. With
+    `keep_copies`, a frame whose file was only copied keeps its labels, which another processor may draw otherwise.
     """
     named = results.corrections.frames()
     for t in named:
@@ -45,6 +52,8 @@ def label_frames(
             _replay_edits(results, t)
     fingerprints = {t: frame.fingerprint() for t, frame in frames.items()}
     stale = [t for t in frames if not _is_current(results.labels.origin(t), method, fingerprints[t])]
+    if keep_copies:
+        stale = [t for t in stale if not _adopt_copy(results, t, frames[t], method, fingerprints[t])]
     corrected = [t for t in stale if t in named or results.labels.is_edited(t)]
     for t in corrected:
         origin = results.labels.origin(t)
@@ -59,6 +68,7 @@ def label_frames(
         results.begin("segment")
 
     failures: list[MorulaError] = []
+    early = EarlyVerdict(results, frames, progress)
     for t, future in zip(counted(todo, task, progress), workers.run(map(label, todo)), strict=True):
         try:
             done = future.result()
@@ -66,9 +76,10 @@ def label_frames(
         except MorulaError as error:
             failures.append(error)
             continue
-        origin = Origin(method=method, fingerprint=fingerprints[t], sample=done.sample)
+        origin = Origin(method=method, fingerprint=fingerprints[t], sample=done.sample, evidence=done.evidence)
         results.labels.write_computed(t, done.labels, results.voxel_size, origin)
         remember_geometry(results, t, done.geometry)
+        early.add(t, done.geometry, done.evidence)
     if failures:
         more = f" {len(failures) - 1} more frames failed." if len(failures) > 1 else ""
         kept = " The other frames are saved." if len(failures) < len(frames) else ""
@@ -96,6 +107,17 @@ def _replay_edits(results: Results, t: int) -> None:
         if changes := [change for change in edit.changes if change.t == t]:
             labels = applied(labels, changes)
     results.labels.write_corrected(t, labels, results.voxel_size)
+
+
+def _adopt_copy(results: Results, t: int, frame: Frame, method: str, fingerprint: str) -> bool:
+    origin = results.labels.origin(t)
+    # The sample of a frame without nuclei holds no voxels, so any image would pass for it.
+    if origin is None or origin.method != method or not results.labels.read(t, uncorrected=True).voxels.size:
+        return False
+    if not _is_same_image(results, t, frame):
+        return False
+    results.labels.write_origin(t, origin.model_copy(update={"fingerprint": fingerprint}))
+    return True
 
 
 def _is_current(origin: Origin | None, method: str, fingerprint: str) -> bool:

@@ -7,13 +7,16 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import pandas as pd
+
 from morula.atomic import copy_file
 from morula.errors import MorulaError
 from morula.folders.digests import digest, file_digest
 from morula.images import Frame, read_labels, write_labels
 from morula.images.tiff import TiffFrame
-from morula.pipeline.labelling import Labelled, label_frames
+from morula.pipeline.labelling import Evidence, Labelled, label_frames
 from morula.pipeline.segment_jobs import describe_frame, segment_frame
+from morula.pipeline.verdict import EarlyVerdict
 from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
 from morula.results import Results
@@ -29,12 +32,13 @@ def label_with_pair(
     frames: Mapping[int, Frame],
     early: Model,
     late: Model,
+    nucleus_size: float | None,
     reading: str,
     workers: Workers,
     progress: Progress,
 ) -> list[str]:
     """Like `label_frames`; `reading` is a digest of how the frames are read."""
-    first, second = (_Drafts(results, frames, model, reading, workers) for model in (early, late))
+    first, second = (_Drafts(results, frames, model, nucleus_size, reading, workers) for model in (early, late))
     task = "Segmenting with the early model"
     with closing(first.counts(list(frames), task, progress)) as counts:
         handover = find_handover(counts)
@@ -46,8 +50,9 @@ def label_with_pair(
     def label(t: int) -> Callable[[], Labelled]:
         drafts = second if handover.is_late(t) else first
         if drafts.path(t).exists():
-            return partial(describe_frame, frames[t], results.voxel_size, read_labels(TiffFrame(drafts.path(t))))
-        return partial(segment_frame, frames[t], results.voxel_size, drafts.model)
+            labels = read_labels(TiffFrame(drafts.path(t)))
+            return partial(describe_frame, frames[t], results.voxel_size, labels, drafts.evidence(t))
+        return partial(segment_frame, frames[t], results.voxel_size, drafts.model, nucleus_size)
 
     _keep_seconds(results, {t: (first if handover.is_late(t) else second).path(t) for t in averaged})
     method = digest(early.key, late.key, handover.switch, reading)
@@ -70,6 +75,7 @@ class _Drafts:
     results: Results
     frames: Mapping[int, Frame]
     model: Model
+    nucleus_size: float | None
     reading: str
     workers: Workers
 
@@ -81,17 +87,27 @@ class _Drafts:
         cache, kind, voxel_size = self.results.cache, f"{DRAFTS}/{self.model.key}", self.results.voxel_size
         known = {t: cache.get(kind, t, self._key(t)) if self.path(t).exists() else None for t in times}
         futures = self.workers.run(
-            partial(segment_frame, self.frames[t], voxel_size, self.model) for t in times if known[t] is None
+            partial(segment_frame, self.frames[t], voxel_size, self.model, self.nucleus_size)
+            for t in times
+            if known[t] is None
         )
+        early = EarlyVerdict(self.results, self.frames, progress)
         for t in counted(times, task, progress):
             if (nuclei := known[t]) is None:
                 future = next(futures)
                 if isinstance(future.exception(), MorulaError):
                     continue  # The frame is tried again with the rest, and its error is reported then.
                 done = future.result()
+                early.add(t, done.geometry, done.evidence)
                 write_labels(self.path(t), done.labels, voxel_size)
+                cache.put(f"{kind}-evidence", t, self._key(t), pd.DataFrame([done.evidence], dtype=float))
                 cache.put(kind, t, self._key(t), nuclei := done.geometry[["label"]])
             yield t, len(nuclei)
+
+    def evidence(self, t: int) -> Evidence:
+        """Of a frame that `counts` has segmented."""
+        table = self.results.cache.get(f"{DRAFTS}/{self.model.key}-evidence", t, self._key(t))
+        return {} if table is None else {str(name): float(value) for name, value in table.iloc[0].dropna().items()}
 
     def _key(self, t: int) -> str:
         return digest(self.model.key, self.reading, self.frames[t].fingerprint())

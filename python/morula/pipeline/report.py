@@ -31,7 +31,7 @@ def update_report(
     earlier_notes = [note for name in STAGES[:-1] for note in results.stage(name).notes]
     files = [file_digest(results.path / name) for name in (TRANSFORMS, REVIEW)]
     inputs = [embryo.name, embryo.lineage.nuclei, embryo.overrides, embryo.interval, embryo.start_stage]
-    inputs += [embryo.specimen, embryo.fates_file.name, embryo.fates_file.rows.to_csv()]
+    inputs += [embryo.specimen, embryo.fates_file.name, embryo.fates_file.rows.to_csv(), str(results.manifest.verdict)]
     key = digest(__version__, *inputs, files, results.stage("measure").key, earlier_notes, own_notes)
     last = results.stage("report").settings
     written = [REPORT, *(f"{ANALYSIS}/{name}" for name in TABLES), *[OVERLAY] * bool(last.get("movie"))]
@@ -76,7 +76,8 @@ def record_of(results: Results) -> "Record":
     """What the page shows of a folder's tables, beside the lineage."""
     from morula.report.embryo.layout import Record
 
-    return Record(results.manifest.frames, results.transforms(), results.review(), results.manifest.voxel_size_um)
+    manifest = results.manifest
+    return Record(manifest.frames, results.transforms(), results.review(), manifest.voxel_size_um, manifest.verdict)
 
 
 def results_given(results: Results, given: Given) -> Given:
@@ -88,6 +89,7 @@ def results_given(results: Results, given: Given) -> Given:
         interval=interval,
         start_stage=given.start_stage or stage,
         specimen=given.specimen or results.manifest.specimen,
+        failed=(verdict := results.manifest.verdict) is not None and verdict.state == "failed",
     )
 
 

@@ -26,6 +26,7 @@ def run(
     signals: Mapping[str, str | Path] | None = None,
     camera_shift: str | None = None,
     model: ModelChoice | None = None,
+    nucleus_size: float | None = None,
     labels: str | Path | None = None,
     embryo: int | None = None,
     specimen: Specimen | None = None,
@@ -44,6 +45,7 @@ def run(
         signals: Further channels to measure, by name. `MOVIE#2` is channel 2 of a movie.
         camera_shift: Of the signals' cameras: `auto` (the default), `off`, or `Y,X` or `NAME=Y,X` in pixels.
         model: `bundled` (the default), `blastospim` (a download), a StarDist-3D folder, or an early and a late one.
+        nucleus_size: The width of a typical nucleus in micrometres. By default, or with 0, it is found in each frame.
         labels: Label images to use in place of segmenting.
         embryo: Which of several embryos in the field to track, as numbered in the summary's notes.
         specimen: `mouse`, `whole-mouse` or `other`, to overrule `auto`. Only a mouse embryo has stages and fates.
@@ -59,6 +61,7 @@ def run(
         signals=dict(signals or {}),
         camera_shift=camera_shift,
         model=model,
+        nucleus_size=nucleus_size,
         labels=labels,
         embryo=embryo,
         specimen=specimen,
@@ -84,6 +87,7 @@ def run_stages(settings: RunSettings, output: Path, workers: Workers, progress: 
             results,
             through="report",
             model=settings.model,
+            nucleus_size=settings.nucleus_size,
             embryo=settings.embryo,
             camera_shift=settings.camera_shift,
             workers=workers,

@@ -28,6 +28,7 @@ class RunSettings(BaseModel):
     signals: dict[str, str | Path] = {}
     camera_shift: str | None = None
     model: ModelChoice | None = None
+    nucleus_size: float | None = None
     labels: str | Path | None = None
     embryo: int | None = None
     specimen: Specimen | None = None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from morula.results import REPORT, Results
-from morula.results.manifest import STAGES
+from morula.results.manifest import STAGES, State
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,10 @@ class Summary:
     report: Path | None
     notes: tuple[str, ...]
     """What the user should know, such as missing frames."""
+    verdict: State
+    """Whether the result can be trusted: `good`, `check` or `failed`."""
+    verdict_line: str
+    """The same for a person, with the likeliest cause and the remedy."""
 
 
 def summarise(results: Results) -> Summary:
@@ -40,6 +44,8 @@ def summarise(results: Results) -> Summary:
         nuclei = cells = results.nuclei()
     frames = results.manifest.frames
     notes = [note for name in STAGES for note in results.stage(name).notes] + results.notes
+    verdict = results.manifest.verdict
+    assert verdict
     return Summary(
         folder=results.path,
         frames=len(frames),
@@ -52,4 +58,6 @@ def summarise(results: Results) -> Summary:
         has_labels=results.manifest.table is None,
         report=results.path / REPORT if results.stage("report").key else None,
         notes=tuple(dict.fromkeys(notes)),
+        verdict=verdict.state,
+        verdict_line=verdict.line,
     )

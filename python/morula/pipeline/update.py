@@ -9,6 +9,7 @@ from morula.pipeline.measure import update_measurements
 from morula.pipeline.report import update_report
 from morula.pipeline.segment import update_labels
 from morula.pipeline.track import Method, update_tracking
+from morula.pipeline.verdict import update_verdict
 from morula.pipeline.workers import Workers, start_workers
 from morula.progress import Progress, silent
 from morula.results import Results
@@ -24,6 +25,7 @@ def update(
     through: StageName,
     start: StageName = "segment",
     model: ModelChoice | None = None,
+    nucleus_size: float | None = None,
     method: Method | None = None,
     embryo: int | None = None,
     camera_shift: str | None = None,
@@ -37,20 +39,22 @@ def update(
     Before `start`, no frame is segmented and no folder is tracked for the first time, but the nuclei and their
     lineage follow labels and corrections that have changed, as after an edit in another program.
 
-    `model` is for segmenting, `method` and `embryo` for tracking, `camera_shift` for measuring, and `given` and
-    `movie` for the report. A step keeps its last settings where its options are left out.
+    `model` and `nucleus_size` are for segmenting, `method` and `embryo` for tracking, `camera_shift` for measuring,
+    and `given` and `movie` for the report. A step keeps its last settings where its options are left out.
     """
     steps = STAGES[STAGES.index(start) : STAGES.index(through) + 1]
     if "segment" in steps:
         with nullcontext(workers) if workers else start_workers() as started:
-            update_labels(results, model, started, progress)
+            update_labels(results, model, nucleus_size, started, progress)
     if through == "segment":
+        update_verdict(results)
         return
     if "track" in steps or "track" in results.manifest.stages:
         update_tracking(results, progress, method=method, embryo=embryo)
     elif not results.manifest.table:
         last = results.stage("segment")
         store_detections(results, results.manifest.frames, detections(results, progress), last.settings, last.notes)
+    update_verdict(results)
     if "report" in steps:
         results.lineage()  # Says so if it is not tracked, before any time goes into measuring.
     if "measure" in steps:

@@ -15,6 +15,7 @@ from morula import __version__
 from morula.atomic import write_text
 from morula.folders.figures import FIGURES
 from morula.report.charts import Chart, save_charts
+from morula.results.manifest import Verdict
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,8 @@ class Page:
     """The few numbers at the top, by what they count."""
     files: Mapping[str, str] = field(default_factory=dict)
     """What the files beside the page hold, by their paths from it."""
+    verdict: Verdict | None = None
+    """Stands at the top."""
 
 
 def write_page(path: Path, page: Page) -> None:

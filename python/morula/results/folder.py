@@ -159,6 +159,8 @@ class Results:
         for later in STAGES[STAGES.index(name) :]:
             self.stage(later).key = None
             self.stage(later).notes = []
+        if name in ("segment", "track"):
+            self.manifest.verdict = None
         self.save()
 
     def finish(self, name: StageName, key: str, settings: Mapping[str, JsonValue], notes: Iterable[str] = ()) -> None:

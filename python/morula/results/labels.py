@@ -22,6 +22,8 @@ class Origin(BaseModel):
     """Of the input file. It also changes when the file is only copied."""
     sample: str
     """A digest of some of the input's voxels, which tells a copy from another image."""
+    evidence: dict[str, float | None] = {}
+    """What the image said about the labels, where they were segmented."""
 
 
 class LabelStore:
@@ -72,6 +74,10 @@ class LabelStore:
         self.path(t).unlink(missing_ok=True)
         write_labels(self.uncorrected_path(t), labels, voxel_size)
         copy_file(self.uncorrected_path(t), self.path(t))
+        self.write_origin(t, origin)
+
+    def write_origin(self, t: int, origin: Origin) -> None:
+        """Say what the frame's uncorrected labels were made from."""
         write_text(self._origin_path(t), origin.model_dump_json())
 
     def origin(self, t: int) -> Origin | None:

@@ -2,7 +2,7 @@
 
 from typing import Literal, get_args
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, JsonValue, computed_field
 
 from morula.folders.records import Positive, Record
 from morula.folders.sources import Source
@@ -11,6 +11,8 @@ from morula.specimen import Specimen
 StageName = Literal["segment", "track", "measure", "report"]
 STAGES: tuple[StageName, ...] = get_args(StageName)
 """In the order that data flows."""
+State = Literal["good", "check", "failed"]
+Cause = Literal["voxel size", "channel", "nucleus size", "training", "field", "movie"]
 
 
 class Stage(BaseModel):
@@ -21,6 +23,22 @@ class Stage(BaseModel):
     """A digest of all that the output depends on; None while the output is out of date."""
     notes: list[str] = []
     """What the user should know about that run."""
+
+
+class Verdict(BaseModel):
+    """Whether the result can be trusted."""
+
+    state: State
+    causes: list[Cause]
+    """Likeliest first."""
+    reason: str
+    """What was seen, and the remedy."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def line(self) -> str:
+        """For a person."""
+        return f"Verdict: {self.state}. {self.reason}"
 
 
 class Manifest(Record):
@@ -43,3 +61,5 @@ class Manifest(Record):
     nuclei_digests: list[str] = []
     """Of `nuclei.csv` as Morula wrote it, by which a person's changes are noticed."""
     stages: dict[StageName, Stage] = {}
+    verdict: Verdict | None = None
+    """None from when the nuclei or their lineage change, until a command has judged them."""

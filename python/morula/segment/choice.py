@@ -7,12 +7,12 @@ from morula.errors import MorulaError
 from morula.networks.weights import Weights
 from morula.progress import Progress, silent
 from morula.segment.architecture import build_stages
-from morula.segment.models import Model, find_model
+from morula.segment.models import SHIPPED, Model, find_model
 from morula.segment.rays import rays_of
 
 ModelChoice = str | Path | Sequence[str | Path]
 """`bundled`, `blastospim`, a StarDist-3D folder, or two models: as a pair, or as the text `EARLY,LATE`."""
-NAMES = ("bundled", "blastospim")
+NAMES = (*SHIPPED, "blastospim")
 
 
 def model_names(choice: ModelChoice) -> list[str]:

@@ -47,7 +47,7 @@ def as_input(scaled: NDArray[np.float32], expects: ModelInput) -> NDArray[np.flo
     """Compressed, if the model expects that: 0 and 1 stay, and a dim nucleus's edge is as steep as a bright one's."""
     if expects.scaling != "log_levels":
         return scaled
-    result = np.arcsinh(scaled * np.float32(1 / LINEAR_BELOW))
+    result: NDArray[np.float32] = np.arcsinh(scaled * np.float32(1 / LINEAR_BELOW))
     result /= np.float32(np.arcsinh(1 / LINEAR_BELOW))
     return result
 

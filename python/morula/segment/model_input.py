@@ -21,7 +21,7 @@ class ModelInput(BaseModel):
     """`levels`: background 0, nuclei 1; `log_levels` then compresses. `percentiles`: as usual in StarDist.
     `blastospim`: that, on 8 bits."""
     # A model's key is a digest of this file, so the field is left out where it is not used.
-    nucleus_size_um: PositiveFloat | None = Field(None, exclude_if=lambda size: size is None)
+    nucleus_size_um: PositiveFloat | None = Field(default=None, exclude_if=lambda size: size is None)
     """The typical width of the nuclei that it learnt from. With this, frames are zoomed until theirs are alike."""
 
     @property

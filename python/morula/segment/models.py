@@ -14,6 +14,9 @@ from morula.segment.model_input import INPUT_FILE, ModelInput
 Settings = TypeVar("Settings", bound=BaseModel)
 
 BUNDLED = Path(__file__).with_name("bundled")
+EARLIER = "bundled-1"
+"""The model of version 0.1.0, which the results that it made go on using."""
+SHIPPED = ("bundled", EARLIER)
 WEIGHTS_ENDINGS = (".h5", ".hdf5")
 BLASTOSPIM_INPUT = ModelInput(voxel_size_um=(2.0, 0.208, 0.208), scaling="blastospim")
 BLASTOSPIM_ANISOTROPY = (7.5, 9.7)
@@ -41,8 +44,12 @@ class Model:
 
 
 def find_model(name_or_folder: str | Path = "bundled") -> Model:
-    """The model that ships with Morula, or the one in a StarDist-3D folder."""
-    folder = BUNDLED if name_or_folder == "bundled" else Path(name_or_folder).expanduser().resolve()
+    """A model that ships with Morula, or the one in a StarDist-3D folder."""
+    folder = (
+        BUNDLED.with_name(str(name_or_folder))
+        if name_or_folder in SHIPPED
+        else Path(name_or_folder).expanduser().resolve()
+    )
     if not (folder / "config.json").is_file():
         raise MorulaError(
             f"{name_or_folder} is not a StarDist model: there is no config.json in it. "

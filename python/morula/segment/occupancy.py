@@ -8,11 +8,8 @@ from morula.images import VoxelSize
 from morula.networks.boxes import Mask
 from morula.networks.layers import Sizes
 from morula.segment.levels import Levels
-from morula.segment.resampling import binned
 from morula.segment.survey import Survey
 
-WIDEST_UM = 40.0
-"""Light that is even over more than this is the local background: haze, or an unevenly lit field."""
 NOISE_MULTIPLE = 5.5
 """A cell is occupied if it is this many standard deviations of the survey above the local background..."""
 FAINTEST = 0.05
@@ -26,9 +23,7 @@ SPECK_UM3 = 30.0
 def occupied_cells(survey: Survey, levels: Levels) -> NDArray[np.bool_]:
     """A flag for each cell of the survey."""
     contrast = levels.foreground - levels.background
-    window = tuple(2 * round(WIDEST_UM / (4 * size)) + 1 for size in survey.cell_um)
-    floor = ndimage.grey_opening(binned(survey.smooth, (2, 2, 2)), window)
-    floor += max(NOISE_MULTIPLE * survey.noise, FAINTEST * contrast)
+    floor = survey.floor + np.float32(max(NOISE_MULTIPLE * survey.noise, FAINTEST * contrast))
     np.minimum(floor, levels.background + CERTAIN * contrast, out=floor)
     for axis, size in enumerate(survey.smooth.shape):
         floor = floor.take(np.arange(size) // 2, axis)

@@ -76,6 +76,12 @@ def distinct(candidates: Polyhedra, rays: Rays, most_overlap: float) -> Polyhedr
     return candidates.take(np.array(kept, int))
 
 
+def widths(nuclei: Polyhedra, rays: Rays) -> NDArray[np.float64]:
+    """Of each in the plane: the geometric mean of its extents along y and x."""
+    y, x = (np.ptp(nuclei.distances * rays.directions[:, axis], axis=1) for axis in (1, 2))
+    return np.asarray(np.sqrt(y * x))
+
+
 def paint(nuclei: Polyhedra, rays: Rays, steps: Steps, shape: Shape) -> Labels:
     """Labels on the frame's own grid, numbered by place. Where two nuclei overlap, the earlier one has the voxel."""
     centres = (nuclei.centres + 0.5) * steps - 0.5

@@ -60,7 +60,7 @@ def free_networks() -> None:
 
 def _follows_stardist(model: Model) -> bool:
     """Such a model's labels are to be stock's. Those of Morula's own are to stay as they are stored, to the voxel."""
-    return model.input.scaling in ("percentiles", "blastospim")
+    return not model.input.has_levels
 
 
 class _Predictor:

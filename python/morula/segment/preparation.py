@@ -38,10 +38,11 @@ FULL_SCALES = (2**8 - 1, 2**12 - 1, 2**14 - 1, 2**15 - 1, 2**16 - 1)
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """A frame on the model's grid."""
+    """A frame on the model's grid. Its micrometres are those after the zoom."""
 
     shape: Shape
     steps: resampling.Steps
+    zoom: float
     voxel_size: VoxelSize
     survey: Survey
     levels: Levels
@@ -52,8 +53,12 @@ class Prepared:
     expects: ModelInput
     binned: Volume
     """The frame averaged over whole steps; the frame itself where those are 1."""
+    bins: Shape
+    """Those whole steps."""
     release: Callable[[], None]
     """Gives back the memory that reading has taken."""
+    origin: Shape = (0, 0, 0)
+    """Where it starts in the frame's own voxels, if it is only a part."""
 
     def read(self, box: Box) -> NDArray[np.float32]:
         """The network's input. Past the far ends the frame is mirrored, as StarDist pads it."""
@@ -62,8 +67,10 @@ class Prepared:
     def scaled(self, box: Box) -> NDArray[np.float32]:
         """The same before any compression: in proportion to the light."""
         places = [
-            np.clip(resampling.binned_places(_mirrored(part, size), step), 0, stored - 1)
-            for part, size, step, stored in zip(box, self.shape, self.steps, self.binned.shape, strict=True)
+            np.clip(resampling.binned_places(_mirrored(part, size), step, bins), 0, stored - 1)
+            for part, size, step, bins, stored in zip(
+                box, self.shape, self.steps, self.bins, self.binned.shape, strict=True
+            )
         ]
         z, y, x = (slice(math.floor(along.min()), math.ceil(along.max()) + 1) for along in places)
         raw = _read(self.binned, (z, y, x))
@@ -73,20 +80,28 @@ class Prepared:
         return voxels
 
 
-def prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput, *, skip: bool = True) -> Prepared:
-    """Read a frame once. Without `skip`, all of it is decoded and counts as occupied."""
+def prepare(
+    volume: Volume, voxel_size: VoxelSize, expects: ModelInput, *, zoom: float = 1.0, skip: bool = True
+) -> Prepared:
+    """Read a frame once, and take it to be `zoom` times its true size.
+
+    Without `skip`, all of it is decoded and counts as occupied.
+    """
+    seeming = _times(voxel_size, (zoom, zoom, zoom))
+    steps = resampling.steps_between(seeming, expects.voxel_size_um or seeming)
+    _check_size(volume.shape, voxel_size, zoom, resampling.resampled_shape(volume.shape, steps))
     if skip and (skimmed := Skimmed.of(volume)):
-        frame = _prepare(skimmed, voxel_size, expects)
-        if skimmed.is_trustworthy(frame.survey, frame.levels, voxel_size):
+        frame = _prepare(skimmed, seeming, steps, zoom, expects)
+        if skimmed.is_trustworthy(frame.survey, frame.levels, seeming):
             return frame
-    frame = _prepare(volume, voxel_size, expects)
+    frame = _prepare(volume, seeming, steps, zoom, expects)
     return frame if skip else replace(frame, occupied=np.ones_like(frame.occupied))
 
 
-def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prepared:
-    steps = resampling.steps_between(voxel_size, expects.voxel_size_um or voxel_size)
+def _prepare(
+    volume: Volume, voxel_size: VoxelSize, steps: resampling.Steps, zoom: float, expects: ModelInput
+) -> Prepared:
     shape = resampling.resampled_shape(volume.shape, steps)
-    _check_size(volume.shape, voxel_size, shape)
     bins = resampling.whole_steps(steps)
     binned_um = _times(voxel_size, bins)
     cell = cell_bins(binned_um)
@@ -112,7 +127,18 @@ def _prepare(volume: Volume, voxel_size: VoxelSize, expects: ModelInput) -> Prep
     release = partial(volume.release, _worth_keeping(occupied, np.multiply(bins, cell), volume.shape))
     release()
     return Prepared(
-        shape, steps, _times(voxel_size, steps), survey, levels, occupied, percentiles, expects, stored, release
+        shape,
+        steps,
+        zoom,
+        _times(voxel_size, steps),
+        survey,
+        levels,
+        occupied,
+        percentiles,
+        expects,
+        stored,
+        bins,
+        release,
     )
 
 
@@ -129,10 +155,10 @@ def _is_saturated(sample: NDArray[Any]) -> bool:
     return bool(float(top := sample.max()) in FULL_SCALES and np.mean(sample == top) > 0.5)
 
 
-def _check_size(shape: Shape, voxel_size: VoxelSize, resampled: Shape) -> None:
+def _check_size(shape: Shape, voxel_size: VoxelSize, zoom: float, resampled: Shape) -> None:
     if shape[0] < 2:
         raise UnusableFrame("it has one plane, and the model needs a stack. Give 3D frames.")
-    is_tiny = min(np.multiply(shape, voxel_size)[1:]) < LEAST_WIDTH_UM
+    is_tiny = min(np.multiply(shape, voxel_size)[1:]) * zoom < LEAST_WIDTH_UM
     if is_tiny or max(voxel_size) > LARGEST_VOXEL_UM or math.prod(resampled) > MOST_VOXELS:
         size, span = sides(voxel_size), sides(np.multiply(shape, voxel_size))
         raise UnusableFrame(

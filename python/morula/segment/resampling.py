@@ -35,9 +35,9 @@ def resampled_shape(shape: Shape, steps: Steps) -> Shape:
 def resample(voxels: NDArray[Any], steps: Steps) -> NDArray[np.float32]:
     """Average the voxels over whole steps, and interpolate linearly for the rest."""
     shape = resampled_shape((voxels.shape[0], voxels.shape[1], voxels.shape[2]), steps)
-    result = binned(voxels, whole_steps(steps))
+    result = binned(voxels, bins := whole_steps(steps))
     for axis, size in enumerate(shape):
-        result = interpolated(result, axis, binned_places(np.arange(size), steps[axis]))
+        result = interpolated(result, axis, binned_places(np.arange(size), steps[axis], bins[axis]))
     return result
 
 
@@ -47,9 +47,9 @@ def whole_steps(steps: Steps) -> Shape:
     return z, y, x
 
 
-def binned_places(indices: NDArray[Any], step: float) -> NDArray[np.float64]:
+def binned_places(indices: NDArray[Any], step: float, bins: int) -> NDArray[np.float64]:
     """Where some of the result's voxels lie along one axis of the binned frame."""
-    return np.asarray((indices + 0.5) * step / max(1, int(step)) - 0.5, np.float64)
+    return np.asarray((indices + 0.5) * step / bins - 0.5, np.float64)
 
 
 def resample_labels(labels: NDArray[Any], steps: Steps) -> NDArray[Any]:

@@ -9,7 +9,7 @@ from scipy import ndimage
 from morula.images import VoxelSize
 from morula.segment.model_input import ModelInput
 
-SUITABLE = (0.9, 1.25)
+SUITABLE = (0.85, 1.1)
 """Nuclei between these multiples of a model's own size are left as they are; others are zoomed to the nearer end."""
 ZOOMS_PER_DOUBLING = 6
 """Zooms come from a ladder, so that a slightly different size changes nothing."""
@@ -22,6 +22,8 @@ def typical_width(widths: NDArray[Any]) -> float:
 
 def size_in_labels(labels: NDArray[Any], voxel_size: VoxelSize) -> float:
     """The typical width in the plane, in micrometres; 0 without nuclei. Along z, optics stretch a nucleus."""
+    if not labels.any():
+        return 0.0
     numbered = np.searchsorted(np.union1d(labels, [0]), labels)
     areas = [(y.stop - y.start) * (x.stop - x.start) for _, y, x in ndimage.find_objects(numbered)]
     return typical_width(np.sqrt(np.multiply(areas, voxel_size[1] * voxel_size[2])))

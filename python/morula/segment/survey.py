@@ -1,6 +1,7 @@
 """A coarse, smooth view of a whole frame, in which even a dim nucleus stands well above the noise."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,8 @@ from morula.segment.resampling import binned
 CELL_UM = 1.7
 SMOOTHING = 3
 """Cells along each axis that are averaged."""
+WIDEST_UM = 40.0
+"""Light that is even over more than this is the local background: haze, or an unevenly lit field."""
 MAD_TO_SD = 1.4826
 
 
@@ -38,6 +41,12 @@ class Survey:
         striped = noise_along_x(smooth, SMOOTHING, padded=padding is not None)
         noise = min(striped, noise_along_x(cells, padded=padding is not None) / np.sqrt(SMOOTHING).item())
         return cls(smooth, cell_um, noise, padding)
+
+    @cached_property
+    def floor(self) -> NDArray[np.float32]:
+        """The local background, for each 2 x 2 x 2 cells."""
+        window = tuple(2 * round(WIDEST_UM / (4 * size)) + 1 for size in self.cell_um)
+        return np.asarray(ndimage.grey_opening(binned(self.smooth, (2, 2, 2)), window))
 
 
 def cell_bins(voxel_size: VoxelSize) -> Shape:

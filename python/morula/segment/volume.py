@@ -1,29 +1,84 @@
 """From one frame to its labels."""
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
+from morula.errors import MorulaError
 from morula.images import Labels, Volume, VoxelSize
 from morula.segment import memory
+from morula.segment.detection import Detection, detect
+from morula.segment.evidence import Evidence, weigh_evidence
 from morula.segment.models import Model
-from morula.segment.polyhedra import distinct, paint
-from morula.segment.prediction import find_candidates, free_networks
+from morula.segment.polyhedra import paint
+from morula.segment.prediction import free_networks
 from morula.segment.preparation import prepare
 from morula.segment.rays import rays_of
+from morula.segment.search import detect_at_any_size
+from morula.segment.size import zoom_for
+from morula.segment.zooming import Zoomer
+
+NUCLEUS_SIZES_UM = (0.5, 100.0)
+"""What a user may give."""
 
 
-def segment_volume(volume: Volume, voxel_size: VoxelSize, model: Model, *, skip: bool = True) -> Labels:
+def segment_volume(
+    volume: Volume, voxel_size: VoxelSize, model: Model, *, nucleus_size: float | None = None, skip: bool = True
+) -> Labels:
     """The nuclei of one frame, on its own grid. Several threads may call this; they take turns at the network.
 
     Args:
+        nucleus_size: The width of a typical nucleus in micrometres. Without it, it is found from the frame.
         skip: Leave out empty space. Without it the network runs on every voxel, which is only useful as a check.
     """
-    frame = prepare(volume, voxel_size, model.input, skip=skip)
-    rays = rays_of(model)
+    return _painted(find_nuclei(volume, voxel_size, model, nucleus_size, skip=skip), volume, model)
+
+
+def segment_with_evidence(
+    volume: Volume, voxel_size: VoxelSize, model: Model, nucleus_size: float | None
+) -> tuple[Labels, Evidence]:
+    """As `segment_volume`, with what the frame says about those labels."""
+    found = find_nuclei(volume, voxel_size, model, nucleus_size)
+    evidence = weigh_evidence(found, model)
+    found.frame.release()
+    return _painted(found, volume, model), evidence
+
+
+def find_nuclei(
+    volume: Volume, voxel_size: VoxelSize, model: Model, nucleus_size: float | None = None, *, skip: bool = True
+) -> Detection:
+    """As `segment_volume`, but as polyhedra."""
+    check_nucleus_size(nucleus_size, model)
+    zoomer = Zoomer(volume, voxel_size, prepare(volume, voxel_size, model.input, skip=skip), skip)
     with memory.turn:
-        candidates = find_candidates(frame, model)
-        if (
-            len(candidates.centres)
-            and np.prod(np.ptp(candidates.centres, axis=0) * frame.steps) > memory.LARGE_BOX_VOXELS
-        ):
+        if model.input.nucleus_size_um and not nucleus_size:
+            return detect_at_any_size(zoomer, model)
+        zoom = zoomer.allowed(zoom_for(nucleus_size, model.input))
+        return detect(zoomer.unzoomed if zoom == 1 else zoomer.occupied(zoom), model)
+
+
+def check_nucleus_size(nucleus_size: float | None, model: Model) -> None:
+    """Refuse a size that no nucleus has, or that the model cannot follow."""
+    if nucleus_size is None:
+        return
+    least, most = NUCLEUS_SIZES_UM
+    if not (math.isfinite(nucleus_size) and least <= nucleus_size <= most):
+        raise MorulaError(
+            f"--nucleus-size {nucleus_size:g} is not possible. Give the width of a typical nucleus, from {least:g} to "
+            f"{most:g} micrometres, or 0 to have it found."
+        )
+    if not model.input.nucleus_size_um:
+        raise MorulaError(
+            f"The model in {model.folder} does not say what size of nuclei it learnt, so it cannot follow "
+            "--nucleus-size. Give 0 for that, or --model bundled, or add nucleus_size_um to the model's input.json."
+        )
+
+
+def _painted(found: Detection, volume: Volume, model: Model) -> Labels:
+    centres, steps = found.nuclei.centres, found.frame.steps
+    with memory.turn:
+        if len(centres) and np.prod(np.ptp(centres, axis=0) * steps) > memory.LARGE_BOX_VOXELS:
             free_networks()
-        return paint(distinct(candidates, rays, model.thresholds.nms), rays, frame.steps, volume.shape).trimmed()
+        placed = replace(found.nuclei, centres=centres + np.divide(found.frame.origin, steps))
+        return paint(placed, rays_of(model), steps, volume.shape).trimmed()

@@ -23,7 +23,7 @@ POOL_VOXELS = 40_000_000
 """The scenes in use at one time hold about this many."""
 RAY_STARTS = 384
 """Ray lengths are learnt at this many cells of a patch, drawn near the centres, where candidates come from."""
-RAY_ALLOWANCE = 0.22
+RAY_ALLOWANCE = 0.15
 """Voxels added to each ray. Flat faces between the rays' tips cut inside a nucleus; this gives its volume back."""
 GAIN_SPREAD = 0.3
 OFFSET_SPREAD = 0.04
@@ -125,7 +125,7 @@ def _weights(example: Example, grid: Shape) -> NDArray[np.float16]:
     by_label = np.clip(TYPICAL_CELLS / np.maximum(cells, 1), 1, SMALL_NUCLEUS_WEIGHT).astype(np.float16)
     by_label[0] = 1
     weights: NDArray[np.float16] = by_label[example.labels]
-    window = np.multiply(grid, 2) + 1
+    window = [2 * step + 1 for step in grid]
     glow = ndimage.uniform_filter(example.image, window)
     is_bright = glow > np.median(glow[::2, ::4, ::4]) + CLUTTER_LEVEL
     weights[is_bright & ~ndimage.maximum_filter(inside, window)] = CLUTTER_WEIGHT

@@ -48,7 +48,7 @@ def train_model(
     Args:
         results: Results folders, one for each embryo. Their corrected frames are used.
         images: Movies, one for each embryo, and in `labels` their label images.
-        simulated: Learn from the simulator instead, as the bundled model did.
+        simulated: Learn from the simulator instead.
         frames: Use only these frame numbers, whether they were corrected or not.
         model: The model to fine-tune; None trains from scratch.
         thresholds_only: Keep the model's weights, and only choose its thresholds.

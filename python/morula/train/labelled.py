@@ -12,15 +12,15 @@ from morula.evaluate.labels import DEFAULT_IOU, LabelScore, score_labels, score_
 from morula.images import Labels, Volume, VoxelSize
 from morula.images.overlap import Overlap
 from morula.segment.config import Thresholds
-from morula.segment.model_input import ModelInput
 from morula.segment.models import Model
 from morula.segment.polyhedra import distinct, paint
 from morula.segment.prediction import find_candidates
-from morula.segment.preparation import Prepared, prepare
+from morula.segment.preparation import prepare
 from morula.segment.rays import rays_of
 from morula.segment.resampling import resample_labels
 from morula.segment.size import size_in_labels, zoom_for
 from morula.segment.unusable import UnusableFrame
+from morula.segment.volume import segment_volume
 
 PROBABILITIES = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65, 0.7, 0.75, 0.8)
 OVERLAPS = (0.2, 0.3, 0.4, 0.5)
@@ -47,8 +47,8 @@ class LabelledFrame:
         return size_in_labels(self.read_labels().voxels, self.voxel_size)
 
     @contextmanager
-    def prepared(self, expects: ModelInput) -> Iterator[tuple[Prepared, Labels]]:
-        """The frame as a model gets it, and the labels on the frame's own grid."""
+    def opened(self) -> Iterator[tuple[Volume, Labels]]:
+        """The image and its labels, on one grid."""
         labels = self.read_labels()
         with self.open() as volume:
             if volume.shape != labels.shape:
@@ -57,19 +57,17 @@ class LabelledFrame:
                     "Give labels on the same grid as their image."
                 )
             try:
-                z, y, x = np.multiply(self.voxel_size, zoom_for(self.size_um, expects)).tolist()
-                yield prepare(volume, (z, y, x), expects), labels
+                yield volume, labels
             except UnusableFrame as error:
                 raise MorulaError(f"Cannot use {self.name}: {error}") from error
 
 
 def score_model(model: Model, frames: Iterable[LabelledFrame]) -> LabelScore:
     """Pooled over the frames, at IoU 0.5."""
-    score, rays = LabelScore(), rays_of(model)
+    score = LabelScore()
     for frame in frames:
-        with frame.prepared(model.input) as (prepared, truth):
-            nuclei = distinct(find_candidates(prepared, model), rays, model.thresholds.nms)
-        score += score_labels(paint(nuclei, rays, prepared.steps, truth.shape).trimmed(), truth, DEFAULT_IOU)
+        with frame.opened() as (volume, truth):
+            score += score_labels(segment_volume(volume, frame.voxel_size, model), truth, DEFAULT_IOU)
     return score
 
 
@@ -79,7 +77,8 @@ def best_thresholds(model: Model, frames: Iterable[LabelledFrame]) -> Thresholds
     rays = rays_of(model)
     scores = np.full((len(PROBABILITIES), len(OVERLAPS), len(IOUS)), LabelScore())
     for frame in frames:
-        with frame.prepared(model.input) as (prepared, labels):
+        with frame.opened() as (volume, labels):
+            prepared = prepare(volume, frame.voxel_size, model.input, zoom=zoom_for(frame.size_um, model.input))
             candidates = find_candidates(prepared, lenient)
         truth = Labels.from_array(resample_labels(labels.read(), prepared.steps))
         for column, overlap in enumerate(OVERLAPS):

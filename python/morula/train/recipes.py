@@ -71,7 +71,7 @@ def for_frames(base: Model | None, frames: Sequence[LabelledFrame]) -> Recipe:
     finest = np.median([frame.voxel_size for frame in frames], axis=0)
     z, y, x = (finest * np.maximum(np.round(diameter / np.multiply(NUCLEUS_VOXELS, finest)), 1)).round(6).tolist()
     return Recipe(
-        frames, 0.0, (z, y, x), ModelInput(voxel_size_um=(z, y, x), scaling="levels"), SCRATCH_RATE, SCRATCH_STEPS
+        frames, 0.0, (z, y, x), ModelInput(voxel_size_um=(z, y, x), scaling="log_levels"), SCRATCH_RATE, SCRATCH_STEPS
     )
 
 

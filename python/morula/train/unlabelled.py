@@ -33,5 +33,5 @@ def unknown_places(image: NDArray[np.float32], labels: NDArray[Any], scraps: NDA
     least = max(LEAST_CONTRAST, NOISE_MULTIPLE * MAD_TO_SD * float(np.median(np.abs(blobs))))
     peaks = scraps | (blobs == ndimage.maximum_filter(blobs, 3)) & (blobs > least) & (labels == 0)
     if not peaks.any():
-        return peaks
+        return np.zeros(labels.shape, bool)
     return np.asarray((ndimage.distance_transform_edt(~peaks, np.divide(1, REACH_VOXELS)) <= 1) & (labels == 0))

@@ -11,7 +11,9 @@ from scipy import ndimage
 from morula.images import Labels, Shape
 from morula.networks.boxes import whole
 from morula.segment.model_input import ModelInput
+from morula.segment.preparation import prepare
 from morula.segment.resampling import interpolated, resample_labels
+from morula.segment.size import zoom_for
 from morula.simulate.microscope import wide_blur
 from morula.train.batches import Example
 from morula.train.labelled import LabelledFrame
@@ -29,7 +31,7 @@ WARP_SHARE = 0.02
 SCALE_SPREAD = 0.1
 ZOOMING_SCALE_SPREAD = 0.19
 """Of the logarithm. The second is for a model that frames are zoomed for, since their size is only estimated."""
-STRETCH_SPREAD = 0.14
+STRETCH_SPREAD = 0.1
 """The same for z alone."""
 NOISE = 0.3
 """At most; its standard deviation is a share of a nucleus's brightness."""
@@ -51,7 +53,8 @@ class Source:
 
 def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames: int) -> Source:
     """One of `frames` frames that are held in memory together."""
-    with frame.prepared(expects) as (prepared, truth):
+    with frame.opened() as (volume, truth):
+        prepared = prepare(volume, frame.voxel_size, expects, zoom=zoom_for(frame.size_um, expects))
         labels = Labels.from_array(resample_labels(truth.read(), prepared.steps))
         z, y, x = whole(prepared.shape)
         if np.prod(prepared.shape) * frames > KEPT_VOXELS:
@@ -100,7 +103,7 @@ def warped_example(source: Source, shape: Shape, rng: Generator) -> Example:
                 if smooth
                 else voxels.take(np.rint(heights).astype(int), 0, mode="clip")
             )
-            stack[shown] = [ndimage.map_coordinates(plane, points, order=int(smooth)) for plane in planes]
+            stack[shown] = [ndimage.map_coordinates(plane, points, order=1 if smooth else 0) for plane in planes]
         return stack
 
     # Interpolation smooths the noise, which the network must learn to bear, so some scenes go without it.

@@ -10,6 +10,7 @@ import morula.python.Python;
 /** One request to a Python of its own, with progress and Cancel. Its other half is morula/fiji/menu.py. */
 public final class Job {
     private static final String MODULE = "morula.fiji.menu";
+    private static final String WARNING = "Warning. "; // As in morula/progress.py.
     private static final int PRINTED_STEPS = 10;
     private static final int SHOWN_LINES = 12;
 
@@ -20,7 +21,7 @@ public final class Job {
         try (Python python = new Python(MODULE);
                 ProgressWindow window = IJ.getInstance() == null ? null : new ProgressWindow(title, python::close)) {
             try {
-                Message reply = python.call(request, window == null ? Job::print : window::show);
+                Message reply = python.call(request, progress -> follow(progress, window));
                 Answers.drop();
                 reply.list("lines").forEach(line -> Form.log((String) line));
                 return reply;
@@ -59,6 +60,20 @@ public final class Job {
             OpenReport.browse(reply.text("report"));
         } else if (!dialog.wasCanceled() && next != null) {
             step.run();
+        }
+    }
+
+    private static void follow(Message progress, ProgressWindow window) {
+        String task = progress.text("task");
+        if (task.startsWith(WARNING)) {
+            Form.log(task.substring(WARNING.length()));
+            if (window != null) {
+                window.warn(task.substring(WARNING.length()));
+            }
+        } else if (window != null) {
+            window.show(progress);
+        } else {
+            print(progress);
         }
     }
 

@@ -2,6 +2,7 @@ package morula.menu;
 
 import ij.IJ;
 import java.awt.BorderLayout;
+import java.awt.Color;
 import java.awt.Dimension;
 import java.awt.EventQueue;
 import java.awt.event.WindowAdapter;
@@ -12,11 +13,14 @@ import javax.swing.JDialog;
 import javax.swing.JLabel;
 import javax.swing.JPanel;
 import javax.swing.JProgressBar;
+import javax.swing.JTextArea;
+import morula.Errors;
 import morula.python.Message;
 
 /** A bar, the time left, and Cancel. Fiji stays usable beside it. Any thread may call it. */
 final class ProgressWindow implements AutoCloseable {
     private static final Dimension BAR = new Dimension(420, 22);
+    private static final Color WARNING = new Color(0xb34700);
     private static final int GAP = 12;
 
     private JDialog dialog;
@@ -32,6 +36,19 @@ final class ProgressWindow implements AutoCloseable {
 
     void show(Message progress) {
         EventQueue.invokeLater(() -> show(progress.text("task"), progress.integer("done"), progress.integer("total")));
+    }
+
+    /** The text stays below the bar. */
+    void warn(String text) {
+        EventQueue.invokeLater(() -> {
+            JTextArea warning = new JTextArea(Errors.wrap(text));
+            warning.setEditable(false);
+            warning.setFocusable(false);
+            warning.setOpaque(false);
+            warning.setForeground(WARNING);
+            dialog.getContentPane().add(warning, BorderLayout.SOUTH);
+            dialog.pack();
+        });
     }
 
     @Override

@@ -32,6 +32,7 @@ public final class RunPipeline extends Command {
             signals.add(new Field[] {name, source, form.text("channel" + n, "channel").besideLast()});
         }
         Field model = form.folder("model", "Model").under("Seldom needed").hint("empty for the bundled one");
+        Field size = form.text("nucleus_size", "Nucleus size").of(movie).hint("µm across; empty to find it");
         Field labels = form.fileOrFolder("labels", "Own labels").of(movie);
         Field embryo = form.text("embryo", "Embryo").of(movie);
         embryo.hint("its number, if several are in the field");
@@ -45,6 +46,11 @@ public final class RunPipeline extends Command {
         request.with("signals", signals.stream().map(RunPipeline::texts).collect(Collectors.toList()));
         request.with("model", model.text()).with("labels", labels.text()).with("embryo", embryo.number());
         request.with("specimen", specimen.text());
+        // The dialog shows all settings, so an empty field takes a size back. A macro keeps what it leaves out.
+        request.with("nucleus_size", size.text() == null && form.isDialog() ? Double.valueOf(0) : size.number());
+        if (form.isDialog() && "bundled".equals(model.text())) {
+            Form.remember("", model.key, ""); // It would segment anew every older folder that is run after this one.
+        }
         Job.runAndOffer(form, request, "Correct", () -> Corrector.open(results.text()));
     }
 

@@ -17,7 +17,8 @@ from morula.report.embryo.explorer import explorer
 from morula.report.embryo.outlines import Cut, outline_chart
 from morula.report.embryo.signals import signal_chart
 from morula.report.page import Block, Check, Page, Section
-from morula.words import count
+from morula.results.manifest import Verdict
+from morula.words import count, listed
 
 MOST_TREES = 6
 """In a pooled report."""
@@ -31,6 +32,7 @@ class Record:
     transforms: pd.DataFrame | None = None
     review: pd.DataFrame | None = None
     voxel_size: VoxelSize | None = None
+    verdict: Verdict | None = None
     cuts: Mapping[int, list[Cut]] = field(default_factory=dict)
     movie: Mapping[int, str] = field(default_factory=dict)
 
@@ -41,6 +43,8 @@ def embryo_page(analysis: Analysis, record: Record, notes: Sequence[str], files:
     numbers = list(record.frames) or sorted(set(embryo.lineage.nuclei["t"]))
     frames = quality.frame_table(analysis, numbers, record.transforms)
     checks = quality.quality_checks(analysis, frames, record.review) + [Check("", "note", note) for note in notes]
+    if record.verdict and (causes := record.verdict.causes):
+        checks.insert(0, Check("Verdict", "look", f"Look first at the {listed(causes, len(causes))}, as said above."))
     first: list[Block] = [checks]
     if len(frames) > 1:
         first.append(quality.quality_chart(analysis, frames))
@@ -72,7 +76,7 @@ def embryo_page(analysis: Analysis, record: Record, notes: Sequence[str], files:
         subtitle += (
             f", {embryo.interval:g} minutes apart: {(numbers[-1] - numbers[0]) * embryo.interval / 60:.3g} hours"
         )
-    return Page(embryo.name, subtitle, sections, facts, files)
+    return Page(embryo.name, subtitle, sections, facts, files, record.verdict)
 
 
 def pooled_page(analysis: Analysis, notes: Sequence[str], files: Mapping[str, str]) -> Page:

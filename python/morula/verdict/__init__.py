@@ -1,0 +1,1 @@
+"""Whether a result can be trusted, from evidence that needs no truth."""

@@ -1,0 +1,71 @@
+"""Do the labels explain the images? A failure is judged on the median frame."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from morula.verdict.findings import Finding
+from morula.words import count
+
+DARKNESS = {"negative": 0.7, "noise": 0.42}
+"""Above these, an image's detail is dark on bright, or as much dark as bright. Stacks of nuclei have under 0.4."""
+SURE = 0.8
+"""A confidence that overrules the darkness, as in tissue so dense that its gaps are the detail."""
+MEMBRANE_RIM = 0.9
+"""Around nuclei the light falls to between 0.2 and 0.7 of theirs."""
+UNLABELLED = {"failed": 0.55, "check": 0.3}
+CONFIDENCE = {"failed": 0.68, "check": 0.75}
+"""A true nucleus has about 0.9, and the model accepts none below about 0.55."""
+EMPTY_FRAMES = {"failed": 0.9, "check": 0.05}
+POOR_FRAMES = 0.2
+"""Shares of the movie."""
+SIZE_MISMATCH = 1.5
+"""The factor beyond which a model sees nuclei poorly."""
+CHANNEL = "Check that the channel is the one that shows nuclei."
+TRAINING = "Look at the outlines. If they are wrong, give --nucleus-size, or correct a few frames and train a model."
+
+
+def judge_images(evidence: pd.DataFrame, counts: "pd.Series[int]") -> Iterator[Finding]:
+    """By frame: the fields of `segment.Evidence`, where they are known, and the number of nuclei."""
+    typical = evidence.median()
+    empty = float((counts == 0).mean())
+    # A model that gives no confidence is believed if its labels stand out, and leave little unexplained.
+    stands_out = typical["rim"] < MEMBRANE_RIM and typical["unlabelled"] < UNLABELLED["check"]
+    is_sure = stands_out and not typical["confidence"] < SURE
+    if typical["darkness"] > DARKNESS["noise"] and not is_sure:
+        like = "dark on bright, like a negative" if typical["darkness"] > DARKNESS["negative"] else "like noise"
+        yield Finding("failed", "channel", f"The images look {like}. {CHANNEL}")
+    if empty > EMPTY_FRAMES["failed"]:
+        advice = " Check the voxel size too; if both are right, give --nucleus-size." * bool(len(evidence))
+        yield Finding("failed", "channel", f"{empty:.0%} of the frames show no nuclei. {CHANNEL}{advice}")
+    if typical["rim"] > MEMBRANE_RIM:
+        yield Finding("failed", "channel", f"The labels are no brighter than what surrounds them. {CHANNEL}")
+
+    unlabelled = f"{typical['unlabelled']:.0%} of the bright signal has no label."
+    unsure = f"The model is unsure of what it found (confidence {typical['confidence']:.2f})."
+    if typical["unlabelled"] > UNLABELLED["failed"]:
+        yield Finding(
+            "failed", "channel", f"{unlabelled} {CHANNEL} If it is, check the nucleus size, or train a model."
+        )
+    if typical["confidence"] < CONFIDENCE["failed"]:
+        yield Finding("failed", "channel", f"{unsure} {CHANNEL} If it is, check the nucleus size, or train a model.")
+    poor = evidence.index[
+        (evidence["unlabelled"] > UNLABELLED["check"]) | (evidence["confidence"] < CONFIDENCE["check"])
+    ]
+    if len(poor) > POOR_FRAMES * len(counts):
+        where = f"{len(poor)} of {count(len(counts), 'frame')}, first in frame {poor[0]}"
+        yield Finding(
+            "check", "training", f"The model is unsure, or leaves bright signal without a label, in {where}. {TRAINING}"
+        )
+    if empty > EMPTY_FRAMES["check"]:
+        yield Finding("check", "field", f"{empty:.0%} of the frames show no nuclei. Did the embryo leave the field?")
+
+
+def judge_given_size(given_um: float, typical: "pd.Series[float]") -> Iterator[Finding]:
+    """A size that the user gave, against the nuclei that were found with it."""
+    found, confidence = typical["nucleus_size_um"], typical["confidence"]
+    remedy = "Give --nucleus-size 0 to have the size found."
+    if not confidence >= CONFIDENCE["failed"]:
+        yield Finding("failed", "nucleus size", f"No clear nuclei were found at a size of {given_um:g} um. {remedy}")
+    elif not 1 / SIZE_MISMATCH < found / given_um < SIZE_MISMATCH:
+        yield Finding("check", "nucleus size", f"The nuclei are {found:.1f} um wide, not {given_um:g}. {remedy}")
