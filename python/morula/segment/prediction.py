@@ -26,6 +26,8 @@ CONTEXT_VOXELS = 16
 """The same in voxels along x, if that is more: with coarse voxels a network looks further, and costs less."""
 OVERLAP = 2
 """A tile sees this many times the context beyond its seams. A network reaches further, but with little weight."""
+LONG_OVERLAP = 3
+"""The same for the bundled design, whose lowest level does weigh what lies far off."""
 CENTRE_MARGIN_UM = (2.0, 1.0, 1.0)
 """How far outside what is occupied a nucleus's centre is looked for."""
 BRICK_UM = 2.0
@@ -90,7 +92,8 @@ class _Predictor:
             mask_around(frame.occupied, frame.survey.cell_um, margin, shape, brick, (z, y, x))
             for margin in (CENTRE_MARGIN_UM, (around, around, around))
         )
-        overlap = np.ceil(OVERLAP * around / np.multiply((z, y, x), alignment)).astype(int) * alignment
+        times = LONG_OVERLAP if self._model.input.scaling == "log_levels" else OVERLAP
+        overlap = np.ceil(times * around / np.multiply((z, y, x), alignment)).astype(int) * alignment
         tiler = Tiler(tuple(np.minimum(self._reach, overlap).tolist()), alignment, self._most)
         for tile in (tile for island in context.islands(padded) for tile in tiler.cover(centres, island, island)):
             box = grown(context.bounds(tile.outer) or tile.core, (0, 0, 0), alignment, padded)
