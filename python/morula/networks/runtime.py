@@ -9,6 +9,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.extras import has_extra
 from morula.networks.layers import Layer
 
 Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
@@ -76,7 +77,7 @@ def has_gpu() -> bool:
     """Whether networks run on a GPU."""
     # TensorFlow takes seconds to import, so it is asked only where NVIDIA's driver is installed.
     # It has no GPU build for Windows.
-    if sys.platform == "win32" or shutil.which("nvidia-smi") is None:
+    if sys.platform == "win32" or shutil.which("nvidia-smi") is None or not has_extra("train"):
         return False
     # Nearly every tile has a new shape, and tuning for each would take longer than running it.
     os.environ.setdefault("TF_CUDNN_USE_AUTOTUNE", "0")

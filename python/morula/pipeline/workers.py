@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
 from morula.errors import MorulaError
+from morula.extras import require_extra
 
 Result = TypeVar("Result")
 
@@ -60,6 +61,7 @@ def start_workers(workers: int | None = None, scheduler: str | Cluster | None = 
             yield Workers(threads, lambda: LOCAL_FRAMES)
         return
 
+    require_extra("cluster", "--scheduler" if workers is None else "--workers")
     from distributed import Client, LocalCluster
 
     with ExitStack() as stack:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.spatial import ConvexHull
 
 from morula.errors import MorulaError
+from morula.extras import require_extra
 from morula.segment.models import Model
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -58,6 +59,7 @@ def _golden_spiral(n: int = 70, anisotropy: list[float] | None = None) -> tuple[
 
 
 def _from_stardist(name: str, settings: dict[str, Any]) -> tuple[NDArray[Any], NDArray[Any]]:
+    require_extra("train", f"A model with {name}")
     from stardist import rays3d
 
     rays = getattr(rays3d, name)(**settings)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from morula import __version__
 from morula.errors import MorulaError
+from morula.extras import MODULES, has_extra, install_line
 
 TRIAL_CELLS = 8
 
@@ -34,7 +35,8 @@ def check_installation() -> list[Check]:
         "Image formats": lambda: _versions("tifffile", "imagecodecs", "h5py", "nd2", "zarr"),
         "Segmentation": _segmentation,
         "Tracking": _tracking,
-        "Training": lambda: _versions("stardist", "tensorflow", "keras"),
+        "Training": lambda: _extra("train"),
+        "Clusters": lambda: _extra("cluster"),
     }
     return [_attempt(name, check) for name, check in checks.items()]
 
@@ -48,6 +50,10 @@ def _attempt(name: str, check: Callable[[], str]) -> Check:
 
 def _versions(*packages: str) -> str:
     return ", ".join(f"{package} {version(package)}" for package in packages)
+
+
+def _extra(extra: str) -> str:
+    return _versions(*MODULES[extra]) if has_extra(extra) else f"not installed; to add it: {install_line(extra)}"
 
 
 def _computer() -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
+from morula.extras import require_extra
 from morula.folders.records import Record
 from morula.images import VoxelSize
 from morula.networks.settings import check_training
@@ -57,6 +58,8 @@ def train_model(
     """
     output = Path(output)
     check_training(steps, minutes, seed)
+    if not thresholds_only:
+        require_extra("train", "Training")
     if thresholds_only and model is None:
         raise MorulaError("--thresholds-only needs a trained model. Leave out --from-scratch.")
     if len(images) != len(labels) or simulated == bool(results or images):

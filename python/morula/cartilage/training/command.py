@@ -14,6 +14,7 @@ from morula.cartilage.training.recipe import Recipe
 from morula.cartilage.training.record import Training
 from morula.cartilage.training.specimens import Specimen, corrected_specimen, drawn_specimen
 from morula.errors import MorulaError
+from morula.extras import require_extra
 from morula.folders.digests import digest
 from morula.folders.training import training_in
 from morula.images import VoxelSize
@@ -57,6 +58,7 @@ def train(
         raise MorulaError("Give --images SCAN and --masks MASK once for each scan, or a folder with corrected slices.")
     if folds is not None and hold_out is not None:
         raise MorulaError("--folds and --hold-out are two ways to score a model. Give one of them.")
+    require_extra("train", "Training")
     start = None if model is None else Path(model)
     card = read_card(start, Card) if start else None
     switches = {"depth": depth, "residual": residual, "selu": selu, "deep_supervision": deep_supervision}

@@ -13,6 +13,7 @@ import numpy as np
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.extras import require_extra
 from morula.folders.digests import digest, file_digest
 from morula.folders.training import TrainingRecord, checkpoint_in, training_in
 from morula.networks.folder import is_model, model_key, read_card
@@ -78,6 +79,7 @@ def train(
     """
     folder, start = Path(output), Path(model) if model else None
     check_training(steps, minutes, seed)
+    require_extra("train", "Training")
     _check(input_size, hold_out)
     named = stages_of(paths(crops)[0], stages)
     labelled, notes = find_labelled(paths(crops), paths(annotations), named)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.extras import require_extra
 from morula.folders.digests import digest
 from morula.folders.training import TrainingRecord, checkpoint_in, training_in
 from morula.images import find_planes, open_planes
@@ -46,6 +47,7 @@ def train_enhancer(
     The enhancer makes frames of `movies` look like those of `like`, or else like the simulator's.
     """
     check_training(steps, None, seed)
+    require_extra("train", "Training")
     output, start = Path(output), load_segmenter(Path(model) if model else None)
     poor = _movie_tiles(paths(movies), pixel_size, start)
     good = _movie_tiles(like, pixel_size, start) if like else _simulated_tiles(len(poor) // TILES_A_FRAME)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.extras import require_extra
 from morula.folders.digests import digest
 from morula.folders.outputs import check_outputs, renewing
 from morula.folders.training import TrainingRecord, training_in
@@ -72,6 +73,8 @@ def evaluate(
     embryos = list_embryos(paths(labels), images, masks)
     frames = read_labelled(embryos, pixel_size)
     parts = split_by_patient(frames, max(folds, 1))
+    if parts[1:]:
+        require_extra("train", "Cross-validation, unlike --folds 0,")
     notes = []
     if len(parts) < folds:
         notes.append(f"{len(parts)} patients make {len(parts)} folds." if parts[1:] else "One patient makes no folds.")

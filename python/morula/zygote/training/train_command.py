@@ -7,6 +7,7 @@ from pathlib import Path
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.extras import require_extra
 from morula.folders.digests import digest
 from morula.folders.training import TrainingRecord, training_in
 from morula.networks.folder import is_model
@@ -54,6 +55,7 @@ def train(
     """
     labels, output = paths(labels), Path(output)
     check_training(steps, None, seed)
+    require_extra("train", "Training")
     if simulated and (labels or images or masks or model):
         raise MorulaError("--simulated starts from nothing and takes no labels. Leave out either it or them.")
     start = None if simulated else load_segmenter(Path(model) if model else None)
