@@ -15,7 +15,8 @@ def track(
         str,
         Argument(
             metavar="SOURCE",
-            help="A results folder, label images, or a CSV of t,label,z_um,y_um,x_um and perhaps volume_um3.",
+            help="A results folder, label images, another tracker's spots, or a CSV of t,label,z_um,y_um,x_um and "
+            "perhaps volume_um3.",
             show_default=False,
         ),
     ],

@@ -14,7 +14,7 @@ from morula.evaluate.matching import Match, choose_match
 from morula.evaluate.offset import find_offset, offset_note, shifted
 from morula.images import VoxelSize, open_movie, read_labels
 from morula.lineage import KEY, PARENT, POSITION, Lineage
-from morula.lineage.formats import PARENT_KNOWN, SOURCE_ID, read_lineage
+from morula.lineage.formats import PARENT_KNOWN, SOURCE_ID, open_lineage
 from morula.results import is_results, open_results
 
 SUSPECT_RECALL = 0.7
@@ -34,16 +34,16 @@ def evaluate_lineages(
     """The tables `lineage_scores` and `lineage_errors`. What the user should know is added to `notes`."""
     stated = (open_results(side).manifest.voxel_size_um for side in (*methods.values(), truth) if is_results(side))
     voxel_size = voxel_size or next(filter(None, stated), None)
-    true = _read(truth, voxel_size)
+    true = _read(truth, voxel_size, notes)
     if true.nuclei.empty:
         raise MorulaError(f"{truth} has no nuclei. Give the true lineage.")
     if truth_labels is not None:
         true = _placed(true, truth_labels, voxel_size)
-    if unknown := _open_links(true, true.nuclei["t"].min()):
+    if unknown := _open_links(true.nuclei, true.nuclei["t"].min()):
         notes.append(f"Nuclei whose parent the truth leaves open, and whose links are not scored: {unknown:,}.")
     scores, errors = [], []
     for name, source in methods.items():
-        whole = _read(source, voxel_size)
+        whole = _read(source, voxel_size, notes)
         with _naming(source, truth):
             offset = (
                 find_offset(whole, true, match or choose_match(whole, true)) if truth_offset is None else truth_offset
@@ -61,7 +61,7 @@ def evaluate_lineages(
             notes.append(f"Only frames {first} to {last}, which the truth covers, are scored.")
         with _naming(source, truth):
             comparison = Comparison(ours, aligned, match=match, partial_truth=partial_truth)
-        if slips := _open_links(ours, first):
+        if slips := _open_links(ours.nuclei[ours.nuclei["parent_t"].isna()], first):
             notes.append(f"Nuclei with conflicting or unknown parents in {name}, which count as unlinked: {slips:,}.")
         score = comparison.score()
         scores.append({"method": name, "matched_by": comparison.match, **_row(score), "truth_offset": offset})
@@ -88,12 +88,15 @@ def _naming(source: str | Path, truth: str | Path) -> Iterator[None]:
         raise MorulaError(f"{source} and {truth}: {error}") from error
 
 
-def _read(source: str | Path, voxel_size: VoxelSize | None) -> Lineage:
-    return open_results(source).lineage() if is_results(source) else read_lineage(source, voxel_size=voxel_size)
+def _read(source: str | Path, voxel_size: VoxelSize | None, notes: list[str]) -> Lineage:
+    if is_results(source):
+        return open_results(source).lineage()
+    found = open_lineage(source, voxel_size=voxel_size)
+    notes += found.unit_notes + found.link_notes
+    return found.lineage
 
 
-def _open_links(lineage: Lineage, first: int) -> int:
-    nuclei = lineage.nuclei
+def _open_links(nuclei: pd.DataFrame, first: int) -> int:
     return int((~nuclei[PARENT_KNOWN] & (nuclei["t"] > first)).sum()) if PARENT_KNOWN in nuclei else 0
 
 

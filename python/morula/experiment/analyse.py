@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -15,7 +15,8 @@ from morula.folders.figures import FIGURES
 from morula.folders.lock import holding
 from morula.folders.outputs import OutputRecord, check_outputs, renewing
 from morula.images import VoxelSize
-from morula.lineage.formats import read_lineage
+from morula.images.calibration import same_size
+from morula.lineage.formats import open_lineage
 from morula.pipeline.embryos import Given, prepare_embryo
 from morula.pipeline.inputs import set_interval, set_specimen
 from morula.pipeline.report import TABLES, TASK, record_of, results_given, write_tables
@@ -141,7 +142,12 @@ def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, p
 
 def _open(name: str, path: Path, given: Given, progress: Progress) -> tuple[Embryo, list[str]]:
     if not is_results(path):
-        return prepare_embryo(name, path, read_lineage(path, voxel_size=given.voxel_size), given)
+        found = open_lineage(path, voxel_size=given.voxel_size)
+        interval = given.interval or found.interval
+        embryo, notes = prepare_embryo(name, path, found.lineage, replace(given, interval=interval))
+        if found.interval and interval and not same_size([interval], [found.interval]):
+            notes.append(f"The file states an interval of {found.interval:g} minutes; {interval:g} was used.")
+        return embryo, found.notes() + notes
     results = open_results(path)
     results.lineage()  # Says so if it is not tracked, before any time goes into measuring.
     if os.access(path, os.W_OK):  # An archive that cannot be brought up to date is analysed as it is.

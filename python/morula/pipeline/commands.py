@@ -5,6 +5,7 @@ from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.images import VoxelSize
+from morula.lineage.formats import has_spots
 from morula.pipeline.importing import import_labels
 from morula.pipeline.inputs import attach_images, set_interval
 from morula.pipeline.pairing import attach_signals
@@ -17,7 +18,6 @@ from morula.progress import Progress, silent
 from morula.results import is_results, writing
 from morula.results.manifest import StageName
 from morula.segment import ModelChoice
-from morula.tables.reading import TABLE_ENDINGS
 
 
 def segment_movie(
@@ -55,7 +55,7 @@ def track_nuclei(
 ) -> Summary:
     """Register the frames and link the nuclei into a lineage.
 
-    `source` is a results folder, which is tracked in place, or label images or a table of
+    `source` is a results folder, which is tracked in place, or label images, another tracker's spots or a table of
     `t,label,z_um,y_um,x_um[,volume_um3]`, for which `output` is made. The options are those of `morula.run`.
     """
     in_place = is_results(source)
@@ -67,8 +67,8 @@ def track_nuclei(
         if in_place:
             if voxel_size and tuple(voxel_size) != results.manifest.voxel_size_um:
                 raise MorulaError(f"{source} has another voxel size. To change it, repeat the command that made it.")
-        elif Path(source).suffix.lower() in TABLE_ENDINGS:
-            import_positions(results, Path(source))
+        elif has_spots(source):
+            import_positions(results, Path(source), voxel_size, interval)
         else:
             attach_images(results, movie=None, labels=source, voxel_size=voxel_size, interval=interval)
             with start_workers() as workers:

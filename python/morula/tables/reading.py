@@ -31,19 +31,26 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
 
     A column of numbers is numeric. One that holds anything else stays text: see `numbers`.
     """
-    lines = io.StringIO(_text(path), newline="").readlines()
+    lines = text_lines(path)
     header, separator, names = _header(path, lines, required, optional)
+    return parse_table(path, lines, header + 1, separator, names, required)
+
+
+def parse_table(
+    path: Path, lines: list[str], start: int, separator: str, names: list[str], required: Sequence[str]
+) -> pd.DataFrame:
+    """The rows from line `start` on, which counts from 0. Columns with an empty name are left out."""
     if len(names) * len(lines) > MAX_TABLE_CELLS:
         raise MorulaError(
             f"{path} has more cells than the limit of {MAX_TABLE_CELLS:,}. Split it, or drop some columns."
         )
-    body = "".join(lines[header + 1 :])
+    body = "".join(lines[start:])
     if separator != ",":
         _refuse_mixed_marks(path, body, separator)
     try:
         # The spare column takes what follows a separator at the end of a row, and shows rows that are too long.
         table = pd.read_csv(
-            io.StringIO(separator * len(names) + "\n" + body),
+            io.StringIO(separator.join(map(str, range(len(names) + 1))) + "\n" + body),
             sep=separator,
             skipinitialspace=True,
             keep_default_na=False,
@@ -54,8 +61,8 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     except pd.errors.ParserError:
         too_long = True
     if too_long:
-        rows = csv.reader(lines[header + 1 :], delimiter=separator)
-        line = next((header + 1 + rows.line_num for row in rows if len(row) > len(names) and any(row[len(names) :])), 0)
+        rows = csv.reader(lines[start:], delimiter=separator)
+        line = next((start + rows.line_num for row in rows if len(row) > len(names) and any(row[len(names) :])), 0)
         problem = (
             f"Line {line} of {path} has more cells than the header" if line else f"{path} has a ragged or open row"
         )
@@ -63,8 +70,8 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     table = table.iloc[:, :-1].set_axis(names, axis="columns").dropna(how="all")
     table = table.loc[:, [bool(name) for name in names] & ~table.columns.duplicated()]
     if len(required) > 1 and (table[list(required)].dtypes == "str").sum() > 1:
-        keys = table[list(required)].map(_key)
-        repeats_header = (keys == list(map(_key, required))).all(axis=1)
+        keys = table[list(required)].map(key_of)
+        repeats_header = (keys == list(map(key_of, required))).all(axis=1)
         gives_units = keys.isin(UNITS).all(axis=1) & keys.isin(["um", ""]).any(axis=1)
         table = table[~(repeats_header | gives_units)]
     return pd.DataFrame({name: typed(path, table[name], separator) for name in table}).reset_index(drop=True)
@@ -83,35 +90,37 @@ def _refuse_mixed_marks(path: Path, body: str, separator: str) -> None:
         )
 
 
-def _text(path: Path) -> str:
+def text_lines(path: Path, errors: str = "strict") -> list[str]:
+    """A table's lines, with their endings. `errors` says what becomes of bytes that are not UTF-8."""
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise MorulaError(f"{path} is larger than {MAX_TABLE_BYTES // 2**20} MB. Split it, or drop some columns.")
-        return path.read_bytes().decode("utf-8-sig")
+        return io.StringIO(path.read_bytes().decode("utf-8-sig", errors), newline="").readlines()
     except OSError as error:
         raise MorulaError(f"Cannot open {path}: {error.strerror}. Check the path and its permissions.") from error
     except UnicodeDecodeError as error:
         raise MorulaError(f'{path} is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".') from error
 
 
-def _key(name: object) -> str:
+def key_of(name: object) -> str:
     """What `z_um`, `Z (µm)` and `z [um]` have in common."""
     plain = unicodedata.normalize("NFKC", str(name)).casefold().replace("\N{GREEK SMALL LETTER MU}", "u")
     return re.sub(r"[\W_]", "", plain)
+
+
+def cells_of(line: str, separator: str) -> list[str]:
+    """One line as a row."""
+    return next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True))
 
 
 def _header(
     path: Path, lines: list[str], required: Sequence[str], optional: Sequence[str]
 ) -> tuple[int, str, list[str]]:
     """The header's line, the separator and the columns' names."""
-    wanted = {_key(name): name for name in [*optional, *required]}
-    needed = set(map(_key, required))
+    wanted = {key_of(name): name for name in [*optional, *required]}
+    needed = set(map(key_of, required))
     candidates = [
-        (
-            number,
-            separator,
-            next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator, skipinitialspace=True)),
-        )
+        (number, separator, cells_of(line, separator))
         for number, line in enumerate(lines[:MAX_TITLE_LINES])
         for separator in SEPARATORS
         if line.strip()
@@ -119,10 +128,10 @@ def _header(
     if not candidates:
         raise MorulaError(f"{path} is empty. Give a table with the columns {', '.join(required)}.")
     number, separator, cells = max(
-        candidates, key=lambda each: (len(needed & set(map(_key, each[2]))), -each[0], len(each[2]))
+        candidates, key=lambda each: (len(needed & set(map(key_of, each[2]))), -each[0], len(each[2]))
     )
-    keys = list(map(_key, cells))
-    if lacking := [name for name in required if _key(name) not in keys]:
+    keys = list(map(key_of, cells))
+    if lacking := [name for name in required if key_of(name) not in keys]:
         raise MissingColumnsError(
             f"{path} has no column {', '.join(lacking)}. Save it as CSV, with a header row that has "
             f"{', '.join(required)}."

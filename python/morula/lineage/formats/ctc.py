@@ -11,7 +11,8 @@ from morula.atomic import replacing_folder, write_text
 from morula.errors import MorulaError
 from morula.images import Labels, VoxelSize, read_labels, write_labels
 from morula.images.tiff import TiffFrame
-from morula.lineage.formats.graphs import checked, positions
+from morula.lineage.formats.graphs import from_graph, positions
+from morula.lineage.formats.track_ids import track_links
 from morula.lineage.tree import NO_PARENT, Lineage
 from morula.progress import Progress, counted, silent
 from morula.tables import numbers, read_table, write_table
@@ -59,11 +60,10 @@ def read_ctc(tracks_path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
     nuclei = pd.concat(frames, ignore_index=True)
     if unlisted := set(nuclei["label"]) - set(mothers):
         raise MorulaError(f"{tracks_path} does not list track {min(unlisted)}, which its masks show. Export it again.")
-    by_track = nuclei.groupby("label")["t"]
-    earlier, mother = by_track.shift(), nuclei["label"].map(mothers)
-    nuclei["parent_t"] = earlier.fillna(mother.map(by_track.max()))
-    nuclei["parent_label"] = nuclei["label"].where(earlier.notna(), mother.where(mother > 0))
-    return checked(tracks_path, nuclei)
+    links = track_links(nuclei["t"], nuclei["label"], nuclei["label"].map(mothers))
+    if lacking := {mothers[track] for track in nuclei["label"]} - {0, *nuclei["label"]}:
+        raise MorulaError(f"{tracks_path} names track {min(lacking)} as a parent, but no mask has it. Export it again.")
+    return from_graph(tracks_path, nuclei, links)
 
 
 def write_ctc(

@@ -12,9 +12,10 @@ from zarr.errors import ZarrUserWarning
 
 from morula.atomic import replacing_folder
 from morula.errors import MorulaError
-from morula.images import VoxelSize
+from morula.images import VoxelSize, calibration
 from morula.images.zarr_store import CheckedStore
-from morula.lineage.formats.graphs import from_graph, links, positions, radii
+from morula.lineage.formats.graphs import LineageFile, from_graph, links, positions, radii
+from morula.lineage.formats.times import frames_of, stated_interval, time_step
 from morula.lineage.tree import PARENT, POSITION, Lineage
 from morula.tables.reading import MAX_TABLE_BYTES
 
@@ -22,31 +23,41 @@ LABEL_NAMES = ("label", "seg_id", "segmentation_id")
 OWN_NAMES = r"\.zattrs|\.zgroup|nodes|edges"
 
 
-def read_geff(path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
-    """The frame is the time axis. Positions are the axes z, y and x, of which z may be missing."""
+def read_geff(path: Path, voxel_size: VoxelSize | None = None) -> LineageFile:
+    """The frames are along the time axis. Positions are the axes z, y and x, of which z may be missing."""
     # Zarr warns of each file that a desktop has left in the folder.
     with warnings.catch_warnings(action="ignore", category=ZarrUserWarning):
         # geff opens its store for appending, although it writes nothing.
         graph = read_to_memory(CheckedStore(path, read_only=False, most=MAX_TABLE_BYTES), edge_props=[])
     columns = {name: _column(prop) for name, prop in graph["node_props"].items() if _is_plain(prop["values"])}
     axes = graph["metadata"].axes or []
-    if (time := next((axis.name for axis in axes if axis.type == "time"), "t")) not in columns:
+    if (time := next((axis for axis in axes if axis.type == "time"), Axis(name="t"))).name not in columns:
         raise MorulaError(f"{path} names no time axis. Export it with one.")
     nodes = pd.DataFrame({name: columns[name] for name in ("volume_um3", "status") if name in columns})
-    # A time axis in minutes or seconds has a whole number of frames beside it.
-    frames = next((columns[name] for name in ("FRAME", "frame") if name in columns), columns[time])
-    if (frames.isna() | (frames % 1 != 0)).any():
-        raise MorulaError(f"{path} has times that are not frame numbers. Export it with a time axis in frames.")
-    nodes["t"] = frames.astype("int64")
+    nodes["t"], interval = _frames(path, columns, time)
     if label := next((name for name in LABEL_NAMES if name in columns and columns[name].dtype.kind in "iu"), None):
         nodes["label"] = columns[label]
     space = [axis for axis in axes if axis.type == "space" or (axis.type is None and axis.name in "zyx")]
     space.sort(key=lambda axis: axis.name.lower().removesuffix("_um")[-1], reverse=True)
     if len(space) in (2, 3):
-        places: list[Any] = [np.zeros(len(nodes)), *(columns[axis.name] * (axis.scale or 1) for axis in space)][-3:]
+        scaled = [columns[axis.name] * (axis.scale or 1) + (axis.offset or 0) for axis in space]
+        places: list[Any] = [np.zeros(len(nodes)), *scaled][-3:]
         units = [axis.scaled_unit or axis.unit for axis in [space[0], *space][-3:]]
         nodes = nodes.assign(**positions(np.column_stack(places), units, voxel_size))
-    return from_graph(path, nodes.set_axis(graph["node_ids"]), graph["edge_ids"])
+    return LineageFile(from_graph(path, nodes.set_axis(graph["node_ids"]), graph["edge_ids"]), interval)
+
+
+def _frames(path: Path, columns: dict[str, pd.Series], axis: Axis) -> tuple[pd.Series, float | None]:
+    """The frame numbers and the interval. The axis may count frames, with a scale or without, or be a clock."""
+    times = columns[axis.name]
+    frames = next((columns[name] for name in ("FRAME", "frame") if name in columns), None)
+    is_clock = calibration.minutes(1, axis.unit) and (not axis.scale or axis.scaled_unit or (times % 1).any())
+    if frames is None:
+        frames = frames_of(times) if is_clock and np.isfinite(times).all() else times
+    if (frames.isna() | (frames % 1 != 0)).any():
+        raise MorulaError(f"{path} has times that are not frame numbers. Export it with a time axis in frames.")
+    step = time_step(frames, times) or (frames is times)
+    return frames.astype("int64"), stated_interval(step * (axis.scale or 1), axis.scaled_unit or axis.unit)
 
 
 def write_geff(path: Path, lineage: Lineage, interval: float | None = None) -> None:

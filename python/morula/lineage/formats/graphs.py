@@ -1,6 +1,7 @@
 """Between a lineage and the nodes and edges in which other programs keep one."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,7 @@ from morula.errors import MorulaError
 from morula.images import VoxelSize, calibration
 from morula.images.limits import MAX_FRAME_NUMBER, MAX_LABEL
 from morula.lineage.tree import KEY, NO_PARENT, PARENT, POSITION, Lineage
+from morula.words import count, listed
 
 SOURCE_ID = "source_id"
 """A column that only a lineage without labels has: the file's own id. Its `label` is then just a count."""
@@ -19,6 +21,34 @@ PARENT_KNOWN = "parent_known"
 """A column of a partial truth: False where nobody has decided the nucleus's parent."""
 DEFAULT_RADIUS_UM = 5.0
 """For programs that draw spheres, where a nucleus has no volume."""
+
+
+@dataclass(frozen=True)
+class LineageFile:
+    """What another program's file holds."""
+
+    lineage: Lineage
+    interval: float | None = None
+    """Minutes from one frame number to the next; None where the file does not state it."""
+    unit_notes: tuple[str, ...] = ()
+    link_notes: tuple[str, ...] = ()
+    """What the user should know about its positions, and about its links."""
+    has_links: bool = True
+    """False for a table of positions alone."""
+
+    def notes(self) -> list[str]:
+        """All notes, with one on the nuclei whose parents the file leaves open."""
+        nuclei = self.lineage.nuclei
+        unknown = nuclei[~nuclei.get(PARENT_KNOWN, pd.Series(True, nuclei.index)) & nuclei["parent_t"].isna()]
+        if (unknown := unknown[unknown["t"] > nuclei["t"].min()]).empty:
+            return [*self.unit_notes, *self.link_notes]
+        frames = listed([str(t) for t in unknown["t"].unique()])
+        return [
+            *self.unit_notes,
+            *self.link_notes,
+            f"The file gives no single parent for {count(len(unknown), 'nucleus', 'nuclei')} (in frame {frames}), as "
+            "after a division into three or where two tracks join. Those links are unknown.",
+        ]
 
 
 def checked(path: Path, nuclei: pd.DataFrame) -> Lineage:
@@ -46,6 +76,7 @@ def from_graph(path: Path, nodes: pd.DataFrame, edges: Sequence[Sequence[Any]] |
     pairs, t = rows.reshape(-1, 2), nodes["t"].to_numpy()
     parent, child = np.unique(np.where(t[pairs[:, :1]] > t[pairs[:, 1:]], pairs[:, ::-1], pairs), axis=0).T
     # Curated graphs have slips: a link inside one frame, two parents, three children. Such links are left open.
+    guessed = ~nodes[PARENT_KNOWN].to_numpy(bool) if PARENT_KNOWN in nodes else False
     doubted = np.zeros(len(nodes), bool)
     within = t[parent] == t[child]
     doubted[parent[within]] = doubted[child[within]] = True
@@ -54,7 +85,7 @@ def from_graph(path: Path, nodes: pd.DataFrame, edges: Sequence[Sequence[Any]] |
     slips |= np.bincount(parent, ~slips)[parent] > 2
     doubted[child] = slips
     parent, child = parent[~slips], child[~slips]
-    if doubted.any():
+    if (doubted := doubted | guessed).any():
         nodes = nodes.assign(**{PARENT_KNOWN: ~doubted})
     nuclei = nodes.reset_index(drop=True).astype(dict.fromkeys(KEY, "int64"))
     parents = nuclei.loc[parent, KEY].set_axis(child).set_axis(PARENT, axis="columns")
@@ -76,6 +107,20 @@ def parse_names(texts: Sequence[Any] | pd.Series) -> pd.DataFrame:
     """The `t` and `label` in each name; empty where it is not of that form."""
     parts = pd.Series(list(texts), dtype="str").str.extract(r"^\s*(?P<t>[0-9]{1,9})_(?P<label>[0-9]{1,10})\s*$")
     return parts.astype(float)
+
+
+def named_nuclei(texts: Sequence[Any] | pd.Series, frames: ArrayLike) -> dict[str, NDArray[Any]]:
+    """The columns `t` and `label` of spots that have the names of our export, which counts its frames from 0.
+
+    The label is empty for a spot that has no such name, or that was copied into another frame along with its name.
+    """
+    named, frames = parse_names(texts), np.asarray(frames, np.int64)
+    ours = pd.Series(list(texts), dtype="str").str.fullmatch(r"\s*[0-9]{3,}_[0-9]{3,}\s*")
+    ahead = (named["t"].where(ours) - frames).groupby(frames).quantile(0.5, interpolation="lower")
+    ahead = ahead.ffill().bfill().fillna(0).astype("int64")
+    # A later frame can only be further ahead, by a gap among the movie's frame numbers.
+    t = frames + ahead[frames].to_numpy() if ahead.is_monotonic_increasing and (ahead >= 0).all() else frames
+    return {"t": t, "label": named["label"].where(named["t"] == t).to_numpy()}
 
 
 def radii(lineage: Lineage) -> NDArray[np.float64]:

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from morula.errors import MorulaError
-from morula.lineage.formats.graphs import PARENT_KNOWN, checked, from_graph, names, parse_names, radii
+from morula.images import VoxelSize
+from morula.lineage.formats.graphs import PARENT_KNOWN, LineageFile, checked, names, radii
+from morula.lineage.formats.spot_tables import PROGRAMS, read_spots
 from morula.lineage.status import Status
 from morula.lineage.tree import KEY, NO_PARENT, PARENT, POSITION, Lineage
 from morula.tables import MissingColumnsError, numbers, read_table, write_table
@@ -17,19 +19,20 @@ UNKNOWN = -1
 """A truth's `parent_label` where nobody has decided it; 0 is no parent."""
 
 
-def read_csv(path: Path) -> Lineage:
-    """Either kind of table."""
+def read_csv(path: Path, voxel_size: VoxelSize | None = None) -> LineageFile:
+    """A table of Morula's, or of another tracker's."""
     try:
-        return _own(path, read_table(path, OWN, ["parent_t", *POSITION, "volume_um3", "status"]))
-    except MissingColumnsError:
-        pass
-    try:
-        return _mastodon(path, read_table(path, MASTODON, ["Label"]))
-    except MissingColumnsError as error:
+        table = read_table(path, OWN, ["parent_t", *POSITION, "volume_um3", "status"])
+    except MorulaError as error:
+        if spots := read_spots(path, voxel_size):
+            return spots
+        if not isinstance(error, MissingColumnsError):
+            raise
         raise MorulaError(
-            f"{path} is not a table of links. Give it the columns {', '.join(OWN)}, "
-            f"or Mastodon's {', '.join(MASTODON)}."
+            f"{path} is not a table of links. Give it the columns {', '.join(OWN)}, or give a table of spots with "
+            f"their frames and three coordinates, as {PROGRAMS} saves it."
         ) from error
+    return LineageFile(_own(path, table))
 
 
 def write_mastodon(path: Path, lineage: Lineage) -> None:
@@ -55,14 +58,3 @@ def _own(path: Path, table: pd.DataFrame) -> Lineage:
         table[PARENT_KNOWN] = table["parent_label"] != UNKNOWN
     table[PARENT] = table[PARENT].where(linked, axis="index")
     return checked(path, table)
-
-
-def _mastodon(path: Path, table: pd.DataFrame) -> Lineage:
-    t, ids = (numbers(path, table, name, whole=True).astype("int64") for name in ("Frame", "ID"))
-    parents = numbers(path, table, "Parent ID", whole=True, empty=True).fillna(-1).astype("int64")
-    nodes = pd.DataFrame({name: numbers(path, table, axis) for name, axis in zip(POSITION, "ZYX", strict=True)})
-    nodes["t"] = t
-    if "Label" in table:
-        named = parse_names(table["Label"])
-        nodes["label"] = named["label"].where(named["t"] == t)
-    return from_graph(path, nodes.set_axis(ids.to_numpy()), np.column_stack([parents, ids])[parents >= 0])

@@ -11,8 +11,9 @@ from defusedxml.ElementTree import parse
 from morula import __version__
 from morula.atomic import replacing
 from morula.errors import MorulaError
-from morula.images import Shape, VoxelSize
-from morula.lineage.formats.graphs import from_graph, links, names, parse_names, positions, radii
+from morula.images import Shape, VoxelSize, calibration
+from morula.lineage.formats.graphs import LineageFile, from_graph, links, named_nuclei, names, positions, radii
+from morula.lineage.formats.times import stated_interval, time_step
 from morula.lineage.tree import NO_PARENT, POSITION, Lineage
 
 VERSION = "7.0.0"
@@ -47,9 +48,11 @@ DISPLAY = {
     "fadeTrackRange": 2,
 }
 """By default TrackMate draws whole tracks, which hide a tumbling embryo."""
+WITHOUT_CLOCK = (".xml", ".dummy")
+"""The images of MaMuT and Mastodon, which write an interval of 1 under any unit."""
 
 
-def read_trackmate(path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
+def read_trackmate(path: Path, voxel_size: VoxelSize | None = None) -> LineageFile:
     """What TrackMate shows: spots and tracks that its filters hide are left out."""
     root = parse(path).getroot()
     if root is None or (model := root.find("Model")) is None:
@@ -69,12 +72,18 @@ def read_trackmate(path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
         for spot in model.iterfind("AllSpots/SpotsInFrame/Spot")
         if (number := int(spot.attrib["ID"])) in linked or (number not in hidden and float(spot.get("VISIBILITY", 1)))
     }
-    t = np.array([float(spot["FRAME"]) for spot in spots.values()]).astype(np.int64)
-    named = parse_names([spot.get("name", "") for spot in spots.values()])
-    places = [[float(spot[f"POSITION_{axis}"]) for axis in "ZYX"] for spot in spots.values()]
-    columns = {"t": t, "label": named["label"].where(named["t"] == t).to_numpy()}
-    columns |= positions(places, [model.get("spatialunits")] * 3, voxel_size)
-    return from_graph(path, pd.DataFrame(columns, list(spots)), edges)
+    frames = [float(spot["FRAME"]) for spot in spots.values()]
+    nodes = pd.DataFrame(named_nuclei([spot.get("name", "") for spot in spots.values()], frames), list(spots))
+    image = next((each.attrib for each in root.iterfind("Settings/ImageData")), {})
+    places = np.reshape([[float(spot[f"POSITION_{axis}"]) for axis in "ZYX"] for spot in spots.values()], (-1, 3))
+    if not calibration.micrometres(1, unit := model.get("spatialunits")):  # A "pixel" may be five slices deep.
+        places = places / [float(image.get(side, 1)) or 1 for side in ("voxeldepth", "pixelheight", "pixelwidth")]
+    times = pd.Series([float(spot.get("POSITION_T", "nan")) for spot in spots.values()])
+    steps = [time_step(nodes["t"], times), float(image.get("timeinterval", 0))]
+    if image.get("filename", "").lower().endswith(WITHOUT_CLOCK):
+        steps = [step for step in steps if step != 1]
+    interval = next(filter(None, (stated_interval(step, model.get("timeunits")) for step in steps)), None)
+    return LineageFile(from_graph(path, nodes.assign(**positions(places, [unit] * 3, voxel_size)), edges), interval)
 
 
 def write_trackmate(
