@@ -25,10 +25,13 @@ def export(
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="PATH", help="The file or folder to write.")],
     cells_only: Annotated[bool, Option("--cells-only", help="Leave out polar bodies, debris and the like.")] = False,
+    image: Annotated[bool, Option(help="For trackmate: write a small copy of a movie that it cannot open.")] = True,
 ) -> None:
     """Write the lineage for another program."""
     with progress_bars() as progress:
-        written = morula.export_results(results, output, format=format, cells_only=cells_only, progress=progress)
+        written = morula.export_results(
+            results, output, format=format, cells_only=cells_only, image=image, progress=progress
+        )
     print(
         f"Wrote {written.path}, from {count(written.nuclei, 'nucleus', 'nuclei')} and {count(written.links, 'link')}."
     )

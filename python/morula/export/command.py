@@ -1,6 +1,6 @@
 """`morula export`."""
 
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -8,6 +8,8 @@ from typing import Literal, get_args
 import numpy as np
 
 from morula.errors import MorulaError
+from morula.export.exported import remember_export
+from morula.export.findings import with_findings
 from morula.export.rois import export_rois
 from morula.folders.guard import guarding, is_other_kind
 from morula.folders.outputs import names_in
@@ -29,6 +31,8 @@ OPENINGS = {"trackmate": "<TrackMate", "mastodon": "X,Y,Z,", "blastospim": '{"Ed
 """What an earlier export begins with."""
 FOLDER_MARKS = {"ctc": ctc.FRAMES, "geff": "nodes", "registered": GRID}
 """What an earlier export holds."""
+WITH_SPOTS = ("geff", "trackmate", "mastodon")
+"""These formats have room for signals and fates, and may come back edited."""
 
 
 @dataclass(frozen=True)
@@ -42,21 +46,32 @@ class Export:
 
 
 def export_results(
-    results: str | Path, output: str | Path, *, format: Format, cells_only: bool = False, progress: Progress = silent
+    results: str | Path,
+    output: str | Path,
+    *,
+    format: Format,
+    cells_only: bool = False,
+    image: bool = True,
+    progress: Progress = silent,
 ) -> Export:
     """Write the lineage, the transforms or registered labels for another program.
 
-    `cells_only` leaves out polar bodies, debris and whatever else is not a cell of the embryo.
+    `cells_only` leaves out polar bodies, debris and whatever else is not a cell of the embryo. With `image`, a
+    TrackMate file gets a small copy of a movie that TrackMate could not show as it is.
     """
     if format not in get_args(Format):
         raise MorulaError(f"There is no format {format}. Choose from {', '.join(get_args(Format))}.")
     folder = open_results(results)
     path = _target(folder, Path(output), format)
-    lineage = _cells_of(folder.lineage()) if cells_only else folder.lineage()
+    lineage = folder.lineage()
     _check_labels_are_tracked(folder)
+    lineage = with_findings(folder, lineage) if format in WITH_SPOTS else lineage
+    lineage = _cells_of(lineage) if cells_only else lineage
     place = path.resolve()
     with guarding(place.parent, [place.name]) as kept:
-        notes = _write(folder, lineage, path, format, cells_only, progress)
+        notes = _write(folder, lineage, path, format, cells_only, image, progress)
+    if format in WITH_SPOTS:
+        remember_export(folder, lineage)
     notes += kept
     if others := int((~lineage.is_cell).sum()):
         notes.append(f"{others:,} of the nuclei are polar bodies, debris or the like; --cells-only leaves them out.")
@@ -75,7 +90,7 @@ def _check_labels_are_tracked(results: Results) -> None:
 
 
 def _write(
-    results: Results, lineage: Lineage, path: Path, format: Format, cells_only: bool, progress: Progress
+    results: Results, lineage: Lineage, path: Path, format: Format, cells_only: bool, image: bool, progress: Progress
 ) -> list[str]:
     manifest, frames = results.manifest, results.manifest.frames
 
@@ -94,12 +109,9 @@ def _write(
 
             write_geff(path, lineage, manifest.interval_min)
         case "trackmate":
-            from morula.lineage.formats.trackmate import write_trackmate
-
-            size, interval, image = manifest.voxel_size_um, manifest.interval_min, _calibrated_tiff(results)
-            write_trackmate(path, lineage, shape=manifest.shape, voxel_size=size, interval=interval, image=image)
+            return _write_trackmate(results, lineage, path, image, progress)
         case "mastodon":
-            tabular.write_mastodon(path, lineage)
+            tabular.write_mastodon(path, lineage, _time_points(results))
         case "blastospim":
             blastospim.write_json(path, lineage)
         case "blastospim-transforms":
@@ -115,14 +127,28 @@ def _write(
     return []
 
 
-def _calibrated_tiff(results: Results) -> Path | None:
-    """The movie, if it is one TIFF with the results' voxel size: TrackMate places the spots by the file's own."""
-    path = Path(results.manifest.movie.path) if results.manifest.movie else None
-    if path and path.is_file() and path.suffix.lower() in (".tif", ".tiff"):
-        with suppress(MorulaError):
-            if (stated := results.movie().voxel_size) and np.allclose(stated, results.voxel_size, rtol=0.01):
-                return path
-    return None
+def _write_trackmate(results: Results, lineage: Lineage, path: Path, image: bool, progress: Progress) -> list[str]:
+    from morula.export import view
+    from morula.lineage.formats.trackmate import Backdrop, write_trackmate
+
+    manifest, notes = results.manifest, []
+    if not (backdrop := view.own_movie(results)) and image and manifest.movie:
+        view.check_view(beside := path.with_suffix(view.ENDING))
+        if backdrop := view.write_view(results, beside, progress):
+            notes.append(f"{beside.name} is a small copy of the movie, on which the spots are shown. Keep it beside.")
+    if not backdrop and manifest.shape:
+        backdrop = Backdrop(None, _time_points(results), manifest.shape, results.voxel_size)
+    write_trackmate(path, lineage, interval=manifest.interval_min, backdrop=backdrop)
+    return notes
+
+
+def _time_points(results: Results) -> Sequence[int]:
+    """The frame number of each time point of the movie, as another program opens it. A table's are its own."""
+    frames = results.manifest.frames
+    if results.manifest.table:
+        return range(frames[-1] + 1)
+    images = results.reachable_images()
+    return sorted(images) if set(frames) <= set(images) else frames
 
 
 def _poses(results: Results) -> dict[int, np.ndarray]:

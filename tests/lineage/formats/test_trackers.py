@@ -11,7 +11,7 @@ from morula.errors import MorulaError
 from morula.lineage import POSITION
 from morula.lineage.formats import PARENT_KNOWN, open_lineage, read_lineage
 from morula.lineage.formats.geff import write_geff
-from morula.lineage.formats.trackmate import write_trackmate
+from morula.lineage.formats.trackmate import Backdrop, write_trackmate
 from tests.lineage.formats import trackers
 from tests.lineage.formats.test_round_trips import export_ctc
 from tests.lineage.formats.trackers import VOXEL, by_place
@@ -118,7 +118,12 @@ def test_a_stated_interval_reaches_the_analysis_unless_another_is_given(tmp_path
     [("sec", 90, "a.tif", 1.5), ("h", 0.5, "", 30), ("sec", 1, "a.tif", None), ("min", 1, "bdv.xml", None)],
 )
 def test_trackmates_time_units_and_placeholders(tmp_path, unit, step, image, interval):
-    write_trackmate(path := tmp_path / "a.xml", TWO_DIVISIONS, interval=step, image=tmp_path / image)
+    write_trackmate(
+        path := tmp_path / "a.xml",
+        TWO_DIVISIONS,
+        interval=step,
+        backdrop=Backdrop(tmp_path / image, range(4), (9, 9, 9), VOXEL),
+    )
     path.write_text(path.read_text().replace('timeunits="min"', f'timeunits="{unit}"'))
     assert open_lineage(path).interval == interval
 

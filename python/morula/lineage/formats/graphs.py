@@ -1,5 +1,6 @@
 """Between a lineage and the nodes and edges in which other programs keep one."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -121,6 +122,18 @@ def named_nuclei(texts: Sequence[Any] | pd.Series, frames: ArrayLike) -> dict[st
     # A later frame can only be further ahead, by a gap among the movie's frame numbers.
     t = frames + ahead[frames].to_numpy() if ahead.is_monotonic_increasing and (ahead >= 0).all() else frames
     return {"t": t, "label": named["label"].where(named["t"] == t).to_numpy()}
+
+
+def signal_columns(lineage: Lineage) -> list[str]:
+    """The names of the columns that measure the histone or a signal, or class a signal."""
+    return list(lineage.nuclei.filter(regex="_(mean|total|net|ratio|class)$").columns.drop("aspect_ratio", "ignore"))
+
+
+def plain_names(columns: Sequence[str]) -> dict[str, str]:
+    """For each column a name of its own, in ASCII letters, digits and underscores."""
+    plain = [re.sub(r"\W", "_", name, flags=re.ASCII) for name in columns]
+    twice = pd.Index(plain).str.upper().duplicated()
+    return {name: f"{plain[n]}_{n}" if twice[n] else plain[n] for n, name in enumerate(columns)}
 
 
 def radii(lineage: Lineage) -> NDArray[np.float64]:

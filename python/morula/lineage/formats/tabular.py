@@ -1,5 +1,6 @@
-"""Lineages as tables: Morula's own, a truth with parent labels alone, and Mastodon's spots."""
+"""Lineages as tables: Morula's own, a truth with parent labels alone, and the one that Mastodon imports."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -7,14 +8,13 @@ import pandas as pd
 
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.lineage.formats.graphs import PARENT_KNOWN, LineageFile, checked, names, radii
+from morula.lineage.formats.graphs import PARENT_KNOWN, LineageFile, checked, names, plain_names, radii, signal_columns
 from morula.lineage.formats.spot_tables import PROGRAMS, read_spots
 from morula.lineage.status import Status
 from morula.lineage.tree import KEY, NO_PARENT, PARENT, POSITION, Lineage
 from morula.tables import MissingColumnsError, numbers, read_table, write_table
 
 OWN = [*KEY, "parent_label"]
-MASTODON = ["X", "Y", "Z", "Frame", "ID", "Parent ID"]
 UNKNOWN = -1
 """A truth's `parent_label` where nobody has decided it; 0 is no parent."""
 
@@ -35,13 +35,24 @@ def read_csv(path: Path, voxel_size: VoxelSize | None = None) -> LineageFile:
     return LineageFile(_own(path, table))
 
 
-def write_mastodon(path: Path, lineage: Lineage) -> None:
-    """For Mastodon's CSV importer, which needs each parent above its children."""
+def write_mastodon(path: Path, lineage: Lineage, time_points: Sequence[int] | None = None) -> None:
+    """For Mastodon's CSV importer, which needs each parent above its children. `time_points` are the movie's frames.
+
+    Its dialog takes the last columns whose names begin with `mother`, `name`, `tag`, `id`, `r` or `q`, and its
+    parser knows no quotes. So the signals' columns have a plain word before their names.
+    """
     nuclei = lineage.nuclei
-    table = nuclei[[*POSITION[::-1], "t"]].set_axis(MASTODON[:4], axis="columns")
+    table = nuclei[[*POSITION[::-1], "t"]].set_axis(["X", "Y", "Z", "Frame"], axis="columns")
+    if time_points is not None:
+        table["Frame"] = np.searchsorted(time_points, nuclei["t"])
     table["ID"] = np.arange(len(nuclei))
     table["Parent ID"] = np.where(lineage.parents == NO_PARENT, -1, lineage.parents)
-    write_table(path, table.assign(Label=names(lineage), Radius=radii(lineage), Tag=nuclei.get("status", Status.OK)))
+    table = table.assign(Label=names(lineage), Radius=radii(lineage), Tag=nuclei.get("status", Status.OK))
+    table[["Mother ID", "Name"]] = table[["Parent ID", "Label"]]
+    if "fate" in nuclei:
+        table["Tag with fate"] = nuclei["fate"].fillna(table["Tag"])
+    signals = plain_names(signal_columns(lineage))
+    write_table(path, table.assign(**{f"Signal {plain}": nuclei[name] for name, plain in signals.items()}))
 
 
 def _own(path: Path, table: pd.DataFrame) -> Lineage:

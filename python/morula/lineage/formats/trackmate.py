@@ -1,6 +1,8 @@
 """TrackMate's XML, which MaMuT and Mastodon also read and write. A "track" there is a whole tree."""
 
 import json
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement, indent
 
@@ -12,7 +14,17 @@ from morula import __version__
 from morula.atomic import replacing
 from morula.errors import MorulaError
 from morula.images import Shape, VoxelSize, calibration
-from morula.lineage.formats.graphs import LineageFile, from_graph, links, named_nuclei, names, positions, radii
+from morula.lineage.formats.graphs import (
+    LineageFile,
+    from_graph,
+    links,
+    named_nuclei,
+    names,
+    plain_names,
+    positions,
+    radii,
+    signal_columns,
+)
 from morula.lineage.formats.times import stated_interval, time_step
 from morula.lineage.tree import NO_PARENT, POSITION, Lineage
 
@@ -50,6 +62,25 @@ DISPLAY = {
 """By default TrackMate draws whole tracks, which hide a tumbling embryo."""
 WITHOUT_CLOCK = (".xml", ".dummy")
 """The images of MaMuT and Mastodon, which write an interval of 1 under any unit."""
+NO_IMAGE = {"filename": "no image", "folder": ""}
+"""Mastodon would take an empty name for the disk's root. For a file that is not there, both show a blank image."""
+CODES = {"fate": {"ICM": 1, "TE": 2}, "class": {"negative": 0, "positive": 1}}
+
+
+@dataclass(frozen=True)
+class Backdrop:
+    """The image under the spots."""
+
+    path: Path | None
+    frames: Sequence[int]
+    """The frame number of each of its time points."""
+    shape: Shape
+    voxel_size: VoxelSize
+
+    @property
+    def frame_step(self) -> int:
+        """By how much the frame numbers usually rise."""
+        return int(np.median(np.diff(self.frames))) if len(self.frames) > 1 else 1
 
 
 def read_trackmate(path: Path, voxel_size: VoxelSize | None = None) -> LineageFile:
@@ -87,37 +118,30 @@ def read_trackmate(path: Path, voxel_size: VoxelSize | None = None) -> LineageFi
 
 
 def write_trackmate(
-    path: Path,
-    lineage: Lineage,
-    *,
-    shape: Shape | None = None,
-    voxel_size: VoxelSize | None = None,
-    interval: float | None = None,
-    image: Path | None = None,
+    path: Path, lineage: Lineage, *, interval: float | None = None, backdrop: Backdrop | None = None
 ) -> None:
-    """`FRAME` is the frame's number. Without `image`, TrackMate draws the spots on a blank one."""
+    """`FRAME` counts the backdrop's time points, and a spot's name has its frame's number."""
+    backdrop = backdrop or _blank(lineage)
+    measured, values = _measured(lineage)
     root = Element("TrackMate", version=VERSION)
     SubElement(root, "Log").text = f"Written by Morula {__version__}."
     model = _add(root, "Model", spatialunits="micron", timeunits="min" if interval else "frame")
     declarations = SubElement(model, "FeatureDeclarations")
-    for kind, features in FEATURES.items():
+    for kind, features in (FEATURES | {"Spot": FEATURES["Spot"] | measured}).items():
         group = SubElement(declarations, f"{kind}Features")
         for key, (name, dimension, whole) in features.items():
             _add(
                 group, "Feature", feature=key, name=name, shortname=name, dimension=dimension, isint=str(whole).lower()
             )
-    _add_spots(model, lineage, interval or 1.0)
+    _add_spots(model, lineage, values, backdrop.frames, interval or 1.0)
     _add_tracks(model, lineage)
     trees = len(model.findall("AllTracks/Track"))
-    step = voxel_size or (1.0, 1.0, 1.0)
-    reach = lineage.nuclei[POSITION].to_numpy(float).max(axis=0, initial=0)
-    depth, height, width = shape or (np.ceil(reach / step).astype(int) + 1).tolist()
-    frames = int(lineage.nuclei["t"].to_numpy().max(initial=0)) + 1
+    (depth, height, width), step, frames = backdrop.shape, backdrop.voxel_size, len(backdrop.frames)
     settings = SubElement(root, "Settings")
-    place = {"filename": image.name if image else "", "folder": image.parent if image else ""}
+    place = {"filename": backdrop.path.name, "folder": backdrop.path.parent} if backdrop.path else NO_IMAGE
     sizes = {"width": width, "height": height, "nslices": depth, "nframes": frames}
-    steps = {"pixelwidth": step[2], "pixelheight": step[1], "voxeldepth": step[0], "timeinterval": interval or 1.0}
-    _add(settings, "ImageData", **place, **sizes, **steps)
+    steps = {"pixelwidth": step[2], "pixelheight": step[1], "voxeldepth": step[0]}
+    _add(settings, "ImageData", **place, **sizes, **steps, timeinterval=(interval or 1.0) * backdrop.frame_step)
     ends = {"xend": width - 1, "yend": height - 1, "zend": depth - 1, "tend": frames - 1}
     _add(settings, "BasicSettings", xstart=0, ystart=0, zstart=0, tstart=0, **ends)
     # TrackMate's reader reports an error for each of these that is missing.
@@ -136,7 +160,26 @@ def write_trackmate(
         ElementTree(root).write(partial, encoding="UTF-8", xml_declaration=True)
 
 
-def _add_spots(model: Element, lineage: Lineage, interval: float) -> None:
+def _blank(lineage: Lineage) -> Backdrop:
+    reach = lineage.nuclei[POSITION].to_numpy(float).max(axis=0, initial=0)
+    depth, height, width = (np.ceil(reach).astype(int) + 1).tolist()
+    return Backdrop(None, range(lineage.nuclei["t"].to_numpy().max(initial=0) + 1), (depth, height, width), (1, 1, 1))
+
+
+def _measured(lineage: Lineage) -> tuple[dict[str, tuple[str, str, bool]], pd.DataFrame]:
+    """Further features, and each spot's values. A feature is a number, so fates and classes get codes."""
+    features, values = {}, {}
+    for name, plain in plain_names([*lineage.nuclei.filter(["fate", "volume_um3"]), *signal_columns(lineage)]).items():
+        key, column = f"MORULA_{plain.upper()}", lineage.nuclei[name]
+        if codes := CODES.get(name.rpartition("_")[2]):
+            legend = ", ".join(f"{code} {word}" for word, code in codes.items())
+            features[key], values[key] = (f"{name} ({legend})", "NONE", True), column.map(codes).astype("Int64")
+        else:
+            features[key], values[key] = (name, "NONE", False), column
+    return features, pd.DataFrame(values, lineage.nuclei.index)
+
+
+def _add_spots(model: Element, lineage: Lineage, values: pd.DataFrame, frames: Sequence[int], interval: float) -> None:
     nuclei = lineage.nuclei
     spots = pd.DataFrame(
         {
@@ -144,20 +187,20 @@ def _add_spots(model: Element, lineage: Lineage, interval: float) -> None:
             "name": names(lineage),
             "QUALITY": 1.0,
             **{f"POSITION_{name[0].upper()}": nuclei[name] for name in POSITION[::-1]},
-            "POSITION_T": nuclei["t"] * interval,
-            "FRAME": nuclei["t"],
+            "POSITION_T": (nuclei["t"] - frames[0]) * interval,
+            "FRAME": np.searchsorted(frames, nuclei["t"]),
             "RADIUS": radii(lineage).round(4),
             "VISIBILITY": 1,
             "MORULA_LABEL": nuclei["label"],
             "MORULA_TRACK": nuclei["track"],
             "MORULA_IS_CELL": lineage.is_cell.astype(int),
         }
-    )
+    ).join(values)
     everything = _add(model, "AllSpots", nspots=len(spots))
     for t, rows in spots.groupby("FRAME"):
         frame = _add(everything, "SpotsInFrame", frame=t)
-        for spot in rows.astype(str).to_numpy().tolist():
-            SubElement(frame, "Spot", dict(zip(spots.columns, spot, strict=True)))
+        for spot in rows.astype(str).fillna("").to_numpy().tolist():
+            SubElement(frame, "Spot", {key: text for key, text in zip(spots.columns, spot, strict=True) if text})
 
 
 def _add_tracks(model: Element, lineage: Lineage) -> None:
