@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import morula
+from morula.cli.console import progress_bars
 from morula.cli.fiji import FijiOption
 from morula.errors import MorulaError
 
@@ -21,9 +22,25 @@ def correct(
     workflow: Annotated[
         str | None, Option(metavar="cartilage|zygote", help="Whose classes to draw on --images. By default cartilage.")
     ] = None,
+    edited: Annotated[
+        Path | None,
+        Option("--from", metavar="FILE", help="Open no window, but take in an export edited in TrackMate or Mastodon."),
+    ] = None,
+    undo: Annotated[bool, Option("--undo", help="Open no window, but take back the last edit or import.")] = False,
     fiji: FijiOption = None,
 ) -> None:
     """Check and repair nuclei and their lineage, or masks, in Fiji. The keys are shown in the window."""
+    if edited or undo:
+        if (edited and undo) or images or workflow:
+            raise MorulaError("--from and --undo each stand alone. Give one, without --images or --workflow.")
+        from morula.correct.commands import import_lineage, undo_last
+
+        with progress_bars() as progress:
+            lines = (
+                import_lineage(results, edited, progress=progress) if edited else undo_last(results, progress=progress)
+            )
+        print(*lines, sep="\n")
+        return
     from morula.correct.masks import start_masks
     from morula.fiji.window import show
     from morula.masks.folder import masks_folder, open_masks

@@ -1,0 +1,99 @@
+"""What a person changed in another program: the difference between its file and the lineage that was exported."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.errors import MorulaError
+from morula.evaluate.matching import MAX_REACH_UM, REACH_SPACINGS, UNMATCHED, has_positions
+from morula.evaluate.offset import find_offset, shifted
+from morula.export.exported import recent_exports
+from morula.lineage import NO_PARENT, POSITION, Lineage
+from morula.lineage.formats import PARENT_KNOWN, open_lineage
+from morula.results import Results
+
+Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+LEAST_SHARE = 0.5
+"""With fewer of its spots on nuclei, a file is another embryo's. With fewer of the cells' nuclei, it is an excerpt."""
+NEW = -2
+"""In place of a row: a spot that the lineage does not have."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Between a file and one lineage that it may have been made from."""
+
+    base: Lineage
+    added: Mask
+    relinked: Mask
+    """Both have a row for each of the file's spots."""
+    deleted: Mask
+    """With a row for each nucleus of the base."""
+    is_excerpt: bool
+
+    @property
+    def size(self) -> int:
+        """How many edits it takes."""
+        return int(self.added.sum() + self.relinked.sum() + self.deleted.sum())
+
+
+def read_edited(results: Results, current: Lineage, path: Path) -> tuple[Lineage, list[str]]:
+    """The file's lineage, in the frame numbers and the micrometres of the results, and notes."""
+    readings = []
+    # A project that was begun without images calls our micrometres pixels.
+    for voxel_size in dict.fromkeys([results.manifest.voxel_size_um or (1, 1, 1), (1, 1, 1)]):
+        found = open_lineage(path, voxel_size=voxel_size)
+        if found.lineage.nuclei.empty or not has_positions(found.lineage):
+            raise MorulaError(f"{path} has no positions, so its nuclei cannot be found. Give a file of spots.")
+        theirs = shifted(found.lineage, find_offset(current, found.lineage, "position"))
+        readings.append(((twins(theirs, current) != UNMATCHED).mean(), theirs, found.notes()))
+    share, theirs, notes = max(readings, key=lambda reading: reading[0])
+    if share < LEAST_SHARE:
+        raise MorulaError(
+            f"Only {share:.0%} of the spots in {path} lie on nuclei of {results.path}. Give a file that was exported "
+            "from these results, or that was made on the same movie with the same voxel size."
+        )
+    return theirs, notes
+
+
+def find_difference(results: Results, current: Lineage, theirs: Lineage) -> Difference:
+    """From the export that the file is most like, so that what was corrected in Morula since then stands."""
+    differences = (_difference(theirs, base) for base in [*recent_exports(results), current])
+    return min(differences, key=lambda difference: difference.size)
+
+
+def twins(first: Lineage, second: Lineage) -> Rows:
+    """For each nucleus of the first, the row of the second's that is nearest to it and to which it is nearest."""
+    from scipy.spatial import KDTree
+
+    twin = np.full(len(first.nuclei), UNMATCHED)
+    here, there = (each.nuclei[POSITION].to_numpy(float) for each in (first, second))
+    frames = second.nuclei.groupby("t").indices
+    for t, frame in first.nuclei.groupby("t").indices.items():
+        if t in frames:
+            rows, others = np.asarray(frame), np.asarray(frames[t])
+            tree = KDTree(there[others])
+            reach = min(REACH_SPACINGS * np.median(tree.query(there[others], k=[2])[0]), MAX_REACH_UM)
+            distance, nearest = map(np.asarray, tree.query(here[rows]))
+            back = np.asarray(KDTree(here[rows]).query(there[others])[1])
+            mutual = (back[nearest] == np.arange(len(rows))) & (distance <= reach)
+            twin[rows[mutual]] = others[nearest[mutual]]
+    return twin
+
+
+def _difference(theirs: Lineage, base: Lineage) -> Difference:
+    twin, t = twins(theirs, base), theirs.nuclei["t"]
+    added, shown = twin == UNMATCHED, np.isin(np.arange(len(base.nuclei)), twin)
+    expected = base.is_cell & base.nuclei["t"].between(t.min(), t.max()).to_numpy()
+    is_excerpt = bool((shown & expected).sum() < LEAST_SHARE * expected.sum())
+    deleted = expected & ~shown & (not is_excerpt)
+    now = np.r_[np.where(added, NEW, twin), NO_PARENT][theirs.parents]
+    before = np.r_[base.parents, NO_PARENT][twin]
+    # A file of some frames, or of some cells, says nothing of the links that lead into it.
+    silent = (now == NO_PARENT) & ~np.r_[shown | deleted, True][before]
+    known = theirs.nuclei[PARENT_KNOWN].to_numpy(bool) if PARENT_KNOWN in theirs.nuclei else True
+    return Difference(base, added, (now != before) & ~silent & known, deleted, is_excerpt)
