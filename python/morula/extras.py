@@ -4,9 +4,11 @@ import sys
 from importlib.util import find_spec
 
 from morula.errors import MorulaError
+from morula.shell import command_line
 
 MODULES = {
     "train": ("tensorflow", "keras", "stardist"),
+    "gpu": ("torch",),
     "cluster": ("distributed", "cryptography"),
 }
 """What each extra of `pyproject.toml` makes importable."""
@@ -36,5 +38,4 @@ def require_extra(extra: str, needer: str) -> None:
 
 def install_line(extra: str) -> str:
     """Return the command that adds an extra to this Python. Pip keeps the Morula that is there."""
-    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    return f'{python} -m pip install "morula[{extra}]"'
+    return command_line(sys.executable, "-m", "pip", "install") + f' "morula[{extra}]"'

@@ -6,7 +6,8 @@ import av
 def write_video(path, planes, codec="ffv1", form="gray", options=None):
     with av.open(path, "w") as video:
         stream = video.add_stream(codec, 25, options=options or {})
-        stream.height, stream.width, stream.pix_fmt = *planes.shape[1:3], form
+        coder = stream.codec_context
+        coder.height, coder.width, coder.pix_fmt = *planes.shape[1:3], form
         for plane in planes:
             source = "rgb24" if plane.ndim == 3 else "gray" if plane.itemsize == 1 else "gray16le"
             frame = av.VideoFrame.from_ndarray(plane, source)

@@ -9,6 +9,7 @@ from morula.networks import folder, runtime
 from morula.networks.boxes import Mask, relative, whole
 from morula.networks.from_keras import layers_of
 from morula.networks.tiles import Tiler
+from tests.networks.devices import use_torch
 
 
 class Card(BaseModel):
@@ -62,7 +63,7 @@ def test_a_stored_model_gives_the_numbers_of_keras(build, gpu, tmp_path, monkeyp
     folder.save_model(tmp_path, model, Card(pixel_um=2))
     expected = model(np.moveaxis(batch, 1, -1))
     expected = np.moveaxis(np.asarray(expected[0] if isinstance(expected, list) else expected), -1, 1)
-    monkeypatch.setattr(runtime, "has_gpu", lambda: gpu)
+    use_torch(monkeypatch)
     found = runtime.compile_batches(folder.read_network(tmp_path), exact=not gpu)(batch)
     assert np.allclose(found.reshape(expected.shape), expected, atol=1e-4)
     assert folder.read_card(tmp_path, Card).pixel_um == 2

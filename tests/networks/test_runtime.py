@@ -7,25 +7,10 @@ from scipy import ndimage
 
 from morula.networks import runtime
 from morula.networks.boxes import Mask, relative, whole
-from morula.networks.layers import ACTIVATIONS, Layer
+from morula.networks.layers import Layer
 from morula.networks.tiles import Tiler
 from morula.networks.winograd import WIDE
-
-
-def small_unet(axes, activation="relu", channels=4):
-    rng = np.random.default_rng(0)
-
-    def convolved(layer, size=3, strides=None):
-        kernel = rng.normal(0, 0.8 / channels, (*[size] * axes, layer.channels, channels))
-        return layer.convolved(kernel, rng.normal(size=channels), strides)
-
-    top = convolved(Layer.input(2, axes)).activated(activation)
-    low = convolved(top.pooled((2,) * axes)).plus(convolved(top, 2, (2,) * axes))
-    return convolved(low.upsampled((2,) * axes).joined(top))
-
-
-def noise(*shape):
-    return np.random.default_rng(1).standard_normal(shape, np.float32)
+from tests.networks.cases import noise, small_unet
 
 
 def test_a_convolution_is_a_correlation_with_zero_padding():
@@ -57,18 +42,10 @@ def test_winograds_convolutions_give_the_same_numbers(planes):
     assert not np.array_equal(found, expected)
 
 
-@pytest.mark.parametrize(("axes", "activation"), [(3, "relu"), *((2, name) for name in ACTIVATIONS)])
-def test_the_graph_for_a_gpu_gives_the_same_numbers(axes, activation, monkeypatch):
-    layer, image = small_unet(axes, activation), noise(2, *[8, 12, 10][:axes])
-    on_cpu = runtime.compile_network(layer, exact=True)(image)
-    monkeypatch.setattr(runtime, "has_gpu", lambda: True)
-    assert np.allclose(runtime.compile_network(layer)(image), on_cpu, atol=2e-2)
-
-
 def test_a_cpu_run_loads_neither_telemetry_nor_tensorflow():
     script = """
-import shutil, sys
-shutil.which = lambda name: None
+import os, sys
+os.environ["MORULA_GPU"] = "0"
 def refuse(event, arguments):
     if event in ("socket.connect", "socket.getaddrinfo", "urllib.Request", "subprocess.Popen", "os.fork"):
         print(event, flush=True)
@@ -78,6 +55,6 @@ import numpy
 from morula.networks.layers import Layer
 from morula.networks.runtime import compile_network
 compile_network(Layer.input(1, 2).pooled((2, 2)))(numpy.ones((1, 4, 4), "f"))
-print([name for name, module in sys.modules.items() if module and name.startswith(("openvino_tele", "tensorflow"))])
+print([name for name in ("openvino_telemetry", "tensorflow", "torch") if sys.modules.get(name)])
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout == "[]\n"

@@ -6,10 +6,10 @@ import tifffile
 
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume, Labels
-from morula.networks import runtime
 from morula.segment import UnusableFrame, find_model, memory, prediction, segment_volume
 from morula.segment.preparation import prepare
 from morula.simulate import Microscope, render, simulate_embryo
+from tests.networks.devices import use_torch
 from tests.segment.balls import VOXEL_SIZE, balls, lattice, photograph
 
 
@@ -106,7 +106,7 @@ def test_nuclei_on_a_background_of_zeros_are_not_taken_for_a_padded_image():
 
 def test_the_path_for_a_gpu_gives_the_same_nuclei(monkeypatch):
     expected = segment(lattice(5))
-    monkeypatch.setattr(runtime, "has_gpu", lambda: True)
+    use_torch(monkeypatch)
     monkeypatch.setattr(prediction, "_predictor", prediction._Predictor)
     assert score_labels(segment(lattice(5)), expected, 0.9).right == 5
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from morula import __version__
+from morula.cli import windows
 from morula.cli.analyse import analyse, report
 from morula.cli.cartilage import cartilage
 from morula.cli.compare import compare
@@ -53,7 +54,8 @@ def main() -> None:
     """Run a command. A user's mistake ends it with one line, and no traceback."""
     atexit.register(gc.freeze)  # Else Python's last search for garbage takes a quarter of a short command's time.
     try:
-        app(prog_name="morula")
+        # Typer would expand every pattern on Windows, even a quoted one that stands for a single movie.
+        app(windows.prepare(sys.argv[1:]) if sys.platform == "win32" else None, "morula", windows_expand_args=False)
     except (MorulaError, OSError) as error:
         print("Error:", " ".join(str(error).splitlines()), file=sys.stderr)
         sys.exit(USER_ERROR)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import morula
 from morula.cli import options
 from morula.cli.console import progress_bars
+from morula.cli.windows import each_match
 from morula.errors import MorulaError
 from morula.words import count
 
@@ -25,7 +26,10 @@ StartStageOption = Annotated[
 
 def analyse(
     sources: Annotated[
-        list[Path], Argument(metavar="RESULTS...", help="Results folders, or lineage files.", show_default=False)
+        list[Path],
+        Argument(
+            metavar="RESULTS...", callback=each_match, help="Results folders, or lineage files.", show_default=False
+        ),
     ],
     output: OutputOption = None,
     group: Annotated[

@@ -1,6 +1,5 @@
 """`morula cartilage train`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,6 +8,8 @@ from typer import Argument, Option
 from morula import cartilage
 from morula.cli import options
 from morula.cli.console import progress_bars
+from morula.cli.windows import each_match
+from morula.shell import morula_line
 
 
 def _in(panel: str, text: str, *names: str, metavar: str | None = None) -> Any:
@@ -22,7 +23,12 @@ def train(
     output: options.NewModelOption,
     results: Annotated[
         list[Path] | None,
-        Argument(metavar="[RESULTS]...", help="Results folders, whose corrected slices are used.", show_default=False),
+        Argument(
+            metavar="[RESULTS]...",
+            callback=each_match,
+            help="Results folders, whose corrected slices are used.",
+            show_default=False,
+        ),
     ] = None,
     images: Annotated[list[str] | None, Option(metavar="SCAN", help="One specimen's scan. Repeatable.")] = None,
     masks: Annotated[list[str] | None, Option(metavar="MASK", help="Its mask, once for each --images.")] = None,
@@ -84,4 +90,4 @@ def train(
             progress=progress,
         )
     print(*training.lines(), sep="\n")
-    print(f"Next:  morula cartilage segment SCAN -o RESULTS --model {shlex.quote(str(output))}")
+    print("Next: ", morula_line("cartilage", "segment", "SCAN", "-o", "RESULTS", "--model", output))

@@ -1,11 +1,11 @@
 """Progress bars and closing summaries."""
 
-import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from morula.progress import WARNING, Progress
+from morula.shell import morula_line
 from morula.words import count
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def progress_bars() -> Iterator[Progress]:
 
 def print_summary(summary: "Summary") -> None:
     """Say what was found and what to do next."""
-    folder = shlex.quote(str(summary.folder))
+    track, report, correct = (morula_line(name, summary.folder) for name in ("track", "report", "correct"))
     print(f"Found {count(summary.nuclei, 'nucleus', 'nuclei')} in {count(summary.frames, 'frame')}.")
     if summary.tracks is not None and summary.divisions is not None:
         print(
@@ -64,9 +64,9 @@ def print_summary(summary: "Summary") -> None:
         return
     print(f"The results are in {summary.folder}. Next:")
     if summary.tracks is None:
-        print(f"  Link the nuclei:  morula track {folder}")
+        print(f"  Link the nuclei:  {track}")
         return
-    print(f"  Open {summary.report} in a browser." if summary.report else f"  Draw the tree:  morula report {folder}")
+    print(f"  Open {summary.report} in a browser." if summary.report else f"  Draw the tree:  {report}")
     if summary.doubts:
-        where = f"in Fiji:  morula correct {folder}" if summary.has_labels else "in review.csv."
+        where = f"in Fiji:  {correct}" if summary.has_labels else "in review.csv."
         print(f"  Check {count(summary.doubts, 'doubtful place')} {where}")

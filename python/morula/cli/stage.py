@@ -1,6 +1,5 @@
 """`morula stage`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,6 +10,8 @@ import morula.stage
 from morula.cli import options
 from morula.cli.console import progress_bars
 from morula.cli.fiji import FijiOption
+from morula.cli.windows import each_match
+from morula.shell import morula_line
 
 Movie = Annotated[
     str,
@@ -18,7 +19,7 @@ Movie = Annotated[
         metavar="MOVIE", help="An ND2, TIFF, Zarr or video file, a folder of pictures, or a folder or glob of such."
     ),
 ]
-Crops = Annotated[list[Path], Argument(metavar="CROPS...", help="Folders of cropped embryos.")]
+Crops = Annotated[list[Path], Argument(metavar="CROPS...", callback=each_match, help="Folders of cropped embryos.")]
 Output = Annotated[Path, Option("--output", "-o", metavar="OUT", help="The folder to write.")]
 Model = Annotated[Path, Option(metavar="FOLDER", help="What `morula stage train` wrote.")]
 EmbryoSize = Annotated[
@@ -62,7 +63,7 @@ def crop(
         )
     print(*crops.lines(), sep="\n")
     if len(crops.embryos):
-        print(f"Next:  morula stage label {shlex.quote(str(output))}")
+        print("Next: ", morula_line("stage", "label", output))
 
 
 @stage.command()

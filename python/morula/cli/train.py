@@ -1,6 +1,5 @@
 """`morula train`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -9,14 +8,21 @@ from typer import Argument, Option
 import morula
 from morula.cli import options
 from morula.cli.console import progress_bars
+from morula.cli.windows import each_match
 from morula.errors import MorulaError
+from morula.shell import morula_line
 
 
 def train(
     output: options.NewModelOption,
     results: Annotated[
         list[Path] | None,
-        Argument(metavar="[RESULTS]...", help="Results folders, whose corrected frames are used.", show_default=False),
+        Argument(
+            metavar="[RESULTS]...",
+            callback=each_match,
+            help="Results folders, whose corrected frames are used.",
+            show_default=False,
+        ),
     ] = None,
     images: Annotated[list[str] | None, Option(metavar="MOVIE", help="One embryo's images. Repeatable.")] = None,
     labels: Annotated[list[str] | None, Option(metavar="MOVIE", help="Their labels, once for each --images.")] = None,
@@ -57,4 +63,4 @@ def train(
             progress=progress,
         )
     print(*training.lines(), sep="\n")
-    print(f"Next:\n  morula run MOVIE -o RESULTS --model {shlex.quote(str(training.folder))}")
+    print("Next:\n ", morula_line("run", "MOVIE", "-o", "RESULTS", "--model", training.folder))

@@ -1,6 +1,5 @@
 """`morula zygote`."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +9,7 @@ import morula.zygote
 from morula.cli import options, zygote_training
 from morula.cli.console import progress_bars
 from morula.errors import MorulaError
+from morula.shell import morula_line
 
 zygote = Typer(no_args_is_help=True, help="Measure day-one human embryos in time-lapse movies. For research only.")
 
@@ -45,11 +45,11 @@ def measure(
             progress=progress,
         )
     print(*done.lines(), sep="\n")
-    folder = shlex.quote(str(done.folder))
-    one = folder if len(done.embryos) + len(done.failed) == 1 else f"{folder}/EMBRYO"
+    one = done.folder if len(done.embryos) + len(done.failed) == 1 else done.folder / "EMBRYO"
     print("Next:")
     print(f"  Open {done.report} in a browser, and check the outlines.")
-    print(f"  To mend one in Fiji:  morula correct {one}   and then:  morula zygote measure {folder}")
+    print("  To mend one in Fiji: ", morula_line("correct", one))
+    print("  And then: ", morula_line("zygote", "measure", done.folder))
     if done.failed:
         raise MorulaError(" ".join(f"Embryo {name} failed: {message}" for name, message in done.failed.items()))
 

@@ -8,11 +8,13 @@ from typer import Argument, Option
 import morula.zygote
 from morula.cli import options
 from morula.cli.console import progress_bars
+from morula.cli.windows import each_match
 
 Labels = Annotated[
     list[Path] | None,
     Argument(
         metavar="[LABELS]...",
+        callback=each_match,
         help="Results folders, whose corrected frames are used; or a CSV table of masks, patient and images.",
         show_default=False,
     ),

@@ -1,6 +1,5 @@
 """`morula analyse`."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -10,6 +9,7 @@ import pandas as pd
 
 from morula.analyse.embryo import Embryo
 from morula.arguments import Paths, paths
+from morula.atomic import is_writable
 from morula.errors import MorulaError
 from morula.folders.figures import FIGURES
 from morula.folders.lock import holding
@@ -150,7 +150,7 @@ def _open(name: str, path: Path, given: Given, progress: Progress) -> tuple[Embr
         return embryo, found.notes() + notes
     results = open_results(path)
     results.lineage()  # Says so if it is not tracked, before any time goes into measuring.
-    if os.access(path, os.W_OK):  # An archive that cannot be brought up to date is analysed as it is.
+    if is_writable(path):  # An archive that cannot be brought up to date is analysed as it is.
         with writing(path) as results:
             update(results, start="measure", through="measure", progress=progress)
     return prepare_embryo(name, path, results.lineage(), results_given(results, given))

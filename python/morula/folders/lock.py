@@ -1,13 +1,12 @@
 """One writer at a time. The system frees the lock when its holder dies, so a killed run never blocks the next."""
 
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from morula.atomic import PARTIAL_PREFIX
+from morula.atomic import PARTIAL_PREFIX, remove
 from morula.errors import MorulaError
 
 LOCK = ".lock"
@@ -42,4 +41,4 @@ def holding(folder: Path) -> Iterator[None]:
 def remove_partial_files(folder: Path, inside: str = ".") -> None:
     """In a locked folder, or in those of its folders that match the glob `inside`."""
     for leftover in list(folder.glob(f"{inside}/{PARTIAL_PREFIX}*")):
-        shutil.rmtree(leftover) if leftover.is_dir() else leftover.unlink(missing_ok=True)
+        remove(leftover)

@@ -1,6 +1,8 @@
 """A volume that lies uncompressed in its file, which the system pages in as it is used."""
 
+import ctypes
 import mmap
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -41,6 +43,10 @@ class MappedVolume(ArrayVolume):
 
 
 def page_out(stored: mmap.mmap) -> None:
-    """Stop counting a mapped file as this process's memory, where the system allows it."""
-    if hasattr(mmap, "MADV_DONTNEED"):
+    """Stop counting a mapped file as this process's memory."""
+    if sys.platform == "win32":
+        # Unlocking pages that are not locked is Windows' way to take them out of the working set.
+        start = np.frombuffer(stored, np.uint8).ctypes.data
+        ctypes.windll.kernel32.VirtualUnlock(ctypes.c_void_p(start), ctypes.c_size_t(len(stored)))
+    else:
         stored.madvise(mmap.MADV_DONTNEED)

@@ -22,6 +22,8 @@ OPTIONS = {
     "protocol_whitelist": "none",
     "max_pixels": str(MAX_PLANE_PIXELS),
 }
+ANY_METADATA: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
+"""Cameras write titles that are not UTF-8. PyAV accepts them by itself from version 19, which needs Python 3.12."""
 REMEMBERED_VIDEOS = 16
 
 
@@ -61,7 +63,7 @@ class _Index(NamedTuple):
 
 @contextmanager
 def _opened(path: Path) -> Iterator[InputContainer]:
-    with reading(path), path.open("rb") as file, av.open(file, "r", options=OPTIONS, metadata_errors="ignore") as video:
+    with reading(path), path.open("rb") as file, av.open(file, "r", options=OPTIONS, **ANY_METADATA) as video:
         if not video.streams.video or not video.streams.video[0].codec_context:
             raise MorulaError(f"{path} holds no video that Morula can decode. Export it as AVI or MP4.")
         yield video
@@ -72,7 +74,8 @@ def _index(path: Path, version: str) -> _Index:
     """Count the frames without decoding them: the number in the header is missing or wrong in many files."""
     with _opened(path) as video:
         stream = video.streams.video[0]
-        shape, stated, is_avi = (stream.height, stream.width), stream.frames, video.format.name == "avi"
+        codec = stream.codec_context
+        shape, stated, is_avi = (codec.height, codec.width), stream.frames, video.format.name == "avi"
         check_frame(path, shape, np.dtype(np.uint8))
         if "matroska" in video.format.name and len(video.streams) == 1:
             stated = round((video.duration or 0) / av.time_base * (stream.average_rate or 0))

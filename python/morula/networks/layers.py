@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Sizes = tuple[int, ...]
+Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
+"""Takes an array of any aligned size, channels first. One thread at a time; a result lasts until the next call."""
 Value = TypeVar("Value")
 Activation = Literal[
     "linear", "relu", "leaky_relu", "elu", "selu", "gelu", "swish", "silu", "tanh", "sigmoid", "softplus", "softmax"
@@ -131,10 +133,13 @@ class Layer:
         return list(ordered)
 
     def evaluate(self, start: Value, operation: Callable[["Layer", list[Value]], Value]) -> Value:
-        """Carry a value from the input through every layer."""
+        """Carry a value from the input through every layer, and let each go after its last use."""
+        layers = self.in_order()
+        last_users = {one: layer for layer in layers for one in layer.inputs}
         values: dict[Layer, Value] = {}
-        for layer in self.in_order():
+        for layer in layers:
             values[layer] = operation(layer, [values[one] for one in layer.inputs]) if layer.inputs else start
+            values = {one: value for one, value in values.items() if last_users.get(one) is not layer}
         return values[self]
 
     @property

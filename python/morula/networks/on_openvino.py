@@ -1,6 +1,7 @@
 """Networks on the CPU, through OpenVINO: in bfloat16 where the processor has it."""
 
 import os
+import platform
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 from typing import Any
@@ -9,9 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.networks.layers import LEAK, Layer
+from morula.networks.planewise import plane_by_plane
 from morula.networks.quiet_openvino import openvino, ops
 from morula.networks.winograd import in_phases
 
+IS_ARM = platform.machine().lower() in ("arm64", "aarch64")
 SELU_ALPHA, SELU_SCALE = 1.67326324, np.float32(1.05070098)
 PRECISE_RELUS = 4
 """The first ReLUs carry faint detail, and most of the error of 8 bits would be theirs. They keep longer numbers."""
@@ -21,20 +24,34 @@ class CpuNetwork:
     """A compiled network for batches of images of every size. `count` is the size of a batch, or -1 for any."""
 
     def __init__(
-        self, output: Layer, exact: bool, count: int, ceilings: Sequence[float], streams: int, winograd: bool
+        self,
+        output: Layer,
+        exact: bool,
+        count: int,
+        ceilings: Sequence[float] = (),
+        streams: int = 1,
+        winograd: bool = False,
     ) -> None:
         batch = _input(output, count)
         # Processors with bfloat16 also have VNNI. Without that, sums of 8-bit products overflow.
         in_bytes = ceilings and not exact and "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
         rounded = list(zip(_relus(output), ceilings, strict=False))[PRECISE_RELUS:-1]
         operation = partial(_in_bytes, dict(rounded)) if in_bytes else _operation
-        result = in_phases(output, batch, operation) if winograd else output.evaluate(batch, operation)
+        if IS_ARM and len(output.spacing) == 3 and count == 1:
+            result = plane_by_plane(output, batch, operation)
+        else:
+            result = in_phases(output, batch, operation) if winograd else output.evaluate(batch, operation)
         self._request = _request([result], batch, exact or winograd, streams)
 
     def __call__(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
         batch = np.ascontiguousarray(batch)
         result: NDArray[np.float32] = self._request.infer([batch], share_inputs=True, share_outputs=True)[0]
         return result
+
+    def kernels(self) -> list[str]:
+        """Return OpenVINO's name for the code that ran each convolution. The slow reference code is `ref`."""
+        steps = [step.get_rt_info() for step in self._request.get_compiled_model().get_runtime_model().get_ops()]
+        return [step["primitiveType"].value for step in steps if "onvolution" in step["layerType"].value]
 
 
 def has_short_numbers() -> bool:

@@ -1,19 +1,14 @@
-"""Runs a network: on an NVIDIA GPU where TensorFlow has one, else on the CPU."""
+"""Runs a network: on a GPU where that is faster, else on the CPU."""
 
-import os
-import shutil
-import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.extras import has_extra
+from morula.networks import devices
 from morula.networks.layers import Layer
-
-Network = Callable[[NDArray[np.float32]], NDArray[np.float32]]
-"""Takes an array of any aligned size, channels first. One thread at a time; a result lasts until the next call."""
+from morula.networks.layers import Network as Network
 
 
 def compile_network(output: Layer, *, exact: bool = False, streams: int = 1, winograd: bool = False) -> Network:
@@ -49,38 +44,36 @@ def _compiled(
 ) -> Network:
     if not output.inputs:
         return lambda batch: batch
-    if not (exact or winograd) and has_gpu():
-        from morula.networks.on_tensorflow import compile_for_gpu
 
-        return compile_for_gpu(output)
-    from morula.networks.on_openvino import CpuNetwork
+    @cache
+    def on_cpu() -> Network:
+        from morula.networks.on_openvino import CpuNetwork
 
-    return CpuNetwork(output, exact or wants_float32(), count, ceilings, streams, winograd)
+        return CpuNetwork(output, exact or devices.wants_float32(), count, ceilings, streams, winograd)
+
+    device = None if exact or winograd else devices.choice().device
+    return _on_gpu(output, device, on_cpu) if device else on_cpu()
+
+
+def _on_gpu(output: Layer, device: str, on_cpu: Callable[[], Network]) -> Network:
+    """A tile that does not fit the card, which other programs may be using too, goes to the CPU."""
+    from morula.networks.on_torch import TorchNetwork
+
+    network = TorchNetwork(output, device)
+
+    def run(batch: NDArray[np.float32]) -> NDArray[np.float32]:
+        try:
+            return network(batch)
+        except MemoryError:
+            return on_cpu()(batch)
+
+    return run
 
 
 def runs_in_float32() -> bool:
     """Whether networks run on the CPU in 32 bits, even where they may use shorter numbers."""
-    if has_gpu():
+    if devices.choice().device:
         return False
     from morula.networks.on_openvino import has_short_numbers
 
-    return wants_float32() or not has_short_numbers()
-
-
-def wants_float32() -> bool:
-    """Whether the user has asked for 32 bits throughout on the CPU."""
-    return os.environ.get("MORULA_FLOAT32") == "1"
-
-
-@cache
-def has_gpu() -> bool:
-    """Whether networks run on a GPU."""
-    # TensorFlow takes seconds to import, so it is asked only where NVIDIA's driver is installed.
-    # It has no GPU build for Windows.
-    if sys.platform == "win32" or shutil.which("nvidia-smi") is None or not has_extra("train"):
-        return False
-    # Nearly every tile has a new shape, and tuning for each would take longer than running it.
-    os.environ.setdefault("TF_CUDNN_USE_AUTOTUNE", "0")
-    from morula.networks.on_tensorflow import find_gpu
-
-    return find_gpu()
+    return devices.wants_float32() or not has_short_numbers()

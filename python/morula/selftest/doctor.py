@@ -33,6 +33,7 @@ def check_installation() -> list[Check]:
         ),
         "Computer": _computer,
         "Image formats": lambda: _versions("tifffile", "imagecodecs", "h5py", "nd2", "zarr"),
+        "GPU": _gpu,
         "Segmentation": _segmentation,
         "Tracking": _tracking,
         "Training": lambda: _extra("train"),
@@ -63,9 +64,15 @@ def _computer() -> str:
     return f"{os.cpu_count()} cores, {memory:.0f} GB of memory, {disk:.0f} GB free on this disk"
 
 
+def _gpu() -> str:
+    from morula.networks.devices import choice
+
+    return choice().reason
+
+
 def _segmentation() -> str:
     from morula.images import ArrayVolume
-    from morula.networks.runtime import has_gpu
+    from morula.networks.devices import choice
     from morula.segment import find_model, segment_volume
     from morula.simulate import Microscope, render, simulate_embryo
 
@@ -74,9 +81,8 @@ def _segmentation() -> str:
     found = segment_volume(ArrayVolume(frame.image), microscope.voxel_size, find_model("bundled")).voxels.max(initial=0)
     if found != TRIAL_CELLS:
         raise MorulaError(f"The bundled model found {found} of {TRIAL_CELLS} simulated nuclei")
-    return (
-        f"found the {TRIAL_CELLS} nuclei of a simulated frame, on {'the GPU' if has_gpu() else _versions('openvino')}"
-    )
+    back_end = "torch" if choice().device else "openvino"
+    return f"found the {TRIAL_CELLS} nuclei of a simulated frame, on {_versions(back_end)}"
 
 
 def _tracking() -> str:

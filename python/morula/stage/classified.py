@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from morula.atomic import write_bytes
 from morula.folders.digests import digest
 from morula.images import Planes
-from morula.networks.runtime import wants_float32
+from morula.networks.devices import wants_float32
 from morula.stage.classifier import Classifier
 from morula.stage.decoding import Probabilities
 from morula.stage.features import resized

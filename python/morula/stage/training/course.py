@@ -1,6 +1,5 @@
 """`train`: from labelled embryos to a model's folder."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -19,6 +18,7 @@ from morula.folders.training import TrainingRecord, checkpoint_in, training_in
 from morula.networks.folder import is_model, model_key, read_card
 from morula.networks.settings import check_training
 from morula.progress import Progress, counted, silent
+from morula.shell import morula_line
 from morula.stage.classifier import INPUT_PX, Card, Classifier
 from morula.stage.decoding import stage_durations, transition_chances
 from morula.stage.evaluation import score
@@ -55,7 +55,7 @@ class Training:
             lines += [f"On {count(len(self.scores.truth), 'embryo')} held out:", *self.scores.lines()]
         else:
             lines.append("No embryo was held out, so the model is not scored.")
-        command = f"morula stage run MOVIE -o OUT --model {shlex.quote(str(self.folder))}"
+        command = morula_line("stage", "run", "MOVIE", "-o", "OUT", "--model", self.folder)
         return [*lines, f"The model is in {self.folder}. Next:", f"  {command}"]
 
 

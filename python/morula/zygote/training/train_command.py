@@ -1,6 +1,5 @@
 """`morula zygote train`."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +12,7 @@ from morula.folders.training import TrainingRecord, training_in
 from morula.networks.folder import is_model
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
+from morula.shell import morula_line
 from morula.words import count
 from morula.zygote.network import load_segmenter
 from morula.zygote.training.labelled import key_of, read_labelled
@@ -31,7 +31,7 @@ class Training:
         return [
             f"Learnt from {self.learnt_from}. The model is in {self.folder}.",
             "It is not scored: `morula zygote evaluate` does that. To use it:",
-            f"  morula zygote measure MOVIE -o OUT --model {shlex.quote(str(self.folder))}",
+            "  " + morula_line("zygote", "measure", "MOVIE", "-o", "OUT", "--model", self.folder),
         ]
 
 
