@@ -50,7 +50,9 @@ def test_zoom_recolour_click_and_slide(page, tmp_path):
     assert page.evaluate("[...document.querySelectorAll('figure img')].every(image => image.naturalWidth > 0)")
     whole = picture(page, "tree")
     page.hover("#tree-canvas")
+    page.keyboard.down("Control")
     page.mouse.wheel(0, -300)
+    page.keyboard.up("Control")
     page.wait_for_selector("#tree-canvas:not([data-zoom='1.00'])")
     page.click("#zoom-in")
     assert picture(page, "tree") != whole

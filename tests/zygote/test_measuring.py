@@ -234,4 +234,7 @@ def test_the_report_follows_its_slider_offline(first_run):
         assert "cleavage" in page.inner_text("#zygote-flag")
         page.locator("#zygote-curves svg").first.click(position={"x": 1, "y": 40})
         assert page.inner_text("#zygote-now").startswith("Frame 1,")
+        curves = page.inner_text("#zygote-curves")
+        assert "thickest quarter" in curves and "Pronuclei fade" in curves and "Not measured" in curves
+        assert "_" not in curves
     assert not faults

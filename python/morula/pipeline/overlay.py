@@ -21,7 +21,7 @@ from morula.progress import Progress, counted
 from morula.register.rigid import Floats
 from morula.register.transforms import poses_at, registered_positions
 from morula.report.embryo.outlines import Cut, cut_through
-from morula.report.embryo.overlay import MARGIN_UM, Camera, movie_palette, overlay_frame
+from morula.report.embryo.overlay import Camera, field_of_view, movie_palette, overlay_frame
 from morula.report.embryo.terms import Clock, clone_colours
 from morula.results import Results
 from morula.results.folder import OVERLAY
@@ -87,12 +87,12 @@ def _draw_frames(
     nuclei, transforms, clock = analysis.nuclei.copy(), results.transforms(), Clock(analysis)
     nuclei[POSITION] = registered_positions(nuclei, transforms)
     nuclei["colour"] = nuclei["track"].map(clone_colours(analysis.cells).set_axis(analysis.cells["track"]))
-    low, high = nuclei[POSITION].quantile([0.001, 0.999]).to_numpy()
+    middle, side = field_of_view(nuclei[POSITION].to_numpy(float))
     frames = results.manifest.frames
 
     def draw(t: int, pose: Floats) -> Image.Image:
-        pose[:3, 3] -= (low + high) / 2
-        camera = Camera(pose, float((high - low)[1:].max()) + 3 * MARGIN_UM)
+        pose[:3, 3] -= middle
+        camera = Camera(pose, side)
         own = nuclei[nuclei["t"] == t]
         colours = dict(zip(own["label"], own["colour"], strict=True))
         caption = f"Frame {t}" + (f"   {clock.at(analysis.sources[0].name, t):.2f} h" if analysis.is_timed else "")

@@ -34,6 +34,8 @@ class Table:
     title: str
     caption: str
     rows: pd.DataFrame
+    links: Sequence[str] = ()
+    """For each row, the place in the page that it leads to."""
 
 
 @dataclass(frozen=True)

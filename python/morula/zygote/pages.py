@@ -26,20 +26,22 @@ USUAL = {
 }
 """The least and the greatest value that raise no doubt, about two SD out, and the figure in the paper's Table 4."""
 EVENT_NAMES = dict(zip(EVENTS, ("Pronuclei appear", "Pronuclei fade", "First cleavage"), strict=True))
-CURVES = (
-    ("Pronuclei, count", "pn_count"),
-    ("Pronuclei, area (µm²)", "pn1_sz_um2", "pn2_sz_um2", "pn3_sz_um2"),
-    ("Cytoplasm, area (µm²)", "cm_size_um2"),
-    ("Zona, thickness (µm)", "zp_thickness_um", "zp_thickness_mean_um"),
-    ("Perivitelline space (µm)", "pvs_mean_um"),
-    ("Between the pronuclei (µm)", "pn_dist_um"),
-    ("Pronuclei to the centre (µm)", "pn1_dist_cen_um", "pn2_dist_cen_um", "pn3_dist_cen_um"),
-    ("Cytoplasm, radius (µm)", "cm_r_mean_um"),
-    ("SD of radius and thickness (µm)", "cm_r_std_um", "zp_thickness_std_um"),
-    ("Grey value, mean", "cm_i_mean", "zp_g_mean"),
-    ("Grey value, SD", "cm_i_std", "zp_g_std"),
-    ("Share of the zona that is seen", "zp_seen_fraction"),
-)
+PRONUCLEI = ("first", "second", "third")
+CURVES = {
+    "Pronuclei, count": {"pn_count": "pronuclei"},
+    "Pronuclei, area (µm²)": {f"pn{number}_sz_um2": name for number, name in enumerate(PRONUCLEI, 1)},
+    "Cytoplasm, area (µm²)": {"cm_size_um2": "area"},
+    "Zona, thickness (µm)": {"zp_thickness_um": "thickest quarter", "zp_thickness_mean_um": "mean"},
+    "Perivitelline space (µm)": {"pvs_mean_um": "mean width"},
+    "Between the pronuclei (µm)": {"pn_dist_um": "first to second"},
+    "Pronuclei to the centre (µm)": {f"pn{number}_dist_cen_um": name for number, name in enumerate(PRONUCLEI, 1)},
+    "Cytoplasm, radius (µm)": {"cm_r_mean_um": "mean"},
+    "SD of radius and thickness (µm)": {"cm_r_std_um": "cytoplasm's radius", "zp_thickness_std_um": "zona's thickness"},
+    "Grey value, mean": {"cm_i_mean": "cytoplasm", "zp_g_mean": "zona"},
+    "Grey value, SD": {"cm_i_std": "cytoplasm", "zp_g_std": "zona"},
+    "Share of the zona that is seen": {"zp_seen_fraction": "share"},
+}
+"""For each panel, its columns and the words for each curve."""
 RULE = "A stationary parameter is summed up by its median, any other by its value in the middle frame that has one."
 
 
@@ -50,7 +52,7 @@ def embryo_page(tables: Tables, film: Film, pixel_um: float, settings: Settings,
     data = {
         "pictures": [film.pictures[t] for t in shown["t"]],
         "columns": {name: _plain(shown[name]) for name in shown.columns.drop("embryo")},
-        "curves": CURVES,
+        "curves": list(CURVES.items()),
         "flags": flags.MEANINGS,
         "events": {
             text: int(embryo[f"{name}_t"]) for name, text in EVENT_NAMES.items() if pd.notna(embryo[f"{name}_t"])
@@ -112,7 +114,7 @@ def cohort_page(title: str, tables: Tables, failed: Mapping[str, str]) -> Page:
         {"Embryo": embryo["embryo"], "Frames measured": embryo["frames_measured"]}
         | {"Pronuclei": _number(embryo["pn_count"], digits=0)}
         | {text: _when(embryo, name) for name, text in EVENT_NAMES.items()}
-        | {name: _number(embryo[name]) for name in USUAL}
+        | {f"{PARAMETERS[name].description} ({PARAMETERS[name].unit})": _number(embryo[name]) for name in USUAL}
         for _, embryo in tables.embryos.iterrows()
     )
     faults = [Check(name, "look", f"Not measured: {message}") for name, message in failed.items()]

@@ -13,15 +13,23 @@ from morula.lineage import KEY
 from morula.measure.runs import Floats
 from morula.report.embryo import terms
 from morula.report.embryo.by_hand import fates_file
+from morula.report.embryo.doubts import placed_doubts
 from morula.report.embryo.fates import nuclear_radii
+from morula.report.embryo.names import cell_names
+from morula.report.embryo.overlay import field_of_view
 from morula.report.embryo.tree import branches
 from morula.report.page import Widget
-from morula.report.style import PALE, VERMILION
+from morula.report.style import VERMILION
 
-SCRIPTS = ("lineage.js", "canvas.js", "tree.js", "embryo.js", "fates.js", "details.js", "explorer.js")
+SCRIPTS = [
+    f"{name}.js"
+    for name in ("canvas", "lineage", "tree", "embryo", "image", "fates", "details", "legend", "explorer", "keys")
+]
 OF_SIGNALS = ("net", "mean", "ratio", "total")
 TRACED = ("volume_um3", "volume_voxels", "aspect_ratio", "depth_um")
 DIGITS = 4
+SURE_COLOUR = "#f3ddc6"
+"""Of a link without doubt. Pale grey is kept for what is not known."""
 
 
 def explorer(
@@ -34,24 +42,26 @@ def explorer(
     """For one embryo. `movie` has the overlay's frames as data addresses; `voxel_size` is that of its labels."""
     embryo, nuclei, clock = analysis.sources[0], analysis.nuclei, terms.Clock(analysis)
     cells = branches(analysis, embryo)
-    listed = pd.DataFrame({"doubt": [], "reason": []}) if review is None else review
-    listed = listed.reindex(columns=[*KEY, "doubt", "reason"]).drop_duplicates(KEY).astype(dict.fromkeys(KEY, int))
-    doubts = nuclei[KEY].merge(listed, how="left")
+    doubts = placed_doubts(pd.DataFrame() if review is None else review, nuclei)
+    greatest = doubts[doubts["own"]].groupby("nucleus")["doubt"].max().reindex(range(len(nuclei)))
     places = None if registered is None else registered[nuclei.index]
     data = {
         "clock": {"label": clock.label, "unit": clock.unit, "start": clock.starts[embryo.name]}
         | {"step": clock.steps[embryo.name]},
         "cells": {name: _plain(cells[name]) for name in ("track", "row", "start", "end", "fate", "excluded")}
-        | {"mother": cells.index.get_indexer(pd.Index(cells["mother_track"])).tolist()},
+        | {"mother": cells.index.get_indexer(pd.Index(cells["mother_track"])).tolist(), "name": cell_names(cells)},
         "nuclei": {name: nuclei[name].tolist() for name in KEY}
         | {"cell": cells.index.get_indexer(pd.Index(nuclei["track"])).tolist()}
         | {"radius": _plain(nuclear_radii(nuclei).round(1))}
         | {"zyx": None if places is None else [_plain(axis.round(1)) for axis in places.T]},
-        "doubts": doubts["reason"].dropna().to_dict(),
-        "colourings": [*_of_cells(analysis, cells), *_of_nuclei(analysis, doubts["doubt"], review is not None)],
+        "doubts": doubts[["nucleus", "t", "own", "reason"]].to_dict("records"),
+        "colourings": [*_of_cells(analysis, cells), *_of_nuclei(analysis, greatest, review is not None)],
         "fates": fates_file(embryo, cells, voxel_size),
         "movie": dict(movie),
     }
+    if movie and places is not None:
+        middle, side = field_of_view(places)
+        data["camera"] = {"middle": middle.tolist(), "side": side}
     return Widget("morula.report", "explorer", SCRIPTS, data)
 
 
@@ -60,9 +70,10 @@ def _of_cells(analysis: Analysis, cells: pd.DataFrame) -> list[dict[str, object]
     step = analysis.step
     named = partial(terms.step_name, step)
     steps = {named(number): colour for number, colour in terms.stage_colours(cells[step]).items()}
-    clones = dict(zip(cells["founder_track"].astype(str), terms.clone_colours(cells), strict=True))
+    founders = cells["founder_track"].map(pd.Series(cell_names(cells), cells.index))
+    clones = dict(zip(founders, terms.clone_colours(cells), strict=True))
     colourings = [
-        _kinds("Founder cell", cells["founder_track"].astype(str), clones),
+        _kinds("Founder cell", founders, clones),
         _kinds(step.capitalize(), cells[step].map(named), steps),
     ]
     for name in filter(analysis.has, (f"{split.signal}_class" for split in analysis.splits)):
@@ -89,7 +100,7 @@ def _of_nuclei(analysis: Analysis, doubts: "pd.Series[float]", tracked: bool) ->
     if tracked:
         unlikely = 1 - nuclei.reindex(columns=["link_probability"])["link_probability"].to_numpy(float)
         values = pd.Series(np.nan_to_num(np.fmax(doubts.to_numpy(float), unlikely)).round(3))
-        colourings.append(_scale("Doubt", "nucleus", values, (0, 0.5)) | {"ramp": [PALE, VERMILION, "#4d1400"]})
+        colourings.append(_scale("Doubt", "nucleus", values, (0, 0.5)) | {"ramp": [SURE_COLOUR, VERMILION, "#4d1400"]})
     return colourings
 
 

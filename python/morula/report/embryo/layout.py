@@ -13,6 +13,7 @@ from morula.register.transforms import registered_positions
 from morula.report.charts import Chart, file_name
 from morula.report.embryo import cycles, fates, groups, quality, tree, volumes
 from morula.report.embryo.by_hand import hand_remark, with_remark
+from morula.report.embryo.doubts import doubt_table
 from morula.report.embryo.explorer import explorer
 from morula.report.embryo.outlines import Cut, outline_chart
 from morula.report.embryo.signals import signal_chart
@@ -51,7 +52,7 @@ def embryo_page(analysis: Analysis, record: Record, notes: Sequence[str], files:
     if record.cuts:
         first.append(outline_chart(record.cuts))
     if record.review is not None and len(record.review):
-        first.append(quality.doubt_table(record.review))
+        first.append(doubt_table(record.review, linked=bool(len(analysis.cells))))
     sections = [Section("Quality", first)]
 
     if len(analysis.cells):

@@ -41,6 +41,12 @@ class Camera:
         return np.asarray((zyx_um @ self.pose[1:3, :3].T + self.pose[1:3, 3]) * SIDE_PX / self.side_um + SIDE_PX / 2)
 
 
+def field_of_view(registered_um: Floats) -> tuple[Floats, float]:
+    """Give the middle and the side of the square that shows these positions of a whole movie, but for strays."""
+    low, high = np.nanquantile(registered_um, [0.001, 0.999], axis=0)
+    return (low + high) / 2, float((high - low)[1:].max()) + 3 * MARGIN_UM
+
+
 def overlay_frame(
     labels: Labels, image: Volume | None, voxel_size: VoxelSize, camera: Camera, colours: dict[int, str], caption: str
 ) -> Image.Image:

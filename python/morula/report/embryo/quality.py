@@ -10,7 +10,7 @@ from morula.analyse.specimen import SHORTEST_CYCLE_MIN
 from morula.report.charts import Chart
 from morula.report.embryo.by_hand import hand_remark
 from morula.report.embryo.terms import Clock
-from morula.report.page import Check, Table
+from morula.report.page import Check
 from morula.report.style import BLUE, VERMILION, letter, panels
 from morula.words import count, listed
 
@@ -20,7 +20,6 @@ POOR_FIT = 3.0
 SHORT_CYCLE = 1 / 3
 """Of the embryo's median cycle."""
 LISTED = 6
-LISTED_DOUBTS = 100
 PER_FRAME = {
     "cells": ("Cell count", "Cells"),
     "turn_deg": ("Turns", "Turn per frame (°)"),
@@ -110,14 +109,6 @@ def _fate_check(analysis: Analysis) -> Check:
     parts += [f"Not known for {unknown} of {count(len(tips), 'branch', 'branches')}."] * bool(unknown)
     text = f"{' '.join(parts) or 'All are clear.'} {hand_remark(analysis.cells)}".strip()
     return Check("Fates", "look" if parts else "good", text)
-
-
-def doubt_table(review: pd.DataFrame) -> Table:
-    """The first rows of the review."""
-    first = review.head(LISTED_DOUBTS)
-    rows = {"Frame": first["t"], "Label": first["label"], "Doubt": first["doubt"].map("{:.0%}".format)}
-    caption = 'The most doubtful first. "morula correct" steps through them in Fiji, and review.csv lists them all.'
-    return Table("Open doubts", caption, pd.DataFrame(rows | {"Why": first["reason"].fillna("")}))
 
 
 def _poorly_registered(frames: pd.DataFrame) -> "pd.Series[bool]":

@@ -1,7 +1,8 @@
-// What the tree, the 3D view and the traces share: sharp canvases, axes, and dragging.
+// What the lineage's views share: sharp canvases, axes, and dragging.
 
 const INK = "#1c2330";
 const SOFT = "#5a6472";
+const FAINT = "#aab1bc";
 const GRID = "#eceef2";
 const DRAG_PX = 4;
 
@@ -10,6 +11,19 @@ const byId = (id) => document.getElementById(id);
 /** Users' names are only ever set as text. */
 function element(tag, text = "") {
   return Object.assign(document.createElement(tag), { textContent: text });
+}
+
+function clamp(value, low, high) {
+  return Math.min(Math.max(value, low), high);
+}
+
+function extent(values) {
+  return values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
+}
+
+function format(value) {
+  if (value === null) return "no value";
+  return typeof value === "number" ? String(Math.abs(value) >= 1000 ? Math.round(value) : +value.toPrecision(3)) : value;
 }
 
 /** Clears a canvas, and gives its pen and its size in CSS pixels. */

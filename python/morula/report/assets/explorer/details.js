@@ -1,17 +1,16 @@
 // The chosen cell: its facts, its traces, and its fate set by hand.
 
-const TRACE_MARGIN = { left: 44, right: 10, top: 8, bottom: 32 };
+const TRACE_MARGIN = { left: 44, right: 6, top: 6, bottom: 32 };
 const CHOSEN = "#0072b2";
+const MOST_DOUBTS = 3;
 
-function showDetails(lineage, hand, { cell, t }) {
+function showDetails(lineage, hand, { cell, t, doubt }) {
   const details = byId("details");
   if (cell === null) {
-    const traced = lineage.colourings.some((colouring) => colouring.traced);
     details.replaceChildren(
       element("h3", "Click a cell"),
-      element("p", `It shows its history${traced ? " and its traces" : ""}, and its family stands out.`),
-      element("p", "Scroll up on the tree to zoom in, and drag to move."),
-      element("p", Object.keys(lineage.doubts).length ? "Rings mark open doubts: point at one for the reason." : ""),
+      element("p", "Its facts and relatives are shown here, and its family stands out in the tree."),
+      element("p", lineage.doubts.length ? "Rings and squares mark open doubts: point at one for the reason." : ""),
     );
     return;
   }
@@ -24,10 +23,31 @@ function showDetails(lineage, hand, { cell, t }) {
     facts.append(element("dt", name), element("dd", format(values[cell]) + manual + (remarks?.[cell] ?? "")));
   }
   details.replaceChildren(
-    element("h3", `Track ${lineage.cells.track[cell]}`),
+    element("h3", lineage.cells.name[cell]),
     element("p", `Label ${lineage.nuclei.label[nucleus]} at ${lineage.describeFrame(lineage.nuclei.t[nucleus])}`),
+    ...doubtsShown(lineage, cell, doubt),
+    relativesShown(lineage, cell),
     facts,
   );
+}
+
+/** The chosen doubt alone, or else the cell's first few. */
+function doubtsShown({ doubts, doubtsOf }, cell, chosen) {
+  const own = chosen === null ? doubtsOf[cell] : [chosen];
+  const lines = own.slice(0, MOST_DOUBTS).map((doubt) => `Doubt ${doubt + 1} of ${doubts.length}, frame ${doubts[doubt].t}: ${doubts[doubt].reason}`);
+  if (own.length > MOST_DOUBTS) lines.push(`And ${own.length - MOST_DOUBTS} more.`);
+  return lines.map((line) => Object.assign(element("p", line), { className: "doubt" }));
+}
+
+function relativesShown(lineage, cell) {
+  const list = Object.assign(element("dl"), { id: "relatives" });
+  const kinds = { Mother: lineage.ancestorsOf(cell).slice(0, 1), Sister: lineage.sistersOf(cell), Daughters: lineage.daughtersOf[cell] };
+  for (const [kind, cells] of Object.entries(kinds)) {
+    const links = element("dd", cells.length ? "" : "not seen");
+    links.append(...cells.map((each) => Object.assign(element("a", lineage.cells.name[each]), { href: `#cell-${each}` })));
+    list.append(element("dt", kind), links);
+  }
+  return list;
 }
 
 function showTraces(lineage, { cell, colouring }) {
@@ -35,9 +55,10 @@ function showTraces(lineage, { cell, colouring }) {
   const canvases = shown.map(() => element("canvas"));
   const panels = cell === null ? [] : shown.map(({ name }, place) => {
     const panel = element("div");
-    panel.append(element("h4", name), canvases[place]);
+    panel.append(Object.assign(element("h4", name), { title: name }), canvases[place]);
     return panel;
   });
+  byId("history").hidden = !shown.length;
   byId("traces").replaceChildren(...panels);
   panels.forEach((_, place) => drawTrace(canvases[place], lineage, cell, shown[place].values));
 }
@@ -48,7 +69,7 @@ function drawTrace(canvas, lineage, cell, values) {
   const points = (each) =>
     lineage.nucleiOf[each].filter((nucleus) => values[nucleus] !== null).map((at) => [lineage.nuclei.t[at], values[at]]);
   const lines = [
-    ...lineage.descendantsOf(cell).map((each) => ({ points: points(each), colour: "#aab1bc", width: 1 })),
+    ...lineage.descendantsOf(cell).map((each) => ({ points: points(each), colour: FAINT, width: 1 })),
     ...lineage.ancestorsOf(cell).map((each) => ({ points: points(each), colour: SOFT, width: 1.2 })),
     { points: points(cell), colour: CHOSEN, width: 2.2 },
   ];
@@ -60,7 +81,7 @@ function drawTrace(canvas, lineage, cell, values) {
   const xOf = (t) => left + ((t - first) / (last - first)) * (width - left - right);
   const yOf = (value) => height - bottom - ((value - low) / (high - low)) * (height - top - bottom);
   drawTimeAxis(pen, lineage, [first, last], xOf, top, height - bottom);
-  for (const value of ticks(low, high, 6)) {
+  for (const value of ticks(low, high, height / 25)) {
     stroke(pen, GRID, 1, [[left, yOf(value)], [width - right, yOf(value)]]);
     write(pen, value, left - 5, yOf(value), "right");
   }

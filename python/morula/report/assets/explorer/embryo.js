@@ -26,7 +26,7 @@ class EmbryoView {
   draw() {
     const { lineage: { nuclei, nucleiAt }, state, yaw, pitch } = this;
     const { pen, width, height } = freshPen(this.canvas);
-    const scale = width / (2 * this.reach);
+    const scale = Math.min(width, height) / (2 * this.reach);
     const turned = (a, b, angle) => [a * Math.cos(angle) - b * Math.sin(angle), a * Math.sin(angle) + b * Math.cos(angle)];
     const placed = nucleiAt.get(state.t).filter((nucleus) => nuclei.zyx.every((axis) => axis[nucleus] !== null));
     this.balls = placed.map((nucleus) => {

@@ -1,36 +1,34 @@
 // Ties the views to one state: the colouring, the frame and the chosen cell.
 
 const FRAME_MS = 110;
-const MOST_KINDS = 12;
-const ZOOM_STEP = 2;
 
 const lineage = new Lineage(JSON.parse(byId("explorer-data").textContent));
 const hand = new HandFates(lineage);
-const state = { colouring: null, colours: [], t: lineage.frames.at(-1), cell: null, family: null };
+const state = { colouring: null, colours: [], t: lineage.frames.at(-1), cell: null, family: null, doubt: null };
 const tree = new TreeView(byId("tree-canvas"), lineage, state, select);
 const embryo = lineage.nuclei.zyx && new EmbryoView(byId("embryo-canvas"), lineage, state, select);
-const filmed = Object.keys(lineage.movie).map(Number);
 let playing = null;
 
 function drawFrame() {
   byId("time").value = lineage.frames.indexOf(state.t);
   byId("now").textContent = `${lineage.nucleiAt.get(state.t).length} cells at ${lineage.describeFrame(state.t)}`;
-  if (!byId("movie").hidden) byId("movie").src = lineage.movie[filmed.findLast((t) => t <= state.t) ?? filmed[0]];
+  if (!byId("image").hidden) drawImageView(lineage, state);
   showDetails(lineage, hand, state);
   tree.draw();
   embryo?.draw();
 }
 
 function drawAll() {
-  drawFrame();
+  showTraceKey(state);
   showTraces(lineage, state);
+  drawFrame();
   showFateControls(hand, state);
 }
 
-function select(nucleus) {
+function select(nucleus, doubt = null) {
   const cell = nucleus === null ? null : lineage.nuclei.cell[nucleus];
   const family = cell === null ? null : new Set([cell, ...lineage.ancestorsOf(cell), ...lineage.descendantsOf(cell)]);
-  Object.assign(state, { cell, family, t: lineage.nuclei.t[nucleus] ?? state.t });
+  Object.assign(state, { cell, family, doubt, t: lineage.nuclei.t[nucleus] ?? state.t });
   if (nucleus !== null) tree.reveal(nucleus);
   drawAll();
 }
@@ -38,17 +36,7 @@ function select(nucleus) {
 function recolour() {
   const colouring = lineage.colourings[byId("colouring").selectedIndex];
   Object.assign(state, { colouring, colours: lineage.coloursFor(colouring) });
-  const swatch = (background, className = "") => Object.assign(element("i"), { className, style: `background: ${background}` });
-  if (colouring.kinds) {
-    byId("legend").replaceChildren(...colouring.kinds.slice(0, MOST_KINDS).map(([kind, colour]) => {
-      const entry = element("span", kind);
-      entry.prepend(swatch(colour));
-      return entry;
-    }));
-  } else {
-    const [low, high] = colouring.limits.map((limit) => element("span", format(limit)));
-    byId("legend").replaceChildren(low, swatch(`linear-gradient(to right, ${colouring.ramp})`, "ramp"), high);
-  }
+  showLegend(state);
   drawAll();
 }
 
@@ -68,35 +56,16 @@ function showFrame(place) {
 }
 
 function showImage(shown) {
-  byId("movie").hidden = !shown;
+  byId("image").hidden = !shown;
+  showViewKey(lineage, shown);
   byId("show-image").ariaPressed = shown;
   byId("show-nuclei").ariaPressed = !shown;
   drawFrame();
 }
 
-/** Left to the mother, right to a daughter, up and down to the next cell of the frame. */
-function stepToCell(event) {
-  const { cells, nuclei } = lineage;
-  const column = lineage.nucleiAt.get(state.t).map((at) => nuclei.cell[at]).sort((a, b) => cells.row[a] - cells.row[b]);
-  const place = column.indexOf(state.cell);
-  const moves = {
-    ArrowLeft: cells.mother[state.cell],
-    ArrowRight: lineage.daughtersOf[state.cell]?.[0],
-    ArrowUp: column[place - 1],
-    ArrowDown: column[place + 1],
-  };
-  if (event.key === "Escape") select(null);
-  if (event.key in moves) event.preventDefault();
-  if (moves[event.key] >= 0) select(lineage.nucleusNear(moves[event.key], state.t));
-}
-
 byId("colouring").onchange = recolour;
-byId("zoom-in").onclick = () => tree.move(ZOOM_STEP);
-byId("zoom-out").onclick = () => tree.move(1 / ZOOM_STEP);
-byId("zoom-reset").onclick = () => tree.move(0);
-byId("tree-canvas").onkeydown = stepToCell;
 byId("space").hidden = !embryo;
-byId("views").hidden = !filmed.length;
+byId("views").hidden = !Object.keys(lineage.movie).length;
 byId("show-nuclei").onclick = () => showImage(false);
 byId("show-image").onclick = () => showImage(true);
 byId("time").max = lineage.frames.length - 1;
@@ -123,5 +92,7 @@ addEventListener("storage", ({ key }) => {
   showFates();
 });
 hand.store();
+showMarksKey(lineage);
+showViewKey(lineage, false);
 showFates();
 new ResizeObserver(drawAll).observe(byId("tree-canvas"));

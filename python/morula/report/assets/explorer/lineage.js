@@ -15,6 +15,8 @@ class Lineage {
       this.nucleiAt.get(t).push(nucleus);
     });
     this.cells.mother.forEach((mother, cell) => this.daughtersOf[mother]?.push(cell));
+    this.doubtsOf = this.cells.track.map(() => []);
+    this.doubts.forEach(({ nucleus }, doubt) => this.doubtsOf[this.nuclei.cell[nucleus]].push(doubt));
     this.frames = [...this.nucleiAt.keys()];
   }
 
@@ -30,6 +32,10 @@ class Lineage {
     const found = [];
     for (let mother = this.cells.mother[cell]; mother >= 0; mother = this.cells.mother[mother]) found.push(mother);
     return found;
+  }
+
+  sistersOf(cell) {
+    return this.daughtersOf[this.cells.mother[cell]]?.filter((each) => each !== cell) ?? [];
   }
 
   descendantsOf(cell) {
@@ -77,17 +83,4 @@ function rampColours({ ramp, limits: [low, high] }) {
     return `rgb(${from.map((value, at) => Math.round(value + (place % 1) * (to[at] - value)))})`;
   });
   return (value) => steps[Math.round(RAMP_STEPS * clamp((value - low) / (high - low || 1), 0, 1))];
-}
-
-function clamp(value, low, high) {
-  return Math.min(Math.max(value, low), high);
-}
-
-function extent(values) {
-  return values.reduce(([low, high], value) => [Math.min(low, value), Math.max(high, value)], [Infinity, -Infinity]);
-}
-
-function format(value) {
-  if (value === null) return "no value";
-  return typeof value === "number" ? String(Math.abs(value) >= 1000 ? Math.round(value) : +value.toPrecision(3)) : value;
 }

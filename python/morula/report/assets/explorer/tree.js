@@ -3,7 +3,8 @@
 const MARGIN = { left: 16, right: 16, top: 12, bottom: 36 };
 const REACH_PX = 10;
 const VEIL = "rgb(255 255 255 / 0.68)";
-const SCROLL_PAUSE_MS = 400;
+const MARK_REACH_PX = 5;
+const CHOSEN_DOUBT = "#b34700";
 const FEWEST_ROWS = 3;
 const FEWEST_FRAMES = 8;
 
@@ -15,17 +16,16 @@ class TreeView {
     this.view = this.whole;
     followPointer(canvas, {
       drag: (dx, dy) => this.move(1, -dx, -dy),
-      click: (x, y) => select(this.nucleusAt(x, y)),
-    });
-    let pageScrolled = -Infinity;
-    addEventListener("wheel", (event) => {
-      if (!event.defaultPrevented) pageScrolled = event.timeStamp;
+      click: (x, y) => {
+        const doubt = this.doubtsAt(x, y)[0];
+        select(lineage.doubts[doubt]?.nucleus ?? this.nucleusAt(x, y), doubt);
+      },
     });
     canvas.addEventListener("wheel", (event) => {
-      // The tree does not catch a page that is scrolling past it, nor a scroll down when it is all in view.
-      if (event.timeStamp - pageScrolled < SCROLL_PAUSE_MS || (event.deltaY >= 0 && this.zoom === 1)) return;
+      // The wheel alone scrolls the page. A pinch on a trackpad comes with Ctrl too.
+      if (!event.ctrlKey && !event.metaKey) return;
       event.preventDefault();
-      this.move(Math.exp(clamp(-event.deltaY / 300, -0.5, 0.5)), 0, 0, event.offsetX, event.offsetY);
+      this.move(Math.exp(clamp(-event.deltaY / 100, -0.4, 0.4)), 0, 0, event.offsetX, event.offsetY);
     }, { passive: false });
     canvas.addEventListener("pointermove", (event) => this.showTip(event));
     canvas.addEventListener("pointerleave", () => (byId("tip").hidden = true));
@@ -70,6 +70,19 @@ class TreeView {
     this.move(1, shift("t", t[nucleus]), shift("row", this.lineage.cells.row[cell[nucleus]]));
   }
 
+  /** A doubt stands on its cell's line, as near to its own frame as that reaches. */
+  placeOf(doubt) {
+    const { cells, nuclei, doubts } = this.lineage;
+    const cell = nuclei.cell[doubts[doubt].nucleus];
+    return [this.scale("t")(clamp(doubts[doubt].t, cells.start[cell], cells.end[cell])), this.scale("row")(cells.row[cell])];
+  }
+
+  /** The nearest first. */
+  doubtsAt(x, y) {
+    const distances = this.lineage.doubts.map((_, doubt) => this.placeOf(doubt)).map(([across, down]) => Math.hypot(across - x, down - y));
+    return [...distances.keys()].filter((doubt) => distances[doubt] <= MARK_REACH_PX).sort((a, b) => distances[a] - distances[b]);
+  }
+
   nucleusAt(x, y) {
     const { cells } = this.lineage;
     const [xOf, yOf] = [this.scale("t"), this.scale("row")];
@@ -83,17 +96,18 @@ class TreeView {
 
   showTip({ offsetX: x, offsetY: y, buttons }) {
     const { lineage, state } = this;
-    const [tip, nucleus] = [byId("tip"), buttons ? null : this.nucleusAt(x, y)];
+    const [tip, doubt] = [byId("tip"), lineage.doubts[this.doubtsAt(x, y)[0]]];
+    const nucleus = buttons ? null : (doubt?.nucleus ?? this.nucleusAt(x, y));
     tip.hidden = nucleus === null;
     this.canvas.style.cursor = tip.hidden ? "" : "pointer";
     if (tip.hidden) return;
     const measured = lineage.nucleiOf[lineage.nuclei.cell[nucleus]]
       .findLast((each) => each <= nucleus && lineage.valueOf(state.colouring, each) !== null) ?? nucleus;
     tip.textContent = [
-      `Label ${lineage.nuclei.label[nucleus]} at ${lineage.describeFrame(lineage.nuclei.t[nucleus])}`,
+      `${lineage.cells.name[lineage.nuclei.cell[nucleus]]}, label ${lineage.nuclei.label[nucleus]} at ${lineage.describeFrame(lineage.nuclei.t[nucleus])}`,
       `${state.colouring.name}: ${format(lineage.valueOf(state.colouring, measured))}`
         + (measured === nucleus ? "" : ` in frame ${lineage.nuclei.t[measured]}`),
-      lineage.doubts[nucleus] ?? "",
+      doubt?.reason ?? "",
     ].join("\n").trim();
     tip.style.left = `${Math.max(0, Math.min(x + 14, this.canvas.clientWidth - tip.offsetWidth))}px`;
     tip.style.top = `${y + 16}px`;
@@ -132,11 +146,14 @@ class TreeView {
       Object.assign(pen, { fillStyle: VEIL }).fillRect(0, 0, width, box.row[1]);
       state.family.forEach(drawCell);
     }
-    if (nuclei.zyx) stroke(pen, "#aab1bc", 1, [[xOf(state.t), 0], [xOf(state.t), box.row[1]]]);
-    Object.assign(pen, { strokeStyle: INK, lineWidth: 1.2 });
-    for (const nucleus of Object.keys(lineage.doubts)) {
-      circle(pen, xOf(nuclei.t[nucleus]), yOf(cells.row[nuclei.cell[nucleus]]), thickness / 2 + 3);
-      pen.stroke();
-    }
+    if (nuclei.zyx) stroke(pen, FAINT, 1, [[xOf(state.t), 0], [xOf(state.t), box.row[1]]]);
+    lineage.doubts.forEach(({ own }, doubt) => {
+      const [[x, y], chosen] = [this.placeOf(doubt), doubt === state.doubt];
+      const half = thickness / 2 + (chosen ? 6 : 2.5);
+      Object.assign(pen, { strokeStyle: chosen ? CHOSEN_DOUBT : INK, lineWidth: chosen ? 2.5 : 1 });
+      circle(pen, x, y, half);
+      if (own) pen.stroke();
+      else pen.strokeRect(x - half, y - half, 2 * half, 2 * half);
+    });
   }
 }

@@ -1,7 +1,9 @@
 // The parameters over time, with a cursor on the frame that is shown.
 
 const COLOURS = ["#0072b2", "#e69f00", "#009e73"];
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [300, 112, 40, 292, 8, 94];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [300, 122, 40, 292, 18, 104];
+const UNMEASURED = "#eceef1";
+const LETTER_WIDTH = 5;
 const times = data.columns.t;
 const across = (t) => LEFT + ((RIGHT - LEFT) * (t - times[0])) / (times.at(-1) - times[0] || 1);
 
@@ -26,7 +28,7 @@ function drawAxes(svg, levels, down) {
   data.columns.flag.forEach((flag, index) => {
     const [from, to] = [-1, 1].map((side) => across((times[index] + (times[index + side] ?? times[index])) / 2));
     const box = { x: from, y: TOP, width: to - from, height: BOTTOM - TOP, "shape-rendering": "crispEdges" };
-    if (flag) shape(svg, "rect", { ...box, fill: "#eceef1" });
+    if (flag) shape(svg, "rect", { ...box, fill: UNMEASURED });
   });
   for (const level of levels) {
     shape(svg, "path", { d: `M${LEFT} ${down(level)}H${RIGHT}`, stroke: "#dde1e7", "stroke-width": 0.7 });
@@ -36,15 +38,28 @@ function drawAxes(svg, levels, down) {
     shape(svg, "text", { x: across(t), y: HEIGHT - 5, "text-anchor": "middle" }, t);
   }
   shape(svg, "text", { x: 0, y: HEIGHT - 5 }, "frame");
-  for (const [name, t] of Object.entries(data.events)) {
-    const line = { d: `M${across(t)} ${TOP}V${BOTTOM}`, stroke: "#8c8c8c", "stroke-dasharray": "2 3" };
-    shape(shape(svg, "path", line), "title", {}, name);
+  drawEvents(svg);
+}
+
+// Each name stands over its line, in the lowest row that has room for it.
+function drawEvents(svg) {
+  const ends = [];
+  for (const [name, t] of Object.entries(data.events).sort(([, a], [, b]) => a - b)) {
+    const width = name.length * LETTER_WIDTH;
+    const x = Math.min(Math.max(across(t) - width / 2, 0), WIDTH - width);
+    const row = [...ends, -Infinity].findIndex((end) => end < x);
+    ends[row] = x + width;
+    const y = TOP - 4 - 9 * row;
+    shape(svg, "path", { d: `M${across(t)} ${y + 2}V${BOTTOM}`, stroke: "#8c8c8c", "stroke-dasharray": "2 3" });
+    shape(svg, "text", { x: x + width / 2, y, "text-anchor": "middle", class: "event" }, name);
   }
+  const above = 9 * Math.max(ends.length - 1, 0) - 4;
+  svg.setAttribute("viewBox", `0 ${-above} ${WIDTH} ${HEIGHT + above}`);
 }
 
 // Adds a panel, and returns the function that moves its cursor. `choose` gets the index of a frame pointed at.
-function addCurves([title, ...all], choose) {
-  const names = all.filter((name) => data.columns[name].some((value) => value !== null));
+function addCurves([title, words], choose) {
+  const names = Object.keys(words).filter((name) => data.columns[name].some((value) => value !== null));
   if (!names.length) return () => {};
   const [panel, heading, key] = ["div", "h3", "div"].map((kind) => document.createElement(kind));
   heading.textContent = title;
@@ -52,7 +67,7 @@ function addCurves([title, ...all], choose) {
   panel.append(heading, key);
   part("curves").append(panel);
 
-  const svg = shape(panel, "svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": title });
+  const svg = shape(panel, "svg", { role: "img", "aria-label": title });
   const values = names.flatMap((name) => data.columns[name]).filter((value) => value !== null);
   const levels = ticks(Math.min(...values), Math.max(...values), 3, values.every(Number.isInteger) ? 1 : 0.05);
   const down = (value) => BOTTOM - ((BOTTOM - TOP) * (value - levels[0])) / (levels.at(-1) - levels[0]);
@@ -64,7 +79,7 @@ function addCurves([title, ...all], choose) {
     });
     const pen = { fill: "none", stroke: COLOURS[place], "stroke-width": 1.4, "stroke-linecap": "round" };
     shape(svg, "path", { d: steps.join(""), ...pen, "stroke-linejoin": "round" });
-    return key.appendChild(swatch(COLOURS[place], name)).appendChild(document.createElement("b"));
+    return key.appendChild(Object.assign(swatch(COLOURS[place], words[name]), { title: name })).appendChild(document.createElement("b"));
   });
   const cursor = shape(svg, "path", { stroke: "#1c2330" });
 

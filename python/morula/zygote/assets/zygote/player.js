@@ -16,6 +16,11 @@ function show(index) {
 }
 
 part("key").append(...OUTLINES.toReversed().map(({ colour, name }) => swatch(colour, name)));
+part("curve-key").append(
+  swatch("#1c2330", "The frame shown"),
+  swatch(UNMEASURED, "Not measured"),
+  "The first pronucleus is the nearest to the centre.",
+);
 slider.max = times.length - 1;
 slider.oninput = part("outlines").onchange = () => show(slider.valueAsNumber);
 part("play").onclick = () => {
