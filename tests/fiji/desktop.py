@@ -15,9 +15,9 @@ PATIENCE = 120
 """Seconds. Only a failing test waits so long."""
 
 
-def wait_for(condition, what="the condition"):
+def wait_for(condition, what="the condition", seconds=PATIENCE):
     """The first true value of `condition()`."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"waited in vain for {what}"
         time.sleep(0.05)

@@ -9,7 +9,7 @@ import pytest
 
 from morula import MorulaError
 from morula.fiji import install
-from morula.fiji.installation import JAR, describe, find_fiji
+from morula.fiji.installation import BUNDLE, JAR, describe, find_fiji
 from tests.fiji.conftest import DEBIAN_IJ, need
 from tests.movies import command
 
@@ -69,6 +69,54 @@ def test_another_kind_of_folder_is_refused_and_left_alone(tmp_path):
     with pytest.raises(MorulaError, match="not a Fiji"):
         install(tmp_path)
     assert not list(tmp_path.iterdir())
+
+
+MAC_LAUNCHER = "Fiji.app/Contents/MacOS/fiji-macos-arm64"
+
+
+@pytest.mark.parametrize(
+    ("home", "files", "names"),
+    [
+        ("Fiji", ["jars/ij-1.54p.jar", MAC_LAUNCHER], ["Fiji", "Fiji/Fiji.app", f"Fiji/{MAC_LAUNCHER}", "."]),
+        ("Fiji.app", ["jars/ij-1.54f.jar", "Contents/MacOS/ImageJ-macosx"], ["Fiji.app/Contents", "Fiji.app/plugins"]),
+        (
+            "fiji-win64/Fiji.app",
+            ["jars/ij-1.54f.jar", "ImageJ-win64.exe"],
+            ["fiji-win64", "fiji-win64/Fiji.app/ImageJ-win64.exe", 'fiji-win64/Fiji.app"', "."],
+        ),
+        ("ImageJ", ["ImageJ.app/Contents/Java/ij.jar"], ["ImageJ", "ImageJ/ImageJ.app"]),
+        ("ImageJ.app", ["Contents/Java/ij.jar"], ["ImageJ.app", "."]),
+    ],
+)
+def test_whatever_a_user_calls_fiji_leads_to_the_folder_that_has_its_plugins(home, files, names, plain, tmp_path):
+    downloads = tmp_path / "Downloads"
+    (downloads / home / "plugins").mkdir(parents=True)
+    for file in files:
+        (downloads / home / file).parent.mkdir(parents=True, exist_ok=True)
+        (downloads / home / file).touch()
+    (tmp_path / "link").symlink_to(downloads / home / files[-1])
+    assert {install(downloads / name) for name in [*names, "../link"]} == {downloads / home}
+    assert list(downloads.rglob(JAR.name)) == [downloads / home / "plugins" / JAR.name]
+    with pytest.raises(MorulaError, match="not a Fiji"):
+        install(downloads / home / "misspelt")
+
+
+def test_of_two_fijis_in_a_folder_neither_is_guessed(tmp_path):
+    for name in "Fiji", "Fiji old.app":
+        (tmp_path / name / "plugins").mkdir(parents=True)
+        (tmp_path / name / "ij.jar").touch()
+    with pytest.raises(MorulaError, match=r"several: .*Fiji old\.app"):
+        install(tmp_path)
+
+
+def test_install_takes_over_from_the_zip(plain, monkeypatch):
+    install(plain)
+    (plain / "plugins" / BUNDLE).touch()
+    assert "from the zip" in describe()
+    install(plain)
+    assert "has this Morula" in describe()
+    monkeypatch.setenv("FIJI_DIR", "gone")
+    assert "FIJI_DIR is wrong" in describe()
 
 
 def test_the_wheel_installs_the_plugin(plain, tmp_path):

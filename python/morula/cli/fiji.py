@@ -21,7 +21,7 @@ fiji = Typer(no_args_is_help=True, help="Add Morula to Fiji's menu, or run Fiji'
 
 @fiji.command()
 def install(
-    folder: Annotated[Path, Argument(metavar="FIJI_DIR", help="The folder of a Fiji or of a plain ImageJ.")],
+    folder: Annotated[Path, Argument(metavar="FIJI_DIR", help="A Fiji or a plain ImageJ: its folder, or its program.")],
 ) -> None:
     """Add Plugins > Morula to Fiji. Repeat it after updating or moving Morula."""
     print(f"Morula is installed in {morula.fiji.install(folder)}. Restart Fiji, and look under Plugins > Morula.")

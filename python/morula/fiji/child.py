@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NoReturn
 
 from morula.errors import MorulaError
+from morula.extras import MissingExtraError
 from morula.progress import Progress
 
 
@@ -19,7 +20,7 @@ class Message:
     """What crosses the pipe: fields that JSON can hold, and raw bytes for pixels."""
 
     fields: dict[str, Any] = field(default_factory=dict)
-    """The names `bytes`, `error` and `progress` are taken."""
+    """The names `bytes`, `error`, `lacks_extra` and `progress` are taken."""
     payload: bytes = b""
 
 
@@ -42,6 +43,8 @@ def serve(answer: Callable[[Message, Progress], Message]) -> NoReturn:
     while True:
         try:
             send(answer(requests.get(), progress))
+        except MissingExtraError as error:
+            send(Message({"error": str(error), "lacks_extra": error.extra}))
         except (MorulaError, OSError) as error:
             send(Message({"error": str(error)}))
         except Exception as error:

@@ -13,11 +13,18 @@ from morula.folders.guard import guarding
 JAR_NAME = "Morula_.jar"
 PYTHON_RECORD = "morula-python.txt"
 """Beside the jar. The plugin reads from it which Python to call."""
+BUNDLE = "Morula/morula-python.jar"
+"""The zip puts this into `plugins`. Where it is, the plugin sets up and calls a Python of its own instead."""
 
 _IN_WHEEL = Path(__file__).with_name("plugin")
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3]
 """Holds `jars/` and `fiji-scripts/`: a folder of the wheel, or the top of a checkout."""
 JAR = SHIPPED / "jars" / JAR_NAME
+
+LAUNCHER_DEPTH = 4
+"""A launcher lies at most this many steps below Fiji's folder, as in `Fiji.app/Contents/MacOS/fiji-macos`."""
+NAMED = "[FfIi]*[Jj]*"
+"""This matches the names of Fiji, of ImageJ, and of their downloads, such as `fiji-win64` and `ij154`."""
 
 
 def install(folder: str | Path) -> Path:
@@ -31,6 +38,7 @@ def install(folder: str | Path) -> Path:
             copy_file(script, plugins / "Morula" / script.name)
     # Not resolved: a virtual environment's Python is a link to one that has no Morula.
     write_text(plugins / PYTHON_RECORD, sys.executable + "\n")
+    (plugins / BUNDLE).unlink(missing_ok=True)
     write_text(_memory(), str(fiji))
     return fiji
 
@@ -45,8 +53,14 @@ def find_fiji(folder: str | Path | None = None) -> Path | None:
 
 def describe() -> str:
     """One line on which Fiji will be used, and whether its menu calls this Morula."""
-    if (fiji := find_fiji()) is None:
+    try:
+        fiji = find_fiji()
+    except MorulaError as error:
+        return f"FIJI_DIR is wrong. {error}"
+    if fiji is None:
         return "none is known; `morula fiji install FIJI_DIR` adds Morula to Fiji's menu"
+    if (fiji / "plugins" / BUNDLE).is_file():
+        return f"{fiji} has Morula from the zip, with a Python of its own"
     expected = {JAR_NAME: JAR.read_bytes(), PYTHON_RECORD: f"{sys.executable}\n".encode()}
     files = {fiji / "plugins" / name: content for name, content in expected.items()}
     if all(file.is_file() and file.read_bytes() == content for file, content in files.items()):
@@ -55,14 +69,31 @@ def describe() -> str:
 
 
 def checked(folder: str | Path) -> Path:
-    """The folder that holds ImageJ's jars and plugins."""
-    path = Path(folder).expanduser().absolute()
-    if not (imagej_jars(path) or (path / "plugins").is_dir()):
-        raise MorulaError(
-            f"{path} is not a Fiji or an ImageJ: it has no plugins folder and no ij.jar. "
-            "Give the folder that holds `plugins`; it is often called Fiji.app or Fiji."
-        )
-    return path
+    """Return the folder that holds ImageJ's jars and plugins, given whatever a user may call Fiji.
+
+    That may be the folder itself, something in it (the launcher, `plugins`, or a Mac's `Fiji.app`), a link to that, or
+    the folder that the download was unpacked into.
+    """
+    # A Windows path that ends in a backslash keeps its closing quote.
+    path = Path(str(folder).rstrip('"')).expanduser().absolute()
+    around = [path, *path.resolve().parents[:LAUNCHER_DEPTH]] if path.exists() else []
+    if whole := next(filter(_is_whole, around), None):
+        return whole
+    inside = [each for depth in (NAMED, f"{NAMED}/{NAMED}") for each in sorted(path.glob(depth)) if _is_whole(each)]
+    if (path / "plugins").is_dir() or (imagej_jars(path) and not inside):
+        return path
+    if len(inside) == 1:
+        return inside[0]
+    if inside:
+        raise MorulaError(f"{path} holds several: {', '.join(map(str, inside))}. Give the one that you use.")
+    raise MorulaError(
+        f"{path} is not a Fiji or an ImageJ: it has no plugins folder and no ij.jar. "
+        "Give the folder that holds `plugins`; it is often called Fiji.app or Fiji."
+    )
+
+
+def _is_whole(folder: Path) -> bool:
+    return (folder / "plugins").is_dir() and bool(imagej_jars(folder))
 
 
 def imagej_jars(folder: Path) -> list[Path]:

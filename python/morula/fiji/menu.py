@@ -3,6 +3,7 @@
 import re
 
 from morula.errors import MorulaError
+from morula.extras import MissingExtraError
 from morula.fiji import nuclei, workflows
 from morula.fiji.child import Message, serve
 from morula.progress import Progress
@@ -38,6 +39,8 @@ def answer(request: Message, progress: Progress) -> Message:
         reply = JOBS[request.fields["do"]](
             request.fields, lambda task, *steps: progress(_reworded(task, words), *steps)
         )
+    except MissingExtraError:
+        raise
     except MorulaError as error:
         raise MorulaError(_reworded(str(error), words)) from error
     return Message(reply | {"lines": [_reworded(line, words) for line in reply["lines"]]})

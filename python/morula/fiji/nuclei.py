@@ -3,7 +3,7 @@
 import glob
 from collections.abc import Callable
 from pathlib import Path
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import morula
 from morula.errors import MorulaError
@@ -11,6 +11,9 @@ from morula.fiji.fields import Fields, reply, voxel_size, whole
 from morula.progress import Progress
 from morula.specimen import Specimen
 from morula.words import count
+
+if TYPE_CHECKING:
+    from morula.pipeline.summary import Summary
 
 SPECIMENS: dict[str, Specimen] = {name: name for name in get_args(Specimen)}
 """The dialog's other choice, "as before", leaves the folder's own."""
@@ -34,6 +37,14 @@ def _run(given: Fields, progress: Progress) -> Fields:
         specimen=SPECIMENS.get(given.get("specimen", "")),
         progress=progress,
     )
+    return _summary(found, notes)
+
+
+def _demo(given: Fields, progress: Progress) -> Fields:
+    return _summary(morula.demo(given["results"], progress=progress), [])
+
+
+def _summary(found: "Summary", notes: list[str]) -> Fields:
     lines = [
         found.verdict_line,
         f"Frames: {found.frames:,}. Nuclei: {found.nuclei:,}. Cells: {found.cells_first} to {found.cells_last}. "
@@ -152,6 +163,7 @@ def _compare(given: Fields, progress: Progress) -> Fields:
 
 JOBS: dict[str, Callable[[Fields, Progress], Fields]] = {
     "run": _run,
+    "demo": _demo,
     "report": _report,
     "analyse": _analyse,
     "export": _export,

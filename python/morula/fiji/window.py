@@ -1,21 +1,25 @@
 """ImageJ with its windows, started from Python."""
 
 import os
+import subprocess
 import sys
-import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+import jpype
+
 from morula.errors import MorulaError
-from morula.fiji.gateway import start_imagej
-from morula.fiji.java import java_class
+from morula.fiji.gateway import NO_FIJI, start_imagej
+from morula.fiji.installation import find_fiji
+from morula.fiji.java import java_class, java_command
 
 if TYPE_CHECKING:
     from morula.stage.stages import StagesGiven
 
-POLL_S = 0.2
+SESSION = "morula.Session"
 
 
 def label_stages(
@@ -42,26 +46,33 @@ def label_stages(
 
 def show(command: str, options: Mapping[str, str | Path], *, fiji: str | Path | None = None) -> None:
     """Start ImageJ, run a menu command with these macro options, and return when the user quits ImageJ."""
-    in_menu = f"Start Fiji yourself, and choose Plugins > Morula > {command.rstrip('.')}."
-    if sys.platform == "darwin":
-        raise MorulaError(f"macOS does not let this Python open Fiji's windows. {in_menu}")
     if sys.platform == "linux" and not os.environ.get("DISPLAY"):
         raise MorulaError("There is no screen to show Fiji on (DISPLAY is not set). Run this on a desktop.")
-    try:
-        start_imagej(fiji, headless=False)
-    except MorulaError as error:
-        raise MorulaError(f"{error} Or: {in_menu}") from error
-    ij = java_class("ij.IJ")
-    main_window = ij.getInstance()
-    main_window.exitWhenQuitting(False)
     text = " ".join(f"{key}=[{value}]" for key, value in options.items())
-    try:
-        ij.run(command, text)
-    except java_class("java.lang.RuntimeException") as error:
-        if str(error.getMessage()) != str(java_class("ij.Macro").MACRO_CANCELED):
-            raise
-    if message := str(java_class("morula.Errors").take()):
-        main_window.dispose()
-        raise MorulaError(message)
-    while main_window.isDisplayable():
-        time.sleep(POLL_S)
+    if jpype.isJVMStarted() and not java_class("java.awt.GraphicsEnvironment").isHeadless():
+        start_imagej(fiji, headless=False)  # The user's program has a Fiji with windows already.
+        refusal = str(java_class(SESSION).run(command, text))
+    else:
+        try:
+            refusal = _in_own_process(find_fiji(fiji), command, text)
+        except MorulaError as error:
+            in_menu = f"Start Fiji yourself, and choose Plugins > Morula > {command.rstrip('.')}."
+            raise MorulaError(f"{error} Or: {in_menu}") from error
+    if refusal:
+        raise MorulaError(refusal)
+
+
+def _in_own_process(folder: Path | None, command: str, options: str) -> str:
+    """A Mac lets no Java inside Python open a window. This way also does with the Java 8 of Fiji's stable build."""
+    if folder is None:
+        raise MorulaError(NO_FIJI)
+    with TemporaryDirectory() as scratch:
+        refusal = Path(scratch, "refusal.txt")
+        settings = "".join(f"{each}\0" for each in (folder, sys.executable, refusal, command, options))
+        with subprocess.Popen(java_command(folder, SESSION), stdin=subprocess.PIPE, bufsize=0) as java:
+            assert java.stdin
+            with suppress(OSError):  # A Java that cannot start has ended already.
+                java.stdin.write(settings.encode())
+            if java.wait():
+                raise MorulaError(f"{folder} ended with the code {java.returncode}; its words are above.")
+        return refusal.read_text(encoding="utf-8") if refusal.is_file() else ""

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.zip.DataFormatException;
 
 /** Decodes bzip2, which neither Java nor plain ImageJ can. It undoes the format's steps from the last to the first. */
-final class Bzip2 {
+public final class Bzip2 {
     private static final int MAGIC = 0x425a68; // "BZh"
     private static final long BLOCK_MARK = 0x314159265359L, END_MARK = 0x177245385090L;
     private static final int BYTES_PER_LEVEL = 100_000;
@@ -24,8 +24,15 @@ final class Bzip2 {
 
     /** Exactly size bytes, with their checksums right, or an exception. */
     static byte[] decode(byte[] stored, int size) throws DataFormatException {
+        byte[] plain = decodeUpTo(stored, size);
+        require(plain.length == size);
+        return plain;
+    }
+
+    /** As `decode`, where only a limit of the size is known. */
+    public static byte[] decodeUpTo(byte[] stored, int limit) throws DataFormatException {
         try {
-            return new Bzip2(stored, size).stream();
+            return new Bzip2(stored, limit).stream();
         } catch (ArrayIndexOutOfBoundsException outOfRange) {
             // Damage leads to an index that Java checks anyway, which spares a second check in every inner loop.
             throw new DataFormatException();
@@ -52,8 +59,8 @@ final class Bzip2 {
             require(origin < length && unsort(column, length, origin) == check);
             allChecks = Integer.rotateLeft(allChecks, 1) ^ check;
         }
-        require(bits.read(32) == allChecks && written == plain.length);
-        return plain;
+        require(bits.read(32) == allChecks);
+        return written == plain.length ? plain : Arrays.copyOf(plain, written);
     }
 
     private long mark() {

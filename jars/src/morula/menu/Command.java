@@ -9,6 +9,11 @@ public abstract class Command implements PlugIn {
     /** Fills in a {@link Form} and does the work. A MorulaException is shown, and stops a macro. */
     protected abstract void perform();
 
+    /** Returns whether Morula's own Python should be offered first, where it is not yet set up. */
+    protected boolean needsPython() {
+        return true;
+    }
+
     @Override
     public final void run(String unused) {
         try {
@@ -25,6 +30,9 @@ public abstract class Command implements PlugIn {
 
     private boolean performed() {
         try {
+            if (needsPython()) {
+                SetUp.offerIfDue();
+            }
             perform();
             return true;
         } catch (MorulaException error) {

@@ -16,8 +16,17 @@ public final class Job {
 
     private Job() {}
 
-    /** Waits for the reply, and logs its lines. Cancel ends the command. */
+    /** Waits for the reply, and logs its lines. A missing extra is offered first. Cancel ends the command. */
     public static Message run(String title, Message request) {
+        try {
+            return ask(title, request);
+        } catch (Python.LacksExtra lack) {
+            SetUp.offerExtra(lack);
+            return run(title, request);
+        }
+    }
+
+    private static Message ask(String title, Message request) {
         try (Python python = new Python(MODULE);
                 ProgressWindow window = IJ.getInstance() == null ? null : new ProgressWindow(title, python::close)) {
             try {

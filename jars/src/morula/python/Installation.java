@@ -3,21 +3,46 @@ package morula.python;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
+import java.util.Arrays;
 import morula.Commands;
 import morula.MorulaException;
+import morula.setup.OwnPython;
 
-/** Which Python to call: the one that `morula fiji install` wrote down beside the jar. */
-final class Installation {
-    static final String REMEDY = "In a terminal where the command morula works, run: morula fiji install FIJI_DIR"
-            + " (FIJI_DIR is the folder of this Fiji or ImageJ).";
-
+/** This class starts the right Python: Morula's own, or the one that `morula fiji install` wrote down. */
+public final class Installation {
     private static final String RECORD = "morula-python.txt";
     /** Set by a Python that has started this ImageJ itself. */
     private static final String PROPERTY = "morula.python";
 
     private Installation() {}
 
-    static String python() {
+    public static boolean isOwn() {
+        return System.getProperty(PROPERTY) == null && OwnPython.isBundled();
+    }
+
+    /** Returns what to do about a Python that does not work. */
+    public static String remedy() {
+        return isOwn() ? "Under Plugins > Morula, choose Remove Python, and then Set Up or Update Python."
+                : "Unpack all of Morula's zip into Fiji. Or, in a terminal where the command morula works, run: "
+                        + "morula fiji install FIJI_DIR (FIJI_DIR is the folder of this Fiji or ImageJ).";
+    }
+
+    static Process start(String... arguments) {
+        String python = isOwn() ? "in " + OwnPython.folder() : recorded();
+        try {
+            if (isOwn()) {
+                return new OwnPython().start(Arrays.asList(arguments));
+            }
+            ProcessBuilder builder = new ProcessBuilder(python);
+            builder.command().addAll(Arrays.asList(arguments));
+            return builder.start();
+        } catch (IOException error) {
+            throw new MorulaException(
+                    "Cannot start Morula's Python, " + python + ". It may have been moved or removed. " + remedy());
+        }
+    }
+
+    private static String recorded() {
         if (System.getProperty(PROPERTY) != null) {
             return System.getProperty(PROPERTY);
         }
@@ -26,7 +51,7 @@ final class Installation {
             return new String(record, StandardCharsets.UTF_8).trim();
         } catch (IOException error) {
             throw new MorulaException("Morula does not know which Python to call: " + RECORD
-                    + " is missing from the plugins folder. " + REMEDY);
+                    + " is missing from the plugins folder. " + remedy());
         }
     }
 }

@@ -30,13 +30,7 @@ public final class Python implements AutoCloseable {
 
     /** Starts a module, such as "morula.fiji.menu", whose main part calls morula.fiji.child.serve. */
     public Python(String module) {
-        String python = Installation.python();
-        try {
-            process = new ProcessBuilder(python, "-P", "-X", "utf8", "-m", module).start();
-        } catch (IOException error) {
-            throw new MorulaException("Cannot start Morula's Python, " + python + ". It may have been moved or "
-                    + "removed. " + Installation.REMEDY);
-        }
+        process = Installation.start("-P", "-X", "utf8", "-m", module);
         replies = new DataInputStream(new BufferedInputStream(process.getInputStream(), 1 << 16));
         listener.setDaemon(true);
         listener.start();
@@ -57,6 +51,9 @@ public final class Python implements AutoCloseable {
             Message reply = receive();
             for (; reply.has("progress"); reply = receive()) {
                 progress.accept(reply.message("progress"));
+            }
+            if (reply.has("lacks_extra")) {
+                throw new LacksExtra(reply.text("error"), reply.text("lacks_extra"));
             }
             if (reply.has("error")) {
                 throw new MorulaException(reply.text("error"));
@@ -134,10 +131,22 @@ public final class Python implements AutoCloseable {
     private String obituary() {
         end();
         if (lastWords.contains("No module named")) {
-            return "Morula is not complete in its Python (" + lastWords + "). " + Installation.REMEDY;
+            return "Morula is not complete in its Python (" + lastWords + "). " + Installation.remedy();
         }
         return "Morula's Python stopped unexpectedly" + (lastWords.isEmpty() ? "" : " (" + lastWords + ")")
                 + ". It may have run out of memory. Everything finished before is saved: start the command again.";
+    }
+
+    /** The request needs an extra that is not installed. */
+    public static final class LacksExtra extends MorulaException {
+        private static final long serialVersionUID = 1L;
+
+        public final String extra;
+
+        LacksExtra(String message, String extra) {
+            super(message);
+            this.extra = extra;
+        }
     }
 
     /** The child has ended. */
