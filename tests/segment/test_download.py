@@ -1,3 +1,5 @@
+import hashlib
+import os
 import threading
 import zipfile
 from functools import partial
@@ -7,7 +9,9 @@ import pytest
 
 from morula.errors import MorulaError
 from morula.segment import find_models
-from morula.segment.models import BLASTOSPIM_INPUT, BUNDLED
+from morula.segment.blastospim import BLASTOSPIM_INPUT
+from morula.segment.models import BUNDLED
+from morula.stage.training import published
 
 
 @pytest.fixture(autouse=True)
@@ -60,3 +64,29 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(spoil, site, tmp_p
     assert [path.name for path in (tmp_path / "cache/models").iterdir()] == ["early_embryo_model"]
     archive.write_bytes(good)
     assert len(find_models(["blastospim"])) == 2
+
+
+def test_a_folder_can_be_the_mirror(site, monkeypatch):
+    monkeypatch.setenv("MORULA_BLASTOSPIM_URL", site.as_uri())
+    assert len(find_models(["blastospim"])) == 2
+
+
+def test_a_download_far_larger_than_a_model_is_stopped(monkeypatch):
+    monkeypatch.setattr("morula.networks.downloads.MOST_BYTES", 10**5)
+    with pytest.raises(MorulaError, match="far larger"):
+        find_models(["blastospim"])
+
+
+def test_the_resnet_is_kept_only_with_its_published_hash(site, tmp_path, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", os.environ["MORULA_BLASTOSPIM_URL"])
+    with pytest.raises(MorulaError, match=r": 404 [\w :]*\. Check"):
+        published.published_file()
+    (served := site / published.REPOSITORY / "resolve" / published.REVISION).mkdir(parents=True)
+    (served / published.FILE).write_bytes(b"other weights")
+    with pytest.raises(MorulaError, match="hash is not the published one"):
+        published.published_file()
+    assert not list((tmp_path / "cache/models").iterdir())
+    monkeypatch.setattr(published, "SHA256", hashlib.sha256(b"other weights").hexdigest())
+    assert published.published_file().read_bytes() == b"other weights"
+    (served / published.FILE).unlink()
+    assert published.published_file().is_file()

@@ -6,8 +6,9 @@ import pytest
 
 from morula.errors import MorulaError
 from morula.segment import find_model, find_models, model_names
+from morula.segment.blastospim import BLASTOSPIM_INPUT
 from morula.segment.model_input import ModelInput
-from morula.segment.models import BLASTOSPIM_INPUT, BUNDLED
+from morula.segment.models import BUNDLED
 
 
 @pytest.fixture
@@ -39,6 +40,33 @@ def test_the_published_models_are_known_by_their_configs(stage, folder, data):
     shutil.copyfile(data / f"models/published_configs/{stage}.json", folder / "config.json")
     shutil.copyfile(data / "models/paper_architecture/weights_best.h5", folder / "weights_best.h5")
     assert find_models([folder])[0].input == BLASTOSPIM_INPUT
+
+
+@pytest.mark.parametrize(
+    ("stage", "stored", "used"),
+    [
+        ("early", None, (0.5, 0.3)),
+        ("late", (0.5314277047224283, 0.3), (0.451, 0.5)),
+        ("late", None, (0.451, 0.5)),
+        ("early", (0.531, 0.3), (0.531, 0.3)),
+        ("late", (0.6, 0.3), (0.6, 0.3)),
+    ],
+)
+def test_a_published_model_unpacked_by_hand_gets_its_authors_thresholds_unless_the_user_chose(
+    stage, stored, used, tmp_path, data
+):
+    (folder := tmp_path / "extracted/renamed").mkdir(parents=True)
+    (tmp_path / "extracted/__MACOSX").mkdir()
+    shutil.copyfile(data / f"models/published_configs/{stage}.json", folder / "config.json")
+    (folder / "weights_best.h5").touch()
+    if stored:
+        (folder / "thresholds.json").write_text(json.dumps({"prob": stored[0], "nms": stored[1]}))
+    model = find_model(folder)
+    assert (model.thresholds.prob, model.thresholds.nms) == used
+    assert find_model(folder.parent) == model
+    # A model that `morula train` made of it has this file, and thresholds of its own.
+    BLASTOSPIM_INPUT.write(folder)
+    assert find_model(folder).thresholds.prob == (stored or [0.5])[0]
 
 
 @pytest.mark.parametrize(

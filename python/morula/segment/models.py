@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from morula.errors import MorulaError
+from morula.segment.blastospim import BLASTOSPIM_INPUT, authors_thresholds, has_blastospim_design
 from morula.segment.config import Config, Thresholds
 from morula.segment.model_input import INPUT_FILE, ModelInput
 
@@ -17,10 +18,8 @@ BUNDLED = Path(__file__).with_name("bundled")
 EARLIER = "bundled-1"
 """The model of version 0.1.0, which the results that it made go on using."""
 SHIPPED = ("bundled", EARLIER)
+CONFIG = "config.json"
 WEIGHTS_ENDINGS = (".h5", ".hdf5")
-BLASTOSPIM_INPUT = ModelInput(voxel_size_um=(2.0, 0.208, 0.208), scaling="blastospim")
-BLASTOSPIM_ANISOTROPY = (7.5, 9.7)
-"""The range of z over x in the configs of models trained on BlastoSPIM's voxels."""
 
 
 @dataclass(frozen=True)
@@ -48,16 +47,20 @@ def find_model(name_or_folder: str | Path = "bundled") -> Model:
     folder = (
         BUNDLED.with_name(str(name_or_folder))
         if name_or_folder in SHIPPED
-        else Path(name_or_folder).expanduser().resolve()
+        else _unwrapped(Path(name_or_folder).expanduser().resolve())
     )
-    if not (folder / "config.json").is_file():
+    if not (folder / CONFIG).is_file():
         raise MorulaError(
             f"{name_or_folder} is not a StarDist model: there is no config.json in it. "
             "Give the model's own folder, or bundled, or blastospim."
         )
-    config = _read(folder / "config.json", Config)
-    thresholds = _read(path, Thresholds) if (path := folder / "thresholds.json").exists() else Thresholds()
-    expects = _read(path, ModelInput) if (path := folder / INPUT_FILE).exists() else _usual_input(config)
+    config = _read(folder / CONFIG, Config)
+    stored = _read(path, Thresholds) if (path := folder / "thresholds.json").exists() else None
+    thresholds, expects = stored or Thresholds(), ModelInput()
+    if (path := folder / INPUT_FILE).exists():
+        expects = _read(path, ModelInput)
+    elif has_blastospim_design(config):  # StarDist stores neither voxel size nor scaling.
+        thresholds, expects = authors_thresholds(config, stored) or thresholds, BLASTOSPIM_INPUT
     weights = _weights_file(folder)
     digest = hashlib.sha256(_bytes(weights))
     for part in (config, thresholds, expects):
@@ -65,16 +68,10 @@ def find_model(name_or_folder: str | Path = "bundled") -> Model:
     return Model(weights, config, thresholds, expects, digest.hexdigest()[:16])
 
 
-def _usual_input(config: Config) -> ModelInput:
-    """StarDist stores neither voxel size nor scaling, but BlastoSPIM's models can be told by their configs."""
-    z, _, x = config.anisotropy or (1, 1, 1)
-    design = (config.backbone, config.grid, config.n_rays, config.train_patch_size)
-    if (
-        design == ("unet", (1, 4, 4), 96, (32, 256, 256))
-        and BLASTOSPIM_ANISOTROPY[0] <= z / x <= BLASTOSPIM_ANISOTROPY[1]
-    ):
-        return BLASTOSPIM_INPUT
-    return ModelInput()
+def _unwrapped(folder: Path) -> Path:
+    """Return the model in the folder that Windows and Macs unpack an archive into, or else the folder itself."""
+    inside = list(folder.glob(f"*/{CONFIG}"))
+    return inside[0].parent if len(inside) == 1 and not (folder / CONFIG).exists() else folder
 
 
 def _weights_file(folder: Path) -> Path:

@@ -30,12 +30,14 @@ public final class Installation {
     static Process start(String... arguments) {
         String python = isOwn() ? "in " + OwnPython.folder() : recorded();
         try {
-            if (isOwn()) {
-                return new OwnPython().start(Arrays.asList(arguments));
-            }
-            ProcessBuilder builder = new ProcessBuilder(python);
+            ProcessBuilder builder = isOwn() ? new OwnPython().command() : new ProcessBuilder(python);
             builder.command().addAll(Arrays.asList(arguments));
-            return builder.start();
+            String proxy = System.getProperty("https.proxyHost", "");
+            if (!proxy.isEmpty()) { // Python downloads published models, and knows nothing of Fiji's settings.
+                String port = System.getProperty("https.proxyPort", "443");
+                builder.environment().put("https_proxy", "http://" + proxy + ":" + port);
+            }
+            return isOwn() ? OwnPython.start(builder) : builder.start();
         } catch (IOException error) {
             throw new MorulaException(
                     "Cannot start Morula's Python, " + python + ". It may have been moved or removed. " + remedy());

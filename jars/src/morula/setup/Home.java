@@ -84,11 +84,15 @@ final class Home {
         }
     }
 
-    void noteStarted(Process python) throws IOException {
+    void noteStarted(Process python) {
         synchronized (STARTED) {
             STARTED.removeIf(each -> !each.isAlive());
             STARTED.add(python);
-            using = using == null ? lock(useLock, true) : using;
+            try {
+                using = using == null ? lock(useLock, true) : using;
+            } catch (IOException readOnly) {
+                // An administrator has set this home up for all users, and none of them can delete from it.
+            }
         }
     }
 

@@ -66,12 +66,15 @@ public final class OwnPython {
         return missing(extras).isEmpty();
     }
 
-    /** Starts this Python with these arguments. */
-    public Process start(List<String> arguments) throws IOException {
-        List<String> extras = extras().stream().filter(extra -> Home.isComplete(layer(extra)))
-                .collect(Collectors.toList());
-        Process python = command(extras, arguments).start();
-        home.noteStarted(python);
+    /** Returns the command for this Python with all its extras. Add the arguments, and give it to `start`. */
+    public ProcessBuilder command() {
+        return command(extras().stream().filter(extra -> Home.isComplete(layer(extra))).collect(Collectors.toList()));
+    }
+
+    /** Starts the command, and keeps its files from being deleted meanwhile. */
+    public static Process start(ProcessBuilder command) throws IOException {
+        Process python = command.start();
+        new Home().noteStarted(python);
         return python;
     }
 
@@ -136,7 +139,7 @@ public final class OwnPython {
             installer.addWheels(part, Computer.python(layer(Pin.CORE)), layer(part));
         }
         watch.show("Trying Morula on a simulated embryo", 0, 1);
-        installer.run("its self-test", command(extras, Arrays.asList("-X", "utf8", "-m", "morula", "doctor")));
+        installer.run("its self-test", command(extras, "-X", "utf8", "-m", "morula", "doctor"));
         for (String part : parts) {
             Home.markComplete(layer(part));
         }
@@ -175,15 +178,15 @@ public final class OwnPython {
         }
     }
 
-    private ProcessBuilder command(Collection<String> extras, List<String> arguments) {
+    private ProcessBuilder command(Collection<String> extras, String... arguments) {
         ProcessBuilder builder = new ProcessBuilder(Computer.python(layer(Pin.CORE)).toString());
-        builder.command().addAll(arguments);
+        builder.command().addAll(Arrays.asList(arguments));
         // The user's other Pythons must not reach into this one.
         Map<String, String> variables = builder.environment();
         variables.keySet().removeIf(name -> name.matches("(?i)PYTHON.*"));
         variables.put("PYTHONNOUSERSITE", "1");
-        variables.put("PYTHONPATH",
-                parts(extras).skip(1).map(part -> layer(part).toString()).collect(Collectors.joining(File.pathSeparator)));
+        Stream<String> layers = parts(extras).skip(1).map(part -> layer(part).toString());
+        variables.put("PYTHONPATH", layers.collect(Collectors.joining(File.pathSeparator)));
         return builder;
     }
 
