@@ -1,7 +1,12 @@
 """Chromium, driven by Playwright."""
 
+import base64
+import io
 import shutil
 from contextlib import contextmanager
+
+import numpy as np
+from PIL import Image
 
 FLAGS = [
     "--disable-gpu",
@@ -12,6 +17,11 @@ FLAGS = [
     "--disable-sync",
 ]
 CHROMIUM = shutil.which("chromium")
+
+
+def picture_of(address):
+    """The pixels of a data address."""
+    return np.array(Image.open(io.BytesIO(base64.b64decode(address.split(",")[1]))))
 
 
 @contextmanager

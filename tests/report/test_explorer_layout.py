@@ -1,7 +1,5 @@
 """Finding one's way in the explorer: doubts, relatives, keys, small windows, and what each mark means."""
 
-import base64
-import io
 import os
 
 import numpy as np
@@ -16,7 +14,7 @@ from morula.report.embryo.terms import CLONE_COLOURS
 from morula.tables import write_table
 from tests.analyse.cases import simulated
 from tests.movies import write_movie
-from tests.report.browser import CHROMIUM, browser_page
+from tests.report.browser import CHROMIUM, browser_page, picture_of
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and os.environ.get("CI") != "true", reason="no chromium on PATH")
 LAPTOP = {"width": 1366, "height": 657}
@@ -204,7 +202,7 @@ def test_the_image_rings_the_chosen_cell_s_outline(page, tmp_path):
     for track in (2, 3, 4):
         find(page, str(track))
         address = page.locator("#mark-canvas").evaluate("canvas => canvas.toDataURL()")
-        ring = np.array(Image.open(io.BytesIO(base64.b64decode(address.split(",")[1]))))[..., 3] > 0
+        ring = picture_of(address)[..., 3] > 0
         outline = np.abs(frame - to_rgb(CLONE_COLOURS[track - 1])).max(2) < 0.01
         assert np.abs(middle(ring) - middle(outline)).max() < 0.02
 

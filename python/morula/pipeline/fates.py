@@ -28,7 +28,7 @@ def read_fates(source: Path, lineage: Lineage) -> tuple[FatesFile, list[str]]:
     usual = source / FATES if source.is_dir() else source.with_suffix(f".{FATES}")
     manifest = open_results(source).manifest if is_results(source) else None
     by_position, voxel_size = bool(manifest and manifest.table), manifest.voxel_size_um if manifest else None
-    if not (saves := _saves(usual)):
+    if not (saves := browser_saves(usual)):
         unnamed = (source.parent / FATES).is_file() and not source.is_dir()
         advice = f"The {FATES} beside {source.name} was not used. If it is of this embryo, rename it {usual.name}."
         return FatesFile(usual.name, by_position=by_position), [advice] * unnamed
@@ -54,7 +54,7 @@ def read_fates(source: Path, lineage: Lineage) -> tuple[FatesFile, list[str]]:
     return FatesFile(usual.name, table.assign(fate=rows["fate"]), named, by_position), notes
 
 
-def _saves(usual: Path) -> list[Path]:
+def browser_saves(usual: Path) -> list[Path]:
     """The latest last. A browser does not replace a file but saves `fates (1).csv`, which has all the rows."""
     stem, ending = re.escape(usual.stem), re.escape(usual.suffix)
     saved = [path for path in usual.parent.iterdir() if re.fullmatch(rf"{stem}( ?\(\d+\))?{ending}", path.name)]
@@ -63,7 +63,7 @@ def _saves(usual: Path) -> list[Path]:
 
 def place_fates(results: Results, frames: Collection[int]) -> None:
     """Before these frames get new labels, add the place to their rows that were written without one."""
-    if not (saves := _saves(results.path / FATES)):
+    if not (saves := browser_saves(results.path / FATES)):
         return
     table = _read(path := saves[-1], PLACE)
     rows = _checked(path, table, PLACE)
@@ -79,7 +79,7 @@ def place_fates(results: Results, frames: Collection[int]) -> None:
 
 def follow_fates(results: Results, nuclei: pd.DataFrame) -> None:
     """Before this table of positions replaces the folder's, give the rows that it would mislead their new place."""
-    if not (saves := _saves(results.path / FATES)) or not (results.path / NUCLEI).exists():
+    if not (saves := browser_saves(results.path / FATES)) or not (results.path / NUCLEI).exists():
         return
     table = _read(path := saves[-1], POSITION)
     rows, before, places = _checked(path, table, POSITION), results.nuclei(), {}

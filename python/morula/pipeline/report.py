@@ -12,6 +12,7 @@ from morula.progress import Progress, silent
 from morula.results import REPORT, REVIEW, TRANSFORMS, Results
 from morula.results.folder import ANALYSIS, ANALYSIS_TABLES, OVERLAY
 from morula.results.manifest import STAGES
+from morula.results.stained import MATCH, MATCHES
 from morula.tables import write_table
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ def update_report(
 
     from morula.analyse.analysis import analyse
     from morula.pipeline.overlay import cut_frames, update_overlay
+    from morula.pipeline.stained.pictures import match_check
     from morula.report.embryo.layout import embryo_page
     from morula.report.page import write_page
     from morula.report.style import house_style
@@ -51,8 +53,10 @@ def update_report(
     results.begin("report")
     analysis = analyse([embryo])
     notes = own_notes + analysis.notes
-    record = record_of(results)
+    record = replace(record_of(results), match=match_check(results))
     beside = {f"{ANALYSIS}/{name}": content for name, content in TABLES.items()}
+    if record.match:
+        beside[f"{MATCH}/{MATCHES}"] = "has a row for each stained nucleus."
     if not results.manifest.table:
         images = results.reachable_images()
         frames = update_overlay(results, analysis, images, movie, progress)

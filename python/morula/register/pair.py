@@ -32,9 +32,9 @@ def candidates(source: Floats, target: Floats, spacing: float, guesses: Floats |
 
     def promising(starts: Floats, count: int) -> Floats:
         coarse, scores = drift(moving[:COARSE_POINTS], fixed, starts, spacing * COARSE_WIDTHS)
-        return _distinct(coarse[np.argsort(-scores, kind="stable")[: 4 * count]], count)
+        return distinct(coarse[np.argsort(-scores, kind="stable")[: 4 * count]], count)
 
-    turned = _even_rotations(int(np.clip(STARTS_PER_NUCLEUS * len(target), FEWEST_STARTS, MOST_STARTS)))
+    turned = even_rotations(int(np.clip(STARTS_PER_NUCLEUS * len(target), FEWEST_STARTS, MOST_STARTS)))
     count = max(min(MOST_CANDIDATES, 8 * MOST_CANDIDATES // len(target)), FEWEST_CANDIDATES)
     shortlist = promising(turned, count + 10)
     # Where the field shows a different part of the embryo in each frame, their middles are no guide to the shift.
@@ -46,7 +46,7 @@ def candidates(source: Floats, target: Floats, spacing: float, guesses: Floats |
     given = (np.linalg.inv(restore) @ given @ np.linalg.inv(centre))[:, :3]
     fine, scores = drift(moving, fixed, np.concatenate([given, unturned, shortlist]), spacing * FINE_WIDTHS)
     kept = len(given) + len(unturned)
-    best = _distinct(fine[kept:][np.argsort(-scores[kept:], kind="stable")], count)
+    best = distinct(fine[kept:][np.argsort(-scores[kept:], kind="stable")], count)
     found = np.concatenate([fine[:kept], best])
     return restore @ rigid(found[:, :, :3], found[:, :, 3]) @ centre
 
@@ -65,7 +65,7 @@ def _spread_out(points: Floats, count: int) -> Floats:
     return points[by_depth[np.argsort(golden_steps)[:count]]]
 
 
-def _distinct(transforms: Floats, count: int) -> Floats:
+def distinct(transforms: Floats, count: int) -> Floats:
     """The first `count` transforms that are not turned like an earlier one."""
     flat = transforms[:, :3, :3].reshape(-1, 9)
     alike = np.tril(flat @ flat.T > 1 + 2 * np.cos(DISTINCT_RAD), -1)
@@ -73,7 +73,7 @@ def _distinct(transforms: Floats, count: int) -> Floats:
 
 
 @cache
-def _even_rotations(count: int) -> Floats:
+def even_rotations(count: int) -> Floats:
     """3x4 transforms whose rotations cover all turns evenly: a super-Fibonacci spiral (Alexa 2022)."""
     step = np.arange(count) + 0.5
     inner, outer = np.sqrt(step / count), np.sqrt(1 - step / count)

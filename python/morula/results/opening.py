@@ -11,6 +11,7 @@ from morula.folders.lock import locked
 from morula.folders.renumbering import Renumbering
 from morula.results.folder import FATES, MANIFEST, OWN_FILES, OWN_FOLDERS, OWN_NAMES, WORK, Results
 from morula.results.manifest import Manifest
+from morula.results.stained import MATCH, MATCH_CHANGES
 
 
 def is_results(path: str | Path) -> bool:
@@ -43,10 +44,9 @@ def writing(path: str | Path, *, create: bool = False) -> Iterator[Results]:
 def _remove_partial_files(path: Path) -> None:
     """Those that a killed writer left. Others beside them may be an export's, which takes no lock."""
     partial = f"{PARTIAL_PREFIX}*"
-    patterns = [
-        f"{partial}-{name}" for name in (MANIFEST, FATES, Written.FILE, Renumbering.FILE, "*.edited-*", *OWN_FILES)
-    ]
-    patterns += [f"{name}/{partial}" for name in (*OWN_FOLDERS, EARLIER)]
+    names = (MANIFEST, FATES, MATCH_CHANGES, Written.FILE, Renumbering.FILE, "*.edited-*", *OWN_FILES)
+    patterns = [f"{partial}-{name}" for name in names]
+    patterns += [f"{name}/{partial}" for name in (*OWN_FOLDERS, MATCH, EARLIER)]
     for pattern in (*patterns, f"{WORK}/**/{partial}"):
         for leftover in path.glob(pattern):
             leftover.unlink()

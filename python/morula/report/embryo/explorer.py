@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.analysis import Analysis
+from morula.analyse.stains import is_stain
 from morula.images import VoxelSize
 from morula.lineage import KEY
 from morula.measure.runs import Floats
@@ -89,7 +90,7 @@ def _of_cells(analysis: Analysis, cells: pd.DataFrame) -> list[dict[str, object]
 
 def _of_nuclei(analysis: Analysis, doubts: "pd.Series[float]", tracked: bool) -> list[dict[str, object]]:
     embryo, nuclei = analysis.sources[0], analysis.nuclei
-    traced = [*map(embryo.level_column, embryo.signals), *TRACED]
+    traced = [*(embryo.level_column(name) for name in embryo.signals if not is_stain(embryo, name)), *TRACED]
     names = [*(f"{signal}_{kind}" for signal in embryo.signals for kind in OF_SIGNALS), *terms.MEASURES]
     numeric = nuclei.select_dtypes("number").dropna(axis="columns", how="all")
     colourings = [
@@ -97,6 +98,9 @@ def _of_nuclei(analysis: Analysis, doubts: "pd.Series[float]", tracked: bool) ->
         for name in names
         if name in numeric
     ]
+    if "match_probability" in numeric:
+        matches = nuclei.groupby("track")["match_probability"].max().reindex(analysis.cells["track"])
+        colourings.append(_scale("Probability of the match", "cell", matches, (0.5, 1)))
     if tracked:
         unlikely = 1 - nuclei.reindex(columns=["link_probability"])["link_probability"].to_numpy(float)
         values = pd.Series(np.nan_to_num(np.fmax(doubts.to_numpy(float), unlikely)).round(3))

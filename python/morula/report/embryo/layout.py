@@ -7,6 +7,7 @@ import pandas as pd
 
 from morula.analyse.analysis import Analysis
 from morula.analyse.fates import why_no_fates
+from morula.analyse.stains import is_stain
 from morula.images import VoxelSize
 from morula.lineage import POSITION
 from morula.register.transforms import registered_positions
@@ -15,8 +16,10 @@ from morula.report.embryo import cycles, fates, groups, quality, tree, volumes
 from morula.report.embryo.by_hand import hand_remark, with_remark
 from morula.report.embryo.doubts import doubt_table
 from morula.report.embryo.explorer import explorer
+from morula.report.embryo.match_check import MatchCheck
 from morula.report.embryo.outlines import Cut, outline_chart
 from morula.report.embryo.signals import signal_chart
+from morula.report.embryo.stained import stained_section
 from morula.report.page import Block, Check, Page, Section
 from morula.results.manifest import Verdict
 from morula.words import count, listed
@@ -36,6 +39,7 @@ class Record:
     verdict: Verdict | None = None
     cuts: Mapping[int, list[Cut]] = field(default_factory=dict)
     movie: Mapping[int, str] = field(default_factory=dict)
+    match: MatchCheck | None = None
 
 
 def embryo_page(analysis: Analysis, record: Record, notes: Sequence[str], files: Mapping[str, str]) -> Page:
@@ -62,6 +66,8 @@ def embryo_page(analysis: Analysis, record: Record, notes: Sequence[str], files:
             registered = nuclei[POSITION].to_numpy(float) if moved is None else registered_positions(nuclei, moved)
         widget = explorer(analysis, registered, record.review, record.movie, record.voxel_size)
         sections.append(Section("Explore", [widget]))
+        if record.match:
+            sections.append(stained_section(record.match, pd.Index(analysis.cells["track"])))
         lineage: list[Block] = [tree.fate_tree(analysis, embryo)]
         if registered is not None:
             lineage.append(fates.snapshot_chart(analysis, registered, undone=record.transforms is not None))
@@ -130,7 +136,8 @@ def _findings(analysis: Analysis, lineage: list[Block]) -> list[Section]:
     if has("aspect_ratio"):
         sizes.append(volumes.shape_chart(analysis))
     signals: list[Block] = [tree.signal_tree(analysis, single, name) for name in single.signals] if single else []
-    signals += [signal_chart(analysis, split) for split in analysis.splits if has(f"{split.signal}_level")]
+    reporters = [split for split in analysis.splits if not (single and is_stain(single, split.signal))]
+    signals += [signal_chart(analysis, split) for split in reporters if has(f"{split.signal}_level")]
     return [
         Section("Lineage and fates" if single else "Fates", lineage),
         Section("Cell cycles", timing),

@@ -1,0 +1,109 @@
+"""Antibody stains of the fixed embryo: which nuclei are positive, and what fate that tells."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from morula.analyse.embryo import ICM, TE, Embryo
+from morula.analyse.inheritance import carried_back
+from morula.analyse.modes import CLEAR_VALLEY, split_modes
+from morula.analyse.signals import NEGATIVE, POSITIVE, Split
+from morula.measure.runs import Floats
+
+STAIN_ICM = "stain_icm_probability"
+"""The column of nuclei that has what the stains say of their fate."""
+Marks = tuple[str | None, str | None]
+"""The fate of a stain's positive cells, and of its negative ones, where they tell any."""
+MARKERS: dict[str, Marks] = {
+    "cdx2": (TE, ICM),
+    "gata3": (TE, ICM),
+    "sox2": (ICM, None),
+    "sox17": (ICM, None),
+    "gata4": (ICM, None),
+}
+"""The ICM's markers each leave out a part of it. Nanog, Gata6 and Oct4 tell no fate, as the early TE has them too."""
+LEAST_FOLD = 2.0
+"""From negative to positive nuclei. Antibodies reach the nuclei less evenly than a reporter does."""
+SURE_ODDS = 5.0
+"""The largest log odds of one stain in one nucleus: a dividing cell loses its stain, and debris has any."""
+TELLING = 0.25
+"""How far a cell's chance must be from even to give it a class or a fate."""
+
+
+@dataclass(frozen=True, eq=False)
+class Stain:
+    """One stain in each nucleus of the stack, whether or not that is matched."""
+
+    levels: Floats
+    threshold: float | None
+    """None where there are not two kinds of nuclei."""
+    log_odds: Floats
+    """Of being positive."""
+
+
+def judge_stain(levels: Floats, threshold: float | None = None) -> Stain:
+    """Split at the user's threshold, or else in the valley between two clear modes.
+
+    Bright nuclei differ more among themselves than dim ones, which the square root evens out.
+    """
+    if threshold is not None:
+        return Stain(levels, threshold, SURE_ODDS * np.sign(levels - threshold))
+    roots = np.sqrt(levels.clip(0))
+    known = roots[np.isfinite(roots)]
+    if (cut := split_modes(known, CLEAR_VALLEY)[1]) is not None:
+        dim, bright = known[known <= cut], known[known > cut]
+        # Half of an empty channel's nuclei are below its background, and would all be one mode at 0.
+        if np.median(bright) ** 2 >= LEAST_FOLD * max(np.median(dim) ** 2, -2 * np.nanmin(levels)):
+            variance = (dim.var() * len(dim) + bright.var() * len(bright)) / len(known) + 1e-12
+            odds = (bright.mean() - dim.mean()) * (roots - cut) / variance
+            return Stain(levels, cut**2, odds.clip(-SURE_ODDS, SURE_ODDS))
+    return Stain(levels, None, np.full(len(levels), np.nan))
+
+
+def icm_chances(stains: Mapping[str, Stain], marks: Mapping[str, Marks], count: int) -> Floats:
+    """Give each of the stained nuclei its chance of being ICM. Markers that disagree leave it even."""
+    odds = np.zeros(count)
+    for name, (positive, negative) in marks.items():
+        own = np.nan_to_num(stains[name].log_odds)
+        odds += np.where(own > 0, _sign(positive), _sign(negative)) * np.abs(own)
+    return np.asarray(expit(odds))
+
+
+def _sign(fate: str | None) -> int:
+    return (fate == ICM) - (fate == TE)
+
+
+def telling(chances: Floats) -> Floats:
+    """Leave out the chances that are too near to even."""
+    return np.where(np.abs(chances - 0.5) >= TELLING, chances, np.nan)
+
+
+def is_stain(embryo: Embryo, signal: str) -> bool:
+    """Whether this signal is from the fixed embryo."""
+    return f"{signal}_positive" in embryo.nuclei
+
+
+def stained_fates(embryo: Embryo) -> "pd.Series[float]":
+    """Give the chance of being ICM by track, for the cells whose stains tell it. Only a mouse embryo has fates."""
+    if embryo.failed or embryo.no_mouse or not embryo.has(STAIN_ICM):
+        return pd.Series(dtype=float)
+    return embryo.nuclei.groupby("track")[STAIN_ICM].mean().dropna()
+
+
+def classify_stain(name: str, cells: Mapping[Embryo, pd.DataFrame]) -> tuple[Split, dict[str, pd.DataFrame]]:
+    """As `classify`, for a stain. Each embryo was split on its own, as no two are stained alike."""
+    columns = {}
+    for embryo, own in cells.items():
+        chances = embryo.nuclei.groupby("track")[f"{name}_positive"].mean().dropna()
+        classes = carried_back(own, chances, POSITIVE, NEGATIVE)["verdict"].mask(own["excluded"])
+        source = pd.Series(np.where(own.index.isin(chances.index), "stain", "descendants"), own.index)
+        scaled = own[f"{name}_level"] / own[f"{name}_level"].mean()
+        table = {"class": classes, "class_source": source.where(classes.notna()), "scaled": scaled}
+        columns[embryo.name] = pd.DataFrame(table).add_prefix(f"{name}_")
+    classed = any(table[f"{name}_class"].notna().any() for table in columns.values())
+    remark = f"{name} is a stain of the fixed embryo, and is split in each embryo on its own."
+    nothing = np.empty(0)
+    return Split(name, None, nothing, split_modes(nothing)[0], 1.0 if classed else None, remark, []), columns

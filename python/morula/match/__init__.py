@@ -1,0 +1,1 @@
+"""Laying a fixed, stained embryo on the last frame of its movie."""

@@ -1,0 +1,69 @@
+"""Giving a results folder its stained embryo, with what the user says of the stains, and taking it away."""
+
+from collections.abc import Mapping
+
+from morula.analyse.embryo import ICM, TE
+from morula.analyse.stains import Marks
+from morula.errors import MorulaError
+from morula.images import write_labels
+from morula.pipeline.pairing import TAKEN_NAMES
+from morula.pipeline.stained.from_images import DNA, Images
+from morula.pipeline.stained.pictures import KEPT, keep_planes
+from morula.pipeline.stained.record import Stack
+from morula.results import Results
+from morula.results.stained import LABELS, MATCH, MATCHES
+from morula.words import listed
+
+MOST_STAINS = 6
+"""The analysis counts the cells of each combination of stains, and each further stain doubles those."""
+
+
+def with_settings(stack: Stack, fates: Mapping[str, str], thresholds: Mapping[str, float], frame: int | None) -> Stack:
+    """Check the names of the stains, and add the settings to those that the stack has."""
+    if len(stack.stains) > MOST_STAINS:
+        raise MorulaError(
+            f"{stack.name} has {len(stack.stains)} channels or columns that could be stains: {listed(stack.stains)}. "
+            f"Choose up to {MOST_STAINS} with --stain."
+        )
+    for name in stack.stains:
+        if not name.strip() or not name.isprintable() or name in (*TAKEN_NAMES, DNA):
+            raise MorulaError(f"A stain cannot be named '{name}'. Give it another name with --stain, such as Cdx2=2.")
+    names = {name.casefold(): name for name in stack.stains} | {name: name for name in stack.stains}
+    for name in (*fates, *thresholds):
+        if name.casefold() not in names:
+            known = f"Its stains are {listed(stack.stains, MOST_STAINS)}" if stack.stains else "It has none"
+            raise MorulaError(f"{stack.name} has no stain named {name}. {known}; name them with --stain.")
+    marks = {names.get(name) or names[name.casefold()]: _marks(name, text) for name, text in fates.items()}
+    levels = {names.get(name) or names[name.casefold()]: level for name, level in thresholds.items()}
+    settings = {"marks": stack.marks | marks, "thresholds": stack.thresholds | levels}
+    return stack.model_copy(update=settings | {"frame": stack.frame if frame is None else frame})
+
+
+def _marks(name: str, text: str) -> Marks:
+    fates = [part.strip().upper() for part in text.split("/")]
+    if fates == ["NONE"]:
+        return None, None
+    if fates not in ([ICM], [TE], [ICM, TE], [TE, ICM]):
+        raise MorulaError(
+            f"--fate {name}={text} names no fate. Write {name}=ICM or {name}=TE for its positive cells, {name}=TE/ICM "
+            f"if the negative ones are ICM, or {name}=none."
+        )
+    return fates[0], fates[1] if len(fates) > 1 else None
+
+
+def keep_stack(results: Results, stack: Stack, images: Images | None) -> None:
+    """The record comes last, so a kill never leaves it with another stack's pictures."""
+    forget_stack(results)
+    if images and stack.voxel_size_um:
+        with results.guarding(LABELS, inside=MATCH):
+            write_labels(results.path / MATCH / LABELS, images.labels, stack.voxel_size_um)
+        keep_planes(results, images.labels, images.channels, stack.voxel_size_um)
+    stack.write(results.path / MATCH)
+
+
+def forget_stack(results: Results) -> None:
+    """A person's changes stay, for the same stack may be matched again."""
+    results.begin("measure")
+    (results.path / MATCH / Stack.FILE).unlink(missing_ok=True)
+    (results.work / KEPT).unlink(missing_ok=True)
+    results.discard(LABELS, MATCHES, inside=MATCH)
