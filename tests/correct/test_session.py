@@ -127,8 +127,11 @@ def test_labels_are_corrected_away_from_their_movie(flawed):
     manifest.write_text(manifest.read_text(encoding="utf-8").replace("/images", "/unplugged"), encoding="utf-8")
     with morula.correcting(flawed.results) as session:
         session.split(*flawed.fused)
-        with pytest.raises(MorulaError, match="no image"):
-            session.add(flawed.missed[0], flawed.centre(flawed.missed))
+        t, label = flawed.missed
+        new = session.add(t, flawed.centre(flawed.missed))
+        assert iou(session.labels(t).read() == new, flawed.truth[t] == label) > 0.6
+    nuclei = pd.read_csv(flawed.results / "nuclei.csv").set_index(["t", "label"])
+    assert nuclei["mended"].dropna().to_dict() == {(t, new): "guessed"}
 
 
 def test_a_label_file_saved_from_fiji_during_a_session_reaches_the_tables(flawed):

@@ -71,7 +71,7 @@ def test_every_design_gives_stardists_candidates_in_tiles(design, tmp_path, monk
     monkeypatch.setattr(memory, "BLOCK_VALUES", 1e5)
     monkeypatch.setattr(memory, "WINOGRAD_BLOCK_VALUES", 4e5)
     model = find_model(tmp_path / "model")
-    found = prediction.find_candidates(prepare(ArrayVolume(image), (2, 1, 1), model.input, skip=False), model)
+    found = prediction.find_candidates(prepare(ArrayVolume(image), (2, 1, 1), model.input, skip=False), model).likely
     rows = {tuple(centre): row for row, centre in enumerate(found.centres.tolist())}
     clear = probabilities > least + 1e-5
     same = [rows[tuple(point)] for point in points[clear].tolist()]
@@ -101,7 +101,7 @@ def test_only_a_stardist_users_model_takes_stardists_close_calls(data):
     frame = ArrayVolume(np.zeros((8, 64, 64), np.uint16))
     for name, expected in (("bundled", False), (data / "models/paper_architecture", True)):
         model = find_model(name)
-        found = prediction.find_candidates(prepare(frame, (2, 0.208, 0.208), model.input), model)
+        found = prediction.find_candidates(prepare(frame, (2, 0.208, 0.208), model.input), model).likely
         assert found.follows_stardist == expected
 
 

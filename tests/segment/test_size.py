@@ -21,7 +21,7 @@ def frame():
 @pytest.mark.parametrize("scale", [0.15, 0.3, 0.6, 1, 1.7, 3])
 def test_nuclei_of_any_size_are_found_and_measured_in_true_micrometres(frame, scale):
     voxel_size = tuple(scale * side for side in VOXEL_SIZE)
-    labels, evidence = segment_with_evidence(ArrayVolume(frame.image), voxel_size, find_model(), None)
+    labels, evidence, _ = segment_with_evidence(ArrayVolume(frame.image), voxel_size, find_model(), None)
     assert score_labels(labels, frame.labels, 0.5).f1 >= 0.96
     assert evidence.nucleus_size_um == pytest.approx(size_in_labels(frame.labels.voxels, voxel_size), rel=0.12)
 
@@ -83,5 +83,5 @@ def test_debris_does_not_set_the_size(nuclei, debris):
 @pytest.mark.parametrize("stretch", [0.5, 1, 2])
 def test_elongation_follows_the_stated_voxel_size(stretch):
     voxel_size = (2.0 * stretch, 0.832, 0.832)
-    _, evidence = segment_with_evidence(ArrayVolume(lattice(20)), voxel_size, find_model(), None)
+    _, evidence, _ = segment_with_evidence(ArrayVolume(lattice(20)), voxel_size, find_model(), None)
     assert evidence.elongation == pytest.approx(stretch, rel=0.15)

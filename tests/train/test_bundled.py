@@ -41,7 +41,7 @@ def test_the_lowest_level_is_alive(tmp_path):
     microscope = Microscope()
     image = ArrayVolume(render(simulate_embryo(seed=41, frames=1, start_cells=48), 0, microscope).image)
     frame = prepare(image, microscope.voxel_size, find_model().input)
-    whole, without = (find_candidates(frame, find_model(each)) for each in ("bundled", folder))
+    whole, without = (find_candidates(frame, find_model(each)).likely for each in ("bundled", folder))
     assert abs(len(without.centres) / len(whole.centres) - 1) > 0.05
 
 

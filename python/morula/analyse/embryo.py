@@ -9,6 +9,7 @@ import pandas as pd
 
 from morula.analyse.specimen import cut_frames, why_no_mouse
 from morula.lineage import POSITION, Lineage, Nucleus, Status
+from morula.lineage.mending import is_guessed
 from morula.measure.runs import Floats
 from morula.specimen import Specimen
 
@@ -68,14 +69,14 @@ class Embryo:
 
     @cached_property
     def nuclei(self) -> pd.DataFrame:
-        """The nuclei of cells, indexed by their rows in the lineage. A volume that covers two cells is left out."""
+        """The nuclei of cells, indexed by their rows in the lineage. A volume of two cells, or a guess, is left out."""
         nuclei = self.lineage.nuclei[self.lineage.is_cell].copy()
         if "volume_averaged_um3" in nuclei:
             nuclei["volume_um3"] = nuclei.pop("volume_averaged_um3").fillna(nuclei["volume_um3"])
         if "status" in nuclei:
-            merged = nuclei["status"] == Status.MERGED
+            unknown = (nuclei["status"] == Status.MERGED) | is_guessed(nuclei)
             for name in {"volume_um3", "aspect_ratio", "flatness"} & set(nuclei.columns):
-                nuclei[name] = nuclei[name].mask(merged)
+                nuclei[name] = nuclei[name].mask(unknown)
         return nuclei
 
     def has(self, *columns: str) -> bool:

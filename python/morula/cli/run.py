@@ -22,6 +22,9 @@ def run(
     camera_shift: options.CameraShiftOption = None,
     model: options.ModelOption = None,
     nucleus_size: options.NucleusSizeOption = None,
+    mend: Annotated[
+        bool | None, Option("--mend/--no-mend", help="Let the lineage mend the labels. It does, unless told not to.")
+    ] = None,
     labels: Annotated[str | None, Option(metavar="MOVIE", help="Label images to use in place of segmenting.")] = None,
     embryo: options.EmbryoOption = None,
     specimen: options.SpecimenOption = None,
@@ -36,7 +39,7 @@ def run(
         if (
             any(
                 given is not None
-                for given in (voxel_size, interval, channel, camera_shift, model, nucleus_size, labels, embryo)
+                for given in (voxel_size, interval, channel, camera_shift, model, nucleus_size, mend, labels, embryo)
             )
             or signal
             or specimen
@@ -55,6 +58,7 @@ def run(
             camera_shift=camera_shift,
             model=model,
             nucleus_size=nucleus_size,
+            mend=mend,
             labels=labels,
             embryo=embryo,
             specimen=specimen,

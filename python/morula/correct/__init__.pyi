@@ -1,13 +1,13 @@
 from .editor import LabelEditor as LabelEditor
-from .growing import grow as grow
 from .masks import correcting_masks as correcting_masks
 from .masks import start_masks as start_masks
 from .session import Session as Session
 from .session import correcting as correcting
 from .shapes import delete as delete
 from .shapes import erase as erase
+from .shapes import grow as grow
 from .shapes import interpolate as interpolate
 from .shapes import merge as merge
 from .shapes import paint as paint
 from .shapes import redraw as redraw
-from .splitting import split as split
+from .shapes import split as split

@@ -1,12 +1,13 @@
 """The edits of label voxels. They know nothing of lineages."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from morula.correct import growing, shapes, splitting
+from morula.correct import shapes
 from morula.correct.history import LabelHistory
 from morula.correct.numbers import whole
 from morula.correct.rois import imported_changes
@@ -14,14 +15,17 @@ from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.folders.changes import changes_between
 from morula.folders.corrections import Change, Correction
-from morula.images import Labels, Region
+from morula.images import Region
 from morula.images.limits import MAX_LABEL
-from morula.images.regions import Point, brushed, enclosed, region_around, within
+from morula.images.regions import Point, brushed, enclosed
+from morula.lineage.mending import Mending
+from morula.mend.expected import Expected
+from morula.mend.growing import check_free
+from morula.mend.repairs import centres_of_two, cut_off, grown
+from morula.register.rigid import Floats
 
 USUAL_RADIUS_UM = 6.0
 """Of a nucleus, for adding one to a frame that has none."""
-SPLIT_MARGIN_UM = 2.0
-"""Around a label, where the image shows its background."""
 
 
 class LabelEditor(LabelHistory):
@@ -47,32 +51,22 @@ class LabelEditor(LabelHistory):
     def split(self, t: int, label: int, clicks: tuple[Point, Point] | None = None) -> int:
         """Split a label in two, and return the new label: the smaller part, or the part at the second click."""
         t, label = whole(t), whole(label)
-        own = self.box(t, label)
-        margin = SPLIT_MARGIN_UM / np.array(self.voxel_size)
-        region = region_around(
-            self.labels(t).shape, [[part.start for part in own], [part.stop - 1 for part in own]], margin
-        )
-        local = clicks and (within(region, clicks[0]), within(region, clicks[1]))
-        new, image = self.unused_label(t), self.recent.image(t, region)
-        after = splitting.split(self._read(t, region), label, new, self.voxel_size, image, local)
+        self.box(t, label)
+        piece = cut_off(self.labels(t), label, partial(self.recent.image, t), self.voxel_size, clicks)
+        new = self.unused_label(t)
+        after = np.where(piece.voxels, new, self._read(t, piece.region))
         # Whatever was decided about the one nucleus may be about either of the two.
         text = f"Split nucleus {label} of frame {t} into {label} and {new}"
-        self._change("split", text, t, label, region, after, releases=[label])
+        self._change("split", text, t, label, piece.region, after, releases=[label])
         return new
 
     def add(self, t: int, click: Point) -> int:
-        """Grow a missed nucleus from the image, and return its label."""
+        """Outline a missed nucleus, and return its label. Where the image shows none, it gets its expected shape."""
         t = whole(t)
         if not ((np.round(click) >= 0) & (np.round(click) < self.labels(t).shape)).all():
             raise MorulaError(f"That place is outside frame {t}. Click inside the image.")
-        radius = self.typical_radius(t)
-        region = region_around(self.labels(t).shape, [click], growing.REACH * radius / np.array(self.voxel_size))
-        if (image := self.recent.image(t, region)) is None:
-            raise MorulaError(f"Frame {t} has no image to grow a nucleus from. Draw it with the outline tool.")
-        new = self.unused_label(t)
-        after = growing.grow(self._read(t, region), image, within(region, click), new, self.voxel_size, radius)
-        self._change("add", f"Added nucleus {new} to frame {t}", t, new, region, after)
-        return new
+        check_free(self.labels(t).at(np.round(click).astype(int)))
+        return self._add(t, np.multiply(click, self.voxel_size))
 
     def paint(self, t: int, z: int, path: ArrayLike, radius: float, label: int | None = None) -> int:
         """Brush the background along a path of (y, x) into a nucleus, or into a new one. Return its label."""
@@ -124,8 +118,7 @@ class LabelEditor(LabelHistory):
 
     def box(self, t: int, label: int) -> Region:
         """The smallest region that holds a nucleus."""
-        labels = self.labels(t)
-        own = Labels((labels.voxels == label).view(np.uint8), labels.offset, labels.shape).trimmed()
+        own = self.labels(t).only(label)
         if label < 1 or not own.voxels.size:
             raise MorulaError(f"Frame {t} has no nucleus {label}. Check its label.")
         return own.region
@@ -143,6 +136,26 @@ class LabelEditor(LabelHistory):
             np.sqrt(area / np.pi) if labels.shape[0] == 1 else np.cbrt(area * self.voxel_size[0] * 0.75 / np.pi)
         )
 
+    def _expected(self, t: int, place_um: Floats) -> Expected:
+        """The nucleus that is missing at a place."""
+        return Expected.usual(place_um, self.typical_radius(t), self.labels(t).shape, self.voxel_size)
+
+    def _add(self, t: int, place_um: Floats) -> int:
+        image, new = partial(self.recent.image, t), self.unused_label(t)
+        mask, _, is_seen = grown(self.labels(t), image, self.voxel_size, self._expected(t, place_um))
+        if not is_seen and (host := self.labels(t).at(np.round(place_um / self.voxel_size).astype(int))):
+            return self._part(t, host, place_um)
+        before = self._read(t, mask.region)
+        changes = changes_between(t, mask.region, before, np.where(mask.voxels, new, before))
+        text = f"Added nucleus {new} to frame {t}" + ("" if is_seen else ", where the image shows none")
+        self._edit("add", text, changes, (t, new), {}, None if is_seen else Mending.GUESSED)
+        return new
+
+    def _part(self, t: int, label: int, hidden_um: Floats) -> int:
+        """Split off the nucleus that a label hides at this place."""
+        self.box(t, label)
+        return self.split(t, label, centres_of_two(self.labels(t), label, hidden_um / self.voxel_size))
+
     def _change(
         self, action: str, text: str, t: int, label: int, region: Region, after: Voxels, releases: Sequence[int] = ()
     ) -> None:
@@ -156,6 +169,7 @@ class LabelEditor(LabelHistory):
         changes: list[Change],
         nucleus: tuple[int, int] | None,
         releases: Mapping[int, Sequence[int]],
+        mended: Mending | None = None,
     ) -> None:
         if not changes:
             raise MorulaError(
@@ -166,7 +180,8 @@ class LabelEditor(LabelHistory):
             lost = sum(run[3] for c in changes if (c.t, c.old) == (t, label) for run in c.runs)
             if lost == np.count_nonzero(self.labels(t).voxels == label):
                 released.add((t, label))
-        self._record(Correction(action=action, text=text, nucleus=nucleus, changes=changes, releases=sorted(released)))
+        edit = Correction(action=action, text=text, nucleus=nucleus, changes=changes, mended=mended)
+        self._record(edit.model_copy(update={"releases": sorted(released)}))
 
     def _given(self, t: int, label: int | None) -> int:
         if label and not 0 < label <= MAX_LABEL:

@@ -17,10 +17,12 @@ from morula.correct.numbers import whole
 from morula.errors import MorulaError
 from morula.folders.corrections import Change, Correction
 from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin, Status
+from morula.mend.expected import Expected, History
 from morula.pipeline.measure import update_measurements
 from morula.pipeline.polar_bodies import can_be_mouse, suggests_polar_bodies, without_polar_bodies
 from morula.pipeline.track import resume_tracker, store_tracking
 from morula.progress import Progress, silent
+from morula.register.rigid import Floats
 from morula.results import Results, writing
 from morula.track import Tracker, Tracking, accepting, check_pin, fixing
 
@@ -120,13 +122,13 @@ class Session(LabelEditor):
         t, label, fix = int(doubt["t"]), int(doubt["label"]), doubt["fix"]
         if pd.isna(fix) or not fix:
             raise MorulaError("This doubt has no ready fix. Correct it yourself, or accept it.")
+        place_um = np.array([doubt[axis] for axis in POSITION], float)
         if fix == "merge":
             self.merge(t, int(doubt["other_label"]), label)
         elif fix == "split":
-            self.split(t, label)
+            self._part(t, label, place_um)
         elif fix == "add":
-            z, y, x = np.divide([doubt[axis] for axis in POSITION], self.voxel_size).tolist()
-            self.add(t, (z, y, x))
+            self._add(t, place_um)
         else:
             self._pin(fix, f"Applied the fix '{fix}' to {_name((t, label))}", (t, label), fixing(doubt))
 
@@ -143,6 +145,12 @@ class Session(LabelEditor):
             store_tracking(self.results, self.tracking, nuclei, self.log.pins())
         if "measure" in self.results.manifest.stages and not give_up():
             update_measurements(self.results)
+
+    def _expected(self, t: int, place_um: Floats) -> Expected:
+        """The cell that the frame lacks there, as it looks in the frames around."""
+        self._catch_up()
+        lacking = History(self.tracking, self._nuclei.current()).lacking_near(t, place_um)
+        return lacking or super()._expected(t, place_um)
 
     def _pin(self, action: str, text: str, nucleus: Nucleus, pins: Sequence[Pin]) -> None:
         self._catch_up()

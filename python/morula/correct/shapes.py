@@ -8,6 +8,8 @@ from scipy import ndimage
 
 from morula.errors import MorulaError
 from morula.images.regions import Mask
+from morula.mend.growing import grow as grow
+from morula.mend.splitting import split as split
 
 Voxels = NDArray[Any]
 

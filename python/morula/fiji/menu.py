@@ -21,6 +21,8 @@ IN_DIALOG = {
     "with --channel": "the channel",
     "--model": '"Model"',
     "--nucleus-size": '"Nucleus size"',
+    "--no-mend": '"no" under "Mend labels"',
+    "--mend": '"yes" under "Mend labels"',
     "--labels": '"Own labels"',
     "--specimen": 'Run Pipeline\'s "Specimen" as',
     "--embryo": '"Embryo"',

@@ -32,6 +32,7 @@ def _run(given: Fields, progress: Progress) -> Fields:
         signals=_signals(given["signals"], given["movie"]),
         model=given["model"],
         nucleus_size=given.get("nucleus_size"),
+        mend={"yes": True, "no": False}.get(given.get("mend", "")),
         labels=given["labels"],
         embryo=None if given["embryo"] is None else int(given["embryo"]),
         specimen=SPECIMENS.get(given.get("specimen", "")),

@@ -17,6 +17,7 @@ from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 from morula.errors import MorulaError
 from morula.folders.renumbering import Renumbering
 from morula.lineage import Nucleus, Pin
+from morula.lineage.mending import Mending
 
 LOG_FORMAT = 1
 WAITING = re.compile(r"\.edit-(\d+)-(.+)")
@@ -55,6 +56,8 @@ class Correction(BaseModel):
     releases: list[Nucleus] = []
     """Nuclei that are gone, or are no longer what they were: earlier pins that name them lapse."""
     changes: list[Change] = []
+    mended: Mending | None = None
+    """`guessed`, if the edit added a nucleus that the image hardly shows."""
 
 
 @dataclass

@@ -56,6 +56,27 @@ class Labels:
             voxels[tuple(map(slice, low - start, high - start))] = self.voxels[inside]
         return voxels
 
+    def at(self, voxel: NDArray[Any]) -> int:
+        """The label of one voxel of the frame."""
+        inside = voxel - self.offset
+        return int(self.voxels[*inside]) if ((inside >= 0) & (inside < self.voxels.shape)).all() else 0
+
+    def only(self, label: int) -> "Labels":
+        """One nucleus as the label 1, in its own box."""
+        return Labels((self.voxels == label).view(np.uint8), self.offset, self.shape).trimmed()
+
+    def painted(self, mask: "Labels", old: int, new: int) -> "Labels":
+        """These labels, but that the voxels of `old` under the mask have the label `new`."""
+        if not mask.voxels.size:
+            return self
+        boxes = [each.region for each in (self, mask) if each.voxels.size]
+        z, y, x = (slice(min(p.start for p in parts), max(p.stop for p in parts)) for parts in zip(*boxes, strict=True))
+        voxels = self.read((z, y, x)).astype(np.promote_types(self.voxels.dtype, np.min_scalar_type(new)), copy=False)
+        first = np.subtract(mask.offset, (z.start, y.start, x.start))
+        under = voxels[tuple(map(slice, first, first + mask.voxels.shape))]
+        under[(mask.voxels > 0) & (under == old)] = new
+        return Labels(voxels, (z.start, y.start, x.start), self.shape)
+
     def runs(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[Any]]:
         """Each stretch of one label along x: its first voxel in the frame, its length and its label."""
         flat = self.voxels.ravel()

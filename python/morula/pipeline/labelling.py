@@ -11,11 +11,13 @@ from morula.folders.sources import sample_digest
 from morula.images import Frame, Labels, Movie, Shape
 from morula.pipeline.detections import remember_geometry
 from morula.pipeline.fates import place_fates
+from morula.pipeline.unmended import remember_unmended
 from morula.pipeline.verdict import EarlyVerdict
 from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
 from morula.results import Results
 from morula.results.labels import Origin
+from morula.segment.spares import Spares
 
 Evidence = dict[str, float | None]
 
@@ -28,6 +30,8 @@ class Labelled:
     geometry: pd.DataFrame
     sample: str
     evidence: Evidence = field(default_factory=dict)
+    spares: Spares | None = None
+    spare_geometry: pd.DataFrame | None = None
 
 
 def label_frames(
@@ -52,6 +56,7 @@ def label_frames(
             _replay_edits(results, t)
     fingerprints = {t: frame.fingerprint() for t, frame in frames.items()}
     stale = [t for t in frames if not _is_current(results.labels.origin(t), method, fingerprints[t])]
+    stale = sorted({*stale, *(t for t in frames if not results.labels.can_mend(t))})
     if keep_copies:
         stale = [t for t in stale if not _adopt_copy(results, t, frames[t], method, fingerprints[t])]
     corrected = [t for t in stale if t in named or results.labels.is_edited(t)]
@@ -76,15 +81,22 @@ def label_frames(
         except MorulaError as error:
             failures.append(error)
             continue
-        origin = Origin(method=method, fingerprint=fingerprints[t], sample=done.sample, evidence=done.evidence)
-        results.labels.write_computed(t, done.labels, results.voxel_size, origin)
-        remember_geometry(results, t, done.geometry)
+        _store(results, t, done, Origin(method=method, fingerprint=fingerprints[t], sample=done.sample))
         early.add(t, done.geometry, done.evidence)
     if failures:
         more = f" {len(failures) - 1} more frames failed." if len(failures) > 1 else ""
         kept = " The other frames are saved." if len(failures) < len(frames) else ""
         raise MorulaError(f"{failures[0]}{more}{kept}") from failures[0]
     return [f"Frames corrected by hand were kept as they are: {', '.join(map(str, corrected))}."] if corrected else []
+
+
+def _store(results: Results, t: int, done: Labelled, origin: Origin) -> None:
+    spares, origin.spares = (done.spares.labels, done.spares.probabilities) if done.spares else (None, [])
+    origin.evidence = done.evidence
+    results.labels.write_computed(t, done.labels, results.voxel_size, origin, spares)
+    remember_geometry(results, t, done.geometry)
+    if done.evidence:
+        remember_unmended(results, t, done.geometry, done.spare_geometry)
 
 
 def holds_these_frames(results: Results, movie: Movie) -> bool:
@@ -112,9 +124,9 @@ def _replay_edits(results: Results, t: int) -> None:
 def _adopt_copy(results: Results, t: int, frame: Frame, method: str, fingerprint: str) -> bool:
     origin = results.labels.origin(t)
     # The sample of a frame without nuclei holds no voxels, so any image would pass for it.
-    if origin is None or origin.method != method or not results.labels.read(t, uncorrected=True).voxels.size:
+    if origin is None or origin.method != method or not results.labels.read_unmended(t).voxels.size:
         return False
-    if not _is_same_image(results, t, frame):
+    if not results.labels.can_mend(t) or not _is_same_image(results, t, frame):
         return False
     results.labels.write_origin(t, origin.model_copy(update={"fingerprint": fingerprint}))
     return True
@@ -125,7 +137,7 @@ def _is_current(origin: Origin | None, method: str, fingerprint: str) -> bool:
 
 
 def _is_same_image(results: Results, t: int, frame: Frame) -> bool:
-    origin, labels = results.labels.origin(t), results.labels.read(t, uncorrected=True)
+    origin, labels = results.labels.origin(t), results.labels.read_unmended(t)
     with frame.open() as volume:
         return origin is not None and volume.shape == labels.shape and sample_digest(volume, labels) == origin.sample
 

@@ -13,6 +13,7 @@ from morula.folders.digests import digest, file_digest
 from morula.images import read_labels
 from morula.images.tiff import TiffFrame
 from morula.lineage import KEY
+from morula.lineage.mending import is_guessed
 from morula.measure.runs import Floats
 from morula.measure.shape import SHAPE, describe_shapes
 from morula.measure.volumes import averaged_volumes
@@ -92,10 +93,10 @@ def _describe_labels(results: Results, versions: Mapping[int, str], progress: Pr
 
 
 def _by_row(nuclei: pd.DataFrame, frames: Mapping[int, pd.DataFrame]) -> dict[str, Floats]:
-    """The columns beside the label, each with a value for each row of `nuclei`; NaN where a row was not measured."""
+    """The columns beside the label, each with a value for each row of `nuclei`; NaN where it is unknown, or guessed."""
     rows = pd.concat(frames, names=["t"]).reset_index("t").astype(dict.fromkeys(KEY, "int64"))
     table = nuclei[KEY].merge(rows, how="left").drop(columns=KEY)
-    return {name: table[name].to_numpy(float) for name in table.columns}
+    return {name: np.where(is_guessed(nuclei), np.nan, table[name].to_numpy(float)) for name in table.columns}
 
 
 def _signal_columns(name: str, intensities: Mapping[str, Floats], histone_net: Floats) -> dict[str, Floats]:

@@ -23,6 +23,7 @@ from morula.results import Results
 from morula.results.labels import SECOND
 from morula.segment import Model
 from morula.segment.handover import SWITCH_AT, Handover, find_handover
+from morula.segment.spares import Spares
 
 DRAFTS = "drafts"
 
@@ -51,13 +52,14 @@ def label_with_pair(
         drafts = second if handover.is_late(t) else first
         if drafts.path(t).exists():
             labels = read_labels(TiffFrame(drafts.path(t)))
-            return partial(describe_frame, frames[t], results.voxel_size, labels, drafts.evidence(t))
+            return partial(describe_frame, frames[t], results.voxel_size, labels, drafts.evidence(t), drafts.spares(t))
         return partial(segment_frame, frames[t], results.voxel_size, drafts.model, nucleus_size)
 
     _keep_seconds(results, {t: (first if handover.is_late(t) else second).path(t) for t in averaged})
     method = digest(early.key, late.key, handover.switch, reading)
     notes = label_frames(results, frames, label, method, "Finishing the labels", workers, progress)
-    for path in set((results.work / DRAFTS).glob("*.tif")) - {one.path(t) for one in (first, second) for t in frames}:
+    kept = {path for one in (first, second) for t in frames for path in (one.path(t), one.spares_path(t))}
+    for path in set((results.work / DRAFTS).glob("*.tif")) - kept:
         path.unlink()
     return [_note(handover, averaged, min(frames)), *notes]
 
@@ -82,6 +84,9 @@ class _Drafts:
     def path(self, t: int) -> Path:
         return self.results.work / DRAFTS / f"t{t:05d}-{self._key(t)}.tif"
 
+    def spares_path(self, t: int) -> Path:
+        return self.path(t).with_suffix(".spares.tif")
+
     def counts(self, times: list[int], task: str, progress: Progress) -> Generator[tuple[int, int], None, None]:
         """The number of nuclei in each frame, in order. Frames are segmented only as they are asked for."""
         cache, kind, voxel_size = self.results.cache, f"{DRAFTS}/{self.model.key}", self.results.voxel_size
@@ -99,6 +104,9 @@ class _Drafts:
                     continue  # The frame is tried again with the rest, and its error is reported then.
                 done = future.result()
                 early.add(t, done.geometry, done.evidence)
+                if done.spares:
+                    write_labels(self.spares_path(t), done.spares.labels, voxel_size)
+                    cache.put(f"{kind}-spares", t, self._key(t), pd.DataFrame({"p": done.spares.probabilities}))
                 write_labels(self.path(t), done.labels, voxel_size)
                 cache.put(f"{kind}-evidence", t, self._key(t), pd.DataFrame([done.evidence], dtype=float))
                 cache.put(kind, t, self._key(t), nuclei := done.geometry[["label"]])
@@ -108,6 +116,11 @@ class _Drafts:
         """Of a frame that `counts` has segmented."""
         table = self.results.cache.get(f"{DRAFTS}/{self.model.key}-evidence", t, self._key(t))
         return {} if table is None else {str(name): float(value) for name, value in table.iloc[0].dropna().items()}
+
+    def spares(self, t: int) -> Spares | None:
+        """Of a frame that `counts` has segmented."""
+        table = self.results.cache.get(f"{DRAFTS}/{self.model.key}-spares", t, self._key(t))
+        return None if table is None else Spares(read_labels(TiffFrame(self.spares_path(t))), table["p"].tolist())
 
     def _key(self, t: int) -> str:
         return digest(self.model.key, self.reading, self.frames[t].fingerprint())

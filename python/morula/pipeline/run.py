@@ -27,6 +27,7 @@ def run(
     camera_shift: str | None = None,
     model: ModelChoice | None = None,
     nucleus_size: float | None = None,
+    mend: bool | None = None,
     labels: str | Path | None = None,
     embryo: int | None = None,
     specimen: Specimen | None = None,
@@ -46,6 +47,7 @@ def run(
         camera_shift: Of the signals' cameras: `auto` (the default), `off`, or `Y,X` or `NAME=Y,X` in pixels.
         model: `bundled` (the default), `blastospim` (a download), a StarDist-3D folder, or an early and a late one.
         nucleus_size: The width of a typical nucleus in micrometres. By default, or with 0, it is found in each frame.
+        mend: Whether the lineage mends the labels. By default it does, except those that Morula 0.1.0 made.
         labels: Label images to use in place of segmenting.
         embryo: Which of several embryos in the field to track, as numbered in the summary's notes.
         specimen: `mouse`, `whole-mouse` or `other`, to overrule `auto`. Only a mouse embryo has stages and fates.
@@ -62,6 +64,7 @@ def run(
         camera_shift=camera_shift,
         model=model,
         nucleus_size=nucleus_size,
+        mend=mend,
         labels=labels,
         embryo=embryo,
         specimen=specimen,
@@ -88,6 +91,7 @@ def run_stages(settings: RunSettings, output: Path, workers: Workers, progress: 
             through="report",
             model=settings.model,
             nucleus_size=settings.nucleus_size,
+            mend=settings.mend,
             embryo=settings.embryo,
             camera_shift=settings.camera_shift,
             workers=workers,

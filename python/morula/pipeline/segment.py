@@ -24,14 +24,23 @@ BUNDLED_VERSION = 2
 
 
 def update_labels(
-    results: Results, model: ModelChoice | None, nucleus_size: float | None, workers: Workers, progress: Progress
+    results: Results,
+    model: ModelChoice | None,
+    nucleus_size: float | None,
+    workers: Workers,
+    progress: Progress,
+    *,
+    mend: bool | None = None,
 ) -> None:
-    """Bring the segment stage up to date. Options left out stay as they were; a `nucleus_size` of 0 has it found."""
+    """Bring the segment stage up to date. Options left out stay as they were; a `nucleus_size` of 0 has it found.
+
+    `mend` is only recorded here.
+    """
     if results.manifest.labels:
-        if model is not None or nucleus_size:
+        if model is not None or nucleus_size or mend:
+            option = "--model" if model is not None else "--nucleus-size" if nucleus_size else "--mend"
             raise MorulaError(
-                f"{results.path} takes its labels from {results.manifest.labels.path}, so "
-                f"{'--nucleus-size' if model is None else '--model'} has no use. "
+                f"{results.path} takes its labels from {results.manifest.labels.path}, so {option} has no use. "
                 "Leave it out, or segment into another folder."
             )
         forget_pair(results)
@@ -45,6 +54,7 @@ def update_labels(
         check_nucleus_size(size, each)
     settings: dict[str, JsonValue] = dict(zip(("model", "late_model"), names, strict=False))
     settings["bundled_version"] = BUNDLED_VERSION
+    settings["mend"] = _last_mend(last, names) if mend is None else mend
     if size:
         settings["nucleus_size_um"] = size = float(size)
     results.remember("segment", settings)
@@ -69,6 +79,13 @@ def update_labels(
             "--model bundled: corrected frames stay as they are."
         )
     update_detections(results, list(movie.frames), settings, [*movie.notes, *notes], progress)
+
+
+def _last_mend(settings: dict[str, JsonValue], names: list[str]) -> JsonValue:
+    """None, which means no, for labels from before there was mending, as long as their model stays."""
+    if settings.get("mend") is None:
+        return None if names == _last_models(settings) else True
+    return settings["mend"]
 
 
 def _last_models(settings: dict[str, JsonValue]) -> list[str]:

@@ -29,6 +29,7 @@ class RunSettings(BaseModel):
     camera_shift: str | None = None
     model: ModelChoice | None = None
     nucleus_size: float | None = None
+    mend: bool | None = None
     labels: str | Path | None = None
     embryo: int | None = None
     specimen: Specimen | None = None

@@ -11,6 +11,7 @@ from morula.folders.digests import digest
 from morula.lineage import PARENT, Pin
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
 from morula.pipeline.embryo_choice import ANCHOR, anchor_older_folder, anchor_setting, stored_anchor
+from morula.pipeline.marks import with_marks
 from morula.pipeline.polar_bodies import can_be_mouse, suggests_polar_bodies, without_polar_bodies
 from morula.progress import Progress, silent
 from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results
@@ -60,7 +61,7 @@ def store_tracking(
     results.discard_report()
     if suggests_polar_bodies(tracking) and not can_be_mouse(results, tracking.lineage):
         tracking = without_polar_bodies(tracking, pins)
-    results.write_nuclei(tracking.lineage.nuclei.reindex(columns=LINEAGE_COLUMNS))
+    results.write_nuclei(with_marks(results, tracking.lineage.nuclei.reindex(columns=LINEAGE_COLUMNS)))
     results.write_table(TRANSFORMS, tracking.transforms)
     results.write_table(REVIEW, tracking.review)
     if not results.manifest.table:

@@ -6,6 +6,7 @@ from threading import Lock
 from morula.pipeline.detections import detections, store_detections
 from morula.pipeline.embryos import Given
 from morula.pipeline.measure import update_measurements
+from morula.pipeline.mend import update_mending
 from morula.pipeline.report import update_report
 from morula.pipeline.segment import update_labels
 from morula.pipeline.track import Method, update_tracking
@@ -26,6 +27,7 @@ def update(
     start: StageName = "segment",
     model: ModelChoice | None = None,
     nucleus_size: float | None = None,
+    mend: bool | None = None,
     method: Method | None = None,
     embryo: int | None = None,
     camera_shift: str | None = None,
@@ -39,16 +41,19 @@ def update(
     Before `start`, no frame is segmented and no folder is tracked for the first time, but the nuclei and their
     lineage follow labels and corrections that have changed, as after an edit in another program.
 
-    `model` and `nucleus_size` are for segmenting, `method` and `embryo` for tracking, `camera_shift` for measuring,
-    and `given` and `movie` for the report. A step keeps its last settings where its options are left out.
+    `model`, `nucleus_size` and `mend` are for segmenting, `method` and `embryo` for tracking, `camera_shift` for
+    measuring, and `given` and `movie` for the report. A step keeps its last settings where its options are left out.
+    Labels are mended only on the way from segmenting to tracking.
     """
     steps = STAGES[STAGES.index(start) : STAGES.index(through) + 1]
     if "segment" in steps:
         with nullcontext(workers) if workers else start_workers() as started:
-            update_labels(results, model, nucleus_size, started, progress)
+            update_labels(results, model, nucleus_size, started, progress, mend=mend)
     if through == "segment":
         update_verdict(results)
         return
+    if "segment" in steps:
+        update_mending(results, progress, embryo=embryo)
     if "track" in steps or "track" in results.manifest.stages:
         update_tracking(results, progress, method=method, embryo=embryo)
     elif not results.manifest.table:

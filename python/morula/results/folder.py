@@ -17,7 +17,7 @@ from morula.folders.sources import Source, open_source
 from morula.images import Frame, Movie, VoxelSize
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.results.cache import FrameCache
-from morula.results.labels import SECOND, LabelStore
+from morula.results.labels import SECOND, UNMENDED, LabelStore
 from morula.results.manifest import STAGES, Manifest, Stage, StageName
 from morula.tables import read_table, write_table
 
@@ -34,7 +34,7 @@ ANALYSIS = "analysis"
 ANALYSIS_TABLES = {"cells.csv": "cell", "embryos.csv": "embryo", "comparisons.csv": "test"}
 """What each has a row for."""
 OWN_FILES = (NUCLEI, TRANSFORMS, REVIEW, CORRECTIONS, REPORT, OVERLAY)
-OWN_FOLDERS = ("labels", "uncorrected", SECOND, FIGURES, ANALYSIS)
+OWN_FOLDERS = ("labels", "uncorrected", UNMENDED, SECOND, FIGURES, ANALYSIS)
 OWN_NAMES = (*OWN_FILES, *OWN_FOLDERS)
 
 

@@ -61,5 +61,7 @@ class Manifest(Record):
     nuclei_digests: list[str] = []
     """Of `nuclei.csv` as Morula wrote it, by which a person's changes are noticed."""
     stages: dict[StageName, Stage] = {}
+    mending_key: str | None = None
+    """A digest of the labels as mending last left them."""
     verdict: Verdict | None = None
     """None from when the nuclei or their lineage change, until a command has judged them."""

@@ -5,6 +5,8 @@ precision, because neighbouring cells differ in probability by less than 16-bit 
 """
 
 from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -19,6 +21,7 @@ from morula.segment.architecture import Stages
 from morula.segment.models import Model
 from morula.segment.polyhedra import Polyhedra
 from morula.segment.preparation import Prepared
+from morula.segment.spares import WEAKEST
 
 ROUNDING = 0.1
 """More than 16-bit numbers can lower a logit."""
@@ -29,6 +32,15 @@ LEAST_DISTANCE = 1e-3
 """StarDist's floor for a ray's length, in voxels."""
 STARDIST_BORDER = 2
 """Cells at a frame's faces in which StarDist takes no centres. Morula's own models take them everywhere."""
+
+
+class Candidates(NamedTuple):
+    """Polyhedra for cells of the model's grid."""
+
+    likely: Polyhedra
+    """For each cell whose probability is above the model's threshold."""
+    peaks: Polyhedra
+    """For each cell that is likelier than those around it, even far below that threshold."""
 
 
 class Head:
@@ -50,24 +62,27 @@ class Head:
         frame: Prepared,
         shape: Sizes,
         model: Model,
-    ) -> Iterator[Polyhedra]:
+    ) -> Iterator[Candidates]:
         """Those in a part of the box that `features` holds; `shape` is the padded frame's."""
         least = logit(model.thresholds.prob)
         border = 0 if model.input.has_levels else STARDIST_BORDER
         for block in self._tiler.cover(wanted, part, box):
             inputs = np.ascontiguousarray(features[:, *relative(block.outer, box)])
-            logits = self._logits(inputs)[0][relative(block.core, block.outer)]
-            first = [side.start for side in block.core]
-            cells = np.argwhere(logits > least - ROUNDING) + first
+            logits, first = self._logits(inputs)[0], [side.start for side in block.outer]
+            core = logits[relative(block.core, block.outer)]
+            cells = np.argwhere(core > min(least - ROUNDING, logit(WEAKEST))) + [side.start for side in block.core]
             allowed = (cells >= border) & (cells < np.subtract(shape, border)) & (cells * self._grid < frame.shape)
             cells = cells[allowed.all(axis=1)]
+            peaks = _peaks(cells - first, logits) + first
+            cells = cells[logits[*(cells - first).T] > least - ROUNDING]
             cells = cells[
                 _best_nearby(cells, logits[*(cells - first).T], np.multiply(self._grid, frame.voxel_size), shape)
             ]
-            for some, outputs in self._read(inputs, cells - [side.start for side in block.outer]):
-                above = outputs[0] > least
-                distances = np.clip(outputs[1:, above].T, LEAST_DISTANCE, max(frame.shape)).copy(order="C")
-                yield Polyhedra((cells[some][above] * self._grid).astype(float), distances, expit(outputs[0, above]))
+            is_peak, cells = np.repeat([False, True], [len(cells), len(peaks)]), np.concatenate([cells, peaks])
+            for some, outputs in self._read(inputs, cells - first):
+                distances = np.clip(outputs[1:].T, LEAST_DISTANCE, max(frame.shape)).copy(order="C")
+                found = Polyhedra((cells[some] * self._grid).astype(float), distances, expit(outputs[0]))
+                yield Candidates(found.take((outputs[0] > least) & ~is_peak[some]), found.take(is_peak[some]))
 
     def _read(
         self, inputs: NDArray[np.float32], cells: NDArray[np.int64]
@@ -80,6 +95,14 @@ class Head:
             some = slice(start, start + CELLS_AT_ONCE)
             gathered = windows[*cells[some].T]
             yield some, self._reader(gathered.reshape(len(gathered), -1).T[:, None, None])[:, 0, 0]
+
+
+def _peaks(cells: NDArray[np.int64], logits: NDArray[np.float32]) -> NDArray[np.int64]:
+    """Those cells that none of their 26 neighbours exceeds."""
+    for step in sorted(product((-1, 0, 1), repeat=3), key=np.count_nonzero)[1:]:
+        beside = np.clip(cells + step, 0, np.subtract(logits.shape, 1))
+        cells = cells[logits[*cells.T] >= logits[*beside.T]]
+    return cells
 
 
 def _best_nearby(

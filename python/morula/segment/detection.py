@@ -22,6 +22,8 @@ class Detection:
     nuclei: Polyhedra
     widths_um: NDArray[np.float64]
     """Of each nucleus in the plane, in true micrometres."""
+    peaks: Polyhedra
+    """All peaks of the network's probability, whether or not they became nuclei."""
 
     @cached_property
     def size_um(self) -> float:
@@ -36,7 +38,7 @@ class Detection:
 
 def detect(frame: Prepared, model: Model) -> Detection:
     """Run the network, and keep the distinct nuclei."""
-    rays = rays_of(model)
-    nuclei = distinct(find_candidates(frame, model), rays, model.thresholds.nms)
+    rays, candidates = rays_of(model), find_candidates(frame, model)
+    nuclei = distinct(candidates.likely, rays, model.thresholds.nms)
     pixel_um = np.sqrt(frame.voxel_size[1] * frame.voxel_size[2]) / frame.zoom
-    return Detection(frame, nuclei, widths(nuclei, rays) * pixel_um)
+    return Detection(frame, nuclei, widths(nuclei, rays) * pixel_um, candidates.peaks)

@@ -1,6 +1,6 @@
 """Runs a model over the occupied part of a frame, within a memory budget, for its candidate nuclei."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +12,7 @@ from morula.networks.tiles import Tiler
 from morula.networks.weights import Weights
 from morula.segment import memory
 from morula.segment.architecture import build_stages
-from morula.segment.candidates import Head
+from morula.segment.candidates import Candidates, Head
 from morula.segment.features import Stem
 from morula.segment.models import Model
 from morula.segment.occupancy import mask_around
@@ -35,23 +35,28 @@ BRICK_UM = 2.0
 MOST_CANDIDATES = 2_000_000
 
 
-def find_candidates(frame: Prepared, model: Model) -> Polyhedra:
-    """A polyhedron for each cell of the model's grid whose probability is above the threshold."""
-    parts = [Polyhedra(np.empty((0, 3)), np.empty((0, model.config.n_rays), np.float32), np.empty(0, np.float32))]
-    count = 0
+def find_candidates(frame: Prepared, model: Model) -> Candidates:
+    """The polyhedra that the network proposes in a frame."""
+    none = Polyhedra(np.empty((0, 3)), np.empty((0, model.config.n_rays), np.float32), np.empty(0, np.float32))
+    parts, count = [Candidates(none, none)], 0
     with memory.turn:
         for part in _predictor(model).candidates(frame):
             parts.append(part)
-            if (count := count + len(part.centres)) > MOST_CANDIDATES:
+            if (count := count + len(part.likely.centres) + len(part.peaks.centres)) > MOST_CANDIDATES:
                 raise UnusableFrame(
                     "the model sees nuclei almost everywhere in it. Check that it is not saturated, and that the "
                     "channel, the voxel size and the model are right."
                 )
+    likely, peaks = zip(*parts, strict=True)
+    return Candidates(_joined(likely, follows_stardist=_follows_stardist(model)), _joined(peaks))
+
+
+def _joined(parts: Sequence[Polyhedra], *, follows_stardist: bool = False) -> Polyhedra:
     return Polyhedra(
         np.concatenate([part.centres for part in parts]),
         np.concatenate([part.distances for part in parts]),
         np.concatenate([part.probabilities for part in parts]),
-        _follows_stardist(model),
+        follows_stardist,
     )
 
 
@@ -81,7 +86,7 @@ class _Predictor:
         self._most = int(memory.TRUNK_VALUES / stages.trunk.width)
         self._reach = np.add(stages.trunk.reach, stages.head.reach)
 
-    def candidates(self, frame: Prepared) -> Iterator[Polyhedra]:
+    def candidates(self, frame: Prepared) -> Iterator[Candidates]:
         alignment = self._alignment
         padded = finer(coarser(coarser(whole(frame.shape), self._grid), alignment), alignment)
         shape = extent(padded)

@@ -11,12 +11,13 @@ from morula.segment import memory
 from morula.segment.detection import Detection, detect
 from morula.segment.evidence import Evidence, weigh_evidence
 from morula.segment.models import Model
-from morula.segment.polyhedra import paint
+from morula.segment.polyhedra import Polyhedra, paint
 from morula.segment.prediction import free_networks
-from morula.segment.preparation import prepare
+from morula.segment.preparation import Prepared, prepare
 from morula.segment.rays import rays_of
 from morula.segment.search import detect_at_any_size
 from morula.segment.size import zoom_for
+from morula.segment.spares import WEAKEST, Spares, spares_among
 from morula.segment.zooming import Zoomer
 
 NUCLEUS_SIZES_UM = (0.5, 100.0)
@@ -32,17 +33,18 @@ def segment_volume(
         nucleus_size: The width of a typical nucleus in micrometres. Without it, it is found from the frame.
         skip: Leave out empty space. Without it the network runs on every voxel, which is only useful as a check.
     """
-    return _painted(find_nuclei(volume, voxel_size, model, nucleus_size, skip=skip), volume, model)
+    found = find_nuclei(volume, voxel_size, model, nucleus_size, skip=skip)
+    return _painted(found.nuclei, found.frame, volume, model)
 
 
 def segment_with_evidence(
     volume: Volume, voxel_size: VoxelSize, model: Model, nucleus_size: float | None
-) -> tuple[Labels, Evidence]:
-    """As `segment_volume`, with what the frame says about those labels."""
+) -> tuple[Labels, Evidence, Spares | None]:
+    """As `segment_volume`, with what the frame says about those labels, and the candidates that were left over."""
     found = find_nuclei(volume, voxel_size, model, nucleus_size)
     evidence = weigh_evidence(found, model)
     found.frame.release()
-    return _painted(found, volume, model), evidence
+    return _painted(found.nuclei, found.frame, volume, model), evidence, _spares(found, volume, model)
 
 
 def find_nuclei(
@@ -75,10 +77,20 @@ def check_nucleus_size(nucleus_size: float | None, model: Model) -> None:
         )
 
 
-def _painted(found: Detection, volume: Volume, model: Model) -> Labels:
-    centres, steps = found.nuclei.centres, found.frame.steps
+def _spares(found: Detection, volume: Volume, model: Model) -> Spares | None:
+    spares = spares_among(found.peaks, found.nuclei, rays_of(model))
+    labels = _painted(spares, found.frame, volume, model)
+    centres = np.floor((spares.centres + 0.5) * found.frame.steps + found.frame.origin).astype(int) - labels.offset
+    inside = ((centres >= 0) & (centres < labels.voxels.shape)).all(axis=1)
+    probabilities = np.full(int(labels.voxels.max(initial=0)) + 1, WEAKEST)
+    np.maximum.at(probabilities, labels.voxels[*centres[inside].T], spares.probabilities[inside])
+    return Spares(labels, probabilities[1:].round(3).tolist()) if labels.voxels.size else None
+
+
+def _painted(nuclei: Polyhedra, frame: Prepared, volume: Volume, model: Model) -> Labels:
+    centres, steps = nuclei.centres, frame.steps
     with memory.turn:
         if len(centres) and np.prod(np.ptp(centres, axis=0) * steps) > memory.LARGE_BOX_VOXELS:
             free_networks()
-        placed = replace(found.nuclei, centres=centres + np.divide(found.frame.origin, steps))
+        placed = replace(nuclei, centres=centres + np.divide(frame.origin, steps))
         return paint(placed, rays_of(model), steps, volume.shape).trimmed()

@@ -26,6 +26,8 @@ RADIUS = 0.275
 """Spacings."""
 TOUCHING = 0.35
 """Labels touch where `Scene.touching` is greater: that is, within reach."""
+SPARE = "spare_probability"
+"""The column that holds the network's probability for a spare candidate, and is empty for any other nucleus."""
 COVARIANCE = ["zz_um2", "zy_um2", "zx_um2", "zy_um2", "yy_um2", "yx_um2", "zx_um2", "yx_um2", "xx_um2"]
 
 
@@ -43,7 +45,9 @@ class Scene:
         self.times, self.frame = np.unique(table["t"].to_numpy(np.int64), return_inverse=True)
         self.frames = len(self.times)
         self.bounds = np.searchsorted(self.frame, np.arange(self.frames + 1))
-        self.counts = np.diff(self.bounds)
+        self.spare: Mask = table[SPARE].notna().to_numpy() if SPARE in table else np.zeros(self.size, bool)
+        """Candidates that the lineage may take or leave. They are nobody's neighbours, and are not counted."""
+        self.counts = np.bincount(self.frame[~self.spare])
         usual_interval = np.median(np.diff(self.times)) if self.frames > 1 else 1
         self.clock: Floats = (self.times[self.frame] - self.times[0]) / usual_interval
         """Time in usual intervals, which runs on through empty and missing frames."""
@@ -58,10 +62,12 @@ class Scene:
         spacing = np.full(self.frames, np.inf)
         for frame in range(self.frames):
             rows = self.rows(frame)
-            distance, found = map(np.asarray, KDTree(self.position[rows]).query(self.position[rows], NEIGHBOURS + 1))
-            self.distances[rows] = distance[:, 1:]
-            self.neighbours[rows] = np.where(np.isfinite(distance), found + rows.start, NONE)[:, 1:]
-            spacing[frame] = np.median(distance[:, 1])
+            spare, accepted = self.spare[rows], rows.start + np.flatnonzero(~self.spare[rows])
+            distance, found = KDTree(self.position[accepted]).query(self.position[rows], NEIGHBOURS + 1)
+            others = np.arange(NEIGHBOURS) + ~spare[:, None]  # An accepted nucleus finds itself first.
+            self.distances[rows] = np.take_along_axis(np.asarray(distance), others, 1)
+            self.neighbours[rows] = np.r_[accepted, NONE][np.take_along_axis(np.asarray(found), others, 1)]
+            spacing[frame] = np.median(self.distances[accepted, 0])
         known = np.flatnonzero(np.isfinite(spacing) & (spacing > 0))
         self.frame_spacing: Floats = np.full(self.frames, LONE_SPACING_UM)
         if len(known):
@@ -75,7 +81,7 @@ class Scene:
 
     def usual(self, values: Floats) -> Floats:
         """For each nucleus, the median of its frame and of those around."""
-        medians = pd.Series(values).groupby(self.frame).median().to_numpy()
+        medians = pd.Series(values).mask(self.spare).groupby(self.frame).median().to_numpy()
         return np.asarray(median_filter(medians, SPACING_FRAMES, mode="mirror")[self.frame], float)
 
     @cached_property
@@ -102,7 +108,7 @@ class Scene:
     @cached_property
     def touching(self) -> Floats:
         """From 1 for those neighbours that are well within reach, to 0 for those well beyond it."""
-        return np.asarray(np.exp(-((self.distances[:, :2] / self.reach) ** 4)))
+        return np.asarray(np.exp(-((self.distances[:, :2] / self.reach) ** 4)) * ~self.spare[:, None])
 
     @cached_property
     def keys(self) -> list[Nucleus]:

@@ -8,15 +8,17 @@ import pandas as pd
 from morula.errors import MorulaError
 from morula.lineage import KEY, PARENT, POSITION, Lineage, Pin, Status
 from morula.lineage.pauses import find_pauses
+from morula.register.rigid import Floats
 from morula.register.transforms import registered_positions, transform_table
 from morula.track.costs.belief import Belief
 from morula.track.embryos import Anchor, number_embryos
+from morula.track.links import Links
 from morula.track.outcome import Outcome, Tracking, link_probabilities, with_parents
 from morula.track.pins import Constraints, Decisions
 from morula.track.poses import find_poses, refine_poses
 from morula.track.review.rows import review_table, rival_rows
 from morula.track.scene import Scene, in_order
-from morula.track.solver.passes import run_pass
+from morula.track.solver.passes import Pass, run_pass
 from morula.track.solver.rivals import find_rivals
 from morula.track.specks import never_born
 
@@ -47,13 +49,23 @@ def track(
     if nuclei.empty:
         lineage = with_parents(nuclei, np.zeros(0, np.intp)).assign(link_probability=np.nan, status=Status.OK.value)
         return Tracking(Lineage(lineage), transform_table([], np.zeros((0, 4, 4)), [], []), review_table([]))
-    scene, others, notes = _one_embryo(Scene(nuclei), 1 if embryo is None else embryo, anchor)
+    scene, others, notes = one_embryo(Scene(nuclei), 1 if embryo is None else embryo, anchor)
     if method == "paper":
         return _as_in_the_paper(scene.table, others, pins, notes)
     decisions = Decisions.of(pins, scene.row_of, others)
-    constraints, everything = Constraints(scene, decisions), np.ones(scene.size, bool)
+    constraints = Constraints(scene, decisions)
     poses, close_call, links = find_poses(scene, constraints)
-    belief = Belief.of(links, provisional=True)
+    found, poses = settle(scene, poses, links, constraints)
+    rivals = find_rivals(found.events, found.chosen, found.excess)
+    probability = link_probabilities(scene, found, rivals, close_call)
+    contests = list(rival_rows(scene, found.events, rivals, found.standing(found.belief.links)))
+    outcome = Outcome(scene, poses, close_call, found.belief.links, probability, contests)
+    return outcome.tracking(constraints, others, notes + _pause_notes(scene) + decisions.notes)
+
+
+def settle(scene: Scene, poses: Floats, links: Links, constraints: Constraints) -> tuple[Pass, Floats]:
+    """The last pass over the whole movie, and its poses. The first starts from these links between nearest nuclei."""
+    belief, everything = Belief.of(links, provisional=True), np.ones(scene.size, bool)
     for _ in range(MOST_PASSES):
         found = run_pass(scene, poses, belief, constraints, everything, everything)
         settled = not belief.provisional and np.mean(found.belief.links.parent != belief.links.parent) <= SETTLED
@@ -61,11 +73,7 @@ def track(
         constraints.barren[:-1] |= (specks := never_born(scene, belief.links, constraints))
         if settled and not (specks & belief.links.newborn).any():
             break
-    rivals = find_rivals(found.events, found.chosen, found.excess)
-    probability = link_probabilities(scene, found, rivals, close_call)
-    contests = list(rival_rows(scene, found.events, rivals, found.standing(belief.links)))
-    outcome = Outcome(scene, poses, close_call, belief.links, probability, contests)
-    return outcome.tracking(constraints, others, notes + _pause_notes(scene) + decisions.notes)
+    return found, poses
 
 
 def checked(nuclei: pd.DataFrame) -> pd.DataFrame:
@@ -80,7 +88,8 @@ def checked(nuclei: pd.DataFrame) -> pd.DataFrame:
     return in_order(nuclei.drop(columns=RESULT_COLUMNS, errors="ignore"))
 
 
-def _one_embryo(scene: Scene, wanted: int, anchor: Anchor | None) -> tuple[Scene, pd.DataFrame, list[str]]:
+def one_embryo(scene: Scene, wanted: int, anchor: Anchor | None) -> tuple[Scene, pd.DataFrame, list[str]]:
+    """The wanted embryo, the nuclei of the others, and a note if there are any."""
     if wanted == 0:
         return scene, scene.table[:0], []
     number, table = number_embryos(scene, anchor), scene.table

@@ -79,7 +79,7 @@ def best_thresholds(model: Model, frames: Iterable[LabelledFrame]) -> Thresholds
     for frame in frames:
         with frame.opened() as (volume, labels):
             prepared = prepare(volume, frame.voxel_size, model.input, zoom=zoom_for(frame.size_um, model.input))
-            candidates = find_candidates(prepared, lenient)
+            candidates = find_candidates(prepared, lenient).likely
         truth = Labels.from_array(resample_labels(labels.read(), prepared.steps))
         for column, overlap in enumerate(OVERLAPS):
             # Suppression goes from the most probable down, so a higher threshold only shortens its result.

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from morula.lineage import Lineage, Status
+from morula.lineage.mending import MENDED
 from morula.lineage.tree import NO_PARENT
 from morula.verdict.findings import Finding
 
@@ -13,6 +14,8 @@ FOLLOWED = {"failed": 0.65, "suspect": 0.85, "check": 0.9}
 """Real movies have 0.9 and more, even with 5% of their labels wrong. Stacks of different embryos have under 0.8."""
 VOLUME_JUMP = 0.23
 """A suspect movie fails if the median link changes the logarithm of the volume by more. Real ones have 0.1 to 0.2."""
+MOST_MENDED = 0.1
+"""The share of the nuclei. If the network missed or misdrew more, it may have missed whole cells too."""
 BYSTANDERS = (Status.POLAR_BODY, Status.DEBRIS, Status.OTHER_EMBRYO)
 
 
@@ -30,3 +33,6 @@ def judge_tracks(lineage: Lineage) -> Iterator[Finding]:
     elif followed < FOLLOWED["check"]:
         remedy = "Look at the doubts. If many nuclei are wrong, correct a few frames and train a model."
         yield Finding("check", "training", f"{found} {remedy}")
+    elif (mended := nuclei.reindex(columns=[MENDED])[MENDED].notna().mean()) > MOST_MENDED:
+        remedy = "Look for cells without an outline. If there are some, correct a few frames and train a model."
+        yield Finding("check", "training", f"{mended:.0%} of the nuclei had to be mended. {remedy}")

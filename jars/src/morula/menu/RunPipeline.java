@@ -33,6 +33,8 @@ public final class RunPipeline extends Command {
         }
         Field model = form.folder("model", "Model").under("Seldom needed").hint("empty for the bundled one");
         Field size = form.text("nucleus_size", "Nucleus size").of(movie).hint("µm across; empty to find it");
+        Field mend = form.choice("mend", "Mend labels", "as before", "yes", "no");
+        mend.forgotten().hint("from the frames around; a new folder's are");
         Field labels = form.fileOrFolder("labels", "Own labels").of(movie);
         Field embryo = form.text("embryo", "Embryo").of(movie);
         embryo.hint("its number, if several are in the field");
@@ -45,7 +47,7 @@ public final class RunPipeline extends Command {
         request.with("interval", interval.number()).with("override", override.flag()).with("channel", channel.text());
         request.with("signals", signals.stream().map(RunPipeline::texts).collect(Collectors.toList()));
         request.with("model", model.text()).with("labels", labels.text()).with("embryo", embryo.number());
-        request.with("specimen", specimen.text());
+        request.with("specimen", specimen.text()).with("mend", mend.text());
         // The dialog shows all settings, so an empty field takes a size back. A macro keeps what it leaves out.
         request.with("nucleus_size", size.text() == null && form.isDialog() ? Double.valueOf(0) : size.number());
         if (form.isDialog() && "bundled".equals(model.text())) {

@@ -7,13 +7,13 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from morula.correct import growing
 from morula.correct.session import correcting
 from morula.errors import MorulaError
 from morula.fiji.child import Message, serve
 from morula.fiji.corrector.describing import describe, embryo_view
 from morula.fiji.corrector.lineages import LineageControls
 from morula.fiji.corrector.tree import Tree
+from morula.mend import growing
 from morula.progress import Progress, silent
 from morula.track import Tracker, Tracking
 

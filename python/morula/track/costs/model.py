@@ -12,6 +12,7 @@ from morula.track.costs.mitosis import Mitosis
 from morula.track.costs.motion import Motion
 from morula.track.costs.pause import Pause
 from morula.track.costs.rates import Rates
+from morula.track.costs.spares import leaving_cost
 from morula.track.costs.steps import Steps
 from morula.track.costs.traits import BRIGHTNESS, VOLUME, Plate, Trait
 from morula.track.poses import registered
@@ -31,6 +32,7 @@ class Model:
     def __init__(self, scene: Scene, poses: Floats, belief: Belief) -> None:
         links, steps = belief.links, Steps(scene, belief)
         self.scene, self.position, self._provisional = scene, registered(scene, poses), belief.provisional
+        self._own_steps = steps.parent[steps.own], steps.child[steps.own]
         self.rates = Rates(scene, belief)
         self._lumps = Lumps.of(scene, self.position, links)
         self.motion = Motion(scene, self.position, self._lumps.healing, steps)
@@ -92,7 +94,11 @@ class Model:
             larger = scene.log_volume[rows] - scene.log_volume[scene.neighbours[rows, 0]]
             piece *= (1 - np.tanh(larger / MAIN_PIECE)) * np.exp(OVERLAP_NATS * scene.touching[rows, 0] ** 2)
         density = self.rates.false[frame] / (FALSE_ROOM * scene.spacing[rows] ** 3) + self.rates.split[frame] * piece
-        return np.asarray(-np.log(density) + sum(trait.false(rows) for trait in self._traits))
+        cost = np.asarray(-np.log(density) + sum(trait.false(rows) for trait in self._traits))
+        if (spare := scene.spare[rows]).any():
+            own = self._own_steps
+            cost[spare] = leaving_cost(scene, rows[spare], own[1], self._step(*own))
+        return cost
 
     def _step(self, parent: Rows, child: Rows, shift: Floats | float = 0.0, gain: Floats | float = 0.0) -> Floats:
         cost, elapsed = self.motion.cost(parent, child, shift), self.scene.clock[child] - self.scene.clock[parent]

@@ -41,7 +41,7 @@ class Rates:
         self.division = rate("division", links.divides & ~scene.pauses[frame], WAVE_FRAMES)
         self.exit = rate("exit", (links.children[:, 0] == NONE) & ~links.false & (frame < scene.frames - 1))
         self.entry = rate("entry", ~linked & ~links.false & (frame > 0))
-        self.false = rate("false", links.false & ~piece)
+        self.false = rate("false", links.false & ~piece & ~scene.spare)
         self.split = rate("split", links.false & piece)
         self.miss = rate("miss", missed)
         """Of being missed in the next frame."""

@@ -21,7 +21,7 @@ class Strain:
         def by_frame(values: Floats) -> Floats:
             return sum_by(frame, values, scene.frames)
 
-        middle = np.add.reduceat(position, scene.bounds[:-1]) / scene.counts[:, None]
+        middle = np.add.reduceat(position, scene.bounds[:-1]) / np.diff(scene.bounds)[:, None]
         basis = np.c_[position - middle[scene.frame], scene.spacing]
         x, residual = basis[parent], step
         usual = np.median(np.r_[(step**2).sum(1) / 3 / scene.spacing[parent] ** 2, 0.01]) + 1e-4

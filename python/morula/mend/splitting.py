@@ -4,11 +4,12 @@ A plane costs the brightness in its cross-section, divided by the product of the
 a neck or a dark seam where there is one, and otherwise halves the label across its length.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.images.regions import Mask, Point
@@ -34,6 +35,7 @@ CLICK_CLEARANCE = 0.2
 """The plane keeps this share of the distance between the clicks away from each."""
 
 Floats = NDArray[np.float64]
+Voxels = NDArray[Any]
 
 
 def split(

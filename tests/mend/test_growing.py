@@ -2,12 +2,11 @@ import numpy as np
 import pytest
 import tifffile
 
-from morula import MorulaError
 from morula.correct import grow
 from morula.images.regions import region_around
 from morula.simulate import Microscope, render_labels
 from tests.correct.flawed import iou
-from tests.correct.test_splitting import SIZE, touching_pair
+from tests.mend.test_splitting import SIZE, touching_pair
 
 NEW = 99
 
@@ -32,10 +31,10 @@ def test_a_movie_of_one_slice():
 
 
 @pytest.mark.parametrize("noise", [0, 4])
-def test_nothing_grows_from_background(noise):
+def test_background_gives_the_expected_shape(noise):
     image = np.random.default_rng(0).normal(100, noise, (18, 44, 44))
-    with pytest.raises(MorulaError, match="No nucleus stands out"):
-        grow(np.zeros(image.shape, np.uint16), image, (9, 22, 22), NEW, SIZE, 6)
+    ball = np.linalg.norm((np.moveaxis(np.indices(image.shape), 0, -1) - (9, 22, 22)) * SIZE, axis=-1) < 6
+    assert iou(grow(np.zeros(image.shape, np.uint16), image, (9, 22, 22), NEW, SIZE, 6) == NEW, ball) > 0.9
 
 
 def test_every_nucleus_of_a_very_dim_real_frame(data):

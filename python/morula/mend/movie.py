@@ -1,0 +1,43 @@
+"""Mending a whole movie."""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+
+from morula.images import Labels
+from morula.lineage import KEY, Pin
+from morula.mend.draft import Draft
+from morula.mend.ends import follow_loose_ends
+from morula.mend.expected import History
+from morula.mend.tracks import mend_within_tracks
+from morula.progress import Progress, silent
+from morula.track import Anchor
+from morula.track.choosing import track_with_spares
+from morula.verdict.tracks import judge_tracks
+
+
+def mend(
+    draft: Draft,
+    nuclei: pd.DataFrame,
+    spares: pd.DataFrame,
+    spare_labels: Callable[[int], Labels],
+    *,
+    pins: Sequence[Pin] = (),
+    embryo: int | None = None,
+    anchor: Anchor | None = None,
+    progress: Progress = silent,
+) -> None:
+    """Fill a draft with the repairs that the lineage of these nuclei asks for.
+
+    Both tables have the columns of `describe_nuclei` and `t`, and `spares` also the network's probabilities.
+    """
+    offset = int(nuclei["label"].max())
+    spares = spares.assign(label=spares["label"] + offset)
+    tracking = track_with_spares(nuclei, spares, pins=pins, embryo=embryo, anchor=anchor)
+    if any(finding.state == "failed" for finding in judge_tracks(tracking.lineage)):
+        return  # Such a lineage would only bend the labels to its mistakes, and hide them from the verdict.
+    history = History(tracking, pd.concat([nuclei, spares]))
+    cells = tracking.lineage.nuclei.loc[tracking.lineage.is_cell, KEY].to_numpy().tolist()
+    taken = {(t, label): label - offset for t, label in cells if label > offset}
+    mend_within_tracks(draft, history, tracking.review, taken, spare_labels, progress)
+    follow_loose_ends(draft, history, progress)

@@ -1,0 +1,103 @@
+"""Repairs within tracks: the spares that the lineage took, nuclei in pieces, fused nuclei, and gaps."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+import pandas as pd
+
+from morula.errors import MorulaError
+from morula.images import Labels
+from morula.lineage import NO_PARENT, POSITION, Nucleus
+from morula.lineage.mending import Mending
+from morula.mend.draft import Draft, DraftFrame
+from morula.mend.expected import History
+from morula.mend.repairs import centres_of_two, cut_off, grown
+from morula.progress import Progress, counted
+
+SURE_LINK = 0.9
+"""Where the image shows nothing, a nucleus is placed only under a link that is at least so probable."""
+WHOLE = 1.4
+"""Two pieces are joined unless that exceeds their cell's volume in the frames on both sides by this factor."""
+INSIDE = 0.5
+"""A spare with more than this share of its voxels in one label takes them from it."""
+LEFT_OVER = 0.3
+"""If that left the label with less than this share, the spare would only be the same nucleus again."""
+
+
+def mend_within_tracks(
+    draft: Draft,
+    history: History,
+    review: pd.DataFrame,
+    taken: Mapping[Nucleus, int],
+    spares: Callable[[int], Labels],
+    progress: Progress,
+) -> None:
+    """`taken` gives, for each spare in the lineage, its label among the `spares` of its frame."""
+    lineage, times = history.lineage, np.array(draft.times)
+    linked = np.flatnonzero(lineage.is_cell & (lineage.parents != NO_PARENT))
+    first, last = (np.searchsorted(times, history.t[rows]) for rows in (lineage.parents[linked], linked))
+    review = review[review["fix"].isin(["merge", "split"])]
+    for index, t in enumerate(counted(draft.times, "Mending the labels", progress)):
+        chosen = [label for (frame, _), label in taken.items() if frame == t]
+        doubts, bridging = review[review["t"] == t], linked[(first < index) & (last > index)]
+        if t in draft.fixed or not (chosen or len(doubts) or len(bridging)):
+            continue
+        with draft.frame(t) as frame:
+            if chosen:
+                _take_spares(frame, spares(t), chosen)
+            for doubt in doubts.to_dict("records"):
+                other = int(doubt["other_t"]), int(doubt["other_label"])
+                if (t, doubt["label"]) in taken:
+                    continue
+                if doubt["fix"] == "merge" and other not in taken:
+                    _join(frame, history, (t, doubt["label"]), other)
+                elif doubt["fix"] == "split":
+                    _part(frame, doubt["label"], np.array([doubt[axis] for axis in POSITION]))
+                    bridging = bridging[lineage.parents[bridging] != history.row(other)]
+            for parent in np.unique(lineage.parents[bridging]).tolist():
+                _fill_gap(frame, history, t, parent, bridging[lineage.parents[bridging] == parent].tolist())
+
+
+def _take_spares(frame: DraftFrame, spares: Labels, chosen: list[int]) -> None:
+    for label in chosen:
+        mask = spares.only(label)
+        under, counts = np.unique(frame.labels.read(mask.region)[mask.voxels > 0], return_counts=True)
+        host, shared = int(under[counts.argmax()]), counts.max()
+        if not host or shared <= INSIDE * counts.sum():
+            if not under[0]:
+                frame.add(Mending.CANDIDATE, mask)
+        elif shared < (1 - LEFT_OVER) * np.count_nonzero(frame.labels.voxels == host):
+            frame.add(Mending.CANDIDATE, mask, 0, frame.add(Mending.CANDIDATE, mask, host))
+
+
+def _join(frame: DraftFrame, history: History, piece: Nucleus, host: Nucleus) -> None:
+    parents, row = history.lineage.parents, history.row(host)
+    around = [parents[row], *np.flatnonzero(parents == row)][int(parents[row] == NO_PARENT) :]
+    joined = history.volume[row] + history.volume[history.row(piece)]
+    if around and history.lineage.is_cell[row] and joined < WHOLE * history.volume[around].max():
+        frame.add(Mending.JOINED, frame.labels.only(piece[1]), piece[1], host[1])
+
+
+def _part(frame: DraftFrame, label: int, hidden_um: np.ndarray) -> None:
+    try:
+        clicks = centres_of_two(frame.labels, label, hidden_um / frame.voxel_size)
+        frame.add(Mending.PARTED, cut_off(frame.labels, label, frame.image, frame.voxel_size, clicks), label)
+    except MorulaError:
+        return  # It cannot be cut there, and stays a doubt.
+
+
+def _fill_gap(frame: DraftFrame, history: History, t: int, parent: int, children: list[int]) -> None:
+    """With both daughters after the gap, it is their mother who is missing, unless the image shows them."""
+    lineage = history.lineage
+    is_sure = lineage.nuclei["link_probability"].to_numpy()[children].min() >= SURE_LINK and t in history.t
+    own = history.expected(t, children[0], parent) if len(children) == 1 else history.expected(t, parent)
+    mask, _, is_seen = grown(frame.labels, frame.image, frame.voxel_size, own)
+    if not is_seen and len(children) == 2:
+        daughters = [grown(frame.labels, frame.image, frame.voxel_size, history.expected(t, row)) for row in children]
+        if seen := [daughter for daughter, _, shows in daughters if shows]:
+            for daughter in seen:
+                frame.add(Mending.FOUND, daughter)
+            return
+    has_room = np.count_nonzero(mask.voxels) * np.prod(frame.voxel_size) > own.volumes_um3[0] / 2
+    if has_room and (is_seen or is_sure):
+        frame.add(Mending.FOUND if is_seen else Mending.GUESSED, mask)

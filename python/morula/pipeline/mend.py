@@ -1,0 +1,94 @@
+"""The part of `run` between segmenting and tracking: the lineage mends the labels.
+
+It always starts from the network's own labels, so the result does not depend on earlier runs.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import cast
+
+import numpy as np
+import pandas as pd
+
+from morula.folders.digests import digest, file_digest
+from morula.images import Frame, Labels
+from morula.measure.geometry import describe_nuclei
+from morula.mend.draft import Draft, Repair, marks_of, repaired
+from morula.mend.movie import mend
+from morula.mend.repairs import Image
+from morula.pipeline.detections import describe_frames, remember_geometry, update_detections
+from morula.pipeline.embryo_choice import stored_anchor
+from morula.pipeline.fates import place_fates
+from morula.pipeline.unmended import spare_nuclei, unmended_nuclei
+from morula.pipeline.verdict import update_verdict
+from morula.progress import Progress, counted
+from morula.results import Results
+from morula.results.labels import Mark
+
+
+def update_mending(results: Results, progress: Progress, *, embryo: int | None = None) -> None:
+    """Bring the mending of segmented labels up to date, or take it back where it is switched off."""
+    stage, frames = results.stage("segment").model_copy(deep=True), results.manifest.frames
+    if results.manifest.labels:
+        return
+    wanted = bool(stage.settings.get("mend"))
+    if embryo is None:
+        embryo = cast(int | None, results.stage("track").settings.get("embryo"))
+    if wanted and results.manifest.mending_key == _key(results, embryo):
+        return
+    # A frame that a person has edited, or has named in a decision, stays as it is.
+    fixed = results.corrections.frames() | {t for t in frames if results.labels.is_edited(t)}
+    repairs = _find_repairs(results, fixed, embryo, progress) if wanted else {}
+    todo = [t for t in frames if t not in fixed and (repairs.get(t) or results.labels.unmended_path(t).exists())]
+    if todo:
+        place_fates(results, todo)
+        results.begin("segment")
+        images = results.movie().frames
+        for t in counted(todo, "Saving the mended labels", progress):
+            _store(results, t, images[t], repairs.get(t, []))
+    results.manifest.mending_key = _key(results, embryo) if wanted else None
+    if todo:
+        update_detections(results, frames, stage.settings, stage.notes, progress)
+    results.save()
+
+
+def _find_repairs(results: Results, fixed: set[int], embryo: int | None, progress: Progress) -> dict[int, list[Repair]]:
+    frames, images = results.manifest.frames, results.movie().frames
+    update_verdict(results)
+    assert results.manifest.verdict
+    free = [t for t in frames if t not in fixed]
+    if len(frames) < 2 or not free or "channel" in results.manifest.verdict.causes:
+        return {}
+    tables = [describe_frames(results, [t]) if t in fixed else unmended_nuclei(results, t) for t in frames]
+    nuclei = pd.concat(tables, ignore_index=True)
+    if nuclei.empty:
+        return {}
+
+    @contextmanager
+    def read(t: int) -> Iterator[tuple[Labels, Image]]:
+        with images[t].open() as volume:
+            yield results.labels.read_unmended(t), volume.read
+
+    draft = Draft(frames, fixed, results.voxel_size, read)
+    spares, pins = spare_nuclei(results, free, nuclei), results.corrections.pins()
+    anchor, read_spares = stored_anchor(results), results.labels.read_spares
+    mend(draft, nuclei, spares, read_spares, pins=pins, embryo=embryo, anchor=anchor, progress=progress)
+    return draft.repairs
+
+
+def _store(results: Results, t: int, frame: Frame, repairs: list[Repair]) -> None:
+    labels = repaired(results.labels.read_unmended(t), repairs).trimmed()
+    image = frame.read(labels.region) if labels.voxels.size else None
+    geometry = describe_nuclei(labels, results.voxel_size, image)
+    voxels = (geometry.set_index("label")["volume_um3"] / np.prod(results.voxel_size)).round()
+    hows = marks_of(repairs)
+    marks = {label: Mark(how=how, voxels=int(voxels[label])) for label, how in hows.items() if label in voxels}
+    results.labels.write_mended(t, labels, results.voxel_size, marks)
+    remember_geometry(results, t, geometry)
+
+
+def _key(results: Results, embryo: int | None) -> str:
+    """A frame that was segmented again has lost its mending, which shows in its uncorrected labels."""
+    store = results.labels
+    paths = (store.uncorrected_path, store.unmended_path, store.spares_path)
+    return digest(embryo, [(t, *(file_digest(path(t)) for path in paths)) for t in results.manifest.frames])
