@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 import tifffile
+from hypothesis import given
+from hypothesis import strategies as st
 
 from morula.correct import grow
 from morula.images.regions import region_around
+from morula.mend.expected import STRANGER
 from morula.simulate import Microscope, render_labels
 from tests.correct.flawed import iou
 from tests.mend.test_splitting import SIZE, touching_pair
@@ -45,3 +48,21 @@ def test_every_nucleus_of_a_very_dim_real_frame(data):
         own, click = truth[region] == label, tuple(centre - [part.start for part in region])
         # The published labels are generous boxes, which no true outline matches closely.
         assert iou(grow(np.where(own, 0, truth[region]), image[region], click, NEW, SIZE, 8) == NEW, own) > 0.3
+
+
+@given(
+    seed=st.integers(0, 99),
+    brightness=st.floats(0, 80),
+    glow=st.floats(0, 80),
+    radius=st.floats(3, 8),
+    click=st.tuples(st.integers(0, 15), st.integers(0, 39), st.integers(0, 29)),
+)
+def test_adding_never_floods_refuses_or_takes_from_a_neighbour(seed, brightness, glow, radius, click):
+    rng, labels = np.random.default_rng(seed), np.zeros((16, 40, 40), np.uint16)
+    labels[:, :, 30:] = 1
+    places = np.moveaxis(np.indices(labels.shape), 0, -1)
+    light = brightness * (np.linalg.norm((places - click) * SIZE, axis=-1) < radius) + glow * (places[..., 1] < 25)
+    after = grow(labels, rng.poisson(100 + light), click, NEW, SIZE, radius)
+    assert np.array_equal(after == 1, labels == 1)
+    most = 1.1 * STRANGER * 4 / 3 * np.pi * radius**3  # Holes are filled after the volume is set.
+    assert 0 < (after == NEW).sum() * np.prod(SIZE) <= most
