@@ -15,7 +15,12 @@ HIDDEN = [module for modules in MODULES.values() for module in modules]
 
 def core_only(*arguments, cwd):
     """Run the command line as if no extra were installed."""
-    code = f"import sys; sys.modules.update(dict.fromkeys({HIDDEN})); from morula.cli import main; main()"
+    code = f"""if True:
+        from importlib.machinery import PathFinder
+        find = PathFinder.find_spec
+        PathFinder.find_spec = lambda name, *where: None if name in {HIDDEN} else find(name, *where)
+        from morula.cli import main
+        main()"""
     return subprocess.run([sys.executable, "-c", code, *map(str, arguments)], cwd=cwd, capture_output=True, text=True)
 
 

@@ -109,7 +109,7 @@ def test_a_run_that_stops_while_it_saves_a_mended_frame_resumes(movie, monkeypat
     def stop(*_):
         raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(LabelStore, "write_origin", stop)
         run(movie, mend=True)
     run(movie)
