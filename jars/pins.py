@@ -16,7 +16,9 @@ import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import unquote, urljoin
 
+import requests
 from packaging import tags
 from packaging.utils import parse_wheel_filename
 from uv import find_uv_bin
@@ -24,6 +26,7 @@ from uv import find_uv_bin
 ROOT = Path(__file__).resolve().parents[1]
 CONSTRAINTS = ROOT / "constraints.txt"
 CONDA_PINS = Path(__file__).with_name("conda-pins.tsv")
+TIMEOUT_S = 60
 PYTHON = (3, 11)
 """This is the Python that `constraints.txt` is tested with."""
 MACOS = (13, 0)
@@ -44,12 +47,12 @@ def _linux(processor: str, glibc: int, extras: Sequence[str]) -> Computer:
     return Computer(f"{processor}-manylinux_2_{glibc}", wheels + older, extras)
 
 
-# TensorFlow has no wheel for Intel Macs, nor StarDist for Linux on ARM.
+# TensorFlow has no wheel for Intel Macs, nor StarDist for Linux on ARM. PyPI's PyTorch for Windows has no CUDA.
 COMPUTERS = {
     "win-64": Computer("x86_64-pc-windows-msvc", ["win_amd64"], ["train"]),
-    "osx-arm64": Computer("aarch64-apple-darwin", list(tags.mac_platforms(MACOS, "arm64")), ["train"]),
+    "osx-arm64": Computer("aarch64-apple-darwin", list(tags.mac_platforms(MACOS, "arm64")), ["train", "gpu"]),
     "osx-64": Computer("x86_64-apple-darwin", list(tags.mac_platforms(MACOS, "x86_64")), []),
-    "linux-64": _linux("x86_64", 28, ["train"]),
+    "linux-64": _linux("x86_64", 28, ["train", "gpu"]),
     "linux-aarch64": _linux("aarch64", 35, []),
 }
 """The keys are conda's names for them."""
@@ -61,7 +64,7 @@ class Pin(NamedTuple):
     part: str
     """This is `micromamba`, `uv`, `python`, `core`, `morula`, or the name of an extra."""
     source: str
-    """This is `conda`, `pypi`, or `zip` for a file that the zip itself carries."""
+    """This is `conda`, `pypi`, the address of another index, or `zip` for a file that the zip itself carries."""
     path: str
     """This is the file's name, after its folder in the channel or its project in the index."""
     size: int
@@ -95,6 +98,19 @@ def wheel_pins(computer: Computer) -> list[Pin]:
             pins += _wheels(part, computer, scratch, added)
             chosen += added
     return pins
+
+
+def with_cuda(pin: Pin, index: str) -> Pin:
+    """Return the same version of PyTorch for Windows, from one of its makers' indexes for CUDA."""
+    name, version, rest = pin.path.partition("/")[2].split("-", 2)
+    page = requests.get(f"{index}/{name}/", timeout=TIMEOUT_S)
+    page.raise_for_status()
+    wheel = rf"{name}-{re.escape(version)}(?:\+|%2B)cu\d+-{re.escape(rest)}"
+    if not (link := re.search(rf'href="([^"]*?({wheel}))#sha256=(\w+)', page.text)):
+        sys.exit(f"{index} has no {name} {version} for Windows. Give the index of another version of CUDA.")
+    file = requests.head(urljoin(page.url, link[1]), allow_redirects=True, timeout=TIMEOUT_S)
+    file.raise_for_status()
+    return Pin(pin.part, index, f"{name}/{unquote(link[2])}", int(file.headers["Content-Length"]), link[3])
 
 
 def _versions(computer: Computer, scratch: Path, wanted: list[str | Path], fixed: list[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """Make the zip that a user unpacks into Fiji. It needs Morula's `dev` extra, PyPI and conda-forge.
 
-python jars/release.py [-o FOLDER] [--only linux-64 ...]
+python jars/release.py [-o FOLDER] [--only linux-64 ...] [--cuda https://download.pytorch.org/whl/cu130]
 """
 
 import argparse
@@ -11,12 +11,13 @@ import tarfile
 import tempfile
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import imagecodecs
 import pooch
 from hatchling.builders.wheel import WheelBuilder
-from pins import COMPUTERS, ROOT, Pin, as_text, conda_pins, wheel_pins
+from pins import COMPUTERS, ROOT, Pin, as_text, conda_pins, wheel_pins, with_cuda
 
 from morula import __version__
 from morula.fiji.installation import BUNDLE, JAR
@@ -38,13 +39,13 @@ def pack(entries: dict[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
-def bundle(computers: list[str]) -> bytes:
+def bundle(computers: list[str], cuda: str | None) -> bytes:
     """Return the jar that `Bundle.java` reads: Morula's wheel, and a list of files for each kind of computer."""
     with tempfile.TemporaryDirectory() as folder:
         (wheel,) = map(Path, WheelBuilder(str(ROOT)).build(directory=folder, versions=["standard"]))
         entries = {wheel.name: wheel.read_bytes()}
     with ThreadPoolExecutor() as threads:
-        resolved = list(threads.map(wheel_pins, [COMPUTERS[computer] for computer in computers]))
+        resolved = list(threads.map(partial(_wheels, cuda=cuda), computers))
     for computer, wheels in zip(computers, resolved, strict=True):
         pins = [*conda_pins(computer), *wheels, _carried("morula", wheel.name, entries[wheel.name])]
         if computer == "win-64":
@@ -52,10 +53,18 @@ def bundle(computers: list[str]) -> bytes:
             pins += [_carried("micromamba", name, content) for name, content in libraries.items()]
             entries |= libraries
         entries[f"{computer}.tsv"] = as_text(pins).encode()
-        parts = ("core", *COMPUTERS[computer].extras)
+        parts = dict.fromkeys(pin.part for pin in wheels)
         sizes = {part: sum(pin.size for pin in wheels if pin.part == part) for part in parts}
         print(f"{computer}: wheels of", ", ".join(f"{size / 1e6:.0f} MB for {part}" for part, size in sizes.items()))
     return pack(entries)
+
+
+def _wheels(name: str, cuda: str | None) -> list[Pin]:
+    computer = COMPUTERS[name]
+    if not (cuda and name == "win-64"):
+        return wheel_pins(computer)
+    pins = wheel_pins(computer._replace(extras=[*computer.extras, "gpu"]))
+    return [with_cuda(pin, cuda.rstrip("/")) if pin.path.startswith("torch/") else pin for pin in pins]
 
 
 def _carried(part: str, name: str, content: bytes) -> Pin:
@@ -76,9 +85,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist", help="the folder for the zip")
     parser.add_argument("--only", nargs="+", choices=COMPUTERS, help="leave out the other kinds of computer")
+    parser.add_argument("--cuda", metavar="INDEX", help="PyTorch's index, with which Windows gets the extra gpu")
     arguments = parser.parse_args()
     pooch.get_logger().setLevel("WARNING")
-    entries = {f"plugins/{JAR.name}": JAR.read_bytes(), f"plugins/{BUNDLE}": bundle(arguments.only or list(COMPUTERS))}
+    entries = {f"plugins/{JAR.name}": JAR.read_bytes()}
+    entries[f"plugins/{BUNDLE}"] = bundle(arguments.only or list(COMPUTERS), arguments.cuda)
     for script in sorted((ROOT / "fiji-scripts").glob("*.ijm")):
         entries[f"plugins/Morula/{script.name}"] = script.read_bytes()
     entries["plugins/Morula/LICENSE.txt"] = (ROOT / "LICENSE").read_bytes()

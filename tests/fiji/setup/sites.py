@@ -50,6 +50,11 @@ class Answer(BaseHTTPRequestHandler):
         self.end_headers()
         return site.closing.wait() if site.files[path] is None else self.wfile.write(site.files[path])
 
+    def do_HEAD(self):
+        self.send_response(200)
+        self.send_header("Content-Length", len(self.server.files[self.path]))
+        self.end_headers()
+
     def log_message(self, *_):
         pass
 

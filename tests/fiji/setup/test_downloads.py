@@ -10,7 +10,7 @@ import pytest
 from morula.fiji.installation import JAR
 from tests.fiji.conftest import need
 from tests.fiji.desktop import ImageJ, wait_for
-from tests.fiji.setup.sites import Mirror, pin, repin
+from tests.fiji.setup.sites import Mirror, pin, pins_of, repin
 
 SET_UP = "Set Up or Update Python"
 MANAGER = "/conda-forge/linux-64/micromamba-1.tar.bz2"
@@ -126,6 +126,14 @@ def test_an_institutes_certificate_is_trusted_only_where_the_computer_trusts_it(
         assert "not trusted" in said()
         monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
         assert DOWNLOADED in said()
+
+
+def test_a_wheel_may_come_from_an_index_of_its_own(folder, said, mirror):
+    mirror.files["/cuda/torch/"] = b"<a href='/torch-2%2Bcu1.whl#sha256=0'>"
+    mirror.files["/torch-2%2Bcu1.whl"] = b"torch"
+    repin(folder, [*pins_of(folder), pin("gpu", f"{mirror.address}/cuda", "torch/torch-2+cu1.whl", b"torch")])
+    assert DOWNLOADED in said() and "/cuda/torch/" not in mirror.asked
+    assert DOWNLOADED in said(f'run("{SET_UP}...", "gpu");') and "/torch-2%2Bcu1.whl" in mirror.asked
 
 
 def test_a_disk_that_is_too_small_is_refused_before_any_download(folder, said, mirror):

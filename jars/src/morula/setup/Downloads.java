@@ -110,13 +110,15 @@ final class Downloads {
     }
 
     private void fetchOrExplain(Pin pin) {
-        Site site = pin.source.equals(Pin.FROM_CONDA) ? Site.CONDA : Site.PYPI;
-        String from = site.title;
+        boolean conda = pin.source.equals(Pin.FROM_CONDA);
+        String site = conda ? Site.CONDA.address()
+                : pin.source.equals(Pin.FROM_PYPI) ? Site.PYPI.address() : pin.source + "/";
+        String from = "the mirror";
         for (int tries = 1; ; tries++) {
             try {
-                URI base = network.parse(site.address());
+                URI base = network.parse(site);
                 from = base.toString();
-                save(pin, site == Site.CONDA ? base.resolve(pin.path) : lookUp(pin, base));
+                save(pin, conda ? base.resolve(pin.path) : lookUp(pin, base));
                 return;
             } catch (IOException | IllegalArgumentException error) {
                 if (tries == TRIES) {

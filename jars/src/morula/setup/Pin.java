@@ -9,7 +9,7 @@ import java.util.List;
 /** A pin names one file of the set-up, with its size and its hash. Its other half is in jars/pins.py. */
 final class Pin {
     static final String MICROMAMBA = "micromamba", UV = "uv", PYTHON = "python", CORE = "core", MORULA = "morula";
-    static final String FROM_CONDA = "conda", FROM_ZIP = "zip";
+    static final String FROM_CONDA = "conda", FROM_PYPI = "pypi", FROM_ZIP = "zip"; // Or an index's address.
     private static final int KEY_DIGITS = 8; // Few, because Windows limits the length of a path.
 
     final String part;
