@@ -84,6 +84,8 @@ MAC_LAUNCHER = "Fiji.app/Contents/MacOS/fiji-macos-arm64"
             ["jars/ij-1.54f.jar", "ImageJ-win64.exe"],
             ["fiji-win64", "fiji-win64/Fiji.app/ImageJ-win64.exe", 'fiji-win64/Fiji.app"', "."],
         ),
+        ("Fiji.app", ["jars/ij-1.54f.jar"], ["Fiji"]),
+        ("Fiji", ["../plugins/Morula/LICENSE.txt", "jars/ij-1.54p.jar"], ["."]),  # The zip was unpacked beside it.
         ("ImageJ", ["ImageJ.app/Contents/Java/ij.jar"], ["ImageJ", "ImageJ/ImageJ.app"]),
         ("ImageJ.app", ["Contents/Java/ij.jar"], ["ImageJ.app", "."]),
     ],

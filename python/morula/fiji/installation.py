@@ -76,11 +76,13 @@ def checked(folder: str | Path) -> Path:
     """
     # A Windows path that ends in a backslash keeps its closing quote.
     path = Path(str(folder).rstrip('"')).expanduser().absolute()
+    if not path.exists() and Path(f"{path}.app").is_dir():  # The Finder hides this ending.
+        path = Path(f"{path}.app")
     around = [path, *path.resolve().parents[:LAUNCHER_DEPTH]] if path.exists() else []
     if whole := next(filter(_is_whole, around), None):
         return whole
     inside = [each for depth in (NAMED, f"{NAMED}/{NAMED}") for each in sorted(path.glob(depth)) if _is_whole(each)]
-    if (path / "plugins").is_dir() or (imagej_jars(path) and not inside):
+    if not inside and ((path / "plugins").is_dir() or imagej_jars(path)):
         return path
     if len(inside) == 1:
         return inside[0]

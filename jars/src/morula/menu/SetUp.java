@@ -96,7 +96,7 @@ public final class SetUp extends Command {
             return "Morula's Python is up to date with this plugin. For a newer Morula, unpack its zip into Fiji.";
         }
         return python.isOutOfDate() ? "Morula has been updated, and its Python must follow."
-                : "Morula computes in a Python of its own, which is set up once. Extras can also be added later.";
+                : "Morula needs a Python of its own, which is set up once. You can add the extras later.";
     }
 
     private static void offer(OwnPython python, String reason, List<String> wanted) {
