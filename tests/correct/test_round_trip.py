@@ -153,6 +153,14 @@ def test_a_file_of_some_frames_or_one_tree_leaves_the_rest(tracked, tmp_path):
         assert "no edits" in bring_back(tracked, edited(lineage, deleted=lacking), tmp_path / "a.xml")[0]
 
 
+def test_trackmates_table_of_tracks_deletes_no_nucleus_that_has_no_link(tracked, tmp_path):
+    lineage = exported(tracked, tmp_path)
+    last = lineage.index[-1]
+    bring_back(tracked, edited(lineage, {last: None}), tmp_path / "b.xml")
+    table = trackers.trackmate(tmp_path, edited(exported(tracked, tmp_path), deleted=[last]))
+    assert "no edits" in import_lineage(tracked, table)[0]
+
+
 def test_a_link_that_joins_two_tracks_is_named_and_left(tracked, tmp_path):
     lineage = exported(tracked, tmp_path)
     xml = ElementTree.parse(tmp_path / "a.xml")

@@ -1,3 +1,5 @@
+from .commands import import_lineage as import_lineage
+from .commands import undo_last as undo_last
 from .editor import LabelEditor as LabelEditor
 from .masks import correcting_masks as correcting_masks
 from .masks import start_masks as start_masks

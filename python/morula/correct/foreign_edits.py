@@ -1,6 +1,6 @@
 """What a person changed in another program: the difference between its file and the lineage that was exported."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +11,7 @@ from morula.evaluate.matching import MAX_REACH_UM, REACH_SPACINGS, UNMATCHED, ha
 from morula.evaluate.offset import find_offset, shifted
 from morula.export.exported import recent_exports
 from morula.lineage import NO_PARENT, POSITION, Lineage
-from morula.lineage.formats import PARENT_KNOWN, open_lineage
+from morula.lineage.formats import PARENT_KNOWN, LineageFile, open_lineage
 from morula.results import Results
 
 Rows = NDArray[np.intp]
@@ -41,8 +41,8 @@ class Difference:
         return int(self.added.sum() + self.relinked.sum() + self.deleted.sum())
 
 
-def read_edited(results: Results, current: Lineage, path: Path) -> tuple[Lineage, list[str]]:
-    """The file's lineage, in the frame numbers and the micrometres of the results, and notes."""
+def read_edited(results: Results, current: Lineage, path: Path) -> LineageFile:
+    """Read the file in the frame numbers and the micrometres of the results."""
     readings = []
     # A project that was begun without images calls our micrometres pixels.
     for voxel_size in dict.fromkeys([results.manifest.voxel_size_um or (1, 1, 1), (1, 1, 1)]):
@@ -50,19 +50,19 @@ def read_edited(results: Results, current: Lineage, path: Path) -> tuple[Lineage
         if found.lineage.nuclei.empty or not has_positions(found.lineage):
             raise MorulaError(f"{path} has no positions, so its nuclei cannot be found. Give a file of spots.")
         theirs = shifted(found.lineage, find_offset(current, found.lineage, "position"))
-        readings.append(((twins(theirs, current) != UNMATCHED).mean(), theirs, found.notes()))
-    share, theirs, notes = max(readings, key=lambda reading: reading[0])
+        readings.append(((twins(theirs, current) != UNMATCHED).mean(), replace(found, lineage=theirs)))
+    share, found = max(readings, key=lambda reading: reading[0])
     if share < LEAST_SHARE:
         raise MorulaError(
             f"Only {share:.0%} of the spots in {path} lie on nuclei of {results.path}. Give a file that was exported "
             "from these results, or that was made on the same movie with the same voxel size."
         )
-    return theirs, notes
+    return found
 
 
-def find_difference(results: Results, current: Lineage, theirs: Lineage) -> Difference:
+def find_difference(results: Results, current: Lineage, found: LineageFile) -> Difference:
     """From the export that the file is most like, so that what was corrected in Morula since then stands."""
-    differences = (_difference(theirs, base) for base in [*recent_exports(results), current])
+    differences = (_difference(found, base) for base in [*recent_exports(results), current])
     return min(differences, key=lambda difference: difference.size)
 
 
@@ -85,10 +85,12 @@ def twins(first: Lineage, second: Lineage) -> Rows:
     return twin
 
 
-def _difference(theirs: Lineage, base: Lineage) -> Difference:
+def _difference(found: LineageFile, base: Lineage) -> Difference:
+    theirs = found.lineage
     twin, t = twins(theirs, base), theirs.nuclei["t"]
     added, shown = twin == UNMATCHED, np.isin(np.arange(len(base.nuclei)), twin)
     expected = base.is_cell & base.nuclei["t"].between(t.min(), t.max()).to_numpy()
+    expected &= found.has_lone_spots | (base.parents != NO_PARENT) | (base.child_counts > 0)
     is_excerpt = bool((shown & expected).sum() < LEAST_SHARE * expected.sum())
     deleted = expected & ~shown & (not is_excerpt)
     now = np.r_[np.where(added, NEW, twin), NO_PARENT][theirs.parents]

@@ -57,8 +57,9 @@ class RoundTrip:
 
 def plan(editor: LabelEditor, results: Results, current: Lineage, nuclei: pd.DataFrame, path: Path) -> RoundTrip:
     """Compare the file with the lineage. `nuclei` is the tracker's table. Nothing is written."""
-    theirs, notes = read_edited(results, current, path)
-    difference, trip = find_difference(results, current, theirs), RoundTrip(path.name, nuclei, notes=notes)
+    found = read_edited(results, current, path)
+    theirs, difference = found.lineage, find_difference(results, current, found)
+    trip = RoundTrip(path.name, nuclei, notes=found.notes())
     keys: list[Nucleus] = [(int(t), int(label)) for t, label in current.index]
     spots = {row: keys[twin] for row, twin in enumerate(twins(theirs, current)) if twin != UNMATCHED}
     _add_nuclei(trip, editor, theirs, spots, difference.added)

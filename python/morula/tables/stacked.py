@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 import pandas as pd
@@ -12,7 +13,7 @@ from morula.tables.reading import MAX_TITLE_LINES, SEPARATORS, cells_of, key_of,
 FURTHER_HEADER_ROWS = 3
 """TrackMate has so many below its keys, and Mastodon one fewer."""
 LONGEST_NAME = 200
-NUMBER = re.compile(r"^\s*[-+]?[.,]?\d")
+NUMBER = re.compile(r"\s*[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?\s*")
 UNIT = re.compile(r"(.*?)\s*[(\[](.+)[)\]]")
 """A name, if there is one, and its unit in brackets."""
 
@@ -37,9 +38,11 @@ class StackedTable:
             for separator in [each for each in SEPARATORS if each in line] or " "
         ]
         self._top, self._separator = max(choices, key=lambda choice: score(*choice), default=(0, ","))
-        rows = [cells_of(line, self._separator) for line in self._lines[self._top :][: 1 + FURTHER_HEADER_ROWS]]
-        below = next((n for n, row in enumerate(rows) if n and any(NUMBER.search(c) for c in row)), len(rows))
-        self._body = self._top + below
+        filled = (at for at in range(self._top, len(self._lines)) if self._lines[at].strip(f"{self._separator} \r\n"))
+        places = list(islice(filled, 1 + FURTHER_HEADER_ROWS))
+        rows = [cells_of(self._lines[at], self._separator) for at in places]
+        below = next((n for n, row in enumerate(rows) if n and any(NUMBER.fullmatch(c) for c in row)), len(rows))
+        self._body = places[below - 1] + 1 if places else 0
         self._columns = _columns(rows[:below])
 
     def has(self, *names: str) -> bool:
@@ -57,7 +60,8 @@ class StackedTable:
         if twice := [name for name in names if header.count(name) > 1]:
             raise MorulaError(f"{self.path} has two columns named {twice[0]}. Remove or rename one.")
         last = self._lines[-1]
-        if last.strip() and last[-1] not in "\r\n" and len(cells_of(last, self._separator)) < len(header):
+        named = max(at + 1 for at, (name, _) in enumerate(self._columns) if name)
+        if last.strip() and last[-1] not in "\r\n" and len(cells_of(last, self._separator)) < named:
             raise MorulaError(f"{self.path} is cut short: its last row is not whole. Copy or export it again.")
         return parse_table(self.path, self._lines, self._body, self._separator, header, names)
 
@@ -72,8 +76,6 @@ def _columns(rows: list[list[str]]) -> list[tuple[str, str | None]]:
         units = [unit, *(unit for rest, unit in map(_named, below) if not rest)]
         part = below[0] if below and tops.count(top) > 1 else ""
         columns.append((f"{name} {part}".strip(), next(filter(None, units), None)))
-    while columns and not columns[-1][0]:
-        columns.pop()
     return columns
 
 

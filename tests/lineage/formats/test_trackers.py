@@ -61,6 +61,22 @@ def test_voxels_are_not_taken_for_micrometres(tmp_path):
         morula.track_nuclei(trackers.ultrack(tmp_path, TWO_DIVISIONS), tmp_path / "out")
 
 
+def test_inches_are_not_taken_for_voxels(tmp_path):
+    path = trackers.trackmate(tmp_path, TWO_DIVISIONS)
+    path.write_bytes(path.read_bytes().replace(b"(\xb5m)", b"(inch)"))
+    with pytest.raises(MorulaError, match='positions in "inch"'):
+        read_lineage(path, voxel_size=VOXEL)
+
+
+@pytest.mark.parametrize("save", [trackers.trackmate, trackers.imaris, trackers.mastodon_tables])
+@pytest.mark.parametrize("line_end", [b"\n\n", b"\r\n \r\n", b",,\n"])
+def test_empty_rows_and_columns_change_nothing(tmp_path, save, line_end):
+    path = save(tmp_path, TWO_DIVISIONS)
+    for file in tmp_path.iterdir():
+        file.write_bytes(line_end.join(file.read_bytes().splitlines()))
+    assert by_place(read_lineage(path, voxel_size=VOXEL)) == by_place(TWO_DIVISIONS)
+
+
 def test_spots_without_their_links_are_no_lineage(tmp_path):
     trackers.mastodon_tables(tmp_path, TWO_DIVISIONS).rename(links := tmp_path / "other.csv")
     for path, cause in (tmp_path / "a-Spot.csv", "no links"), (links, "only links"):

@@ -36,6 +36,8 @@ class LineageFile:
     """What the user should know about its positions, and about its links."""
     has_links: bool = True
     """False for a table of positions alone."""
+    has_lone_spots: bool = True
+    """False if it may have left out the spots that have no link, as the table of TrackMate's tracks does."""
 
     def notes(self) -> list[str]:
         """All notes, with one on the nuclei whose parents the file leaves open."""

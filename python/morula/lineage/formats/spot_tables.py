@@ -113,6 +113,7 @@ TWINS = {"spots": ("edges", "links"), "spot": ("link",)}
 """TrackMate and Mastodon save the links in a second table, whose name differs in this word."""
 KNOWN = [name for layout in LAYOUTS for names in layout.columns.values() for name in names.split("|")]
 KNOWN += ["Spot position", "Link target IDs", *LINK_COLUMNS[0]]
+VOXEL_UNITS = ("pixel", "px", "voxel")
 PROGRAMS = "TrackMate, Mastodon, Imaris, Ultrack, btrack or ilastik"
 
 
@@ -180,17 +181,25 @@ def _read(table: StackedTable, layout: Layout, voxel_size: VoxelSize | None) -> 
         edges, linked = np.empty((0, 2), np.intp), False
     step = None if times is None else time_step(nodes["t"], times)
     lineage = from_graph(path, nodes.set_index("id").sort_index(), edges)
-    return LineageFile(lineage, stated_interval(step, table.unit(layout.time)), tuple(unit_notes), tuple(notes), linked)
+    interval, has_lone = stated_interval(step, table.unit(layout.time)), not layout.tree or rows[layout.tree].hasnans
+    return LineageFile(lineage, interval, tuple(unit_notes), tuple(notes), linked, has_lone)
 
 
 def _unit(table: StackedTable, layout: Layout, rows: pd.DataFrame) -> tuple[str | None, list[str]]:
     """The unit of the positions, and a note if it had to be assumed."""
-    stated = set(rows[layout.unit].dropna().astype(str)) if layout.unit else {table.unit(layout.x)} - {None}
+    given = rows[layout.unit].dropna().unique() if layout.unit else [table.unit(layout.x)]
+    stated = {str(unit).strip().lower() for unit in given if unit} - {""}
     if len(stated) > 1:
         raise MorulaError(f"{table.path} has positions in several units. Export it again, with one.")
     if stated:
         # A code page that is not UTF-8 has left only the m of a micrometre.
-        return re.sub("^[?\N{REPLACEMENT CHARACTER}]+m$", "um", str(stated.pop())), []
+        unit = re.sub("^[?\N{REPLACEMENT CHARACTER}]+m$", "um", stated.pop())
+        if not calibration.micrometres(1, unit) and unit.removesuffix("s") not in VOXEL_UNITS:
+            raise MorulaError(
+                f'{table.path} has positions in "{unit}", which is neither a microscope\'s length nor pixels. '
+                "Calibrate the image in micrometres, and export the table again."
+            )
+        return unit, []
     if layout.in_voxels:
         return None, []
     note = f"{table.path.name} states no unit, so its positions were taken to be micrometres."
