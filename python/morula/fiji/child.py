@@ -1,41 +1,38 @@
 """Python as the plugin's child process. Its other half is `morula.python.Python` in Java."""
 
-import json
 import os
 import queue
 import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
-from typing import Any, BinaryIO, NoReturn
+from typing import BinaryIO, NoReturn
 
 from morula.errors import MorulaError
 from morula.extras import MissingExtraError
+from morula.images.fiji import pipe
+from morula.images.fiji.pipe import Message
 from morula.progress import Progress
 
-
-@dataclass(frozen=True)
-class Message:
-    """What crosses the pipe: fields that JSON can hold, and raw bytes for pixels."""
-
-    fields: dict[str, Any] = field(default_factory=dict)
-    """The names `bytes`, `error`, `lacks_extra` and `progress` are taken."""
-    payload: bytes = b""
+__all__ = ["Message", "serve"]
 
 
 def serve(answer: Callable[[Message, Progress], Message]) -> NoReturn:
     """Answer requests in turn. The process ends, even in mid-answer, as soon as Fiji closes the pipe or dies."""
     incoming, outgoing = _take_pipes()
-    requests: queue.SimpleQueue[Message] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(incoming, requests), daemon=True).start()
+    requests, answers = queue.SimpleQueue[Message](), queue.SimpleQueue[Message]()
+    threading.Thread(target=_listen, args=(incoming, requests, answers), daemon=True).start()
     sending = threading.Lock()
 
     def send(message: Message) -> None:
-        line = json.dumps({"bytes": len(message.payload), **message.fields})
         with sending:
-            outgoing.writelines([line.encode(), b"\n", message.payload])
-            outgoing.flush()
+            pipe.send(outgoing, message)
+
+    def ask(question: Message) -> Message:
+        send(question)
+        return answers.get()
+
+    pipe.FIJI.parent = ask
 
     def progress(task: str, done: int, total: int) -> None:
         send(Message({"progress": {"task": task, "done": done, "total": total}}))
@@ -60,13 +57,10 @@ def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
     return incoming, outgoing
 
 
-def _listen(pipe: BinaryIO, requests: queue.SimpleQueue[Message]) -> None:
+def _listen(incoming: BinaryIO, requests: queue.SimpleQueue[Message], answers: queue.SimpleQueue[Message]) -> None:
     try:
-        while (line := pipe.readline()).endswith(b"\n"):
-            fields = json.loads(line)
-            size = fields.pop("bytes")
-            if len(payload := pipe.read(size)) == size:
-                requests.put(Message(fields, payload))
+        while message := pipe.receive(incoming):
+            (answers if "answer" in message.fields else requests).put(message)
     finally:
         _end()
 

@@ -143,10 +143,19 @@ def _results_in(folder: str) -> list[Path]:
 
 def _export(given: Fields, progress: Progress) -> Fields:
     output = given["output"] or Path(given["results"]) / "export" / given["format"]
-    written = morula.export_results(
-        given["results"], output, format=given["format"], cells_only=given["cells_only"], progress=progress
-    )
+    options = {"format": given["format"], "cells_only": given["cells_only"], "image": not given["no_image"]}
+    written = morula.export_results(given["results"], output, **options, progress=progress)
     return {"lines": [f"Wrote {written.path.absolute()}", *written.notes]}
+
+
+def _import(given: Fields, progress: Progress) -> Fields:
+    from morula.correct.commands import import_lineage, undo_last
+
+    if bool(given["edited"]) == given["undo"]:
+        raise MorulaError('Either give "Edited lineage", or tick "Undo the last edit or import".')
+    if given["undo"]:
+        return reply(undo_last(given["results"], progress=progress))
+    return reply(import_lineage(given["results"], given["edited"], progress=progress))
 
 
 def _compare(given: Fields, progress: Progress) -> Fields:
@@ -168,6 +177,7 @@ JOBS: dict[str, Callable[[Fields, Progress], Fields]] = {
     "report": _report,
     "analyse": _analyse,
     "export": _export,
+    "import": _import,
     "train": _train,
     "compare": _compare,
 }

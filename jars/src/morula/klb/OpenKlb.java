@@ -6,6 +6,7 @@ import ij.ImagePlus;
 import ij.measure.Calibration;
 import ij.process.ImageProcessor;
 import java.io.File;
+import morula.images.OpenImages;
 import morula.menu.Command;
 import morula.menu.Field;
 import morula.menu.Form;
@@ -43,13 +44,13 @@ public final class OpenKlb extends Command {
             calibration.setUnit("micron");
         }
         if (image.getNChannels() > 1) {
-            return new CompositeImage(image, IJ.GRAYSCALE);
-        }
-        if (IJ.getInstance() != null && image.getBitDepth() > 8) {
+            image = new CompositeImage(image, IJ.GRAYSCALE);
+        } else if (IJ.getInstance() != null && image.getBitDepth() > 8) {
             // The first plane is usually outside the embryo.
             ImageProcessor middle = stack.read(image.getNSlices() / 2 + 1);
             image.setDisplayRange(middle.getMin(), middle.getMax());
         }
+        image.setProperty(OpenImages.SOURCE, source);
         return image;
     }
 }

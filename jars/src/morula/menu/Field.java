@@ -4,6 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import morula.MorulaException;
+import morula.images.OpenImages;
 
 /** One value that a command asks for. Its key names it in macros and in ImageJ's preferences. */
 public final class Field {
@@ -18,6 +19,7 @@ public final class Field {
     String value = "";
     String hint = "";
     String heading;
+    String preset;
     boolean required;
     boolean besideLast;
     boolean remembered = true;
@@ -53,6 +55,12 @@ public final class Field {
         return this;
     }
 
+    /** Unless it is null, this replaces the value of last time, and stands for a value that a macro leaves out. */
+    public Field preset(String text) {
+        preset = text;
+        return this;
+    }
+
     /** It is remembered only as long as the input stays the same. */
     public Field of(Field input) {
         return following(input, changed -> "");
@@ -73,7 +81,7 @@ public final class Field {
     /** A new input gets a new folder beside it, so that the results of the last one are not overwritten. */
     public Field beside(Field input, String suffix) {
         return following(input, path -> {
-            String stem = path.trim().replaceAll("^\"|\"$", "").replaceAll("[^/\\\\]*\\*.*", "");
+            String stem = OpenImages.asPath(path.trim()).replaceAll("^\"|\"$", "").replaceAll("[^/\\\\]*\\*.*", "");
             return stem.isEmpty() ? "" : stem.replaceAll(ENDING, "") + suffix;
         });
     }

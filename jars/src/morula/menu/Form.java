@@ -95,6 +95,7 @@ public final class Form {
     /** Gives the fields their values. Cancel ends the command. */
     public void fill() {
         if (!isDialog()) {
+            fields.values().stream().filter(field -> field.preset != null).forEach(field -> field.value = field.preset);
             MacroOptions.read(options, fields);
         } else if (GraphicsEnvironment.isHeadless()) {
             throw new MorulaException(title + " needs its options, as there is no screen: " + fields.keySet() + ".");
@@ -139,6 +140,8 @@ public final class Form {
     private void ask() {
         fields.values().stream().filter(field -> field.remembered)
                 .forEach(field -> field.value = Prefs.get(preference(workflow, field.key), field.value));
+        fields.values().stream().filter(field -> field.preset != null && !field.preset.equals(field.value))
+                .forEach(field -> change(field, field.preset));
         fields.values().forEach(field -> Answers.restore(title, field));
         if (!new FormDialog(title, fields.values()).ask()) {
             throw Errors.stop();
@@ -148,6 +151,13 @@ public final class Form {
         if (fields.containsKey(RESULTS)) {
             remember(Correct.WORKFLOW, RESULTS, fields.get(RESULTS).value);
         }
+    }
+
+    /** The fields that follow this one change as if a person had typed it. */
+    private void change(Field field, String value) {
+        field.value = value;
+        fields.values().stream().filter(other -> other.leader == field)
+                .forEach(other -> change(other, other.suggestion.apply(value)));
     }
 
     private void record() {

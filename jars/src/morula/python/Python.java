@@ -1,29 +1,31 @@
 package morula.python;
 
-import java.io.BufferedInputStream;
 import java.io.BufferedReader;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import java.io.OutputStream;
+import java.io.InterruptedIOException;
 import java.nio.charset.StandardCharsets;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import morula.MorulaException;
+import morula.images.Images;
 
 /**
  * Morula's Python as a child process. Its other half is morula/fiji/child.py.
  *
- * <p>A message is one line of JSON, then as many raw bytes as its field "bytes" says. The user's text travels only in
- * messages, so no shell or code page can change it. The child ends when its input closes, which the operating system
- * does for us even if Fiji is killed. Calls block: keep them off the event thread.
+ * <p>The user's text travels only in messages, so no shell or code page can change it. The child ends when its input
+ * closes, which the operating system does for us even if Fiji is killed. Calls block: keep them off the event thread.
  */
 public final class Python implements AutoCloseable {
     private static final int SECONDS_TO_END = 3;
+    private static final Message END = new Message();
 
     private final Process process;
-    private final DataInputStream replies;
+    private final Pipe pipe;
+    private final BlockingQueue<Message> replies = new LinkedBlockingQueue<>();
     private final Thread listener = new Thread(this::listen, "Morula: Python's messages");
     private volatile String lastWords = "";
     private volatile boolean closed;
@@ -31,9 +33,11 @@ public final class Python implements AutoCloseable {
     /** Starts a module, such as "morula.fiji.menu", whose main part calls morula.fiji.child.serve. */
     public Python(String module) {
         process = Installation.start("-P", "-X", "utf8", "-m", module);
-        replies = new DataInputStream(new BufferedInputStream(process.getInputStream(), 1 << 16));
-        listener.setDaemon(true);
-        listener.start();
+        pipe = new Pipe(process.getInputStream(), process.getOutputStream());
+        for (Thread thread : new Thread[] {listener, new Thread(this::receive, "Morula: Python's replies")}) {
+            thread.setDaemon(true);
+            thread.start();
+        }
     }
 
     public Message call(Message request) {
@@ -47,9 +51,9 @@ public final class Python implements AutoCloseable {
      */
     public synchronized Message call(Message request, Consumer<Message> progress) {
         try {
-            send(request);
-            Message reply = receive();
-            for (; reply.has("progress"); reply = receive()) {
+            pipe.send(request);
+            Message reply = nextReply();
+            for (; reply.has("progress"); reply = nextReply()) {
                 progress.accept(reply.message("progress"));
             }
             if (reply.has("lacks_extra")) {
@@ -76,27 +80,35 @@ public final class Python implements AutoCloseable {
         new Thread(this::end, "Morula: ending Python").start();
     }
 
-    private void send(Message request) throws IOException {
-        OutputStream pipe = process.getOutputStream();
-        request.with("bytes", request.payload.length);
-        pipe.write((Json.write(request.fields) + "\n").getBytes(StandardCharsets.UTF_8));
-        pipe.write(request.payload);
-        pipe.flush();
+    private Message nextReply() throws IOException {
+        try {
+            Message reply = replies.take();
+            if (reply == END) {
+                replies.add(END);
+                throw new EOFException();
+            }
+            return reply;
+        } catch (InterruptedException interrupted) {
+            throw new InterruptedIOException();
+        }
     }
 
-    private Message receive() throws IOException {
-        ByteArrayOutputStream line = new ByteArrayOutputStream();
-        for (byte b = replies.readByte(); b != '\n'; b = replies.readByte()) {
-            line.write(b);
+    /** Python may ask for an image's planes at any time, also between calls. */
+    private void receive() {
+        try (Images images = new Images()) {
+            while (true) {
+                Message message = pipe.receive();
+                if (message.has("ask")) {
+                    pipe.send(images.answer(message));
+                } else {
+                    replies.add(message);
+                }
+            }
+        } catch (IOException ended) {
+            // The next call says why.
+        } finally {
+            replies.add(END);
         }
-        String text = line.toString("UTF-8");
-        if (!text.startsWith("{\"bytes\"")) {
-            return receive(); // Something in the user's environment printed while Python started.
-        }
-        Message message = Message.of(Json.read(text));
-        message.payload = new byte[message.integer("bytes")];
-        replies.readFully(message.payload);
-        return message;
     }
 
     private void listen() {
