@@ -26,6 +26,8 @@ SET_UP = "Set Up or Update Python"
 WORKING = f"{SET_UP}: working"
 MOST_CORE_BYTES = 1.3e9
 MINUTES_TO_SET_UP = 10
+WINDOWS_PATH_LIMIT = 260
+LONG_WINDOWS_HOME = "C:/Users/firstname.secondname.INSTITUTE/AppData/Local/morula/"
 
 
 @pytest.fixture(scope="module")
@@ -128,6 +130,8 @@ def test_from_the_zip_to_the_demos_report_by_clicks_and_on_to_an_extra_an_update
         lambda: "Trying" in str(imagej.widgets(WORKING)) or imagej.widgets("Morula"), seconds=60 * MINUTES_TO_SET_UP
     )
     assert len(layers(home)) == 2, imagej.text("Morula")
+    unpacked = [len(str(path.relative_to(home))) for path in (home / "morula-scratch/mamba").rglob("*")]
+    assert max(unpacked) + len(LONG_WINDOWS_HOME) < WINDOWS_PATH_LIMIT
     imagej.answer(WORKING, "Cancel")
     assert "cancelled" in imagej.text("Morula")
     assert (layers(home), imagej.children()) == ([], [])

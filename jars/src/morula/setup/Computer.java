@@ -2,6 +2,7 @@ package morula.setup;
 
 import ij.IJ;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.Paths;
 import java.util.Scanner;
@@ -39,6 +40,14 @@ final class Computer {
         String given = System.getenv(IJ.isWindows() ? "LOCALAPPDATA" : "XDG_DATA_HOME");
         String usual = IJ.isWindows() ? "AppData/Local" : IJ.isMacOSX() ? "Library/Application Support" : ".local/share";
         return given == null || given.isEmpty() ? Paths.get(System.getProperty("user.home"), usual) : Paths.get(given);
+    }
+
+    /** On Windows, micromamba opens no archive below a name with an accent, as a user's may be. */
+    static Path newFolderForUnpacking(Path scratch) throws IOException {
+        if (IJ.isWindows() && !scratch.toString().matches("\\p{ASCII}*")) {
+            return Files.createTempDirectory(Paths.get(System.getenv("ProgramData")), "morula");
+        }
+        return Files.createDirectory(scratch.resolve("mamba"));
     }
 
     static String program(String name) {

@@ -41,14 +41,25 @@ final class Installer {
                 Archives.untar(Downloads.file(home, pin), Computer.program(pin.part), tool(pin.part));
             }
         }
-        List<String> lines = new ArrayList<>(Arrays.asList("@EXPLICIT"));
-        for (Pin pin : bundle.pins(Pin.PYTHON)) {
-            lines.add(Downloads.file(home, pin).toUri().toASCIIString());
+        Path root = Computer.newFolderForUnpacking(home.scratch);
+        try {
+            // Micromamba unpacks a package below a copy of its whole address, which would pass Windows' limit on a
+            // path. So it gets a short address that leads nowhere, and finds the file in its cache by the hash.
+            Path cache = Files.createDirectory(root.resolve("pkgs"));
+            List<String> lines = new ArrayList<>(Arrays.asList("@EXPLICIT"));
+            for (Pin pin : bundle.pins(Pin.PYTHON)) {
+                Files.copy(Downloads.file(home, pin), cache.resolve(pin.name()));
+                lines.add("file:///conda-forge/" + pin.path + "#sha256:" + pin.sha256);
+            }
+            Files.write(home.scratch.resolve("python.txt"), lines);
+            run("micromamba", toolCommand(Pin.MICROMAMBA, "create", "--yes", "--offline", "--no-rc", "--no-shortcuts",
+                    "--always-copy", "--root-prefix", root.toString(), "--prefix", layer.toString(),
+                    "--file", "python.txt"));
+        } finally {
+            if (!root.startsWith(home.scratch)) {
+                Home.delete(root);
+            }
         }
-        Files.write(home.scratch.resolve("python.txt"), lines);
-        run("micromamba", toolCommand(Pin.MICROMAMBA, "create", "--yes", "--offline", "--no-rc", "--no-shortcuts",
-                "--root-prefix", home.scratch.resolve("mamba").toString(), "--prefix", layer.toString(),
-                "--file", "python.txt"));
     }
 
     /** The core's wheels go into the Python itself, and any other part's into its own layer. */
