@@ -45,7 +45,7 @@ def users_shell() -> Shell:
         return "sh"
     import psutil
 
-    with suppress(psutil.Error):
+    with suppress(psutil.Error, OSError):  # A parent may have ended, or may not be ours to ask about.
         for parent in psutil.Process().parents():
             if shell := WINDOWS_SHELLS.get(parent.name().lower()):
                 return shell
