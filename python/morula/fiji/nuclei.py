@@ -13,6 +13,7 @@ from morula.specimen import Specimen
 from morula.words import count
 
 if TYPE_CHECKING:
+    from morula.images.fiji.open_images import OpenImage
     from morula.pipeline.summary import Summary
 
 SPECIMENS: dict[str, Specimen] = {name: name for name in get_args(Specimen)}
@@ -20,10 +21,19 @@ SPECIMENS: dict[str, Specimen] = {name: name for name in get_args(Specimen)}
 
 
 def _run(given: Fields, progress: Progress) -> Fields:
+    from morula.fiji.open_inputs import as_paths, named_image, unsaved_note
+
+    image = named_image(given["movie"])
+    with as_paths(given) as paths:
+        found, notes = _run_on_paths(paths, image, progress)
+    return _summary(found, [*notes, *unsaved_note(image, paths["movie"])])
+
+
+def _run_on_paths(given: Fields, image: "OpenImage | None", progress: Progress) -> tuple["Summary", list[str]]:
     if given["embryo"] is not None and given["embryo"] % 1:
         raise MorulaError(f"There is no embryo {given['embryo']}. Give a whole number.")
     calibration: Fields = {"voxel_size": voxel_size(given["voxel_size"]), "interval": given["interval"]}
-    notes = _prefer_stated(calibration, given) if any(calibration.values()) and not given["override"] else []
+    notes = _prefer_stated(calibration, given, image) if image or any(calibration.values()) else []
     found = morula.run(
         given["movie"],
         given["results"],
@@ -38,7 +48,7 @@ def _run(given: Fields, progress: Progress) -> Fields:
         specimen=SPECIMENS.get(given.get("specimen", "")),
         progress=progress,
     )
-    return _summary(found, notes)
+    return found, notes
 
 
 def _demo(given: Fields, progress: Progress) -> Fields:
@@ -57,12 +67,21 @@ def _summary(found: "Summary", notes: list[str]) -> Fields:
     return {"lines": lines, "report": found.report and str(found.report.absolute())}
 
 
-def _prefer_stated(calibration: Fields, given: Fields) -> list[str]:
-    """The dialog remembers its values, perhaps from another microscope, so what the files state replaces them."""
+def _prefer_stated(calibration: Fields, given: Fields, image: "OpenImage | None") -> list[str]:
+    """The dialog remembers its values, perhaps from another microscope, so what the movie states replaces them.
+
+    An open image's calibration comes before its file's, since a person may have put it right in Image > Properties.
+    """
     movie, notes = morula.open_movie(given["movie"], channel=given["channel"]), []
-    for name, stated in ("voxel_size", movie.voxel_size), ("interval", movie.interval):
-        if stated and calibration[name] not in (None, stated):
-            notes.append(f"The files' own {name.replace('_', ' ')}, {stated}, was used and not {calibration[name]}.")
+    for name, typed in list(calibration.items()):
+        in_file = getattr(movie, name)
+        stated = (image and getattr(image, name)) or in_file
+        if not stated or (typed and given["override"]):
+            continue
+        if typed not in (None, stated):
+            owner = "image's" if image else "files'"
+            notes.append(f"The {owner} own {name.replace('_', ' ')}, {stated}, was used and not {typed}.")
+        if typed or stated != in_file:
             calibration[name] = stated
     return notes
 

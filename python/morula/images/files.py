@@ -15,6 +15,8 @@ VIDEO_ENDINGS = (".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".wmv")
 NIFTI_ENDINGS = (".nii", ".nii.gz")
 PLANE_ENDINGS = (*ENDINGS, *PICTURE_ENDINGS, *VIDEO_ENDINGS, *NIFTI_ENDINGS)
 """What is read plane by plane. Beside a movie of stacks, a picture or a video is a preview."""
+BOOKMARK_ENDING = ".fiji-image"
+"""Such a file stands for an image that is open in Fiji."""
 LABEL, CORRECTED = ".label", "_SegmentationCorrected"
 """What BlastoSPIM's tools add to an image's name, for its labels and for their correction."""
 SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "#recycle", "System Volume Information", "lost+found")
@@ -57,15 +59,13 @@ def image_files(source: str | Path) -> list[Path]:
     """Absolute paths, sorted; at least one."""
     path = Path(source).expanduser().absolute()
     with reading(path):
-        if path.exists() and ending_of(path):
+        if path.is_file() or (path.exists() and ending_of(path)):
             return [path]
-        if path.is_file():
-            raise MorulaError(f"{source} is not in a format that Morula reads. Export it as {FORMAT_NAMES}.")
         if not path.exists() and not glob.has_magic(str(source)):
             raise MorulaError(f"{source} does not exist. Check the path, and that its drive is connected.")
         files = _shallowest(list(path.iterdir())) if path.is_dir() else _matches(path)
     if not files:
-        raise MorulaError(f"{source} has no images. Name a folder of {FORMAT_NAMES} files.")
+        raise MorulaError(f"{source} has no images. Name a folder of {FORMAT_NAMES} files, or one file.")
     return sorted(files)
 
 
@@ -88,7 +88,10 @@ def is_clutter(path: Path) -> bool:
 def _matches(pattern: Path) -> list[Path]:
     # Brackets in the name of a folder that exists are part of its name.
     root = next(folder for folder in pattern.parents if folder.is_dir())
-    files = _shallowest(list(root.glob(str(pattern.relative_to(root)))))
+    entries = list(root.glob(str(pattern.relative_to(root))))
+    # Files that only Bio-Formats reads count where the pattern spells out their ending.
+    named = (entry for entry in entries if entry.suffix == pattern.suffix != "" and not is_clutter(entry))
+    files = _shallowest(entries) or list(filter(Path.is_file, named))
     # A pattern that picks the labels means their corrections too.
     endings = {file.suffix for file in files}
     twins = (twin for folder in {file.parent for file in files} for twin in folder.glob(f"*{CORRECTED}.*"))

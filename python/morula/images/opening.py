@@ -10,6 +10,7 @@ from pathlib import Path
 from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.files import (
+    BOOKMARK_ENDING,
     NIFTI_ENDINGS,
     PICTURE_ENDINGS,
     PLANE_ENDINGS,
@@ -94,6 +95,14 @@ def stored_frame(path: Path, time: int | None = None, channel: int | None = None
             from morula.images.nifti import NiftiFrame
 
             return NiftiFrame(path, time, channel)
+        case None if path.suffix == BOOKMARK_ENDING:
+            from morula.images.fiji.bookmarks import BookmarkFrame
+
+            return BookmarkFrame(path, time, channel)
+        case None:
+            from morula.images.fiji.bioformats import BioFormatsFrame
+
+            return BioFormatsFrame(path, time, channel)
     from morula.images.tiff import TiffFrame
 
     return TiffFrame(path, time, channel)

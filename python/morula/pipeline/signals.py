@@ -9,6 +9,7 @@ import pandas as pd
 from morula.folders.digests import digest, file_digest
 from morula.folders.sources import open_source
 from morula.images import Frame, Labels, VoxelSize
+from morula.images.fiji.pipe import UnreachableError
 from morula.measure.background import cut_edges
 from morula.measure.signals import INTENSITIES, measure_signal
 from morula.pipeline.cameras import AUTO, Camera, align_camera, found_camera, set_camera
@@ -37,7 +38,12 @@ class SignalChannel:
     def frames(self) -> Mapping[int, Frame] | None:
         """Those that pair with a frame of labels, by number. None where the movie cannot be reached."""
         numbers = self.results.manifest.frames
-        if (movie := open_source(self.source, self.results.path)) is None:
+        try:
+            movie = open_source(self.source, self.results.path)
+        except UnreachableError as error:
+            self.notes.append(f"{self.name} is empty in any frame that has changed. {error}")
+            return None
+        if movie is None:
             self.notes.append(
                 f"{self.source.path} cannot be reached, or now holds other images: {self.name} is empty in any frame "
                 "that has changed. Connect its drive, or give --signal again."

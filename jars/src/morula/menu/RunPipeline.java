@@ -5,6 +5,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import morula.corrector.Corrector;
+import morula.images.OpenImages;
 import morula.python.Message;
 
 /** Plugins > Morula > Run Pipeline. */
@@ -16,6 +17,7 @@ public final class RunPipeline extends Command {
     protected void perform() {
         Form form = new Form(TITLE);
         Field movie = form.fileOrFolder("movie", "Movie").required().under("From a movie of nuclei to a lineage tree");
+        movie.preset(OpenImages.inFront());
         Field results = form.results().beside(movie, "_morula");
         Field channel = form.text("channel", "Nuclei in channel").hint("a number or a name, if the movie has several");
         Field z = form.text("voxel_z", "Voxel size z").under("Calibration, where the files do not state it");

@@ -1,0 +1,100 @@
+"""An image as Fiji hands it over, a plane at a time, and its frames."""
+
+import zlib
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from morula.errors import MorulaError
+from morula.images import calibration
+from morula.images.blocks import BlockVolume
+from morula.images.limits import check_counts, check_frame
+from morula.images.movie import Shape, Volume, VoxelSize
+from morula.images.stored import Contents, StoredFrame, reading
+
+Sizes = tuple[int, int, int, int, int]
+"""Along t, z, c, y and x, which is the order of ImageJ's planes."""
+SAMPLED_DEPTHS = (0.3, 0.5, 0.7)
+"""Shares of a stack. Its first and last planes are often empty."""
+
+
+@dataclass(frozen=True)
+class Hyperstack:
+    """`plane` gives the pixels at a time, a depth and a channel, each from 0."""
+
+    sizes: Sizes
+    dtype: np.dtype[Any]
+    plane: Callable[[int, int, int], NDArray[Any]]
+    voxel_size: VoxelSize | None
+    interval: float | None
+    channels: tuple[str, ...]
+
+    @property
+    def shape(self) -> Shape:
+        return self.sizes[1], self.sizes[3], self.sizes[4]
+
+    def sample(self) -> list[tuple[int, int]]:
+        """Return a few times and depths, whose planes tell one movie from another."""
+        times, depth = self.sizes[:2]
+        return sorted({(t, int(depth * share)) for t in (0, times // 2, times - 1) for share in SAMPLED_DEPTHS})
+
+    def sample_checksum(self) -> int:
+        """Return a number from those planes of each channel. It does not depend on the kind of pixel."""
+        total = 0
+        for t, z in self.sample():
+            for channel in range(self.sizes[2]):
+                total = zlib.crc32(self.plane(t, z, channel).astype("<f4").tobytes(), total)
+        return total
+
+
+def stated_interval(time: calibration.Stated, unit: str) -> float | None:
+    """Return the minutes. Bio-Formats and ImageJ have one second where they know no interval."""
+    minutes = calibration.minutes(time, unit)
+    return None if minutes == calibration.minutes(1, "s") else minutes
+
+
+class HyperstackFrame(StoredFrame):
+    """A frame of one of the hyperstacks that a file stands for. Each of them is a position."""
+
+    @abstractmethod
+    def hyperstacks(self) -> Mapping[str, Hyperstack]:
+        """Return them by name."""
+
+    def positions(self) -> tuple[str, ...]:
+        with reading(self.path):
+            names = tuple(self.hyperstacks())
+        return names if len(names) > 1 else ()
+
+    def contents(self) -> Contents:
+        image = self._chosen()
+        return Contents(image.shape, image.sizes[0], image.channels, image.voxel_size, image.interval)
+
+    @contextmanager
+    def open(self) -> Iterator[Volume]:
+        image = self._chosen()
+        yield _Planes(self.path, image, *self.place(image.sizes[0], image.sizes[2]))
+
+    def _chosen(self) -> Hyperstack:
+        with reading(self.path):
+            images = list(self.hyperstacks().values())
+        if len(images) > 1 and self.position is None:
+            raise MorulaError(f"{self.path} holds {len(images)} series. Open one of them in Fiji, and run that.")
+        image = images[self.position or 0]
+        check_counts(self.path, image.sizes[0], image.sizes[2])
+        check_frame(self.path, image.shape, image.dtype)
+        return image
+
+
+class _Planes(BlockVolume):
+    def __init__(self, path: Path, image: Hyperstack, time: int, channel: int) -> None:
+        super().__init__(path, image.shape, image.dtype, (1, *image.shape[1:]))
+        self._image, self._time, self._channel = image, time, channel
+
+    def decode(self, block: Shape) -> NDArray[Any]:
+        return np.asarray(self._image.plane(self._time, block[0], self._channel), self.dtype)[None]
