@@ -23,6 +23,7 @@ JAVA_PLACES = ("java", "jre", "ImageJ.app/jre")
 OPTIONS = (
     "-XX:MaxRAMPercentage=50",  # Java's own limit, a quarter of the memory, is too little for a few whole frames.
     "--add-opens=java.base/java.lang=ALL-UNNAMED",  # Fiji patches ImageJ 1 as it loads.
+    "--add-opens=java.desktop/java.awt=ALL-UNNAMED",  # TrackMate reads the font of its display settings so.
     *["--add-opens=java.desktop/sun.awt.X11=ALL-UNNAMED"] * (sys.platform == "linux"),  # Fiji names its windows there.
 )
 

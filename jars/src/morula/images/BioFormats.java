@@ -94,6 +94,10 @@ final class BioFormats {
             if (cause instanceof OutOfMemoryError) {
                 throw (OutOfMemoryError) cause;
             }
+            if (cause instanceof LinkageError || cause.getClass().getSimpleName().equals("MissingLibraryException")) {
+                throw new MorulaException("This Fiji's Bio-Formats lacks a library that " + path + " needs (" + cause
+                        + "). Update Fiji, or export the movie as OME-TIFF.");
+            }
             if (cause.getClass().getSimpleName().equals("UnknownFormatException")) {
                 throw new MorulaException(path + " is not in a format that Morula or Bio-Formats reads, or it is "
                         + "damaged or cut short. Export it as OME-TIFF.");
