@@ -67,7 +67,7 @@ def middle_track(results):
 
 def test_every_doubt_is_marked_and_its_row_leads_to_its_cell(page, dirty):
     review, tracks = dirty.review(), dirty.lineage().nuclei.set_index(["t", "label"])["track"]
-    assert {"gap", "spurious"} <= set(review["kind"])
+    assert {"gap", "split"} <= set(review["kind"])
     marks = page.evaluate("""() => {
       const pen = CanvasRenderingContext2D.prototype, calls = [];
       const arc = pen.arc;

@@ -1,6 +1,7 @@
 """The edits of label voxels. They know nothing of lineages."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +22,7 @@ from morula.images.regions import Point, brushed, enclosed
 from morula.lineage.mending import Mending
 from morula.mend.expected import Expected
 from morula.mend.growing import check_free
-from morula.mend.repairs import centres_of_two, cut_off, grown
+from morula.mend.repairs import centres_of_two, cut_off, generosity_near, grown
 from morula.register.rigid import Floats
 
 USUAL_RADIUS_UM = 6.0
@@ -142,7 +143,9 @@ class LabelEditor(LabelHistory):
 
     def _add(self, t: int, place_um: Floats) -> int:
         image, new = partial(self.recent.image, t), self.unused_label(t)
-        mask, _, is_seen = grown(self.labels(t), image, self.voxel_size, self._expected(t, place_um))
+        generosity = generosity_near(self.labels(t), image, self.voxel_size, place_um)
+        expected = replace(self._expected(t, place_um), generosity=generosity)
+        mask, _, is_seen = grown(self.labels(t), image, self.voxel_size, expected)
         if not is_seen and (host := self.labels(t).at(np.round(place_um / self.voxel_size).astype(int))):
             return self._part(t, host, place_um)
         before = self._read(t, mask.region)

@@ -36,6 +36,16 @@ class Labels:
         z, y, x = (slice(start, start + size) for start, size in zip(self.offset, self.voxels.shape, strict=True))
         return z, y, x
 
+    @property
+    def corners(self) -> list[list[int]]:
+        """The first and the last voxel of the box."""
+        return [[part.start for part in self.region], [part.stop - 1 for part in self.region]]
+
+    @property
+    def middle(self) -> NDArray[np.intp]:
+        """The voxel at the centroid of all labels, of which there must be one."""
+        return np.asarray(np.round(np.argwhere(self.voxels).mean(axis=0) + self.offset), np.intp)
+
     def trimmed(self) -> "Labels":
         """The same labels in the smallest box."""
         if not self.voxels.size or not (columns := _occupied(self.voxels, (0, 1))).any():

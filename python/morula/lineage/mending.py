@@ -23,6 +23,8 @@ class Mending(StrEnum):
     """It was in two pieces."""
     PARTED = "parted"
     """It shared a label with a neighbour."""
+    REMOVED = "removed"
+    """It was haze, and so is in no table."""
 
 
 def is_guessed(nuclei: pd.DataFrame) -> NDArray[np.bool_]:

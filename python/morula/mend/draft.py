@@ -31,8 +31,8 @@ def marks_of(repairs: Iterable[Repair]) -> dict[int, Mending]:
     """How each label came to be. A label that gave up a second nucleus is parted too."""
     marks: dict[int, Mending] = {}
     for repair in repairs:
-        marks.setdefault(repair.new, repair.how)
-        if repair.old and repair.how != Mending.JOINED:
+        marks.setdefault(repair.new or repair.old, repair.how)
+        if repair.old and repair.how in (Mending.PARTED, Mending.CANDIDATE):
             marks[repair.old] = Mending.PARTED
     return marks
 

@@ -35,6 +35,8 @@ class Expected:
     """The least and the most."""
     brightness: float = np.nan
     """Above the background, where it is known."""
+    generosity: float = 1.0
+    """How many times as large this frame's labels are as the nuclei that its image shows."""
 
     @classmethod
     def usual(cls, place_um: Floats, radius_um: float, shape: Sequence[int], voxel_size: VoxelSize) -> "Expected":

@@ -43,7 +43,7 @@ ROUNDS = 3
 CLEAR = 40.0
 """The contrast, in standard deviations of the blurred noise, at which an image is half trusted."""
 PULL, PULL_REACH = 0.6, 0.4
-"""The cell's own volume has this weight against the image's, which fades as their logarithms differ by more."""
+"""In a noisy image, the weight of the cell's own volume. It fades as the two volumes' logarithms differ by more."""
 WIDEST = (0.25, 2.0)
 """What the clearest image can make of the expected volume, as for a cell that divides."""
 SEEN_ERRORS, SEEN_BRIGHTNESS = 4.5, 0.15
@@ -57,8 +57,8 @@ class Grown:
     mask: Mask
     place_um: Floats
     """Its middle, from the part's first voxel."""
-    is_seen: bool
-    """Whether the image shows it. If not, it is the expected shape at the expected place."""
+    shown_um3: float | None
+    """Its volume in the image alone. None if the image does not show it: then it is as expected, and where."""
 
 
 def grow(
@@ -93,11 +93,12 @@ def outline(free: Mask, image: NDArray[Any] | None, voxel_size: VoxelSize, expec
     if match.merit > SEEN_ERRORS * around.noise and not match.contrast < SEEN_BRIGHTNESS * expected.brightness:
         clarity = 1 / (1 + (CLEAR * around.blurred_noise / match.contrast) ** 4)
         rank = around.on_frame(_ranks(around, match, clarity))
-        volume = _volume(max(int((rank[free] > 0).sum()), 1) * voxel_um3, expected, clarity)
-        return Grown(_best_voxels(rank, free, round(volume / voxel_um3)), match.place_um, is_seen=True)
+        shown = max(int((rank[free] > 0).sum()), 1) * voxel_um3
+        volume = _volume(shown * expected.generosity, expected, clarity)
+        return Grown(_best_voxels(rank, free, round(volume / voxel_um3)), match.place_um, shown)
     rank = around.on_frame(1 - around.distance(expected.place_um, expected.volume_um3))
     count = min(int((rank[free] > 0).sum()), round(expected.volumes_um3[1] / voxel_um3))
-    return Grown(_best_voxels(rank, free, count), expected.place_um, is_seen=False)
+    return Grown(_best_voxels(rank, free, count), expected.place_um, None)
 
 
 def _ranks(around: Surroundings, match: Match, clarity: float) -> Floats:
@@ -122,7 +123,7 @@ def _volume(shown_um3: float, expected: Expected, clarity: float) -> float:
     """Between what the image shows and what the cell had."""
     least, most = expected.volumes_um3
     off = np.log(shown_um3 / expected.volume_um3)
-    pulled = shown_um3 * np.exp(-off * PULL * np.exp(-((off / PULL_REACH) ** 2)))
+    pulled = shown_um3 * np.exp(-off * PULL * (1 - clarity) * np.exp(-((off / PULL_REACH) ** 2)))
     free_least, free_most = np.multiply(WIDEST, expected.volume_um3)
     widened = np.power([min(free_least / least, 1), max(free_most / most, 1)], clarity) * (least, most)
     return float(np.clip(pulled, *widened))

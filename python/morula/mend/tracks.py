@@ -10,7 +10,7 @@ from morula.images import Labels
 from morula.lineage import NO_PARENT, POSITION, Nucleus
 from morula.lineage.mending import Mending
 from morula.mend.draft import Draft, DraftFrame
-from morula.mend.expected import History
+from morula.mend.expected import Expected, History
 from morula.mend.repairs import centres_of_two, cut_off, grown
 from morula.progress import Progress, counted
 
@@ -18,6 +18,8 @@ SURE_LINK = 0.9
 """Where the image shows nothing, a nucleus is placed only under a link that is at least so probable."""
 WHOLE = 1.4
 """Two pieces are joined unless that exceeds their cell's volume in the frames on both sides by this factor."""
+PART = 2.0
+"""A part is cut off a label only if its volume is within this factor of the hidden cell's."""
 INSIDE = 0.5
 """A spare with more than this share of its voxels in one label takes them from it."""
 LEFT_OVER = 0.3
@@ -32,19 +34,21 @@ def mend_within_tracks(
     spares: Callable[[int], Labels],
     progress: Progress,
 ) -> None:
-    """`taken` gives, for each spare in the lineage, its label among the `spares` of its frame."""
+    """`taken` gives, for each spare in the lineage, its label among the `spares` of its frame.
+
+    `review` has the doubts whose fix is a merge or a split.
+    """
     lineage, times = history.lineage, np.array(draft.times)
     linked = np.flatnonzero(lineage.is_cell & (lineage.parents != NO_PARENT))
     first, last = (np.searchsorted(times, history.t[rows]) for rows in (lineage.parents[linked], linked))
-    review = review[review["fix"].isin(["merge", "split"])]
     for index, t in enumerate(counted(draft.times, "Mending the labels", progress)):
         chosen = [label for (frame, _), label in taken.items() if frame == t]
         doubts, bridging = review[review["t"] == t], linked[(first < index) & (last > index)]
         if t in draft.fixed or not (chosen or len(doubts) or len(bridging)):
             continue
         with draft.frame(t) as frame:
-            if chosen:
-                _take_spares(frame, spares(t), chosen)
+            for mask in map(spares(t).only, chosen) if chosen else ():
+                _take_spare(frame, mask)
             for doubt in doubts.to_dict("records"):
                 other = int(doubt["other_t"]), int(doubt["other_label"])
                 if (t, doubt["label"]) in taken:
@@ -52,22 +56,27 @@ def mend_within_tracks(
                 if doubt["fix"] == "merge" and other not in taken:
                     _join(frame, history, (t, doubt["label"]), other)
                 elif doubt["fix"] == "split":
-                    _part(frame, doubt["label"], np.array([doubt[axis] for axis in POSITION]))
+                    hidden = history.expected(t, history.row(other)).at(np.array([doubt[axis] for axis in POSITION]))
+                    _part(frame, doubt["label"], hidden)
                     bridging = bridging[lineage.parents[bridging] != history.row(other)]
             for parent in np.unique(lineage.parents[bridging]).tolist():
                 _fill_gap(frame, history, t, parent, bridging[lineage.parents[bridging] == parent].tolist())
 
 
-def _take_spares(frame: DraftFrame, spares: Labels, chosen: list[int]) -> None:
-    for label in chosen:
-        mask = spares.only(label)
-        under, counts = np.unique(frame.labels.read(mask.region)[mask.voxels > 0], return_counts=True)
-        host, shared = int(under[counts.argmax()]), counts.max()
-        if not host or shared <= INSIDE * counts.sum():
-            if not under[0]:
-                frame.add(Mending.CANDIDATE, mask)
-        elif shared < (1 - LEFT_OVER) * np.count_nonzero(frame.labels.voxels == host):
-            frame.add(Mending.CANDIDATE, mask, 0, frame.add(Mending.CANDIDATE, mask, host))
+def _take_spare(frame: DraftFrame, mask: Labels) -> None:
+    """Unless it would only be a label's nucleus again, or most of it lies in several labels."""
+    under = frame.labels.read(mask.region)[mask.voxels > 0]
+    if not under.any():
+        frame.add(Mending.CANDIDATE, mask)
+        return
+    host = int(np.bincount(under[under > 0]).argmax())
+    shared = np.count_nonzero(under == host)
+    if shared > (1 - LEFT_OVER) * np.count_nonzero(frame.labels.voxels == host):
+        return
+    if shared > INSIDE * len(under):
+        frame.add(Mending.CANDIDATE, mask, 0, frame.add(Mending.CANDIDATE, mask, host))
+    elif np.count_nonzero(under) < INSIDE * len(under):
+        frame.add(Mending.CANDIDATE, mask)
 
 
 def _join(frame: DraftFrame, history: History, piece: Nucleus, host: Nucleus) -> None:
@@ -78,12 +87,14 @@ def _join(frame: DraftFrame, history: History, piece: Nucleus, host: Nucleus) ->
         frame.add(Mending.JOINED, frame.labels.only(piece[1]), piece[1], host[1])
 
 
-def _part(frame: DraftFrame, label: int, hidden_um: np.ndarray) -> None:
+def _part(frame: DraftFrame, label: int, hidden: Expected) -> None:
     try:
-        clicks = centres_of_two(frame.labels, label, hidden_um / frame.voxel_size)
-        frame.add(Mending.PARTED, cut_off(frame.labels, label, frame.image, frame.voxel_size, clicks), label)
+        clicks = centres_of_two(frame.labels, label, hidden.place_um / frame.voxel_size)
+        piece = cut_off(frame.labels, label, frame.image, frame.voxel_size, clicks)
     except MorulaError:
         return  # It cannot be cut there, and stays a doubt.
+    if 1 / PART < np.count_nonzero(piece.voxels) * np.prod(frame.voxel_size) / hidden.volume_um3 < PART:
+        frame.add(Mending.PARTED, piece, label)
 
 
 def _fill_gap(frame: DraftFrame, history: History, t: int, parent: int, children: list[int]) -> None:

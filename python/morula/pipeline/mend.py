@@ -12,6 +12,7 @@ import pandas as pd
 
 from morula.folders.digests import digest, file_digest
 from morula.images import Frame, Labels
+from morula.lineage.mending import Mending
 from morula.measure.geometry import describe_nuclei
 from morula.mend.draft import Draft, Repair, marks_of, repaired
 from morula.mend.movie import mend
@@ -24,13 +25,25 @@ from morula.pipeline.verdict import update_verdict
 from morula.progress import Progress, counted
 from morula.results import Results
 from morula.results.labels import Mark
+from morula.words import count
 
 
 def update_mending(results: Results, progress: Progress, *, embryo: int | None = None) -> None:
     """Bring the mending of segmented labels up to date, or take it back where it is switched off."""
-    stage, frames = results.stage("segment").model_copy(deep=True), results.manifest.frames
     if results.manifest.labels:
         return
+    _mend_labels(results, embryo, progress)
+    origins = filter(None, map(results.labels.origin, results.manifest.frames))
+    if removed := sum(mark.how == Mending.REMOVED for origin in origins for mark in origin.mended.values()):
+        results.stage("segment").notes.append(
+            f"{count(removed, 'label')} of faint things that came and went were taken for haze and removed. "
+            "To keep the network's own labels, give --no-mend."
+        )
+    results.save()
+
+
+def _mend_labels(results: Results, embryo: int | None, progress: Progress) -> None:
+    stage, frames = results.stage("segment").model_copy(deep=True), results.manifest.frames
     wanted = bool(stage.settings.get("mend"))
     if embryo is None:
         embryo = cast(int | None, results.stage("track").settings.get("embryo"))
@@ -49,7 +62,6 @@ def update_mending(results: Results, progress: Progress, *, embryo: int | None =
     results.manifest.mending_key = _key(results, embryo) if wanted else None
     if todo:
         update_detections(results, frames, stage.settings, stage.notes, progress)
-    results.save()
 
 
 def _find_repairs(results: Results, fixed: set[int], embryo: int | None, progress: Progress) -> dict[int, list[Repair]]:
@@ -82,7 +94,7 @@ def _store(results: Results, t: int, frame: Frame, repairs: list[Repair]) -> Non
     geometry = describe_nuclei(labels, results.voxel_size, image)
     voxels = (geometry.set_index("label")["volume_um3"] / np.prod(results.voxel_size)).round()
     hows = marks_of(repairs)
-    marks = {label: Mark(how=how, voxels=int(voxels[label])) for label, how in hows.items() if label in voxels}
+    marks = {label: Mark(how=how, voxels=int(voxels.get(label, 0))) for label, how in hows.items()}
     results.labels.write_mended(t, labels, results.voxel_size, marks)
     remember_geometry(results, t, geometry)
 

@@ -8,9 +8,10 @@ import pandas as pd
 from morula.lineage import Pin
 from morula.track.embryos import Anchor
 from morula.track.links import Links
-from morula.track.outcome import Outcome, Tracking, link_probabilities
+from morula.track.outcome import Outcome, Tracking
 from morula.track.pins import Constraints, Decisions
 from morula.track.poses import find_poses
+from morula.track.probabilities import link_probabilities
 from morula.track.scene import NONE, SPARE, Mask, Scene, in_order
 from morula.track.solver.rivals import find_rivals
 from morula.track.specks import Tracks

@@ -11,7 +11,7 @@ from morula.track.review.rows import Row
 from morula.track.scene import NONE, Mask, Scene
 
 CONTEST_FIXES = ("link", "sister", "unlink", "spurious")
-"""The review rows with these fixes come from the solver. The others follow from the lineage."""
+"""The solver gives the review's rows with these fixes, or about a spurious nucleus. The lineage gives the others."""
 
 
 class Earlier:
@@ -42,7 +42,8 @@ class Earlier:
         self.poses = poses_at(tracking.transforms, scene.times)
         close = tracking.transforms.loc[tracking.transforms["close_call"].astype(bool), "t"]
         self.close_call: Mask = np.isin(scene.times, close)
-        contests = tracking.review.loc[tracking.review["fix"].isin(CONTEST_FIXES), list(Row._fields)]
+        review = tracking.review
+        contests = review.loc[review["fix"].isin(CONTEST_FIXES) | (review["kind"] == "spurious"), list(Row._fields)]
         self.contests = [
             row
             for row in map(Row._make, contests.itertuples(index=False))

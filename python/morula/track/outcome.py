@@ -16,13 +16,6 @@ from morula.track.review.gaps import find_gaps
 from morula.track.review.rows import Row, lineage_rows, review_table
 from morula.track.review.statuses import find_statuses
 from morula.track.scene import NONE, Mask, Rows, Scene
-from morula.track.solver.passes import Pass
-from morula.track.solver.rivals import Rivals
-
-UNFORESEEN = 0.0005
-"""The chance that a link is wrong in a way that no rival shows."""
-CLOSE_CALL_DOUBT = 0.25
-"""The chance that a link is wrong because its frame's turn is."""
 
 
 @dataclass(frozen=True)
@@ -81,16 +74,6 @@ class Outcome:
 
         rows = [*filter(matters, self.contests), *lineage_rows(scene, links, status, gaps, self.close_call, pins)]
         return Tracking(Lineage(table), transforms, review_table(rows), tuple(notes))
-
-
-def link_probabilities(scene: Scene, found: Pass, rivals: Rivals, close_call: Mask) -> Floats:
-    """For each nucleus whose parent the pass chose."""
-    probability = np.full(scene.size + 1, np.nan)
-    for child in found.events.child, found.events.sister:
-        probability[child[found.chosen]] = 1 - rivals.doubt[found.chosen]
-    return np.asarray(
-        np.round(probability[:-1] * (1 - UNFORESEEN) * (1 - CLOSE_CALL_DOUBT * close_call[scene.frame]), 4)
-    )
 
 
 def with_parents(nuclei: pd.DataFrame, parent: Rows) -> pd.DataFrame:

@@ -16,9 +16,10 @@ from morula.track.costs.belief import Belief
 from morula.track.earlier import Earlier
 from morula.track.events import Events, came_from, went_to
 from morula.track.links import Links
-from morula.track.outcome import Outcome, Tracking, link_probabilities
+from morula.track.outcome import Outcome, Tracking
 from morula.track.pins import SKIPPED, Constraints, Decisions
 from morula.track.poses import revise_poses
+from morula.track.probabilities import link_probabilities
 from morula.track.review.rows import rival_rows
 from morula.track.scene import NONE, Mask, Rows, Scene
 from morula.track.solver.passes import run_pass

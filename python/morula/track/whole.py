@@ -13,9 +13,10 @@ from morula.register.transforms import registered_positions, transform_table
 from morula.track.costs.belief import Belief
 from morula.track.embryos import Anchor, number_embryos
 from morula.track.links import Links
-from morula.track.outcome import Outcome, Tracking, link_probabilities, with_parents
+from morula.track.outcome import Outcome, Tracking, with_parents
 from morula.track.pins import Constraints, Decisions
 from morula.track.poses import find_poses, refine_poses
+from morula.track.probabilities import link_probabilities
 from morula.track.review.rows import review_table, rival_rows
 from morula.track.scene import Scene, in_order
 from morula.track.solver.passes import Pass, run_pass

@@ -14,7 +14,7 @@ from morula.track.pins import Constraints
 from morula.track.review.gaps import Gap
 from morula.track.scene import NONE, Mask, Scene
 from morula.track.solver.rivals import Rivals
-from morula.track.specks import Tracks
+from morula.track.specks import LASTING_FRAMES, Tracks
 
 WORTH_A_LOOK = 0.02
 """The least doubt that earns a row."""
@@ -120,19 +120,19 @@ def lineage_rows(
     ).tolist():
         fate = "shrinks and is taken to die" if status[at] == Status.DEATH else "died, left the field or was lost"
         yield row(at, "end", f"The track ends here: the cell {fate}.")
-    for at in np.flatnonzero(unpinned & (status == Status.SPLIT)).tolist():
+    for at in np.flatnonzero(unpinned & (status == Status.SPLIT) & cell[scene.neighbours[:, 0]]).tolist():
         host = scene.neighbours[at, 0]
         yield row(at, "split", f"Looks like a piece of {_name(scene, host)}, so it is not counted.", "merge", host)
-    for at in np.flatnonzero(unpinned & (status == Status.SPURIOUS)).tolist():
-        yield row(at, "spurious", "Nothing in the frames before or after matches it, so it is not counted.", "cell")
+    tracks = Tracks(scene, links)
+    # What is seen only briefly can be a cell only as a part of another's track, and then a rival tells of it.
+    lasting = tracks.length >= min(LASTING_FRAMES, scene.frames)
     accepted = np.isin(links.first, links.first[pins.polar_body[:-1]])
     for kind, reason in (
         (Status.POLAR_BODY, "Small, at the embryo's edge and never dividing: taken for a polar body, and not counted."),
         (Status.DEBRIS, "Too small or too far from the embryo to be a cell's nucleus, so it is not counted."),
     ):
-        for at in np.flatnonzero((status == kind) & (links.parent == NONE) & ~accepted & unpinned).tolist():
+        for at in np.flatnonzero((status == kind) & (links.parent == NONE) & ~accepted & unpinned & lasting).tolist():
             yield row(at, kind.value, reason, "cell")
-    tracks = Tracks(scene, links)
     for at in np.flatnonzero(cell & tracks.idle & tracks.all(unpinned) & (links.parent == NONE)).tolist():
         yield row(at, "idle", "Counted as a cell, but it never divides while the others do so twice.", "polar_body")
     for gap in gaps:

@@ -1,0 +1,56 @@
+"""The chance that each link is right.
+
+    probability = (1 - its rivals' share) * (1 - unforeseen) * (1 - CLOSE_CALL_DOUBT, where the turn is unclear)
+
+Rivals are other lineages of the same labels. They cannot show that a label itself lies off its nucleus, so for labels
+
+    logit(unforeseen) = BASE + SURPRISE * surprise + DIMNESS * dimness + NEWBORN, for a daughter
+
+The surprise is what this step and those before and after it cost more than their frames' usual step, in nats. The
+dimness is the logarithm of the frame's usual brightness over that of the dimmer end. The weights are a logistic
+regression on a real worm movie, as it is and made coarser and noisier (`benchmarks/mending.py`).
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from morula.register.rigid import Floats
+from morula.track.events import Kind
+from morula.track.scene import Mask, Scene
+from morula.track.solver.passes import Pass
+from morula.track.solver.rivals import Rivals
+
+BASE, SURPRISE, DIMNESS, NEWBORN = -7.7, 0.2, 3.8, 1.5
+MOST_SURPRISE_NATS, MOST_DIMNESS = 20.0, 1.0
+"""The regression saw next to nothing beyond these."""
+CLOSE_CALL_DOUBT = 0.25
+"""The chance that a link is wrong because its frame's turn is."""
+
+
+def link_probabilities(scene: Scene, found: Pass, rivals: Rivals, close_call: Mask) -> Floats:
+    """For each nucleus whose parent the pass chose."""
+    probability = np.full(scene.size + 1, np.nan)
+    for child in found.events.child, found.events.sister:
+        probability[child[found.chosen]] = 1 - rivals.doubt[found.chosen]
+    turn_is_right = 1 - CLOSE_CALL_DOUBT * close_call[scene.frame]
+    return np.asarray(np.round(probability[:-1] * (1 - _unforeseen(scene, found)) * turn_is_right, 4))
+
+
+def _unforeseen(scene: Scene, found: Pass) -> Floats:
+    links, logit = found.belief.links, np.full(scene.size, BASE)
+    if scene.log_volume is not None:
+        steps = found.events[found.chosen & (found.events.kind == Kind.LINK)]
+        steps = steps[scene.frame[steps.child] == scene.frame[steps.parent] + 1]
+        into = np.zeros(scene.size + 1)  # The last element answers for NONE.
+        into[steps.child] = (steps.cost - _median_by(scene.frame[steps.child], steps.cost)).clip(0)
+        surprise = into[:-1] + into[links.parent] + into[links.next]
+        logit += SURPRISE * surprise.clip(max=MOST_SURPRISE_NATS) + NEWBORN * links.newborn
+    if scene.log_brightness is not None:
+        dimness = np.nan_to_num(_median_by(scene.frame, scene.log_brightness) - scene.log_brightness)
+        logit += DIMNESS * np.maximum(dimness, dimness[links.parent]).clip(0, MOST_DIMNESS)
+    return np.asarray(expit(logit))
+
+
+def _median_by(frame: np.ndarray, values: Floats) -> Floats:
+    return pd.Series(values).groupby(frame).transform("median").to_numpy(float)
