@@ -24,7 +24,7 @@ WORM = REAL_DATA / "worm_movie"
 WORM_VOXEL = np.array([1, 0.44, 0.44])
 WORMS = {"as it is": (1, 1, 0), "coarser": (0.75, 0.7, 5), "coarser and noisier": (0.7, 0.8, 14)}
 """The share of the planes and of the pixels along a side that is kept, and the counts of noise that are added."""
-MICE = {8: 3.5, 20: 3.5, 45: 4.0, 80: 4.5}
+MICE = {8: 3.6, 20: 3.4, 45: 4.2, 80: 4.6}
 """By the cells at the start, the brightness in counts at which the network misses about 3% of the nuclei."""
 MOUSE_FRAMES = 40
 REAL_VOXELS = {"mouse_dim": (2, 0.832, 0.832), "organoid": (2, 0.26, 0.26)}
@@ -112,6 +112,8 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
                 yield {"real worm": kind, "run": option, **score_review(results, truth), "cpu, s": seconds}
             shutil.rmtree(folder)
         for kind, voxel_size in REAL_VOXELS.items():
-            morula.run(REAL_DATA / kind / "images", folder / kind, voxel_size=voxel_size)
-            ratios = volumes_added_again(folder / kind)
-            yield {"added again": kind, "nuclei": len(ratios), "within a quarter": np.mean(abs(ratios - 1) <= 0.25)}
+            for whose, labels in ("Morula's", None), ("published", REAL_DATA / kind / "labels"):
+                morula.run(REAL_DATA / kind / "images", folder, labels=labels, voxel_size=voxel_size)
+                near = abs(volumes_added_again(folder) - 1) <= 0.25
+                yield {"added again": kind, "labels": whose, "nuclei": len(near), "within a quarter": near.mean()}
+                shutil.rmtree(folder)

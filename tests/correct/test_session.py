@@ -1,14 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from skimage.segmentation import expand_labels
 
 import morula
 from morula import MorulaError
 from morula.correct.following import follow, spot_of
 from morula.correct.spot import Spot
-from morula.images.tiff import write_tiff
+from morula.images import read_labels
+from morula.images.tiff import TiffFrame, write_tiff
 from tests.correct.flawed import EXTRA_LABEL, MICROSCOPE, iou, label_bytes, make_results
-from tests.movies import modified, tables
+from tests.movies import SMALL, modified, tables, write_movie
 
 
 def repair(session, flawed):
@@ -195,3 +197,15 @@ def test_a_polar_body_becomes_a_cell_again_from_any_frame_of_its_track(flawed):
         assert not session.lineage.is_cell[session.row(later)]
         session.cell(later)
         assert session.lineage.is_cell[session.row(later)]
+
+
+def test_an_added_nucleus_is_outlined_as_generously_as_its_neighbours(tmp_path):
+    images = write_movie(tmp_path, [0])
+    truth = read_labels(TiffFrame(tmp_path / "truth" / "f0.tif")).read()
+    generous = expand_labels(truth, 1.2, SMALL.voxel_size)
+    write_tiff(tmp_path / "labels" / "f0.tif", np.where(generous == 1, 0, generous), SMALL.voxel_size)
+    with morula.correcting(make_results(images, tmp_path / "labels", tmp_path / "out")) as session:
+        new = session.add(0, tuple(np.argwhere(truth == 1).mean(axis=0)))
+        volume = np.count_nonzero(session.labels(0).voxels == new)
+    assert (generous == 1).sum() > 1.3 * (truth == 1).sum()
+    assert volume == pytest.approx((generous == 1).sum(), rel=0.15)

@@ -4,8 +4,8 @@ The ellipsoid is laid where it stands out most. The voxels are then ranked by
 
     (their light, from 0 in the shell to 1 inside) - EDGE_LEVEL + stiffness * (1 - their distance in radii)
 
-and the best are taken, up to a volume between the image's and the cell's own. The clearer the image, the less the
-ellipsoid and the cell's volume count. So a nucleus neither floods nor fails.
+and the best are taken, up to the volume that the image shows, within bounds from the cell's own. The clearer the
+image, the less the ellipsoid and the cell's volume count. So a nucleus neither floods nor fails.
 """
 
 from dataclasses import dataclass
@@ -42,8 +42,6 @@ LOWEST_RANK = -0.8
 ROUNDS = 3
 CLEAR = 40.0
 """The contrast, in standard deviations of the blurred noise, at which an image is half trusted."""
-PULL, PULL_REACH = 0.6, 0.4
-"""In a noisy image, the weight of the cell's own volume. It fades as the two volumes' logarithms differ by more."""
 WIDEST = (0.25, 2.0)
 """What the clearest image can make of the expected volume, as for a cell that divides."""
 SEEN_ERRORS, SEEN_BRIGHTNESS = 4.5, 0.15
@@ -120,13 +118,11 @@ def _ranks(around: Surroundings, match: Match, clarity: float) -> Floats:
 
 
 def _volume(shown_um3: float, expected: Expected, clarity: float) -> float:
-    """Between what the image shows and what the cell had."""
+    """What the image shows, within what the cell may have. A clear image widens those bounds."""
     least, most = expected.volumes_um3
-    off = np.log(shown_um3 / expected.volume_um3)
-    pulled = shown_um3 * np.exp(-off * PULL * (1 - clarity) * np.exp(-((off / PULL_REACH) ** 2)))
     free_least, free_most = np.multiply(WIDEST, expected.volume_um3)
     widened = np.power([min(free_least / least, 1), max(free_most / most, 1)], clarity) * (least, most)
-    return float(np.clip(pulled, *widened))
+    return float(np.clip(shown_um3, *widened))
 
 
 def _best_voxels(rank: NDArray[Any], free: Mask, count: int) -> Mask:

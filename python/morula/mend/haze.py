@@ -41,7 +41,7 @@ def find_haze(draft: Draft, lineage: Lineage, accepted: Mask) -> Mask:
     for t in sample["t"].unique().tolist():
         with draft.frame(t) as frame:
             dark, labels = _dark_level(frame), sample.loc[sample["t"] == t, "label"]
-            rims[labels.index] = [_rim(frame, label, dark) for label in labels]
+            rims.loc[labels.index] = np.array([_rim(frame, label, dark) for label in labels])
     return (nuclei["family"].map(rims.groupby(sample["family"]).median()) > HAZY_RIM).to_numpy()
 
 

@@ -17,7 +17,8 @@ SPLIT_MARGIN_UM = 2.0
 """Around a label, where the image shows its background."""
 EXAMPLES = 5
 """So many labels show how tightly a frame's nuclei are outlined."""
-MOST_GENEROUS = 2.0
+BY_CHANCE, MOST_GENEROUS = 1.1, 2.0
+"""Factors of volume: what so few examples can show by chance, and the most that they are believed."""
 
 Image = Callable[[Region], NDArray[Any] | None]
 """Reads a part of a frame's image, or gives None if there is no image."""
@@ -41,7 +42,10 @@ def generosity_near(labels: Labels, image: Image, voxel_size: VoxelSize, place_u
         expected = Expected(centres[at] * voxel_size, np.eye(3), volume, (volume / BEYOND, volume * BEYOND))
         if shown := _outlined(labels, image, voxel_size, expected, numbers[at])[0].shown_um3:
             ratios.append(volume / shown)
-    return float(np.clip(np.median(ratios), 1 / MOST_GENEROUS, MOST_GENEROUS)) if len(ratios) > EXAMPLES / 2 else 1.0
+    if len(ratios) < EXAMPLES / 2:
+        return 1.0
+    ratio = np.clip(np.median(ratios), 1 / MOST_GENEROUS, MOST_GENEROUS)
+    return float(ratio / np.clip(ratio, 1 / BY_CHANCE, BY_CHANCE))
 
 
 def _outlined(
