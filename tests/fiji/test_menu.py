@@ -66,6 +66,19 @@ def test_export_and_open_report(results, headless):
     assert (results / "report.html").is_file()
 
 
+def test_an_edited_export_is_imported_and_undone(results, headless, tmp_path):
+    copy = shutil.copytree(results, tmp_path / "out")
+    assert headless.run(RUN, f"Export|results=[{copy}] format=trackmate no_image") == "finished"
+    assert not list(copy.glob("export/*.tif"))
+    text = (path := copy / "export/trackmate.xml").read_text(encoding="utf-8")
+    path.write_text(re.sub("<Edge .*?/>", "", text, count=1), encoding="utf-8")
+    assert "1 link changed" in printed(headless, RUN, f"Import Edited Lineage|results=[{copy}] edited=[{path}]")[1]
+    assert morula.open_results(copy).nuclei()["parent_t"].count() == 15
+    assert "Undid: Imported" in printed(headless, RUN, f"Import Edited Lineage|results=[{copy}] undo")[1]
+    assert morula.open_results(copy).nuclei()["parent_t"].count() == 16
+    assert "Either give" in refusal(headless, "Import Edited Lineage", f"results=[{copy}]")
+
+
 def test_open_report_adds_the_overlay_movie(results, headless):
     (results / "overlay.gif").unlink()
     assert headless.run(RUN, f"Open Report|results=[{results}] overlay") == "finished"
