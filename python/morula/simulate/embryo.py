@@ -1,5 +1,6 @@
 """A developing embryo as the microscope's clock samples it: tumbling, with polar bodies, and its true lineage."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,6 +41,10 @@ class Embryo:
     """For each frame."""
     rotations: Floats
     """For each frame, the matrix that turns the embryo's own axes into the microscope's."""
+    centres: Floats
+    """For each frame, where the embryo's middle is."""
+    shells_um: Floats
+    """For each frame, the radius of the sphere on which the outer nuclei settle."""
 
 
 def simulate_embryo(
@@ -50,10 +55,12 @@ def simulate_embryo(
     start_cells: int = 8,
     tumbling: float = 0.1,
     polar_bodies: int = 1,
+    ingressions: Collection[int] = (),
 ) -> Embryo:
     """Develop an embryo. From 8 cells it has 16 after 6 hours, 32 after 18, 64 after 33 and over 100 after 48.
 
     `interval` is in minutes, and `tumbling` is the share of frames in which the embryo turns by 30 to 180 degrees.
+    After each frame in `ingressions`, the outer cell that is furthest from any division starts to move inside.
     """
     if frames < 1 or start_cells < 1 or seed < 0 or not 0 < interval <= LONGEST_INTERVAL:
         raise MorulaError(
@@ -68,7 +75,7 @@ def simulate_embryo(
     # The pose has its own stream, so that one seed gives the same development however it tumbles.
     motion = np.random.default_rng([seed, 1])
     turn, shift = Rotation.random(rng=motion).as_matrix(), np.zeros(3)
-    rows, bodies, rotations = [], [], []
+    rows, bodies, poses = [], [], []
     before: dict[int, int] = {}
     for t in range(frames):
         if t:
@@ -92,8 +99,11 @@ def simulate_embryo(
             rows.append({"t": t, **_geometry(body), **parent, **_identity(cell, tissue.now)})
         before = dict(zip(numbers, labels, strict=True))
         bodies.append(posed)
-        rotations.append(turn)
-    return Embryo(seed, interval, Lineage(pd.DataFrame(rows)), bodies, np.array(rotations))
+        poses.append((turn, shift, tissue.shell))
+        if t in ingressions and (outer := [cell for cell in tissue.cells if cell.fate != "ICM"]):
+            max(outer, key=lambda cell: min(cell.division - tissue.now, tissue.now - cell.birth)).fate = "ICM"
+    rotations, centres, shells = (np.array(each) for each in zip(*poses, strict=True))
+    return Embryo(seed, interval, Lineage(pd.DataFrame(rows)), bodies, rotations, centres, shells)
 
 
 def _nuclei(tissue: Tissue, seed: int) -> list[Body]:
