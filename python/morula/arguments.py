@@ -1,5 +1,6 @@
 """How the public functions take what a user gives them."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -26,3 +27,15 @@ def checked_options(kind: type[Options], **given: object) -> Options:
         first = error.errors()[0]
         option = str(first["loc"][-1]).replace("_", "-")
         raise MorulaError(f"--{option} {first['input']} is not possible. {first['msg']}.") from error
+
+
+def read_start_times(pairs: Sequence[str]) -> dict[str, float]:
+    """Hours by embryo, from texts such as `wt*=68.5`. A decimal comma is as good as a point."""
+    found: dict[str, float] = {}
+    for pair in pairs:
+        name, _, hours = (part.strip() for part in pair.rpartition("="))
+        if not name or not re.fullmatch(r"-?[0-9]*[.,]?[0-9]+", hours):
+            raise MorulaError(f"--start-time {pair} is not understood. Write it as EMBRYO=HOURS, such as wt1=68.5.")
+        if found.setdefault(name, time := float(hours.replace(",", "."))) != time:
+            raise MorulaError(f"{name} has two start times, {found[name]:g} and {time:g}. Give it one.")
+    return found

@@ -9,6 +9,7 @@ from morula.analyse.analysis import analyse
 from morula.analyse.comparisons import compare
 from morula.analyse.embryo import Embryo
 from morula.analyse.modes import split_modes
+from morula.analyse.spans import Spans
 from morula.lineage import Lineage
 from tests.analyse.blastocysts import shell
 from tests.analyse.cases import lineage, simulated, stack
@@ -70,7 +71,8 @@ def test_comparisons_are_rank_sum_tests_with_their_numbers():
 
 def test_three_embryos_against_three_are_never_significant_even_with_ties():
     embryos = pd.DataFrame({"group": list("aaabbb"), "cells_last": [64, 64, 64, 32, 32, 32]})
-    tests = compare(pd.DataFrame({"excluded": [False]}), embryos, [], "cycle_min")
+    cells, stages = pd.DataFrame({"excluded": [False]}), pd.DataFrame(columns=["stage"])
+    tests = compare(cells, stages, embryos, Spans(True, True, True, {}), [], "cycle_min", "stage")
     assert tests["p_embryos"].tolist() == pytest.approx([2 / 20])
 
 
@@ -104,7 +106,8 @@ def test_knockouts_are_negative_and_stay_in_the_test_between_groups(left, known_
     knockouts = [stained(f"ko{n}", 0, dim=left, known_background=known_background) for n in range(4)]
     analysis = analyse(controls + knockouts)
     assert analysis.embryos["Cdx2+_share"].tolist() == [0.75] * 4 + [0] * 4
-    assert analysis.comparisons.set_index("measure").loc["Cdx2+_share", "p_embryos"] == pytest.approx(2 / 70)
+    by_stage, at_end = analysis.comparisons.query("measure == 'Cdx2+_share'")["p_embryos"]
+    assert by_stage == at_end == pytest.approx(2 / 70)
 
 
 @pytest.mark.parametrize(("known_background", "spread"), [(True, 0.7), (False, 0.4)])

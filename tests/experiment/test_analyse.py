@@ -64,7 +64,7 @@ def test_real_intensities_load_and_another_embryos_are_not_analysed(data):
 def test_a_real_tree_without_positions(data, tmp_path):
     done = morula.analyse_embryos(data / "mouse_trees" / "220827_stack6.json", tmp_path, interval=15)
     assert done.table()["cycle_min"].count() == 41
-    assert {path.stem for path in tmp_path.glob("figures/*.pdf")} == {"quality", "tree", "cycles"}
+    assert {path.stem for path in tmp_path.glob("figures/*.pdf")} == {"quality", "tree", "founders", "cycles"}
 
 
 def test_mistakes_are_refused_before_anything_is_written(tmp_path):

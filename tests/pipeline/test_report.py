@@ -64,7 +64,7 @@ def test_pooling_measures_folders_that_were_only_tracked(movie, tmp_path):
 def test_one_frame_of_labels_without_an_image(movie, tmp_path):
     morula.track_nuclei(movie / "truth" / "f1.tif", tmp_path)
     assert "1 frame" in morula.write_report(tmp_path).read_text()
-    assert charts(tmp_path) == {"outlines", "tree", "embryo", "shapes"}
+    assert charts(tmp_path) == {"outlines", "tree", "embryo", "position", "neighbours", "shapes"}
 
 
 @pytest.mark.parametrize("rows", ["0,1,0,0,0", "0,1,0,0,0\n1,1,0,0,1\n3,1,0,1,1"])

@@ -69,3 +69,14 @@ def test_a_stack_that_ends_inside_the_embryo_gives_no_stage_or_fates(tmp_path):
 def test_a_settings_file_names_the_specimen(tmp_path):
     (tmp_path / "e.toml").write_text("specimen = 'other'\n[embryos.a]\nmovie = 'a'\n")
     assert read_settings(tmp_path / "e.toml")["a"].specimen == "other"
+
+
+def test_an_interval_that_is_given_later_judges_polar_bodies_again(tmp_path):
+    nuclei = simulate_embryo(seed=3, frames=27, interval=45).lineage.nuclei
+    write_table(tmp_path / "nuclei.csv", nuclei[[*KEY, *POSITION, "volume_um3"]])
+    morula.track_nuclei(tmp_path / "nuclei.csv", out := tmp_path / "out")
+    assert "polar_body" in statuses(out)
+    morula.track_nuclei(out, interval=1)
+    assert "polar_body" not in statuses(out)
+    morula.track_nuclei(out, interval=45)
+    assert "polar_body" in statuses(out)

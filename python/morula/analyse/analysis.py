@@ -6,17 +6,28 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from morula.analyse.clock import CommonClock, common_clock
 from morula.analyse.comparisons import compare
 from morula.analyse.cycles import NO_MOTHER, founders, list_cells
-from morula.analyse.depth import describe_depths
+from morula.analyse.divisions import describe_divisions
 from morula.analyse.embryo import Embryo
 from morula.analyse.fates import judge_fates
+from morula.analyse.founders import describe_founders
+from morula.analyse.frames import describe_frames
 from morula.analyse.generations import number_generations
 from morula.analyse.levels import Levels
-from morula.analyse.shares import counts_at_same_time, summarise
+from morula.analyse.neighbours import find_neighbours
+from morula.analyse.position import describe_crossings, describe_places
+from morula.analyse.shares import summarise
 from morula.analyse.signals import Split, classify
+from morula.analyse.spans import Spans, find_spans
+from morula.analyse.stages import describe_stages
 from morula.analyse.volumes import describe_volumes
 from morula.words import count
+
+OF_NUCLEI = ("depth_um", "radius_um", "position", "neighbours")
+"""The columns that the analysis adds to an embryo's nuclei."""
+Tables = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +40,12 @@ class Analysis:
     cells: pd.DataFrame
     embryos: pd.DataFrame
     comparisons: pd.DataFrame
+    stages: pd.DataFrame
+    founders: pd.DataFrame
+    frames: pd.DataFrame
+    neighbours: pd.DataFrame
+    clock: CommonClock
+    spans: Spans
     splits: list[Split]
     notes: list[str]
 
@@ -42,51 +59,83 @@ class Analysis:
         """The column by which cells are compared."""
         return _step(self.sources)
 
+    @property
+    def positions(self) -> pd.DataFrame:
+        """A row for each nucleus that has a depth, a position or neighbours."""
+        found = list(self.nuclei.filter(["depth_um", "position", "neighbours"]))
+        rows = self.nuclei[["embryo", "t", "label", "track", *found]].dropna(subset=found, how="all")
+        times = self.frames.filter(["embryo", "group", "t", "time_min", "time_frames"])
+        return times.merge(rows)
+
     def has(self, column: str) -> bool:
         """Whether any cell has a value in this column."""
         return column in self.cells and bool(self.cells[column].notna().any())
 
 
 def analyse(embryos: Sequence[Embryo]) -> Analysis:
-    """The embryos' names must differ."""
-    nuclei, cells = {}, {}
-    for embryo in embryos:
-        nuclei[embryo.name], cells[embryo.name] = _analyse_one(embryo)
-    splits = []
+    """The embryos' names must differ. Groups are shown in the order of their first embryos."""
+    clock = common_clock(embryos)
+    parts = {embryo.name: _analyse_one(embryo, clock) for embryo in embryos}
     signals = list(dict.fromkeys(name for embryo in embryos for name in _analysed_signals(embryo)))
-    for signal in signals:
-        having = [embryo for embryo in embryos if signal in _analysed_signals(embryo)]
-        columns = {embryo.level_column(signal) for embryo in having}
-        column = columns.pop() if len(columns) == 1 else f"{signal}_mean"  # Pooled embryos must be measured alike.
-        for embryo in having:
-            cells[embryo.name][f"{signal}_level"] = embryo.nuclei.groupby("track")[column].mean()
-        levels = {embryo.name: Levels.of(embryo, cells[embryo.name], signal, column) for embryo in having}
-        split, classes = classify(signal, levels)
-        cells |= {name: cells[name].join(table) for name, table in classes.items()}
-        splits.append(split)
+    splits = [_split(signal, embryos, parts) for signal in signals]
 
     rows, notes = [], []
     classed = [split.signal for split in splits if split.threshold is not None]
     for embryo in embryos:
-        row, remarks = summarise(embryo, cells[embryo.name], classed)
-        rows.append(row)
+        own = parts[embryo.name]
+        row, remarks = summarise(embryo, own["cells"], classed)
+        own["frames"], cavity = describe_frames(embryo, own["nuclei"], clock)
+        own["stages"] = describe_stages(embryo, own["cells"], own["frames"], clock, classed)
+        own["founders"] = describe_founders(embryo, own["cells"], classed).reset_index()
+        rows.append(row | {"zero_t": clock.zeros[embryo.name], "zero_source": clock.sources[embryo.name]} | cavity)
         notes += [f"{embryo.name}: " * (len(embryos) > 1) + each for each in (*_remarks(embryo), *remarks)]
         inherited = ["stage", "fate", *(f"{signal}_class" for signal in _analysed_signals(embryo))]
-        own = nuclei[embryo.name].drop(columns=[*inherited, "embryo"], errors="ignore")
-        nuclei[embryo.name] = own.join(cells[embryo.name][inherited], on="track")
-    pooled = pd.concat(cells, names=["embryo", "track"]).reset_index()
-    pooled.insert(1, "group", pooled["embryo"].map({embryo.name: embryo.group for embryo in embryos}))
-    pooled["mother_track"] = pooled["mother_track"].mask(pooled["mother_track"] == NO_MOTHER)
-    timed = all(embryo.interval for embryo in embryos)
+        nuclei = own["nuclei"].drop(columns=[*inherited, "embryo"], errors="ignore")
+        own["nuclei"], own["cells"] = nuclei.join(own["cells"][inherited], on="track"), own["cells"].reset_index()
+    nuclei = pd.concat({name: own["nuclei"] for name, own in parts.items()}, names=["embryo", None])
+    tables = {kind: _pooled(embryos, parts, kind) for kind in ("cells", "stages", "founders", "frames", "neighbours")}
+    cells, spans = tables["cells"], find_spans(embryos, clock)
+    cells["mother_track"] = cells["mother_track"].mask(cells["mother_track"] == NO_MOTHER)
     summary, failed = pd.DataFrame(rows), [embryo.name for embryo in embryos if embryo.failed]
-    if counts := counts_at_same_time([embryo for embryo in embryos if embryo.group and not embryo.failed]):
-        summary["cells_same_time"] = summary["embryo"].map(counts)
-        notes.append("The movies differ in length, so compare the groups' cell counts when the shortest one ends.")
-    sound_cells, sound_embryos = (table[~table["embryo"].isin(failed)] for table in (pooled, summary))
-    comparisons = compare(sound_cells, sound_embryos, signals, "cycle_min" if timed else "cycle_frames", _step(embryos))
-    notes += [note for split in splits for note in split.notes]
-    all_nuclei = pd.concat(nuclei, names=["embryo", None]).reset_index("embryo")
-    return Analysis(embryos, all_nuclei, pooled, summary, comparisons, splits, notes)
+    if spans.counts:
+        summary["cells_same_time"] = summary["embryo"].map(spans.counts)
+    sound = [table[~table["embryo"].isin(failed)] for table in (cells, tables["stages"], summary)]
+    cycle = "cycle_min" if all(embryo.interval for embryo in embryos) else "cycle_frames"
+    comparisons = compare(sound[0], sound[1], sound[2], spans, signals, cycle, _step(embryos))
+    notes += [*clock.notes, *spans.notes, *(note for split in splits for note in split.notes)]
+    if _step(embryos) == "generation" and not spans.same_start:
+        notes.append("The groups' movies start at different cell counts, so their generations are not compared.")
+    return Analysis(
+        sources=embryos,
+        nuclei=nuclei.reset_index("embryo"),
+        embryos=summary,
+        comparisons=comparisons,
+        clock=clock,
+        spans=spans,
+        splits=splits,
+        notes=notes,
+        **tables,
+    )
+
+
+def _split(signal: str, embryos: Sequence[Embryo], parts: dict[str, Tables]) -> Split:
+    """Class the cells by a signal, and add its columns to their tables."""
+    having = [embryo for embryo in embryos if signal in _analysed_signals(embryo)]
+    columns = {embryo.level_column(signal) for embryo in having}
+    column = columns.pop() if len(columns) == 1 else f"{signal}_mean"  # Pooled embryos must be measured alike.
+    for embryo in having:
+        parts[embryo.name]["cells"][f"{signal}_level"] = embryo.nuclei.groupby("track")[column].mean()
+    levels = {embryo.name: Levels.of(embryo, parts[embryo.name]["cells"], signal, column) for embryo in having}
+    split, classes = classify(signal, levels)
+    for name, table in classes.items():
+        parts[name]["cells"] = parts[name]["cells"].join(table)
+    return split
+
+
+def _pooled(embryos: Sequence[Embryo], parts: dict[str, Tables], kind: str) -> pd.DataFrame:
+    table = pd.concat({name: own[kind] for name, own in parts.items()}, names=["embryo", None]).reset_index("embryo")
+    table.insert(1, "group", table["embryo"].map({embryo.name: embryo.group for embryo in embryos}))
+    return table.reset_index(drop=True)
 
 
 def _step(embryos: Sequence[Embryo]) -> str:
@@ -115,14 +164,26 @@ def _analysed_signals(embryo: Embryo) -> list[str]:
     return [name for name in embryo.signals if name not in embryo.doubted_signals and not embryo.failed]
 
 
-def _analyse_one(embryo: Embryo) -> tuple[pd.DataFrame, pd.DataFrame]:
-    nuclei, cells = embryo.nuclei, list_cells(embryo)
+def _analyse_one(embryo: Embryo, clock: CommonClock) -> Tables:
+    """Its nuclei, cells and neighbours."""
+    nuclei, cells = embryo.nuclei.drop(columns=list(OF_NUCLEI), errors="ignore"), list_cells(embryo)
     cells = number_generations(embryo, cells).assign(founder_track=founders(cells)).join(cells)
-    depths = pd.Series(np.nan, nuclei.index)
+    places = pd.DataFrame(np.nan, nuclei.index, ["log_odds", "depth_spacings"])
+    neighbours = pd.DataFrame(columns=["track", "neighbour_track"])
     if embryo.has_positions:
-        found = describe_depths(nuclei)
-        nuclei, depths = nuclei.assign(depth_um=found["depth_um"]), found["depth_spacings"]
+        places = describe_places(embryo, cells)
+        nuclei = nuclei.join(places.filter(OF_NUCLEI))
+    if not embryo.no_neighbours:
+        nuclei["neighbours"], neighbours = find_neighbours(embryo)
     if embryo.has("volume_um3"):
         cells = cells.join(describe_volumes(embryo, cells))
-    shape = [name for name in ("aspect_ratio", "neighbour_gap_um") if embryo.has(name)]
-    return nuclei, cells.join(nuclei.groupby("track")[shape].median()).join(judge_fates(embryo, cells, depths))
+    medians = [name for name in ("aspect_ratio", "neighbour_gap_um") if embryo.has(name)]
+    medians += ["depth_um"] * (not embryo.no_neighbours)
+    cells = cells.join(nuclei.groupby("track")[medians].median()).join(judge_fates(embryo, cells, places))
+    if not embryo.no_neighbours:
+        cells["neighbours"] = nuclei.groupby("track")["neighbours"].mean()
+    if not embryo.no_inside:
+        cells = cells.join(describe_crossings(embryo, cells, places["position"]))
+        cells[f"went_in_{embryo.time_unit}"] = clock.time(embryo, cells["went_in_t"])
+        cells = cells.join(describe_divisions(embryo, cells, places))
+    return {"nuclei": nuclei, "cells": cells, "neighbours": neighbours}

@@ -2,19 +2,27 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pandas as pd
 
 from morula.analyse.embryo import ICM, TE
 from morula.analyse.signals import NEGATIVE, POSITIVE
-from morula.analyse.unfinished import lengths, median_or_bound, quantile, scores
+from morula.analyse.spans import Spans
+from morula.analyse.stages import LEAST_DIVISIONS
+from morula.analyse.unfinished import followed_alike, lengths, median_or_bound, quantile, scores
 
 LEAST_VALUES = 2
 MOST_ARRANGEMENTS = 5000
 """Of a few embryos into two groups, for an exact test. With ties the usual approximation finds too much there."""
 COUNTS = ("cells_last", "cells_same_time")
+OF_PLACE = ("depth_um", "neighbours", "division_angle_deg")
+"""Fates are judged from place, so that ICM and TE differ in these is no finding."""
+OVER_LIFE = ("aspect_ratio", "depth_um", "neighbours", "_level")
+"""The endings of measures that change as a cell ages, and are averaged over what was seen of it."""
+AT_DIVISION = ("peak_volume_um3", "division_angle_deg")
+"""Measures that only the cells have which were seen to divide."""
 COLUMNS = [
     *("measure", "stage", "by", "first", "second", "median_first", "median_second"),
     *("cells_first", "cells_second", "embryos_first", "embryos_second", "p_cells", "p_embryos", "generation"),
@@ -25,7 +33,13 @@ Row = dict[str, object]
 
 
 def compare(
-    cells: pd.DataFrame, embryos: pd.DataFrame, signals: list[str], cycle: str, step: str = "stage"
+    cells: pd.DataFrame,
+    stages: pd.DataFrame,
+    embryos: pd.DataFrame,
+    spans: Spans,
+    signals: list[str],
+    cycle: str,
+    step: str,
 ) -> pd.DataFrame:
     """A row for each measure, `step` (stage or generation) and pair. `cycle` names the column of cycle lengths.
 
@@ -34,17 +48,44 @@ def compare(
     """
     cells = cells[~cells["excluded"]]
     groups = [("group", *pair) for pair in combinations(embryos["group"].dropna().unique(), 2)]
-    pairs = [("fate", ICM, TE), *((f"{name}_class", NEGATIVE, POSITIVE) for name in signals), *groups]
-    measures = [cycle, "peak_volume_um3", "aspect_ratio", *(f"{name}_level" for name in signals)]
-    rows = [row for measure in measures for pair in pairs for row in _by_step(cells, step, measure, pair)]
-    rows += [row for measure in embryo_measures(embryos) for pair in groups for row in _at_end(embryos, measure, pair)]
+    pairs = [("fate", ICM, TE), *((f"{name}_class", NEGATIVE, POSITIVE) for name in signals)]
+    pairs += groups * (step == "stage" or spans.same_start)  # Generations count from each movie's first frame.
+    measures = [cycle, "peak_volume_um3", "aspect_ratio", *(f"{name}_level" for name in signals), *OF_PLACE]
+    rows: list[Row] = []
+    for measure, pair in product(measures, pairs):
+        rows += _by_step(comparable_cells(cells, measure, pair[0], spans), step, measure, pair)
+    for measure, pair, (stage, same) in product(stage_measures(stages), groups, stages.groupby("stage")):
+        rows += [row | {"stage": stage} for row in _by_embryo(same, measure, pair)]
+    for measure, pair in product(embryo_measures(embryos, spans), groups):
+        rows += _by_embryo(embryos, measure, pair)
     whole = dict.fromkeys(["stage", "generation", "cells_first", "cells_second"], "Int64")
     return pd.DataFrame(rows, columns=COLUMNS).astype(whole)
 
 
-def embryo_measures(embryos: pd.DataFrame) -> list[str]:
-    """What groups are compared by at the end of their movies. The share without any signal is only the rest."""
-    return [name for name in embryos.columns if name in (*COUNTS, "icm_share") or ("+" in name and "_share" in name)]
+def embryo_measures(embryos: pd.DataFrame, spans: Spans) -> list[str]:
+    """The columns of the embryos' table by which groups can be compared."""
+    measures = ["cells_last" if spans.ends_together else "cells_same_time", *_shares(embryos) * spans.same_end]
+    measures += ["cavity_onset_min", "cavity_onset_frames", "cavity_onset_cells"]
+    return [name for name in measures if name in embryos]
+
+
+def stage_measures(stages: pd.DataFrame) -> list[str]:
+    """The columns of the stages' table by which groups are compared."""
+    return [name for name in ("wave_min", "wave_frames", "cavity_um3", *_shares(stages)) if name in stages]
+
+
+def _shares(table: pd.DataFrame) -> list[str]:
+    """The share without any signal is only the rest."""
+    shares = [name for name in table.columns if name.endswith("_share")]
+    return [name for name in shares if "+" in name or not name.endswith("-_share")]
+
+
+def comparable_cells(cells: pd.DataFrame, measure: str, by: str, spans: Spans) -> pd.DataFrame:
+    """Those whose measure does not depend on when their group's movies start and end."""
+    if by != "group" or spans.alike or not measure.endswith((*OVER_LIFE, *AT_DIVISION)):
+        return cells
+    seen = cells["division_t"].notna() if measure in AT_DIVISION else cells["complete"]
+    return cells[seen & (seen.groupby([cells["embryo"], cells["generation"]]).transform("mean") >= LEAST_DIVISIONS)]
 
 
 def comparable(embryos: pd.DataFrame, measure: str) -> pd.DataFrame:
@@ -58,10 +99,10 @@ def _row(measure: str, pair: Pair, **sides: Sequence[float]) -> Row:
     return {"measure": measure, "by": pair[0], "first": pair[1], "second": pair[2], **both}
 
 
-def _at_end(embryos: pd.DataFrame, measure: str, pair: Pair) -> Iterator[Row]:
+def _by_embryo(embryos: pd.DataFrame, measure: str, pair: Pair) -> Iterator[Row]:
     known = comparable(embryos, measure)
     sides = [known.loc[known["group"] == group, measure] for group in pair[1:]]
-    if all(len(side) for side in sides):
+    if all(len(side) for side in sides) and (measure in COUNTS or known[measure].any()):
         row = _row(measure, pair, median=[side.median() for side in sides], embryos=[len(side) for side in sides])
         yield row | {"p_embryos": _p(*sides, exact=True)}
 
@@ -71,15 +112,18 @@ def _by_step(cells: pd.DataFrame, step: str, measure: str, pair: Pair) -> Iterat
     # A class is judged from its signal's level: that difference is no finding.
     if by.removesuffix("_class") + "_level" == measure or measure not in cells or by not in cells:
         return
+    if by == "fate" and measure in OF_PLACE:
+        return
     for number, table in cells[["embryo", step, by]].join(lengths(cells, measure)).dropna().groupby(step):
         sides = [table[table[by] == kind] for kind in kinds]
-        if min(map(len, sides)) < LEAST_VALUES or sum(side["exact"].sum() for side in sides) < LEAST_VALUES:
+        followed = followed_alike(sides)
+        if min(map(len, sides)) < LEAST_VALUES or sum(side["exact"].sum() for side in followed) < LEAST_VALUES:
             continue
         medians = [_medians(side) for side in sides]
         counts = {"cells": [len(side) for side in sides], "embryos": [len(each) for each in medians]}
         yield _row(measure, pair, median=[quantile(side, 0.5) for side in sides], **counts) | {
             step: number,
-            "p_cells": _p(*_ranked(sides)),
+            "p_cells": _p(*_ranked(followed)),
             "p_embryos": _p(*_ranked(medians), exact=True) if by == "group" else _paired_p(_differences(*medians)),
         }
 

@@ -1,15 +1,20 @@
 """How far each nucleus lies below the embryo's outer layer of nuclei."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, KDTree, QhullError
 
+from morula.analyse.surface import Surface
 from morula.lineage import POSITION
 from morula.measure.runs import Floats
 
-LEAST_NUCLEI = 14
+LEAST_NUCLEI = 8
 """Fewer do not outline a surface."""
+LEAST_CORNERS = 14
+"""Among fewer, one that protrudes cannot be told from the shape of the others."""
 PROTRUDING = 6.0
 """Times the median distance of the other corners from their surface, which is four standard deviations."""
 POLAR_BODIES = 2
@@ -17,19 +22,22 @@ POLAR_BODIES = 2
 
 
 def describe_depths(nuclei: pd.DataFrame) -> pd.DataFrame:
-    """`depth_um`, and `depth_spacings` in the frame's median distances between nearest neighbours."""
+    """`depth_um`; `depth_spacings`, in the frame's median distances between nearest neighbours; and the embryo's
+    `radius_um`."""
     placed = nuclei.dropna(subset=POSITION)
-    positions, depths = placed[POSITION].to_numpy(float), np.full((len(placed), 2), np.nan)
+    positions = placed[POSITION].to_numpy(float)
+    found = np.full((len(placed), 3), np.nan)
     for rows in placed.groupby("t").indices.values():
-        if len(rows) < LEAST_NUCLEI:
-            continue
-        points = positions[rows]
-        if spacing := float(np.median(KDTree(points).query(points, [2])[0])):
-            try:
-                depths[rows] = _depths(points)[:, None] / [1, spacing]
-            except QhullError:  # The nuclei lie in one plane.
-                continue
-    return pd.DataFrame(depths, placed.index, ["depth_um", "depth_spacings"]).reindex(nuclei.index)
+        if len(rows) >= LEAST_NUCLEI and (spacing := usual_spacing(positions[rows])):
+            with suppress(QhullError):  # The nuclei lie in one plane.
+                depths, radius = _depths(positions[rows])
+                found[rows] = np.column_stack([depths, depths / spacing, np.full(len(rows), radius)])
+    return pd.DataFrame(found, placed.index, ["depth_um", "depth_spacings", "radius_um"]).reindex(nuclei.index)
+
+
+def usual_spacing(points: Floats) -> float:
+    """The median distance between nearest neighbours."""
+    return float(np.median(KDTree(points).query(points, [2])[0]))
 
 
 def protruding(points: Floats) -> NDArray[np.bool_]:
@@ -37,10 +45,10 @@ def protruding(points: Floats) -> NDArray[np.bool_]:
     found = np.zeros(len(points), bool)
     for _ in range(POLAR_BODIES):
         corners = np.flatnonzero(~found)[ConvexHull(points[~found]).vertices]
-        if len(corners) < LEAST_NUCLEI:
+        if len(corners) < LEAST_CORNERS:
             break
-        highest = _below_smooth_surface(points[corners], points[corners]).argmin()
-        below = _below_smooth_surface(points[corners], np.delete(points[corners], highest, axis=0))
+        highest = Surface.through(points[corners]).depths(points[corners]).argmin()
+        below = Surface.through(np.delete(points[corners], highest, axis=0)).depths(points[corners])
         found[corners[highest]] = -below[highest] > PROTRUDING * np.median(np.abs(below))
     return found
 
@@ -50,23 +58,9 @@ def below_hull(points: Floats, hull: ConvexHull) -> Floats:
     return np.asarray(-(points @ hull.equations[:, :3].T + hull.equations[:, 3]).max(axis=1))
 
 
-def _depths(points: Floats) -> Floats:
-    """The mean of two depths. The convex hull follows any outline, but its facets cut under the true surface and put
-    every corner at 0; a smooth surface through those corners does neither, but cannot follow a bulge."""
+def _depths(points: Floats) -> tuple[Floats, float]:
+    """The mean of two depths, and the radius. The convex hull follows any outline, but its facets cut under the true
+    surface and put every corner at 0; an ellipsoid through those corners does neither, but cannot follow a bulge."""
     hull = ConvexHull(points[~protruding(points)])
-    return (below_hull(points, hull) + _below_smooth_surface(points, hull.points[hull.vertices])) / 2
-
-
-def _below_smooth_surface(points: Floats, outer: Floats) -> Floats:
-    """The surface's radius is a quadratic in the direction, which fits an egg as well as a ball."""
-    centre = outer.mean(axis=0)
-
-    def terms(some: Floats) -> tuple[Floats, Floats]:
-        radii = np.linalg.norm(some - centre, axis=1)
-        unit = (some - centre) / np.maximum(radii, 1e-9)[:, None]
-        return np.hstack([unit, unit**2, unit * np.roll(unit, 1, axis=1)]), radii
-
-    known, radii = terms(outer)
-    wanted, reached = terms(points)
-    weights = np.linalg.lstsq(known, radii - radii.mean(), rcond=0.05)[0]
-    return np.asarray(wanted @ weights + radii.mean() - reached)
+    surface = Surface.through(hull.points[hull.vertices])
+    return (below_hull(points, hull) + surface.depths(points)) / 2, surface.radius

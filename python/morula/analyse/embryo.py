@@ -66,6 +66,10 @@ class Embryo:
     """Two opposite corners of the images, where the nuclei are from images."""
     fates_file: FatesFile = field(default_factory=FatesFile)
     """Which `overrides` are from."""
+    start_min: float | None = None
+    """The time of its first frame on the user's clock."""
+    align_at: int | None = None
+    """The cell count at which the user wants its time to be 0."""
 
     @cached_property
     def nuclei(self) -> pd.DataFrame:
@@ -97,6 +101,30 @@ class Embryo:
         if self.specimen == "auto":
             return why_no_mouse(self.nuclei, self.interval, partial=self.is_partial or bool(self.cut_frames))
         return "it was said to be another specimen" if self.specimen == "other" else None
+
+    @cached_property
+    def no_neighbours(self) -> str | None:
+        """Why it does not show what lies around a cell, if it does not."""
+        if self.failed:
+            return "The run failed, so its nuclei cannot be trusted."
+        if not self.has_positions:
+            return "The lineage has no positions."
+        if self.is_partial:
+            return "Only some of the embryo's cells are in the lineage, so it does not show what lies around them."
+        if self.whole_frames.empty:
+            return "The field cuts the embryo, so it does not show what lies around its cells."
+        return None
+
+    @property
+    def no_inside(self) -> str | None:
+        """Why it has no inner and outer cells to tell apart, if it has none."""
+        return "It was not taken for a mouse embryo." if self.no_mouse and not self.failed else self.no_neighbours
+
+    @cached_property
+    def whole_frames(self) -> pd.DataFrame:
+        """The frame, track and position of the nuclei in the frames that the field does not cut."""
+        placed = self.nuclei.reindex(columns=["t", "track", *POSITION]).dropna()
+        return placed[~placed["t"].isin(self.cut_frames)]
 
     @cached_property
     def cut_frames(self) -> list[int]:
@@ -137,6 +165,26 @@ class Embryo:
         """The signal less its background, where that is known."""
         return f"{signal}_net" if self.has(f"{signal}_net") else f"{signal}_mean"
 
+    @property
+    def frame_min(self) -> float:
+        """Minutes from one frame number to the next, for time windows only."""
+        return self.interval or USUAL_INTERVAL_MIN
+
+    @property
+    def time_unit(self) -> str:
+        """The ending of its columns of times."""
+        return "min" if self.interval else "frames"
+
+    @cached_property
+    def step_min(self) -> float:
+        """The usual minutes from one of its frames to the next, whose numbers may go in steps; for time windows."""
+        return self.frame_min * (float(np.median(np.diff(self.counts.index))) if len(self.counts) > 1 else 1)
+
+    @cached_property
+    def counts(self) -> "pd.Series[int]":
+        """Its cells in each frame."""
+        return self.nuclei.groupby("t").size()
+
     def frames_in(self, minutes: float) -> int:
         """How many steps from frame to frame fit into this time."""
-        return int(np.floor(minutes / (self.interval or USUAL_INTERVAL_MIN) + 1e-9))
+        return int(np.floor(minutes / self.frame_min + 1e-9))

@@ -20,10 +20,13 @@ EVIDENCE_MIN = 180.0
 """The end of a branch that is looked at: long enough to outlast a mitosis, which rounds a cell and moves it."""
 
 
-def judge_fates(embryo: Embryo, cells: pd.DataFrame, depths: "pd.Series[float]") -> pd.DataFrame:
-    """`fate` (ICM, TE, or mixed for a cell with both among its descendants), its confidence and source, and more."""
+def judge_fates(embryo: Embryo, cells: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:
+    """`fate` (ICM, TE, or mixed for a cell with both among its descendants), its confidence and source, and more.
+
+    `places` has each nucleus's `log_odds` and `depth_spacings`.
+    """
     tips = cells.index[cells["division_t"].isna()]
-    evidence = _evidence(embryo, cells, tips.difference(cells.index[bystanders(cells)]), depths)
+    evidence = _evidence(embryo, cells, tips.difference(cells.index[bystanders(cells)]), places)
     track_of = embryo.lineage.nuclei["track"].set_axis(embryo.lineage.index)
     said = pd.Series({track_of[nucleus]: fate for nucleus, fate in embryo.overrides.items()}, dtype="str")
     excluded = handed_down(cells, said) == EXCLUDE
@@ -43,14 +46,8 @@ def judge_fates(embryo: Embryo, cells: pd.DataFrame, depths: "pd.Series[float]")
 
 def why_no_fates(embryo: Embryo) -> str | None:
     """What keeps position from telling any fate in this embryo, if anything does."""
-    if embryo.failed:
-        return "The run failed, so its nuclei cannot be trusted."
-    if embryo.no_mouse:
-        return "It was not taken for a mouse embryo."
-    if not embryo.has_positions:
-        return "The lineage has no positions, so fates can only be given by hand."
-    if embryo.is_partial:
-        return "Only some of the embryo's cells are in the lineage, so it does not show which are inside."
+    if embryo.no_inside:
+        return embryo.no_inside + " Fates can still be given by hand." * (not embryo.failed and not embryo.no_mouse)
     if embryo.ends_cut:
         return "The field cuts the embryo, so it does not show which cells are inside."
     if embryo.nuclei["t"].value_counts().max() < LEAST_CELLS or embryo.nuclei.empty:
@@ -58,7 +55,7 @@ def why_no_fates(embryo: Embryo) -> str | None:
     return None
 
 
-def _evidence(embryo: Embryo, cells: pd.DataFrame, tips: pd.Index, depths: "pd.Series[float]") -> pd.DataFrame:
+def _evidence(embryo: Embryo, cells: pd.DataFrame, tips: pd.Index, places: pd.DataFrame) -> pd.DataFrame:
     """For each tip, the median log odds of ICM over the end of its branch; and its depth and flatness there."""
     nuclei, parents = embryo.nuclei, embryo.lineage.parents
     generations = cells["generation"] if embryo.has_stages else pd.Series(0, cells.index)
@@ -72,18 +69,17 @@ def _evidence(embryo: Embryo, cells: pd.DataFrame, tips: pd.Index, depths: "pd.S
         go_on = (rows != NO_PARENT) & ((tracks[rows] == owners) | settled[rows])
         owners, rows = owners[go_on], rows[go_on]
     owners, rows = np.hstack(walked)
-    odds = _log_odds(embryo, set(nuclei["t"].reindex(rows)))
+    odds, depths = places["log_odds"], places["depth_spacings"]
     seen = {"log_odds": odds, "final_depth_spacings": depths, "final_flatness": nuclei.get("flatness", np.nan)}
     return pd.DataFrame(seen)[odds.notna()].reindex(rows).astype(float).groupby(owners).median()
 
 
-def _log_odds(embryo: Embryo, frames: set[int]) -> "pd.Series[float]":
-    """For each nucleus; known in those of the frames that show a whole embryo which is old enough."""
+def log_odds(embryo: Embryo) -> "pd.Series[float]":
+    """Of being ICM, for each nucleus; known in the frames that show a whole embryo which is old enough."""
     odds = pd.Series(np.nan, embryo.nuclei.index)
     if why_no_fates(embryo):
         return odds
-    wanted = embryo.nuclei["t"].isin(frames.difference(embryo.cut_frames))
-    for _, frame in embryo.nuclei[wanted].dropna(subset=POSITION).groupby("t"):
+    for _, frame in embryo.whole_frames.groupby("t"):
         if LEAST_CELLS <= len(frame) <= MOST_CELLS:
             try:
                 odds[frame.index] = inner_log_odds(frame[POSITION].to_numpy(float))

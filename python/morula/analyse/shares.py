@@ -3,7 +3,6 @@
 A share of 0 means that there is no such cell. An empty one means that it is not known.
 """
 
-from collections.abc import Sequence
 from itertools import product
 
 import numpy as np
@@ -16,8 +15,6 @@ UNSURE = 0.9
 """A fate's confidence below which a person should look."""
 LEAST_KNOWN = 0.9
 """Of an embryo's last cells. A share is of those that were judged, and with fewer it would not be the embryo's."""
-LIKE_LENGTH = 0.9
-"""Of the longest movie. One that is shorter may have missed a part of a wave of divisions."""
 SIGNS = {POSITIVE: "+", NEGATIVE: "-"}
 
 
@@ -41,34 +38,34 @@ def summarise(embryo: Embryo, cells: pd.DataFrame, signals: list[str]) -> tuple[
     final = final[~final["excluded"]]
     if (fates := final["fate"]).count():
         row |= {"icm_cells": (fates == ICM).sum(), "te_cells": (fates == TE).sum(), "unknown_fates": fates.isna().sum()}
-        row |= {"icm_share": _share(fates, ICM), "unsure_fates": (final["fate_confidence"] < UNSURE).sum()}
+        row |= {"icm_share": share(fates, ICM), "unsure_fates": (final["fate_confidence"] < UNSURE).sum()}
     notes = _left_out(fates, "fate")
 
-    kinds = pd.DataFrame(index=final.index)
-    for name in signals:
-        classes = final.reindex(columns=[f"{name}_class"]).iloc[:, 0]
-        kinds[name] = classes.map({kind: name + sign for kind, sign in SIGNS.items()}).astype("str")
-        row |= {f"{name}{sign}_share": _share(kinds[name], name + sign) for sign in SIGNS.values()}
-        row[f"{name}_unclassed"] = kinds[name].isna().sum()
-        notes += _left_out(kinds[name], f"{name} class")
-    # Combinations name lineages, as Nanog+ Sox17- is the epiblast.
-    if len(signals) > 1:
-        together = kinds.iloc[:, 0].str.cat(kinds.iloc[:, 1:], " ")
-        for each in map(" ".join, product(*([name + sign for sign in SIGNS.values()] for name in signals))):
-            row[f"{each}_share"] = _share(together, each)
+    for name, (kinds, possible) in class_names(final, signals).items():
+        row |= {f"{kind}_share": share(kinds, kind) for kind in possible}
+        if name in signals:
+            row[f"{name}_unclassed"] = kinds.isna().sum()
+            notes += _left_out(kinds, f"{name} class")
     return row, notes
 
 
-def counts_at_same_time(embryos: Sequence[Embryo]) -> dict[str, int]:
-    """Where movies differ in length, each one's cell count when the shortest ends: a longer movie has more cells."""
-    minutes = {each.name: (each.nuclei["t"] - each.nuclei["t"].min()) * (each.interval or 1) for each in embryos}
-    lengths = [own.max() for own in minutes.values() if own.max() > 0]
-    if not lengths or min(lengths) >= LIKE_LENGTH * max(lengths):
-        return {}
-    return {name: int((own == own[own <= min(lengths)].max()).sum()) for name, own in minutes.items() if own.max() > 0}
+def class_names(cells: pd.DataFrame, signals: list[str]) -> dict[str, tuple["pd.Series[str]", list[str]]]:
+    """For each signal, and for all together: each cell's class, such as `Cdx2+`, and the classes that it could have.
+
+    Combinations name lineages, as Nanog+ Sox17- is the epiblast.
+    """
+    found = {}
+    for name in signals:
+        names = {kind: name + sign for kind, sign in SIGNS.items()}
+        found[name] = cells.reindex(columns=[f"{name}_class"]).iloc[:, 0].map(names).astype("str"), [*names.values()]
+    if len(signals) > 1:
+        (first, *others), possible = zip(*found.values(), strict=True)
+        found[" and ".join(signals)] = first.str.cat(others, " "), list(map(" ".join, product(*possible)))
+    return found
 
 
-def _share(kinds: pd.Series, kind: str) -> float:
+def share(kinds: pd.Series, kind: str) -> float:
+    """Of the cells that were judged; NaN if those are too few."""
     return float((kinds.dropna() == kind).mean()) if kinds.notna().mean() >= LEAST_KNOWN else np.nan
 
 

@@ -35,3 +35,13 @@ def scores(values: pd.DataFrame) -> "pd.Series[float]":
     smaller = np.where(exact, np.searchsorted(finished, value, "left"), np.searchsorted(finished, value, "right"))
     larger = len(value) - np.searchsorted(finished, value, "right") - np.searchsorted(going, value, "left")
     return pd.Series(smaller - larger * exact, values.index, float)
+
+
+def followed_alike(sides: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    """Each side's values, followed only as far as every side's are. What only one side shows is no difference."""
+    longest = [side[side["value"] == side["value"].max()] for side in sides]
+    limit = min((each["value"].max() for each in longest if not each["exact"].all()), default=np.inf)
+    return [
+        side.assign(value=side["value"].clip(upper=limit), exact=side["exact"] & (side["value"] <= limit))
+        for side in sides
+    ]

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import morula
+from morula.arguments import read_start_times
 from morula.cli import options
 from morula.cli.console import progress_bars
 from morula.cli.windows import each_match
@@ -41,8 +42,15 @@ def analyse(
     intensities: IntensitiesOption = None,
     start_stage: StartStageOption = None,
     specimen: options.SpecimenOption = None,
+    align_at: Annotated[
+        int | None, Option(metavar="CELLS", help="The cell count that is time 0. By default, a wave that all hold.")
+    ] = None,
+    start_time: Annotated[
+        list[str] | None,
+        Option(metavar="EMBRYO=HOURS", help="Embryos' age at their first frame, such as 'wt*=68'. Repeatable."),
+    ] = None,
 ) -> None:
-    """Cell cycles, volumes, fates and signal classes of one embryo or many, as tables, figures and a report."""
+    """Cycles, positions, divisions, fates and signal classes of one embryo or many, as tables, figures and a report."""
     groups = {name: kind for kind, names in _pairs("--group", "GROUP=EMBRYO", group).items() for name in names}
     with progress_bars() as progress:
         done = morula.analyse_embryos(
@@ -54,6 +62,8 @@ def analyse(
             intensities=_pairs("--intensities", "NAME=CSV", intensities),
             start_stage=start_stage,
             specimen=specimen,
+            align_at=align_at,
+            start_times=read_start_times(start_time or []),
             progress=progress,
         )
     cells = done.table("cells")

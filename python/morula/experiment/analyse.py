@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 
@@ -29,6 +30,7 @@ from morula.tables import read_table
 
 POOLED_OUTPUT = "morula-analysis"
 OUTPUTS = (REPORT, *TABLES, FIGURES)
+Value = TypeVar("Value")
 
 
 class AnalysisRecord(OutputRecord):
@@ -49,7 +51,7 @@ class AnalysisSummary:
     notes: tuple[str, ...]
 
     def table(self, name: str = "cells") -> pd.DataFrame:
-        """`cells`, `embryos` or `comparisons`."""
+        """`cells`, `embryos`, `comparisons`, `stages`, `founders`, `frames`, `positions` or `neighbours`."""
         return read_table(self.folder / f"{name}.csv", ["measure" if name == "comparisons" else "embryo"])
 
 
@@ -63,19 +65,24 @@ def analyse_embryos(
     intensities: Mapping[str, Paths] | None = None,
     start_stage: int | None = None,
     specimen: Specimen | None = None,
+    align_at: int | None = None,
+    start_times: Mapping[str, float] | None = None,
     progress: Progress = silent,
 ) -> AnalysisSummary:
-    """Cell cycles, volumes, fates, signal classes and comparisons, as tidy tables, figures and a report.
+    """Cycles, volumes, positions, divisions, fates, signal classes and comparisons, as tables, figures and a report.
 
     Args:
         sources: Results folders, or lineages in any format that Morula reads; positions are not needed.
         output: The folder to write to. One results folder is analysed in place; else it is made in the current one.
-        groups: The experimental group of embryos, by their names, in which `*` stands for anything.
+        groups: The experimental group of embryos, by their names, in which `*` stands for anything. Groups are
+            shown in the order in which they first come here.
         interval: Minutes between frames, for sources that do not know it. Without it times are in frames.
         voxel_size: Micrometres along z, y and x, for lineages and intensities that are in voxels.
         intensities: For each signal's name, BlastoSPIM's table of intensities: one for each source, in their order.
         start_stage: The stage of the first frame, such as 32, for a lineage of only some of the embryo's cells.
         specimen: `mouse`, `whole-mouse` or `other`, to overrule `auto`. Only a mouse embryo has stages and fates.
+        align_at: The cell count at which each embryo's time is 0. By default, halfway through a wave that all hold.
+        start_times: In place of that, the hours at each embryo's first frame, such as after hCG; named as in `groups`.
         progress: Called with a task's name, the steps done and the steps in all.
     """
     places = paths(sources)
@@ -87,18 +94,21 @@ def analyse_embryos(
             raise MorulaError(
                 f"{name} has {len(files)} tables for {len(places)} embryos. Give one each, in their order."
             )
-    grouped = _groups(_names(places), groups or {})
-    givens = {
-        path: Given(
-            interval, voxel_size, start_stage, group, {name: files[place] for name, files in tables.items()}, specimen
-        )
-        for place, (path, group) in enumerate(zip(places, grouped, strict=True))
-    }
+    if align_at is not None and start_times:
+        raise MorulaError("There can be only one clock. Give --align-at or --start-time, not both.")
+    names = _names(places)
+    grouped, started = _by_name(names, groups or {}, "group"), _by_name(names, start_times or {}, "start time")
+    order = [*dict.fromkeys((groups or {}).values()), None]
+    givens = {}
+    for place in sorted(range(len(places)), key=lambda place: order.index(grouped[place])):
+        own = {name: files[place] for name, files in tables.items()}
+        given = Given(interval, voxel_size, start_stage, grouped[place], own, specimen)
+        givens[places[place]] = replace(given, start_hours=started[place], align_at=align_at)
     if len(places) > 1 or not is_results(places[0]) or (output and Path(output).resolve() != places[0].resolve()):
         return analyse_elsewhere(givens, output, progress)
     with writing(places[0]) as results:
-        set_interval(results, interval)
         set_specimen(results, specimen)
+        set_interval(results, interval)
         update(results, start="measure", through="report", given=givens[places[0]], progress=progress)
         return AnalysisSummary(results.path / ANALYSIS, results.path / REPORT, tuple(results.stage("report").notes))
 
@@ -169,13 +179,14 @@ def _names(given: list[Path]) -> list[str]:
     return [path.as_posix() for path in places]
 
 
-def _groups(names: list[str], groups: Mapping[str, str]) -> list[str | None]:
-    found: dict[str, str] = {}
-    for pattern, group in groups.items():
+def _by_name(names: list[str], values: Mapping[str, Value], what: str) -> list[Value | None]:
+    """Each embryo's value, from values by patterns of names."""
+    found: dict[str, Value] = {}
+    for pattern, value in values.items():
         matching = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
         if not matching:
-            raise MorulaError(f"The group {group} names {pattern}, which is no embryo. Use one of {', '.join(names)}.")
+            raise MorulaError(f"The {what} {value} names {pattern}, which is no embryo. Use one of {', '.join(names)}.")
         for name in matching:
-            if found.setdefault(name, group) != group:
-                raise MorulaError(f"{name} is in two groups, {found[name]} and {group}. Put it in one.")
+            if found.setdefault(name, value) is not value and found[name] != value:
+                raise MorulaError(f"{name} has two {what}s, {found[name]} and {value}. Give it one.")
     return [found.get(name) for name in names]

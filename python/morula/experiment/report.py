@@ -38,7 +38,7 @@ def write_report(
     if output is not None and Path(output).resolve() != Path(source).resolve():
         raise MorulaError(f"{source} is a results folder, which holds its own report. Leave -o out.")
     with writing(source) as results:
-        set_interval(results, interval)
         set_specimen(results, specimen)
+        set_interval(results, interval)
         update(results, start="measure", through="report", given=given, movie=movie, progress=progress)
         return results.path / REPORT

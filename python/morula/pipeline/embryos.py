@@ -36,6 +36,8 @@ class Given:
     specimen: Specimen | None = None
     failed: bool = False
     """The verdict of its results folder."""
+    start_hours: float | None = None
+    align_at: int | None = None
 
     def __post_init__(self) -> None:
         check_interval(self.interval)
@@ -43,6 +45,10 @@ class Given:
         check_specimen(self.specimen)
         if self.start_stage is not None and (self.start_stage < 1 or self.start_stage.bit_count() != 1):
             raise MorulaError(f"{self.start_stage} is no stage. Give --start-stage as 1, 2, 4, 8, 16 and so on.")
+        if not np.isfinite(self.start_hours or 0):
+            raise MorulaError(f"{self.start_hours} is no time. Give --start-time in hours.")
+        if self.align_at is not None and self.align_at < 2:
+            raise MorulaError(f"No embryo grows to {self.align_at} cells. Give --align-at a count such as 12 or 24.")
 
 
 def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> tuple[Embryo, list[str]]:
@@ -85,6 +91,8 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
         specimen=given.specimen or "auto",
         field_um=_field(source),
         fates_file=fates,
+        start_min=None if given.start_hours is None else 60 * given.start_hours,
+        align_at=given.align_at,
     )
     return embryo, notes
 

@@ -83,7 +83,10 @@ def set_interval(results: Results, given: float | None, stated: float | None = N
         results.notes.append(f"The files state an interval of {stated:g} minutes; {interval:g} was used.")
     if interval != manifest.interval_min:
         results.discard_report()
-    manifest.interval_min = float(interval) if interval else None
+        fitted = polar_bodies_fit(results)
+        manifest.interval_min = float(interval) if interval else None
+        if fitted and not polar_bodies_fit(results):  # How fast cells divide tells whether it is a mouse embryo.
+            results.begin("track")
     manifest.interval_given |= given is not None
     results.save()
 

@@ -33,6 +33,7 @@ def update_report(
     files = [file_digest(results.path / name) for name in (TRANSFORMS, REVIEW)]
     inputs = [embryo.name, embryo.lineage.nuclei, embryo.overrides, embryo.interval, embryo.start_stage]
     inputs += [embryo.specimen, embryo.fates_file.name, embryo.fates_file.rows.to_csv(), str(results.manifest.verdict)]
+    inputs += [embryo.start_min, embryo.align_at]
     key = digest(__version__, *inputs, files, results.stage("measure").key, earlier_notes, own_notes)
     last = results.stage("report").settings
     written = [REPORT, *(f"{ANALYSIS}/{name}" for name in TABLES), *[OVERLAY] * bool(last.get("movie"))]
@@ -99,5 +100,5 @@ def results_given(results: Results, given: Given) -> Given:
 
 def write_tables(analysis: "Analysis", folder: Path) -> None:
     """The tidy tables."""
-    for name, table in zip(TABLES, (analysis.cells, analysis.embryos, analysis.comparisons), strict=True):
-        write_table(folder / name, table)
+    for name in TABLES:
+        write_table(folder / name, getattr(analysis, Path(name).stem))

@@ -31,7 +31,16 @@ WORK = ".morula"
 FATES = "fates.csv"
 OVERLAY = "overlay.gif"
 ANALYSIS = "analysis"
-ANALYSIS_TABLES = {"cells.csv": "cell", "embryos.csv": "embryo", "comparisons.csv": "test"}
+ANALYSIS_TABLES = {
+    "cells.csv": "cell",
+    "embryos.csv": "embryo",
+    "comparisons.csv": "test",
+    "stages.csv": "stage of an embryo",
+    "founders.csv": "founder",
+    "frames.csv": "frame",
+    "positions.csv": "nucleus, with its depth and position",
+    "neighbours.csv": "cell and neighbour",
+}
 """What each has a row for."""
 OWN_FILES = (NUCLEI, TRANSFORMS, REVIEW, CORRECTIONS, REPORT, OVERLAY)
 OWN_FOLDERS = ("labels", "uncorrected", UNMENDED, SECOND, FIGURES, ANALYSIS)

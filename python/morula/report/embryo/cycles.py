@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from morula.analyse.analysis import Analysis
+from morula.analyse.comparisons import comparable_cells
 from morula.analyse.unfinished import lengths, quantile
 from morula.report.charts import Chart
 from morula.report.embryo import terms
@@ -23,20 +24,19 @@ def divisions_of(analysis: Analysis, measure: str) -> dict[str, tuple[str, Mappi
     ways: dict[str, tuple[str, Mapping[Any, str]]] = {"fate": ("By fate", terms.FATE_COLOURS)}
     ways |= {f"{split.signal}_class": (f"By {split.signal}", terms.CLASS_COLOURS) for split in analysis.splits}
     ways["group"] = ("By group", terms.group_colours(analysis))
-    measured = _measured(analysis, measure)
-    return {by: way for by, way in ways.items() if measured[by].notna().any()}
+    return {by: way for by, way in ways.items() if _measured(analysis, measure, by)[by].notna().any()}
 
 
-def _measured(analysis: Analysis, measure: str) -> pd.DataFrame:
+def _measured(analysis: Analysis, measure: str, by: str = "") -> pd.DataFrame:
     """The cells with a `value`, at the stages where any is `exact`."""
-    cells = analysis.cells[~analysis.cells["excluded"]]
+    cells = comparable_cells(analysis.cells[~analysis.cells["excluded"]], measure, by, analysis.spans)
     cells = cells.join(lengths(cells, measure)).dropna(subset=["value", analysis.step])
     return cells[cells[analysis.step].isin(cells.loc[cells["exact"], analysis.step])]
 
 
 def draw_comparison(axes: Axes, analysis: Analysis, measure: str, by: str, colours: Mapping[Any, str]) -> None:
     """Strips of a measure for each stage, with the P value where there is one pair to compare."""
-    cells, tests, step = _measured(analysis, measure), analysis.comparisons, analysis.step
+    cells, tests, step = _measured(analysis, measure, by), analysis.comparisons, analysis.step
     tests = tests[(tests["measure"] == measure) & (tests["by"] == by)]
     # Over cells, two groups of embryos that differ only by chance would often seem to differ.
     by_stage = tests.set_index(step)["p_embryos" if by == "group" else "p_cells"]

@@ -1,14 +1,14 @@
 """Embryos side by side, and the tests between kinds of cell."""
 
 import pandas as pd
+from matplotlib.axes import Axes
 
 from morula.analyse.analysis import Analysis
-from morula.analyse.comparisons import comparable, embryo_measures
+from morula.analyse.comparisons import embryo_measures, stage_measures
 from morula.report.charts import Chart
 from morula.report.embryo import terms
-from morula.report.embryo.marks import broken_lines, key, strips
+from morula.report.embryo.panels import chart_of, embryos_by_group, over_time, stages_by_group
 from morula.report.page import Table
-from morula.report.style import INK, PAGE_IN, PALETTE, letter, panels
 
 EMBRYO_COLUMNS = {
     "embryo": "Embryo",
@@ -34,36 +34,26 @@ def embryo_table(analysis: Analysis) -> Table:
 
 
 def growth_chart(analysis: Analysis) -> Chart:
-    """Cell counts over time; and for groups, each embryo's final count and shares."""
-    clock, embryos, groups = terms.Clock(analysis), analysis.embryos, terms.group_colours(analysis)
-    counts = clock.added_to(analysis.nuclei.groupby(["embryo", "t"], sort=False).size().reset_index(name="cells"))
-    counts = counts.merge(embryos[["embryo", "group"]])
-    sound = embryos[[not each.failed for each in analysis.sources]]
-    measures = embryo_measures(embryos) if groups else []
-    measures = [name for name in measures if comparable(sound, name)["group"].count()]
-    all_axes = panels(1 + len(measures), columns=2 if len(measures) == 3 else 3, width=PAGE_IN if measures else 4.5)
-    by = "group" if groups else "embryo"
-    colours = groups or (dict(zip(embryos["embryo"], PALETTE, strict=False)) if len(embryos) <= len(PALETTE) else {})
-    for colour, same in counts.groupby(counts[by].map(colours).fillna(INK)):
-        dots = "." * (len(same) == same["embryo"].nunique())
-        broken_lines(all_axes[0], same, clock.column, "cells", ["embryo"], color=colour, linewidth=0.9, marker=dots)
-    key(all_axes[0], colours, "", loc="upper left")
-    all_axes[0].set(xlabel=clock.label, ylabel="Cells", ylim=(0, None))
-    for axes, measure in zip(all_axes[1:], measures, strict=True):
-        strips(axes, comparable(sound, measure), measure, groups, across="group")
-        p_values = analysis.comparisons.loc[analysis.comparisons["measure"] == measure, "p_embryos"].dropna()
-        if len(groups) == 2 and len(p_values):
-            axes.set_title(f"P = {p_values.iloc[0]:.2g}", loc="right", size=6, weight="normal", y=1)
-        axes.set(ylabel=terms.measure_name(measure))
-    letter(
-        all_axes,
-        ["Cell count", *("At the same time" if name == "cells_same_time" else "At the end" for name in measures)],
-    )
-    caption = (
-        "Each line is an embryo, from its own first frame."
-        + " So is each dot; P values are of rank-sum tests." * bool(measures)
-    )
-    return Chart("embryos", "Development", caption, all_axes[0], counts.merge(embryos[["embryo", *measures]]))
+    """Cell counts on the common clock; and for groups, the times of the waves, and each embryo's count and shares."""
+    counts = terms.Clock(analysis).added_to(analysis.frames[["embryo", "group", "t", "cells"]])
+
+    def draw_counts(axes: Axes) -> None:
+        over_time(axes, analysis, counts, "cells")
+        axes.set(ylim=(0, None))
+
+    wave = f"wave_{analysis.sources[0].time_unit}"
+    compared = stages_by_group(analysis, wave, "Waves")
+    measures = [name for name in embryo_measures(analysis.embryos, analysis.spans) if not name.startswith("cavity")]
+    for name in measures:
+        compared += embryos_by_group(analysis, name, "At the same time" if name == "cells_same_time" else "At the end")
+    shares = [name for name in stage_measures(analysis.stages) if "+" in name and name not in measures]
+    for name in shares:
+        compared += stages_by_group(analysis, name, "By stage")
+    caption = f"Each line is an embryo. {' '.join(analysis.clock.notes)} "
+    caption += "Each dot is an embryo too; P values are of rank-sum tests." * bool(compared)
+    tables = {"frames": counts, "embryos": analysis.embryos[["embryo", "group", *measures]]}
+    tables["stages"] = analysis.stages.filter(["embryo", "group", "stage", wave, *shares])
+    return chart_of("embryos", "Development", caption, [("Cell count", draw_counts), *compared], tables)
 
 
 def comparison_table(analysis: Analysis) -> Table:

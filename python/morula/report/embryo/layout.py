@@ -14,10 +14,13 @@ from morula.register.transforms import registered_positions
 from morula.report.charts import Chart, file_name
 from morula.report.embryo import cycles, fates, groups, quality, tree, volumes
 from morula.report.embryo.by_hand import hand_remark, with_remark
+from morula.report.embryo.divisions import division_blocks
 from morula.report.embryo.doubts import doubt_table
 from morula.report.embryo.explorer import explorer
+from morula.report.embryo.founders import founder_blocks
 from morula.report.embryo.match_check import MatchCheck
 from morula.report.embryo.outlines import Cut, outline_chart
+from morula.report.embryo.position import position_blocks
 from morula.report.embryo.signals import signal_chart
 from morula.report.embryo.stained import stained_section
 from morula.report.page import Block, Check, Page, Section
@@ -140,6 +143,9 @@ def _findings(analysis: Analysis, lineage: list[Block]) -> list[Section]:
     signals += [signal_chart(analysis, split) for split in reporters if has(f"{split.signal}_level")]
     return [
         Section("Lineage and fates" if single else "Fates", lineage),
+        Section("Founders", founder_blocks(analysis)),
+        Section("Position", position_blocks(analysis)),
+        Section("Divisions", division_blocks(analysis)),
         Section("Cell cycles", timing),
         Section("Volume and shape", sizes),
         Section("Signals", signals),

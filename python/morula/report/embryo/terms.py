@@ -33,9 +33,25 @@ MEASURES = {
     "daughters_asymmetry": "Daughters' difference / mother",
     "fate_confidence": "Confidence of fate",
     "cells_last": "Cells at the end",
-    "cells_same_time": "Cells when the shortest movie ends",
+    "cells_same_time": "Cells when the first movie ends",
     "icm_share": "Share of ICM cells",
+    "cells": "Cells",
+    "neighbours": "Neighbours",
+    "division_angle_deg": "Angle to the surface (°)",
+    "inside_cells": "Cells inside",
+    "inside_share": "Share of cells that end inside",
+    "moved_in_share": "Share of cells that move inside",
+    "asymmetric_share": "Share of outer cells' divisions",
+    "mixed_share": "Share that gives ICM and TE",
+    "wave_min": "Time of the wave (h)",
+    "wave_frames": "Time of the wave (frames)",
+    "radius_um": "Radius to the outer nuclei (µm)",
+    "cavity_um3": "Cavity (pl)",
+    "cavity_onset_min": "Onset of the cavity (h)",
+    "cavity_onset_frames": "Onset of the cavity (frames)",
+    "cavity_onset_cells": "Cells at the cavity's onset",
 }
+SHOWN_UNITS = {"cycle_min": 60, "wave_min": 60, "cavity_onset_min": 60, "cavity_um3": 1000}
 STEP_LABELS = {"stage": "Stage (cells)", "generation": "Generation, from the first frame"}
 SIGNAL_MEASURES = {
     "net": "{} less background (counts)",
@@ -59,8 +75,8 @@ def step_name(step: str, number: int) -> str:
 
 
 def shown(values: Any, column: str) -> Any:
-    """Tables hold minutes, and people read hours."""
-    return values / 60 if column == "cycle_min" else values
+    """Tables hold minutes and cubic micrometres. People read hours, and a cavity in picolitres."""
+    return values / SHOWN_UNITS[column] if column in SHOWN_UNITS else values
 
 
 def cycle_column(analysis: Analysis) -> str:
@@ -69,17 +85,17 @@ def cycle_column(analysis: Analysis) -> str:
 
 
 class Clock:
-    """Hours from each embryo's first frame, or frame numbers where an interval is not known."""
+    """Hours on the analysis's clock, or frames where an interval is not known. One movie then keeps its numbers."""
 
     def __init__(self, analysis: Analysis) -> None:
-        timed = analysis.is_timed
+        timed, cells = analysis.is_timed, analysis.clock.cells
         self.label, self.column = ("Time (h)", "time_h") if timed else ("Frame", "frame")
         self.unit = "h" if timed else "frames"
+        if cells:
+            self.label = f"Time from {cells} cells ({self.unit})"
         self.steps = {each.name: (each.interval or 0) / 60 if timed else 1.0 for each in analysis.sources}
-        self.starts = {
-            each.name: int(each.lineage.nuclei["t"].iloc[0]) if timed and len(each.lineage.nuclei) else 0
-            for each in analysis.sources
-        }
+        own = not (timed or cells) and len(analysis.sources) == 1
+        self.starts = {name: 0.0 if own else zero for name, zero in analysis.clock.zeros.items()}
 
     def at(self, embryo: str, t: Any) -> Any:
         """The time of one frame, or of many."""
