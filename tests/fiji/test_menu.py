@@ -89,9 +89,11 @@ def test_embryos_are_pooled_in_groups(results, headless, tmp_path):
     for name in "wt [1]", "wt [2]", "ko 1":
         shutil.copytree(results, tmp_path / name)
     options = f"embryos=[{tmp_path}] group1=control names1=[wt [] group3=knockout names3=ko"
+    options += " start_times=[wt=68; ko 1=70,5] interval=15"
     result, output = printed(headless, RUN, f"Analyse Embryos|{options}")
     assert result == "finished" and "control: wt [1], wt [2]" in output and "knockout: ko 1" in output, output
     assert (tmp_path / "pooled/report.html").is_file()
+    assert ",4230" in (tmp_path / "pooled/frames.csv").read_text()
     assert "Group 2 is not complete" in refusal(headless, "Analyse Embryos", f"embryos=[{tmp_path}] group2=a")
 
 

@@ -14,6 +14,8 @@ IN_DIALOG = {
     "--voxel-size Z Y X": '"Voxel size"',
     "--voxel-size": '"Voxel size"',
     "--interval": '"Interval"',
+    "--align-at": '"Time 0 at"',
+    "--start-time": '"Start times"',
     "with `morula correct`, or name frames whose labels are right with --frames": "first",
     "Run `morula track`": "Use Run Pipeline",
     "Finish `morula run`": "Finish Run Pipeline",

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 import morula
+from morula.arguments import read_start_times
 from morula.errors import MorulaError
 from morula.fiji.fields import Fields, reply, voxel_size, whole
 from morula.progress import Progress
@@ -125,11 +126,21 @@ def _analyse(given: Fields, progress: Progress) -> Fields:
             raise MorulaError(f"Group {number} is not complete. Give its name and a part of its embryos' names.")
         if group and groups.setdefault(f"*{glob.escape(part)}*", group) != group:
             raise MorulaError(f"Two groups have the embryos whose names contain {part}. Change one.")
-    found = morula.analyse_embryos(sources, output, groups=groups, progress=progress)
+    hours = read_start_times([pair for pair in (given["start_times"] or "").split(";") if pair.strip()])
+    folders = {each.name for each in sources}
+    found = morula.analyse_embryos(
+        sources,
+        output,
+        groups=groups,
+        interval=given["interval"],
+        align_at=whole(given, "align_at"),
+        start_times={part if part in folders else f"*{glob.escape(part)}*": time for part, time in hours.items()},
+        progress=progress,
+    )
     embryos = found.table("embryos")
     lines = []
     if groups:
-        members = embryos["embryo"].groupby(embryos["group"].fillna("No group"))
+        members = embryos["embryo"].groupby(embryos["group"].fillna("No group"), sort=False)
         lines = [f"{group}: {', '.join(names)}" for group, names in members]
     where = f"Analysed {count(len(embryos), 'embryo')}. The tables are in {found.folder.absolute()}"
     return reply([where, *lines, *found.notes], found.report)
