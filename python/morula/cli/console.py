@@ -47,6 +47,8 @@ def progress_bars() -> Iterator[Progress]:
 def print_summary(summary: "Summary") -> None:
     """Say what was found and what to do next."""
     track, report, correct = (morula_line(name, summary.folder) for name in ("track", "report", "correct"))
+    if summary.input_line:
+        print(summary.input_line)
     print(f"Found {count(summary.nuclei, 'nucleus', 'nuclei')} in {count(summary.frames, 'frame')}.")
     if summary.tracks is not None and summary.divisions is not None:
         print(

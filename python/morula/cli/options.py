@@ -25,6 +25,17 @@ IntervalOption = Annotated[float | None, Option(metavar="MINUTES", help="The tim
 ChannelOption = Annotated[
     str | None, Option(metavar="NUMBER|NAME", help="The histone channel of a movie that has several, from 1.")
 ]
+PositionOption = Annotated[
+    str | None, Option(metavar="NUMBER|NAME", help="The position, scene or series, if there are several, from 1.")
+]
+FramesOption = Annotated[str | None, Option(metavar="A-B", help="Only these frames, such as 10-50 or 3,7-; or all.")]
+CropOption = Annotated[
+    str | None, Option(metavar="BOX", help="First and last voxels, from 0, such as y=50-449,x=100-599; or none.")
+]
+AxesOption = Annotated[
+    str | None,
+    Option(metavar="LETTERS", help="The file's axes, such as TZYX, or TZ24 for frames of 24 planes; or auto."),
+]
 SignalOption = Annotated[
     list[str] | None,
     Option(metavar="NAME=MOVIE", help="A further channel to measure; MOVIE#2 is a movie's channel 2. Repeatable."),

@@ -18,6 +18,10 @@ def run(
     voxel_size: options.VoxelSizeOption = None,
     interval: options.IntervalOption = None,
     channel: options.ChannelOption = None,
+    position: options.PositionOption = None,
+    frames: options.FramesOption = None,
+    crop: options.CropOption = None,
+    axes: options.AxesOption = None,
     signal: options.SignalOption = None,
     camera_shift: options.CameraShiftOption = None,
     model: options.ModelOption = None,
@@ -36,14 +40,9 @@ def run(
     For many embryos, give a settings file (.toml) in place of the movie.
     """
     if Path(movie).suffix.lower() == ".toml":
-        if (
-            any(
-                given is not None
-                for given in (voxel_size, interval, channel, camera_shift, model, nucleus_size, mend, labels, embryo)
-            )
-            or signal
-            or specimen
-        ):
+        chosen = channel, position, frames, crop, axes
+        others = voxel_size, interval, camera_shift, model, nucleus_size, mend, labels, embryo, specimen
+        if signal or any(given is not None for given in (*chosen, *others)):
             raise MorulaError(f"With {movie}, only --workers and --scheduler are options. Put the others in that file.")
         _run_many(movie, output, workers, scheduler)
         return
@@ -54,6 +53,10 @@ def run(
             voxel_size=voxel_size,
             interval=interval,
             channel=options.parse_channel(channel),
+            position=position,
+            frames=frames,
+            crop=crop,
+            axes=axes,
             signals=options.parse_signals(signal),
             camera_shift=camera_shift,
             model=model,

@@ -25,6 +25,13 @@ def track(
     ] = None,
     voxel_size: options.VoxelSizeOption = None,
     interval: options.IntervalOption = None,
+    channel: Annotated[
+        str | None, Option(metavar="NUMBER|NAME", help="The channel that has the labels, from 1.")
+    ] = None,
+    position: options.PositionOption = None,
+    frames: options.FramesOption = None,
+    crop: options.CropOption = None,
+    axes: options.AxesOption = None,
     method: Annotated[
         Literal["global", "paper"] | None, Option(help="global (the default), or the paper's method as a baseline.")
     ] = None,
@@ -33,6 +40,17 @@ def track(
     """Register the frames and link the nuclei into a lineage."""
     with progress_bars() as progress:
         summary = morula.track_nuclei(
-            source, output, voxel_size=voxel_size, interval=interval, method=method, embryo=embryo, progress=progress
+            source,
+            output,
+            voxel_size=voxel_size,
+            interval=interval,
+            channel=channel,
+            position=position,
+            frames=frames,
+            crop=crop,
+            axes=axes,
+            method=method,
+            embryo=embryo,
+            progress=progress,
         )
     print_summary(summary)

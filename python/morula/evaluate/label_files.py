@@ -14,7 +14,7 @@ from morula.evaluate.groups import CONTRASTS, STAGES, contrast, group_of
 from morula.evaluate.labels import LabelScore, score_overlap
 from morula.evaluate.mistakes import KINDS, find_mistakes
 from morula.evaluate.offset import find_offset, offset_note
-from morula.images import Frame, Labels, open_frames, read_labels
+from morula.images import Frame, Labels, open_frames, read_given_labels
 from morula.images.files import image_files, plain_name
 from morula.images.naming import find_series
 from morula.images.overlap import Overlap
@@ -82,10 +82,10 @@ def evaluate_labels(
     pooled: dict[tuple[str, str, str, float], list[LabelScore]] = defaultdict(list)
     rows, errors = [], []
     for key in counted(shared, "Comparing labels", progress):
-        true_labels = read_labels(true[key])
+        true_labels = read_given_labels(true[key])
         level = _contrast(raw[key], true_labels) if key in raw else math.nan
         for name, frames in ours.items():
-            labels = read_labels(frames[key])
+            labels = read_given_labels(frames[key])
             try:
                 overlap = Overlap.between(labels, true_labels)
             except MorulaError as error:
@@ -209,6 +209,8 @@ def _find_offset(frames: Frames, true: Frames) -> int:
 def _centres(frames: Frames, wanted: Iterable[int]) -> Lineage:
     """In voxels."""
     rows = [
-        (t, label, *centre) for t in wanted for label, centre in zip(*read_labels(frames[t]).centres(), strict=True)
+        (t, label, *centre)
+        for t in wanted
+        for label, centre in zip(*read_given_labels(frames[t]).centres(), strict=True)
     ]
     return Lineage(pd.DataFrame(rows, columns=[*KEY, *POSITION]).reindex(columns=[*KEY, *POSITION, *PARENT]))

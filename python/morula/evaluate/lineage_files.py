@@ -12,7 +12,7 @@ from morula.errors import MorulaError
 from morula.evaluate.lineages import Comparison, LineageScore
 from morula.evaluate.matching import Match, choose_match
 from morula.evaluate.offset import find_offset, offset_note, shifted
-from morula.images import VoxelSize, open_movie, read_labels
+from morula.images import VoxelSize, open_movie, read_given_labels
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.lineage.formats import PARENT_KNOWN, SOURCE_ID, open_lineage
 from morula.results import is_results, open_results
@@ -122,7 +122,7 @@ def _placed(truth: Lineage, labels: str | Path, voxel_size: VoxelSize | None) ->
         raise MorulaError(f"{labels} does not state its voxel size. Give it, such as --voxel-size 2 0.208 0.208.")
     places: dict[tuple[int, int], NDArray[np.float64]] = {}
     for t in set(truth.nuclei["t"]) & set(movie.frames):
-        found, centres = read_labels(movie.frames[t]).centres()
+        found, centres = read_given_labels(movie.frames[t]).centres()
         places |= {(t, label): centre * voxel_size for label, centre in zip(found.tolist(), centres, strict=True)}
     if lacking := [nucleus for nucleus in truth.index if nucleus not in places]:
         raise MorulaError(

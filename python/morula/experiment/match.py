@@ -11,7 +11,8 @@ from morula.errors import MorulaError
 from morula.experiment.match_summary import Match, MatchSummary
 from morula.images import VoxelSize
 from morula.images.files import ending_of, image_files, is_clutter
-from morula.images.opening import channel_choice, stored_frame
+from morula.images.readers import stored_frame
+from morula.images.selection import number_or_name
 from morula.lineage import POSITION
 from morula.match.fitting import fit_clouds, which_is_which, why_unfit
 from morula.measure.runs import Floats
@@ -68,7 +69,7 @@ def match_stained(
     """
     folders, files = _folders(paths(results)), [file for path in paths(stacks) for file in _stacks_in(path)]
     named = {name: str(source) for name, source in (stains or {}).items()}
-    how = Reading(channel_choice(channel), named, voxel_size, Path(labels) if labels else None, model, nucleus_size)
+    how = Reading(number_or_name(channel), named, voxel_size, Path(labels) if labels else None, model, nucleus_size)
     _check_options(len(folders), len(files), how, bool(changes), forget)
     settings = fates or {}, thresholds or {}, frame
     found: list[tuple[Stack, Images | None]] = []

@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +10,11 @@ from pydantic import BaseModel
 
 from morula.errors import MorulaError
 from morula.folders.digests import digest
-from morula.images import Labels, Movie, Volume, open_movie
+from morula.images import Labels, Movie, Shape, Volume
 from morula.images.files import image_files
+from morula.images.fitting import unfinished
+from morula.images.opening import open_selection
+from morula.images.selection import Reading, Selection
 
 SAMPLE_PX = 256  # the side of a square that is quick to decode in any format
 
@@ -26,19 +29,72 @@ class Source(BaseModel):
     channel: int | str | None = None
     sample: str | None = None
     """A digest of a few voxels, which tells the moved input from another embryo's files of the same name."""
+    position: int | str | None = None
+    frames: str | None = None
+    crop: str | None = None
+    axes: str | None = None
+    """These are the user's choices, as the channel is."""
+    read_as: str | None = None
+    """The axes as they were read. It is None in a folder of version 0.1.0, which numbered frames by names alone."""
+    position_name: str | None = None
+    """Of the position that was read, however the user named it."""
+    is_labels: bool = False
+    is_numbered: bool = False
+    is_padded: bool = False
+    """Whether the frames differ in depth, so that all their headers must be read."""
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(self.channel, self.position, self.frames, self.crop, self.axes)
+
+    def open(self, path: str | Path) -> Movie:
+        """Open the files at `path` as this input was opened."""
+        reading = Reading(
+            self.is_labels, self.read_as is None, self.is_padded, companion=True, numbered=self.is_numbered
+        )
+        return open_selection(path, self.selection, reading)
 
 
-def record_source(
-    path: str | Path, folder: Path, channel: int | str | None = None, movie: Movie | None = None
-) -> Source:
-    """Describe an input of the results in `folder`. With its open `movie`, it can be recognised in another place."""
+def record_source(path: str | Path, folder: Path) -> Source:
+    """Describe an input of the results in `folder`."""
     absolute = Path(path).expanduser().resolve()
     same_drive = absolute.anchor == folder.resolve().anchor
     relative = os.path.relpath(absolute, folder.resolve()) if same_drive else absolute
-    source = Source(path=str(absolute), relative=Path(relative).as_posix(), channel=channel)
+    return Source(path=str(absolute), relative=Path(relative).as_posix())
+
+
+def record_movie(
+    path: str | Path, folder: Path, wanted: Selection, reading: Reading, earlier: Source | None = None
+) -> tuple[Source, Movie]:
+    """Open an input, and describe it so that it can be recognised in another place. `earlier` is its last record."""
+    source = record_source(path, folder)
+    # Its labels and corrections are stored under the frame numbers that it had.
+    by_name = earlier is not None and earlier.read_as is None and Path(earlier.path).name == Path(source.path).name
+    movie = open_selection(path, wanted, replace(reading, by_name=by_name))
+    source = source.model_copy(
+        update=asdict(wanted) | {"position_name": movie.position, "is_numbered": reading.numbered}
+    )
+    source.read_as, source.is_labels, source.is_padded = (
+        None if by_name else movie.axes,
+        reading.labels,
+        movie.is_padded,
+    )
     with suppress(MorulaError):  # A damaged first frame must not stop the others.
-        source.sample = _sample(movie) if movie else None
-    return source
+        source.sample = _sample(movie)
+    return source, movie
+
+
+def record_companion(
+    path: str | Path, folder: Path, wanted: Selection, reading: Reading, shape: Shape | None, earlier: Source | None
+) -> tuple[Source, Movie]:
+    """Open a signal or labels with the choices of their movie. Its axes hold only if they give that movie's `shape`."""
+    reading = replace(reading, companion=True)
+    if wanted.axes:
+        with suppress(MorulaError):
+            source, movie = record_movie(path, folder, wanted, reading, earlier)
+            if movie.shape == shape:
+                return source, movie
+    return record_movie(path, folder, replace(wanted, axes=None), reading, earlier)
 
 
 def open_source(source: Source, folder: Path) -> Movie | None:
@@ -48,13 +104,13 @@ def open_source(source: Source, folder: Path) -> Movie | None:
     """
     if (moved := (folder / source.relative).resolve()) != Path(source.path):
         with suppress(MorulaError):
-            if _sample(movie := open_movie(moved, channel=source.channel)) == source.sample:
+            if _sample(movie := source.open(moved)) == source.sample:
                 return _finished(movie)
     try:
         image_files(source.path)
     except MorulaError:
         return None
-    movie = open_movie(source.path, channel=source.channel)
+    movie = source.open(source.path)
     return _finished(movie) if source.sample is None or _sample(movie) == source.sample else None
 
 
@@ -75,10 +131,7 @@ def _finished(movie: Movie) -> Movie:
     with suppress(MorulaError), movie.frames[last].open() as volume:
         if volume.shape == movie.shape and volume.read((z, y, x)).size:
             return movie
-    note = (
-        f"The last frame, {last} ({movie.frames[last].path.name}), is unfinished or damaged, and was left out. If the "
-        "microscope is still writing it, repeat the command later."
-    )
+    note = unfinished(last, movie.frames[last])
     return replace(movie, frames={t: movie.frames[t] for t in earlier}, notes=(*movie.notes, note))
 
 

@@ -1,5 +1,6 @@
 """Movies and label images, and the file formats that hold them."""
 
+from morula.images.given_labels import read_given_labels
 from morula.images.label_reading import read_labels
 from morula.images.labels import Labels
 from morula.images.movie import WHOLE, ArrayVolume, Frame, Movie, PixelSize, Region, Shape, Volume, VoxelSize
@@ -27,6 +28,7 @@ __all__ = [
     "open_frames",
     "open_movie",
     "open_planes",
+    "read_given_labels",
     "read_labels",
     "write_labels",
     "write_planes",

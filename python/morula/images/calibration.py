@@ -1,7 +1,9 @@
 """Voxel sizes and intervals in micrometres and minutes, from the units in which files state them."""
 
+import itertools
 import math
-from collections.abc import Iterable, Sequence
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from morula.errors import MorulaError
@@ -17,28 +19,55 @@ MICROMETRES = {
     **dict.fromkeys(["m", "meter", "metre"], 1e6),
 }
 MINUTES = {
+    **dict.fromkeys(["us", "\N{MICRO SIGN}s", "\N{GREEK SMALL LETTER MU}s", "microsecond"], 1 / 60_000_000),
     **dict.fromkeys(["ms", "msec", "millisecond"], 1 / 60_000),
     **dict.fromkeys(["s", "sec", "second"], 1 / 60),
     **dict.fromkeys(["min", "minute"], 1.0),
     **dict.fromkeys(["h", "hr", "hour"], 60.0),
+    **dict.fromkeys(["d", "day"], 1440.0),
 }
 MAX_VOXEL_UM = 1000.0
 """Anything larger is a program's default, such as 1 cm for a pixel, and not a microscope's calibration."""
 SIZE_TOLERANCE = 0.01
 """Sizes that differ by a larger share are not the same."""
+ROUNDED_SECONDS = 10
+"""A measured interval that is longer is rounded to the second, which takes out the clock's jitter."""
 
 Stated = float | str | None
 Size = TypeVar("Size", PixelSize, VoxelSize)
 
 
 def micrometres(length: Stated, unit: str | None) -> float | None:
-    """None unless the length is positive and its unit is known."""
-    return _converted(length, unit, MICROMETRES)
+    """None unless the length is not 0 and its unit is known. A stack taken downwards states a negative step."""
+    return _converted(abs(float(length or 0)), unit, MICROMETRES)
 
 
 def minutes(time: Stated, unit: str | None) -> float | None:
     """None unless the time is positive and its unit is known."""
     return _converted(time, unit, MINUTES)
+
+
+def seconds_in(unit: str) -> float:
+    """Return the seconds in a unit of time, or 0 if it is unknown."""
+    return 60 * _factor(unit, MINUTES)
+
+
+def step_of(values: Mapping[int, float | None]) -> float | None:
+    """Return the usual change from one number to the next. The median passes over a slow start or a pause."""
+    known = sorted((number, value) for number, value in values.items() if value is not None and math.isfinite(value))
+    steps = [(later - value) / (other - number) for (number, value), (other, later) in itertools.pairwise(known)]
+    return float(statistics.median(steps)) if steps else None
+
+
+def interval_of(seconds: Mapping[int, float]) -> float | None:
+    """Return the minutes between frames, from the second at which each frame number was taken."""
+    step = step_of(seconds) or 0
+    return minutes(round(step) if step > ROUNDED_SECONDS else step, "s")
+
+
+def unless_one_second(interval: float | None) -> float | None:
+    """Bio-Formats, ImageJ and Imaris write one second where they know no interval."""
+    return None if interval == minutes(1, "s") else interval
 
 
 def voxel_size(lengths: Sequence[Stated], units: Sequence[str | None] = ("um",) * 3) -> VoxelSize | None:
@@ -82,8 +111,12 @@ def unless_placeholder(size: Size | None) -> Size | None:
     return None if size and set(size) == {1} else size
 
 
-def _converted(value: Stated, unit: str | None, factors: dict[str, float]) -> float | None:
+def _factor(unit: str | None, factors: dict[str, float]) -> float:
     name = str(unit).strip().lower()
-    number = float(value or 0) * (factors.get(name) or factors.get(name.removesuffix("s"), 0))
+    return factors.get(name) or factors.get(name.removesuffix("s"), 0)
+
+
+def _converted(value: Stated, unit: str | None, factors: dict[str, float]) -> float | None:
+    number = float(value or 0) * _factor(unit, factors)
     # Files hold single precision or a ratio, so 0.208 arrives as 0.20800002.
     return float(f"{number:.6g}") if 0 < number < math.inf else None

@@ -8,8 +8,13 @@ from pathlib import Path
 from morula.errors import MorulaError
 from morula.images.stored import reading
 
-ENDINGS = (".tif", ".tiff", ".tf8", ".btf", ".klb", ".lux.h5", ".nd2", ".zarr")
-FORMAT_NAMES = "TIFF, KLB, Luxendo .lux.h5, ND2 or OME-Zarr"
+TIFF_ENDINGS = (".tif", ".tiff", ".tf8", ".btf")
+ENDINGS = (*TIFF_ENDINGS, ".klb", ".lux.h5", ".nd2", ".zarr")
+NDTIFF_INDEX = "NDTiff.index"
+HDF5_ENDINGS = (".h5", ".hdf5", ".hdf")
+OTHER_ENDINGS = (".czi", ".lif", ".ims", ".lsm", ".stk", ".npy", ".nrrd", *HDF5_ENDINGS)
+"""A folder's files of these count only where it has none of `ENDINGS`, as tools leave them beside a movie."""
+FORMAT_NAMES = "TIFF, OME-Zarr, CZI, LIF, ND2, Imaris, BigDataViewer, HDF5, KLB, NRRD or .npy"
 PICTURE_ENDINGS = (".jpg", ".jpeg", ".png", ".bmp")
 VIDEO_ENDINGS = (".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".wmv")
 NIFTI_ENDINGS = (".nii", ".nii.gz")
@@ -20,6 +25,8 @@ BOOKMARK_ENDING = ".fiji-image"
 LABEL, CORRECTED = ".label", "_SegmentationCorrected"
 """What BlastoSPIM's tools add to an image's name, for its labels and for their correction."""
 SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "#recycle", "System Volume Information", "lost+found")
+XML_START_BYTES = 2**14
+"""The root element comes within these, even after a licence."""
 MAX_DEPTH = 3
 """Levels of folders that are searched: a Luxendo experiment has `raw/stack_0_channel_1/Cam_left_00000.lux.h5`."""
 
@@ -42,7 +49,7 @@ def is_corrected(path: Path) -> bool:
 
 def plain_name(path: Path) -> str:
     """The name without its ending. Corrected labels have the name of the labels that they replace."""
-    name = path.stem if path.suffix.lower() in (*ENDINGS, *PICTURE_ENDINGS, ".h5") else path.name
+    name = path.stem if path.suffix.lower() in (*ENDINGS, *OTHER_ENDINGS, *PICTURE_ENDINGS) else path.name
     if is_corrected(path):
         name = name[: -len(CORRECTED)]
         return name + LABEL if name.endswith(".lux") or _has_labels_like(path.parent, name) else name
@@ -59,21 +66,46 @@ def image_files(source: str | Path) -> list[Path]:
     """Absolute paths, sorted; at least one."""
     path = Path(source).expanduser().absolute()
     with reading(path):
+        if path.is_file() and path.suffix.lower() == ".nd":
+            return image_files(path.with_name(f"{glob.escape(path.stem)}_[wWsStT][0-9]*"))
         if path.is_file() or (path.exists() and ending_of(path)):
-            return [path]
+            return [main_file(path)]
         if not path.exists() and not glob.has_magic(str(source)):
             raise MorulaError(f"{source} does not exist. Check the path, and that its drive is connected.")
-        files = _shallowest(list(path.iterdir())) if path.is_dir() else _matches(path)
+        files = _images(list(path.iterdir())) if path.is_dir() else _matches(path)
     if not files:
         raise MorulaError(f"{source} has no images. Name a folder of {FORMAT_NAMES} files, or one file.")
     return sorted(files)
 
 
-def _shallowest(entries: list[Path]) -> list[Path]:
+def main_file(path: Path) -> Path:
+    """Return the file that lists this one's images, if it is one part of an NDTiff, BigDataViewer or Imaris movie."""
+    if "NDTiffStack" in path.name or "MagellanStack" in path.name:
+        mains = [path.with_name(NDTIFF_INDEX)]
+    elif path.suffix.lower() == ".h5" and not ending_of(path):
+        # The parts of NAME are NAME-00-00.h5 for BigDataViewer, and NAME--C00--T00000.h5 for Imaris.
+        stems = path.stem, re.sub(r"(-[0-9]+-[0-9]+|--C[0-9]+--T[0-9]+)$", "", path.stem)
+        mains = [path.with_name(stem + ending) for stem in stems for ending in (".ims", ".xml")]
+    else:
+        return path
+    return next((main for main in mains if main.is_file() and (main.suffix != ".xml" or _is_bdv(main))), path)
+
+
+def _is_bdv(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b"<SpimData" in file.read(XML_START_BYTES)
+
+
+def _images(entries: list[Path]) -> list[Path]:
+    files = _shallowest(entries, ENDINGS) or _shallowest(entries, OTHER_ENDINGS)
+    return list({main_file(file) for file in files})
+
+
+def _shallowest(entries: list[Path], endings: tuple[str, ...]) -> list[Path]:
     """The images among the entries; if there are none, those in their folders, and so on."""
     for _ in range(MAX_DEPTH):
         entries = [entry for entry in entries if not is_clutter(entry)]
-        if images := [entry for entry in entries if ending_of(entry)]:
+        if images := [entry for entry in entries if ending_of(entry, endings)]:
             return images
         folders = [entry for entry in entries if entry.is_dir() and not (entry / "morula.json").exists()]
         entries = [entry for folder in folders for entry in folder.iterdir()]
@@ -81,8 +113,9 @@ def _shallowest(entries: list[Path]) -> list[Path]:
 
 
 def is_clutter(path: Path) -> bool:
-    """Hidden files, such as the `._` twins that macOS leaves, a drive's own folders, and Luxendo's index of links."""
-    return path.name.startswith((".", *SYSTEM_FOLDERS)) or fnmatch(path.name, "main*.lux.h5")
+    """Hidden files such as macOS's `._` twins, a drive's own folders, Luxendo's links and MetaMorph's thumbnails."""
+    name = path.name
+    return name.startswith((".", *SYSTEM_FOLDERS)) or fnmatch(name, "main*.lux.h5") or fnmatch(name, "*_w[0-9]*_thumb*")
 
 
 def _matches(pattern: Path) -> list[Path]:
@@ -91,7 +124,7 @@ def _matches(pattern: Path) -> list[Path]:
     entries = list(root.glob(str(pattern.relative_to(root))))
     # Files that only Bio-Formats reads count where the pattern spells out their ending.
     named = (entry for entry in entries if entry.suffix == pattern.suffix != "" and not is_clutter(entry))
-    files = _shallowest(entries) or list(filter(Path.is_file, named))
+    files = _images(entries) or list(filter(Path.is_file, named))
     # A pattern that picks the labels means their corrections too.
     endings = {file.suffix for file in files}
     twins = (twin for folder in {file.parent for file in files} for twin in folder.glob(f"*{CORRECTED}.*"))

@@ -21,7 +21,10 @@ def read_labels(frame: Frame) -> Labels:
     """The labels of a frame, in 16 bits, or in 32 if one is above 65,535."""
     with frame.open() as volume:
         shape = volume.shape
-        pieces = [Labels(voxels, offset, shape).trimmed() for offset, voxels in volume.pieces()]
+        stored = volume.pieces()
+        if volume.zero:
+            stored = ((offset, voxels.astype(np.int64) - volume.zero) for offset, voxels in stored)
+        pieces = [Labels(voxels, offset, shape).trimmed() for offset, voxels in stored]
     pieces = [piece for piece in pieces if piece.voxels.size]
     if not pieces:
         return Labels.empty(shape)

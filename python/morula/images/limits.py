@@ -17,7 +17,9 @@ MAX_BLOCKS = 2**21
 """Separately stored blocks, strips or tiles in one frame."""
 MAX_BLOCK_BYTES = 2**31
 MAX_CHANNELS_STORED = 1024
-MAX_OME_PLANES = 2**22
+MAX_POSITIONS = 2**16
+MAX_LISTED_PLANES = 2**22
+"""In a file that lists each of its planes: OME-TIFF, CZI or NDTiff."""
 MAX_HEADER_BYTES = 2**28
 MAX_FRAME_NUMBER = 999_999
 MAX_LABEL = 2**32 - 1
@@ -49,12 +51,20 @@ def check_block(path: Path, size: int) -> None:
         )
 
 
-def check_counts(path: Path, times: int, channels: int = 1) -> None:
-    """Refuse a file of too many frames or channels."""
+def check_counts(path: Path, times: int, channels: int = 1, positions: int = 1) -> None:
+    """Refuse a file of too many frames, channels or positions."""
     if times > MAX_FRAME_NUMBER:
         raise MorulaError(f"{path} has {times:,} frames or slices; the limit is {MAX_FRAME_NUMBER:,}. Split it.")
     if channels > MAX_CHANNELS_STORED:
         raise MorulaError(f"{path} has {channels:,} channels; the limit is {MAX_CHANNELS_STORED:,}. Export one.")
+    if positions > MAX_POSITIONS:
+        raise MorulaError(f"{path} has {positions:,} positions; the limit is {MAX_POSITIONS:,}. Export one.")
+
+
+def check_planes(path: Path, count: int) -> None:
+    """Refuse a file that lists too many planes."""
+    if count > MAX_LISTED_PLANES:
+        raise MorulaError(f"{path} claims {count:,} planes; the limit is {MAX_LISTED_PLANES:,}. Split it.")
 
 
 def check_voxel_size(voxel_size: VoxelSize | None) -> None:

@@ -28,6 +28,8 @@ class Volume(ABC):
     dtype: np.dtype[Any]
     chunks: Shape
     """The smallest block that must be decoded to read one voxel; (1, 1, 1) where nothing is decoded."""
+    zero: int = 0
+    """The stored value that the file says stands for 0."""
 
     @abstractmethod
     def read(self, region: Region = WHOLE) -> NDArray[Any]:
@@ -86,10 +88,18 @@ class Movie:
 
     frames: Mapping[int, Frame]
     shape: Shape
-    """Of the first frame."""
+    """Of every frame."""
     voxel_size: VoxelSize | None
     """None where the files do not state it."""
     interval: float | None
     """Minutes from one frame number to the next; None where the files do not state it."""
     notes: tuple[str, ...] = ()
     """What the user should know about the files, such as gaps among the frame numbers."""
+    axes: str = ""
+    """How the axes of the first file were read, slowest first and with their sizes, such as `T=4 Z=24 Y=72 X=88`."""
+    position: str | None = None
+    """The one that was read, where the source holds several."""
+    all_frames: tuple[int, ...] = ()
+    """The numbers of the source's frames, with those that were not chosen."""
+    is_padded: bool = False
+    """Whether some frames have fewer planes than the deepest, and are filled up with background."""

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from morula.errors import MorulaError
@@ -20,6 +20,19 @@ OTHER_MARK = re.compile(
 """What comes before a number that tells movies apart."""
 EMBRYO_MARK = re.compile(_WORD_START + r"(emb|embryo)[-_ =]?$", re.IGNORECASE)
 SUBJECT_MARK = re.compile(_WORD_START + r"(emb|embryo|cam|camera)[-_ =]?$", re.IGNORECASE)
+SINGLE_MARK = re.compile(
+    _WORD_START + r"(emb|embryo|blastocyst|sample|specimen|scene|tile|field|fov|s|p|e)[-_ =]?$", re.IGNORECASE
+)
+"""What comes before the number of an embryo or a position, unless that is as long as a counter."""
+POSITION_WORDS = (
+    _WORD_START + r"(pos|position|xy|series|well|view|angle|stack|emb|embryo|blastocyst|sample|specimen|scene|tile"
+    r"|field|fov|spm|s|p|e|f|m|v)[-_ =]?"
+)
+DEPTH_MARK = re.compile(_WORD_START + r"(z|zs|zpos|slice|plane|pln|section)[-_ =]?$", re.IGNORECASE)
+PLANE_MARK = re.compile(_WORD_START + r"p[-_ =]?$", re.IGNORECASE)
+"""StarryNite's and Opera's mark for a plane, which is a position's in other names."""
+LUXENDO_MARK = re.compile(r"cam_(long|short|left|right|top|bottom)_$", re.IGNORECASE)
+"""What comes before a frame's number, even where only that of the stack or the tile changes."""
 COUNTER_DIGITS = 3
 EMBRYOSCOPE_MARK = re.compile(r"well[-_ ]?[0-9]+[-_ ]run[-_ ]?$", re.IGNORECASE)
 """Only after a well does a run count frames: elsewhere it counts experiments."""
@@ -34,6 +47,8 @@ class Series:
     pattern: str
     """Their path below the folder that all the files share, with `*` for the number."""
     files: list[tuple[int, Path]]
+    part_of: str = ""
+    """The pattern that has it together with the other embryos or positions of its name."""
 
     def by_number(self) -> dict[int, Path]:
         """In order. Corrected labels replace their twin; any other two files for one frame are refused."""
@@ -58,10 +73,33 @@ class Series:
         """Whether the numbers follow the word "embryo", and so might not count frames."""
         return len(self.files) > 1 and EMBRYO_MARK.search(self.pattern.partition("*")[0]) is not None
 
+    def separate_subjects(self, root: Path) -> list["Series"]:
+        """Return a movie for each file if their numbers count embryos or positions, as in `embryo_1.tif`."""
+        before = self.pattern.partition("*")[0]
+        paths = {path: path.relative_to(root).as_posix() for _, path in sorted(self.files)}
+        is_counter = any(name[len(before) :][:COUNTER_DIGITS].isdecimal() for name in paths.values())
+        if len(dict(self.files)) < 2 or is_counter or not SINGLE_MARK.search(before):
+            return [self]
+        return [replace(find_series([path])[0], pattern=name, part_of=self.pattern) for path, name in paths.items()]
+
+    def ends_in_word(self) -> bool:
+        """Whether a lone file's number is part of a word, as in `Cdx2.tif`."""
+        found = re.search(r"(.*[^\W\d_]{2})([0-9]+)(\.\D*)?$", plain_name(self.files[0][1]))
+        if not found or len(found[2]) >= COUNTER_DIGITS or int(found[2]) != self.files[0][0]:
+            return False
+        return not any(TIME_MARK.search(text) for text in re.split("[0-9]+", found[1]))
+
+    def is_position(self, position: int | str) -> bool:
+        """Whether the names have this position's number, or this text."""
+        return self._has(POSITION_WORDS, position)
+
     def is_channel(self, channel: int | str) -> bool:
         """Whether the names have this channel number, or this text."""
-        wanted = rf"{CHANNEL_WORDS}0*{channel}(?!\d)" if isinstance(channel, int) else rf"{re.escape(channel)}(?!\d)"
-        return re.search(wanted, self.pattern, re.IGNORECASE) is not None
+        return self._has(CHANNEL_WORDS, channel)
+
+    def _has(self, words: str, wanted: int | str) -> bool:
+        text = rf"{words}0*{wanted}" if isinstance(wanted, int) else re.escape(wanted)
+        return re.search(rf"{text}(?!\d)", self.pattern, re.IGNORECASE) is not None
 
     def channel_number(self) -> int | None:
         """As the names have it."""
@@ -115,6 +153,8 @@ def _time_column(parts: list[str], columns: dict[int, list[int]]) -> int | None:
 
     if runs := [at for at in columns if EMBRYOSCOPE_MARK.search("".join(parts[max(0, at - 3) : at]))]:
         return runs[-1]
+    if columns and LUXENDO_MARK.search(parts[last - 1]) and len(parts[last]) >= COUNTER_DIGITS:
+        return last
     possible = [at for at in columns if is_counter(at) or not OTHER_MARK.search(parts[at - 1])]
     marked = [at for at in possible if TIME_MARK.search(parts[at - 1])]
     weak = [at for at in possible if is_counter(at) or WEAK_MARK.search(parts[at - 1])]

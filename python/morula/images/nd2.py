@@ -1,7 +1,6 @@
 """Nikon ND2: planes in the order that they were taken, each with all its channels."""
 
 import math
-import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -13,10 +12,10 @@ from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.blocks import BlockVolume
+from morula.images.arrays import plane_volume
 from morula.images.limits import check_counts, check_frame
 from morula.images.mapped import page_out
-from morula.images.movie import Shape, Volume
+from morula.images.movie import Volume
 from morula.images.stored import Contents, StoredFrame, damaged, reading
 
 
@@ -51,7 +50,11 @@ class Nd2Frame(StoredFrame):
             with reading(self.path):
                 file = stack.enter_context(nd2.ND2File(stack.enter_context(self.path.open("rb"))))
                 contents = _contents(self, file)
-                volume = _Planes(self, file, contents.shape, *self.place(contents.times, len(contents.channels)))
+                time, channel = self.place(contents.times, len(contents.channels))
+                place = {"T": time, "P": self.position or 0}
+                volume = plane_volume(
+                    self.path, contents.shape, file.dtype, lambda z: _plane(self.path, file, place | {"Z": z}, channel)
+                )
             yield volume
 
 
@@ -114,14 +117,3 @@ def _interval(file: nd2.ND2File) -> float | None:
             phases += loop.parameters.periods
     periods = {phase.periodMs or phase.periodDiff.avg for phase in phases}
     return calibration.minutes(periods.pop(), "ms") if len(periods) == 1 else None
-
-
-class _Planes(BlockVolume):
-    def __init__(self, frame: Nd2Frame, file: nd2.ND2File, shape: Shape, time: int, channel: int) -> None:
-        super().__init__(frame.path, shape, file.dtype, (1, *shape[1:]))
-        self._file, self._place, self._channel = file, {"T": time, "P": frame.position or 0}, channel
-        self._one_reader = threading.Lock()
-
-    def decode(self, block: Shape) -> NDArray[Any]:
-        with self._one_reader:
-            return _plane(self.path, self._file, self._place | {"Z": block[0]}, self._channel)[np.newaxis]

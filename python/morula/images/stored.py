@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +18,8 @@ from morula.images.movie import ArrayVolume, Frame, PixelSize, Shape, Volume, Vo
 COLOURS = ("red", "green", "blue")
 LUMA = (0.299, 0.587, 0.114)
 """Each colour's share of grey, as in JPEG and video."""
+REMEMBERED_MOVIES = 4
+"""How many files' lists of planes a process keeps."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +40,20 @@ class Contents:
     """For a file that may state it without a z step."""
     is_colour: bool = False
     """Whether the first three channels are red, green and blue."""
+    axes: str = ""
+    """As they were read, where they need not come in the order t, c, z, y, x."""
+    depths: tuple[int, ...] = ()
+    """The planes at each time, where they may differ. A frame that is missing has 0."""
 
 
 @dataclass(frozen=True)
 class StoredFrame(Frame):
     """A frame in a file that may hold other times and channels too."""
+
+    TAKES_AXES: ClassVar[bool] = False
+    """Whether the format leaves room for doubt about its axes, so that the user may state them."""
+    TRUSTED: ClassVar[bool] = True
+    """Whether the format's names for axes are taken at their word. Writers of TIFF and Zarr err in known ways."""
 
     time: int | None = None
     """From 0. None says that the file holds one frame, which settles what an unnamed axis is."""
@@ -52,6 +63,8 @@ class StoredFrame(Frame):
     """From 0. None says that the file holds one position of the microscope's stage."""
     flat: bool = False
     """Whether the planes of a lone stack may count as times, so that a scan is not held to the limits of a frame."""
+    axes: str | None = None
+    """As the user stated them."""
 
     @abstractmethod
     def contents(self) -> Contents:
@@ -82,9 +95,23 @@ class StoredFrame(Frame):
 
     def fingerprint(self) -> str:
         with reading(self.path):
-            return f"{super().fingerprint()} {self.time} {self.channel}" + (
-                "" if self.position is None else f" {self.position}"
-            )
+            return f"{super().fingerprint()} {self.choices()}"
+
+    def choices(self) -> str:
+        """Return the part of the fingerprint that tells this frame from the file's others."""
+        further = "".join(f" {choice}" for choice in (self.position, self.axes) if choice is not None)
+        return f"{self.time} {self.channel}{further}"
+
+    def version(self) -> object:
+        """Return a key under which the file's header may be remembered."""
+        status = self.path.stat()
+        return status.st_size, status.st_mtime_ns, status.st_ino
+
+    def position_among(self, count: int) -> int:
+        """Return this frame's position in a file that has so many."""
+        if (count > 1) if self.position is None else (self.position >= count):
+            raise MorulaError(f"{self.path} holds {count} positions, and one is needed here. Export it on its own.")
+        return self.position or 0
 
     def place(self, times: int, channels: int) -> tuple[int, int]:
         """This frame's time and channel in a file that has so many of each."""
@@ -107,6 +134,11 @@ class PlanarFrame(StoredFrame):
     def open(self) -> Iterator[Volume]:
         places = [(self.time or 0, z) for z in range(self.contents().shape[0])]
         yield ArrayVolume(np.stack(list(self.planes(places))))
+
+
+def numbered(positions: int) -> tuple[str, ...]:
+    """Return names for positions that have none, unless there is only one."""
+    return tuple(f"position{at}" for at in range(1, positions + 1)) if positions > 1 else ()
 
 
 def damaged(path: Path, cause: object) -> MorulaError:

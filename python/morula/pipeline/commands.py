@@ -5,6 +5,7 @@ from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.images import VoxelSize
+from morula.images.selection import Crop, Frames, Selection
 from morula.lineage.formats import has_spots
 from morula.pipeline.importing import import_labels
 from morula.pipeline.inputs import attach_images, set_interval
@@ -27,6 +28,10 @@ def segment_movie(
     voxel_size: VoxelSize | None = None,
     interval: float | None = None,
     channel: int | str | None = None,
+    position: int | str | None = None,
+    frames: Frames | None = None,
+    crop: Crop | None = None,
+    axes: str | None = None,
     model: ModelChoice | None = None,
     nucleus_size: float | None = None,
     workers: int | None = None,
@@ -34,8 +39,9 @@ def segment_movie(
     progress: Progress = silent,
 ) -> Summary:
     """Find the nuclei of each frame that is not yet done. The options are those of `morula.run`."""
+    selection = Selection.of(channel=channel, position=position, frames=frames, crop=crop, axes=axes)
     with writing(output, create=True) as results:
-        attach_images(results, movie=movie, channel=channel, voxel_size=voxel_size, interval=interval)
+        attach_images(results, movie=movie, selection=selection, voxel_size=voxel_size, interval=interval)
         with start_workers(workers, scheduler) as started:
             update(
                 results, through="segment", model=model, nucleus_size=nucleus_size, workers=started, progress=progress
@@ -49,6 +55,11 @@ def track_nuclei(
     *,
     voxel_size: VoxelSize | None = None,
     interval: float | None = None,
+    channel: int | str | None = None,
+    position: int | str | None = None,
+    frames: Frames | None = None,
+    crop: Crop | None = None,
+    axes: str | None = None,
     method: Method | None = None,
     embryo: int | None = None,
     progress: Progress = silent,
@@ -63,6 +74,12 @@ def track_nuclei(
         raise MorulaError(f"{source} is a results folder, which is tracked in place. Leave -o out, or copy it first.")
     if not in_place and output is None:
         raise MorulaError(f"{source} is not a results folder, so the results need one. Name it with -o.")
+    selection = Selection.of(channel=channel, position=position, frames=frames, crop=crop, axes=axes)
+    if selection != Selection() and (in_place or has_spots(source)):
+        raise MorulaError(
+            f"--channel, --position, --frames, --crop and --axes choose among label images, which {source} is not. "
+            "Leave them out."
+        )
     with writing(output or source, create=True) as results:
         if in_place:
             if voxel_size and tuple(voxel_size) != results.manifest.voxel_size_um:
@@ -70,7 +87,9 @@ def track_nuclei(
         elif has_spots(source):
             import_positions(results, Path(source), voxel_size, interval)
         else:
-            attach_images(results, movie=None, labels=source, voxel_size=voxel_size, interval=interval)
+            attach_images(
+                results, movie=None, labels=source, selection=selection, voxel_size=voxel_size, interval=interval
+            )
             with start_workers() as workers:
                 import_labels(results, workers, progress)
         set_interval(results, interval)

@@ -1,16 +1,18 @@
 """Tying a results folder to its inputs and their calibration."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 from morula.errors import MorulaError
-from morula.folders.sources import Source, record_source
-from morula.images import Movie, VoxelSize, open_movie
+from morula.folders.sources import Source, record_companion, record_movie, record_source
+from morula.images import Movie, VoxelSize
+from morula.images.given_labels import check_numbering
 from morula.images.limits import check_voxel_size
+from morula.images.selection import NOTHING_CHOSEN, Reading, Selection
 from morula.pipeline.detections import forget_changed_images
-from morula.pipeline.importing import check_labels
 from morula.pipeline.labelling import holds_these_frames
-from morula.pipeline.pairing import check_pairing
+from morula.pipeline.pairing import check_pairing, is_cut_otherwise
 from morula.pipeline.polar_bodies import polar_bodies_fit
 from morula.results import Results
 from morula.results.folder import OWN_FOLDERS
@@ -23,7 +25,7 @@ def attach_images(
     *,
     movie: str | Path | None,
     labels: str | Path | None = None,
-    channel: int | str | None = None,
+    selection: Selection = NOTHING_CHOSEN,
     voxel_size: VoxelSize | None = None,
     interval: float | None = None,
 ) -> None:
@@ -31,24 +33,37 @@ def attach_images(
     manifest = results.manifest
     if manifest.table:
         raise _other_input(results, manifest.table)
-    if channel is None and manifest.movie:
-        channel = manifest.movie.channel
+    earlier = manifest.movie or manifest.labels
+    wanted = selection.after(earlier.selection if earlier else Selection())
     opened: list[Movie] = []
     if movie is not None:
-        opened.append(open_movie(movie, channel=channel))
-        source = record_source(movie, results.path, channel, opened[-1])
+        source, images = record_movie(movie, results.path, wanted, Reading(), manifest.movie)
         if not (manifest.labels or labels):
-            _check_same_embryo(results, manifest.movie, source, opened[-1])
-        elif (old := manifest.movie) and old.path != source.path and old.sample != source.sample:
+            _check_same_embryo(results, manifest.movie, source, images)
+        elif (old := manifest.movie) and _is_elsewhere(old, source) and old.sample != source.sample:
             raise _other_input(results, old)
+        opened.append(images)
         manifest.movie = source
+    if labels is None and manifest.labels and is_cut_otherwise(manifest.labels, wanted):
+        labels = manifest.labels.path
     if labels is not None:
-        opened.append(open_movie(labels))
-        source = record_source(labels, results.path, movie=opened[-1])
-        _check_same_embryo(results, manifest.labels or (None if movie else manifest.movie), source, opened[-1])
+        if manifest.movie:
+            shape = opened[0].shape if opened else manifest.shape
+            if not opened and is_cut_otherwise(manifest.movie, wanted):
+                raise MorulaError(f"{results.path} also has a movie. Choose its frames or crop in `morula run`.")
+            reading = Reading(labels=True, numbered=len(opened[0].all_frames if opened else manifest.frames) > 1)
+            source, given = record_companion(
+                labels, results.path, replace(wanted, channel=None), reading, shape, manifest.labels
+            )
+        else:
+            source, given = record_movie(labels, results.path, wanted, Reading(labels=True), manifest.labels)
+        _check_same_embryo(results, manifest.labels or (None if movie else manifest.movie), source, given)
         if not manifest.labels:  # An image that was given as labels by mistake must not be kept for the next run.
-            check_labels(next(iter(opened[-1].frames.values())))
+            check_numbering(list(given.frames.values()))
+        opened.append(given)
         manifest.labels = source
+    if earlier:
+        _check_corrections_fit(results, earlier.selection, wanted)
     for each in filter(None, (manifest.movie, manifest.labels)):
         if each.relative.split("/")[0] in (".", *OWN_FOLDERS):
             raise MorulaError(f"{results.path} would be written over its input, {each.path}. Give another folder.")
@@ -127,12 +142,32 @@ def _set_voxel_size(results: Results, given: VoxelSize | None, stated: VoxelSize
 
 def _check_same_embryo(results: Results, old: Source | None, new: Source, movie: Movie) -> None:
     """An input may move, or be named by another glob; another embryo must not overwrite this one's results."""
-    if old and old.path != new.path and not holds_these_frames(results, movie):
+    if not old or not _is_elsewhere(old, new):
+        return
+    is_neighbour = old.path == new.path and old.position_name is not None
+    if (is_neighbour and results.labels.frames()) or not holds_these_frames(results, movie):
         raise _other_input(results, old)
 
 
+def _is_elsewhere(old: Source, new: Source) -> bool:
+    return (old.path, old.position_name) != (new.path, new.position_name)
+
+
+def _check_corrections_fit(results: Results, old: Selection, new: Selection) -> None:
+    """Corrections name voxels and nuclei, which another crop or other axes would move."""
+    for option, before, now in ("--crop", old.crop, new.crop), ("--axes", old.axes, new.axes):
+        if before != now and (
+            results.corrections.history().done or any(map(results.labels.is_edited, results.labels.frames()))
+        ):
+            raise MorulaError(
+                f"{results.path} was corrected by hand, so its {option} cannot change. Leave {option} out, or choose "
+                "a new results folder."
+            )
+
+
 def _other_input(results: Results, source: Source) -> MorulaError:
-    return MorulaError(f"{results.path} holds the results of another input, {source.path}. Choose another folder.")
+    name = source.path + ("" if source.position is None else f" at position {source.position}")
+    return MorulaError(f"{results.path} holds the results of another input, {name}. Choose another folder.")
 
 
 def _agree(a: float, b: float) -> bool:

@@ -3,11 +3,13 @@
 import math
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from morula.errors import MorulaError
-from morula.folders.sources import open_source, record_source
-from morula.images import Movie, open_movie
+from morula.folders.sources import Source, open_source, record_companion
+from morula.images import Movie
+from morula.images.selection import Reading, Selection, number_or_name
 from morula.results import Results
 
 CHANNEL_SUFFIX = re.compile(r"(?P<path>.+)#(?P<channel>[^#/\\]+)")
@@ -22,30 +24,48 @@ def attach_signals(results: Results, signals: Mapping[str, str | Path]) -> None:
 
     One that does not fit stops the run now, not after the segmentation, and is not kept for the next.
     """
-    if not signals:
-        return
     manifest = results.manifest
-    if (own := manifest.movie or manifest.labels) is None:
+    own = manifest.movie or manifest.labels
+    # Earlier signals follow a new choice of frames or crop.
+    given: dict[str, tuple[str | Path, int | str | None]] = {
+        name: (old.path, old.channel)
+        for name, old in manifest.signals.items()
+        if own and is_cut_otherwise(old, own.selection)
+    }
+    given |= {name: _with_channel(path) for name, path in signals.items()}
+    if not given:
+        return
+    if own is None:
         raise MorulaError(f"{results.path} was made from a table, so it has no labels to measure a signal in.")
     nuclei = open_source(own, results.path)
-    for name, path in signals.items():
+    reading = Reading(numbered=len(nuclei.all_frames if nuclei else manifest.frames) > 1)
+    for name, (path, channel) in given.items():
         if not name.strip() or not name.isprintable():
             raise MorulaError(f"The signal {path} has no usable name. Give it as NAME=MOVIE, such as Cdx2={path}.")
         if name in TAKEN_NAMES:
             raise MorulaError(
                 f"A signal cannot be named {name}: {TAKEN_NAMES[name]} is one of Morula's own columns. Rename it."
             )
-        channel: int | str | None = None
-        if not Path(path).exists() and (parts := CHANNEL_SUFFIX.fullmatch(str(path))):
-            path, channel = parts["path"], int(parts["channel"]) if parts["channel"].isdecimal() else parts["channel"]
         try:
-            movie = open_movie(path, channel=channel)
+            wanted, earlier = replace(own.selection, channel=channel), manifest.signals.get(name)
+            source, movie = record_companion(path, results.path, wanted, reading, manifest.shape, earlier)
         except MorulaError as error:  # That option is the histone's.
             raise MorulaError(str(error).replace("--channel", f"{name}={path}#CHANNEL")) from error
         if nuclei:
             check_pairing(path, movie, own.path, nuclei)
-        manifest.signals[name] = record_source(path, results.path, channel, movie)
+        manifest.signals[name] = source
     results.save()
+
+
+def is_cut_otherwise(source: Source, wanted: Selection) -> bool:
+    """Whether an input was recorded with other frames or another crop."""
+    return (source.frames, source.crop) != (wanted.frames, wanted.crop)
+
+
+def _with_channel(path: str | Path) -> tuple[str | Path, int | str | None]:
+    if not Path(path).exists() and (parts := CHANNEL_SUFFIX.fullmatch(str(path))):
+        return parts["path"], number_or_name(parts["channel"])
+    return path, None
 
 
 def check_pairing(path: str | Path, movie: Movie, other_path: str | Path, other: Movie) -> None:
@@ -55,7 +75,7 @@ def check_pairing(path: str | Path, movie: Movie, other_path: str | Path, other:
             f"The frames of {path} have the shape {movie.shape}, and those of {other_path} {other.shape}. "
             "Give the same embryo's, on the same grid."
         )
-    ours, theirs = list(movie.frames), list(other.frames)
+    ours, theirs = movie.all_frames, other.all_frames
     spans = f"{path} has the frames {ours[0]} to {ours[-1]}, and {other_path} {theirs[0]} to {theirs[-1]}."
     if set(ours).isdisjoint(theirs):
         raise MorulaError(f"{spans} Channels pair by frame number: give the same embryo's, numbered alike.")

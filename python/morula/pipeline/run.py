@@ -1,9 +1,11 @@
 """`morula run`: every stage, each only where it is out of date."""
 
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 
 from morula.images import VoxelSize
+from morula.images.selection import Crop, Frames, Selection
 from morula.pipeline.inputs import attach_images, set_specimen
 from morula.pipeline.pairing import attach_signals
 from morula.pipeline.settings import RunSettings
@@ -23,6 +25,10 @@ def run(
     voxel_size: VoxelSize | None = None,
     interval: float | None = None,
     channel: int | str | None = None,
+    position: int | str | None = None,
+    frames: Frames | None = None,
+    crop: Crop | None = None,
+    axes: str | None = None,
     signals: Mapping[str, str | Path] | None = None,
     camera_shift: str | None = None,
     model: ModelChoice | None = None,
@@ -43,6 +49,10 @@ def run(
         voxel_size: Micrometres along z, y and x. Needed where the files do not state it.
         interval: Minutes between frames. Where the files do not state it either, times are in frames.
         channel: The histone channel of a movie that has several: its number from 1, or its name.
+        position: Which position, scene or series, if there are several: its number from 1, or its name.
+        frames: Frame numbers, or text such as `10-50`. `all` takes an earlier choice back.
+        crop: Slices along z, y and x, or text such as `y=50-449,x=100-599`, with the last voxels. `none` takes it back.
+        axes: Where the file does not state them rightly: letters such as `TZYX`, or `TZ24` for frames of 24 planes.
         signals: Further channels to measure, by name. `MOVIE#2` is channel 2 of a movie.
         camera_shift: Of the signals' cameras: `auto` (the default), `off`, or `Y,X` or `NAME=Y,X` in pixels.
         model: `bundled` (the default), `blastospim` (a download), a StarDist-3D folder, or an early and a late one.
@@ -55,11 +65,12 @@ def run(
         scheduler: A Dask cluster whose workers can read the movie, or its scheduler's address.
         progress: Called with a task's name, the steps done and the steps in all.
     """
+    chosen = Selection.of(channel=channel, position=position, frames=frames, crop=crop, axes=axes)
     settings = RunSettings.model_construct(
         movie=movie,
         voxel_size=voxel_size,
         interval=interval,
-        channel=channel,
+        **asdict(chosen),
         signals=dict(signals or {}),
         camera_shift=camera_shift,
         model=model,
@@ -80,7 +91,7 @@ def run_stages(settings: RunSettings, output: Path, workers: Workers, progress: 
             results,
             movie=settings.movie,
             labels=settings.labels,
-            channel=settings.channel,
+            selection=settings.selection,
             voxel_size=settings.voxel_size,
             interval=settings.interval,
         )

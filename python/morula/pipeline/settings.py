@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from morula.errors import MorulaError
 from morula.images import VoxelSize
+from morula.images.selection import Selection
 from morula.segment import ModelChoice
 from morula.specimen import Specimen
 
@@ -25,6 +26,10 @@ class RunSettings(BaseModel):
     voxel_size: VoxelSize | None = None
     interval: float | None = None
     channel: int | str | None = None
+    position: int | str | None = None
+    frames: str | list[int] | None = None
+    crop: str | None = None
+    axes: str | None = None
     signals: dict[str, str | Path] = {}
     camera_shift: str | None = None
     model: ModelChoice | None = None
@@ -35,6 +40,12 @@ class RunSettings(BaseModel):
     specimen: Specimen | None = None
     group: str | None = None
     """The experimental group, by which a pooled analysis compares embryos."""
+
+    @property
+    def selection(self) -> Selection:
+        return Selection.of(
+            channel=self.channel, position=self.position, frames=self.frames, crop=self.crop, axes=self.axes
+        )
 
 
 def read_settings(path: Path) -> dict[str, RunSettings]:

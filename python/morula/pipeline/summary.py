@@ -1,10 +1,13 @@
 """What a command found, in a few numbers."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from morula.folders.sources import Source
+from morula.images import VoxelSize
 from morula.results import REPORT, Results
 from morula.results.manifest import STAGES, State
+from morula.words import sides
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,12 @@ class Summary:
     """Whether the result can be trusted: `good`, `check` or `failed`."""
     verdict_line: str
     """The same for a person, with the likeliest cause and the remedy."""
+    voxel_size_um: VoxelSize | None
+    """None for a table of positions, as are the axes."""
+    axes: str | None
+    """As the first file was read, the slowest first, such as `T=4 Z=24 Y=72 X=88`."""
+    input_line: str
+    """The same for a person, with the interval and the chosen part of the movie. It is empty for a table."""
 
 
 def summarise(results: Results) -> Summary:
@@ -46,6 +55,7 @@ def summarise(results: Results) -> Summary:
     notes = [note for name in STAGES for note in results.stage(name).notes] + results.notes
     verdict = results.manifest.verdict
     assert verdict
+    source = results.manifest.movie or results.manifest.labels
     return Summary(
         folder=results.path,
         frames=len(frames),
@@ -60,4 +70,17 @@ def summarise(results: Results) -> Summary:
         notes=tuple(dict.fromkeys(notes)),
         verdict=verdict.state,
         verdict_line=verdict.line,
+        voxel_size_um=results.manifest.voxel_size_um,
+        axes=source.read_as if source else None,
+        input_line=_input_line(results, source) if source else "",
     )
+
+
+def _input_line(results: Results, source: Source) -> str:
+    interval = results.manifest.interval_min
+    parts = [f"axes {source.read_as}"] if source.read_as else []
+    parts.append(f"voxels of {sides(results.voxel_size)} um (z, y, x)")
+    parts.append(f"a frame every {interval:g} min" if interval else "an unknown interval")
+    chosen = {name: value for name, value in asdict(source.selection).items() if value is not None and name != "axes"}
+    parts += [f"{name} {value}" for name, value in chosen.items()]
+    return f"Read with {'; '.join(parts)}."

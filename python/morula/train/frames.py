@@ -5,8 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from morula.errors import MorulaError
-from morula.images import Frame, VoxelSize, open_movie, read_labels
+from morula.images import Frame, VoxelSize, read_given_labels
 from morula.images.limits import check_voxel_size
+from morula.images.opening import open_selection
+from morula.images.selection import Reading, Selection
 from morula.results import open_results
 from morula.train.labelled import LabelledFrame
 
@@ -41,7 +43,8 @@ def paired_frames(
     channel: int | str | None,
 ) -> Embryo:
     """Each label image with the image of the same frame number. Images without labels are passed over."""
-    movie, truth = open_movie(images, channel=channel), open_movie(labels)
+    movie = open_selection(images, Selection.of(channel=channel), Reading(by_name=True, survey=False))
+    truth = open_selection(labels, Selection(), Reading(by_name=True, survey=False, labels=True))
     size = voxel_size or movie.voxel_size or truth.voxel_size
     if size is None:
         raise MorulaError(f"{images} states no voxel size. Give it in micrometres, such as --voxel-size 2 0.2 0.2.")
@@ -58,7 +61,8 @@ def paired_frames(
             "Give an image and its labels the same number in their names."
         )
     return [
-        LabelledFrame(_name(t, frames[t]), frames[t].open, partial(read_labels, truth.frames[t]), size) for t in numbers
+        LabelledFrame(_name(t, frames[t]), frames[t].open, partial(read_given_labels, truth.frames[t]), size)
+        for t in numbers
     ]
 
 

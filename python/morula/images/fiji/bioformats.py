@@ -1,7 +1,5 @@
 """Any file that Fiji's Bio-Formats opens. Its other half is `morula.images.BioFormats`."""
 
-import itertools
-import statistics
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
@@ -11,9 +9,9 @@ import numpy as np
 from defusedxml.ElementTree import fromstring
 from numpy.typing import NDArray
 
-from morula.images import calibration
-from morula.images.fiji.hyperstacks import Hyperstack, HyperstackFrame, stated_interval
+from morula.images.fiji.hyperstacks import Hyperstack, HyperstackFrame
 from morula.images.fiji.pipe import FIJI, UnreachableError
+from morula.images.tiff.metadata import ome_calibration, ome_channels
 
 TYPES = ("i1", "u1", "i2", "u2", "i4", "u4", "f4", "f8", "u1")
 """The kinds of pixel, by Bio-Formats' numbers. It gives a byte for each bit of the last."""
@@ -56,19 +54,5 @@ def _hyperstack(address: dict[str, Any], series: dict[str, Any], ome: Any) -> Hy
     def plane(t: int, z: int, channel: int) -> NDArray[Any]:
         return np.frombuffer(FIJI.ask("plane", **address, zct=[z, channel, t]).payload, dtype).reshape(sizes[3:])
 
-    lengths = [pixels.get(f"PhysicalSize{axis}") for axis in "ZYX"]
-    units = [pixels.get(f"PhysicalSize{axis}Unit", "um") for axis in "ZYX"]
-    voxel_size = calibration.unless_placeholder(calibration.voxel_size(lengths, units))
-    interval = stated_interval(pixels.get("TimeIncrement"), pixels.get("TimeIncrementUnit", "s")) or _clocked(pixels)
-    names = tuple(channel.get("Name", "") for channel in pixels.iterfind("{*}Channel"))
-    return Hyperstack(sizes, dtype, plane, voxel_size, interval, names if len(names) == sizes[2] else ("",) * sizes[2])
-
-
-def _clocked(pixels: Any) -> float | None:
-    """Return the interval from the time of each frame's first plane. The median passes over a pause."""
-    minutes = {
-        int(plane.get("TheT", 0)): calibration.minutes(plane.get("DeltaT"), plane.get("DeltaTUnit", "s")) or 0
-        for plane in pixels.iterfind("{*}Plane[@DeltaT][@TheZ='0'][@TheC='0']")
-    }
-    steps = [(minutes[later] - minutes[t]) / (later - t) for t, later in itertools.pairwise(sorted(minutes))]
-    return stated_interval(statistics.median(steps), "min") if steps else None
+    voxel_size, _, interval = ome_calibration(pixels)
+    return Hyperstack(sizes, dtype, plane, voxel_size, interval, ome_channels(pixels, sizes[2]))

@@ -4,7 +4,7 @@ import zlib
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.blocks import BlockVolume
+from morula.images.arrays import plane_volume
+from morula.images.axes import stated_axes
 from morula.images.limits import check_counts, check_frame
 from morula.images.movie import Shape, Volume, VoxelSize
 from morula.images.stored import Contents, StoredFrame, reading
@@ -39,6 +40,21 @@ class Hyperstack:
     def shape(self) -> Shape:
         return self.sizes[1], self.sizes[3], self.sizes[4]
 
+    def with_axes(self, path: Path, text: str) -> "Hyperstack":
+        """Return the same planes, counted as the user says."""
+        axes = stated_axes(path, text, "TZCYX", self.sizes)
+        if not axes.names.endswith("YX") or axes.size("P") > 1:
+            raise MorulaError(f"--axes {text} does not fit {path}. Give only T, Z and C, as in TZ24.")
+
+        def plane(t: int, z: int, channel: int) -> NDArray[Any]:
+            number = axes.planes(t, channel, 0)[z]
+            return self.plane(*map(int, np.unravel_index(number, self.sizes[:3])))
+
+        t, z, c, y, x = map(axes.size, "TZCYX")
+        return replace(
+            self, sizes=(t, z, c, y, x), plane=plane, channels=self.channels if c == self.sizes[2] else ("",) * c
+        )
+
     def sample(self) -> list[tuple[int, int]]:
         """Return a few times and depths, whose planes tell one movie from another."""
         times, depth = self.sizes[:2]
@@ -55,12 +71,13 @@ class Hyperstack:
 
 def stated_interval(time: calibration.Stated, unit: str) -> float | None:
     """Return the minutes. Bio-Formats and ImageJ have one second where they know no interval."""
-    minutes = calibration.minutes(time, unit)
-    return None if minutes == calibration.minutes(1, "s") else minutes
+    return calibration.unless_one_second(calibration.minutes(time, unit))
 
 
 class HyperstackFrame(StoredFrame):
     """A frame of one of the hyperstacks that a file stands for. Each of them is a position."""
+
+    TAKES_AXES = True
 
     @abstractmethod
     def hyperstacks(self) -> Mapping[str, Hyperstack]:
@@ -78,23 +95,15 @@ class HyperstackFrame(StoredFrame):
     @contextmanager
     def open(self) -> Iterator[Volume]:
         image = self._chosen()
-        yield _Planes(self.path, image, *self.place(image.sizes[0], image.sizes[2]))
+        time, channel = self.place(image.sizes[0], image.sizes[2])
+        yield plane_volume(self.path, image.shape, image.dtype, lambda z: image.plane(time, z, channel))
 
     def _chosen(self) -> Hyperstack:
         with reading(self.path):
             images = list(self.hyperstacks().values())
-        if len(images) > 1 and self.position is None:
-            raise MorulaError(f"{self.path} holds {len(images)} series. Open one of them in Fiji, and run that.")
-        image = images[self.position or 0]
+        image = images[self.position_among(len(images))]
+        if self.axes:
+            image = image.with_axes(self.path, self.axes)
         check_counts(self.path, image.sizes[0], image.sizes[2])
         check_frame(self.path, image.shape, image.dtype)
         return image
-
-
-class _Planes(BlockVolume):
-    def __init__(self, path: Path, image: Hyperstack, time: int, channel: int) -> None:
-        super().__init__(path, image.shape, image.dtype, (1, *image.shape[1:]))
-        self._image, self._time, self._channel = image, time, channel
-
-    def decode(self, block: Shape) -> NDArray[Any]:
-        return np.asarray(self._image.plane(self._time, block[0], self._channel), self.dtype)[None]

@@ -11,7 +11,7 @@ from pathlib import Path
 from morula.errors import MorulaError
 from morula.images.files import NIFTI_ENDINGS, PICTURE_ENDINGS, PLANE_ENDINGS, VIDEO_ENDINGS, ending_of, is_clutter
 from morula.images.naming import TIME_MARK, Series, find_series, shared_folder
-from morula.images.opening import stored_frame
+from morula.images.readers import stored_frame
 from morula.images.stored import reading
 
 FORMAT_NAMES = "TIFF, JPEG, PNG, BMP, ND2, Zarr, NIfTI or video"

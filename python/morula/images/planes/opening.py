@@ -4,16 +4,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from morula.errors import MorulaError
+from morula.images.choosing import choose_channel
 from morula.images.limits import check_counts
-from morula.images.opening import channel_choice, choose_channel, missing_frames, stored_frame
+from morula.images.opening import missing_frames
 from morula.images.planes.finding import Found, find, named
 from morula.images.planes.sequence import Planes, Source, stride_of
+from morula.images.readers import stored_frame
+from morula.images.selection import number_or_name
 from morula.words import listed
 
 
 def find_planes(source: str | Path, *, channel: int | str | None = None) -> dict[str, Source]:
     """Every movie or scan, by a name that can be a folder's. A damaged one fails only when it is opened."""
-    found = named(find(source, channel_choice(channel)))
+    found = named(find(source, number_or_name(channel)))
     return {name: Source(str(movie.path), channel, movie.position) for name, movie in found.items()}
 
 
@@ -21,7 +24,7 @@ def open_planes(source: str | Path | Source, *, channel: int | str | None = None
     """Open one movie or scan: in grey, or with `colour` as (y, x, 3). `channel` is a name, or a number from 1."""
     if not isinstance(source, Source):
         source = Source(str(source))
-    channel = channel_choice(source.channel if channel is None else channel)
+    channel = number_or_name(source.channel if channel is None else channel)
     found = find(source.path, channel)
     if not (found := [movie for movie in found if source.position in (None, movie.position)]):
         raise MorulaError(f"{source.path} has no position {(source.position or 0) + 1}. Name the file used before.")

@@ -6,14 +6,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import tifffile
 
 from morula.errors import MorulaError
-from morula.images.axes import name_axes, size_of
-from morula.images.limits import MAX_OME_PLANES, check_frame
-from morula.images.stored import damaged
-from morula.images.tiff.metadata import ome_pixels
+from morula.images.axes import UNNAMED, name_axes
+from morula.images.limits import check_frame, check_planes
+from morula.images.stored import StoredFrame, damaged
+from morula.images.tiff.metadata import ome_images, ome_planes, stored_zero
+
+LETTERS = {**{name: name for name in "TCZYX"}, **dict.fromkeys("PRMAV", "P"), "E": "C"}
+"""Ours for tifffile's: a phase or position, a region, a tile, an angle and a view; and a wavelength."""
 
 
 class Page(NamedTuple):
@@ -28,27 +30,31 @@ class Page(NamedTuple):
 class Layout:
     """Planes are numbered as they are stored. A page holds one, or several as "colours". It outlives the open file."""
 
-    def __init__(self, path: Path, tiff: tifffile.TiffFile, *, one_frame: bool, one_channel: bool, flat: bool) -> None:
+    def __init__(self, frame: StoredFrame, tiff: tifffile.TiffFile) -> None:
+        path = frame.path
+        if tiff.is_micromanager and len(tiff.pages) > 1 and not (frame.axes or tiff.is_ome or tiff.is_imagej):
+            raise MorulaError(
+                f"{path} is Micro-Manager's, and lacks the list of its planes: NDTiff.index, or the description that "
+                "ends a run. Put that file beside it, or say how the planes are ordered with --axes, such as TZ24."
+            )
         parts = _parts(path, tiff)
         series, first = parts[0], parts[0].keyframe
         separate, depth, self.height, self.width, self.interleaved = first.shaped
         if depth > 1:
             raise MorulaError(f"{path} has three-dimensional tiles, which ImageJ cannot read. Save it plane by plane.")
         self.per_page = separate
-        axes, sizes = _leading_axes(series)
-        axes, sizes = "Q" + axes, [len(parts), *sizes]
-        if separate > 1 and "S" in axes:
-            # Python's writers store a stack of 3 or 4 planes as colours unless they are told not to.
-            axes = axes.replace("S", "C" if "Z" in axes else "Q")
-        if self.interleaved > 1:
-            axes, sizes = axes + "C", [*sizes, self.interleaved]
-        self.axes, self.note = name_axes(path, axes, sizes, one_frame=one_frame, one_channel=one_channel, flat=flat)
-        self.sizes = sizes
-        self.is_colour = self.interleaved >= 3 and self.axes[-1] == "C"
-        self.times, self.channels, planes = (size_of(name, self.axes, sizes) for name in "TCZ")
-        self.shape = (planes, self.height, self.width)
+        letters, sizes = _stated_axes(series)
+        if len(parts) > 1:
+            letters, sizes = UNNAMED + letters, [len(parts), *sizes]
+        self.axes = name_axes(frame, letters, sizes)
+        self.page_axes = 2 + (self.interleaved > 1)
+        """How many of the axes lie within a plane."""
+        self.is_upright = self.axes.names[-self.page_axes :] in ("YX", "YXC")
+        """Whether the planes are those of the frames, and not slices of them in another direction."""
+        self.is_colour = self.interleaved >= 3 and self.axes.names[-1] == "C"
         self.dtype = series.dtype.newbyteorder(tiff.byteorder)
-        check_frame(path, self.shape, self.dtype)
+        self.zero = stored_zero(tiff)
+        check_frame(path, self.axes.shape, self.dtype)
         self.chunks = (1, first.tilelength, first.tilewidth) if first.is_tiled else (1, first.rowsperstrip, self.width)
         self.is_plain: bool = first.is_final
         """Whether the stored bytes are the voxels, row after row."""
@@ -56,11 +62,10 @@ class Layout:
         """The first byte, if all planes follow it without a break. Such a file may list only its first page."""
         self._pages = [] if self.start else [_page(path, page) for part in parts for page in part]
 
-    def planes(self, time: int, channel: int) -> tuple[list[int], int]:
-        """The numbers of a frame's planes, and its place among the samples of a colour pixel."""
-        place: dict[str, Any] = {"T": time, "C": channel, "Z": np.arange(self.shape[0]), "1": 0}
-        numbers = np.atleast_1d(np.ravel_multi_index([place[name] for name in self.axes], self.sizes))
-        return (numbers // self.interleaved).tolist(), int(numbers[0] % self.interleaved)
+    def planes(self, time: int, channel: int, position: int) -> tuple[list[int], int]:
+        """The numbers of an upright frame's planes, and its place among the samples of a colour pixel."""
+        sample = self.axes.index(time, channel, position)[-1].start if self.interleaved > 1 else 0
+        return self.axes.planes(time, channel, position), sample
 
     def page(self, plane: int) -> Page:
         """The page that holds a plane."""
@@ -75,18 +80,16 @@ def _page(path: Path, page: tifffile.TiffPage | tifffile.TiffFrame | None) -> Pa
 
 def _parts(path: Path, tiff: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:
     """The image: one series, or one for each plane or frame that a script appended."""
-    if not len(tiff.pages) or _has_lost_pages(tiff):
-        raise damaged(path, "its last planes are missing")
+    count_pages(path, tiff)
     # tifffile makes a list as long as the planes that OME's description claims.
-    if (ome := ome_pixels(tiff)) and ome["planes"] > MAX_OME_PLANES:
-        raise MorulaError(f"{path} claims {ome['planes']:,} planes; the limit is {MAX_OME_PLANES:,}. Split it.")
+    check_planes(path, sum(map(ome_planes, ome := ome_images(tiff))))
     largest = max(tiff.series, key=lambda series: series.size)
     parts = [series for series in tiff.series if (series.shape, series.dtype) == (largest.shape, largest.dtype)]
     pages = sum(series.size // series.keyframe.size for series in parts)
     if ome:
         if len(parts) > 1:
             raise MorulaError(f"{path} holds {len(parts)} positions. Export each embryo as its own file.")
-        if largest.kind != "ome" and pages not in (1, int(ome["SizeZ"])):
+        if largest.kind != "ome" and pages not in (1, int(ome[0].get("SizeZ"))):
             raise MorulaError(
                 f"{path} is one part of an OME-TIFF that is spread over several files. "
                 "Export it as one file, or as one file for each frame and channel."
@@ -94,6 +97,13 @@ def _parts(path: Path, tiff: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]
     elif pages < (stated := (tiff.imagej_metadata or {}).get("images", 1)) and largest.kind != "imagej":
         raise damaged(path, f"it holds {pages} of its {stated} planes")
     return parts
+
+
+def count_pages(path: Path, tiff: tifffile.TiffFile) -> int:
+    """Return the number of pages, all of which must be there."""
+    if not len(tiff.pages) or _has_lost_pages(tiff):
+        raise damaged(path, "its last planes are missing")
+    return len(tiff.pages)
 
 
 def _has_lost_pages(tiff: tifffile.TiffFile) -> bool:
@@ -105,9 +115,17 @@ def _has_lost_pages(tiff: tifffile.TiffFile) -> bool:
     return len(link) < tiff.tiff.offsetsize or struct.unpack(tiff.tiff.offsetformat, link)[0] != 0
 
 
-def _leading_axes(series: tifffile.TiffPageSeries) -> tuple[str, list[int]]:
-    """The axes that count planes: those before the ones that one plane fills."""
-    _, _, height, width, interleaved = series.keyframe.shaped
+def _stated_axes(series: tifffile.TiffPageSeries) -> tuple[str, list[int]]:
+    """Return the letters and sizes of the axes that count planes, and then of those that one plane fills."""
+    separate, _, height, width, interleaved = series.keyframe.shaped
     planes = series.size // (height * width * interleaved)
     count = next(count for count in range(series.ndim + 1) if math.prod(series.shape[:count]) == planes)
-    return series.axes[:count], list(series.shape[:count])
+    # Python's writers store a stack of 3 or 4 planes as colours unless they are told not to.
+    letters = LETTERS | {"S": "C" if "Z" in series.axes or separate == 1 else UNNAMED}
+    names = [letters.get(name, UNNAMED) for name in series.axes]
+    plane = [height, width, interleaved][: 2 + (interleaved > 1)]
+    within = [name for name, size in zip(names[count:], series.shape[count:], strict=True) if size > 1]
+    if len(within) != len(plane) or not {"Y", "X"} <= {*names[:count], *within}:
+        names = [UNNAMED if name in "YX" else name for name in names]
+        within = list("YXC"[: len(plane)])
+    return "".join(names[:count] + within), [*series.shape[:count], *plane]

@@ -5,7 +5,8 @@ import mmap
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import lru_cache
+from dataclasses import replace
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,14 +14,13 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 
+from morula.images.arrays import Paged, Raw, array_volume
 from morula.images.blocks import COMPARED_BYTES, BlockVolume
 from morula.images.mapped import MappedVolume, page_out
 from morula.images.movie import Region, Shape, Volume
-from morula.images.stored import Contents, StoredFrame, damaged, reading
+from morula.images.stored import REMEMBERED_MOVIES, Contents, StoredFrame, damaged, numbered, reading
 from morula.images.tiff.layout import Layout
-from morula.images.tiff.metadata import ome_pixels, stated_calibration
-
-REMEMBERED_MOVIES = 4
+from morula.images.tiff.metadata import ome_calibration, ome_channels, ome_images, stated_calibration, time_taken
 
 # Without a handler, tifffile's own remarks on a damaged file would be printed above our one line.
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
@@ -29,25 +29,30 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())
 class TiffFrame(StoredFrame):
     """A frame in a TIFF file."""
 
+    TAKES_AXES = True
+    TRUSTED = False
+
+    def positions(self) -> tuple[str, ...]:
+        with reading(self.path), self.path.open("rb") as file:
+            return numbered(self._layout(file).axes.size("P"))
+
     def contents(self) -> Contents:
         with reading(self.path), self.path.open("rb") as file, _parsed(file) as tiff:
-            layout = Layout(
-                self.path, tiff, one_frame=self.time is None, one_channel=self.channel is None, flat=self.flat
+            layout = Layout(self, tiff)
+            axes, ome = layout.axes, ome_images(tiff)
+            voxel_size, pixel_size, interval = ome_calibration(ome[0]) if ome else stated_calibration(tiff)
+            return Contents(
+                axes.shape,
+                axes.size("T"),
+                ome_channels(ome[0], axes.size("C")) if ome else ("",) * axes.size("C"),
+                voxel_size,
+                interval,
+                (axes.note,) if axes.note else (),
+                time_taken(tiff),
+                pixel_size,
+                layout.is_colour,
+                str(axes),
             )
-            names = ome_pixels(tiff).get("names", [])
-            channels = tuple(names) if len(names) == layout.channels else ("",) * layout.channels
-            voxel_size, pixel_size, interval = stated_calibration(tiff)
-        notes = (layout.note,) if layout.note else ()
-        return Contents(
-            layout.shape,
-            layout.times,
-            channels,
-            voxel_size,
-            interval,
-            notes,
-            pixel_size=pixel_size,
-            is_colour=layout.is_colour,
-        )
 
     @contextmanager
     def open(self) -> Iterator[Volume]:
@@ -55,21 +60,26 @@ class TiffFrame(StoredFrame):
             # One open file gives both layout and voxels, even if the labels are replaced in between.
             with reading(self.path), self.path.open("rb") as file:
                 layout = self._layout(file)
-                planes, sample = layout.planes(*self.place(layout.times, layout.channels))
-                volume: Volume | None = _mapped(self.path, layout, planes, sample)
+                axes = layout.axes
+                place = (*self.place(axes.size("T"), axes.size("C")), self.position_among(axes.size("P")))
+                volume = _mapped(self.path, layout, place)
                 if volume is None:
                     stored = stack.enter_context(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-                    volume = _SegmentVolume(self.path, layout, planes, sample, stored)
+                    if layout.is_upright:
+                        volume = _SegmentVolume(self.path, layout, *layout.planes(*place), stored)
+                    else:
+                        pages = Paged(axes.sizes, layout.dtype, layout.page_axes, partial(_plane, layout, stored))
+                        volume = array_volume(self.path, pages, axes, place)
+                volume.zero = layout.zero
             yield volume
 
     def _layout(self, file: BinaryIO) -> Layout:
         if self.time is not None:
             status = os.fstat(file.fileno())
-            return _movie_layout(
-                self.path, self.channel is None, self.flat, (status.st_size, status.st_mtime_ns, status.st_ino)
-            )
+            first = replace(self, time=0, channel=self.channel and 0, position=None)
+            return _movie_layout(first, (status.st_size, status.st_mtime_ns, status.st_ino))
         with _parsed(file) as tiff:
-            return Layout(self.path, tiff, one_frame=True, one_channel=self.channel is None, flat=self.flat)
+            return Layout(self, tiff)
 
 
 def _parsed(file: BinaryIO) -> tifffile.TiffFile:
@@ -78,34 +88,45 @@ def _parsed(file: BinaryIO) -> tifffile.TiffFile:
 
 
 @lru_cache(maxsize=REMEMBERED_MOVIES)
-def _movie_layout(path: Path, one_channel: bool, flat: bool, version: object) -> Layout:
+def _movie_layout(first: TiffFrame, version: object) -> Layout:
     """Listing a whole movie's pages again for each frame would take time as the square of its length."""
-    with path.open("rb") as file, _parsed(file) as tiff:
-        return Layout(path, tiff, one_frame=False, one_channel=one_channel, flat=flat)
+    with first.path.open("rb") as file, _parsed(file) as tiff:
+        return Layout(first, tiff)
 
 
-def _mapped(path: Path, layout: Layout, planes: list[int], sample: int) -> MappedVolume | None:
+def _plane(layout: Layout, stored: mmap.mmap, number: int) -> NDArray[Any]:
+    """Decode a whole plane, with all the samples of its pixels."""
+    page, plane = layout.page(number), np.zeros((layout.height, layout.width, layout.interleaved), layout.dtype)
+    count = len(page.offsets) // layout.per_page
+    for at in range(first := number % layout.per_page * count, first + count):
+        segment = stored[page.offsets[at] : page.offsets[at] + page.sizes[at]]
+        voxels, (_, _, y, x, _), (_, height, width, _) = page.decode(segment, at, jpegtables=page.jpeg_tables)
+        plane[y : y + height, x : x + width] = voxels[0, : layout.height - y, : layout.width - x]
+    return plane
+
+
+def _mapped(path: Path, layout: Layout, place: tuple[int, int, int]) -> Volume | None:
     """None unless the planes are uncompressed and evenly spaced in the file."""
-    if not layout.is_plain:
+    if layout.start:
+        return array_volume(path, Raw(path, layout.start, layout.axes.sizes, layout.dtype), layout.axes, place)
+    if not (layout.is_plain and layout.is_upright):
         return None
+    planes, sample = layout.planes(*place)
     pixel = layout.dtype.itemsize * layout.interleaved
     plane_bytes = layout.height * layout.width * pixel
-    if layout.start:
-        offsets = [layout.start + plane * plane_bytes for plane in planes]
-    elif any((np.diff(page.offsets) != page.sizes[:-1]).any() for page in map(layout.page, planes)):
+    if any((np.diff(page.offsets) != page.sizes[:-1]).any() for page in map(layout.page, planes)):
         return None
-    else:
-        offsets = [layout.page(plane).offsets[0] + plane % layout.per_page * plane_bytes for plane in planes]
+    offsets = [layout.page(plane).offsets[0] + plane % layout.per_page * plane_bytes for plane in planes]
     steps = set(np.diff(offsets).tolist()) or {plane_bytes}
     if len(steps) > 1 or min(steps) < plane_bytes:
         return None
     strides = (steps.pop(), layout.width * pixel, pixel)
-    return MappedVolume(path, layout.shape, layout.dtype, offsets[0] + sample * layout.dtype.itemsize, strides)
+    return MappedVolume(path, layout.axes.shape, layout.dtype, offsets[0] + sample * layout.dtype.itemsize, strides)
 
 
 class _SegmentVolume(BlockVolume):
     def __init__(self, path: Path, layout: Layout, planes: list[int], sample: int, stored: mmap.mmap) -> None:
-        super().__init__(path, layout.shape, layout.dtype, layout.chunks)
+        super().__init__(path, layout.axes.shape, layout.dtype, layout.chunks)
         self._sample, self._stored = sample, stored
         self._pages = [layout.page(plane) for plane in planes]
         self._firsts = [plane % layout.per_page * self.grid[1] * self.grid[2] for plane in planes]

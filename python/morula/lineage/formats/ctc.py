@@ -9,7 +9,7 @@ import pandas as pd
 
 from morula.atomic import replacing_folder, write_text
 from morula.errors import MorulaError
-from morula.images import Labels, VoxelSize, read_labels, write_labels
+from morula.images import Labels, VoxelSize, read_given_labels, write_labels
 from morula.images.tiff import TiffFrame
 from morula.lineage.formats.graphs import from_graph, positions
 from morula.lineage.formats.track_ids import track_links
@@ -55,7 +55,7 @@ def read_ctc(tracks_path: Path, voxel_size: VoxelSize | None = None) -> Lineage:
     voxel_size = masks[min(masks)].contents().voxel_size or voxel_size
     frames = []
     for t, mask in masks.items():
-        labels, centres = read_labels(mask).centres()
+        labels, centres = read_given_labels(mask).centres()
         frames.append(pd.DataFrame({"t": t, "label": labels, **positions(centres, [None] * 3, voxel_size)}))
     nuclei = pd.concat(frames, ignore_index=True)
     if unlisted := set(nuclei["label"]) - set(mothers):

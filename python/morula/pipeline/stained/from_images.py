@@ -8,15 +8,16 @@ from pathlib import Path
 import numpy as np
 
 from morula.errors import MorulaError
-from morula.images import Frame, Labels, Movie, VoxelSize, open_movie, read_labels
+from morula.images import Frame, Labels, Movie, VoxelSize, open_movie, read_given_labels
+from morula.images.choosing import choose_channel
 from morula.images.files import image_files
+from morula.images.given_labels import check_numbering
 from morula.images.limits import check_voxel_size
-from morula.images.opening import choose_channel, stored_frame
+from morula.images.readers import stored_frame
 from morula.lineage import POSITION
 from morula.measure.geometry import describe_nuclei
 from morula.measure.runs import Floats
 from morula.measure.signals import measure_signal
-from morula.pipeline.importing import check_labels
 from morula.pipeline.pairing import CHANNEL_SUFFIX
 from morula.pipeline.segment_jobs import segment_frame
 from morula.pipeline.stained.record import Stack, columns_of
@@ -62,8 +63,8 @@ def read_stained_images(path: Path, how: Reading, progress: Progress) -> tuple[S
     frames = {name: _beside(path, movie, name, source) for name, source in stains.items()}
     dna = next(iter(movie.frames.values()))
     if how.labels:
-        check_labels(given := _beside(path, movie, "", str(how.labels)))
-        labels = read_labels(given)
+        check_numbering([given := _beside(path, movie, "", str(how.labels))])
+        labels = read_given_labels(given)
     else:
         model = find_models(model_names(how.model or "bundled"), progress)[-1]
         labels = segment_frame(dna, size, model, how.nucleus_size or None).labels
