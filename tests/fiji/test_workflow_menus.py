@@ -25,7 +25,7 @@ def test_crop_embryos(headless, tmp_path):
     [
         ("Train Stage Classifier", "crops=nowhere model=[{}] steps=5 minutes=1 stages=alive,dead"),
         ("Classify Stages", "movie=nowhere results=[{}] model=nowhere pixel_size=1 interval=5 channel=1"),
-        ("Measure Zygotes", "movie=nowhere results=[{}] pixel_size=0.5 interval=15 start=60"),
+        ("Measure Zygotes", "movie=nowhere results=[{}] pixel_size=0.5 interval=15 start=60 group1=a names1=a"),
         ("Train Zygote Model", "checked=nowhere model=[{}] pixel_size=0.5 steps=5"),
         ("Train Cartilage Model", "checked=nowhere model=[{}] voxel_z=6 voxel_y=6 voxel_x=6 steps=5 label=1"),
         ("Segment Cartilage", "scan=nowhere results=[{}] model=nowhere"),

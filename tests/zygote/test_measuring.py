@@ -136,12 +136,13 @@ def test_a_pixel_size_that_no_zygote_fits_is_refused(stack, tmp_path, times):
     assert not (tmp_path / "out").exists()
 
 
-def test_an_empty_well_gives_tables_and_a_note(tmp_path):
+def test_an_empty_well_gives_tables_and_fails(tmp_path):
     done = measure(
         save_frames(tmp_path / "well", [np.full((300, 300), 90, np.uint8)] * 2), tmp_path / "out", pixel_size=1
     )
     assert done.frames["flag"].tolist() == ["empty"] * 2
-    assert "No zygote was found" in " ".join(done.lines())
+    assert done.lines()[-1].startswith("Verdict: failed. No zygote was found")
+    assert "Verdict: failed" in done.report.read_text("utf-8")
 
 
 def test_a_cohort_goes_on_past_a_faulty_movie(scenes, tmp_path):

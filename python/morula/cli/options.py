@@ -61,6 +61,10 @@ SpecimenOption = Annotated[
     Specimen | None,
     Option(metavar="KIND", help="auto (the default), mouse, whole-mouse or other. Only a mouse has stages and fates."),
 ]
+GroupOption = Annotated[
+    list[str] | None,
+    Option(metavar="GROUP=EMBRYO", help="Put embryos in a group to compare, such as 'control=wt*'. Repeatable."),
+]
 WorkersOption = Annotated[int | None, Option(metavar="N", help="Compute N frames at a time, in N processes.")]
 SchedulerOption = Annotated[str | None, Option(metavar="ADDRESS", help="Compute frames on this Dask cluster.")]
 NewModelOption = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="A new folder for the model.")]
@@ -86,6 +90,27 @@ def parse_signals(pairs: list[str] | None) -> dict[str, str]:
             raise MorulaError(f"Two signals are named {name}. Give each its own name.")
         signals[name] = movie
     return signals
+
+
+def parse_pairs(option: str, form: str, pairs: list[str] | None) -> dict[str, list[str]]:
+    """The values of a repeated NAME=VALUE, by name."""
+    found: dict[str, list[str]] = {}
+    for pair in pairs or []:
+        name, _, value = pair.partition("=")
+        if not name.strip() or not value:
+            raise MorulaError(f"{option} {pair} is not understood. Write it as {form}.")
+        found.setdefault(name, []).append(value)
+    return found
+
+
+def parse_groups(pairs: list[str] | None) -> dict[str, str]:
+    """The groups of `--group`, by the embryos' names."""
+    groups: dict[str, str] = {}
+    for group, names in parse_pairs("--group", "GROUP=EMBRYO", pairs).items():
+        for name in names:
+            if groups.setdefault(name, group) != group:
+                raise MorulaError(f"{name} is in two groups, {groups[name]} and {group}. Put it in one.")
+    return groups
 
 
 def parse_frames(text: str, option: str = "--frames", things: str = "frames") -> set[int]:

@@ -31,6 +31,7 @@ def measure(
     interval: options.IntervalOption = None,
     start: Annotated[float | None, Option(metavar="MINUTES", help="From insemination to the first frame.")] = None,
     model: Annotated[Path | None, Option(metavar="FOLDER", help="A model of your own, from `train`.")] = None,
+    group: options.GroupOption = None,
 ) -> None:
     """Outline and measure the cytoplasm, the zona and the pronuclei in every frame. For research only."""
     with progress_bars() as progress:
@@ -42,6 +43,7 @@ def measure(
             interval=interval,
             start=start,
             model=model,
+            groups=options.parse_groups(group) or None,
             progress=progress,
         )
     print(*done.lines(), sep="\n")

@@ -1,5 +1,6 @@
 """Reading a dialog's fields, and the reply to it."""
 
+import glob
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -25,6 +26,18 @@ def whole(given: Fields, key: str) -> int | None:
     if given[key] is not None and given[key] % 1:
         raise MorulaError(f'"{given["titles"][key]}" is {given[key]}. Give a whole number.')
     return None if given[key] is None else int(given[key])
+
+
+def groups(given: Fields) -> dict[str, str]:
+    """By patterns of the embryos' names, from the fields `group1` and `names1` onwards."""
+    found: dict[str, str] = {}
+    for number in (key.removeprefix("group") for key in given if key.startswith("group")):
+        group, part = given[f"group{number}"], given[f"names{number}"]
+        if (group is None) != (part is None):
+            raise MorulaError(f"Group {number} is not complete. Give its name and a part of its embryos' names.")
+        if group and found.setdefault(f"*{glob.escape(part)}*", group) != group:
+            raise MorulaError(f"Two groups have the embryos whose names contain {part}. Change one.")
+    return found
 
 
 def reply(lines: Sequence[str], report: Path | None = None) -> Fields:

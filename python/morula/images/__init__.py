@@ -5,7 +5,7 @@ from morula.images.label_reading import read_labels
 from morula.images.labels import Labels
 from morula.images.movie import WHOLE, ArrayVolume, Frame, Movie, PixelSize, Region, Shape, Volume, VoxelSize
 from morula.images.opening import open_frames, open_movie
-from morula.images.planes.opening import find_planes, open_planes
+from morula.images.planes.opening import find_planes, open_planes, other_focal_planes
 from morula.images.planes.sequence import Planes, Source
 from morula.images.planes.writing import write_planes
 from morula.images.planes.zarr_writing import writing_zarr
@@ -28,6 +28,7 @@ __all__ = [
     "open_frames",
     "open_movie",
     "open_planes",
+    "other_focal_planes",
     "read_given_labels",
     "read_labels",
     "write_labels",

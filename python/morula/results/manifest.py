@@ -12,7 +12,9 @@ StageName = Literal["segment", "track", "measure", "report"]
 STAGES: tuple[StageName, ...] = get_args(StageName)
 """In the order that data flows."""
 State = Literal["good", "check", "failed"]
-Cause = Literal["voxel size", "channel", "nucleus size", "training", "field", "movie"]
+NucleiCause = Literal["voxel size", "channel", "nucleus size", "training", "field", "movie"]
+ZygoteCause = Literal["pixel size", "frames", "pronuclei", "events"]
+Cause = NucleiCause | ZygoteCause
 
 
 class Stage(BaseModel):

@@ -13,10 +13,11 @@ import pandas as pd
 from morula import __version__
 from morula.folders.digests import digest
 from morula.folders.outputs import remove_outputs, renewing
-from morula.images import Planes
+from morula.images import Planes, other_focal_planes
 from morula.masks.folder import MaskClass, Masks, writing_masks
 from morula.progress import Progress, counted
 from morula.report.page import write_page
+from morula.results.manifest import Verdict
 from morula.tables import write_table
 from morula.threads import ahead
 from morula.zygote import flags, records
@@ -31,6 +32,7 @@ from morula.zygote.parameters import FURTHER, PARAMETERS, measure_frame
 from morula.zygote.records import OUTPUTS, Record, Settings
 from morula.zygote.scale import check_scale, pixel_size_of
 from morula.zygote.summaries import Tables, events_of, summarise
+from morula.zygote.verdict import judge_embryo
 
 WORKFLOW = "zygote"
 SHOWN_AFTER_CLEAVAGE = 20  # frames in the report
@@ -44,6 +46,7 @@ class Embryo:
 
     tables: Tables
     notes: tuple[str, ...]
+    verdict: Verdict
 
 
 def measure_embryo(
@@ -52,12 +55,13 @@ def measure_embryo(
     """Outline the frames unless that is done, then measure the current masks, a person's corrections included."""
     pixel_um, interval = pixel_size_of(planes, settings), settings.interval or planes.interval
     check_scale(planes, segment, pixel_um)
+    others = other_focal_planes(planes)
     with writing_masks(
         folder,
         planes,
         [MaskClass(*each) for each in CLASSES.items()],
         workflow=WORKFLOW,
-        method=digest(segment.key, pixel_um, __version__),
+        method=digest(segment.key, pixel_um, __version__, *(other.fingerprint() for other in others)),
         voxel_size=(pixel_um,) * 3,
     ) as masks:
         earlier, outlines = Record.read(folder) or Record(), None
@@ -70,7 +74,7 @@ def measure_embryo(
             remove_outputs(folder, Record, OUTPUTS)
             record.one_cell_t = max(drawn, default=None)
             one_cell = planes.numbers.index(max(drawn)) + 1 if drawn else 0
-            sightings, found = watch(planes, segment, pixel_um, one_cell, progress)
+            sightings, found = watch(planes, others, segment, pixel_um, one_cell, progress)
             record.flags = dict(zip(planes.numbers, found, strict=True))
             # The flags go first: once no mask is missing, they are taken to be those of the masks.
             record.write(folder)
@@ -80,11 +84,13 @@ def measure_embryo(
         frames.insert(1, "time_min", times)
         events = events_of(frames)
         tables = summarise({name: frames.assign(**{key: events[key] for key in ("pn_fading_t", "pn_fading_min")})})
-        notes = (*planes.notes, *notes_on(frames, pixel_um, settings, interval))
+        notes = (*planes.file_notes, *notes_on(pixel_um, settings, interval, 1 + len(others)))
+        record.verdict = verdict = judge_embryo(frames, tables.embryos.iloc[0], pixel_um)
+        tables.embryos.insert(1, "verdict", verdict.state)
         with renewing(folder, record, OUTPUTS):
             write_tables(folder, tables)
-            write_page(folder / records.REPORT, embryo_page(tables, film, pixel_um, settings, notes))
-    return Embryo(tables, notes)
+            write_page(folder / records.REPORT, embryo_page(tables, film, pixel_um, settings, notes, verdict))
+    return Embryo(tables, notes, verdict)
 
 
 def write_tables(folder: Path, tables: Tables) -> None:

@@ -1,6 +1,7 @@
 """`morula zygote measure`: which movies, into which folders."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
@@ -9,18 +10,24 @@ import pandas as pd
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.folders.figures import FIGURES
 from morula.folders.lock import holding
 from morula.folders.outputs import check_outputs, remove_outputs, renewing
 from morula.images import Planes, Source, find_planes, open_planes
 from morula.masks.folder import is_masks, open_masks
 from morula.progress import Progress, counted, silent
 from morula.report.page import write_page
+from morula.results.manifest import State
+from morula.tables import write_table
+from morula.tables.groups import assign_groups
 from morula.zygote import records
+from morula.zygote.comparisons import compare_groups
 from morula.zygote.embryos import WORKFLOW, Embryo, measure_embryo, write_tables
 from morula.zygote.network import load_segmenter
 from morula.zygote.pages import cohort_page
 from morula.zygote.records import Record, Settings, checked_settings
 from morula.zygote.summaries import EVENTS, summarise
+from morula.zygote.verdict import judge_cohort
 
 Movies = dict[str, Callable[[], tuple[Planes, Settings]]]
 """By the embryos' names. Each is opened when its turn comes, so that one fault stops one embryo."""
@@ -34,22 +41,29 @@ class Measured:
     frames: pd.DataFrame
     embryos: pd.DataFrame
     report: Path
+    verdict: State
+    """`good`, `check` or `failed`. In a cohort, each embryo's own is in `embryos`."""
+    verdict_line: str
+    """The verdict with its reason."""
     notes: Sequence[str] = ()
     failed: dict[str, str] = field(default_factory=dict)
     """The message for each embryo of a cohort that could not be measured."""
+    comparisons: pd.DataFrame | None = None
+    """The tests between groups, if there are groups."""
 
     def lines(self) -> list[str]:
         """What was found, in words."""
         lines = []
         for embryo in self.embryos.to_dict("records"):
-            found = [f"frames measured: {embryo['frames_measured']}"]
+            found = [f"group: {embryo['group']}"] if pd.notna(embryo.get("group")) else []
+            found += [f"frames measured: {embryo['frames_measured']}"]
             if embryo["frames_measured"]:
                 found.append(f"pronuclei: {embryo['pn_count']:.0f}")
             seen = [event for event in EVENTS if pd.notna(embryo[f"{event}_t"])]
             found += [f"{event.removeprefix('pn_')} in frame {embryo[f'{event}_t']:.0f}" for event in seen]
             lines.append(f"{embryo['embryo']} ({', '.join(found)})")
         notes = [f"Note: {note}" for note in self.notes]
-        return [*lines, *notes, f"The results are in {self.folder}. They are for research use only."]
+        return [*lines, *notes, f"The results are in {self.folder}. They are for research use only.", self.verdict_line]
 
 
 def measure(
@@ -61,6 +75,7 @@ def measure(
     interval: float | None = None,
     start: float | None = None,
     model: str | Path | None = None,
+    groups: Mapping[str, str] | None = None,
     progress: Progress = silent,
 ) -> Measured:
     """Outline and measure the cytoplasm, the zona and the pronuclei in each frame. For research only.
@@ -73,6 +88,8 @@ def measure(
         interval: Minutes from one frame number to the next.
         start: Minutes from insemination to the first frame. Without it, times count from the first frame.
         model: A folder made by `train`, in place of the bundled model.
+        groups: The groups to compare, by the embryos' names, in which `*` stands for anything. A cohort keeps its
+            groups until others are given.
     """
     given = {"pixel_size": pixel_size, "well_diameter": well_diameter, "interval": interval, "start": start}
     settings = checked_settings(**given, model=model and Path(model).resolve())
@@ -91,10 +108,13 @@ def measure(
         many = len(movies) > 1
     _check_folder(folder, many)
     if many:
-        return _measure_cohort(movies, folder, progress)
+        return _measure_cohort(movies, folder, _groups(list(movies), groups, folder), progress)
+    if groups:
+        raise MorulaError("There is one embryo, so no groups can be compared. Give several movies, or no groups.")
     planes, settings = next(iter(movies.values()))()
     one = measure_embryo(planes.name, planes, folder, settings, load_segmenter(settings.model), progress)
-    return Measured(folder, one.tables.frames, one.tables.embryos, folder / records.REPORT, one.notes)
+    tables, report = one.tables, folder / records.REPORT
+    return Measured(folder, tables.frames, tables.embryos, report, one.verdict.state, one.verdict.line, one.notes)
 
 
 def _earlier_run(folder: Path) -> Record | None:
@@ -117,7 +137,7 @@ def _opened(source: Source, settings: Settings) -> tuple[Planes, Settings]:
 
 def _find_movies(sources: Sequence[Path], folder: Path, settings: Settings) -> Movies:
     movies: Movies = {}
-    seen, taken = set(), {name.casefold() for name in (*records.OUTPUTS, Record.FILE)}
+    seen, taken = set(), {name.casefold() for name in (*records.COHORT_OUTPUTS, FIGURES, Record.FILE)}
     for source in sources:
         if source.resolve().is_relative_to(folder.resolve()):
             raise MorulaError(f"{source} is in the results folder {folder}. Choose another folder for the results.")
@@ -142,14 +162,22 @@ def _check_folder(folder: Path, many: bool) -> None:
     if (record and bool(record.embryos) != many) or (many and has_masks):
         held = "one embryo" if many else "several embryos"
         raise MorulaError(f"{folder} holds the results of {held}. Choose another folder.")
-    check_outputs(folder, Record, records.OUTPUTS)
+    check_outputs(folder, Record, records.COHORT_OUTPUTS if many else records.OUTPUTS)
 
 
-def _measure_cohort(movies: Movies, folder: Path, progress: Progress) -> Measured:
+def _groups(names: list[str], given: Mapping[str, str] | None, folder: Path) -> dict[str, str]:
+    """By the embryos' names: as given, or else as in the last run."""
+    if given is None:
+        earlier = Record.read(folder) or Record()
+        return {name: group for name, group in earlier.groups.items() if name in names}
+    return {name: group for name, group in zip(names, assign_groups(names, given), strict=True) if group}
+
+
+def _measure_cohort(movies: Movies, folder: Path, groups: dict[str, str], progress: Progress) -> Measured:
     segmenter, done, failed = cache(load_segmenter), dict[str, Embryo](), dict[str, str]()
     with holding(folder):
-        remove_outputs(folder, Record, records.OUTPUTS)
-        (record := Record(embryos=list(movies))).write(folder)
+        remove_outputs(folder, Record, records.COHORT_OUTPUTS)
+        (record := Record(embryos=list(movies), groups=groups)).write(folder)
         for name in counted(movies, "Measuring embryos", progress):
             try:
                 _check_folder(folder / name, many=False)
@@ -160,8 +188,22 @@ def _measure_cohort(movies: Movies, folder: Path, progress: Progress) -> Measure
         if not done:
             raise MorulaError(f"None of the {len(movies)} embryos could be measured. {next(iter(failed.values()))}")
         tables = summarise({name: one.tables.frames.drop(columns="embryo") for name, one in done.items()})
-        with renewing(folder, record, records.OUTPUTS):
+        tables.embryos.insert(1, "group", [groups.get(name) for name in done])
+        tables.embryos.insert(2, "verdict", [one.verdict.state for one in done.values()])
+        record.verdict = verdict = judge_cohort({name: one.verdict for name, one in done.items()}, failed)
+        tests = compare_groups(tables.embryos)
+        with renewing(folder, record, records.COHORT_OUTPUTS), ExitStack() as styles:
             write_tables(folder, tables)
-            write_page(folder / records.REPORT, cohort_page(folder.resolve().name, tables, failed))
+            if len(tests):
+                from morula.report.style import house_style
+
+                styles.enter_context(house_style())
+                write_table(folder / records.COMPARISONS, tests)
+            write_page(
+                report := folder / records.REPORT, cohort_page(folder.resolve().name, tables, tests, failed, verdict)
+            )
     notes = [f"{name}: {note}" for name, one in done.items() for note in one.notes]
-    return Measured(folder, tables.frames, tables.embryos, folder / records.REPORT, notes, failed)
+    if groups and tests.empty:
+        notes.append("Nothing was compared, because fewer than two groups have a measured embryo.")
+    compared = tests if groups else None
+    return Measured(folder, tables.frames, tables.embryos, report, verdict.state, verdict.line, notes, failed, compared)

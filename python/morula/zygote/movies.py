@@ -1,6 +1,6 @@
 """Reading one embryo's movie: its frames, and what the network sees in them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,16 +31,29 @@ def images_of(planes: Planes, indices: list[int]) -> Iterator[NDArray[Any] | Non
             yield None
 
 
+def _in_step(other: Planes, numbers: Sequence[int]) -> Iterator[NDArray[Any] | None]:
+    """Another focal plane's frame for each number, or None where it has none."""
+    indices = {number: index for index, number in enumerate(other.numbers)}
+    images = images_of(other, [indices[number] for number in numbers if number in indices])
+    return (next(images) if number in indices else None for number in numbers)
+
+
 def watch(
-    planes: Planes, segment: Segmenter, pixel_um: float, one_cell: int, progress: Progress
+    planes: Planes, others: Sequence[Planes], segment: Segmenter, pixel_um: float, one_cell: int, progress: Progress
 ) -> tuple[list[Sighting | None], list[str]]:
-    """Each frame's sighting, which is None if it is flagged, and its flag. The first `one_cell` are uncleaved."""
+    """Each frame's sighting, which is None if it is flagged, and its flag.
+
+    `others` are the movie's other focal planes. The first `one_cell` frames are known to be uncleaved.
+    """
     if len(planes) > MOST_FRAMES:
         raise MorulaError(f"{planes.source.path} has over {MOST_FRAMES} frames. Give one embryo's first day or two.")
     sightings: list[Sighting | None] = []
     damaged = set()
-    images = images_of(planes, list(range(len(planes))))
-    with ahead((image, None if image is None else segment(image, pixel_um)) for image in images) as segmented:
+    stacks = zip(*(_in_step(each, planes.numbers) for each in (planes, *others)), strict=True)
+    with ahead(
+        (image, None if image is None else segment(image, pixel_um, [each for each in rest if each is not None]))
+        for image, *rest in stacks
+    ) as segmented:
         for index, (image, maps) in enumerate(segmented):
             progress("Finding outlines", index, len(planes))
             if image is None:

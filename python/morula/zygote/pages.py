@@ -5,12 +5,14 @@ from typing import Any
 
 import pandas as pd
 
-from morula.report.page import Check, Page, Section, Table, Widget
+from morula.report.page import Block, Check, Page, Section, Table, Widget
+from morula.results.manifest import Verdict
 from morula.zygote import flags, records
+from morula.zygote.comparisons import SIDES, event_measures
 from morula.zygote.film import Film
-from morula.zygote.parameters import PARAMETERS
+from morula.zygote.parameters import PARAMETERS, USUAL
 from morula.zygote.records import Settings
-from morula.zygote.summaries import EVENTS, SIGNIFICANCE, STATIONARY_SHARE, Tables
+from morula.zygote.summaries import EVENT_NAMES, SIGNIFICANCE, STATIONARY_SHARE, Tables
 
 RESEARCH_ONLY = "For research use only. Not for diagnosis, or for choosing embryos."
 FILES = {
@@ -19,13 +21,6 @@ FILES = {
     records.EMBRYOS: "has the events, and one value of each parameter, for each embryo.",
     records.COHORT: "has the layout of the paper's Table 3.",
 }
-USUAL = {
-    "cm_size_um2": (7200, 12200, "9,678 ± 1,245"),
-    "zp_thickness_um": (10, 23, "16.6 ± 3.2"),
-    "pn_size_med_um2": (250, 750, "503, with quartiles of 434 and 558"),
-}
-"""The least and the greatest value that raise no doubt, about two SD out, and the figure in the paper's Table 4."""
-EVENT_NAMES = dict(zip(EVENTS, ("Pronuclei appear", "Pronuclei fade", "First cleavage"), strict=True))
 PRONUCLEI = ("first", "second", "third")
 CURVES = {
     "Pronuclei, count": {"pn_count": "pronuclei"},
@@ -45,7 +40,9 @@ CURVES = {
 RULE = "A stationary parameter is summed up by its median, any other by its value in the middle frame that has one."
 
 
-def embryo_page(tables: Tables, film: Film, pixel_um: float, settings: Settings, notes: Sequence[str]) -> Page:
+def embryo_page(
+    tables: Tables, film: Film, pixel_um: float, settings: Settings, notes: Sequence[str], verdict: Verdict
+) -> Page:
     """Outlines over a time slider, the curves, and the summary."""
     embryo, frames = tables.embryos.iloc[0], tables.frames
     shown = frames[frames["t"].isin(list(film.pictures))]
@@ -71,6 +68,10 @@ def embryo_page(tables: Tables, film: Film, pixel_um: float, settings: Settings,
     )
     caption = f"Stationary means that the augmented Dickey-Fuller test gives p < {SIGNIFICANCE:g}. {RULE}"
     checks = [*_checks(embryo, frames, settings), *(Check("Input", "note", note) for note in notes)]
+    if verdict.causes:
+        checks.insert(
+            0, Check("Verdict", "look", f"Look first at the {' and the '.join(verdict.causes)}, as said above.")
+        )
     facts = {"pronuclei": _number(embryo["pn_count"], digits=0)}
     return Page(
         str(embryo["embryo"]),
@@ -87,11 +88,14 @@ def embryo_page(tables: Tables, film: Film, pixel_um: float, settings: Settings,
         ],
         facts | {text.lower(): _when(embryo, name) for name, text in EVENT_NAMES.items()},
         FILES,
+        verdict,
     )
 
 
-def cohort_page(title: str, tables: Tables, failed: Mapping[str, str]) -> Page:
-    """The paper's Table 3, and a row for each embryo."""
+def cohort_page(
+    title: str, tables: Tables, comparisons: pd.DataFrame, failed: Mapping[str, str], verdict: Verdict
+) -> Page:
+    """The paper's Table 3, and a row for each embryo. With `comparisons`, call it inside `house_style`."""
     cohort = pd.DataFrame(
         {
             "Structure": row["structure"],
@@ -111,12 +115,14 @@ def cohort_page(title: str, tables: Tables, failed: Mapping[str, str]) -> Page:
         "(quartiles)."
     )
     embryos = pd.DataFrame(
-        {"Embryo": embryo["embryo"], "Frames measured": embryo["frames_measured"]}
+        {"Embryo": embryo["embryo"], "Group": embryo["group"], "Verdict": embryo["verdict"]}
+        | {"Frames measured": embryo["frames_measured"]}
         | {"Pronuclei": _number(embryo["pn_count"], digits=0)}
         | {text: _when(embryo, name) for name, text in EVENT_NAMES.items()}
         | {f"{PARAMETERS[name].description} ({PARAMETERS[name].unit})": _number(embryo[name]) for name in USUAL}
         for _, embryo in tables.embryos.iterrows()
     )
+    embryos = embryos.dropna(axis="columns", how="all").fillna("")
     faults = [Check(name, "look", f"Not measured: {message}") for name, message in failed.items()]
     pages = {f"{name}/{records.REPORT}": "shows its outlines and curves." for name in tables.embryos["embryo"]}
     origin = "Times count from insemination where --start was given, else from the first frame."
@@ -127,11 +133,38 @@ def cohort_page(title: str, tables: Tables, failed: Mapping[str, str]) -> Page:
         [
             Section("Left out", [faults] if faults else []),
             Section("Cohort", [Table("Morphokinetic parameters", caption, cohort)]),
+            Section("Groups", _group_blocks(tables.embryos, comparisons) if len(comparisons) else []),
             Section("Embryos", [each]),
         ],
         {"embryos": str(len(embryos)), "frames measured": f"{tables.embryos['frames_measured'].sum():,}"},
-        pages | FILES,
+        pages | FILES | ({records.COMPARISONS: "has the tests between groups."} if len(comparisons) else {}),
+        verdict,
     )
+
+
+def _group_blocks(embryos: pd.DataFrame, comparisons: pd.DataFrame) -> list[Block]:
+    from morula.zygote.group_chart import group_chart
+
+    events = zip(event_measures(embryos), EVENT_NAMES.values(), strict=True)
+    names = {name: (text, "minutes" if name.endswith("_min") else "frame") for name, text in events}
+    drawn = [name for name in (*names, *USUAL) if name in set(comparisons["measure"])]
+    names |= {name: (parameter.description, parameter.unit) for name, parameter in PARAMETERS.items()}
+    rows = pd.DataFrame(
+        {
+            "Measure": names[test["measure"]][0],
+            "Between": " / ".join(test[side] for side in SIDES),
+            "Medians": " / ".join(_number(test[f"median_{side}"]) for side in SIDES),
+            "Unit": names[test["measure"]][1],
+            "Embryos": " / ".join(str(test[f"embryos_{side}"]) for side in SIDES),
+            "p": _chance(test["p_embryos"]),
+        }
+        for test in comparisons.to_dict("records")
+    )
+    caption = (
+        "These are two-sided rank-sum tests over embryos, not corrected for their number. An embryo whose movie does "
+        "not show an event is left out of that event's test."
+    )
+    return [group_chart(embryos, {name: names[name] for name in drawn}), Table("Tests", caption, rows)]
 
 
 def _checks(embryo: pd.Series, frames: pd.DataFrame, settings: Settings) -> list[Check]:

@@ -36,6 +36,12 @@ PARAMETERS = {
     "pn1_dist_cen_um": Parameter("Pronuclei", "µm", "Pronucleus 1 to the cytoplasm's centre"),
     "pn2_dist_cen_um": Parameter("Pronuclei", "µm", "Pronucleus 2 to the cytoplasm's centre"),
 }
+USUAL = {
+    "cm_size_um2": (7200, 12200, "9,678 ± 1,245"),
+    "zp_thickness_um": (10, 23, "16.6 ± 3.2"),
+    "pn_size_med_um2": (250, 750, "503, with quartiles of 434 and 558"),
+}
+"""The least and the greatest value that raise no doubt, about two SD out, and the figure in the paper's Table 4."""
 FURTHER = ("pn3_sz_um2", "pn3_dist_cen_um", "zp_thickness_mean_um", "zp_seen_fraction")
 """Columns that the paper does not have."""
 

@@ -9,9 +9,12 @@ from morula.arguments import checked_options
 from morula.errors import MorulaError
 from morula.folders.outputs import OutputRecord
 from morula.folders.records import Positive
+from morula.results.manifest import Verdict
 
 FRAMES, SERIES, EMBRYOS, COHORT, REPORT = "frames.csv", "series.csv", "embryos.csv", "cohort.csv", "report.html"
 OUTPUTS = (FRAMES, SERIES, EMBRYOS, COHORT, REPORT)
+COMPARISONS = "comparisons.csv"
+COHORT_OUTPUTS = (*OUTPUTS, COMPARISONS)
 
 
 class Settings(BaseModel):
@@ -41,6 +44,9 @@ class Record(OutputRecord):
     """Of the computed masks, by frame number."""
     one_cell_t: int | None = None
     """The frame up to which the flags took a person's word that the embryo has not cleaved."""
+    verdict: Verdict | None = None
+    groups: dict[str, str] = {}
+    """A cohort's, by the names of its embryos."""
 
 
 def checked_settings(**given: object) -> Settings:

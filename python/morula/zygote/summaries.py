@@ -17,6 +17,7 @@ COUNT_SHARE = 0.25
 """An embryo has as many pronuclei as are seen together in this share of the frames that show any."""
 FEWEST_FOR_NORMALITY = 3
 EVENTS = ("pn_appearance", "pn_fading", "cleavage")
+EVENT_NAMES = dict(zip(EVENTS, ("Pronuclei appear", "Pronuclei fade", "First cleavage"), strict=True))
 
 
 @dataclass(frozen=True, eq=False)

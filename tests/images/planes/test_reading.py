@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from dataclasses import replace
 
 import nibabel
 import numpy as np
@@ -13,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from morula.errors import MorulaError
-from morula.images import Source, find_planes, open_planes, write_planes
+from morula.images import Source, find_planes, open_planes, other_focal_planes, write_planes
 from tests.images.nd2_files import write_nd2
 from tests.images.planes.formats import PLANES, WRITERS
 from tests.images.videos import write_video
@@ -111,6 +112,20 @@ def test_a_time_lapse_with_focal_planes_gives_the_middle_one(tmp_path):
     np.testing.assert_array_equal(planes.read(), PLANES[1::3])
     assert (planes.pixel_size, planes.step, planes.interval) == ((0.25, 0.5), None, 5)
     assert "3 focal planes" in planes.notes[0]
+    np.testing.assert_array_equal([other.read() for other in other_focal_planes(planes)], [PLANES[::3], PLANES[2::3]])
+
+
+@pytest.mark.parametrize("layout", [("a/F-15", "a/F0", "a/F15"), ("set_F-15/a", "set/a", "set_F15/a")])
+def test_focal_planes_in_other_folders_are_found_again_after_a_move(tmp_path, layout):
+    for depth, folder in enumerate(layout):
+        (tmp_path / "old" / folder).mkdir(parents=True)
+        for t, plane in enumerate(PLANES[depth::3]):
+            tifffile.imwrite(tmp_path / "old" / folder / f"t{t}.tif", plane)
+    (source,) = find_planes(tmp_path / "old").values()
+    (tmp_path / "old").rename(tmp_path / "new")
+    planes = open_planes(replace(source, path=str(tmp_path / "new" / layout[1])))
+    assert "3 focal planes" in planes.notes[0]
+    np.testing.assert_array_equal([other.read() for other in other_focal_planes(planes)], [PLANES[::3], PLANES[2::3]])
 
 
 def test_a_channel_is_never_picked_for_the_user(tmp_path):

@@ -18,6 +18,7 @@ import morula.python.Message;
  */
 public final class Form {
     private static final String PREFERENCES = "morula.";
+    private static final int GROUPS = 4;
     static final String RESULTS = "results";
 
     final String title;
@@ -68,6 +69,15 @@ public final class Form {
         folder("model", "Save the model in").required().under("The model");
         folder("start_from", "Start from").hint(start);
         number("steps", "Steps").hint("empty for the usual number");
+    }
+
+    /** Pairs of fields: a group's name, and a part of the names of its `members`, which lie in `source`. */
+    public void groups(Field source, String members) {
+        for (int n = 1; n <= GROUPS; n++) {
+            Field name = text("group" + n, "Group " + n).of(source);
+            name.under(n == 1 ? "Groups to compare, if any: a name, then which " + members + " belong to it" : null);
+            text("names" + n, "names contain").besideLast().of(source).hint(n == 1 ? "such as wt" : "");
+        }
     }
 
     /** The next command of the workflow, and Correct, start at the folder that the last one worked on. */

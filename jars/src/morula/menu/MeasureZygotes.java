@@ -13,6 +13,7 @@ public final class MeasureZygotes extends Command {
         form.number("well_diameter", "Well diameter").of(movie).hint("µm, in place of the pixel size");
         form.number("interval", "Interval").of(movie).hint("minutes from frame to frame");
         form.number("start", "Start").of(movie).hint("minutes since insemination, if known");
+        form.groups(movie, "movies");
         form.folder("model", "Model").under("Seldom needed").hint("empty for the bundled one");
         Job.runAndOffer(form, form.request("zygote_measure"), "Correct", () -> Correct.open(results.text()));
     }

@@ -1,6 +1,7 @@
 """The movies or scans that a file, a tree of folders or a glob holds."""
 
 import glob
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -35,7 +36,8 @@ class Found:
     """Its file without the ending, or its folder, followed by whatever else tells it from its neighbours."""
     series: Series | None = None
     position: int | None = None
-    notes: tuple[str, ...] = ()
+    other_planes: tuple[str, ...] = ()
+    """The paths of the same movie in other focal planes, from the folder of `path`."""
 
 
 def find(source: str | Path, channel: int | str | None) -> list[Found]:
@@ -169,8 +171,9 @@ def _central(found: list[Found]) -> list[Found]:
     for movies in alike.values():
         if len(movies) > 1 and min(offset for offset, _ in movies) < 0:
             central = min(movies, key=lambda movie: abs(movie[0]))[1]
-            note = f"Of {len(movies)} focal planes the central one was read: {central.path}."
-            kept.append(replace(central, label=_without_focus(central.label, root), notes=(note,)))
+            paths = (movie.path for _, movie in sorted(movies, key=lambda movie: movie[0]) if movie is not central)
+            others = tuple(Path(os.path.relpath(path, central.path.parent)).as_posix() for path in paths)
+            kept.append(replace(central, label=_without_focus(central.label, root), other_planes=others))
         else:
             kept += [movie for _, movie in movies]
     return kept

@@ -1,5 +1,6 @@
 """From a file, a folder or a glob to its planes. No pixels are read."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from morula.words import listed
 def find_planes(source: str | Path, *, channel: int | str | None = None) -> dict[str, Source]:
     """Every movie or scan, by a name that can be a folder's. A damaged one fails only when it is opened."""
     found = named(find(source, number_or_name(channel)))
-    return {name: Source(str(movie.path), channel, movie.position) for name, movie in found.items()}
+    return {name: Source(str(movie.path), channel, movie.position, movie.other_planes) for name, movie in found.items()}
 
 
 def open_planes(source: str | Path | Source, *, channel: int | str | None = None, colour: bool = False) -> Planes:
@@ -40,11 +41,23 @@ def open_planes(source: str | Path | Source, *, channel: int | str | None = None
             f"{source.path} holds {len(chosen)} movies or scans: {listed(list(chosen))}. "
             f'Name one, in quotes: "{movie.path}".'
         )
-    return _opened(name, movie, channel, colour)
+    return _opened(name, replace(movie, other_planes=movie.other_planes or source.other_planes), channel, colour)
+
+
+def other_focal_planes(planes: Planes) -> list[Planes]:
+    """The same movie at each other focus. One may lack some of the frames."""
+    source, movies = planes.source, [planes]
+    for relative in source.other_planes:
+        path = os.path.normpath(Path(source.path).parent / relative)
+        movies.append(open_planes(replace(source, path=path, other_planes=()), colour=planes.colour))
+        if movies[-1].shape != planes.shape:
+            raise MorulaError(f"The focal planes {source.path} and {path} differ in size. Export them all alike.")
+    deeper = [replace(one, depth=depth) for one in movies for depth in range(one.depths) if depth != one.depths // 2]
+    return movies[1:] + deeper
 
 
 def _opened(name: str, movie: Found, channel: int | str | None, colour: bool) -> Planes:
-    source = Source(str(movie.path), channel, movie.position)
+    source = Source(str(movie.path), channel, movie.position, movie.other_planes)
     paths = movie.series.by_number() if movie.series else {0: movie.path}
     first = next(iter(paths.values()))
     if movie.series and channel is not None and movie.series.is_channel(channel):
@@ -60,9 +73,8 @@ def _opened(name: str, movie: Found, channel: int | str | None, colour: bool) ->
         raise MorulaError(f"{first} is a whole movie of {contents.times} frames, among other files. Name one file.")
     check_counts(first, count := depth if is_stack else contents.times)
     numbers = tuple(range(count) if alone else paths)
-    notes = [*movie.notes, *contents.notes, *missing_frames(movie.path, numbers, stride_of(numbers))]
-    if focused := depth > 1 and not is_stack:
-        notes.append(f"{first.name} has {depth} focal planes at each time; plane {depth // 2 + 1} was read.")
+    notes = [*contents.notes, *missing_frames(movie.path, numbers, stride_of(numbers))]
+    depths = 1 if is_stack else depth
     voxel_size = contents.voxel_size
     stride = stride_of(numbers)
     return Planes(
@@ -71,11 +83,12 @@ def _opened(name: str, movie: Found, channel: int | str | None, colour: bool) ->
         numbers,
         (height, width),
         voxel_size[1:] if voxel_size else contents.pixel_size,
-        voxel_size[0] * stride if voxel_size and not focused else None,
+        voxel_size[0] * stride if voxel_size and depths == 1 else None,
         contents.interval and contents.interval * stride,
         tuple(notes),
         tuple(replace(stored_frame(path, 0, index), position=movie.position, flat=alone) for path in paths.values()),
         None if is_stack else depth // 2,
+        depths,
         is_colour,
         colour,
     )

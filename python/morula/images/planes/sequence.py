@@ -27,6 +27,8 @@ class Source:
     channel: int | str | None = None
     position: int | None = None
     """From 0, in a file with several positions of the microscope's stage."""
+    other_planes: tuple[str, ...] = ()
+    """The paths of the same movie in other focal planes, from the folder of `path`, so that all can move together."""
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,23 @@ class Planes:
     """Micrometres from one place to the next."""
     interval: float | None
     """Minutes from one place to the next."""
-    notes: tuple[str, ...]
+    file_notes: tuple[str, ...]
     files: tuple[StoredFrame, ...]
     """One for each plane, or one for all."""
     depth: int | None
     """The focal plane that is read at each time; None where the planes are one file's depths."""
+    depths: int
+    """How many focal planes its own files have at each time."""
     is_colour: bool
     """Whether the files are."""
     colour: bool
     """Whether planes are given as (y, x, 3)."""
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """What the user should be told by a command that reads no other focal plane."""
+        count = self.depths * (1 + len(self.source.other_planes))
+        return (*self.file_notes, *[f"Of {count} focal planes the middle one was read."] * (count > 1))
 
     @cached_property
     def dtype(self) -> np.dtype[Any]:

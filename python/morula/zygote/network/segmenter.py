@@ -1,6 +1,7 @@
 """A model's folder, ready to run."""
 
 import itertools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -48,17 +49,19 @@ class Segmenter:
         """Unchanged, unless the model has an enhancer."""
         return self._enhancer[0](prepared) if self._enhancer else prepared
 
-    def __call__(self, frame: NDArray[Any], pixel_um: float) -> Maps:
+    def __call__(self, frame: NDArray[Any], pixel_um: float, other_planes: Sequence[NDArray[Any]] = ()) -> Maps:
+        """The outlines are those of `frame`. Its other focal planes add to the pronuclei and to `cleaved`."""
         check_field(frame.shape, pixel_um)
-        prepared = self.enhance(prepare(rescaled(frame, pixel_um)))
-        found = dict(zip(FRAME_MAPS, self._frame(prepared), strict=True))
-        shape = found["cytoplasm"].shape
+        planes = [self.enhance(prepare(rescaled(plane, pixel_um))) for plane in (frame, *other_planes)]
+        found, *others = (dict(zip(FRAME_MAPS, self._frame(plane), strict=True)) for plane in planes)
+        cytoplasm = found["cytoplasm"] > 0
+        shape = cytoplasm.shape
         found |= dict.fromkeys(CLOSE_UP_MAPS, np.full(shape, ABSENT_LOGIT, np.float32))
-        if close_up := CloseUp.of(prepared, found["cytoplasm"] > 0):
-            view = close_up.view(prepared)
-            # The mirror image is lit the same way, and gives a second opinion.
-            logits = self._close_up(view) / 2
-            logits += self._close_up(view[..., ::-1])[..., ::-1] / 2
+        if close_up := CloseUp.of(planes[0], cytoplasm):
+            usable = [(planes[0], found)]
+            usable += [pair for pair in zip(planes[1:], others, strict=True) if _shows(pair[1], cytoplasm)]
+            found["cleaved"] = np.mean([maps["cleaved"] for _, maps in usable], axis=0)
+            logits = np.max([self._pronuclei(close_up.view(plane)) for plane, _ in usable], axis=0)
             found |= {
                 name: close_up.pasted(cells, shape, ABSENT_LOGIT)
                 for name, cells in zip(CLOSE_UP_MAPS, logits, strict=True)
@@ -68,6 +71,16 @@ class Segmenter:
         step = CELL_PIXELS * PIXEL_UM / pixel_um
         rows, columns = (int(np.ceil(size / step)) for size in frame.shape)
         return Maps(np.array([found[name][:rows, :columns] for name in MAPS]), step, frame.shape)
+
+    def _pronuclei(self, view: Plane) -> Plane:
+        """The mirror image is lit the same way, and gives a second opinion."""
+        halved = self._close_up(view) / 2
+        return np.asarray(halved + self._close_up(view[..., ::-1])[..., ::-1] / 2, np.float32)
+
+
+def _shows(maps: dict[str, Plane], cytoplasm: NDArray[np.bool_]) -> bool:
+    """Whether a focal plane has this cytoplasm, and is not blurred."""
+    return bool(maps["cytoplasm"][cytoplasm].mean() > 0 > maps["blurred"][cytoplasm].mean())
 
 
 def load_segmenter(model: Path | None = None) -> Segmenter:

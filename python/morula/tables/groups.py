@@ -1,0 +1,41 @@
+"""Groups of embryos: which embryo is in which, and the test between two."""
+
+import math
+from collections.abc import Mapping, Sequence
+from fnmatch import fnmatchcase
+
+import numpy as np
+import pandas as pd
+
+from morula.errors import MorulaError
+
+LEAST_VALUES = 2
+MOST_ARRANGEMENTS = 5000
+"""Of a few embryos into two groups, for an exact test. With ties the usual approximation finds too much there."""
+
+
+def assign_groups(names: Sequence[str], groups: Mapping[str, str]) -> list[str | None]:
+    """Each embryo's group, from groups by the embryos' names, in which `*` stands for anything."""
+    found: dict[str, str] = {}
+    for pattern, group in groups.items():
+        matching = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
+        if not matching:
+            raise MorulaError(f"The group {group} names {pattern}, which is no embryo. Use one of {', '.join(names)}.")
+        for name in matching:
+            if found.setdefault(name, group) != group:
+                raise MorulaError(f"{name} is in two groups, {found[name]} and {group}. Put it in one.")
+    return [found.get(name) for name in names]
+
+
+def rank_sum_p(first: "pd.Series[float]", second: "pd.Series[float]", *, exact: bool = False) -> float:
+    """Of the two-sided Mann-Whitney test. It is NaN where a side has too few values."""
+    if min(len(first), len(second)) < LEAST_VALUES:
+        return np.nan
+    if first.min() == first.max() == second.min() == second.max():
+        return 1.0
+    from scipy.stats import PermutationMethod, mannwhitneyu
+
+    sides = first.to_numpy(float), second.to_numpy(float)
+    if exact and math.comb(len(first) + len(second), len(first)) <= MOST_ARRANGEMENTS:
+        return float(mannwhitneyu(*sides, method=PermutationMethod(MOST_ARRANGEMENTS)).pvalue)
+    return float(mannwhitneyu(*sides).pvalue)
