@@ -63,7 +63,7 @@ def _blastocyst_share(embryo: Embryo) -> "pd.Series[float]":
 def _positions(embryo: Embryo, places: pd.DataFrame) -> "pd.Series[str]":
     evidence = _evidence(embryo, places)
     lineage = embryo.lineage
-    counted = (evidence * embryo.step_min).reindex(lineage.nuclei.index).fillna(0).to_numpy(np.float64)
+    counted = np.asarray((evidence * embryo.step_min).reindex(lineage.nuclei.index).fillna(0), np.float64)
     costs = SUREST * LASTING_MIN / 2 * np.where(lineage.child_counts[lineage.parents] == 2, AT_BIRTH, 1)
     inside = best_sides(lineage.parents, lineage.nuclei["t"].to_numpy(), counted, costs)[evidence.index]
     return pd.Series(np.where(inside, INSIDE, OUTSIDE), evidence.index, "str").where(evidence.notna())
