@@ -8,7 +8,9 @@ import pytest
 import tifffile
 
 import morula
+from morula.correct.foreign_edits import read_edited
 from morula.errors import MorulaError
+from morula.lineage import POSITION
 from morula.lineage.formats import open_lineage
 from tests.lineages import link_set
 from tests.movies import modified, skip_report, write_movie
@@ -80,3 +82,22 @@ def test_mastodons_dialog_would_choose_the_right_columns(results, tmp_path):
     assert [last(start).name for start in ("id", "mother", "name", "r")] == ["ID", "Mother ID", "Name", "Radius"]
     assert last("tag").tolist()[:3] == ["ICM", "TE", "ok"]
     assert table["Signal Rex1____mean"].notna().all()
+
+
+@pytest.mark.parametrize("format", ["trackmate", "mastodon"])
+def test_a_part_of_a_movie_is_exported_where_it_lies_in_the_whole(results, tmp_path, monkeypatch, format):
+    skip_report(monkeypatch)
+    movie, part = results.parent, tmp_path / "part"
+    morula.run(movie / "images", part, labels=movie / "truth", frames="6-7", crop="z=1-,y=3-,x=2-")
+    paths = [
+        morula.export_results(each, tmp_path / f"{each.name}_spots", format=format, image=False).path
+        for each in (results, part)
+    ]
+    columns = ["FRAME", "POSITION_X", "POSITION_Y", "POSITION_Z"] if format == "trackmate" else ["Frame", *"XYZ"]
+    whole, some = (spots_in(path) if format == "trackmate" else pd.read_csv(path, index_col="Name") for path in paths)
+    np.testing.assert_allclose(some[columns], whole.loc[some.index, columns], atol=0.01)
+
+    for path in paths[1], morula.export_results(part, tmp_path / "on its image", format="trackmate").path:
+        folder = morula.open_results(part)
+        back = read_edited(folder, folder.lineage(), path).lineage.nuclei
+        np.testing.assert_allclose(back[["t", *POSITION]], folder.nuclei()[["t", *POSITION]], atol=0.01)

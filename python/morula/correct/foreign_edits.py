@@ -10,6 +10,7 @@ from morula.errors import MorulaError
 from morula.evaluate.matching import MAX_REACH_UM, REACH_SPACINGS, UNMATCHED, has_positions
 from morula.evaluate.offset import find_offset, shifted
 from morula.export.exported import recent_exports
+from morula.export.whole_movie import crop_corner, moved
 from morula.lineage import NO_PARENT, POSITION, Lineage
 from morula.lineage.formats import PARENT_KNOWN, LineageFile, open_lineage
 from morula.results import Results
@@ -49,9 +50,12 @@ def read_edited(results: Results, current: Lineage, path: Path) -> LineageFile:
         found = open_lineage(path, voxel_size=voxel_size)
         if found.lineage.nuclei.empty or not has_positions(found.lineage):
             raise MorulaError(f"{path} has no positions, so its nuclei cannot be found. Give a file of spots.")
-        theirs = shifted(found.lineage, find_offset(current, found.lineage, "position"))
-        readings.append(((twins(theirs, current) != UNMATCHED).mean(), replace(found, lineage=theirs)))
-    share, found = max(readings, key=lambda reading: reading[0])
+        # The file may be on the whole movie, or on the image that was exported with it.
+        for corner in dict.fromkeys([(0, 0, 0), tuple(crop_corner(results))]):
+            theirs = moved(found.lineage, -np.array(corner))
+            theirs = shifted(theirs, find_offset(current, theirs, "position"))
+            readings.append((*_fit(theirs, current), replace(found, lineage=theirs)))
+    share, _, found = max(readings, key=lambda reading: reading[1])
     if share < LEAST_SHARE:
         raise MorulaError(
             f"Only {share:.0%} of the spots in {path} lie on nuclei of {results.path}. Give a file that was exported "
@@ -83,6 +87,13 @@ def twins(first: Lineage, second: Lineage) -> Rows:
             mutual = (back[nearest] == np.arange(len(rows))) & (distance <= reach)
             twin[rows[mutual]] = others[nearest[mutual]]
     return twin
+
+
+def _fit(theirs: Lineage, current: Lineage) -> tuple[float, float]:
+    """The share of the spots that lie on nuclei, and a number that is higher the nearer they do."""
+    rows = np.flatnonzero((twin := twins(theirs, current)) != UNMATCHED)
+    steps = theirs.nuclei[POSITION].to_numpy(float)[rows] - current.nuclei[POSITION].to_numpy(float)[twin[rows]]
+    return len(rows) / len(twin), float((1 / (1 + np.linalg.norm(steps, axis=1))).sum())
 
 
 def _difference(found: LineageFile, base: Lineage) -> Difference:

@@ -1,6 +1,5 @@
 """`morula export`."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, get_args
@@ -11,6 +10,7 @@ from morula.errors import MorulaError
 from morula.export.exported import remember_export
 from morula.export.findings import with_findings
 from morula.export.rois import export_rois
+from morula.export.whole_movie import crop_corner, moved, time_points
 from morula.folders.guard import guarding, is_other_kind
 from morula.folders.outputs import names_in
 from morula.images import Labels
@@ -111,7 +111,7 @@ def _write(
         case "trackmate":
             return _write_trackmate(results, lineage, path, image, progress)
         case "mastodon":
-            tabular.write_mastodon(path, lineage, _time_points(results))
+            tabular.write_mastodon(path, moved(lineage, crop_corner(results)), time_points(results))
         case "blastospim":
             blastospim.write_json(path, lineage)
         case "blastospim-transforms":
@@ -137,18 +137,11 @@ def _write_trackmate(results: Results, lineage: Lineage, path: Path, image: bool
         if backdrop := view.write_view(results, beside, progress):
             notes.append(f"{beside.name} is a small copy of the movie, on which the spots are shown. Keep it beside.")
     if not backdrop and manifest.shape:
-        backdrop = Backdrop(None, _time_points(results), manifest.shape, results.voxel_size)
+        corner = crop_corner(results)
+        z, y, x = (manifest.shape + np.rint(corner / results.voxel_size).astype(int)).tolist()
+        lineage, backdrop = moved(lineage, corner), Backdrop(None, time_points(results), (z, y, x), results.voxel_size)
     write_trackmate(path, lineage, interval=manifest.interval_min, backdrop=backdrop)
     return notes
-
-
-def _time_points(results: Results) -> Sequence[int]:
-    """The frame number of each time point of the movie, as another program opens it. A table's are its own."""
-    frames = results.manifest.frames
-    if results.manifest.table:
-        return range(frames[-1] + 1)
-    images = results.reachable_images()
-    return sorted(images) if set(frames) <= set(images) else frames
 
 
 def _poses(results: Results) -> dict[int, np.ndarray]:
