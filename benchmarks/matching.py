@@ -35,7 +35,7 @@ CASES = {
     "and squashed, collapsed and divided": Fixation(squash=0.3, collapse=0.6, divided=0.1),
 }
 PROBABILITIES = (0, 0.5, 0.7, 0.9, 0.99, 1)
-LITTER = 8
+LITTER = 4
 PEER_STARTS = 24
 
 Row = dict[str, object]
@@ -51,7 +51,7 @@ def run(quick: bool) -> Iterator[Row]:
     match_nuclei(fit_clouds(clouds[0], clouds[0]))  # Compiles.
     found = {}
     for number, (name, fixation) in enumerate(CASES.items()):
-        found[name] = own = _matches(clouds[:: 1 if name == USUAL else 3], fixation, SEED + number)
+        found[name] = own = _matches(clouds[:: 1 if name == USUAL else 5], fixation, SEED + number)
         embryos, kept = own.groupby("embryo"), own[own["accepted"]]
         yield {
             "fixation": name,

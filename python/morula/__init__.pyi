@@ -7,6 +7,7 @@ from .errors import MorulaError as MorulaError
 from .evaluate.command import evaluate_results as evaluate_results
 from .experiment.analyse import analyse_embryos as analyse_embryos
 from .experiment.many import run_many as run_many
+from .experiment.match import match_stained as match_stained
 from .experiment.report import write_report as write_report
 from .export.command import export_results as export_results
 from .images import open_movie as open_movie

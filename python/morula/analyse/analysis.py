@@ -22,6 +22,7 @@ from morula.analyse.shares import summarise
 from morula.analyse.signals import Split, classify
 from morula.analyse.spans import Spans, find_spans
 from morula.analyse.stages import describe_stages
+from morula.analyse.stains import classify_stain, is_stain
 from morula.analyse.volumes import describe_volumes
 from morula.words import count
 
@@ -125,8 +126,11 @@ def _split(signal: str, embryos: Sequence[Embryo], parts: dict[str, Tables]) -> 
     column = columns.pop() if len(columns) == 1 else f"{signal}_mean"  # Pooled embryos must be measured alike.
     for embryo in having:
         parts[embryo.name]["cells"][f"{signal}_level"] = embryo.nuclei.groupby("track")[column].mean()
-    levels = {embryo.name: Levels.of(embryo, parts[embryo.name]["cells"], signal, column) for embryo in having}
-    split, classes = classify(signal, levels)
+    cells = {embryo: parts[embryo.name]["cells"] for embryo in having}
+    split, classes = classify_stain(signal, {embryo: own for embryo, own in cells.items() if is_stain(embryo, signal)})
+    if reporters := [embryo for embryo in having if not is_stain(embryo, signal)]:
+        split, live = classify(signal, {each.name: Levels.of(each, cells[each], signal, column) for each in reporters})
+        classes |= live
     for name, table in classes.items():
         parts[name]["cells"] = parts[name]["cells"].join(table)
     return split

@@ -9,6 +9,7 @@ from morula.analyse.cycles import bystanders
 from morula.analyse.embryo import EXCLUDE, ICM, TE, Embryo
 from morula.analyse.inheritance import carried_back, handed_down
 from morula.analyse.specimen import MOST_CELLS
+from morula.analyse.stains import stained_fates
 from morula.analyse.surroundings import inner_log_odds
 from morula.lineage import NO_PARENT, POSITION
 
@@ -33,13 +34,15 @@ def judge_fates(embryo: Embryo, cells: pd.DataFrame, places: pd.DataFrame) -> pd
     said = said[said != EXCLUDE].reindex(cells.index[: 0 if embryo.failed else None])
     manual = handed_down(cells, said)
 
-    by_position = pd.Series(expit(evidence.pop("log_odds")), tips, float).mask(excluded[tips])
-    chances = manual[tips].map({ICM: 1.0, TE: 0.0}).astype(float).fillna(by_position)
+    by_stain = handed_down(cells, stained_fates(embryo))
+    judged = by_stain[tips].fillna(pd.Series(expit(evidence.pop("log_odds")), tips, float)).mask(excluded[tips])
+    chances = manual[tips].map({ICM: 1.0, TE: 0.0}).astype(float).fillna(judged)
     fates = carried_back(cells, chances, ICM, TE).set_axis(["fate", "fate_confidence", "icm_share"], axis="columns")
     # What a person said of a cell stands, whatever they said of its descendants.
     fates.loc[said.dropna().index, "fate"], fates.loc[said.dropna().index, "fate_confidence"] = said.dropna(), 1.0
     fates = fates.mask(excluded)
-    source = np.select([fates["fate"] == manual, cells.index.isin(tips)], ["manual", "position"], "descendants")
+    sources = {"manual": fates["fate"] == manual, "descendants": ~cells.index.isin(tips), "stain": by_stain.notna()}
+    source = np.select(list(sources.values()), list(sources), "position")
     fates["fate_source"] = pd.Series(source, cells.index).where(fates["fate"].notna())
     return fates.join(evidence).assign(excluded=excluded)
 

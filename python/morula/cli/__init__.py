@@ -18,6 +18,7 @@ from morula.cli.doctor import doctor
 from morula.cli.evaluate import evaluate
 from morula.cli.export import export
 from morula.cli.fiji import fiji
+from morula.cli.match import match
 from morula.cli.measure import measure
 from morula.cli.run import demo, run
 from morula.cli.segment import segment
@@ -31,7 +32,8 @@ USER_ERROR = 2
 
 # Plain help: Rich's takes three times as long to appear.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (demo, run, segment, track, correct, measure, analyse, report, evaluate, compare, export, train, doctor):
+PIPELINE = (demo, run, segment, track, correct, measure, match, analyse, report)
+for command in (*PIPELINE, evaluate, compare, export, train, doctor):
     app.command()(command)
 GROUPS = {"fiji": fiji, "stage": stage, "cartilage": cartilage, "zygote": zygote}
 # Without a short help, a list of commands cuts each description off at the end of its line.

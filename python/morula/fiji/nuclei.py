@@ -9,6 +9,7 @@ import morula
 from morula.arguments import read_start_times
 from morula.errors import MorulaError
 from morula.fiji.fields import Fields, reply, voxel_size, whole
+from morula.fiji.match import match
 from morula.progress import Progress
 from morula.specimen import Specimen
 from morula.words import count
@@ -205,6 +206,7 @@ JOBS: dict[str, Callable[[Fields, Progress], Fields]] = {
     "run": _run,
     "demo": _demo,
     "report": _report,
+    "match": match,
     "analyse": _analyse,
     "export": _export,
     "import": _import,

@@ -20,6 +20,7 @@ from morula.measure.volumes import averaged_volumes
 from morula.pipeline.cameras import AUTO, parse_camera_shifts
 from morula.pipeline.detections import check_segmented, describe_frames
 from morula.pipeline.signals import SignalChannel
+from morula.pipeline.stained.record import match_version
 from morula.pipeline.workers import Workers, start_workers
 from morula.progress import Progress, silent
 from morula.results import NUCLEI, Results
@@ -38,7 +39,8 @@ def update_measurements(
     channels = [SignalChannel(results, name, shifts.get(name, AUTO)) for name in manifest.signals]
     versions = {} if manifest.table else {t: _labels_version(results, t) for t in manifest.frames}
     inputs = [(channel.name, channel.camera_shift, channel.versions) for channel in channels]
-    key = digest(__version__, results.stage("segment").key, results.stage("track").key, versions, inputs)
+    stained = match_version(results)
+    key = digest(__version__, results.stage("segment").key, results.stage("track").key, versions, inputs, *stained)
     if results.is_current("measure", key, NUCLEI):
         return
 
@@ -52,6 +54,12 @@ def update_measurements(
                 intensities = _by_row(nuclei, channel.measure(started, progress))
                 channel.notes += _saturation_notes(channel.name, nuclei, intensities["saturated"])
                 columns |= _signal_columns(channel.name, intensities, of_labels["histone_net"])
+    notes = [note for channel in channels for note in channel.notes]
+    if stained:
+        from morula.pipeline.stained.update import update_match  # The search is slow to import.
+
+        stains, remarks = update_match(results)
+        columns, notes = columns | stains, notes + remarks
     results.begin("measure")
     earlier = [*OF_LABELS, *cast(list[str], last.get("columns", [])), *columns]
     before = file_digest(results.path / NUCLEI)
@@ -64,7 +72,7 @@ def update_measurements(
         "applied_mirror": {channel.name: channel.camera.mirror or None for channel in channels},
         "columns": list(columns),
     }
-    results.finish("measure", key, settings, [note for channel in channels for note in channel.notes])
+    results.finish("measure", key, settings, notes)
 
 
 def _labels_version(results: Results, t: int) -> str:

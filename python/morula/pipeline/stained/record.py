@@ -5,10 +5,13 @@ from typing import Self
 
 import pandas as pd
 
+from morula.folders.digests import file_digest
 from morula.folders.records import Positive, Record
 from morula.lineage import POSITION
 from morula.measure.runs import Floats
-from morula.results.stained import MATCH
+from morula.pipeline.fates import browser_saves
+from morula.results import Results
+from morula.results.stained import MATCH, MATCH_CHANGES
 
 
 class Stack(Record):
@@ -43,6 +46,13 @@ class Stack(Record):
     def points_um(self) -> Floats:
         """The positions."""
         return self.nuclei[POSITION].to_numpy(float)
+
+
+def match_version(results: Results) -> list[str | None]:
+    """Give digests that change with the stained embryo, and with a person's changes to its match."""
+    if not (stack := file_digest(results.path / MATCH / Stack.FILE)):
+        return []
+    return [stack, *map(file_digest, browser_saves(results.path / MATCH_CHANGES)[-1:])]
 
 
 def columns_of(nuclei: pd.DataFrame) -> dict[str, list[float | str | None]]:

@@ -8,16 +8,15 @@ import pandas as pd
 from morula import __version__
 from morula.analyse.stained import StainedEmbryo
 from morula.analyse.stains import MARKERS, judge_stain
-from morula.folders.digests import digest, file_digest
+from morula.folders.digests import digest
 from morula.lineage import POSITION
 from morula.match.fitting import fit_clouds, why_unfit
 from morula.match.matching import Matching, match_nuclei
 from morula.measure.runs import Floats
-from morula.pipeline.fates import browser_saves
 from morula.pipeline.stained.changes import Changes
 from morula.pipeline.stained.record import Stack
 from morula.results import Results
-from morula.results.stained import MATCH, MATCH_CHANGES, MATCHES
+from morula.results.stained import MATCH, MATCHES
 from morula.tables import write_table
 
 
@@ -56,13 +55,6 @@ def stained_embryo(results: Results) -> tuple[StainedEmbryo | None, list[str]]:
         elif any(fates := stack.marks.get(given) or MARKERS.get(given.casefold(), (None, None))):
             marks[name] = fates
     return StainedEmbryo(stack.name, live, nuclei, matching, pins, stains, marks), stack.notes + notes
-
-
-def match_version(results: Results) -> list[str | None]:
-    """Give digests that change with the stained embryo, and with a person's changes to its match."""
-    if not (stack := file_digest(results.path / MATCH / Stack.FILE)):
-        return []
-    return [stack, *map(file_digest, browser_saves(results.path / MATCH_CHANGES)[-1:])]
 
 
 def update_match(results: Results) -> tuple[dict[str, Floats], list[str]]:

@@ -20,7 +20,7 @@ from morula.report.embryo.names import cell_names
 from morula.report.embryo.overlay import field_of_view
 from morula.report.embryo.tree import branches
 from morula.report.page import Widget
-from morula.report.style import VERMILION
+from morula.report.style import BLUE, GREY, INK, VERMILION
 
 SCRIPTS = [
     f"{name}.js"
@@ -31,6 +31,7 @@ TRACED = ("volume_um3", "volume_voxels", "aspect_ratio", "depth_um")
 DIGITS = 4
 SURE_COLOUR = "#f3ddc6"
 """Of a link without doubt. Pale grey is kept for what is not known."""
+FATE_SOURCES = {"stain": BLUE, "position": VERMILION, "descendants": GREY, "you": INK}
 
 
 def explorer(
@@ -81,6 +82,8 @@ def _of_cells(analysis: Analysis, cells: pd.DataFrame) -> list[dict[str, object]
         remarks = _plain(cells[f"{name}_source"].map({"descendants": " (by its descendants)"}))
         title = f"{name.removesuffix('_class')} class"
         colourings.append(_kinds(title, cells[name], terms.CLASS_COLOURS) | {"remarks": remarks})
+    if (cells["fate_source"] == "stain").any():
+        colourings.append(_kinds("Fate comes from", cells["fate_source"].replace("manual", "you"), FATE_SOURCES))
     cycle = terms.cycle_column(analysis)
     for name in filter(analysis.has, (cycle, "peak_volume_um3", "daughters_asymmetry", "fate_confidence")):
         limits = (0.5, 1) if name == "fate_confidence" else None

@@ -101,5 +101,7 @@ def evidence_chart(analysis: Analysis) -> Chart:
     letter(all_axes, ["Confidence", "Position"])
     caption = "The last cell of each branch, over its last three hours. Its chance of being inner cell mass (ICM) and "
     caption += "not trophectoderm (TE) comes from how other nuclei enclose and crowd it. Fates in the grey are unsure."
+    if stained := int((tips["fate_source"] == "stain").sum()):
+        caption += f" For {stained} of the {len(tips)} cells it comes from the stained embryo instead."
     caption += " Open dots were set by hand." * bool((tips["fate_source"] == "manual").any())
     return Chart("fate-evidence", "How fates were judged", caption, left, tips)

@@ -29,7 +29,7 @@ def stained_section(check: MatchCheck, cells: pd.Index) -> Section:
     doubts = f"{count(embryo.doubtful, 'match is', 'matches are')} less than {SURE:.0%} sure. Check each below."
     checks = [
         Check("Match", "good", summary),
-        Check("Doubtful matches", "look" if embryo.doubtful else "good", doubts if embryo.doubtful else "None."),
+        Check("Doubts", "look" if embryo.doubtful else "good", doubts if embryo.doubtful else "None."),
         *(Check("", "note", remark) for remark in embryo.remarks()),
     ]
     blocks: list[Block] = [checks, match_widget(check, cells), match_chart(embryo)]
@@ -62,7 +62,7 @@ def match_chart(embryo: StainedEmbryo) -> Chart:
     caption += "each pair, and a grey cross is a cell that was not found."
     table = embryo.table()[["stained_label", "t", "label", "track", "probability", *POSITION]]
     table[[f"movie_{name}" for name in POSITION]] = partners
-    return Chart("match", "The stained embryo on the movie's", caption, all_axes[0], table)
+    return Chart("stained-embryo", "The stained embryo on the movie's", caption, all_axes[0], table)
 
 
 def stain_chart(embryo: StainedEmbryo) -> Chart:

@@ -82,8 +82,8 @@ function ringEntry(text, style) {
 
 byId("match-key").append(
   ...Object.entries(KINDS).map(([kind, colour]) => ringEntry(kind, `color: ${colour}`)),
-  ringEntry("thick: chosen", "color: #fff; border-width: 4px"),
-  ringEntry("dashed: in another plane", "color: #fff; border-style: dashed"),
+  ringEntry("thick: chosen", "border-width: 4px"),
+  ringEntry("dashed: in another plane", "border: 1px dashed"),
   element("span", "A pair has the same number in both pictures: its label in the movie."),
 );
 byId("match-channels").hidden = !planes;

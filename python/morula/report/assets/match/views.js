@@ -46,9 +46,9 @@ class PlaneView {
       if (!image.src) Object.assign(pen, { fillStyle: "#ffffff28" }).fill();
       Object.assign(pen, { strokeStyle: KINDS[kind], lineWidth: chosen ? 3.5 : 1 }).stroke();
       pen.setLineDash([]);
-      Object.assign(pen, { fillStyle: "#fff", strokeStyle: "#000", lineWidth: 2.5, textAlign: "center", textBaseline: "middle" });
-      pen.strokeText(text, x, y);
-      pen.fillText(text, x, y);
+      Object.assign(pen, { fillStyle: "#fff", strokeStyle: "#000", lineWidth: 4, lineJoin: "round", textAlign: "center", textBaseline: "middle" });
+      pen.strokeText(text, x, y - r);
+      pen.fillText(text, x, y - r);
     }
     stroke(pen, "#fff", 2, [[width - 10 - SCALE_BAR_UM * scale, width - 10], [width - 10, width - 10]]);
     Object.assign(pen, { fillStyle: "#fff", textAlign: "right" }).fillText(`${SCALE_BAR_UM} µm`, width - 10, width - 20);
