@@ -60,6 +60,11 @@ def find(page, name):
     page.keyboard.press("Enter")
 
 
+def name(results, track):
+    """As `nuclei.csv` has it."""
+    return results.nuclei().groupby("track")["name"].first()[track]
+
+
 def middle_track(results):
     tracks = results.lineage().tracks
     return tracks.index[tracks["divides"] & (tracks["parent_track"] > 0)][0]
@@ -85,7 +90,7 @@ def test_every_doubt_is_marked_and_its_row_leads_to_its_cell(page, dirty):
     gap = int((review["kind"] == "gap").argmax())
     page.click(f"tr:has(a[href='#doubt-{gap}']) td:last-child")
     assert review["reason"][gap] in page.inner_text("#details")
-    assert chosen(page) == f"Track {tracks[review['other_t'][gap], review['other_label'][gap]]}"
+    assert chosen(page) == name(dirty, tracks[review["other_t"][gap], review["other_label"][gap]])
     assert 0 <= page.locator("#tree-canvas").bounding_box()["y"] < LAPTOP["height"] / 2
     page.keyboard.press("Escape")
     for number, reason in enumerate(review["reason"], 1):
@@ -116,11 +121,11 @@ def test_a_cell_is_found_by_name_and_links_to_its_relatives(page, dirty):
     find(page, "no such cell")
     assert page.inner_text("#not-found") == "No cell has this name."
     relatives = [mother, sister, *tracks.index[tracks["parent_track"] == track]]
-    for place, (relative, typed) in enumerate(zip(relatives, ["{}", "track {}", "Track {}", " {} "], strict=True)):
-        find(page, typed.format(track))
-        assert chosen(page) == f"Track {track}"
+    for place, (relative, typed) in enumerate(zip(relatives, [str, str.lower, str.upper, " {} ".format], strict=True)):
+        find(page, typed(name(dirty, track)))
+        assert chosen(page) == name(dirty, track)
         page.locator("#relatives a").nth(place).click()
-        assert chosen(page) == f"Track {relative}"
+        assert chosen(page) == name(dirty, relative)
 
 
 @pytest.mark.parametrize(
@@ -128,19 +133,19 @@ def test_a_cell_is_found_by_name_and_links_to_its_relatives(page, dirty):
     ["#zoom-in", "#time", "#relatives dt", "#set-fate button", "#keys", "#traces canvas", "#colouring", "nav b"],
 )
 def test_the_keys_work_after_any_click(page, dirty, clicked):
-    find(page, str(track := middle_track(dirty)))
+    find(page, name(dirty, track := middle_track(dirty)))
     page.locator(clicked).first.click()
     if clicked == "#colouring":
         page.select_option(clicked, label="Doubt")
     page.keyboard.press("ArrowLeft")
-    assert chosen(page) == f"Track {dirty.lineage().tracks['parent_track'][track]}"
+    assert chosen(page) == name(dirty, dirty.lineage().tracks["parent_track"][track])
     assert "mother" in page.inner_text("#keys")
     page.evaluate("localStorage.clear()")
 
 
 def test_all_parts_fit_a_laptop_together_and_do_not_move(page, dirty):
     before = page.locator("#tree-canvas").bounding_box()
-    find(page, str(middle_track(dirty)))
+    find(page, name(dirty, middle_track(dirty)))
     assert page.locator("#tree-canvas").bounding_box() == before
     menu = page.locator("nav").bounding_box()["height"]
     for part in ("#colouring", "#tree-canvas", "#embryo-canvas", "#details", "#set-fate", "#traces", "#keys"):
@@ -152,7 +157,7 @@ def test_all_parts_fit_a_laptop_together_and_do_not_move(page, dirty):
 
 def test_on_a_tablet_the_facts_stay_beside_the_tree(page, dirty):
     page.set_viewport_size({"width": 768, "height": 1024})
-    find(page, str(middle_track(dirty)))
+    find(page, name(dirty, middle_track(dirty)))
     tree, facts = (page.locator(part).bounding_box() for part in ("#tree-canvas", "#details"))
     assert tree["x"] + tree["width"] <= facts["x"] and abs(tree["y"] - facts["y"]) < 20
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
@@ -160,7 +165,7 @@ def test_on_a_tablet_the_facts_stay_beside_the_tree(page, dirty):
 
 @pytest.mark.parametrize("picture", ["#tree-canvas", "#embryo-canvas", "#traces canvas"])
 def test_the_page_scrolls_over_every_picture(page, dirty, picture):
-    find(page, str(middle_track(dirty)))
+    find(page, name(dirty, middle_track(dirty)))
     page.click("#zoom-in")
     touch = page.context.new_cdp_session(page)
     for way in ("wheel", "touch"):
@@ -184,9 +189,9 @@ def test_every_colour_and_line_has_a_key(page, dirty):
     page.select_option("#colouring", label="Cycle length (h)")
     assert "not known" in page.inner_text("#legend")
     page.select_option("#colouring", label="Founder cell")
-    assert "not known" not in page.inner_text("#legend") and "Track 2" in page.inner_text("#legend")
+    assert "not known" not in page.inner_text("#legend") and name(dirty, 2) in page.inner_text("#legend")
     assert all(mark in page.inner_text("#marks") for mark in ("chosen", "faded", "frame shown", "missing"))
-    find(page, str(middle_track(dirty)))
+    find(page, name(dirty, middle_track(dirty)))
     assert all(line in page.inner_text("#trace-key") for line in ("ancestors", "chosen cell", "descendants"))
 
 
@@ -200,7 +205,7 @@ def test_the_image_rings_the_chosen_cell_s_outline(page, tmp_path):
         movie.seek(1)
         frame = np.array(movie.convert("RGB")) / 255
     for track in (2, 3, 4):
-        find(page, str(track))
+        find(page, name(dirty, track))
         address = page.locator("#mark-canvas").evaluate("canvas => canvas.toDataURL()")
         ring = picture_of(address)[..., 3] > 0
         outline = np.abs(frame - to_rgb(CLONE_COLOURS[track - 1])).max(2) < 0.01

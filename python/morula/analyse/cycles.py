@@ -6,6 +6,7 @@ import pandas as pd
 
 from morula.analyse.embryo import Embryo
 from morula.lineage import Status
+from morula.lineage.names import NAME, track_names
 from morula.lineage.pauses import find_pauses
 
 NO_MOTHER = 0
@@ -25,6 +26,7 @@ def list_cells(embryo: Embryo) -> pd.DataFrame:
     # Where one child is no cell, such as debris, no division was seen.
     twins = mothers.isin(cells.index) & mothers.duplicated(keep=False)
     cells.insert(0, "mother_track", mothers.where(twins, NO_MOTHER))
+    cells.insert(0, NAME, track_names(embryo.lineage))
     # A daughter that was missed for a frame was still born with her sister.
     divided = cells["first_t"].groupby(cells["mother_track"]).min().drop(NO_MOTHER, errors="ignore")
     cells["division_t"] = divided.reindex(cells.index).astype(float)

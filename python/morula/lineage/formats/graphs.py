@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from morula.errors import MorulaError
 from morula.images import VoxelSize, calibration
 from morula.images.limits import MAX_FRAME_NUMBER, MAX_LABEL
+from morula.lineage.names import NAME
 from morula.lineage.tree import KEY, NO_PARENT, PARENT, POSITION, Lineage
 from morula.words import count, listed
 
@@ -106,6 +107,13 @@ def names(lineage: Lineage) -> list[str]:
     return [f"{t:03d}_{label:03d}" for t, label in lineage.index]
 
 
+def spot_names(lineage: Lineage) -> list[str]:
+    """`FFF_LLL`, then a space and the cell's name where the nuclei have that column."""
+    if NAME not in lineage.nuclei:
+        return names(lineage)
+    return [f"{nucleus} {cell}" for nucleus, cell in zip(names(lineage), lineage.nuclei[NAME], strict=True)]
+
+
 def parse_names(texts: Sequence[Any] | pd.Series) -> pd.DataFrame:
     """The `t` and `label` in each name; empty where it is not of that form."""
     parts = pd.Series(list(texts), dtype="str").str.extract(r"^\s*(?P<t>[0-9]{1,9})_(?P<label>[0-9]{1,10})\s*$")
@@ -117,8 +125,9 @@ def named_nuclei(texts: Sequence[Any] | pd.Series, frames: ArrayLike) -> dict[st
 
     The label is empty for a spot that has no such name, or that was copied into another frame along with its name.
     """
-    named, frames = parse_names(texts), np.asarray(frames, np.int64)
-    ours = pd.Series(list(texts), dtype="str").str.fullmatch(r"\s*[0-9]{3,}_[0-9]{3,}\s*")
+    bare = pd.Series(list(texts), dtype="str").str.replace(r" C[0-9][0-9tab]*\s*$", "", regex=True)
+    named, frames = parse_names(bare), np.asarray(frames, np.int64)
+    ours = bare.str.fullmatch(r"\s*[0-9]{3,}_[0-9]{3,}\s*")
     ahead = (named["t"].where(ours) - frames).groupby(frames).quantile(0.5, interpolation="lower")
     ahead = ahead.ffill().bfill().fillna(0).astype("int64")
     # A later frame can only be further ahead, by a gap among the movie's frame numbers.

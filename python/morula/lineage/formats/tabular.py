@@ -8,7 +8,15 @@ import pandas as pd
 
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.lineage.formats.graphs import PARENT_KNOWN, LineageFile, checked, names, plain_names, radii, signal_columns
+from morula.lineage.formats.graphs import (
+    PARENT_KNOWN,
+    LineageFile,
+    checked,
+    plain_names,
+    radii,
+    signal_columns,
+    spot_names,
+)
 from morula.lineage.formats.spot_tables import PROGRAMS, read_spots
 from morula.lineage.status import Status
 from morula.lineage.tree import KEY, NO_PARENT, PARENT, POSITION, Lineage
@@ -47,7 +55,7 @@ def write_mastodon(path: Path, lineage: Lineage, time_points: Sequence[int] | No
         table["Frame"] = np.searchsorted(time_points, nuclei["t"])
     table["ID"] = np.arange(len(nuclei))
     table["Parent ID"] = np.where(lineage.parents == NO_PARENT, -1, lineage.parents)
-    table = table.assign(Label=names(lineage), Radius=radii(lineage), Tag=nuclei.get("status", Status.OK))
+    table = table.assign(Label=spot_names(lineage), Radius=radii(lineage), Tag=nuclei.get("status", Status.OK))
     table[["Mother ID", "Name"]] = table[["Parent ID", "Label"]]
     if "fate" in nuclei:
         table["Tag with fate"] = nuclei["fate"].fillna(table["Tag"])

@@ -19,11 +19,11 @@ from morula.lineage.formats.graphs import (
     from_graph,
     links,
     named_nuclei,
-    names,
     plain_names,
     positions,
     radii,
     signal_columns,
+    spot_names,
 )
 from morula.lineage.formats.times import stated_interval, time_step
 from morula.lineage.tree import NO_PARENT, POSITION, Lineage
@@ -184,7 +184,7 @@ def _add_spots(model: Element, lineage: Lineage, values: pd.DataFrame, frames: S
     spots = pd.DataFrame(
         {
             "ID": nuclei.index,
-            "name": names(lineage),
+            "name": spot_names(lineage),
             "QUALITY": 1.0,
             **{f"POSITION_{name[0].upper()}": nuclei[name] for name in POSITION[::-1]},
             "POSITION_T": (nuclei["t"] - frames[0]) * interval,
@@ -207,7 +207,7 @@ def _add_tracks(model: Element, lineage: Lineage) -> None:
     """A link's cost is the chance that it is wrong."""
     everything, shown = SubElement(model, "AllTracks"), SubElement(model, "FilteredTracks")
     costs = 1 - lineage.nuclei.reindex(columns=["link_probability"]).fillna(1).to_numpy(float).ravel()
-    nodes = names(lineage)
+    nodes = [name.split()[-1] for name in spot_names(lineage)]
     trees: dict[int, Element] = {}
     for parent, child in links(lineage).tolist():
         if lineage.parents[parent] == NO_PARENT and parent not in trees:

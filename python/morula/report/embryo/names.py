@@ -2,7 +2,9 @@
 
 import pandas as pd
 
+from morula.lineage.names import NAME
+
 
 def cell_names(cells: pd.DataFrame) -> list[str]:
     """Give the name of each row's cell. The rows may be cells or nuclei."""
-    return [f"Track {track}" for track in cells["track"]]
+    return cells[NAME].tolist()

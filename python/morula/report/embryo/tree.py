@@ -21,6 +21,7 @@ ROW_IN = 0.042
 HEIGHT_IN = (1.9, 5.0)
 LEVELS = 32
 COLOUR_BAR_IN = 2.0
+NAME_POINTS = 5
 BETWEEN_TREES = 0.8  # rows
 
 
@@ -81,7 +82,7 @@ def fate_tree(analysis: Analysis, embryo: Embryo, name: str = "tree") -> Chart:
         middles = clock.at(embryo.name, (same["start"] + same["end"]) / 2)
         axes.plot(middles, same["row"], "x" if excluded else "D", color=INK, markersize=3.5, fillstyle="none", mew=0.7)
         caption += " A cross marks an excluded cell." if excluded else " A diamond marks a fate that was set by hand."
-    table = cells[["embryo", "track", "mother_track", step, "fate", "fate_source", "excluded", "row"]]
+    table = cells[["embryo", "track", "name", "mother_track", step, "fate", "fate_source", "excluded", "row"]]
     times = {f"{end}_{clock.column}": clock.at(embryo.name, cells[end]) for end in ("start", "end")}
     return Chart(name, f"Lineage tree of {embryo.name}", caption, axes, table.assign(**times))
 
@@ -113,6 +114,16 @@ def signal_tree(analysis: Analysis, embryo: Embryo, signal: str) -> Chart:
     return Chart(f"tree-{file_name(signal, embryo.signals)}", f"{signal} along the lineage", caption, axes, table)
 
 
+def _write_names(axes: Axes, clock: Clock, embryo: Embryo, cells: pd.DataFrame, row_points: float) -> None:
+    """The first frame's cells are named before their lines and the last frame's after them, where there is room."""
+    first, last = cells[cells["first_t"] == cells["first_t"].min()], cells[cells["last_t"] == cells["last_t"].max()]
+    for named, end, side in (first, "start", -1), (last, "end", 1):
+        if (np.diff(np.sort(named["row"])) * row_points >= NAME_POINTS).all():
+            style = {"size": NAME_POINTS, "ha": "right" if side < 0 else "left", "va": "center"}
+            for name, x, row in zip(named["name"], clock.at(embryo.name, named[end]), named["row"], strict=True):
+                axes.annotate(name, (x, row), (2 * side, 0), textcoords="offset points", **style)
+
+
 def _draw(clock: Clock, embryo: Embryo, cells: pd.DataFrame, pieces: pd.DataFrame) -> Axes:
     """Pieces of one colour are one path. A piece with a `mother_row` starts with the stroke from that row."""
     rows = cells["row"].max() + 1
@@ -124,6 +135,7 @@ def _draw(clock: Clock, embryo: Embryo, cells: pd.DataFrame, pieces: pd.DataFram
         gap = np.full(len(same), np.nan)
         x, y = np.column_stack([start, start, end, gap]), np.column_stack([same["mother_row"], *[same["row"]] * 2, gap])
         axes.plot(x.ravel(), y.ravel(), color=colour, linewidth=thickness, solid_capstyle="projecting")
+    _write_names(axes, clock, embryo, cells, 72 * (height - 0.7) / rows)
     axes.set(xlabel=clock.label, ylim=(rows + 0.01 * rows, -1))
     axes.margins(x=0.01)
     axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=clock.unit != "h", min_n_ticks=1))
