@@ -67,8 +67,15 @@ def test_the_frame_numbers_come_back(results, tmp_path, format):
 def test_trackmate_gets_signals_and_fates(results, tmp_path):
     spots = spots_in(morula.export_results(results, tmp_path / "a.xml", format="trackmate").path)
     np.testing.assert_allclose(spots["MORULA_REX1____MEAN"], morula.open_results(results).nuclei()["Rex1, é_mean"])
-    assert spots.loc[["003_001", "003_002"], "MORULA_FATE"].tolist() == [1, 2]
+    assert spots.loc[["003_001 C1", "003_002 C2"], "MORULA_FATE"].tolist() == [1, 2]
     assert spots["MORULA_FATE"].count() == 2 * len(FRAMES)
+
+
+def test_the_exports_name_cells_as_the_table_does(results, tmp_path):
+    names = morula.open_results(results).nuclei()["name"].tolist()
+    xml, csv = (morula.export_results(results, tmp_path, format=each).path for each in ("trackmate", "mastodon"))
+    assert [name.split()[1] for name in spots_in(xml).index] == names
+    assert [name.split()[1] for name in pd.read_csv(csv)["Name"]] == names
 
 
 def test_mastodons_dialog_would_choose_the_right_columns(results, tmp_path):

@@ -48,7 +48,8 @@ def edit_and_save(path, folder, cut, add, onto):
     reader = java_class(f"{PACKAGE}.io.TmXmlReader")(file(str(path)))
     image = reader.readImage()
     model, settings = reader.getModel(), reader.readSettings(image)
-    spots, graph = {str(spot.getName()): spot for spot in model.getSpots().iterable(False)}, model.getTrackModel()
+    spots = {str(spot.getName()).split()[0]: spot for spot in model.getSpots().iterable(False)}
+    graph = model.getTrackModel()
     scale, under = image.getCalibration(), []
     for spot in spots.values():
         x, y, z, t = (float(spot.getFeature(key)) for key in ("POSITION_X", "POSITION_Y", "POSITION_Z", "FRAME"))

@@ -205,7 +205,7 @@ def test_the_image_rings_the_chosen_cell_s_outline(page, tmp_path):
         movie.seek(1)
         frame = np.array(movie.convert("RGB")) / 255
     for track in (2, 3, 4):
-        find(page, name(dirty, track))
+        find(page, name(morula.open_results(tmp_path / "out"), track))
         address = page.locator("#mark-canvas").evaluate("canvas => canvas.toDataURL()")
         ring = picture_of(address)[..., 3] > 0
         outline = np.abs(frame - to_rgb(CLONE_COLOURS[track - 1])).max(2) < 0.01

@@ -10,6 +10,7 @@ from morula.analyse.stained import StainedEmbryo
 from morula.analyse.stains import MARKERS, judge_stain
 from morula.folders.digests import digest
 from morula.lineage import POSITION
+from morula.lineage.names import with_names
 from morula.match.fitting import fit_clouds, why_unfit
 from morula.match.matching import Matching, match_nuclei
 from morula.measure.runs import Floats
@@ -23,7 +24,7 @@ from morula.tables import write_table
 def live_nuclei(results: Results, frame: int | None) -> pd.DataFrame:
     """Give the cells' nuclei of this frame, or else of the last that has any, indexed by their rows in the lineage."""
     lineage = results.lineage()
-    cells = lineage.nuclei[lineage.is_cell]
+    cells = with_names(lineage)[lineage.is_cell]
     return cells[cells["t"] == (cells["t"].max() if frame is None else frame)]
 
 
