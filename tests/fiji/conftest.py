@@ -61,10 +61,16 @@ def embryo_folder(tmp_path_factory):
 
 
 @pytest.fixture
-def display():
+def screen_size():
+    """A test may ask for another."""
+    return "1600x1000"
+
+
+@pytest.fixture
+def display(screen_size):
     """An empty screen, as a value for DISPLAY."""
     need("Xvfb", "xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"]
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{screen_size}x24", "-nolisten", "tcp", "-noreset"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         yield f":{server.stdout.readline().strip()}"
         server.terminate()

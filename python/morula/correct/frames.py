@@ -29,7 +29,7 @@ class RecentFrames:
         """None where the frame has no image."""
         if t not in self.images:
             return None
-        with self._volume(t) as volume:
+        with self.volume(t) as volume:
             return volume.read(region)
 
     def close(self) -> None:
@@ -38,7 +38,8 @@ class RecentFrames:
             self._close_oldest(0)
 
     @contextmanager
-    def _volume(self, t: int) -> Iterator[Volume]:
+    def volume(self, t: int) -> Iterator[Volume]:
+        """A frame's image, which stays open while it is recent."""
         with self._lock:
             if t not in self._open:
                 closer = ExitStack()

@@ -77,7 +77,9 @@ class LabelHistory:
 
     def _record(self, edit: Correction) -> None:
         """Make a new edit, whose frames are worked out here."""
-        frames = sorted({change.t for change in edit.changes} | {t for pin in edit.pins for t, _ in pin.nuclei})
+        named = [*(pin.nuclei for pin in edit.pins), *(tag.nuclei for tag in edit.tags)]
+        named += [(edit.nucleus,)] if edit.fate and edit.nucleus else []
+        frames = sorted({change.t for change in edit.changes} | {t for nuclei in named for t, _ in nuclei})
         self._commit(
             edit.model_copy(update={"frames": frames, "segmentation": self._segmentation(frames)}), edit.changes
         )

@@ -15,9 +15,12 @@ from morula.correct.following import nucleus_at, row_of
 from morula.correct.nuclei import NucleusTable
 from morula.correct.numbers import whole
 from morula.errors import MorulaError
-from morula.folders.corrections import Change, Correction
+from morula.folders.corrections import Change, Correction, FateChange
 from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin, Status
+from morula.lineage.names import track_names
+from morula.lineage.tags import Tag, tagged_tracks
 from morula.mend.expected import Expected, History
+from morula.pipeline.fates import FATE_NAMES, said_fates, write_fate
 from morula.pipeline.measure import update_measurements
 from morula.pipeline.polar_bodies import can_be_mouse, suggests_polar_bodies, without_polar_bodies
 from morula.pipeline.track import resume_tracker, store_tracking
@@ -27,6 +30,7 @@ from morula.results import Results, writing
 from morula.track import Tracker, Tracking, accepting, check_pin, fixing
 
 KEPT_TRACKERS = 30
+LONGEST_TAG = 40
 
 Doubt = Mapping[str, Any] | pd.Series
 """A row of `Session.doubts`."""
@@ -58,6 +62,7 @@ class Session(LabelEditor):
         """As they were after recent edits, so that undoing one gives back the very same lineage."""
         self._trackers_lock = Lock()
         """The window reads `tracking` while another thread saves, which may find that a label file has changed."""
+        self._named = self._tracker.tracking.lineage, track_names(self._tracker.tracking.lineage)
 
     @property
     def tracking(self) -> Tracking:
@@ -77,6 +82,43 @@ class Session(LabelEditor):
     def doubts(self) -> pd.DataFrame:
         """The rows of `review.csv`, with all edits so far."""
         return self.tracking.review
+
+    @property
+    def names(self) -> "pd.Series[str]":
+        """Each cell's name, by track, with all edits so far."""
+        if (lineage := self.lineage) is not self._named[0]:
+            self._named = lineage, track_names(lineage)
+        return self._named[1]
+
+    def find(self, name: str) -> Nucleus:
+        """Give the first nucleus of the cell that has this name, in any letter case."""
+        if (found := self.names.index[self.names.str.casefold() == name.strip().casefold()]).empty:
+            example = f" Names are like {self.names.iloc[-1]}." if len(self.names) else ""
+            raise MorulaError(f"No cell has the name '{name.strip()}'.{example}")
+        return nucleus_at(self.lineage, int(np.argmax(self.lineage.nuclei["track"] == found[0])))
+
+    def tag(self, nucleus: Nucleus, word: str, *, descendants: bool = False) -> None:
+        """Give a nucleus's cell a word of your own, which becomes the column `WORD_tag`."""
+        self._tag(nucleus, word, descendants=descendants, removed=False)
+
+    def untag(self, nucleus: Nucleus, word: str, *, descendants: bool = True) -> None:
+        """Take a tag from a nucleus's cell."""
+        self._tag(nucleus, word, descendants=descendants, removed=True)
+
+    def fate(self, nucleus: Nucleus, fate: str | None) -> None:
+        """Set a cell and its descendants to `ICM`, `TE` or `exclude` in `fates.csv`. None takes that back."""
+        self._catch_up()
+        if fate is not None and fate.casefold() not in FATE_NAMES:
+            raise MorulaError(f"'{fate}' is no fate. Give ICM, TE or exclude.")
+        row, fate = self.row(nucleus), fate and FATE_NAMES[fate.casefold()]
+        name = self.names[track := self.lineage.nuclei["track"].iloc[row]]
+        if not self.lineage.is_cell[row]:
+            raise MorulaError(f"{name} is not counted as a cell, so it has no fate. Mark it as a cell first.")
+        if (old := said_fates(self.results, self.lineage).get(track)) == fate:
+            raise MorulaError(f"{name} is set to {fate} already." if fate else f"No fate was set for {name} itself.")
+        text = f"Set {name} and its descendants to {fate}" if fate else f"Took back the fate of {name}"
+        nucleus = nucleus_at(self.lineage, row)
+        self._remark(Correction(action="fate", text=text, nucleus=nucleus, fate=FateChange(old=old, new=fate)))
 
     def link(self, first: Nucleus, second: Nucleus) -> None:
         """Say that two nuclei, in either order, are the same cell or mother and daughter."""
@@ -168,6 +210,30 @@ class Session(LabelEditor):
         self._record(Correction(action=action, text=text, nucleus=nucleus, pins=pins))
         self._keep(tracker)
 
+    def _tag(self, nucleus: Nucleus, word: str, *, descendants: bool, removed: bool) -> None:
+        self._catch_up()
+        word, row, tags = " ".join(word.split()), self.row(nucleus), self.log.tags()
+        if not (0 < len(word) <= LONGEST_TAG and word.isprintable()):
+            raise MorulaError(f"A tag has from 1 to {LONGEST_TAG} letters or signs. Give one such as 'injected'.")
+        word = next((tag.word for tag in tags if tag.word.casefold() == word.casefold()), word)
+        track = self.lineage.nuclei["track"].to_numpy()
+        own = np.flatnonzero(track == track[row])
+        nearest = own[np.argsort(np.abs(np.arange(len(own)) - np.searchsorted(own, row)), kind="stable")[:3]]
+        tag = Tag(word, tuple(nucleus_at(self.lineage, int(each)) for each in nearest), descendants, removed)
+        who = self.names[track[row]] + " and its descendants" * descendants
+        before, after = (tagged_tracks(self.lineage, each).get(word, False) for each in (tags, [*tags, tag]))
+        if np.all(before == after):
+            raise MorulaError(f"That changes nothing: the tag '{word}' is {'not' if removed else 'already'} on {who}.")
+        text = f"Took the tag '{word}' from {who}" if removed else f"Tagged {who} as '{word}'"
+        self._remark(Correction(action="untag" if removed else "tag", text=text, nucleus=tag.nuclei[0], tags=[tag]))
+
+    def _remark(self, edit: Correction) -> None:
+        """Make an edit that changes neither labels nor links."""
+        _ = self.tracking
+        tracker = self._tracker
+        self._record(edit)
+        self._keep(tracker)
+
     def _tracked(self, further_pins: Sequence[Pin]) -> Tracker:
         tracker, pins = copy(self._tracker), [*self.log.pins(), *further_pins]
         tracking = tracker.update(self._nuclei.current(), pins)
@@ -184,6 +250,10 @@ class Session(LabelEditor):
 
     def _commit(self, line: Correction, changes: Sequence[Change]) -> None:
         self._catch_up()
+        edit = self.log.history().lines[line.of - 1] if line.of else line
+        if edit.fate and edit.nucleus and row_of(self.lineage, edit.nucleus) is not None:
+            fate = edit.fate.old if line.action == "undo" else edit.fate.new
+            write_fate(self.results, self.lineage, edit.nucleus, fate)
         self._outdate_tables()
         try:
             super()._commit(line, changes)

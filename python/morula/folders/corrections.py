@@ -8,7 +8,7 @@ dropped, or a line whose files only need their names: `settle` does both.
 import os
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from morula.errors import MorulaError
 from morula.folders.renumbering import Renumbering
 from morula.lineage import Nucleus, Pin
 from morula.lineage.mending import Mending
+from morula.lineage.tags import Tag
 
 LOG_FORMAT = 1
 WAITING = re.compile(r"\.edit-(\d+)-(.+)")
@@ -32,6 +33,13 @@ class Change(BaseModel):
     new: NonNegativeInt
     runs: list[tuple[NonNegativeInt, NonNegativeInt, NonNegativeInt, PositiveInt]]
     """Rows of voxels along x: the first one's z, y and x, counted from 0, and how many there are."""
+
+
+class FateChange(BaseModel):
+    """What `fates.csv` said of the cell of an edit's nucleus, and what it then says. None is no row."""
+
+    old: str | None
+    new: str | None
 
 
 class Correction(BaseModel):
@@ -58,6 +66,8 @@ class Correction(BaseModel):
     changes: list[Change] = []
     mended: Mending | None = None
     """`guessed`, if the edit added a nucleus that the image hardly shows."""
+    tags: list[Tag] = []
+    fate: FateChange | None = None
 
 
 @dataclass
@@ -121,6 +131,15 @@ class CorrectionLog:
             ]
             released.update(edit.releases)
         return pins[::-1]
+
+    def tags(self) -> list[Tag]:
+        """The tags that are in force, oldest first."""
+        tags, renumbering = [], Renumbering.read(self.path.parent) or Renumbering()
+        for edit in self.history().done:
+            for tag in edit.tags:
+                now = renumbering.translated(edit.number, [Pin("cell", (nucleus,)) for nucleus in tag.nuclei])
+                tags.append(replace(tag, nuclei=tuple(pin.nuclei[0] for pin in now)))
+        return tags
 
     def frames(self) -> set[int]:
         """The frames that an edit in force refers to. Segmenting them again would change what their labels mean."""

@@ -10,7 +10,7 @@ import pandas as pd
 from morula.analyse.embryo import EXCLUDE, ICM, PLACE, TE, FatesFile
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.lineage import KEY, POSITION, Lineage
+from morula.lineage import KEY, POSITION, Lineage, Nucleus
 from morula.measure.geometry import describe_nuclei
 from morula.measure.runs import Floats
 from morula.pipeline.renumbering import labels_now
@@ -52,6 +52,31 @@ def read_fates(source: Path, lineage: Lineage) -> tuple[FatesFile, list[str]]:
         notes.append(f"In {renumbered} of the rows of {path.name}, the nucleus at the row's place has another label.")
     named = [nuclei.get(row) for row in table.index]
     return FatesFile(usual.name, table.assign(fate=rows["fate"]), named, by_position), notes
+
+
+def said_fates(results: Results, lineage: Lineage) -> dict[int, str]:
+    """Give the fate that a person set for each cell, by track, without its descendants."""
+    said = read_fates(results.path, lineage)[0].overrides
+    return {lineage.nuclei["track"].to_numpy()[lineage.index.get_loc(at)].item(): fate for at, fate in said.items()}
+
+
+def write_fate(results: Results, lineage: Lineage, nucleus: Nucleus, fate: str | None) -> None:
+    """Set the fate of a nucleus's cell, or with None take it back. Other rows, and the user's own columns, stay."""
+    file, nuclei = read_fates(results.path, lineage)[0], lineage.nuclei.set_index(KEY, drop=False)
+    tracks, (own,) = nuclei["track"].to_dict(), nuclei.loc[[nucleus]].to_dict("records")
+    names, scale = (POSITION, (1, 1, 1)) if file.by_position else (PLACE, results.voxel_size)
+    table = file.rows.reindex(columns=list(dict.fromkeys([*file.rows, *KEY, *names, "fate"])))
+    # A row whose fate was taken back, and that stayed for the user's own columns, is used again.
+    bare = [(t, label) if pd.isna(said) else None for t, label, said in table[[*KEY, "fate"]].to_numpy().tolist()]
+    ours = np.array([tracks.get(at or key) == own["track"] for at, key in zip(file.nuclei, bare, strict=True)], bool)
+    table["fate"] = table["fate"].astype("str").mask(ours, fate)
+    if fate is None:
+        table = table[~ours | table.drop(columns=[*KEY, *names, "fate"]).notna().any(axis=1)]
+    elif not ours.any():
+        place = {name: round(own[axis] / size, 3) for name, axis, size in zip(names, POSITION, scale, strict=True)}
+        rows = [*table.to_dict("records"), dict(zip(KEY, nucleus, strict=True)) | place | {"fate": fate}]
+        table = pd.DataFrame(rows, columns=table.columns)
+    write_table([results.path / FATES, *browser_saves(results.path / FATES)][-1], table)
 
 
 def browser_saves(usual: Path) -> list[Path]:

@@ -10,6 +10,7 @@ from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.lineage import PARENT, Pin
 from morula.lineage.names import NAME, with_names
+from morula.lineage.tags import tag_columns
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
 from morula.pipeline.embryo_choice import ANCHOR, anchor_older_folder, anchor_setting, stored_anchor
 from morula.pipeline.marks import with_marks
@@ -62,7 +63,8 @@ def store_tracking(
     results.discard_report()
     if suggests_polar_bodies(tracking) and not can_be_mouse(results, tracking.lineage):
         tracking = without_polar_bodies(tracking, pins)
-    results.write_nuclei(with_marks(results, with_names(tracking.lineage).reindex(columns=LINEAGE_COLUMNS)))
+    table = with_marks(results, with_names(tracking.lineage).reindex(columns=LINEAGE_COLUMNS))
+    results.write_nuclei(table.join(tag_columns(tracking.lineage, results.corrections.tags())))
     results.write_table(TRANSFORMS, tracking.transforms)
     results.write_table(REVIEW, tracking.review)
     if not results.manifest.table:

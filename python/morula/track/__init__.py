@@ -4,7 +4,8 @@ from morula.track.embryos import Anchor
 from morula.track.outcome import Tracking
 from morula.track.pins import check_pin
 from morula.track.review.fixes import accepting, fixing
+from morula.track.review.rows import named_nuclei
 from morula.track.tracker import Tracker
 from morula.track.whole import track
 
-__all__ = ["Anchor", "Tracker", "Tracking", "accepting", "check_pin", "fixing", "track"]
+__all__ = ["Anchor", "Tracker", "Tracking", "accepting", "check_pin", "fixing", "named_nuclei", "track"]

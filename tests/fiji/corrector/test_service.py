@@ -23,7 +23,9 @@ class User:
         reply = self.service.answer(Message({"do": action, **fields}), silent)
         if "tree" in reply.fields:
             self.tree = reply.fields["tree"]
-            self.tracks = {(t, label): track for t, label, track in np.frombuffer(reply.payload, "<i4").reshape(-1, 3)}
+            records = np.frombuffer(reply.payload, "<i4").reshape(-1, 9).tolist()
+            self.tracks = {(t, label): track for t, label, track, *_ in records}
+            self.colours = {(t, label): colour for t, label, _, _, colour, *_ in records}
         return reply.fields
 
     def press(self, name, **fields):
@@ -33,7 +35,7 @@ class User:
         return self.send("click", t=nucleus[0], point=self.flawed.centre(nucleus), travel=False)
 
     def colour(self, nucleus):
-        return self.tree["colour"][self.tracks[nucleus]]
+        return self.colours[nucleus]
 
 
 @pytest.fixture

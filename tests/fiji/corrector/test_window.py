@@ -73,7 +73,11 @@ def test_looking_drawing_rois_and_a_python_that_dies_in_an_edit(flawed, start_im
     first, last = min(flawed.truth), max(flawed.truth)
     nucleus = (first, 1)
     window.click(first, flawed.centre(nucleus), "Nucleus 1 ")
-    wait_for(lambda: window.text("SideViews") == f"xz;yz;After: frame {first + 1};")
+    wait_for(
+        lambda: (
+            [*window.targets("SideViews")] == ["xz", f"Selected frame {first} C1", f"After frame {first + 1} C1", "yz"]
+        )
+    )
     child = next(child for child, parent in flawed.parents.items() if parent == nucleus)
     window.key("Right", f"Nucleus {child[1]} .* was 1 in frame {first}")
     wait_for(lambda: window.position == (child[0], round(flawed.centre(child)[0])))

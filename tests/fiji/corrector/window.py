@@ -2,6 +2,9 @@
 
 import re
 
+import numpy as np
+from PIL import ImageGrab
+
 from tests.fiji.desktop import wait_for
 
 TITLE = "Morula: .*"
@@ -29,6 +32,41 @@ class Window:
     def text(self, kind):
         return next((widget.text for widget in self.imagej.widgets(TITLE) if widget.kind == kind), "")
 
+    def targets(self, kind):
+        """What a pane lists as clickable: its words, and where on the screen."""
+        part = self.part(kind)
+        found = re.findall(r"(.*?) @(-?\d+),(-?\d+);", part.text)
+        return {words: (part.x + int(x), part.y + int(y)) for words, x, y in found}
+
+    def choose(self, kind, pattern):
+        """Click what has these words, once it is shown."""
+
+        def places():
+            return [at for words, at in self.targets(kind).items() if re.fullmatch(pattern, words)]
+
+        self.imagej.xdotool("mousemove", *wait_for(places, f"{pattern!r} in {kind}")[0], "click", 1)
+
+    def reply(self, title, text, then):
+        """Type into the dialog of a command that needs a word."""
+        box = next(widget for widget in self.imagej.window(title) if widget.kind.endswith("TextField"))
+
+        def typed():
+            self.imagej.xdotool("search", "--sync", "--onlyvisible", "--name", f"^{title}$", "windowfocus")
+            self.imagej.click(box)
+            self.imagej.xdotool("key", "End", "shift+Home", "type", text)
+            return text in [widget.text for widget in self.imagej.widgets(title)]
+
+        wait_for(typed, "the typing")
+        self.imagej.answer(title, "OK")
+        self.focus()
+        return self.until(then)
+
+    def pixels(self, kind):
+        """A pane as it is on the screen."""
+        part = self.part(kind)
+        box = (part.x, part.y, part.x + part.width, part.y + part.height)
+        return np.array(ImageGrab.grab(box, xdisplay=self.imagej.environment["DISPLAY"]).convert("RGB"), int)
+
     def until(self, pattern):
         """Wait for the banner to say this, with nothing under way."""
         said = []
@@ -49,7 +87,7 @@ class Window:
     @property
     def position(self):
         """The frame, and the slice from 0, on show, once the view has come to rest."""
-        found = wait_for(lambda: re.fullmatch(r"frame (\d+), slice (\d+)(, stroke.*\d)?", self.text("ImageView")))
+        found = wait_for(lambda: re.fullmatch(r"frame (\d+).*, slice (\d+)(, stroke.*\d)?", self.text("ImageView")))
         return int(found[1]), int(found[2]) - 1
 
     def go(self, t, z=None):

@@ -8,12 +8,15 @@ import java.awt.Color;
 import java.awt.Graphics2D;
 import java.awt.Point;
 import java.math.BigDecimal;
+import java.util.List;
 import morula.python.Message;
 
 /** What the main view writes over its picture: rings, the frame and the slice, and a scale bar. */
 final class Annotations {
     private static final int RING_PIXELS = 14;
     private static final int MARGIN = 10;
+    private static final int LINE = 16;
+    private static final Color SHADE = new Color(0, 0, 0, 150);
 
     private final Workbench bench;
     private final ImageView view;
@@ -35,14 +38,44 @@ final class Annotations {
         }
         g.setFont(Look.BOLD);
         String slice = bench.frames.isFlat() ? "   " + bench.window.timeline.nameAt(bench.frames.indexOf(picture.t))
+                : picture.projected ? "   All slices"
                 : "   Slice " + (picture.low[Z] + 1) + " of " + bench.frames.shape[Z];
         String smoothed = bench.view.isBlurred() ? "   Smoothed" : "";
         Look.caption(g, bench.frames.title(picture.t) + slice + smoothed, Look.TEXT, MARGIN, 2 * MARGIN);
+        Look.caption(g, channel(picture), Look.TEXT, MARGIN, 2 * MARGIN + LINE);
         double pixelsPerMicron = view.getMagnification() / bench.frames.voxelSize[X];
         int power = (int) Math.floor(Math.log10(view.getWidth() / 4.0 / pixelsPerMicron));
         BigDecimal microns = BigDecimal.ONE.scaleByPowerOfTen(power);
         Look.caption(g, microns.toPlainString() + " " + bench.frames.unit, Look.TEXT, MARGIN, view.getHeight() - 18);
         g.fillRect(MARGIN, view.getHeight() - 13, (int) Math.round(microns.doubleValue() * pixelsPerMicron), 3);
+        if (bench.tracks != null && bench.view.outlines) {
+            drawKey(g, bench.tracks.key);
+        }
+    }
+
+    /** Names the signal on show, if there is one. */
+    String channel(Picture picture) {
+        Channels channels = bench.view.channels;
+        return channels.chosen == 0 ? ""
+                : channels.title(channels.chosen) + (picture.signal == null ? ": not imaged in this frame" : "");
+    }
+
+    /** What the outlines' colours mean. An entry without a colour is a heading. */
+    private void drawKey(Graphics2D g, List<Message> key) {
+        g.setFont(Look.PLAIN);
+        int width = key.stream().mapToInt(entry -> g.getFontMetrics().stringWidth(entry.text("text"))).max().orElse(0);
+        int x = view.getWidth() - MARGIN - width - LINE;
+        int y = view.getHeight() - key.size() * LINE;
+        g.setColor(SHADE);
+        g.fillRect(x - 6, y - LINE + 2, key.isEmpty() ? 0 : width + LINE + 12, key.size() * LINE + 6);
+        for (Message entry : key) {
+            Look.caption(g, entry.text("text"), Look.TEXT, entry.has("colour") ? x + LINE : x, y);
+            if (entry.has("colour")) {
+                g.setColor(new Color(entry.integer("colour")));
+                g.fillRect(x, y - 10, 11, 11);
+            }
+            y += LINE;
+        }
     }
 
     /** Shows where a nucleus is that this slice misses, and which key leads to it. */

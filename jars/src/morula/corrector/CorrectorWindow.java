@@ -31,13 +31,12 @@ import morula.MorulaException;
 final class CorrectorWindow extends StackWindow implements ImageListener, CommandListener {
     private static final int MOST_WIDTH = 1600;
     private static final int MOST_HEIGHT = 1000;
-    private static final double RIGHT_SHARE = 0.28;
+    private static final double RIGHT_SHARE = 0.38;
 
     final ImageView image;
     final Banner banner;
-    /** A lineage has the first two, and a stack of planes the third. The others are null. */
-    final SideViews sides;
-    final TreeView tree;
+    /** A lineage has the first, and a stack of planes the second. The other is null. */
+    final Overviews right;
     final Timeline timeline;
     private final KeyList keyList;
     private final Workbench bench;
@@ -48,11 +47,9 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
         super(bench.view.image, image);
         this.bench = bench;
         this.image = image;
-        int right = (int) (RIGHT_SHARE * bounds.width);
         banner = new Banner(bench);
         boolean flat = bench.frames.isFlat();
-        sides = flat ? null : new SideViews(bench, right, Math.min(right, bounds.height * 2 / 5));
-        tree = flat ? null : new TreeView(bench, right);
+        right = flat ? null : new Overviews(bench, (int) (RIGHT_SHARE * bounds.width));
         timeline = flat ? new Timeline(bench) : null;
         keyList = new KeyList(bench);
         // Where only one axis is longer than 1, ImageJ gives it the slices' bar.
@@ -77,9 +74,14 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
     }
 
     void repaintOverviews() {
-        for (Component part : timeline != null ? new Component[] {timeline} : new Component[] {sides, tree}) {
+        for (Component part : timeline != null ? new Component[] {timeline} : right.getComponents()) {
             part.repaint();
         }
+    }
+
+    /** What changes with the slice or the contrast. */
+    void repaintPictures() {
+        (timeline != null ? timeline : right.sides).repaint();
     }
 
     /** Sets the bars to where the user wants to be, which a slow disk may not have reached yet. */
@@ -107,8 +109,10 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
     @Override
     public synchronized void mouseWheelMoved(MouseWheelEvent event) {
         int steps = event.getWheelRotation();
-        if (event.getSource() == tree) {
-            tree.wheel(event, event.getX(), event.getY());
+        if (event.getSource() instanceof TreeView) {
+            right.tree.wheel(event, event.getX(), event.getY());
+        } else if (event.getSource() instanceof EmbryoView && !event.isShiftDown()) {
+            right.embryo.zoom(-steps);
         } else if (event.getSource() == image && (event.isControlDown() || event.isMetaDown())) {
             image.zoom(-steps, event.getX(), event.getY());
         } else if (event.isShiftDown() || event.isAltDown() || timeline != null) {
@@ -145,7 +149,7 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
             EventQueue.invokeLater(() -> {
                 if (!bench.children.haveEnded()) {
                     bench.view.toImagePosition();
-                    repaintOverviews();
+                    repaintPictures();
                 }
             });
         }
@@ -203,11 +207,9 @@ final class CorrectorWindow extends StackWindow implements ImageListener, Comman
         work.add(banner, BorderLayout.NORTH);
         work.add(middle, BorderLayout.CENTER);
         if (timeline == null) {
-            Panel right = panel(new BorderLayout());
-            right.add(sides, BorderLayout.NORTH);
-            right.add(tree, BorderLayout.CENTER);
             work.add(right, BorderLayout.EAST);
-            tree.addMouseWheelListener(this);
+            right.tree.addMouseWheelListener(this);
+            right.embryo.addMouseWheelListener(this);
         }
         add(keyList, BorderLayout.WEST);
         add(work, BorderLayout.CENTER);

@@ -7,6 +7,7 @@ import ij.process.ImageProcessor;
 import java.awt.EventQueue;
 import java.awt.Rectangle;
 import java.util.Arrays;
+import java.util.List;
 import morula.python.Message;
 import morula.python.Python;
 
@@ -32,6 +33,8 @@ final class Frames extends VirtualStack {
     final String plane;
     /** Of the voxel size: micrometres, or pixels where the files do not say. */
     final String unit;
+    /** The names of the measured channels beside the nuclei. */
+    final List<?> signals;
     private final Python python;
     private final int bits;
     private volatile Picture onShow;
@@ -46,6 +49,7 @@ final class Frames extends VirtualStack {
         unit = movie.has("voxel_size") ? "µm" : "pixels";
         voxelSize = movie.has("voxel_size") ? movie.numbers("voxel_size") : new double[] {1, 1, 1};
         interval = movie.has("interval") ? movie.number("interval") : 0;
+        signals = movie.has("signals") ? movie.list("signals") : Arrays.asList();
         bits = movie.integer("bits");
         setBitDepth(bits);
     }

@@ -164,7 +164,9 @@ public final class ImageView extends ImageCanvas {
         String stroke = mouse.strokeLength() == 0 ? "" : ", stroke of " + mouse.strokeLength();
         look.paint(this, screen, this::draw);
         setPaintPending(false);
-        painted = shown == null ? "" : "frame " + shown.t + ", slice " + (shown.low[Z] + 1) + stroke;
+        painted = shown == null ? "" : "frame " + shown.t + (shown.projected ? ", all slices" : "")
+                + (shown.signal == null ? "" : ", " + annotations.channel(shown)) + ", slice " + (shown.low[Z] + 1)
+                + stroke;
         paintedNumber = shown == null ? 0 : bench.frames.numberOf(shown);
     }
 

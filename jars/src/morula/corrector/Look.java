@@ -60,6 +60,15 @@ final class Look {
         g.drawString(text, x, y);
     }
 
+    /** A pane's name, and how it is used. */
+    static void title(Graphics2D g, String name, String hint) {
+        g.setFont(BOLD);
+        caption(g, name, TEXT, 6, 15);
+        int left = 14 + g.getFontMetrics().stringWidth(name);
+        g.setFont(SMALL);
+        caption(g, hint, FAINT, left, 15);
+    }
+
     /** Writes round frame numbers along an axis, on which `x` places each frame's index. */
     static void ticks(Graphics2D g, int[] numbers, double framePixels, IntUnaryOperator x, int baseline) {
         g.setFont(SMALL);

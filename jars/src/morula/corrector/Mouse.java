@@ -99,7 +99,7 @@ final class Mouse extends MouseAdapter {
                     .with("radius", radius));
         } else if (grabbed != null && !panning && view.picture != null) {
             double[] at = view.voxelAt(grabbed.x, grabbed.y);
-            bench.click(view.picture.t, new double[] {view.picture.low[Z], at[0], at[1]}, false);
+            bench.click(view.picture, new double[] {view.picture.low[Z], at[0], at[1]}, false);
         }
         drawnOn = null;
         grabbed = null;

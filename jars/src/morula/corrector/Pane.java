@@ -32,6 +32,11 @@ abstract class Pane extends Canvas {
 
     void pressed(int x, int y) {}
 
+    /** For a pane's text: something that can be clicked, and where. */
+    static String target(String words, double x, double y) {
+        return words + " @" + Math.round(x) + "," + Math.round(y) + ";";
+    }
+
     @Override
     public final void update(Graphics screen) {
         paint(screen);

@@ -10,11 +10,14 @@ import java.awt.Rectangle;
 import java.awt.RenderingHints;
 import java.awt.geom.AffineTransform;
 import java.awt.image.BufferedImage;
+import java.awt.image.DataBufferInt;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import morula.python.Message;
 
@@ -22,6 +25,9 @@ import morula.python.Message;
 final class Picture {
     private static final int DASH_PIXELS = 4;
     private static final int SELECTED_TINT = 24;
+    private static final int MAGENTA = 0xFF00FF;
+    private static final int GREEN = 0x000100;
+    private static final int WHITE = 0x010101;
 
     final int t;
     final int[] low;
@@ -32,8 +38,13 @@ final class Picture {
     final ImageProcessor pixels;
     /** Black, white and blur, where Python proposes new ones. */
     final double[] contrast;
+    /** Whether it shows the brightest of all slices. */
+    final boolean projected;
+    /** From 0 for black to 1 for white; null where none was asked for, or the frame lacks it. */
+    final FloatProcessor signal;
     private final int[] labels;
     private ImageProcessor blurred;
+    private ImageProcessor blurredSignal;
     private double blur = -1;
 
     Picture(Message reply, int bits, int across, int down) {
@@ -54,6 +65,12 @@ final class Picture {
         }
         bytes.position(labels.length * (bits / Byte.SIZE));
         bytes.asIntBuffer().get(labels);
+        projected = reply.flag("projected");
+        signal = reply.flag("signal") ? new FloatProcessor(box.width, box.height) : null;
+        if (signal != null) {
+            bytes.position(bytes.position() + labels.length * Integer.BYTES);
+            bytes.asFloatBuffer().get((float[]) signal.getPixels());
+        }
     }
 
     static ImageProcessor blank(int bits, int width, int height) {
@@ -61,13 +78,23 @@ final class Picture {
     }
 
     /** Draws the pixels with the range and colours of `like`. `place` takes the frame's pixels to the screen's. */
-    void drawImage(Graphics2D g, AffineTransform place, ImageProcessor like, double sigma, boolean smooth) {
-        ImageProcessor shown = blurred(sigma);
-        shown.setColorModel(like.getColorModel());
-        shown.setMinAndMax(like.getMin(), like.getMax());
+    void drawImage(Graphics2D g, AffineTransform place, ImageProcessor like, Channels channels, double sigma,
+            boolean smooth) {
+        if (sigma != blur) {
+            blur = sigma;
+            blurred = blurred(pixels);
+            blurredSignal = signal == null ? null : blurred(signal);
+        }
+        blurred.setColorModel(like.getColorModel());
+        blurred.setMinAndMax(like.getMin(), like.getMax());
         // Java scales colour pictures much faster than those with a palette.
         BufferedImage colour = new BufferedImage(box.width, box.height, BufferedImage.TYPE_INT_RGB);
-        colour.getGraphics().drawImage(shown.createImage(), 0, 0, null);
+        if (channels.showsNuclei()) {
+            colour.getGraphics().drawImage(blurred.createImage(), 0, 0, null);
+        }
+        if (signal != null) {
+            addSignal(((DataBufferInt) colour.getRaster().getDataBuffer()).getData(), channels);
+        }
         AffineTransform at = new AffineTransform(place);
         at.translate(box.x, box.y);
         g.setRenderingHint(RenderingHints.KEY_INTERPOLATION, smooth
@@ -76,7 +103,8 @@ final class Picture {
     }
 
     /** Draws each outline just inside its nucleus, so that neighbours both show. What is not a cell is dashed. */
-    void drawOutlines(Graphics2D g, AffineTransform place, Legend legend, int selected, int second, boolean main) {
+    void drawOutlines(Graphics2D g, AffineTransform place, Legend legend, int selected, Set<Integer> doubted,
+            boolean main, IntFunction<String> words) {
         int thin = main ? 2 : 1;
         int bold = thin + (legend.isNumbered() ? 2 : 0);
         Map<Integer, Rectangle> extents = new HashMap<>();
@@ -96,7 +124,7 @@ final class Picture {
                         g.fillRect(run.x, run.y, run.width, run.height);
                     }
                     g.setColor(colour);
-                    int weight = label == selected || label == second ? bold : thin;
+                    int weight = label == selected || doubted.contains(label) ? bold : thin;
                     drawRun(g, xs, ys, x, end, y, weight, legend);
                     extents.merge(label, run, Rectangle::union);
                 }
@@ -104,8 +132,8 @@ final class Picture {
         }
         g.setFont(main ? Look.BOLD : Look.SMALL);
         extents.forEach((label, extent) -> {
-            if (legend.isNumbered() && (main || label == selected || label == second)) {
-                Look.caption(g, Integer.toUnsignedString(label), legend.colour(t, label),
+            if (legend.isNumbered() && ((main && !projected) || label == selected || doubted.contains(label))) {
+                Look.caption(g, words.apply(label), legend.colour(t, label),
                         extent.x + extent.width * 15 / 16 + 2, extent.y + extent.height / 16);
             }
         });
@@ -154,17 +182,24 @@ final class Picture {
         return edges;
     }
 
-    private ImageProcessor blurred(double sigma) {
-        if (sigma != blur) {
-            blur = sigma;
-            blurred = pixels.convertToFloatProcessor();
-            if (sigma > 0) {
-                GaussianBlur gaussian = new GaussianBlur();
-                gaussian.showProgress(false);
-                // Slices are too far apart to be blurred into each other.
-                gaussian.blurFloat((FloatProcessor) blurred, sigma, down == 0 ? 0 : sigma, 0.02);
-            }
+    /** Green over nuclei in magenta, which the colour-blind can tell apart too; or grey where it is alone. */
+    private void addSignal(int[] colours, Channels channels) {
+        float[] levels = (float[]) blurredSignal.getPixels();
+        int tint = channels.showsNuclei() ? GREEN : WHITE;
+        float gain = (float) channels.gain * 255;
+        for (int i = 0; i < colours.length; i++) {
+            colours[i] = colours[i] & MAGENTA | Math.max(0, Math.min((int) (levels[i] * gain), 255)) * tint;
         }
-        return blurred;
+    }
+
+    private ImageProcessor blurred(ImageProcessor sharp) {
+        FloatProcessor copy = sharp.convertToFloatProcessor();
+        if (blur > 0) {
+            GaussianBlur gaussian = new GaussianBlur();
+            gaussian.showProgress(false);
+            // Slices are too far apart to be blurred into each other.
+            gaussian.blurFloat(copy, blur, down == 0 ? 0 : blur, 0.02);
+        }
+        return copy;
     }
 }

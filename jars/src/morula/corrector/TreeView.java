@@ -13,6 +13,7 @@ public final class TreeView extends Pane {
     private static final int SIDE = 16;
     private static final double LEAST_ROW_PIXELS = 3;
     private static final double MOST_ROW_PIXELS = 26;
+    private static final double NAMED_ROW_PIXELS = 13;
     private static final int CLICK_PIXELS = 14;
     private static final int WHEEL_PIXELS = 40;
     private static final double ZOOM_STEP = 1.3;
@@ -22,8 +23,8 @@ public final class TreeView extends Pane {
     private double scrolledY;
     private double rows = 1;
 
-    TreeView(Workbench bench, int width) {
-        super(bench, Look.WELL, width, 0);
+    TreeView(Workbench bench) {
+        super(bench, Look.WELL, 0, 0);
         follow();
     }
 
@@ -95,6 +96,7 @@ public final class TreeView extends Pane {
                 }
                 g.setColor(tracks.isCell(track) ? tracks.colour(track) : Look.FAINT);
                 g.fillRect(start - 1, y(track) - weight / 2, x(tracks.last[track]) - start + 3, weight);
+                drawName(g, track, start);
             }
         }
         g.setColor(Look.DOUBT);
@@ -111,15 +113,23 @@ public final class TreeView extends Pane {
         drawMargins(g);
     }
 
+    /** Above its line, where there is room. */
+    private void drawName(Graphics2D g, int track, int start) {
+        int left = Math.max(start, 0) + 4;
+        if (rowPixels() >= NAMED_ROW_PIXELS) {
+            String name = bench.tracks.name(track);
+            g.setFont(Look.SMALL);
+            if (left + g.getFontMetrics().stringWidth(name) < x(bench.tracks.last[track])) {
+                g.drawString(name, left, y(track) - 3);
+            }
+        }
+    }
+
     private void drawMargins(Graphics2D g) {
         g.setColor(Look.WELL);
         g.fillRect(0, 0, getWidth(), TOP - 6);
         g.fillRect(0, getHeight() - BOTTOM + 6, getWidth(), BOTTOM);
-        g.setFont(Look.BOLD);
-        Look.caption(g, "Lineage", Look.TEXT, 6, 15);
-        g.setFont(Look.SMALL);
-        g.setColor(Look.FAINT);
-        g.drawString("click to go there  ·  Ctrl+wheel zooms", 70, 15);
+        Look.title(g, "Lineage", "Ctrl+wheel zooms");
         Look.ticks(g, bench.frames.numbers, framePixels(), this::x, getHeight() - 5);
     }
 

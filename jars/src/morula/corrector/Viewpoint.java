@@ -8,6 +8,9 @@ import ij.ImagePlus;
 import java.awt.Graphics2D;
 import java.awt.Rectangle;
 import java.awt.geom.AffineTransform;
+import java.util.Collections;
+import java.util.Set;
+import java.util.function.IntFunction;
 import javax.swing.Timer;
 import morula.python.Message;
 
@@ -23,6 +26,10 @@ final class Viewpoint {
     int index;
     int z;
     boolean outlines = true;
+    /** Whether the main view shows the brightest of all slices, and whether it writes names instead of labels. */
+    boolean projected;
+    boolean names;
+    final Channels channels;
     private final Workbench bench;
     private final Frames frames;
     /** Black, white and blur as Python last chose them, and the range that ImageJ made of that. */
@@ -37,6 +44,7 @@ final class Viewpoint {
         this.bench = bench;
         frames = bench.frames;
         image = frames.asImage();
+        channels = new Channels(frames.signals);
     }
 
     int t() {
@@ -45,7 +53,11 @@ final class Viewpoint {
 
     void toSlice(int slice) {
         z = clamp(slice, frames.shape[Z]);
-        fetch();
+        if (projected) {
+            toggleProjection();
+        } else {
+            fetch();
+        }
     }
 
     void toFrame(int place) {
@@ -96,7 +108,7 @@ final class Viewpoint {
     void fetch() {
         Rectangle box = new Rectangle(bench.window.image.getSrcRect());
         box.grow(MARGIN_PIXELS, MARGIN_PIXELS);
-        Message request = Frames.request(t(), z, box).with("ahead", true);
+        Message request = channels.ask(Frames.request(t(), z, box)).with("ahead", true).with("projected", projected);
         if (contrast.length == 0 || (contrastFrame != index && isAutomatic())) {
             request.with("contrast", contrast);
         }
@@ -110,6 +122,25 @@ final class Viewpoint {
     void autoContrast() {
         contrast = new double[0];
         fetch();
+    }
+
+    void toChannel(int choice) {
+        channels.chosen = choice;
+        fetch();
+        bench.window.right.sides.update(true);
+        bench.window.repaintAll();
+    }
+
+    void toggleProjection() {
+        projected = !projected;
+        contrast = contrast.length == 0 || isAutomatic() ? new double[0] : contrast;
+        fetch();
+        bench.window.repaintAll();
+    }
+
+    void toggleNames() {
+        names = !names;
+        bench.window.repaintAll();
     }
 
     void togglePlaying() {
@@ -137,9 +168,12 @@ final class Viewpoint {
 
     /** Draws a picture with its outlines, one of which may be the selected nucleus's. */
     void draw(Graphics2D g, Picture picture, AffineTransform place, int selected, boolean main) {
-        picture.drawImage(g, place, image.getProcessor(), blur, isBlurred() || !main);
+        picture.drawImage(g, place, image.getProcessor(), channels, blur, isBlurred() || !main);
         if (outlines && bench.legend != null) {
-            picture.drawOutlines(g, place, bench.legend, selected, bench.doubted(picture.t), main);
+            Set<Integer> doubted = main ? bench.doubted(picture.t) : Collections.emptySet();
+            IntFunction<String> words = label -> names && main ? bench.tracks.name(bench.tracks.of(picture.t, label))
+                    : Integer.toUnsignedString(label);
+            picture.drawOutlines(g, place, bench.legend, selected, doubted, main, words);
         }
     }
 
@@ -147,6 +181,7 @@ final class Viewpoint {
         if (bench.children.haveEnded()) {
             return;
         }
+        Picture before = bench.window.image.picture;
         bench.window.image.show(picture);
         frames.show(picture, image);
         contrastFrame = frames.indexOf(picture.t);
@@ -157,7 +192,11 @@ final class Viewpoint {
             range = new double[] {image.getDisplayRangeMin(), image.getDisplayRangeMax()};
         }
         bench.window.showPosition();
-        bench.window.repaintOverviews();
+        if (before == null || before.t != picture.t) {
+            bench.window.repaintOverviews();
+        } else {
+            bench.window.repaintPictures();
+        }
     }
 
     /** Goes on only from a plane that is on show, so that a slow disk skips none. */

@@ -34,7 +34,7 @@ final class Workbench {
         this.frames = frames;
         remember(first);
         view = new Viewpoint(this);
-        keys = new Keys(this, first.messages("commands"));
+        keys = new Keys(this, first);
         window = CorrectorWindow.open(this);
         view.showEmbryo(first.message("embryo"), true);
     }
@@ -56,8 +56,9 @@ final class Workbench {
     }
 
     /** With `travel`, the main view moves to the point if that selects it. */
-    void click(int t, double[] point, boolean travel) {
-        send(action("click").with("t", t).with("point", point).with("travel", travel));
+    void click(Picture picture, double[] point, boolean travel) {
+        Message click = action("click").with("t", picture.t).with("point", point).with("travel", travel);
+        send(picture.projected ? click.with("projected", true).with("travel", true) : click);
     }
 
     void showEmbryo() {
@@ -123,11 +124,14 @@ final class Workbench {
         }
     }
 
-    /** Which nucleus of a frame, beside the selected one, the doubt is about; 0 for none. */
-    int doubted(int t) {
-        boolean named = state.has("doubt") && state.message("doubt").has("other");
-        int[] other = named ? state.message("doubt").integers("other") : new int[2];
-        return other[0] == t ? other[1] : 0;
+    /** The labels of those nuclei of a frame that the doubt is about. */
+    Set<Integer> doubted(int t) {
+        Set<Integer> labels = new HashSet<>();
+        if (state.has("doubt")) {
+            state.message("doubt").messages("nuclei").stream().map(Spot::new).filter(spot -> spot.t == t)
+                    .forEach(spot -> labels.add(spot.label));
+        }
+        return labels;
     }
 
     private void unanswerable(MorulaException fault) {
@@ -147,8 +151,11 @@ final class Workbench {
         if (frames.isFlat()) {
             view.fetch();
         } else {
-            window.sides.update(reply.has("tree"));
-            window.tree.follow();
+            if (view.projected && state.flag("drawing")) {
+                view.toggleProjection();
+            }
+            window.right.sides.update(reply.flag("edited"));
+            window.right.tree.follow();
         }
         window.repaintAll();
     }

@@ -16,9 +16,15 @@ class Command:
     """One for each click that the command waits for; for a drawing tool, how to use it."""
     on_selected: bool = False
     """Whether a nucleus must be selected first."""
+    question: str = ""
+    """What a dialog asks, for a command that needs a word."""
 
 
 DOUBTS, NUCLEI, DRAW, LINEAGE, HISTORY = "Review", "Nuclei, in 3D", "Draw on a slice", "Lineage", "History"
+MOVE, STATUS, TAGS = "Move", "Not a cell, or dying", "Tags and fates"
+COMMON = (DOUBTS, NUCLEI, LINEAGE, HISTORY, MOVE)
+"""The groups that are always in view. The others open with a click."""
+TAG = "Tag"
 ANYWHERE = "on any slice, or in a side view"
 
 COMMANDS = {
@@ -48,14 +54,22 @@ COMMANDS = {
         Command(
             LINEAGE, "division", ("D",), "Divides into two", ("Click one daughter.", "Click the other daughter."), True
         ),
-        Command(LINEAGE, "death", ("K",), "Dies here", on_selected=True),
-        Command(LINEAGE, "polar_body", ("P",), "Is a polar body", on_selected=True),
-        Command(LINEAGE, "spurious", ("X",), "Is spurious", on_selected=True),
-        Command(LINEAGE, "cell", ("C",), "Is a cell", on_selected=True),
+        Command(STATUS, "death", ("K",), "Dies here", on_selected=True),
+        Command(STATUS, "polar_body", ("P",), "Is a polar body", on_selected=True),
+        Command(STATUS, "spurious", ("X",), "Is spurious", on_selected=True),
+        Command(STATUS, "cell", ("C",), "Is a cell", on_selected=True),
         Command(LINEAGE, "sister", ("Tab",), "Go to the sister", on_selected=True),
+        Command(TAGS, "tag", ("Y",), "Tag the cell...", on_selected=True, question=TAG),
+        Command(TAGS, "tag_progeny", ("Shift+Y",), "Tag with progeny...", on_selected=True, question=TAG),
+        Command(TAGS, "untag", ("Shift+U",), "Remove a tag...", on_selected=True, question=TAG),
+        Command(TAGS, "inner", ("1",), "Fate is ICM", on_selected=True),
+        Command(TAGS, "outer", ("2",), "Fate is TE", on_selected=True),
+        Command(TAGS, "exclude", ("3",), "Exclude from analysis", on_selected=True),
+        Command(TAGS, "unset_fate", ("0",), "Take back the fate", on_selected=True),
         Command(HISTORY, "undo", ("Ctrl+Z",), "Undo"),
         Command(HISTORY, "redo", ("Ctrl+Y", "Ctrl+Shift+Z"), "Redo"),
         Command(HISTORY, "cancel", ("Esc",), "Cancel, or deselect"),
+        Command(MOVE, "find", ("Ctrl+F",), "Find a cell...", question="Name"),
     )
 }
 TOOLS = ("brush", "eraser", "outline")

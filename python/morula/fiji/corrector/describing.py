@@ -6,10 +6,13 @@ import numpy as np
 import pandas as pd
 
 from morula.correct.following import nucleus_at, row_of, sister, spot_of
+from morula.correct.session import Session
 from morula.correct.spot import Spot
 from morula.fiji.corrector.commands import TOOLS
 from morula.fiji.corrector.lineages import LineageControls
+from morula.fiji.corrector.tiles import Comparison, around_doubt, around_selection
 from morula.lineage import NO_PARENT, POSITION, Lineage, Status
+from morula.lineage.tags import tagged_tracks
 from morula.words import count
 
 SIDE_VIEW_RADII = 3.2
@@ -52,31 +55,38 @@ def describe(controls: LineageControls) -> dict[str, Any]:
         "clicks": [spot_fields(spot) for spot in controls.clicks],
         "go": controls.go and spot_fields(controls.go),
         "doubts": len(session.doubts),
-        "marks": [spot_fields(spot) for spot in _marks(controls, doubt)],
         "drawing": bool(controls.waiting and controls.waiting.name in TOOLS),
         "headline": "Press N to go to the next doubt." if len(session.doubts) else "No doubts are left.",
         "advice": "",
         "about": "Click a nucleus to select it.",
         "tally": f"{count(len(session.doubts), 'doubt')} left  ·  {count(edits, 'edit')} saved",
     }
+    compared = around_selection(controls) if doubt is None else around_doubt(controls, doubt)
+    state |= _compared_fields(controls, compared)
+    state["marks"] = [spot_fields(spot) for spot in _marks(controls, [] if doubt is None else compared.nuclei)]
     if selected:
-        at = session.frames.index(selected.t)
-        neighbours = {"before": session.frames[:at][-1:], "after": session.frames[at + 1 : at + 2]}
-        state |= {side: spot_fields(spot) for side, t in neighbours.items() if t and (spot := controls.followed(t[0]))}
-        state |= {
-            "selected": spot_fields(selected),
-            "reach_um": SIDE_VIEW_RADII * _radius(_cells(session.lineage, selected.t)),
-            "about": _about(session.lineage, selected),
-        }
+        state |= {"selected": spot_fields(selected), "about": _about(session, selected)}
     if doubt is not None:
-        other = pd.notna(doubt["other_label"]) and (int(doubt["other_t"]), int(doubt["other_label"]))
-        named = f"nucleus {other[1]} of frame {other[0]}" if other else ""
+        named = f"nucleus {doubt['other_label']:.0f} of frame {doubt['other_t']:.0f}"
         subject = f"Nucleus {doubt['label']} of frame" if doubt["label"] else "Frame"
         fix = f"F: {FIXES[doubt['fix']].format(other=named)}     " if doubt["fix"] in FIXES else ""
-        state["doubt"] = {"name": controls.doubt_name, "other": other or None}
+        state["doubt"] = {"name": controls.doubt_name, "nuclei": [spot_fields(spot) for spot in compared.nuclei]}
         state["headline"] = f"{subject} {doubt['t']}: {doubt['reason']}"
         state["advice"] = f"{fix}R: right as it is     N: skip"
     return state
+
+
+def _compared_fields(controls: LineageControls, compared: Comparison) -> dict[str, Any]:
+    session, selected, tiles = controls.session, controls.selected, []
+    for row, (plane, nuclei) in enumerate(zip(("xz", "yz"), compared.rows, strict=True)):
+        for column, (title, spot) in enumerate([(plane, selected), *nuclei]):
+            if spot:
+                foot = [f"frame {spot.t}", _name(session, spot)] if column else ["", ""]
+                place = {"row": row, "column": column, "plane": "xy" if column else plane}
+                tiles.append(spot_fields(spot) | place | {"title": title, "foot": foot})
+    links = [{"ends": [*parent.nucleus, *child.nucleus], "proposed": new} for parent, child, new in compared.links]
+    reach = SIDE_VIEW_RADII * _radius(_cells(session.lineage, tiles[0]["t"])) if tiles else None
+    return {"tiles": tiles, "headings": compared.headings, "links": links, "reach_um": reach}
 
 
 def embryo_view(controls: LineageControls, t: int) -> dict[str, Any]:
@@ -98,12 +108,10 @@ def spot_fields(spot: Spot) -> dict[str, Any]:
     return {"t": spot.t, "point": [float(each) for each in spot.point], "label": spot.label}
 
 
-def _marks(controls: LineageControls, doubt: pd.Series | None) -> list[Spot]:
+def _marks(controls: LineageControls, doubted: list[Spot]) -> list[Spot]:
     """The nuclei to point out on the slices that miss them: those in question, and those that a command could take."""
     lineage, size, selected = controls.session.lineage, controls.session.voxel_size, controls.selected
-    rows = []
-    if doubt is not None and pd.notna(doubt["other_label"]):
-        rows.append(row_of(lineage, (int(doubt["other_t"]), int(doubt["other_label"]))))
+    rows = [row_of(lineage, spot.nucleus) for spot in doubted]
     if selected and (row := row_of(lineage, selected.nucleus)) is not None:
         rows += [row, sister(lineage, row)]
     if selected and controls.waiting and controls.waiting.on_selected:
@@ -121,11 +129,17 @@ def _radius(cells: pd.DataFrame) -> float:
     return float(np.cbrt((cells["volume_um3"].median() if len(cells) else USUAL_VOLUME_UM3) * 0.75 / np.pi))
 
 
-def _about(lineage: Lineage, spot: Spot) -> str:
+def _name(session: Session, spot: Spot) -> str:
+    row = row_of(session.lineage, spot.nucleus)
+    return "" if row is None else str(session.names[session.lineage.nuclei["track"].iloc[row]])
+
+
+def _about(session: Session, spot: Spot) -> str:
+    lineage = session.lineage
     if (row := row_of(lineage, spot.nucleus)) is None:
         return "No nucleus is at the ring."
     nucleus, parent = lineage.nuclei.iloc[row], lineage.parents[row]
-    parts = [f"Nucleus {spot.label}", f"track {nucleus['track']}", f"{nucleus['volume_um3']:,.0f} µm³"]
+    parts = [f"Nucleus {spot.label} of cell {_name(session, spot)}", f"{nucleus['volume_um3']:,.0f} µm³"]
     parts += [STATUS[nucleus["status"]]] if nucleus["status"] in STATUS else []
     if parent != NO_PARENT:
         t, label = nucleus_at(lineage, parent)
@@ -136,4 +150,6 @@ def _about(lineage: Lineage, spot: Spot) -> str:
         parts.append(f"divides into {children[0][1]} and {children[1][1]}")
     elif children:
         parts.append(f"becomes {children[0][1]} in frame {children[0][0]}")
+    if words := [word for word, on in tagged_tracks(lineage, session.log.tags()).items() if on[nucleus["track"] - 1]]:
+        parts.append(f"tagged {', '.join(words)}")
     return "  ·  ".join(parts)

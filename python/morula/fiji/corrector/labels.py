@@ -1,6 +1,6 @@
 """What clicks, strokes and keys mean for the labels of nuclei. There is no lineage here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from morula.correct.owners import brush_owner, eraser_owner, outline_owner
 from morula.correct.spot import Spot
 from morula.errors import MorulaError
 from morula.fiji.corrector.commands import COMMANDS, TOOLS, Command
+from morula.fiji.corrector.projection import depth_at
 from morula.folders.corrections import Correction
 from morula.images.regions import Point, region_around
 
@@ -49,8 +50,8 @@ class LabelControls:
         """Those that the waiting command has had."""
         return self._spots[self.waiting.on_selected :] if self.waiting else []
 
-    def press(self, name: str) -> None:
-        """A command's key."""
+    def press(self, name: str, *, words: Sequence[str] = ()) -> None:
+        """A command's key, with the answer to its question if it has one."""
         command, before, self.waiting = COMMANDS[name], self.waiting, None
         if before and name in ("cancel", before.name):
             return
@@ -62,10 +63,12 @@ class LabelControls:
         if command.prompts:
             self.waiting, self._spots = command, spots
         else:
-            getattr(self, name)(*spots)
+            getattr(self, name)(*spots, *words)
 
-    def click(self, t: int, point: Point, travel: bool) -> None:
-        """A click in a picture."""
+    def click(self, t: int, point: Point, travel: bool, projected: bool = False) -> None:
+        """A click in a picture. In a projection of all slices, its z is that of what shows there."""
+        if projected:
+            point = (depth_at(self.editor.recent, t, point), point[1], point[2])
         voxel = region_around(self.editor.labels(t).shape, [point], 0)
         self.take(Spot(t, (point[0], point[1], point[2]), int(self.editor.labels(t).read(voxel).sum())), travel)
 

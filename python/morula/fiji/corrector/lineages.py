@@ -1,11 +1,12 @@
 """What clicks and keys mean where the labels have a lineage."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from morula.analyse.embryo import EXCLUDE, ICM, TE
 from morula.correct.following import follow, row_of, sister, spot_of
 from morula.correct.session import Session
 from morula.correct.spot import Spot
@@ -41,9 +42,11 @@ class LineageControls(LabelControls):
 
     def followed(self, t: int) -> Spot | None:
         """The selection in another frame."""
-        if self.selected and self._anchor:
-            return follow(self.session.tracking, self._anchor, t, self.session.voxel_size)
-        return None
+        return self.carried(self._anchor, t) if self.selected and self._anchor else None
+
+    def carried(self, spot: Spot, t: int) -> Spot:
+        """A nucleus or a place in another frame."""
+        return follow(self.session.tracking, spot, t, self.session.voxel_size)
 
     def changed(self) -> None:
         self._on_change()
@@ -56,21 +59,56 @@ class LineageControls(LabelControls):
         self.selected = self.go = self.followed(t)
 
     def pick(self, track: int, t: int) -> None:
-        """A click in the tree. The window moves there; a waiting command takes it as a click on that nucleus."""
+        """A click in the tree or the embryo. The window moves there; a waiting command takes it as a click."""
         nuclei = self.session.lineage.nuclei
         if len(rows := np.flatnonzero(nuclei["track"] == track + 1)):
             self.take(self._spot(rows[np.abs(nuclei["t"].to_numpy()[rows] - t).argmin()]), travel=True)
 
-    def press(self, name: str, doubt: str | None = None) -> None:
+    def press(self, name: str, doubt: str | None = None, *, words: Sequence[str] = ()) -> None:
         """`doubt` names the one that the window showed: a key that is held down must not settle unseen ones."""
         if name in ("accept", "apply") and doubt not in (None, self.doubt_name):
             raise MorulaError("That key came before this doubt was shown. Press it again if you mean it.")
-        super().press(name)
+        super().press(name, words=words)
         if name == "division" and self.waiting and self.selected:
             if not (later := [t for t in self.session.frames if t > self.selected.t]):
                 self.waiting = None
                 raise MorulaError("This is the last frame. Select the mother in the frame before her daughters.")
             self.step(later[0])
+
+    def answer(self, name: str, text: str) -> None:
+        """A command whose dialog has been answered."""
+        self.press(name, words=[text])
+
+    def cancel(self) -> None:
+        self.selected = self._doubt = None
+
+    def find(self, name: str) -> None:
+        """Go to the cell's nucleus that is nearest in time to the selection, or else to its first."""
+        first = self.session.find(name)
+        track = self.session.lineage.nuclei["track"].iloc[self.session.row(first)]
+        self._doubt = None
+        self.pick(track - 1, self.selected.t if self.selected else first[0])
+
+    def tag(self, spot: Spot, word: str) -> None:
+        self.edit(partial(self.session.tag, spot.nucleus, word))
+
+    def tag_progeny(self, spot: Spot, word: str) -> None:
+        self.edit(partial(self.session.tag, spot.nucleus, word, descendants=True))
+
+    def untag(self, spot: Spot, word: str) -> None:
+        self.edit(partial(self.session.untag, spot.nucleus, word))
+
+    def inner(self, spot: Spot) -> None:
+        self.edit(partial(self.session.fate, spot.nucleus, ICM))
+
+    def outer(self, spot: Spot) -> None:
+        self.edit(partial(self.session.fate, spot.nucleus, TE))
+
+    def exclude(self, spot: Spot) -> None:
+        self.edit(partial(self.session.fate, spot.nucleus, EXCLUDE))
+
+    def unset_fate(self, spot: Spot) -> None:
+        self.edit(partial(self.session.fate, spot.nucleus, None))
 
     def link(self, spot: Spot, other: Spot) -> None:
         self.edit(partial(self.session.link, spot.nucleus, other.nucleus))

@@ -3,16 +3,21 @@
 import itertools
 import queue
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from morula.correct.frames import RecentFrames
+from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.fiji.child import Message, serve
 from morula.fiji.corrector.contrast import Contrast, choose_contrast
+from morula.fiji.corrector.projection import brightest, uppermost
+from morula.fiji.corrector.signals import ShownSignal
 from morula.images import Region
 from morula.progress import Progress
 from morula.results import open_results
@@ -30,7 +35,8 @@ class Pictures:
     """Answers `open`, then any number of `picture` requests."""
 
     def __init__(self) -> None:
-        self._ahead: queue.SimpleQueue[tuple[int, Region]] = queue.SimpleQueue()
+        self._ahead: queue.SimpleQueue[tuple[int, Region, ShownSignal | None]] = queue.SimpleQueue()
+        self._signals: dict[str, ShownSignal] = {}
         self._idle = threading.Event()
 
     def answer(self, request: Message, progress: Progress) -> Message:
@@ -44,7 +50,7 @@ class Pictures:
 
     def open(self, path: str) -> Message:
         """Say what the hyperstack is like."""
-        results = open_results(path)
+        results = self.results = open_results(path)
         manifest, voxel_size = results.manifest, results.voxel_size
         if manifest.shape is None or not manifest.frames:
             raise MorulaError(f"{path} is not finished. Repeat the command that made it: it will resume.")
@@ -55,6 +61,7 @@ class Pictures:
             with frame.open() as volume:
                 self.dtype = self.dtype if np.can_cast(volume.dtype, np.uint16) else np.dtype("<f4")
         fields = {"name": results.path.resolve().name, "frames": self.frames, "shape": self.shape}
+        fields["signals"] = list(manifest.signals)
         return Message(
             fields | {"voxel_size": voxel_size, "interval": manifest.interval_min, "bits": 8 * self.dtype.itemsize}
         )
@@ -63,27 +70,45 @@ class Pictures:
         """The box `low` to `high` of frame `t`, cut to the frame: its pixels, then its labels as 32-bit integers.
 
         With `contrast`, the reply says how to display it: as in the request if that still suits, else afresh.
+        With `signal`, that channel follows as 32-bit floats. With `projected`, the picture is of all slices.
         """
-        t = request["t"]
+        t, name, projected = request["t"], request.get("signal"), request.get("projected", False)
         low = np.clip(request["low"], 0, np.subtract(self.shape, 1))
         high = np.clip(request["high"], low + 1, self.shape)
         z, y, x = map(slice, low.tolist(), high.tolist())
-        labels = self.recent.labels(t).read((z, y, x))
-        if (image := self.recent.image(t, (z, y, x))) is None:
-            image = (labels != 0) * LABELS_ONLY_GREY
-        fields: dict[str, Any] = {"t": t, "low": low.tolist(), "high": high.tolist()}
+        region = (slice(0, self.shape[0]) if projected else z, y, x)
+
+        def flat(read: Callable[[Region], Voxels]) -> Voxels:
+            return brightest(read, region) if projected else read(region)
+
+        labels = uppermost(self.recent.labels(t), region) if projected else self.recent.labels(t).read(region)
+        image = flat(partial(self._image, t))
+        signal = self._signal(name) if name and t in self._signal(name).recent.images else None
+        fields: dict[str, Any] = {"t": t, "low": low.tolist(), "high": high.tolist(), "projected": projected}
         if (old := request.get("contrast")) is not None:
             new, sure = choose_contrast(image[0], labels[0])
             if not old or (sure and not Contrast(*old).suits(new)):
                 fields["contrast"] = list(asdict(new).values())
-        if request.get("ahead") and image.size <= AHEAD_PIXELS:
-            self._ahead.put((t, (z, y, x)))
-        return Message(fields, image.astype(self.dtype, copy=False).tobytes() + labels.astype("<i4").tobytes())
+        payload = image.astype(self.dtype, copy=False).tobytes() + labels.astype("<i4").tobytes()
+        if signal:
+            payload += flat(partial(signal.read, t, labels=self.recent.labels(t))).astype("<f4").tobytes()
+        if request.get("ahead") and image.size <= AHEAD_PIXELS and not projected:
+            self._ahead.put((t, region, signal))
+        return Message(fields | {"signal": bool(signal)}, payload)
+
+    def _image(self, t: int, region: Region) -> Voxels:
+        image = self.recent.image(t, region)
+        return (self.recent.labels(t).read(region) != 0) * LABELS_ONLY_GREY if image is None else image
+
+    def _signal(self, name: str) -> ShownSignal:
+        if name not in self._signals:
+            self._signals[name] = ShownSignal(self.results, name, KEPT_FRAMES)
+        return self._signals[name]
 
     def read_ahead(self) -> None:
         """For ever, decode what is next to the last slice shown, a band at a time, and never during a request."""
         while True:
-            t, (z, y, x) = self._ahead.get()
+            t, (z, y, x), signal = self._ahead.get()
             at = self.frames.index(t)
             near = [(t, z.start + step * side) for step in (1, AHEAD_SLICES) for side in (1, -1)]
             near += [(other, z.start) for other in self.frames[max(at - 1, 0) : at + 2]]
@@ -91,10 +116,11 @@ class Pictures:
                 self._idle.wait()
                 if self._ahead.empty() and 0 <= plane < self.shape[0]:
                     with suppress(MorulaError):  # It is reported if the user goes there.
-                        self.recent.labels(frame)
-                        self.recent.image(
-                            frame, (slice(plane, plane + 1), slice(top, min(top + AHEAD_ROWS, y.stop)), x)
-                        )
+                        labels = self.recent.labels(frame)
+                        band = (slice(plane, plane + 1), slice(top, min(top + AHEAD_ROWS, y.stop)), x)
+                        self.recent.image(frame, band)
+                        if signal and frame in signal.recent.images:
+                            signal.read(frame, band, labels)
 
 
 if __name__ == "__main__":

@@ -10,9 +10,11 @@ from typing import Any
 from morula.correct.session import correcting
 from morula.errors import MorulaError
 from morula.fiji.child import Message, serve
+from morula.fiji.corrector.colouring import Colouring
+from morula.fiji.corrector.commands import COMMON
 from morula.fiji.corrector.describing import describe, embryo_view
 from morula.fiji.corrector.lineages import LineageControls
-from morula.fiji.corrector.tree import Tree
+from morula.fiji.corrector.tree import describe_tree
 from morula.mend import growing
 from morula.progress import Progress, silent
 from morula.track import Tracker, Tracking
@@ -23,7 +25,7 @@ WARM_UP_SECONDS = 0.7
 """After opening, by when the window has had the processor to itself."""
 LABELS_CHANGED = "Tracking"
 """The task that is reported as soon as an edit is on disk. The window then reads the labels again."""
-LOOKING = ("next_doubt", "previous_doubt", "sister", "cancel")
+LOOKING = ("next_doubt", "previous_doubt", "sister", "find", "cancel")
 """Commands that change nothing, and so need not wait while the tables are written."""
 
 
@@ -34,6 +36,7 @@ class Service:
         self._closer = ExitStack()
         self._progress: Progress = silent
         self._drawn: Tracking | None = None
+        self._coloured: tuple[str, int] | None = None
         self._saving: threading.Timer | None = None
         self._interrupted = threading.Event()
         self._warning = ""
@@ -58,6 +61,8 @@ class Service:
                 case "step" | "leave":
                     controls.step(fields["t"])
                     controls.go = controls.go if action == "step" else None
+                case "colour":
+                    self._colouring.choose(fields["by"])
                 case "export_rois":
                     controls.message = self._export_rois(Path(fields["path"]), fields["t"])
                 case _:
@@ -69,7 +74,7 @@ class Service:
     def _open(self, path: str) -> dict[str, Any]:
         session = self.session = self._closer.enter_context(correcting(path, progress=self._progress))
         self.controls = LineageControls(session, lambda: self._progress(LABELS_CHANGED, 0, 1))
-        self._tree = Tree(session.frames)
+        self._colouring = Colouring(session)
         threading.Timer(WARM_UP_SECONDS, _warm_up).start()
         notice = None
         if session.results.manifest.movie and not session.recent.images:
@@ -82,7 +87,8 @@ class Service:
         view = embryo_view(self.controls, int(cells.iloc[0]) if len(cells) else session.frames[0])
         self._save_later()
         gc.freeze()  # Or each full collection walks the libraries' objects, in the middle of an edit.
-        return {"commands": [asdict(command) for command in self.controls.commands], "embryo": view, "notice": notice}
+        commands = [asdict(command) for command in self.controls.commands]
+        return {"commands": commands, "common": COMMON, "embryo": view, "notice": notice}
 
     def _act(self, action: str, fields: dict[str, Any]) -> None:
         """Call the controls' method of that name."""
@@ -105,10 +111,13 @@ class Service:
                 True,
                 "",
             )
-        if self.session.tracking is not self._drawn:
-            self._drawn = self.session.tracking
-            fields["tree"], payload = self._tree.describe(self._drawn)
-        return Message(fields, payload)
+        fields["edited"], line = self.session.tracking is not self._drawn, self.session.log.history().last_number
+        if fields["edited"] or self._coloured != (self._colouring.chosen, line):
+            fields["tree"], payload = describe_tree(self.session, self._colouring)
+            self._drawn, self._coloured = self.session.tracking, (self._colouring.chosen, line)
+        return Message(
+            fields | {"colouring": self._colouring.chosen, "colourings": [*self._colouring.choices]}, payload
+        )
 
     def _export_rois(self, path: Path, t: int) -> str:
         """Into a temporary file, placed as in the window's hyperstack."""

@@ -1,66 +1,58 @@
-"""The lineage as the window draws it: a row and a colour for each track."""
+"""The lineage as the window draws it: a row for each track, and a ball for each nucleus."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from morula.fiji.corrector.palette import PALETTE
-from morula.lineage import KEY, Lineage, Nucleus, Status
-from morula.track import Tracking
+from morula.correct.session import Session
+from morula.fiji.corrector.colouring import TRACK, Colouring
+from morula.lineage import KEY, Lineage, Status
+from morula.lineage.formats.graphs import radii
+from morula.register.transforms import registered_positions
 
-NOT_A_CELL, POLAR_BODY = 0x9A9A9A, 0xFFFFFF
 NOT_DRAWN = -1
+IN_VIEW = 0.99
+"""The share of the cells' nuclei that the view of the embryo is sized for."""
 
 
-class Tree:
-    """A track keeps its colour from edit to edit, though its number changes: it is known by its first nucleus."""
+def describe_tree(session: Session, colouring: Colouring) -> tuple[dict[str, Any], bytes]:
+    """Give lists with an entry for each track, and a record for each nucleus.
 
-    def __init__(self, frames: Sequence[int]) -> None:
-        self._frames = frames
-        self._colours: dict[Nucleus, int] = {}
-
-    def describe(self, tracking: Tracking) -> tuple[dict[str, Any], bytes]:
-        """Lists with an entry for each track, and `t, label, track` of each nucleus as 32-bit integers.
-
-        Tracks and times are counted from 0 here, as places in these lists and along the hyperstack.
-        """
-        lineage, tracks = tracking.lineage, tracking.lineage.tracks
-        track = lineage.nuclei["track"].to_numpy() - 1
-        starts = np.unique(track, return_index=True)[1]
-        first, last = (np.searchsorted(self._frames, tracks[end]) for end in ("first_t", "last_t"))
-        parents = tracks["parent_track"].to_numpy() - 1
-        cell = np.bincount(track, lineage.is_cell, len(tracks)) > 0
-        polar = ~cell & (lineage.nuclei["status"].to_numpy()[starts] == Status.POLAR_BODY)
-        colours = self._colour([lineage.index[start] for start in starts], first, last, parents, cell)
-        doubted = _rows_of_doubts(lineage, tracking.review)
-        fields = {
-            "first": first,
-            "last": last,
-            "parent": parents,
-            "row": _rows(
-                parents.tolist(), [*np.flatnonzero(cell & (parents < 0)), *np.flatnonzero(polar & (parents < 0))]
-            ),
-            "colour": np.select([cell, polar], [np.take(PALETTE, colours), POLAR_BODY], NOT_A_CELL),
-            "cell": cell.astype(int),
-            "doubt_track": track[doubted[doubted >= 0]],
-            "doubt_time": np.searchsorted(self._frames, tracking.review["t"][doubted >= 0]),
-        }
-        nuclei = np.column_stack([lineage.nuclei[KEY].to_numpy(), track]).astype("<i4")
-        return {name: values.tolist() for name, values in fields.items()}, nuclei.tobytes()
-
-    def _colour(
-        self, starts: list[Nucleus], first: np.ndarray, last: np.ndarray, parents: np.ndarray, cell: np.ndarray
-    ) -> np.ndarray:
-        """A new track takes the colour that is rarest beside it, its mother's and its sister's least of all."""
-        colours = np.array([self._colours.get(start, -1) for start in starts], int)
-        for new in np.flatnonzero(cell & (colours < 0)):
-            beside = cell & (colours >= 0) & (first <= last[new] + 1) & (last >= first[new] - 1)
-            kin = (parents[new] >= 0) & ((parents == parents[new]) | (np.arange(len(parents)) == parents[new]))
-            use = np.bincount(colours[beside], 1 + len(starts) * kin[beside], len(PALETTE))
-            colours[new] = self._colours[starts[new]] = int(use.argmin())
-        return colours
+    A record has `t`, label, track, the parent's place among the records and a colour, as 32-bit integers; then z, y, x
+    and radius as 32-bit floats, in micrometres from the embryo's middle with its turns undone. Tracks and times are
+    counted from 0 here, as places in these lists and along the hyperstack.
+    """
+    tracking, coloured = session.tracking, colouring.coloured()
+    lineage, tracks, is_cell = tracking.lineage, tracking.lineage.tracks, tracking.lineage.is_cell
+    track = lineage.nuclei["track"].to_numpy() - 1
+    starts = np.unique(track, return_index=True)[1]
+    parents = tracks["parent_track"].to_numpy() - 1
+    cell = np.bincount(track, is_cell, len(tracks)) > 0
+    polar = ~cell & (lineage.nuclei["status"].iloc[starts] == Status.POLAR_BODY).to_numpy()
+    doubted = _rows_of_doubts(lineage, tracking.review)
+    roots = [*np.flatnonzero(cell & (parents < 0)), *np.flatnonzero(polar & (parents < 0))]
+    lists = {
+        "first": np.searchsorted(session.frames, tracks["first_t"]),
+        "last": np.searchsorted(session.frames, tracks["last_t"]),
+        "parent": parents,
+        "row": _rows(parents.tolist(), roots, session.names.tolist()),
+        "name": session.names.to_numpy(),
+        "colour": coloured.tracks,
+        "cell": cell.astype(int),
+        "doubt_track": track[doubted[doubted >= 0]],
+        "doubt_time": np.searchsorted(session.frames, tracking.review["t"][doubted >= 0]),
+    }
+    places, radius, reach = np.zeros((len(track), 3)), radii(lineage), 1.0
+    if is_cell.any():
+        places = registered_positions(lineage.nuclei, tracking.transforms)
+        places -= places[is_cell].mean(axis=0)
+        reach = float(np.quantile((np.linalg.norm(places, axis=1) + radius)[is_cell], IN_VIEW))
+    whole = np.column_stack([lineage.nuclei[KEY].to_numpy(), track, lineage.parents, coloured.nuclei]).astype("<i4")
+    records = np.column_stack([whole, np.column_stack([places, radius]).astype("<f4").view("<i4")])
+    key = [] if colouring.chosen == TRACK else [(colouring.chosen, None), *coloured.key.items()]
+    fields = {"reach_um": reach, "key": [{"text": text, "colour": colour} for text, colour in key]}
+    return fields | {name: values.tolist() for name, values in lists.items()}, records.tobytes()
 
 
 def _rows_of_doubts(lineage: Lineage, review: pd.DataFrame) -> np.ndarray:
@@ -70,8 +62,8 @@ def _rows_of_doubts(lineage: Lineage, review: pd.DataFrame) -> np.ndarray:
     return np.where(rows >= 0, rows, others)
 
 
-def _rows(parents: list[int], roots: list[int]) -> np.ndarray:
-    """Leaves take the rows in turn, and a mother lies between her daughters."""
+def _rows(parents: list[int], roots: list[int], names: list[str]) -> np.ndarray:
+    """Leaves take the rows in turn, `a` above `b`, and a mother lies between her daughters."""
     children: list[list[int]] = [[] for _ in parents]
     for track, parent in enumerate(parents):
         if parent >= 0:
@@ -79,7 +71,7 @@ def _rows(parents: list[int], roots: list[int]) -> np.ndarray:
     rows, waiting, leaves = np.full(len(parents), float(NOT_DRAWN)), roots[::-1], 0
     while waiting:
         track = waiting.pop()
-        waiting += children[track][::-1]
+        waiting += sorted(children[track], key=names.__getitem__, reverse=True)
         if not children[track]:
             rows[track], leaves = leaves, leaves + 1
     for track in reversed(range(len(parents))):

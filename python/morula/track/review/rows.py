@@ -1,5 +1,6 @@
 """What a person should check, and why."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from morula.lineage import NOT_CELLS, Status
+from morula.lineage import NOT_CELLS, Nucleus, Status
 from morula.track.events import Events, Kind
 from morula.track.links import Links
 from morula.track.pins import Constraints
@@ -58,6 +59,11 @@ def _row(scene: Scene, row: int, doubt: float, kind: str, reason: str, fix: Fix 
 
 def _name(scene: Scene, row: int) -> str:
     return "nucleus {1} of frame {0}".format(*scene.keys[row])
+
+
+def named_nuclei(row: pd.Series) -> list[Nucleus]:
+    """Give the nuclei that a row's reason names, in its order."""
+    return [(int(t), int(label)) for label, t in re.findall(r"nucleus (\d+) of frame (\d+)", row["reason"])]
 
 
 def rival_rows(scene: Scene, events: Events, rivals: Rivals, wanted: Mask) -> Iterator[Row]:
