@@ -24,6 +24,7 @@ from morula.analyse.spans import Spans, find_spans
 from morula.analyse.stages import describe_stages
 from morula.analyse.stains import classify_stain, is_stain
 from morula.analyse.volumes import describe_volumes
+from morula.lineage.tags import UNTAGGED, tags_among
 from morula.words import count
 
 OF_NUCLEI = ("depth_um", "radius_um", "position", "neighbours")
@@ -68,6 +69,15 @@ class Analysis:
         times = self.frames.filter(["embryo", "group", "t", "time_min", "time_frames"])
         return times.merge(rows)
 
+    def named(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Give one of the tables with a cell's name beside each number of a track, as `mother_name`."""
+        table, names = table.copy(), self.cells.set_index(["embryo", "track"])["name"]
+        for column in table.filter(regex="^(mother_|founder_|neighbour_|went_in_)?track$") if "embryo" in table else ():
+            if (title := str(column).removesuffix("track") + "name") not in table:
+                cells = pd.MultiIndex.from_arrays([table["embryo"], table[column].astype("Int64").fillna(NO_MOTHER)])
+                table.insert(list(table).index(column) + 1, title, names.reindex(cells).to_numpy())
+        return table
+
     def has(self, column: str) -> bool:
         """Whether any cell has a value in this column."""
         return column in self.cells and bool(self.cells[column].notna().any())
@@ -87,7 +97,7 @@ def analyse(embryos: Sequence[Embryo]) -> Analysis:
         row, remarks = summarise(embryo, own["cells"], classed)
         own["frames"], cavity = describe_frames(embryo, own["nuclei"], clock)
         own["stages"] = describe_stages(embryo, own["cells"], own["frames"], clock, classed)
-        own["founders"] = describe_founders(embryo, own["cells"], classed).reset_index()
+        own["founders"] = describe_founders(own["cells"], classed).reset_index()
         rows.append(row | {"zero_t": clock.zeros[embryo.name], "zero_source": clock.sources[embryo.name]} | cavity)
         notes += [f"{embryo.name}: " * (len(embryos) > 1) + each for each in (*_remarks(embryo), *remarks)]
         inherited = ["stage", "fate", *(f"{signal}_class" for signal in _analysed_signals(embryo))]
@@ -96,6 +106,7 @@ def analyse(embryos: Sequence[Embryo]) -> Analysis:
     nuclei = pd.concat({name: own["nuclei"] for name, own in parts.items()}, names=["embryo", None])
     tables = {kind: _pooled(embryos, parts, kind) for kind in ("cells", "stages", "founders", "frames", "neighbours")}
     cells, spans = tables["cells"], find_spans(embryos, clock)
+    cells[tags_among(cells)] = cells[tags_among(cells)].fillna(UNTAGGED)
     cells["mother_track"] = cells["mother_track"].mask(cells["mother_track"] == NO_MOTHER)
     summary, failed = pd.DataFrame(rows), [embryo.name for embryo in embryos if embryo.failed]
     if spans.counts:

@@ -1,4 +1,4 @@
-"""Two-sided rank-sum tests between fates, between signal classes, and between groups of embryos."""
+"""Two-sided rank-sum tests between fates, between signal classes, by tags, and between groups of embryos."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,6 +12,7 @@ from morula.analyse.signals import NEGATIVE, POSITIVE
 from morula.analyse.spans import Spans
 from morula.analyse.stages import LEAST_DIVISIONS
 from morula.analyse.unfinished import followed_alike, lengths, median_or_bound, quantile, scores
+from morula.lineage.tags import TAGGED, UNTAGGED, tags_among
 
 LEAST_VALUES = 2
 MOST_ARRANGEMENTS = 5000
@@ -49,6 +50,7 @@ def compare(
     cells = cells[~cells["excluded"]]
     groups = [("group", *pair) for pair in combinations(embryos["group"].dropna().unique(), 2)]
     pairs = [("fate", ICM, TE), *((f"{name}_class", NEGATIVE, POSITIVE) for name in signals)]
+    pairs += [(name, UNTAGGED, TAGGED) for name in tags_among(cells)]
     pairs += groups * (step == "stage" or spans.same_start)  # Generations count from each movie's first frame.
     measures = [cycle, "peak_volume_um3", "aspect_ratio", *(f"{name}_level" for name in signals), *OF_PLACE]
     rows: list[Row] = []

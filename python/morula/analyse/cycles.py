@@ -8,6 +8,7 @@ from morula.analyse.embryo import Embryo
 from morula.lineage import Status
 from morula.lineage.names import NAME, track_names
 from morula.lineage.pauses import find_pauses
+from morula.lineage.tags import tags_among
 
 NO_MOTHER = 0
 
@@ -26,7 +27,10 @@ def list_cells(embryo: Embryo) -> pd.DataFrame:
     # Where one child is no cell, such as debris, no division was seen.
     twins = mothers.isin(cells.index) & mothers.duplicated(keep=False)
     cells.insert(0, "mother_track", mothers.where(twins, NO_MOTHER))
-    cells.insert(0, NAME, track_names(embryo.lineage))
+    given = embryo.nuclei.filter(["track", NAME, *tags_among(embryo.nuclei)]).groupby("track").first().astype("str")
+    # A lineage file's own names stand, such as those of a worm's cells.
+    cells.insert(0, NAME, given.reindex(columns=[NAME])[NAME].astype("str").fillna(track_names(embryo.lineage)))
+    cells = cells.join(given[tags_among(given)])
     # A daughter that was missed for a frame was still born with her sister.
     divided = cells["first_t"].groupby(cells["mother_track"]).min().drop(NO_MOTHER, errors="ignore")
     cells["division_t"] = divided.reindex(cells.index).astype(float)

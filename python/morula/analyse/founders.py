@@ -2,17 +2,15 @@
 
 import pandas as pd
 
-from morula.analyse.embryo import ICM, TE, Embryo
+from morula.analyse.embryo import ICM, TE
 from morula.analyse.position import INSIDE
 from morula.analyse.shares import class_names, share
 
 
-def describe_founders(embryo: Embryo, cells: pd.DataFrame, signals: list[str]) -> pd.DataFrame:
+def describe_founders(cells: pd.DataFrame, signals: list[str]) -> pd.DataFrame:
     """A row for the root of each tree, indexed by its track. One that `appears` later follows a broken link."""
     roots = cells[cells.index == cells["founder_track"]]
-    table = roots[["first_t", "first_label", "appears", "stage", "division_t"]].copy()
-    if "name" in embryo.nuclei:
-        table.insert(0, "name", embryo.nuclei.groupby("track")["name"].first())
+    table = roots[["name", "first_t", "first_label", "appears", "stage", "division_t"]].copy()
     last = cells["last_t"] == cells["last_t"].max()
     final = cells[last & ~cells["excluded"]]
     counted = {"cells_last": last, "lost_cells": cells["lost"], "dead_cells": cells["dies"]}

@@ -101,4 +101,4 @@ def results_given(results: Results, given: Given) -> Given:
 def write_tables(analysis: "Analysis", folder: Path) -> None:
     """The tidy tables."""
     for name in TABLES:
-        write_table(folder / name, getattr(analysis, Path(name).stem))
+        write_table(folder / name, analysis.named(getattr(analysis, Path(name).stem)))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 import morula
-from morula.fiji.corrector.colouring import LEVELS, UNKNOWN
+from morula.fiji.corrector.colouring import FATES, LEVELS, UNKNOWN
 from morula.fiji.corrector.pictures import Pictures
 from morula.fiji.corrector.track_colours import TOUCHING, TrackColours
 from morula.lineage import KEY, PARENT, POSITION, Lineage
@@ -41,7 +41,7 @@ def test_a_signal_lies_on_its_nuclei_in_a_slice_a_side_view_and_a_projection(fla
     pictures.recent.close()
 
 
-def test_colours_follow_founder_signal_and_doubt(flawed, tmp_path):
+def test_colours_follow_founder_signal_doubt_and_fate(flawed, tmp_path):
     add_signal(flawed, tmp_path)
     doubted, _, _ = add_rival(flawed)
     person, first = User(flawed), min(flawed.truth)
@@ -56,6 +56,12 @@ def test_colours_follow_founder_signal_and_doubt(flawed, tmp_path):
     ]
     person.send("colour", by="Doubt")
     assert person.colour(doubted) == person.tree["key"][-1]["colour"] != person.colour((first, 1))
+    person.send("colour", by="Fate")
+    person.click(flawed.mother)
+    person.press("inner")
+    assert [person.colour(each) for each in flawed.daughters] == [FATES["ICM"]] * 2
+    person.press("undo")
+    assert person.colour(flawed.mother) == UNKNOWN
     person.send("close")
 
 

@@ -117,7 +117,9 @@ final class Picture {
                     end++;
                 }
                 if (label != 0) {
-                    Color colour = legend.colour(t, label);
+                    // Grey dashes are lost on a bright nucleus.
+                    boolean faint = label == selected && legend.isDashed(t, label);
+                    Color colour = faint ? Look.DOUBT : legend.colour(t, label);
                     Rectangle run = new Rectangle(xs[x], ys[y], xs[end] - xs[x], ys[y + 1] - ys[y]);
                     if (label == selected) {
                         g.setColor(new Color(colour.getRGB() & 0xFFFFFF | SELECTED_TINT << 24, true));

@@ -8,7 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from morula.analyse.embryo import EXCLUDE, ICM, TE
+from morula.analyse.inheritance import MIXED
 from morula.correct.session import Session
+from morula.fiji.corrector.fates import LiveFates
 from morula.fiji.corrector.palette import PALETTE
 from morula.fiji.corrector.track_colours import TrackColours
 from morula.folders.digests import file_digest
@@ -22,6 +25,7 @@ NOT_A_CELL, POLAR_BODY, UNKNOWN = 0x9A9A9A, 0xFFFFFF, 0x70757D
 LEVELS = (0x4A5FE0, 0x2FA9D6, 0x35D08A, 0xB5E545, 0xFFF04D)
 DOUBTS = (0x4F86C6, 0xFFE04D, 0xFF5C3C)
 MOST_DOUBT = 0.5
+FATES = {ICM: 0xFF7A3C, TE: 0x4FB0F7, MIXED: 0xD8D2C4, EXCLUDE: 0xA060C8}
 
 Colours = NDArray[np.int64]
 
@@ -40,7 +44,7 @@ class Colouring:
 
     def __init__(self, session: Session) -> None:
         self.chosen = TRACK
-        self._session, self._tracks = session, TrackColours()
+        self._session, self._tracks, self._fates = session, TrackColours(), LiveFates(session)
         self._levels: dict[str, pd.Series[float]] = {}
         self._read: dict[str, str | None] = {}
 
@@ -48,7 +52,7 @@ class Colouring:
     def choices(self) -> dict[str, Callable[[], Coloured]]:
         """By title."""
         choices: dict[str, Callable[[], Coloured]] = {TRACK: self._by_track, "Founder": self._by_founder}
-        choices["Doubt"] = self._by_doubt
+        choices |= {"Doubt": self._by_doubt, "Fate": self._by_fate}
         choices |= {f"Signal {name}": partial(self._by_signal, name) for name in self._session.results.manifest.signals}
         return choices | {f"Tag {tag.word}": partial(self._by_tag, tag.word) for tag in self._session.log.tags()}
 
@@ -80,6 +84,11 @@ class Colouring:
         lineage = self._session.lineage
         founders = self._track[lineage.origins(lineage.parents != NO_PARENT)]
         return self._of_tracks(self._tracks.of(lineage)[founders[np.unique(self._track, return_index=True)[1]]])
+
+    def _by_fate(self) -> Coloured:
+        fates = self._fates.of_tracks()
+        key = {fate: colour for fate, colour in FATES.items() if (fates == fate).any()} | {"no fate": UNKNOWN}
+        return self._of_tracks(fates.map(FATES).fillna(UNKNOWN), key)
 
     def _by_tag(self, word: str) -> Coloured:
         tagged = tagged_tracks(self._session.lineage, self._session.log.tags())[word]

@@ -25,7 +25,7 @@ def brightest(read: Callable[[Region], Voxels], region: Region) -> Voxels:
 def uppermost(labels: Labels, region: Region) -> Voxels:
     """Give the first label along z at each place of a region, as one slice."""
     slices = (each for slab in _slabs(region) for each in labels.read(slab))
-    return reduce(lambda above, below: np.where(above != 0, above, below), slices)[None]
+    return np.expand_dims(reduce(lambda above, below: np.where(above != 0, above, below), slices), 0)
 
 
 def depth_at(recent: RecentFrames, t: int, point: Point) -> float:

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from morula.analyse.analysis import Analysis
 from morula.analyse.comparisons import comparable_cells
 from morula.analyse.unfinished import lengths, quantile
+from morula.lineage.tags import tags_among, word_of
 from morula.report.charts import Chart
 from morula.report.embryo import terms
 from morula.report.embryo.marks import QUARTILES, key, strips
@@ -23,6 +24,7 @@ def divisions_of(analysis: Analysis, measure: str) -> dict[str, tuple[str, Mappi
     """For each column by which the cells with this measure can be divided: its title and its colours."""
     ways: dict[str, tuple[str, Mapping[Any, str]]] = {"fate": ("By fate", terms.FATE_COLOURS)}
     ways |= {f"{split.signal}_class": (f"By {split.signal}", terms.CLASS_COLOURS) for split in analysis.splits}
+    ways |= {name: (f"Tagged {word_of(name)}", terms.TAG_COLOURS) for name in tags_among(analysis.cells)}
     ways["group"] = ("By group", terms.group_colours(analysis))
     return {by: way for by, way in ways.items() if _measured(analysis, measure, by)[by].notna().any()}
 

@@ -11,6 +11,7 @@ from morula.analyse.analysis import Analysis
 from morula.analyse.stains import is_stain
 from morula.images import VoxelSize
 from morula.lineage import KEY
+from morula.lineage.tags import tags_among, word_of
 from morula.measure.runs import Floats
 from morula.report.embryo import terms
 from morula.report.embryo.by_hand import fates_file
@@ -78,6 +79,7 @@ def _of_cells(analysis: Analysis, cells: pd.DataFrame) -> list[dict[str, object]
         _kinds("Founder cell", founders, clones),
         _kinds(step.capitalize(), cells[step].map(named), steps),
     ]
+    colourings += [_kinds(f"Tag {word_of(name)}", cells[name], terms.TAG_COLOURS) for name in tags_among(cells)]
     for name in filter(analysis.has, (f"{split.signal}_class" for split in analysis.splits)):
         remarks = _plain(cells[f"{name}_source"].map({"descendants": " (by its descendants)"}))
         title = f"{name.removesuffix('_class')} class"

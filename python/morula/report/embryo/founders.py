@@ -42,14 +42,12 @@ def founder_blocks(analysis: Analysis) -> list[Block]:
         return ["No cell was seen to divide, so each founder is still one cell."]
     found = analysis.founders
     founders = found[~found["appears"]].copy()
-    names = founders.reindex(columns=["name"])["name"]
-    founders.insert(0, "founder", names.astype("str").fillna(founders["founder_track"].astype(str)))
+    founders.insert(0, "founder", founders["name"])
     ways, single = _ways(analysis), len(analysis.sources) == 1
     order = founders.assign(place=pd.factorize(founders["embryo"])[0], first=-founders[_first_column(ways)])
     founders = founders.loc[order.sort_values(["place", "first"], kind="stable").index]
     parts: Panels = [(title, partial(_draw_bars, founders=founders, kinds=kinds)) for title, kinds in ways.items()]
-    caption = "Each bar is a cell of the first frame, and its descendants in the last"
-    caption += "; founders are named by their tracks." if single and names.isna().all() else "."
+    caption = "Each bar is a cell of the first frame, and its descendants in the last."
     if strays := found.loc[found["appears"], "cells_last"].sum():
         caption += f" Broken tracks leave {count(strays, 'last cell')} without a founder."
     if not single:

@@ -5,6 +5,7 @@ from matplotlib.axes import Axes
 
 from morula.analyse.analysis import Analysis
 from morula.analyse.comparisons import embryo_measures, stage_measures
+from morula.lineage.tags import tags_among, word_of
 from morula.report.charts import Chart
 from morula.report.embryo import terms
 from morula.report.embryo.panels import chart_of, embryos_by_group, over_time, stages_by_group
@@ -62,6 +63,7 @@ def comparison_table(analysis: Analysis) -> Table:
     for test in analysis.comparisons.to_dict("records"):
         measure, by = test["measure"], test["by"]
         prefix = f"{by.removesuffix('_class')} " if by.endswith("_class") else ""
+        prefix = f"tagged {word_of(by)}: " if tags_among([by]) else prefix
         medians = (float(f"{terms.shown(test[f'median_{side}'], measure):.3g}") for side in ("first", "second"))
         rows.append(
             {

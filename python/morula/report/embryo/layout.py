@@ -1,7 +1,7 @@
 """What the report shows, in which order. Each part is left out where its data are."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 
@@ -109,12 +109,13 @@ def pooled_page(analysis: Analysis, notes: Sequence[str], files: Mapping[str, st
 
 def _remarked(analysis: Analysis, sections: list[Section]) -> list[Section]:
     remark = hand_remark(analysis.cells)
-    return [
-        Section(
-            section.title, [with_remark(each, remark) if isinstance(each, Chart) else each for each in section.blocks]
-        )
-        for section in sections
-    ]
+
+    def finished(block: Block) -> Block:
+        if isinstance(block, Chart):
+            return with_remark(replace(block, table=analysis.named(block.table)), remark)
+        return block
+
+    return [Section(section.title, [finished(block) for block in section.blocks]) for section in sections]
 
 
 def _findings(analysis: Analysis, lineage: list[Block]) -> list[Section]:

@@ -11,11 +11,13 @@ from morula.analyse.analysis import Analysis
 from morula.analyse.embryo import ICM, TE
 from morula.analyse.inheritance import MIXED
 from morula.analyse.signals import NEGATIVE, POSITIVE
-from morula.report.style import BLUE, GREY, INK, PALETTE, VERMILION
+from morula.lineage.tags import TAGGED, UNTAGGED
+from morula.report.style import BLUE, GREY, INK, ORANGE, PALETTE, VERMILION
 
 FATE_COLOURS = {ICM: VERMILION, MIXED: GREY, TE: BLUE}
 CLASS_COLOURS = {NEGATIVE: "#46327e", MIXED: GREY, POSITIVE: "#7cb518"}  # as the two ends of `ramp`
 SLATE = "#5b7189"
+TAG_COLOURS = {UNTAGGED: SLATE, TAGGED: ORANGE}
 CLONE_COLOURS = (*PALETTE, "#c9b800", "#7a68c9")
 MEASURES = {
     "volume_um3": "Nuclear volume (µm³)",
