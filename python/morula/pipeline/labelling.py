@@ -19,7 +19,8 @@ from morula.results import Results
 from morula.results.labels import Origin
 from morula.segment.spares import Spares
 
-Evidence = dict[str, float | None]
+KnownEvidence = dict[str, float | None]
+"""The fields of `segment.Evidence` by name, as they are stored."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Labelled:
     labels: Labels
     geometry: pd.DataFrame
     sample: str
-    evidence: Evidence = field(default_factory=dict)
+    evidence: KnownEvidence = field(default_factory=dict)
     spares: Spares | None = None
     spare_geometry: pd.DataFrame | None = None
 

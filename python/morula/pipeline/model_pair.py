@@ -14,7 +14,7 @@ from morula.errors import MorulaError
 from morula.folders.digests import digest, file_digest
 from morula.images import Frame, read_labels, write_labels
 from morula.images.tiff import TiffFrame
-from morula.pipeline.labelling import Evidence, Labelled, label_frames
+from morula.pipeline.labelling import KnownEvidence, Labelled, label_frames
 from morula.pipeline.segment_jobs import describe_frame, segment_frame
 from morula.pipeline.verdict import EarlyVerdict
 from morula.pipeline.workers import Workers
@@ -112,7 +112,7 @@ class _Drafts:
                 cache.put(kind, t, self._key(t), nuclei := done.geometry[["label"]])
             yield t, len(nuclei)
 
-    def evidence(self, t: int) -> Evidence:
+    def evidence(self, t: int) -> KnownEvidence:
         """Of a frame that `counts` has segmented."""
         table = self.results.cache.get(f"{DRAFTS}/{self.model.key}-evidence", t, self._key(t))
         return {} if table is None else {str(name): float(value) for name, value in table.iloc[0].dropna().items()}

@@ -8,7 +8,7 @@ from morula.errors import MorulaError
 from morula.folders.sources import sample_digest
 from morula.images import Frame, Labels, Volume, VoxelSize
 from morula.measure.geometry import describe_nuclei
-from morula.pipeline.labelling import Evidence, Labelled
+from morula.pipeline.labelling import KnownEvidence, Labelled
 from morula.segment import Model, UnusableFrame, memory, segment_with_evidence
 from morula.segment.spares import Spares
 
@@ -24,7 +24,7 @@ def segment_frame(frame: Frame, voxel_size: VoxelSize, model: Model, nucleus_siz
 
 
 def describe_frame(
-    frame: Frame, voxel_size: VoxelSize, labels: Labels, evidence: Evidence, spares: Spares | None
+    frame: Frame, voxel_size: VoxelSize, labels: Labels, evidence: KnownEvidence, spares: Spares | None
 ) -> Labelled:
     """Describe nuclei that were found before."""
     with frame.open() as volume:
@@ -32,7 +32,7 @@ def describe_frame(
 
 
 def _described(
-    volume: Volume, voxel_size: VoxelSize, labels: Labels, evidence: Evidence, spares: Spares | None
+    volume: Volume, voxel_size: VoxelSize, labels: Labels, evidence: KnownEvidence, spares: Spares | None
 ) -> Labelled:
     geometry = _geometry(volume, voxel_size, labels)
     of_spares = _geometry(volume, voxel_size, spares.labels) if spares else None

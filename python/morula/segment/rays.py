@@ -1,6 +1,7 @@
 """The directions in which a model measures a nucleus, and the triangles between their tips."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ class Rays:
     """A row of three rays for each triangle."""
 
 
+@lru_cache(4)
 def rays_of(model: Model) -> Rays:
     """The rays that a model was trained with."""
     name, settings = model.config.rays_json.name, model.config.rays_json.kwargs
