@@ -63,3 +63,11 @@ def test_what_sits_out_two_rounds_is_no_cell_or_a_doubt():
         answered = track(positions, pins=pins)
         assert (answered.lineage.nuclei.status == "polar_body").sum() == bodies
         assert "idle" not in set(answered.review.kind)
+
+
+def test_the_sparse_wall_of_real_blastocysts_is_no_debris(data):
+    nuclei = pd.read_csv(data / "mouse_fates.csv")
+    embryos = [embryo for _, embryo in nuclei.groupby("embryo") if len(embryo) > 100][::3]
+    status = pd.concat(track(embryo.assign(t=0, volume_um3=500.0)).lineage.nuclei["status"] for embryo in embryos)
+    assert len(status) > 2000
+    assert (status == "debris").mean() < 0.001

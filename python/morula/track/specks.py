@@ -23,6 +23,10 @@ OUTSIDE, STRAY = 1.0, 1.8
 """Times the usual distance from the embryo's middle: where polar bodies lie, and where no cell does."""
 LONELY = 1.7
 """Spacings from any other nucleus."""
+AROUND = 4
+"""So many of a nucleus's neighbours give the spacing where it lies."""
+HOLLOW_CELLS = 24
+"""No embryo of fewer cells has a cavity."""
 LASTING_FRAMES = 4
 """A polar body is seen for at least so long, or throughout a shorter movie."""
 BESIDE = 1.5
@@ -76,7 +80,11 @@ def find_specks(scene: Scene, position: Floats, links: Links, pins: Constraints)
         tracks.quantile(scene.log_volume, 0.5) - tracks.quantile(usual, 0.9) < np.log(SMALL_IF_IDLE)
     )
     lonely = tracks.quantile(np.minimum(scene.distances[:, 1] / scene.spacing, 9), 0.5) > LONELY
-    stray = (height > STRAY) & lonely & (scene.counts[scene.frame] > 4)
+    # A blastocyst's wall is far from its crowded inner cell mass and sparse too, but evenly so.
+    around = np.median(np.minimum(scene.distances[scene.neighbours[:, :AROUND], 1], 9 * scene.spacing[:, None]), axis=1)
+    apart = tracks.quantile(np.minimum(scene.distances[:, 1] / (around + 1e-9), 9), 0.5) > LONELY
+    in_wall = ~apart & (height < 2 * STRAY) & (scene.counts[scene.frame] >= HOLLOW_CELLS)
+    stray = (height > STRAY) & lonely & ~in_wall & (scene.counts[scene.frame] > AROUND)
     free = tracks.orphan & tracks.all(~pins.cell[:-1])
     lasting = tracks.length >= min(LASTING_FRAMES, scene.frames)
     polar = free & small & lasting & (height > OUTSIDE) & (height < 2 * STRAY)

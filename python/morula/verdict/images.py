@@ -14,8 +14,8 @@ SURE = 0.8
 MEMBRANE_RIM = 0.9
 """Around nuclei the light falls to between 0.2 and 0.7 of theirs."""
 UNLABELLED = {"failed": 0.55, "check": 0.3}
-CONFIDENCE = {"failed": 0.68, "check": 0.75}
-"""A true nucleus has about 0.9, and the model accepts none below about 0.55."""
+CONFIDENCE = {"failed": 0.74, "check": 0.78}
+"""Real stacks of nuclei have 0.8 to 0.92, and blurred noise 0.73. The bundled model accepts nothing below 0.65."""
 EMPTY_FRAMES = {"failed": 0.9, "check": 0.05}
 POOR_FRAMES = 0.2
 """Shares of the movie."""
