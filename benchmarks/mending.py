@@ -24,7 +24,7 @@ WORM = REAL_DATA / "worm_movie"
 WORM_VOXEL = np.array([1, 0.44, 0.44])
 WORMS = {"as it is": (1, 1, 0), "coarser": (0.75, 0.7, 5), "coarser and noisier": (0.7, 0.8, 14)}
 """The share of the planes and of the pixels along a side that is kept, and the counts of noise that are added."""
-MICE = [(8, 3.6), (20, 3.4), (45, 4.2), (80, 5.6), (80, 4.6)]
+MICE = [(8, 3.6), (20, 3.4), (45, 4.2), (80, 4.6)]
 """The cells at the start, and a brightness in counts at which the network misses some nuclei."""
 MOUSE_FRAMES = 40
 REAL_VOXELS = {"mouse_dim": (2, 0.832, 0.832), "organoid": (2, 0.26, 0.26)}
