@@ -133,7 +133,28 @@ def _indexed(path: Path, version: str) -> Any:
     """gzip alone would decode from the start for each slice that a person scrolls back to. No file stays open."""
     from indexed_gzip import IndexedGzipFile
 
-    return IndexedGzipFile(str(path), spacing=SEEK_BYTES, buffer_size=SEEK_BYTES)
+    return IndexedGzipFile(fileobj=_OpenedForEachRead(path), spacing=SEEK_BYTES, buffer_size=SEEK_BYTES)
+
+
+class _OpenedForEachRead(io.RawIOBase):
+    """indexed_gzip can do this itself, but on Windows it then crashes on a path with an accent."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._at = path, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._at = offset + {io.SEEK_SET: 0, io.SEEK_CUR: self._at, io.SEEK_END: self._path.stat().st_size}[whence]
+        return self._at
+
+    def readinto(self, buffer: Any) -> int:
+        with self._path.open("rb") as file:
+            file.seek(self._at)
+            size = file.readinto(buffer)
+        self._at += size
+        return size
 
 
 def _sizes(path: Path, header: Any) -> tuple[int, int, int, int]:
