@@ -5,6 +5,10 @@ Each command is one function here. They are imported on first use, so importing 
 
 import lazy_loader
 
+from morula.numba_cache import provide_cache
+
 __version__ = "0.1.0"
+
+provide_cache()
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
