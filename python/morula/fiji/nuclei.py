@@ -40,7 +40,7 @@ def _run_on_paths(given: Fields, image: "OpenImage | None", progress: Progress) 
         given["movie"],
         given["results"],
         **calibration,
-        channel=given["channel"],
+        **_choices(given),
         signals=_signals(given["signals"], given["movie"]),
         model=given["model"],
         nucleus_size=given.get("nucleus_size"),
@@ -53,6 +53,10 @@ def _run_on_paths(given: Fields, image: "OpenImage | None", progress: Progress) 
     return found, notes
 
 
+def _choices(given: Fields) -> Fields:
+    return {name: given.get(name) for name in ("channel", "position", "frames", "crop", "axes")}
+
+
 def _demo(given: Fields, progress: Progress) -> Fields:
     return _summary(morula.demo(given["results"], progress=progress), [])
 
@@ -62,6 +66,7 @@ def _summary(found: "Summary", notes: list[str]) -> Fields:
         found.verdict_line,
         f"Frames: {found.frames:,}. Nuclei: {found.nuclei:,}. Cells: {found.cells_first} to {found.cells_last}. "
         f"Divisions: {found.divisions}. Doubtful places: {found.doubts}.",
+        found.input_line,
         *notes,
         *found.notes,
         f"The results are in {found.folder.absolute()}",
@@ -74,7 +79,7 @@ def _prefer_stated(calibration: Fields, given: Fields, image: "OpenImage | None"
 
     An open image's calibration comes before its file's, since a person may have put it right in Image > Properties.
     """
-    movie, notes = morula.open_movie(given["movie"], channel=given["channel"]), []
+    movie, notes = morula.open_movie(given["movie"], **_choices(given)), []
     for name, typed in list(calibration.items()):
         in_file = getattr(movie, name)
         stated = (image and getattr(image, name)) or in_file

@@ -20,6 +20,10 @@ public final class RunPipeline extends Command {
         movie.preset(OpenImages.inFront());
         Field results = form.results().beside(movie, "_morula");
         Field channel = form.text("channel", "Nuclei in channel").hint("a number or a name, if the movie has several");
+        Field position = form.text("position", "Position").of(movie).under("Part of the movie, if not all of it");
+        Field frames = form.text("frames", "Frames").besideLast().of(movie).hint("such as 10-50, or all");
+        Field crop = form.text("crop", "Crop").of(movie).hint("such as y=50-449,x=100-599, or none");
+        Field axes = form.text("axes", "Axes").of(movie).hint("such as TZ24 for a plain stack, 24 planes a frame");
         Field z = form.text("voxel_z", "Voxel size z").under("Calibration, where the files do not state it");
         Field y = form.text("voxel_y", "y").besideLast();
         Field x = form.text("voxel_x", "x").besideLast().hint("µm");
@@ -47,6 +51,8 @@ public final class RunPipeline extends Command {
         Message request = new Message().with("do", "run").with("movie", movie.text()).with("results", results.text());
         request.with("voxel_size", Arrays.asList(z.number(), y.number(), x.number()));
         request.with("interval", interval.number()).with("override", override.flag()).with("channel", channel.text());
+        request.with("position", position.text()).with("frames", frames.text());
+        request.with("crop", crop.text()).with("axes", axes.text());
         request.with("signals", signals.stream().map(RunPipeline::texts).collect(Collectors.toList()));
         request.with("model", model.text()).with("labels", labels.text()).with("embryo", embryo.number());
         request.with("specimen", specimen.text()).with("mend", mend.text());
