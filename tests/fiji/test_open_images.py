@@ -97,6 +97,18 @@ def test_an_unsaved_image_is_streamed_and_found_again(start_imagej, files, from_
     assert len(morula.open_results(out).movie().frames) == 3
 
 
+def test_a_part_of_a_plain_stack_with_stated_axes(in_batch, files, from_file, tmp_path):
+    tifffile.imwrite(tmp_path / "plain.tif", tifffile.imread(files / "a.tif").reshape(-1, *SMALL.shape[1:]))
+    voxels = " ".join(f"voxel_{axis}={size}" for axis, size in zip("zyx", SMALL.voxel_size, strict=True))
+    macro, out = f"{OPEN} setPixel(0, 0, 7);", tmp_path / "out"
+    chosen = f"axes=TZ{SMALL.shape[0]}C2 frames=1-2 crop=x=0-109"
+    finished, output = in_batch(macro, tmp_path / "plain.tif", f"{options(files, out)} {chosen} {voxels}")
+    assert finished and "channel 2; frames 1-2; crop x=0-109." in output, output
+    results = morula.open_results(out)
+    assert results.manifest.shape == (*SMALL.shape[:2], 110) and list(out.glob("*.fiji-image"))
+    np.testing.assert_allclose(results.nuclei()["Cdx2_mean"], from_file.query("t > 0")["Cdx2_mean"], atol=0.1)
+
+
 def test_one_voxel_drawn_without_a_trace_keeps_the_file_from_standing_in(in_batch, files, tmp_path):
     drawn = OPEN + 'Stack.setPosition(1, 2, 2); setPixel(0, 0, 4321); setOption("Changes", false);'
     _, output = in_batch(drawn, files / "a.tif", f"results=[{tmp_path}]")

@@ -146,7 +146,7 @@ def test_a_glob_below_a_folder_with_brackets(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"), [("", "no images"), ("x*", "no images"), ("x", "not exist"), ("a.oib", "format")]
+    ("name", "cause"), [("", "no images"), ("x*", "no images"), ("x", "not exist"), ("a.oib", "[Ff]ormat")]
 )
 def test_what_is_no_movie(tmp_path, name, cause):
     (tmp_path / "a.oib").touch()

@@ -55,6 +55,14 @@ def test_a_number_that_ends_a_word_is_no_frame(tmp_path, name, frame):
     assert list(open_movie(tmp_path / f"{name}.tif").frames) == [frame]
 
 
+def test_clock_times_in_names_are_neither_frames_nor_movies(tmp_path):
+    for t, c in np.ndindex(4, 2):
+        name = f"e_ch{c}_stack{t:04}_{488 + 72 * c}nm_{t * 900000:07}msec_{t * 900000 + 55 * c:010}msecAbs.tif"
+        tifffile.imwrite(tmp_path / name, MOVIE[t, c])
+    frames = open_movie(tmp_path, channel=1).frames
+    np.testing.assert_array_equal([frames[t].read() for t in range(4)], MOVIE[:, 1])
+
+
 def test_numbered_embryos_are_no_movie_unless_a_pattern_says_so(tmp_path):
     for number in 1, 2:
         tifffile.imwrite(tmp_path / f"embryo_{number}.tif", MOVIE[number, 0])

@@ -41,7 +41,8 @@ class LifFrame(ArrayFrame):
             return image.frame(out=None, **{name: int(at) for name, at in zip(image.dims, place, strict=False)})
 
         letters = "".join("C" if name[0] in CHANNEL_AXES else name if name in "TZYX" else "P" for name in image.dims)
-        steps = {name: abs(places[1] - places[0]) for name, places in image.coords.items() if len(places) > 1}
+        along = {name: places for name, places in image.coords.items() if name in "TZYX" and len(places) > 1}
+        steps = {name: abs(places[1] - places[0]) for name, places in along.items()}
         return Image(
             Paged(image.shape, image.dtype, page_axes, read),
             letters,

@@ -36,6 +36,7 @@ LUXENDO_MARK = re.compile(r"cam_(long|short|left|right|top|bottom)_$", re.IGNORE
 COUNTER_DIGITS = 3
 EMBRYOSCOPE_MARK = re.compile(r"well[-_ ]?[0-9]+[-_ ]run[-_ ]?$", re.IGNORECASE)
 """Only after a well does a run count frames: elsewhere it counts experiments."""
+CLOCK_UNIT = re.compile(r"msec", re.IGNORECASE)
 WEAK_MARK = re.compile(_WORD_START + r"(stack|s|p|e|z)[-_ =]?$", re.IGNORECASE)
 """What comes before a number that is a frame's only if no other number can be."""
 
@@ -127,10 +128,14 @@ def _split(names: dict[Path, list[str]]) -> list[Series]:
     """The names have the same text (even parts) around their numbers (odd parts)."""
     example = next(iter(names.values()))
     columns = {at: [int(parts[at]) for parts in names.values()] for at in range(1, len(example), 2)}
-    time = _time_column(example, columns)
+    # A clock in milliseconds, as in a lattice light sheet's names, differs even between the channels of a frame.
+    clocks = {at for at in columns if CLOCK_UNIT.match(example[at + 1]) and len(set(columns[at])) > 1}
+    time = _time_column(example, {at: column for at, column in columns.items() if at not in clocks}) if clocks else None
+    if not time or len(set(columns[time])) == 1:
+        time, clocks = _time_column(example, columns), set()
     numbers = columns[time] if time else [0] * len(names)
     # Numbers that follow from the frame number, such as its copy in a folder's name or a clock time, name no movie.
-    following = {
+    following = clocks | {
         at
         for at, column in columns.items()
         if time and len(set(column)) > 1 and len(set(zip(numbers, column, strict=True))) == len(set(numbers))
@@ -153,9 +158,10 @@ def _time_column(parts: list[str], columns: dict[int, list[int]]) -> int | None:
 
     if runs := [at for at in columns if EMBRYOSCOPE_MARK.search("".join(parts[max(0, at - 3) : at]))]:
         return runs[-1]
-    if columns and LUXENDO_MARK.search(parts[last - 1]) and len(parts[last]) >= COUNTER_DIGITS:
+    if last in columns and LUXENDO_MARK.search(parts[last - 1]) and len(parts[last]) >= COUNTER_DIGITS:
         return last
     possible = [at for at in columns if is_counter(at) or not OTHER_MARK.search(parts[at - 1])]
+    possible = [at for at in possible if not parts[at + 1].lower().startswith("nm")]  # A wavelength.
     marked = [at for at in possible if TIME_MARK.search(parts[at - 1])]
     weak = [at for at in possible if is_counter(at) or WEAK_MARK.search(parts[at - 1])]
     varying = [at for at in possible if len(set(columns[at])) > 1]

@@ -19,11 +19,12 @@ public final class RunPipeline extends Command {
         Field movie = form.fileOrFolder("movie", "Movie").required().under("From a movie of nuclei to a lineage tree");
         movie.preset(OpenImages.inFront());
         Field results = form.results().beside(movie, "_morula");
-        Field channel = form.text("channel", "Nuclei in channel").hint("a number or a name, if the movie has several");
-        Field position = form.text("position", "Position").of(movie).under("Part of the movie, if not all of it");
-        Field frames = form.text("frames", "Frames").besideLast().of(movie).hint("such as 10-50, or all");
-        Field crop = form.text("crop", "Crop").of(movie).hint("such as y=50-449,x=100-599, or none");
-        Field axes = form.text("axes", "Axes").of(movie).hint("such as TZ24 for a plain stack, 24 planes a frame");
+        Field channel = form.text("channel", "Nuclei in channel");
+        Field position = form.text("position", "Position").besideLast().of(movie);
+        position.hint("numbers or names, if the movie has several");
+        Field frames = form.text("frames", "Frames").of(movie).hint("as 10-50");
+        Field crop = form.text("crop", "Crop").besideLast().of(movie).hint("as y=0-99,x=50-149");
+        Field axes = form.text("axes", "Axes").besideLast().of(movie).hint("as TZ24");
         Field z = form.text("voxel_z", "Voxel size z").under("Calibration, where the files do not state it");
         Field y = form.text("voxel_y", "y").besideLast();
         Field x = form.text("voxel_x", "x").besideLast().hint("µm");
