@@ -7,9 +7,13 @@ import pandas as pd
 import pytest
 
 from morula.images import Labels
+from morula.lineage import Lineage
 from morula.measure.geometry import describe_nuclei
 from morula.mend.draft import Draft, marks_of, repaired
+from morula.mend.expected import History
+from morula.mend.haze import find_haze
 from morula.mend.movie import mend
+from morula.track import track
 from morula.track.scene import SPARE
 from tests.correct.flawed import iou
 
@@ -107,3 +111,30 @@ def test_only_what_is_both_faint_and_fitful_is_haze(glow, missed, how):
     gaps = [3, 4, 7, 8, 10, 11][:missed]
     marks = mended(without(LAST, gaps), glow)[2]
     assert marks == {t: [how] for t in range(FRAMES) if (t in gaps) == (how == "found")}
+
+
+def test_blank_frames_make_no_cell_fitful():
+    marks = mended(lambda t, labels: labels * (t < 8), glow=400)[2]
+    assert not any("removed" in each for each in marks.values())
+
+
+def test_the_faint_nuclei_of_an_embryo_that_is_not_tracked_are_no_haze():
+    labels = Labels.from_array(drawn(0))
+    image = 500 + 60 * (labels.read() > 0) - 400 * (PLACES[..., 2] < 20)
+
+    @contextmanager
+    def read(t):
+        yield labels, image.__getitem__
+
+    nuclei = pd.DataFrame({"t": range(FRAMES), "label": LAST, "parent_t": None, "parent_label": None})
+    draft, accepted = Draft(list(range(FRAMES)), (), SIZE, read), np.ones(FRAMES, bool)
+    assert find_haze(draft, Lineage(nuclei.assign(status="spurious")), accepted).all()
+    assert not find_haze(draft, Lineage(nuclei.assign(status="other_embryo")), accepted).any()
+
+
+@pytest.mark.parametrize("step", [1, 10])
+def test_the_cell_that_a_frame_lacks_is_known_however_the_frames_are_numbered(step):
+    frames = {t * step: Labels.from_array(without(3, [2])(t, drawn(t))) for t in range(5)}
+    nuclei = pd.concat([describe_nuclei(each, SIZE).assign(t=t) for t, each in frames.items()], ignore_index=True)
+    expected = History(track(nuclei), nuclei).lacking_near(2 * step, np.array(CENTRES[2], float))
+    assert expected.radius_um == pytest.approx(4.5, rel=0.05)

@@ -115,7 +115,8 @@ class History:
 
     def _lacking(self, t: int) -> Rows:
         """The nuclei whose cell has none in frame `t`, each with its parent if that lies before the frame."""
-        parents, near = self.lineage.parents, self.lineage.is_cell & (abs(self.t - t) <= FURTHEST_FRAMES)
+        frame = np.unique(np.r_[t, self.t], return_inverse=True)[1]  # Frames may be numbered in steps of ten.
+        parents, near = self.lineage.parents, self.lineage.is_cell & (abs(frame[1:] - frame[0]) <= FURTHEST_FRAMES)
         later = np.flatnonzero(near & (self.t > t) & ((parents == NO_PARENT) | (self.t[parents] < t)))
         goes_on = np.isin(np.arange(len(parents)), parents[self.t <= t])
         earlier = np.flatnonzero(near & (self.t < t) & ~goes_on & (self.lineage.child_counts != 1))

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import ndimage
 
 from morula.images.regions import region_around
-from morula.lineage import KEY, NO_PARENT, Lineage
+from morula.lineage import KEY, NO_PARENT, Lineage, Status
 from morula.lineage.mending import Mending
 from morula.mend.draft import Draft, DraftFrame
 from morula.mend.search import SHELL
@@ -17,7 +17,7 @@ from morula.segment.resampling import binned
 from morula.track.scene import Mask
 
 STEADY = 0.75
-"""A family that the network sees in this share of the frames is no haze, however faint."""
+"""A family that the network sees in this share of the frames with nuclei is no haze, however faint."""
 HAZY_RIM = 0.75
 """The light around a label over that inside it. Real nuclei have 0.2 to 0.6, and 0.7 deep in a worm embryo."""
 SAMPLES = 5
@@ -31,8 +31,9 @@ DARK_STEP = 4
 def find_haze(draft: Draft, lineage: Lineage, accepted: Mask) -> Mask:
     """Which nuclei of the lineage belong to a family of haze. The `accepted` ones are the network's labels."""
     nuclei = lineage.nuclei[KEY].assign(family=lineage.origins(lineage.parents != NO_PARENT))
-    families = nuclei[accepted].groupby("family")["t"]
-    unsteady = nuclei[accepted][families.transform("nunique") < STEADY * len(draft.times)]
+    # Another embryo's nuclei are not linked, so each would be a family that is seen once.
+    ours = nuclei[accepted & (lineage.nuclei["status"] != Status.OTHER_EMBRYO)]
+    unsteady = ours[ours.groupby("family")["t"].transform("nunique") < STEADY * ours["t"].nunique()]
     # A family that reaches into a frame which a person has worked on may be theirs.
     unsteady = unsteady[~unsteady["family"].isin(nuclei["family"][nuclei["t"].isin(draft.fixed)])]
     members = unsteady.groupby("family")

@@ -28,8 +28,8 @@ def mend(
     embryo: int | None = None,
     anchor: Anchor | None = None,
     progress: Progress = silent,
-) -> None:
-    """Fill a draft with the repairs that the lineage of these nuclei asks for.
+) -> Lineage:
+    """Fill a draft with the repairs that the lineage of these nuclei asks for, and return that lineage.
 
     Both tables have the columns of `describe_nuclei` and `t`, and `spares` also the network's probabilities.
     """
@@ -37,7 +37,7 @@ def mend(
     spares = spares.assign(label=spares["label"] + offset)
     tracking = track_with_spares(nuclei, spares, pins=pins, embryo=embryo, anchor=anchor)
     if any(finding.state == "failed" for finding in judge_tracks(tracking.lineage)):
-        return  # Such a lineage would only bend the labels to its mistakes, and hide them from the verdict.
+        return tracking.lineage  # It would only bend the labels to its mistakes, and hide them from the verdict.
     accepted = (tracking.lineage.nuclei["label"] <= offset).to_numpy()
     haze = find_haze(draft, tracking.lineage, accepted)
     remove_labels(draft, tracking.lineage.nuclei[haze & accepted])
@@ -48,6 +48,7 @@ def mend(
     taken = {(t, label): label - offset for t, label in cells if label > offset}
     mend_within_tracks(draft, history, tracking.review, taken, spare_labels, progress)
     follow_loose_ends(draft, history, progress)
+    return kept
 
 
 def _about(lineage: Lineage, review: pd.DataFrame) -> pd.DataFrame:

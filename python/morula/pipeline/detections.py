@@ -1,7 +1,7 @@
 """The table of nuclei before tracking. It is derived from the current labels, so it is never stale."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 
@@ -46,12 +46,16 @@ def update_detections(
 ) -> None:
     """Finish the segment stage on these frames, all of which have labels."""
     nuclei = describe_frames(results, frames, progress)
+    store_detections(results, frames, nuclei, settings, [*notes, *frame_notes(results, frames, nuclei)])
+
+
+def frame_notes(results: Results, frames: list[int], nuclei: pd.DataFrame) -> Iterator[str]:
+    """The notes that `update_detections` adds, on frames that are empty or gone."""
     if empty := sorted(set(frames) - set(nuclei["t"])):
-        notes = [*notes, f"No nuclei were found in {len(empty)} of {len(frames)} frames, first in frame {empty[0]}."]
+        yield f"No nuclei were found in {len(empty)} of {len(frames)} frames, first in frame {empty[0]}."
     if gone := sorted(set(results.labels.frames()) - set(frames)):
         which = f"frame {gone[0]}" + (f" and {len(gone) - 1} more" if len(gone) > 1 else "")
-        notes = [*notes, f"The input no longer has {which}. The labels are kept, but left out of the tables."]
-    store_detections(results, frames, nuclei, settings, notes)
+        yield f"The input no longer has {which}. The labels are kept, but left out of the tables."
 
 
 def store_detections(

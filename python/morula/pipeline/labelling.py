@@ -10,6 +10,7 @@ from morula.folders.changes import applied
 from morula.folders.sources import sample_digest
 from morula.images import Frame, Labels, Movie, Shape
 from morula.pipeline.detections import remember_geometry
+from morula.pipeline.embryo_choice import anchor_older_folder
 from morula.pipeline.fates import place_fates
 from morula.pipeline.unmended import remember_unmended
 from morula.pipeline.verdict import EarlyVerdict
@@ -71,6 +72,7 @@ def label_frames(
     todo = [t for t in stale if t not in corrected]
     if todo:
         place_fates(results, todo)
+        anchor_older_folder(results)
         results.begin("segment")
 
     failures: list[MorulaError] = []

@@ -17,8 +17,8 @@ from morula.measure.geometry import describe_nuclei
 from morula.mend.draft import Draft, Repair, marks_of, repaired
 from morula.mend.movie import mend
 from morula.mend.repairs import Image
-from morula.pipeline.detections import describe_frames, remember_geometry, update_detections
-from morula.pipeline.embryo_choice import stored_anchor
+from morula.pipeline.detections import describe_frames, frame_notes, remember_geometry, update_detections
+from morula.pipeline.embryo_choice import anchor_older_folder, anchor_setting, stored_anchor
 from morula.pipeline.fates import place_fates
 from morula.pipeline.unmended import spare_nuclei, unmended_nuclei
 from morula.pipeline.verdict import update_verdict
@@ -49,11 +49,13 @@ def _mend_labels(results: Results, embryo: int | None, progress: Progress) -> No
         embryo = cast(int | None, results.stage("track").settings.get("embryo"))
     if wanted and results.manifest.mending_key == _key(results, embryo):
         return
-    # A frame that a person has edited, or has named in a decision, stays as it is.
-    fixed = results.corrections.frames() | {t for t in frames if results.labels.is_edited(t)}
-    repairs = _find_repairs(results, fixed, embryo, progress) if wanted else {}
+    anchor_older_folder(results)
+    repairs = _find_repairs(results, embryo, progress) if wanted else {}
+    fixed = _fixed_frames(results)  # Finding the repairs takes long, and another program may have saved a frame.
     todo = [t for t in frames if t not in fixed and (repairs.get(t) or results.labels.unmended_path(t).exists())]
     if todo:
+        outdated = set(frame_notes(results, frames, describe_frames(results, frames)))
+        stage.notes = [note for note in stage.notes if note not in outdated]
         place_fates(results, todo)
         results.begin("segment")
         images = results.movie().frames
@@ -64,8 +66,19 @@ def _mend_labels(results: Results, embryo: int | None, progress: Progress) -> No
         update_detections(results, frames, stage.settings, stage.notes, progress)
 
 
-def _find_repairs(results: Results, fixed: set[int], embryo: int | None, progress: Progress) -> dict[int, list[Repair]]:
-    frames, images = results.manifest.frames, results.movie().frames
+def _fixed_frames(results: Results) -> set[int]:
+    """Those that a person has edited or has named in a decision, and those that a decision reaches across.
+
+    A nucleus that is added under a pinned link would be left out, and one under a cut link would join it again.
+    """
+    spans = {(min(pin.nuclei)[0], max(pin.nuclei)[0]) for pin in results.corrections.pins()}
+    return results.corrections.frames() | {
+        t for t in results.manifest.frames if results.labels.is_edited(t) or any(a < t < b for a, b in spans)
+    }
+
+
+def _find_repairs(results: Results, embryo: int | None, progress: Progress) -> dict[int, list[Repair]]:
+    frames, images, fixed = results.manifest.frames, results.movie().frames, _fixed_frames(results)
     update_verdict(results)
     assert results.manifest.verdict
     free = [t for t in frames if t not in fixed]
@@ -84,7 +97,9 @@ def _find_repairs(results: Results, fixed: set[int], embryo: int | None, progres
     draft = Draft(frames, fixed, results.voxel_size, read)
     spares, pins = spare_nuclei(results, free, nuclei), results.corrections.pins()
     anchor, read_spares = stored_anchor(results), results.labels.read_spares
-    mend(draft, nuclei, spares, read_spares, pins=pins, embryo=embryo, anchor=anchor, progress=progress)
+    lineage = mend(draft, nuclei, spares, read_spares, pins=pins, embryo=embryo, anchor=anchor, progress=progress)
+    # Embryos are numbered by their counts of nuclei, which mending changes.
+    results.remember("track", results.stage("track").settings | anchor_setting(results, lineage.nuclei, embryo))
     return draft.repairs
 
 

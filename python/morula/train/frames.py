@@ -10,6 +10,7 @@ from morula.images.limits import check_voxel_size
 from morula.images.opening import open_selection
 from morula.images.selection import Reading, Selection
 from morula.results import open_results
+from morula.results.marks import guessed_labels
 from morula.train.labelled import LabelledFrame
 
 Embryo = list[LabelledFrame]
@@ -29,7 +30,11 @@ def corrected_frames(folder: str | Path, chosen: Collection[int] | None) -> Embr
         raise MorulaError(f"The movie of {folder} no longer has frame {missing[0]}. Put it back, or use --frames.")
     return [
         LabelledFrame(
-            _name(t, movie.frames[t]), movie.frames[t].open, partial(results.labels.read, t), results.voxel_size
+            _name(t, movie.frames[t]),
+            movie.frames[t].open,
+            partial(results.labels.read, t),
+            results.voxel_size,
+            guessed=guessed_labels(results, t),
         )
         for t in numbers
     ]

@@ -1,6 +1,6 @@
 """Frames whose labels are known, and how a model scores on them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,6 +40,8 @@ class LabelledFrame:
     voxel_size: VoxelSize
     is_complete: bool = True
     """Whether every nucleus has a label. If not, a blob without one is not learnt as background."""
+    guessed: Sequence[int] = ()
+    """Labels that the image hardly shows. They are learnt neither as nuclei nor as background."""
 
     @cached_property
     def size_um(self) -> float:

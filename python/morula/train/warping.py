@@ -63,11 +63,12 @@ def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames:
                 for part, side, size in zip(labels.region, patch, prepared.shape, strict=True)
             )
         image, voxels = prepared.scaled((z, y, x)), labels.read((z, y, x))
+    unknown = np.isin(voxels, frame.guessed)
+    voxels[unknown] = 0
     voxels = np.searchsorted(np.union1d(voxels, [0]), voxels).astype(np.uint32)
-    unknown = np.zeros(voxels.shape, bool)
     if not frame.is_complete:
         voxels, scraps = without_scraps(voxels)
-        unknown = unknown_places(image, voxels, scraps)
+        unknown |= unknown_places(image, voxels, scraps)
     rng = np.random.default_rng(0)
     sample = rng.integers(image.size, size=100 * PLACES)
     stray = np.maximum(image.ravel()[sample], 1e-3) ** 2 * (voxels.ravel()[sample] == 0) + 1e-9

@@ -16,6 +16,7 @@ from morula.images import VoxelSize, calibration
 from morula.images.zarr_store import CheckedStore
 from morula.lineage.formats.graphs import LineageFile, from_graph, links, positions, radii
 from morula.lineage.formats.times import frames_of, stated_interval, time_step
+from morula.lineage.mending import MENDED
 from morula.lineage.tree import PARENT, POSITION, Lineage
 from morula.tables.reading import MAX_TABLE_BYTES
 
@@ -33,7 +34,7 @@ def read_geff(path: Path, voxel_size: VoxelSize | None = None) -> LineageFile:
     axes = graph["metadata"].axes or []
     if (time := next((axis for axis in axes if axis.type == "time"), Axis(name="t"))).name not in columns:
         raise MorulaError(f"{path} names no time axis. Export it with one.")
-    nodes = pd.DataFrame({name: columns[name] for name in ("volume_um3", "status") if name in columns})
+    nodes = pd.DataFrame({name: columns[name] for name in ("volume_um3", "status", MENDED) if name in columns})
     nodes["t"], interval = _frames(path, columns, time)
     if label := next((name for name in LABEL_NAMES if name in columns and columns[name].dtype.kind in "iu"), None):
         nodes["label"] = columns[label]

@@ -1,0 +1,28 @@
+"""How the nuclei of a results folder were mended, by `run` or by the corrector."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from morula.lineage import Nucleus
+from morula.lineage.mending import Mending
+from morula.results.folder import Results
+from morula.results.labels import Mark
+
+
+def stored_marks(results: Results, frames: Iterable[int]) -> dict[Nucleus, Mark]:
+    """Those of these frames. A mark holds only while its nucleus has as many voxels as the mark says."""
+    origins = {t: results.labels.origin(t) for t in frames}
+    marks = {(t, label): mark for t, origin in origins.items() if origin for label, mark in origin.mended.items()}
+    for edit in results.corrections.history().done:
+        if edit.mended and edit.nucleus and edit.nucleus[0] in origins:
+            marks[edit.nucleus] = Mark(how=edit.mended, voxels=sum(run[3] for c in edit.changes for run in c.runs))
+    return marks
+
+
+def guessed_labels(results: Results, t: int) -> list[int]:
+    """The frame's labels that are guessed, and that no person has changed since."""
+    marks = stored_marks(results, [t]).items()
+    guessed = {label: mark.voxels for (_, label), mark in marks if mark.how == Mending.GUESSED}
+    voxels = results.labels.read(t).voxels if guessed else None
+    return [label for label, count in guessed.items() if np.count_nonzero(voxels == label) == count]
