@@ -64,6 +64,15 @@ def test_divergence_leaves_no_checkpoint(training, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_run_that_minutes_end_counts_the_steps_that_it_took(training, tmp_path):
+    keras, told = training.keras, []
+    model = keras.Sequential([keras.Input((1,)), keras.layers.Dense(1)])
+    schedule, batch = training.Schedule(10**6, 0.01, minutes=0.002), (np.ones((1, 1)), np.ones((1, 1)))
+    run = training.fit(model, "mse", lambda _: batch, schedule, tmp_path / "c.npz", lambda *each: told.append(each[1:]))
+    assert [done for done, _ in told] == list(range(run.steps + 1))
+    assert [done == total for done, total in told] == [False] * run.steps + [True]
+
+
 @given(step=st.integers(0, 2000), seconds=st.floats(0, 1000))
 def test_the_rate_reaches_zero_by_whichever_limit_comes_first(training, step, seconds):
     rate = training.Schedule(steps=1000, learning_rate=0.1, minutes=10).rate(step, seconds)

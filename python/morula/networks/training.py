@@ -78,7 +78,8 @@ def fit(
     started, saved = time.monotonic() - run.seconds, run.seconds
     try:
         while (share := schedule.share_done(run.steps, run.seconds)) < 1:
-            progress(task, round(share * schedule.steps), schedule.steps)
+            # Where the minutes end first, the steps in all are those that this pace will reach.
+            progress(task, run.steps, max(run.steps + 1, round(run.steps / share)) if share else schedule.steps)
             optimiser.learning_rate = schedule.rate(run.steps, run.seconds)
             model.reset_metrics()
             value = float(model.train_on_batch(*batches(run.steps), return_dict=True)["loss"])
@@ -93,7 +94,7 @@ def fit(
         _save(state, run, checkpoint)
         raise
     _save(state, run, checkpoint)
-    progress(task, schedule.steps, schedule.steps)
+    progress(task, run.steps, run.steps)
     return run
 
 
