@@ -1,11 +1,9 @@
 """Stages: decoding against the paper's rules on simulated worms, and deaths in the real zebrafish field."""
 
-import os
 import tempfile
 import time
 from dataclasses import replace
 from pathlib import Path
-from unittest.mock import patch
 
 import morula.stage
 from benchmarks.stage_cases import worm_crops, zebrafish_crops
@@ -66,12 +64,3 @@ def worms(folder: Path, every: int, steps: int | None):
             "in fertilized eggs": without["wrong_frames"][method] / without["wrong_frames"]["paper"],
             "training, min": minutes,
         }
-    with patch.dict(os.environ, MORULA_FLOAT32="1"):
-        exact = morula.stage.evaluate(folder / "test", folder / "exact", model=folder / "worms").scores
-    pairs = [(labels, exact.decoded["viterbi"][embryo]) for embryo, labels in scores.decoded["viterbi"].items()]
-    yield {
-        "data": "simulated worms, 8 bits against 32",
-        "frames": sum(len(one) for one, _ in pairs),
-        "other stage": sum(int((one != other).sum()) for one, other in pairs),
-        "other outcomes": sum(int(one[-1] != other[-1]) for one, other in pairs),
-    }

@@ -44,8 +44,6 @@ def run(quick: bool):
 def untrained(folder: Path, size: int):
     """The published weights under a blank last layer, which is as fast as a trained one."""
     from morula.networks.folder import save_model
-    from morula.networks.from_keras import layers_of
-    from morula.networks.runtime import relu_ceilings
     from morula.stage import NEMATODE
     from morula.stage.classifier import Card
     from morula.stage.decoding import transition_chances
@@ -53,11 +51,8 @@ def untrained(folder: Path, size: int):
     from morula.stage.training.resnet import resnet18, set_published
 
     set_published(model := resnet18(size, 2, len(NEMATODE.names)), read_tensors(published_file()))
-    ceilings = relu_ceilings(
-        layers_of(model), [np.random.default_rng(0).standard_normal((4, 2, size, size), np.float32)]
-    )
     chances = transition_chances([], NEMATODE).tolist()
-    save_model(folder, model, Card(stages=NEMATODE, input_px=size, chances=chances, ceilings=ceilings))
+    save_model(folder, model, Card(stages=NEMATODE, input_px=size, chances=chances))
     return model
 
 
@@ -76,7 +71,7 @@ def against_keras(folder: Path, size: int, movies: list[Path]) -> dict:
         features = network_input(np.array([each for planes in embryos for each in moving_features(planes, size)]))
         model.predict(np.moveaxis(features, 1, -1), batch_size=batch, verbose=0)
 
-    ours = min(durations(lambda: [classifier.probabilities(planes) for planes in embryos], REPEATS))
+    ours = min(durations(lambda: [classifier.classify(planes) for planes in embryos], REPEATS))
     theirs = min(min(durations(lambda batch=batch: stock(batch), REPEATS)) for batch in KERAS_BATCHES)
     return {
         "classifying": f"simulated, {size} px",

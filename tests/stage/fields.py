@@ -40,3 +40,20 @@ def field(look, eggs=EGGS, seed=0, deaths=()):
         light = np.linspace(0.4, 1, SIDE) * random.normal(1, 0.05)
         frames.append((2000 * (light * scene + random.normal(0, 0.01, inside.shape))).clip(0).astype(np.uint16))
     return np.array(frames)
+
+
+DEBRIS = ("disc", "black disc", "lump", "grainy lump", "large grainy lump", "crumbs")
+
+
+def with_debris(kind, seed=0):
+    """One living egg, and a still thing that is as large or larger. The noise is a camera's: the same in the dark."""
+    random = np.random.default_rng(seed)
+    rough, grain = (ndimage.gaussian_filter(random.normal(size=(SIDE, SIDE)), scale) for scale in (5, 1.2))
+    size = 2 if "large" in kind else 1
+    distance = radius(170, 160, random.uniform(0, 3), size * random.uniform(44, 60), size * random.uniform(36, 44))
+    inside = distance + (0 if "disc" in kind else 0.3 * rough / rough.std()) < 1
+    if kind == "crumbs":
+        inside &= ndimage.gaussian_filter(random.normal(size=inside.shape), 2) > 0
+    dark = (1.5 if "black" in kind else 0.6) + 0.15 * ("grainy" in kind) * grain / grain.std()
+    movie = field("plain", EGGS[:1], seed)[:8] * np.exp(-ndimage.gaussian_filter(inside * dark, 0.7))
+    return movie + random.normal(0, 25, movie.shape)

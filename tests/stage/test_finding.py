@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from scipy import ndimage
 
+from morula.images import open_planes
 from morula.stage.finding.cutting import Cutter
 from morula.stage.finding.ellipses import Ellipse
 from morula.stage.finding.objects import find_objects
 from morula.stage.finding.survey import survey
 from morula.stage.simulate import WormField
-from tests.stage.fields import EGGS, LENGTH, LOOKS, WIDTH, field, radius
+from tests.stage.fields import DEBRIS, EGGS, LENGTH, LOOKS, WIDTH, field, radius, with_debris
 
 
 def objects(movie, length=LENGTH, width=WIDTH):
@@ -62,6 +63,35 @@ def test_a_grainy_background_holds_no_dead_egg():
     movie = field("plain", EGGS[:1])[:8].astype(float)
     movie[:, 110:] *= 1 + 0.08 * lawn / lawn.std()
     assert matches(objects(movie), EGGS[:1]) == ([1], 1)
+
+
+@pytest.mark.parametrize("kind", DEBRIS)
+def test_large_debris_is_listed_but_is_no_egg(kind):
+    found = objects(with_debris(kind, seed=3))
+    assert matches(found, EGGS[:1]) == ([1], 1)
+    assert any(each.rejected and np.hypot(each.outline.y - 170, each.outline.x - 160) < 30 for each in found)
+
+
+@pytest.mark.parametrize("pixel_um", [1.0, 1.1, 1.3])
+@pytest.mark.parametrize(
+    ("name", "centres"), [("field0", [(186, 166), (165, 289), (193, 288)]), ("field1", [(49, 233), (244, 412)])]
+)
+def test_real_still_eggs_are_found_side_by_side_and_beside_a_bubble(data, name, centres, pixel_um):
+    found = objects(open_planes(data / "worm_eggs" / f"{name}.tif").read(), 65 / pixel_um, 32.5 / pixel_um)
+    assert matches([each for each in found if each.still], centres) == matches(found, centres)
+    assert matches(found, centres) == ([1] * len(centres), len(centres))
+
+
+@pytest.mark.parametrize("size", [(500, 250), (400, 265), (590, 295)])
+def test_a_real_egg_that_fills_its_frame_is_found(data, size):
+    """Its cells are 360 pixels long, and its faint shell nearly all of the frame's 414."""
+    (egg,) = objects(open_planes(data / "worm_eggs" / "tight").read()[::4], *size)
+    assert not egg.rejected
+    assert (egg.outline.y, egg.outline.x, egg.outline.length) == pytest.approx((137, 210, 360), abs=20)
+
+
+def test_a_frame_of_an_eggs_size_holds_none_if_it_is_noise():
+    assert all(each.rejected for each in objects(np.random.default_rng(0).normal(100, 5, (8, 40, 64))))
 
 
 def test_other_things_are_rejected_with_a_reason():

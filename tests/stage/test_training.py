@@ -3,6 +3,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pytest
+import zarr
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import softmax
 
@@ -12,14 +13,16 @@ from morula.folders.lock import holding
 from morula.networks.folder import read_network
 from morula.networks.from_keras import layers_of
 from morula.networks.runtime import compile_batches
-from morula.stage.annotations import save_annotations
+from morula.stage.annotations import read_annotations, save_annotations
 from morula.stage.classifier import Classifier, open_embryo
 from morula.stage.features import moving_features, network_input
+from morula.stage.folder import PlateRecord
 from morula.stage.layout import find_movies
 from morula.stage.timeline import Interval
 from morula.stage.training.published import published_file, read_tensors
 from tests.faults.disks import full_disk
 from tests.marks import keras_warnings
+from tests.stage.toys import toy_movie
 
 pytestmark = keras_warnings
 
@@ -70,12 +73,25 @@ def test_training_on_the_authors_layout_with_their_files(authors, trained, tmp_p
     assert confusion["frames"].sum() == 3 * scores.loc["viterbi", "frames"] and evaluation.report.exists()
 
 
-def test_eight_bits_give_the_same_stages(authors, trained):
+def test_the_network_runs_in_32_bits_on_any_processor(authors, trained):
     classifier, planes = Classifier(trained.folder), open_embryo(next(iter(find_movies(authors).values())))
-    assert len(classifier.card.ceilings) == 17
     features = network_input(np.array(list(moving_features(planes, 64))[::6]))
     exact = compile_batches(read_network(trained.folder), exact=True)(features).reshape(len(features), -1)
-    assert np.allclose(classifier.probabilities(planes)[::6], softmax(exact, axis=1), atol=0.1)
+    assert np.allclose(classifier.classify(planes)[0][::6], softmax(exact, axis=1), rtol=1e-3, atol=1e-7)
+
+
+def test_a_model_calls_a_real_worm_unknown_and_its_own_kind_not(data, authors, trained, tmp_path):
+    frames = toy_movie([1] * 8)[:, None, None].astype(np.uint16)
+    morula.stage.run(data / "worm_eggs" / "field1.tif", tmp_path / "out", model=trained.folder, pixel_size=1.1)
+    assert PlateRecord.read(tmp_path / "out").verdict.state == "failed"
+    zarr.create_array(tmp_path / "out" / "toy" / "fov0" / "embryo-1-1.zarr", data=frames, zarr_format=2)
+    mixed = morula.stage.run(tmp_path / "out", tmp_path / "mixed", model=trained.folder)
+    assert mixed.outcomes["outcome"].tolist() == ["unknown", "unknown", "proliferation"]
+    assert mixed.outcomes["confidence"].isna().tolist() == [True, True, False]
+    assert mixed.verdict.state == "check" and mixed.verdict.line in mixed.lines()
+    assert "2 of 3 embryos" in mixed.verdict.reason and "2 of 3 embryos" in mixed.report.read_text(encoding="utf-8")
+    assert pd.read_csv(mixed.folder / "conditions.csv").set_index("outcome").loc["unknown", "count"] == 2
+    assert len(read_annotations(mixed.folder / "predicted_annotations.csv").intervals) == 1
 
 
 def test_training_goes_on_from_a_model_with_other_stages(authors, trained, tmp_path):

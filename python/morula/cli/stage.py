@@ -21,7 +21,7 @@ Movie = Annotated[
 ]
 Crops = Annotated[list[Path], Argument(metavar="CROPS...", callback=each_match, help="Folders of cropped embryos.")]
 Output = Annotated[Path, Option("--output", "-o", metavar="OUT", help="The folder to write.")]
-Model = Annotated[Path, Option(metavar="FOLDER", help="What `morula stage train` wrote.")]
+Model = Annotated[Path, Option(metavar="FOLDER", help="What `morula stage train` or `import` wrote.")]
 EmbryoSize = Annotated[
     tuple[float, float] | None,
     Option(metavar="LENGTH WIDTH", help="Micrometres, roughly. By default the model's, or a nematode's 65 32.5."),
@@ -112,6 +112,17 @@ def train(
             progress=progress,
         )
     print(*training.lines(), sep="\n")
+
+
+@stage.command("import")
+def import_model(
+    checkpoint: Annotated[Path, Argument(metavar="CKPT", help="A .ckpt file of Arcadia Science's classifier.")],
+    output: options.NewModelOption,
+) -> None:
+    """Make a model of the paper's authors' classifier. Nothing in the file is run."""
+    folder = morula.stage.import_model(checkpoint, output)
+    print(f"The model is in {folder}. Next:")
+    print(" ", morula_line("stage", "run", "MOVIE", "-o", "OUT", "--model", folder))
 
 
 @stage.command()

@@ -2,8 +2,7 @@
 
 import os
 import platform
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -16,31 +15,17 @@ from morula.networks.winograd import in_phases
 
 IS_ARM = platform.machine().lower() in ("arm64", "aarch64")
 SELU_ALPHA, SELU_SCALE = 1.67326324, np.float32(1.05070098)
-PRECISE_RELUS = 4
-"""The first ReLUs carry faint detail, and most of the error of 8 bits would be theirs. They keep longer numbers."""
 
 
 class CpuNetwork:
     """A compiled network for batches of images of every size. `count` is the size of a batch, or -1 for any."""
 
-    def __init__(
-        self,
-        output: Layer,
-        exact: bool,
-        count: int,
-        ceilings: Sequence[float] = (),
-        streams: int = 1,
-        winograd: bool = False,
-    ) -> None:
+    def __init__(self, output: Layer, exact: bool, count: int, streams: int = 1, winograd: bool = False) -> None:
         batch = _input(output, count)
-        # Processors with bfloat16 also have VNNI. Without that, sums of 8-bit products overflow.
-        in_bytes = ceilings and not exact and "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        rounded = list(zip(_relus(output), ceilings, strict=False))[PRECISE_RELUS:-1]
-        operation = partial(_in_bytes, dict(rounded)) if in_bytes else _operation
         if IS_ARM and len(output.spacing) == 3 and count == 1:
-            result = plane_by_plane(output, batch, operation)
+            result = plane_by_plane(output, batch, _operation)
         else:
-            result = in_phases(output, batch, operation) if winograd else output.evaluate(batch, operation)
+            result = in_phases(output, batch, _operation) if winograd else output.evaluate(batch, _operation)
         self._request = _request([result], batch, exact or winograd, streams)
 
     def __call__(self, batch: NDArray[np.float32]) -> NDArray[np.float32]:
@@ -57,16 +42,6 @@ class CpuNetwork:
 def has_short_numbers() -> bool:
     """Whether this processor computes in 16 bits, unless it is told otherwise."""
     return bool(_core().get_property("CPU", "INFERENCE_PRECISION_HINT") != openvino.Type.f32)
-
-
-def relu_peaks(output: Layer, batches: Iterable[NDArray[np.float32]]) -> list[float]:
-    """The highest value of each ReLU, in the network's order."""
-    values = {output.in_order()[0]: (batch := _input(output, -1))}
-    for layer in output.in_order()[1:]:
-        values[layer] = _operation(layer, [values[one] for one in layer.inputs])
-    axes = np.arange(len(output.spacing) + 2)
-    request = _request([ops.reduce_max(values[relu], axes) for relu in _relus(output)], batch, exact=False)
-    return [float(peak) for peak in np.max([request.infer([each]).to_tuple() for each in batches], axis=0)]
 
 
 def _input(output: Layer, count: int) -> Any:
@@ -87,44 +62,19 @@ def _request(results: list[Any], batch: Any, exact: bool, streams: int = 1) -> A
     return _core().compile_model(openvino.Model(results, [batch]), "CPU", settings).create_infer_request()
 
 
-def _relus(output: Layer) -> list[Layer]:
-    return [layer for layer in output.in_order() if layer.kind == "activation" and layer.settings == ("relu",)]
-
-
-def _in_bytes(ceilings: dict[Layer, float], layer: Layer, inputs: list[Any]) -> Any:
-    """A ReLU gives 256 levels, and a convolution of those has 8-bit weights. OpenVINO then computes in integers."""
-    source = layer.inputs[0]
-    while source.kind in ("padding", "pooling"):
-        source = source.inputs[0]
-    value = _operation(layer, inputs, _byte_weights if source in ceilings else ops.constant)
-    limits = np.array([0, ceilings.get(layer, 0)] * 2, np.float32)
-    return ops.fake_quantize(value, *limits, 256) if layer in ceilings else value
-
-
-def _byte_weights(weights: NDArray[np.float32]) -> Any:
-    """With a scale for each output channel, and rounded so that each window keeps its sum: pictures are smooth."""
-    steps = np.abs(weights).max(axis=tuple(range(1, weights.ndim)), keepdims=True).clip(1e-12) / np.float32(127)
-    wanted = (weights / steps).reshape(*weights.shape[:2], -1)
-    levels = np.rint(wanted)
-    excess = (levels - wanted).sum(axis=-1, keepdims=True)
-    ranks = ((wanted - levels) * np.sign(excess)).argsort().argsort()
-    levels = (levels - np.sign(excess) * (ranks < np.rint(np.abs(excess)))).clip(-127, 127).astype(np.int8)
-    return ops.multiply(ops.convert(ops.constant(levels.reshape(weights.shape)), np.float32), steps)
-
-
 @cache
 def _core() -> Any:
     return openvino.Core()
 
 
-def _operation(layer: Layer, inputs: list[Any], stored: Callable[[NDArray[np.float32]], Any] = ops.constant) -> Any:
+def _operation(layer: Layer, inputs: list[Any]) -> Any:
     value = inputs[0]
     ones, zeros = [1] * len(layer.spacing), [0] * len(layer.spacing)
     axes = np.arange(len(layer.spacing)) + 2
     step: tuple[Any, ...] = (layer.kind, *layer.settings)
     match step:
         case "convolution", kernel, bias, strides, same:
-            weights = stored(np.ascontiguousarray(np.moveaxis(kernel, (-1, -2), (0, 1))))
+            weights = ops.constant(np.ascontiguousarray(np.moveaxis(kernel, (-1, -2), (0, 1))))
             sums = ops.convolution(value, weights, strides, zeros, zeros, ones, "SAME_UPPER" if same else "VALID")
             return ops.add(sums, ops.constant(bias.reshape(1, -1, *ones)))
         case "transposed", kernel, bias, strides:

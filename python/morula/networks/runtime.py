@@ -1,6 +1,6 @@
 """Runs a network: on a GPU where that is faster, else on the CPU."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
@@ -23,25 +23,12 @@ def compile_network(output: Layer, *, exact: bool = False, streams: int = 1, win
     return lambda voxels: network(voxels[None])[0]
 
 
-def compile_batches(output: Layer, *, exact: bool = False, ceilings: Sequence[float] = ()) -> Network:
-    """As `compile_network`, for any number of images at once: inputs and results have a batch axis first.
-
-    With the `ceilings` of its ReLUs, a processor that is good at it computes most of it in 8 bits.
-    """
-    return _compiled(output, exact, -1, ceilings)
+def compile_batches(output: Layer, *, exact: bool = False) -> Network:
+    """As `compile_network`, for any number of images at once: inputs and results have a batch axis first."""
+    return _compiled(output, exact, -1)
 
 
-def relu_ceilings(output: Layer, batches: Iterable[NDArray[np.float32]]) -> list[float]:
-    """The highest value that each ReLU gives for these batches, which should be as varied as any later input."""
-    from morula.networks.on_openvino import relu_peaks
-
-    # A ReLU that gave only zeros has no scale of its own.
-    return [float(f"{peak:.3g}") or 1.0 for peak in relu_peaks(output, batches)]
-
-
-def _compiled(
-    output: Layer, exact: bool, count: int, ceilings: Sequence[float] = (), streams: int = 1, winograd: bool = False
-) -> Network:
+def _compiled(output: Layer, exact: bool, count: int, streams: int = 1, winograd: bool = False) -> Network:
     if not output.inputs:
         return lambda batch: batch
 
@@ -49,7 +36,7 @@ def _compiled(
     def on_cpu() -> Network:
         from morula.networks.on_openvino import CpuNetwork
 
-        return CpuNetwork(output, exact or devices.wants_float32(), count, ceilings, streams, winograd)
+        return CpuNetwork(output, exact or devices.wants_float32(), count, streams, winograd)
 
     device = None if exact or winograd else devices.choice().device
     return _on_gpu(output, device, on_cpu) if device else on_cpu()

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 from morula.atomic import write_bytes
 from morula.folders.digests import digest
 from morula.images import Planes
-from morula.networks.devices import wants_float32
 from morula.stage.classifier import Classifier
 from morula.stage.decoding import Probabilities
 from morula.stage.features import resized
@@ -23,17 +22,18 @@ from morula.stage.pictures import THUMBNAIL_PX, thumbnail_frames, to_bytes
 
 class Classified(NamedTuple):
     probabilities: Probabilities
+    unlikeness: NDArray[np.float32]
     thumbnails: NDArray[np.uint8]
 
 
 def classified(classifier: Classifier, embryo: Embryo, planes: Planes, output: Path) -> Classified:
     """From the output folder if it is up to date, else in one pass through the movie."""
     path = output / ".cache" / f"{digest(str(embryo))}.npz"
-    key = digest(classifier.key, planes.fingerprint(), wants_float32())
+    key = digest(classifier.key, planes.fingerprint())
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         stored = np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
         if stored["key"] == key:
-            return Classified(stored["probabilities"], stored["thumbnails"])
+            return Classified(*(stored[name] for name in Classified._fields))
     shown, thumbnails = thumbnail_frames(len(planes)).tolist(), list[NDArray[np.float32]]()
 
     def frames() -> Iterator[NDArray[Any]]:
@@ -41,7 +41,7 @@ def classified(classifier: Classifier, embryo: Embryo, planes: Planes, output: P
             thumbnails.extend(resized(frame, THUMBNAIL_PX) for _ in range(shown.count(t)))
             yield frame
 
-    result = Classified(classifier.probabilities(frames()), to_bytes(np.array(thumbnails)))
-    np.savez(content := io.BytesIO(), key=key, probabilities=result.probabilities, thumbnails=result.thumbnails)
+    result = Classified(*classifier.classify(frames()), to_bytes(np.array(thumbnails)))
+    np.savez(content := io.BytesIO(), key=key, **result._asdict())
     write_bytes(path, content.getvalue())
     return result

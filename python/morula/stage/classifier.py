@@ -17,6 +17,8 @@ from morula.networks.folder import model_key, read_card, read_network
 from morula.networks.runtime import Network, compile_batches
 from morula.stage.decoding import Labels, Probabilities, paper_rules, posteriors, viterbi
 from morula.stage.features import WINDOW_FRAMES, moving_features, network_input
+from morula.stage.likeness import Appearances, appearance
+from morula.stage.paper_features import paper_features
 from morula.stage.stages import Stages
 
 INPUT_PX = (64, 320)
@@ -38,8 +40,10 @@ class Card(BaseModel):
     embryo_size_um: tuple[float, float] | None = None
     interval_min: float | None = None
     learnt_from: list[str] = []
-    ceilings: list[PositiveFloat] = []
-    """Of the network's ReLUs on the training pictures, for computing in 8 bits."""
+    appearances: Appearances | None = None
+    """Without them, nothing can be called unknown."""
+    features: Literal["morula", "paper", "paper raw"] = "morula"
+    """What the network takes. The paper's are for its authors' models."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -58,14 +62,27 @@ class Classifier:
 
     @cached_property
     def _network(self) -> Network:
-        return compile_batches(read_network(self.folder), ceilings=self.card.ceilings)
+        # Shorter numbers would be faster, but would move a doubtful change of stage from one processor to the next.
+        return compile_batches(read_network(self.folder), exact=True)
 
-    def probabilities(self, frames: Iterable[NDArray[Any]]) -> Probabilities:
-        """For each frame of one embryo and each stage. Only a batch of frames is in memory at a time."""
-        features, logits = moving_features(frames, self.card.input_px), []
-        while batch := list(islice(features, BATCH_FRAMES)):
-            logits.append(self._network(network_input(np.array(batch))).reshape(len(batch), -1).copy())
-        return np.asarray(softmax(np.concatenate(logits), axis=1), np.float32)
+    def classify(self, frames: Iterable[NDArray[Any]]) -> tuple[Probabilities, NDArray[np.float32]]:
+        """For each frame of one embryo: each stage's probability, and its unlikeness, which is NaN if not known.
+
+        With Morula's own features, only a batch of frames is in memory at a time.
+        """
+        card, logits, unlikeness = self.card, [], []
+        is_own = card.features == "morula"
+        if is_own:
+            features = moving_features(frames, card.input_px)
+        else:
+            features = paper_features(frames, card.input_px, raw=card.features == "paper raw")
+        while len(batch := np.array(list(islice(features, BATCH_FRAMES)))):
+            logits.append(self._network(network_input(batch) if is_own else batch).reshape(len(batch), -1).copy())
+            if card.appearances:
+                unlikeness.append(card.appearances.unlikeness(np.array([appearance(each) for each in batch])))
+            else:
+                unlikeness.append(np.full(len(batch), np.nan, np.float32))
+        return np.asarray(softmax(np.concatenate(logits), axis=1), np.float32), np.concatenate(unlikeness)
 
     def decode(self, probabilities: Probabilities, method: Method) -> Labels:
         """Each frame's place in the card's stages."""

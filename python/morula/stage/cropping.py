@@ -18,7 +18,7 @@ from morula.stage import layout
 from morula.stage.annotations import read_annotations
 from morula.stage.fields import Field, WrongSettingsError, crop_field
 from morula.stage.folder import RESULTS, TABLES, FieldRecord, PlateRecord, fields_in
-from morula.stage.omissions import omission_notes
+from morula.stage.omissions import omission_notes, size_advice
 from morula.stage.plate import Plate, plate_notes, read_plate
 from morula.tables import write_table
 from morula.tables.cells import guarded
@@ -38,6 +38,8 @@ class Crops:
     embryos: pd.DataFrame
     """`embryos.csv`."""
     notes: list[str]
+    unread: int = 0
+    """Positions that were damaged."""
 
     def lines(self) -> list[str]:
         """For the user."""
@@ -49,7 +51,7 @@ class Crops:
         picture = self.folder / self.fields[0].name / layout.FIELD_PICTURE
         lines.append(f"What was kept and why: {picture}{', and one in each other field' * (len(self.fields) > 1)}.")
         if self.embryos.empty:
-            lines.append("The table is empty. If you see embryos there, check --pixel-size and --embryo-size.")
+            lines.append(f"The table is empty. {size_advice(self.fields[0])}")
         return lines
 
 
@@ -157,10 +159,12 @@ def crop_into(
             record.write(output)
     if not fields:
         raise failures[0]
+    if not (output / layout.OUTCOMES).exists():
+        record.verdict = None
     with renewing(output, record, TABLES):
         embryos = _write_tables(output, fields, plate)
     notes += omission_notes(fields, {embryo for field in fields for embryo in field.embryos})
-    return Crops(output, fields, embryos, [*dict.fromkeys(notes), *plate_notes(plate, embryos)])
+    return Crops(output, fields, embryos, [*dict.fromkeys(notes), *plate_notes(plate, embryos)], len(failures))
 
 
 def _opened(dataset: str, fov: int, source: Source, settings: dict[str, Any]) -> Field:

@@ -88,7 +88,7 @@ def score(classifier: Classifier, labelled: list[Labelled], stages: Stages, prog
     places = np.array([stages.names.index(name) for name in classifier.card.stages.names])
     decoded: dict[str, dict[Embryo, Labels]] = {method: {} for method in METHODS}
     for each in counted(labelled, "Scoring embryos", progress):
-        probabilities = classifier.probabilities(each.planes)
+        probabilities, _ = classifier.classify(each.planes)
         decoded["network"][each.embryo] = places[probabilities.argmax(axis=1)]
         decoded["paper"][each.embryo] = places[classifier.decode(probabilities, "paper")]
         decoded["viterbi"][each.embryo] = places[classifier.decode(probabilities, "viterbi")]

@@ -99,7 +99,7 @@ def _sizes_px(field: Field) -> tuple[float, float]:
     length, width = length_um / field.pixel_um, width_um / field.pixel_um
     if len(planes) < WINDOW_FRAMES:
         raise MorulaError(f"{planes.source.path} has under {WINDOW_FRAMES} frames. Give a whole time-lapse.")
-    if width < LEAST_WIDTH_PX or width > min(planes.shape) or length > 1.5 * max(planes.shape):
+    if width < LEAST_WIDTH_PX or width > 1.5 * min(planes.shape) or length > 1.5 * max(planes.shape):
         raise WrongSettingsError(
             f"At {field.pixel_um:g} um a pixel, an embryo of {length_um:g} x {width_um:g} um is {length:.0f} x "
             f"{width:.0f} pixels in {planes.source.path}. It must be {LEAST_WIDTH_PX} or more wide, and fit in the "

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from morula.folders.figures import FIGURES
 from morula.folders.guard import discard
 from morula.folders.outputs import OutputRecord, remove_outputs
+from morula.results.manifest import Verdict
 from morula.stage import layout
 
 TABLES = (layout.EMBRYOS, layout.REJECTED)
@@ -22,6 +23,8 @@ class PlateRecord(OutputRecord):
 
     settings: dict[str, Any] = {}
     """What the user gave, which holds until they give something else."""
+    verdict: Verdict | None = None
+    """Of `run`, while its results are there."""
 
 
 class Thing(BaseModel):
@@ -83,6 +86,9 @@ def field_of(movie: Path) -> FieldRecord | None:
 def remove_results(folder: Path) -> None:
     """Those of `run`, before anything that they were made from changes."""
     remove_outputs(folder, PlateRecord, RESULTS)
+    if (record := PlateRecord.read(folder)) and record.verdict:
+        record.verdict = None
+        record.write(folder)
     strips = folder / layout.FILMSTRIPS
     names = [path.name for path in strips.glob("*-fov*.png") if re.search(r"-fov\d+$", path.stem)]
     discard(strips, names, home=folder)

@@ -28,3 +28,12 @@ def omission_notes(fields: Collection[FieldRecord], used: Collection[layout.Embr
             f"({empty[0].position}). A well or condition with no embryo has no row in the results."
         )
     return notes
+
+
+def size_advice(field: FieldRecord) -> str:
+    """For a field in which no embryo was found."""
+    length, width = (size / field.pixel_um for size in field.embryo_size_um)
+    return (
+        f"Embryos of about {length:.0f} x {width:.0f} pixels were sought. Measure one in Fiji: if it has another size, "
+        "correct --pixel-size or --embryo-size. If not, it needs a sharp outline that lies whole in the picture."
+    )

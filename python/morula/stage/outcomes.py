@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from morula.stage.decoding import Labels, Probabilities
 from morula.stage.layout import Embryo
+from morula.stage.likeness import is_unlike
 from morula.stage.stages import Stages
 from morula.stage.timeline import intervals_of, key_frames
 
@@ -31,21 +32,30 @@ class Course:
     """From the first frame; NaN where the interval is unknown."""
     probabilities: Probabilities
     labels: Labels
+    """Places in the model's stages `with_unknown`."""
+    unlikeness: NDArray[np.float32]
+    """Of each frame. Above 1, it is unlike the training's."""
+
+    @property
+    def is_unknown(self) -> bool:
+        return is_unlike(self.unlikeness)
 
     @property
     def confidence(self) -> Probabilities:
-        """The network's own probability for the stage that each frame was given."""
+        """The network's own probability for the stage that each frame was given; NaN if that is unknown."""
+        if self.is_unknown:
+            return np.full(len(self.labels), np.nan, np.float32)
         return self.probabilities[np.arange(len(self.labels)), self.labels]
 
 
 def frame_table(courses: Sequence[Course], stages: Stages) -> pd.DataFrame:
     """A row for each frame of each embryo."""
-    names, chances = np.array(stages.names), [f"p_{name}" for name in stages.names]
-    columns = ["embryo", "t", "source_frame", "time_min", "stage", "confidence", *chances]
+    names, chances = np.array(stages.with_unknown().names), [f"p_{name}" for name in stages.names]
+    columns = ["embryo", "t", "source_frame", "time_min", "stage", "confidence", *chances, "unlikeness"]
     tables = []
     for each in courses:
         own = (str(each.embryo), range(len(each.labels)), each.numbers, each.minutes, names[each.labels])
-        values = np.column_stack([each.confidence, each.probabilities]).astype(float).round(3)
+        values = np.column_stack([each.confidence, each.probabilities, each.unlikeness]).astype(float).round(3)
         tables.append(pd.DataFrame(dict(zip(columns, (*own, *values.T), strict=True))))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
 

@@ -13,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont
 from morula.stage.finding.objects import Found
 from morula.stage.finding.survey import Survey
 from morula.stage.folder import FieldRecord
-from morula.stage.stages import DEATH, UNFERTILIZED, Stages
+from morula.stage.stages import DEATH, UNFERTILIZED, UNKNOWN, Stages
 
 PANEL_PX, HEADER_PX = (800, 2000), 26
 NAMED_PX = 140
@@ -27,7 +27,7 @@ FONT_FILE = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"
 
 def stage_colours(stages: Stages) -> dict[str, str]:
     """Those that colour-blind readers can tell apart; death is black."""
-    plain = dict.fromkeys(DEATH, "#222222") | dict.fromkeys(UNFERTILIZED, "#b0b0b0")
+    plain = dict.fromkeys(DEATH, "#222222") | dict.fromkeys(UNFERTILIZED, "#b0b0b0") | {UNKNOWN: "#e6dcc8"}
     others = cycle(COLOURS)
     return {name: plain.get(name) or next(others) for name in stages.names}
 

@@ -19,24 +19,27 @@ from morula.folders.guard import guarding
 from morula.folders.lock import remove_partial_files
 from morula.folders.outputs import owning, renewing
 from morula.progress import Progress, counted, silent
+from morula.results.manifest import Verdict
 from morula.stage import layout
 from morula.stage.annotations import save_annotations
 from morula.stage.classified import classified
-from morula.stage.classifier import Card, Classifier, Method, open_embryo
+from morula.stage.classifier import Classifier, Method, open_embryo
 from morula.stage.cropping import NEMATODE_UM, Crops, checked, crop_into, find_fields, plate_of
 from morula.stage.folder import RESULTS, PlateRecord, field_of, fields_in, remove_results
+from morula.stage.likeness import is_unlike
 from morula.stage.omissions import omission_notes
 from morula.stage.outcomes import Course, by_condition, by_well, frame_table, outcome_table
 from morula.stage.pictures import filmstrip, stacked
 from morula.stage.plate import plate_notes
+from morula.stage.stages import UNKNOWN
 from morula.stage.timeline import intervals_of
+from morula.stage.verdict import judge_plate, judge_settings
 from morula.tables import write_table
+from morula.verdict.findings import Finding
 from morula.words import count
 
 SHOWN_EMBRYOS = 12
 """The report shows the filmstrips of this many, the least certain first."""
-UNLIKE = 1.3
-"""A size or an interval that is off the model's by this factor deserves a note."""
 
 
 @dataclass(frozen=True)
@@ -50,13 +53,14 @@ class Run:
     crops: Crops | None
     """None where the embryos were already cropped."""
     notes: list[str]
+    verdict: Verdict
 
     def lines(self) -> list[str]:
         """For the user."""
         lines = [*(self.crops.lines() if self.crops else ()), *(f"Note: {note}" for note in self.notes)]
         if ends := ", ".join(f"{n} {name}" for name, n in Counter(self.outcomes["outcome"]).most_common()):
             lines.append(f"The last stages of {count(len(self.outcomes), 'embryo')}: {ends}.")
-        return [*lines, f"The results are in {self.folder}. Open {self.report} in a browser."]
+        return [*lines, self.verdict.line, f"The results are in {self.folder}. Open {self.report} in a browser."]
 
 
 def run(
@@ -99,27 +103,32 @@ def run(
         remove_results(folder)
         remove_partial_files(folder, "*")
         record.settings |= {"movie": str(Path(movie).absolute()), "model": str(Path(model).resolve()), "method": method}
+        record.verdict = None
         record.write(folder)
         notes: list[str] = []
-        courses, strips = _classify(movies, classifier, record.settings, folder, notes, progress)
-        stages = classifier.card.stages
+        doubts: list[Finding] = []
+        courses, strips = _classify(movies, classifier, record.settings, folder, notes, doubts, progress)
+        learnt = classifier.card.stages
+        stages = learnt.with_unknown() if any(each.is_unknown for each in courses) else learnt
+        fields = crops.fields if crops else list(fields_in(Path(movie)).values())
         outcomes = outcome_table(courses, stages)
         tables = {layout.WELLS: by_well(outcomes, stages), layout.CONDITIONS: by_condition(outcomes, stages)}
         notes = list(dict.fromkeys(notes))
         if not crops:
-            notes += omission_notes(fields_in(Path(movie)).values(), movies)
+            notes += omission_notes(fields, movies)
             notes += plate_notes(plate_of(record.settings), outcomes)
         all_notes = [*(crops.notes if crops else ()), *notes]
+        verdict = judge_plate(classifier.card, courses, outcomes, fields, crops.unread if crops else 0, doubts)
         with renewing(folder, record, RESULTS):
             for name, table in (
-                tables | {layout.FRAMES: frame_table(courses, stages), layout.OUTCOMES: outcomes}
+                tables | {layout.FRAMES: frame_table(courses, learnt), layout.OUTCOMES: outcomes}
             ).items():
                 write_table(folder / name, table)
-            save_annotations(
-                folder / layout.PREDICTED, {each.embryo: intervals_of(each.labels, stages) for each in courses}
-            )
-            write_report(folder, record.settings, stages, courses, outcomes, tables, strips, all_notes)
-    return Run(folder, folder / layout.REPORT, outcomes, crops, notes)
+            known = {each.embryo: intervals_of(each.labels, stages) for each in courses if not each.is_unknown}
+            save_annotations(folder / layout.PREDICTED, known)
+            write_report(folder, record.settings, stages, courses, outcomes, tables, strips, all_notes, verdict)
+            record.verdict = verdict
+    return Run(folder, folder / layout.REPORT, outcomes, crops, notes, verdict)
 
 
 def _cropped(folder: Path) -> dict[layout.Embryo, Path] | None:
@@ -140,42 +149,39 @@ def _classify(
     settings: dict[str, Any],
     folder: Path,
     notes: list[str],
+    doubts: list[Finding],
     progress: Progress,
 ) -> tuple[list[Course], list[Image.Image]]:
-    """Each embryo's course, and the least certain filmstrips. It writes each field's filmstrips and adds to `notes`."""
+    """Each embryo's course, and the least certain filmstrips. It writes the filmstrips, and adds to both lists."""
     courses, doubtful, plate = [], list[tuple[float, str, Image.Image]](), plate_of(settings)
+    stages = classifier.card.stages.with_unknown()
     embryos = counted(movies, "Classifying embryos", progress)
     for (dataset, fov), group in groupby(embryos, lambda embryo: (embryo.dataset, embryo.fov)):
         strips = []
         for embryo in group:
             planes, field = open_embryo(movies[embryo]), field_of(movies[embryo])
-            probabilities, thumbnails = classified(classifier, embryo, planes, folder)
+            probabilities, unlikeness, thumbnails = classified(classifier, embryo, planes, folder)
             interval = settings.get("interval") or planes.interval
-            notes += _unlike(classifier.card, interval, field.embryo_size_um if field else None)
+            if not interval:
+                notes.append("The time between frames is unknown, so times are in frames. Give it with --interval.")
+            doubts += judge_settings(classifier.card, interval, field.embryo_size_um if field else None)
             well, condition = plate.describe(dataset, fov, field.position if field else "")
             minutes = np.array((field or planes).places) * (interval or np.nan)
             labels = classifier.decode(probabilities, settings["method"])
+            if is_unlike(unlikeness):
+                labels[:] = stages.names.index(UNKNOWN)
+            numbers = (field or planes).numbers
             courses.append(
-                course := Course(embryo, well, condition, (field or planes).numbers, minutes, probabilities, labels)
+                course := Course(embryo, well, condition, numbers, minutes, probabilities, labels, unlikeness)
             )
-            title = "   ".join(filter(None, (str(embryo), well, f"mean confidence {course.confidence.mean():.2f}")))
-            strips.append(filmstrip(title, thumbnails, labels, classifier.card.stages))
-            doubtful = heapq.nsmallest(SHOWN_EMBRYOS, [*doubtful, (course.confidence.mean(), title, strips[-1])])
+            sure = 0.0 if course.is_unknown else float(course.confidence.mean())
+            remark = "unlike the training's embryos" if course.is_unknown else f"mean confidence {sure:.2f}"
+            title = "   ".join(filter(None, (str(embryo), well, remark)))
+            strips.append(filmstrip(title, thumbnails, labels, stages))
+            doubtful = heapq.nsmallest(SHOWN_EMBRYOS, [*doubtful, (sure, title, strips[-1])])
         stacked(strips).save(picture := io.BytesIO(), "PNG", compress_level=3)
         path = folder / layout.FILMSTRIPS / f"{dataset}-fov{fov}.png"
         with guarding(path.parent, [path.name], home=folder) as kept:
             write_bytes(path, picture.getvalue())
         notes += kept
     return courses, [strip for *_, strip in doubtful]
-
-
-def _unlike(card: Card, interval: float | None, size: tuple[float, float] | None) -> list[str]:
-    notes = [] if interval else ["The time between frames is unknown, so times are in frames. Give it with --interval."]
-    pairs = {
-        "minutes between frames": (interval, card.interval_min),
-        "um as the embryos' length": (size and size[0], card.embryo_size_um and card.embryo_size_um[0]),
-    }
-    for what, (own, learnt) in pairs.items():
-        if own and learnt and not 1 / UNLIKE < own / learnt < UNLIKE:
-            notes.append(f"The model learnt with {learnt:g} {what}, and here it is {own:g}. Check the filmstrips.")
-    return notes

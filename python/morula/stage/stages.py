@@ -18,6 +18,8 @@ from morula.tables.cells import text_of
 DEATH = ("death", "dead")
 HATCH = ("hatch", "hatched")
 UNFERTILIZED = ("unfertilized", "unfertilised")
+UNKNOWN = "unknown"
+"""Stands for every stage of an embryo that is unlike those that the model learnt from."""
 MAX_STAGES = 50
 
 
@@ -58,6 +60,10 @@ class Stages(BaseModel, frozen=True):
             steps |= {(before, after) for before, to in steps for of, after in steps if to == of == gone}
             steps = {step for step in steps if gone not in step}
         return Stages(names=tuple(name for name in self.names if name in kept), steps=tuple(sorted(steps)))
+
+    def with_unknown(self) -> "Stages":
+        """For showing results."""
+        return self.model_copy(update={"names": tuple(dict.fromkeys((*self.names, UNKNOWN)))})
 
     @property
     def possible(self) -> NDArray[np.bool_]:

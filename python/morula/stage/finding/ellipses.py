@@ -22,6 +22,10 @@ RIM_STEP_PX = 3.5
 EDGE_BLUR_PX = 0.9
 HALO_PX, HALO_SHARE = 5, 0.15
 """A weak edge right beside a strong one counts for less: it is that edge's halo."""
+RELATIVE_SLOPE = 0.8
+"""Where the picture shows no outline, an edge is where change or grain falls by this share in an embryo's width."""
+MAX_OVERLAP = 0.15
+"""The share of an embryo that may lie in others."""
 CHUNK = 512
 
 

@@ -9,8 +9,9 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 from skimage.measure import regionprops
 
-from morula.stage.finding.ellipses import Ellipse, best_ellipses, edge_directions
+from morula.stage.finding.ellipses import MAX_OVERLAP, RELATIVE_SLOPE, Ellipse, best_ellipses, edge_directions
 from morula.stage.finding.following import DETAIL_WIDTHS, Picture
+from morula.stage.finding.granules import grain_of, granular_outlines, granular_patches
 from morula.stage.finding.still import HALO_WIDTHS, still_outlines
 from morula.stage.finding.survey import Survey
 
@@ -22,14 +23,11 @@ CHANGING = 1.5
 """Times the noise: less is no change, wherever Otsu's threshold falls."""
 EDGE_NOISES, CHANGE_SLOPE = 5.0, 8.0
 """An edge is this many times the usual slope of the picture; or this slope of the change's logarithm, in a width."""
-RELATIVE_SLOPE = 0.8
-"""Where the picture shows no outline, an edge is where the change falls by this share in an embryo's width."""
 CLEAR_OUTLINE, FAINT_OUTLINE = 0.55, 0.4
 """With a clear outline, any change makes an embryo: a dead one changes little. A faint one needs Otsu's threshold."""
 FILLED = 0.7
 CORE = 0.7
 """Change is judged in this much of the length and width, away from the neighbours."""
-MAX_OVERLAP = 0.15
 TOUCHING = 1.3
 """An outline that meets another when it is enlarged this many times."""
 MAX_OUTSIDE_WIDTHS = 0.15
@@ -37,6 +35,8 @@ SPECK, SMALL, LARGE = 0.03, 0.3, 2.1
 """As shares of an embryo's area. A speck is not worth a mention."""
 RUNT = 0.55
 """An outline under this share of both the given area and its field's median is the track of a speck that moves."""
+FILLING = 0.3
+"""An embryo of this share of the frame may leave no empty field, by which to tell change and granules from noise."""
 UNCHANGING = "does not change"
 
 
@@ -55,17 +55,34 @@ class Found:
 def find_objects(survey: Survey, length_px: float, width_px: float) -> list[Found]:
     """The embryos from top to bottom, then what was rejected."""
     length, width = length_px / survey.binning, width_px / survey.binning
-    change = _above_noise(survey.change, length)
-    changing = np.log(change) > max(threshold_otsu(np.log(change)), np.log(CHANGING))
     fine = survey.start - ndimage.gaussian_filter(survey.start, DETAIL_WIDTHS * width)
     slope = max(float(np.percentile(np.hypot(*np.gradient(fine)), QUIET_PERCENTILE)), LEAST_NOISE)
-    outlines, taken = _outlines(fine, slope, change, changing, _above_noise(survey.early_change, length), length, width)
+    found = _in_field(survey, fine, slope, length, width)
+    if np.pi / 4 * length * width > FILLING * fine.size and all(each.rejected for each in found):
+        found = _filling(survey, fine, slope, length, width) or found
+    found.sort(key=lambda each: (bool(each.rejected), each.outline.y, each.outline.x))
+    return [replace(each, outline=_unbinned(each.outline, survey.binning)) for each in found]
+
+
+def _filling(survey: Survey, fine: Picture, slope: float, length: float, width: float) -> list[Found]:
+    """The one embryo that fills its frame, by its outline alone. The least slopes there are its own, and not noise."""
+    best = best_ellipses(edge_directions((fine, slope)), np.ones(fine.shape, bool), length, width)[:1]
+    return [Found(outline, _outside(outline, survey)) for score, outline in best if score >= CLEAR_OUTLINE]
+
+
+def _in_field(survey: Survey, fine: Picture, slope: float, length: float, width: float) -> list[Found]:
+    change, early = (_above_noise(each, length) for each in (survey.change, survey.early_change))
+    changing = np.log(change) > max(threshold_otsu(np.log(change)), np.log(CHANGING))
+    # Change is a share of the light, so noise alone would make dark debris seem alive.
+    shade = np.exp(ndimage.uniform_filter(survey.start, round(2 * length)) - survey.start)
+    outlines, taken = _outlines(fine, slope, change, changing, early, np.maximum(shade, 1), length, width)
     moving, empty = len(outlines), set[Ellipse]()
-    for outline, has_content in still_outlines(
-        fine, edge_directions((fine, EDGE_NOISES * slope)), taken == 0, length, width
-    ):
+    grain, edges = grain_of(survey.start, taken == 0), edge_directions((fine, EDGE_NOISES * slope))
+    for outline, has_content in still_outlines(grain, edges, taken == 0, length, width):
         if _take(outline, outlines, taken) and not has_content:
             empty.add(outline)
+    for outline in granular_outlines(grain, edges, taken == 0, length, width):
+        _take(outline, outlines, taken)
     least = RUNT * min(length * width, float(np.median([each.length * each.width for each in outlines] or 0)))
     faults = {each: "too small" for each in outlines if each.length * each.width < least} | dict.fromkeys(
         empty, UNCHANGING
@@ -80,11 +97,10 @@ def find_objects(survey: Survey, length_px: float, width_px: float) -> list[Foun
         for number, outline in enumerate(outlines, 1)
     ]
     still = ndimage.gaussian_filter(np.abs(fine), width / 10)
-    still = still > max(threshold_otsu(still), 3 * EDGE_NOISES * slope)
+    # One bubble would lift Otsu's threshold above all else.
+    still = (still > max(threshold_otsu(still), 3 * EDGE_NOISES * slope)) | granular_patches(grain, width)
     away = ndimage.distance_transform_edt(taken == 0) / width if outlines else np.full(taken.shape, np.inf)
-    found += _others((changing | still) & (away > HALO_WIDTHS), changing, away, np.pi / 4 * length * width)
-    found.sort(key=lambda each: (bool(each.rejected), each.outline.y, each.outline.x))
-    return [replace(each, outline=_unbinned(each.outline, survey.binning)) for each in found]
+    return found + _others((changing | still) & (away > HALO_WIDTHS), changing, away, np.pi / 4 * length * width)
 
 
 def _outlines(
@@ -93,6 +109,7 @@ def _outlines(
     change: Picture,
     changing: NDArray[np.bool_],
     early: Picture,
+    shade: Picture,
     length: float,
     width: float,
 ) -> tuple[list[Ellipse], NDArray[np.int64]]:
@@ -113,8 +130,7 @@ def _outlines(
             if score < FAINT_OUTLINE:
                 break
             core = outline.pixels(taken.shape, CORE)
-            alive = np.median(change[core]) > CHANGING if score >= clear else changing[core].mean() > FILLED
-            if alive:
+            if np.median(change[core] / shade[core]) > CHANGING and (score >= clear or changing[core].mean() > FILLED):
                 _take(outline, outlines, taken)
     return outlines, taken
 

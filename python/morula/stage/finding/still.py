@@ -15,21 +15,19 @@ EDGED = 0.04
 """Outlines are sought only where the edges around are this strong on average."""
 HALO_WIDTHS = 0.3
 """What blurring spreads this far around an embryo is not another object."""
-GRAIN_PX, GRAIN_CORE = (0.8, 1.3), 0.6
-"""The scales of an embryo's granules, and the share of its length and width that is clear of its shell."""
+GRAIN_CORE = 0.6
+"""The share of an embryo's length and width that is clear of its shell."""
 GRAINY = 1.7
 """Times the fine detail of the empty field. A bubble or an empty shell has no more than that field."""
 
 
 def still_outlines(
-    start: Picture, edges: NDArray[np.complex64], free: NDArray[np.bool_], length: float, width: float
+    grain: Picture, edges: NDArray[np.complex64], free: NDArray[np.bool_], length: float, width: float
 ) -> Iterator[tuple[Ellipse, bool]]:
     """Those centred where it is `free`, best first, each with whether it has content. They may overlap."""
-    grain = np.abs(np.subtract(*(ndimage.gaussian_filter(start, scale) for scale in GRAIN_PX)))
-    empty = max(float(np.median(grain[free])) if free.any() else 0.0, 1e-5)
     away = ndimage.distance_transform_edt(np.pad(free, 1))[1:-1, 1:-1] / width
     edged = ndimage.uniform_filter(np.abs(edges) * (away > HALO_WIDTHS), round(1.5 * length)) > EDGED
     for score, outline in best_ellipses(edges, edged & (away > HALO_WIDTHS), length, width):
         if score < STILL_OUTLINE:
             return
-        yield outline, bool(np.median(grain[outline.pixels(grain.shape, GRAIN_CORE)]) > GRAINY * empty)
+        yield outline, bool(np.median(grain[outline.pixels(grain.shape, GRAIN_CORE)]) > GRAINY)

@@ -10,15 +10,15 @@ from PIL import Image
 
 from morula.report.page import Check, Page, Section, Table, write_page
 from morula.report.style import house_style
+from morula.results.manifest import Verdict
 from morula.stage import layout
 from morula.stage.outcomes import Course
 from morula.stage.report import charts
 from morula.stage.scoring import METHODS
-from morula.stage.stages import Stages
+from morula.stage.stages import UNKNOWN, Stages
+from morula.stage.verdict import SURE
 from morula.words import count
 
-SURE = 0.6
-"""An outcome with less confidence is worth a look."""
 LISTED = 30
 FILES = {
     layout.OUTCOMES: "has each embryo's outcome, and when it entered each stage.",
@@ -38,6 +38,7 @@ def write_report(
     shares: Mapping[str, pd.DataFrame],
     strips: Sequence[Image.Image],
     notes: Sequence[str],
+    verdict: Verdict,
 ) -> None:
     """`shares` are the tables by well and by condition, by their files' names."""
     checks = [Check("Input", "note", note) for note in notes[:LISTED]]
@@ -55,7 +56,9 @@ def write_report(
             )
             sections = [Section("Checks", [[Check("Embryos", "look", advice), *checks]])]
         files = {name: text for name, text in FILES.items() if (folder / name).exists()}
-        write_page(folder / layout.REPORT, Page(Path(settings["movie"]).name, subtitle, sections, facts, files))
+        write_page(
+            folder / layout.REPORT, Page(Path(settings["movie"]).name, subtitle, sections, facts, files, verdict)
+        )
 
 
 def _sections(
@@ -66,8 +69,9 @@ def _sections(
     strips: Sequence[Image.Image],
     checks: list[Check],
 ) -> list[Section]:
-    unsure = outcomes[outcomes["confidence"] < SURE].sort_values("confidence")
-    text = f"{len(unsure)} of {count(len(outcomes), 'outcome')} with a confidence under {SURE}."
+    unsure = outcomes[(outcomes["confidence"] < SURE) | (outcomes["outcome"] == UNKNOWN)]
+    unsure = unsure.sort_values("confidence", na_position="first")
+    text = f"{len(unsure)} of {count(len(outcomes), 'outcome')} unknown, or with a confidence under {SURE}."
     checks = [Check("Confidence", "look" if len(unsure) else "good", text), *checks]
     listed = unsure[["embryo", "well", "condition", "outcome", "confidence"]][:LISTED]
     doubts = [Table("The least certain outcomes", "Look at their filmstrips.", listed)] if len(unsure) else []
@@ -85,7 +89,10 @@ def _sections(
             ],
         ),
         Section("Timing", [charts.course_chart(courses, outcomes, stages), *([timing] if timing else [])]),
-        Section("Filmstrips", [charts.filmstrip_chart(strips, means.sort_values("mean_confidence"), stages)]),
+        Section(
+            "Filmstrips",
+            [charts.filmstrip_chart(strips, means.sort_values("mean_confidence", na_position="first"), stages)],
+        ),
     ]
 
 

@@ -26,6 +26,7 @@ from morula.stage.features import moving_features
 from morula.stage.folder import field_of
 from morula.stage.labelled import Labelled, find_labelled
 from morula.stage.layout import stages_of
+from morula.stage.likeness import Appearances, appearance
 from morula.stage.scoring import Scores
 from morula.stage.stages import Stages, StagesGiven
 from morula.stage.timeline import UNLABELLED
@@ -87,6 +88,8 @@ def train(
     learnt = [each for number, each in enumerate(labelled) if number not in held]
     card = _card(learnt, named, input_size, notes)
     if start and is_model(start):
+        if read_card(start, Card).features != card.features:
+            raise MorulaError(f"{start} was imported, and takes other pictures than training makes. Leave out --model.")
         origin: str | None = model_key(start)
         card.learnt_from = sorted({*card.learnt_from, *read_card(start, Card).learnt_from})
     else:
@@ -98,7 +101,7 @@ def train(
             from morula.stage.training.tuning import tune
 
             with _scratch_file(folder) as file:
-                examples = _examples(learnt, card, seed, file, progress)
+                examples, card.appearances = _examples(learnt, card, seed, file, progress)
                 tune(start, examples, card, steps, minutes, checkpoint_in(folder), progress)
     unseen = [each for each in labelled if str(each.embryo) not in card.learnt_from]
     return Training(folder, len(learnt), score(Classifier(folder), unseen, named, progress) if unseen else None, notes)
@@ -144,16 +147,20 @@ def _scratch_file(folder: Path) -> Iterator[IO[bytes]]:
         raise MorulaError(f"Cannot write in {folder}: {error.strerror}. Check the disk's free space.") from error
 
 
-def _examples(learnt: list[Labelled], card: Card, seed: int, file: IO[Any], progress: Progress) -> Examples:
+def _examples(
+    learnt: list[Labelled], card: Card, seed: int, file: IO[Any], progress: Progress
+) -> tuple[Examples, Appearances]:
     """The features lie in a file, so the number of embryos is not limited by memory."""
-    labels, weights = [], []
+    labels, weights, looks = [], [], []
     for each in counted(learnt, "Reading embryos", progress):
-        own = each.labels(card.stages)
+        own, seen = each.labels(card.stages), []
         for label, features in zip(own, moving_features(each.planes, card.input_px), strict=True):
             if label != UNLABELLED:
                 file.write(features.clip(-1e3, 1e3).astype(np.float16).tobytes())
+                seen.append(appearance(features))
+        looks.append(np.array(seen))
         labels.append(own[own != UNLABELLED])
         weights.append(frame_weights(labels[-1]))
     file.flush()
     stored = np.memmap(file, np.float16, "r").reshape(-1, 2, card.input_px, card.input_px)
-    return Examples(stored, np.concatenate(labels), np.concatenate(weights), seed)
+    return Examples(stored, np.concatenate(labels), np.concatenate(weights), seed), Appearances.of(looks)

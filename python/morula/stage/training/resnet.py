@@ -46,7 +46,7 @@ def set_published(model: Any, tensors: Mapping[str, NDArray[Any]]) -> None:
             layer.set_weights([tensors[f"{layer.name}.{part}"] for part in parts])
         elif isinstance(layer, layers.Conv2D):
             kernel = tensors[f"{layer.name}.weight"].transpose(2, 3, 1, 0)
-            if layer.kernel.shape[2] == COLOURS_OF_FEATURES.shape[1]:
+            if (kernel.shape[2], layer.kernel.shape[2]) == COLOURS_OF_FEATURES.shape:
                 kernel = np.einsum("yxco,cf->yxfo", kernel, COLOURS_OF_FEATURES)
             layer.set_weights([kernel])
 

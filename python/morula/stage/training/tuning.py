@@ -4,12 +4,9 @@ from pathlib import Path
 from typing import Any
 
 import keras
-import numpy as np
 
 from morula.errors import MorulaError
 from morula.networks.folder import load_weights, read_card, save_model
-from morula.networks.from_keras import layers_of
-from morula.networks.runtime import relu_ceilings
 from morula.networks.training import Schedule, fit, use_bfloat16
 from morula.progress import Progress
 from morula.stage.classifier import Card
@@ -22,7 +19,6 @@ FROZEN = ("conv1", "bn1", "layer1")
 """Edges and textures are the same in any picture, and learning them again would take a third of the time."""
 LEAST_BFLOAT16_PX = 96
 """Below it the last maps are smaller than their kernels, where oneDNN's bfloat16 gradients can be NaN."""
-CEILING_BATCHES = 8
 
 
 def tune(
@@ -37,8 +33,7 @@ def tune(
     loss = keras.losses.SparseCategoricalCrossentropy(from_logits=True)
     optimiser = keras.optimizers.Adam(LEARNING_RATE)
     fit(model, loss, examples.batch, Schedule(steps, LEARNING_RATE, minutes), checkpoint, progress, optimiser=optimiser)
-    varied = (np.moveaxis(examples.batch(step)[0], -1, 1) for step in range(CEILING_BATCHES))
-    save_model(checkpoint.parent, model, card.model_copy(update={"ceilings": relu_ceilings(layers_of(model), varied)}))
+    save_model(checkpoint.parent, model, card)
 
 
 def _started(start: Path, card: Card) -> Any:

@@ -1,0 +1,76 @@
+"""Whether an embryo looks like those that a model learnt from. The network is sure of anything."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, Field, FiniteFloat, PositiveFloat, field_validator
+from scipy import ndimage
+from scipy.spatial.distance import cdist
+
+from morula.stage.features import MEAN_KNEE, resized
+
+SIDE_PX, RINGS = 48, 6
+SCALES_PX = (0.7, 1.5, 3.0)
+"""Detail is measured between each of these blurs and the one before."""
+LEAST_DETAIL = 0.03
+"""As a share of the embryo's contrast. Less is the camera's noise."""
+MEASURES = RINGS * (1 + len(SCALES_PX))
+KEPT = 200
+"""About so many frames of the training stay with a model."""
+MARGIN, LEAST_LIMIT = 2.0, 0.25
+"""A frame is unlike the training's at so many times the distance that parts its embryos, and never at less."""
+
+
+class Appearances(BaseModel):
+    """Of a model's training frames."""
+
+    frames: list[list[FiniteFloat]] = Field(min_length=1)
+    limit: PositiveFloat
+
+    @field_validator("frames")
+    @classmethod
+    def _check(cls, frames: list[list[float]]) -> list[list[float]]:
+        if any(len(frame) != MEASURES for frame in frames):
+            raise ValueError(f"{MEASURES} measures for each frame")
+        return frames
+
+    @classmethod
+    def of(cls, embryos: Sequence[NDArray[np.float32]]) -> "Appearances":
+        """From the `appearance` of each embryo's frames."""
+        each = max(3, KEPT // len(embryos))
+        kept = [own[np.unique(np.linspace(0, len(own) - 1, each).round().astype(int))] for own in embryos]
+        frames, owners = np.concatenate(kept), np.repeat(np.arange(len(kept)), [len(own) for own in kept])
+        apart = [np.median(_nearest(own, frames[owners != at])) for at, own in enumerate(kept) if len(kept) > 1]
+        limit = max(LEAST_LIMIT, MARGIN * float(np.median(apart or 0)))
+        return cls(frames=frames.astype(float).round(2).tolist(), limit=round(limit, 3))
+
+    def unlikeness(self, frames: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Each frame's distance from the nearest of the training's, as a multiple of the limit."""
+        return np.asarray(_nearest(frames, np.array(self.frames)) / self.limit, np.float32)
+
+
+def appearance(features: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Of one frame's moving mean, in rings, so that no turn changes it: brightness, and the logarithm of detail."""
+    blurs = [MEAN_KNEE * np.tanh(resized(features[0], SIDE_PX) / MEAN_KNEE)]
+    blurs += [ndimage.gaussian_filter(blurs[0], scale, truncate=2.5) for scale in SCALES_PX]
+    detail = np.abs(np.diff(blurs, axis=0)).reshape(len(SCALES_PX), -1) @ _rings()
+    return np.concatenate([blurs[0].ravel() @ _rings() / 2, *np.log(detail + LEAST_DETAIL)], dtype=np.float32)
+
+
+def is_unlike(unlikeness: NDArray[np.float32]) -> bool:
+    """Whether most of these frames are."""
+    return bool((unlikeness > 1).mean() > 0.5)
+
+
+def _nearest(frames: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float64]:
+    return np.asarray(cdist(frames, others).min(axis=1) / np.sqrt(MEASURES))
+
+
+@cache
+def _rings() -> NDArray[np.float32]:
+    """Each pixel's weight in the mean of each ring."""
+    radius = np.hypot(*(np.mgrid[:SIDE_PX, :SIDE_PX] / (SIDE_PX - 1) * 2 - 1))
+    inside = (radius * RINGS).astype(int).reshape(-1, 1) == np.arange(RINGS)
+    return np.asarray(inside / inside.sum(axis=0), np.float32)
