@@ -1,6 +1,7 @@
-"""`morula cartilage train`, with its defaults, on the thin skull of a real mouse head template.
+"""`morula cartilage train` on the thin skull of a real mouse head template, and on the vessels of a real cortex.
 
-One block of slices is held out. The peer is the grey-value threshold that is best on the other slices.
+One block of slices is held out. The peers are the grey-value threshold that is best on the other slices, and the same
+network without neighbouring slices.
 """
 
 import json
@@ -13,35 +14,41 @@ from benchmarks.timing import MORULA, REAL_DATA, timed_command
 from morula.cartilage.agreement import dice, surface_distance
 from morula.images import open_planes
 
-SCAN = REAL_DATA / "microct" / "mouse_head" / "low_res_template_UCHAR.nii.gz"
-LABELS = SCAN.with_name("low_res_template_UCHAR-label.nii.gz")
-SKULL = 1
-HELD_OUT = range(44, 60)
-"""The middle quarter of the slices that have skull in them."""
+HEAD, CORTEX = REAL_DATA / "microct" / "mouse_head", REAL_DATA / "microct" / "cortex"
+CASES = {
+    "skull": (HEAD / "low_res_template_UCHAR.nii.gz", HEAD / "low_res_template_UCHAR-label.nii.gz", range(44, 60)),
+    "vessels": (CORTEX / "image.tif", CORTEX / "labels.tif", range(60, 80)),
+}
+"""A scan, its labels and the held-out slices. The skull's are the middle quarter of those that have skull in them."""
+LABEL = 1
 
 
 def run(quick: bool):
-    if not SCAN.exists():
-        return
-    scan = open_planes(SCAN)
-    image, truth = scan.read(), open_planes(LABELS).read() == SKULL
-    held = np.isin(scan.numbers, HELD_OUT)
-    level = max(range(int(image.max())), key=lambda level: dice(image[~held] > level, truth[~held]))
-    bright = image[held] > level
-    yield row(
-        "best threshold", dice(bright, truth[held]), surface_distance(bright, truth[held], scan.voxel_size).mean_um
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        inputs = ("--images", SCAN, "--masks", LABELS, "--label", str(SKULL))
-        options = ("--hold-out", f"{HELD_OUT[0]}-{HELD_OUT[-1]}", *["--steps", "50"] * quick)
-        cost = timed_command(*MORULA, "cartilage", "train", "-o", folder, *inputs, *options)
-        (score,) = json.loads(Path(folder, "training.json").read_text(encoding="utf-8"))["scores"]
-    yield row("Morula", score["dice"], score["surface_mean_um"], cost.seconds / 60)
+    for name, (path, labels, held_out) in CASES.items():
+        if not path.exists():
+            continue
+        scan = open_planes(path)
+        image, truth = scan.read(), open_planes(labels).read() == LABEL
+        if image[truth].mean() < image.mean():
+            image = image.max() - image
+        held = np.isin(scan.numbers, held_out)
+        level = max(range(int(image.max())), key=lambda level: dice(image[~held] > level, truth[~held]))
+        marked = image[held] > level
+        distance = surface_distance(marked, truth[held], scan.voxel_size).mean_um
+        yield row(name, "best threshold", dice(marked, truth[held]), distance)
+        inputs = ("--images", path, "--masks", labels, "--label", str(LABEL))
+        options = ("--hold-out", f"{held_out[0]}-{held_out[-1]}", *["--steps", "50"] * quick)
+        for method, network in (("one slice", ("--neighbours", "0")), ("Morula", ())):
+            with tempfile.TemporaryDirectory() as folder:
+                cost = timed_command(*MORULA, "cartilage", "train", "-o", folder, *inputs, *options, *network)
+                (score,) = json.loads(Path(folder, "training.json").read_text(encoding="utf-8"))["scores"]
+            yield row(name, method, score["dice"], score["surface_mean_um"], cost.seconds / 60)
 
 
-def row(method, overlap, distance_um, minutes=""):
+def row(name, method, overlap, distance_um, minutes=""):
     return {
-        "real skull, held-out slices": method,
+        "real, held-out slices": name,
+        "method": method,
         "Dice": overlap,
         "mean surface distance (um)": distance_um,
         "minutes to train": minutes,

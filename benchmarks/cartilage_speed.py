@@ -16,6 +16,7 @@ from morula.cartilage.agreement import dice
 
 SHAPE = (1792, 1280)
 DISTINCT = 4
+PAPER_NETWORK = ("--neighbours", "0", "--steps", "120", "--patch", "64")
 VOXEL_SIZE = ("--voxel-size", "6", "6", "6")
 
 
@@ -25,7 +26,7 @@ def run(quick: bool):
         write_slices(folder)
         model = folder / "model"
         inputs = ("--images", folder / "images", "--masks", folder / "masks", *VOXEL_SIZE)
-        timed_command(*MORULA, "cartilage", "train", "-o", model, *inputs, "--steps", "120", "--patch", "64")
+        timed_command(*MORULA, "cartilage", "train", "-o", model, *inputs, *PAPER_NETWORK)
         short = 12 if quick else 150
         script = Path(__file__).with_name("stock_unet.py")
         stock = timed_command(sys.executable, script, model, linked(folder, short), folder / "stock")

@@ -19,15 +19,21 @@ def test_the_default_is_the_papers_network():
 
 @pytest.mark.parametrize(
     "switches",
-    [{}, {"depth": 1}, {"depth": 3, "residual": False}, {"depth": 2, "selu": False, "deep_supervision": False}],
+    [
+        {},
+        {"depth": 1},
+        {"depth": 2, "neighbours": 3},
+        {"depth": 3, "residual": False},
+        {"depth": 2, "selu": False, "deep_supervision": False},
+    ],
 )
 def test_the_folded_network_computes_what_keras_does(switches):
     model, rng = build_network(Architecture(**switches)), np.random.default_rng(0)
     model.set_weights([array if array.ndim > 1 else rng.normal(0, 0.2, array.shape) for array in model.get_weights()])
-    image = rng.standard_normal((64, 128), np.float32)
-    result = model(image[None, ..., None])
+    image = rng.standard_normal((model.input_shape[-1], 64, 128), np.float32)
+    result = model(np.moveaxis(image, 0, -1)[None])
     expected = np.asarray(result[0] if isinstance(result, list) else result)[0, ..., 0]
-    ours = unfolded(compile_network(folded(layers_of(model)), exact=True)(image[None]))
+    ours = unfolded(compile_network(folded(layers_of(model)), exact=True)(image))
     assert expected.std() > 0.01
     np.testing.assert_allclose(ours, expected, atol=1e-4)
 

@@ -31,7 +31,7 @@ def test_the_command_writes_a_calibrated_mask_and_a_report(shell_model, tmp_path
     assert dice(mask.read(), truth) > 0.95
     assert mask.voxel_size == SIZE
     assert f"{mask.read().sum() * 216e-9:.4g} cubic" in result.output
-    assert "Warning" not in result.output
+    assert "Verdict: good." in result.output
     assert "Grey values of tissue" in (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
 
 
@@ -49,7 +49,7 @@ def test_a_finer_nifti_scan_keeps_its_grid_and_the_tissue_at_its_edge(segment, t
 
 def test_tiles_give_the_whole_slices_result(shell_model):
     network = read_network(shell_model.folder)
-    image = np.random.default_rng(0).random((200, 240), np.float32) * 3
+    image = np.random.default_rng(0).random((7, 200, 240), np.float32) * 3
     whole, tiled = (SliceSegmenter(network, most).probabilities(image) for most in (10**6, 150**2))
     assert whole.std() > 0.05
     assert np.abs(whole - tiled).max() < 0.05
@@ -58,6 +58,7 @@ def test_tiles_give_the_whole_slices_result(shell_model):
 def test_a_weakly_stained_scan_is_flagged(segment, tmp_path):
     result = segment(saved(tmp_path / "weak.tif", shell(5)[0] // 3))
     assert "unlike the training scans' (contrast)" in result.warnings[0]
+    assert result.verdict.state == "check" and "Correct some slices" in result.report.read_text(encoding="utf-8")
     assert "Poor staining" in result.report.read_text(encoding="utf-8")
 
 

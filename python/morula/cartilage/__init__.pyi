@@ -1,4 +1,5 @@
 # The public API. `lazy_loader` reads this file to import each name on first use.
+from .importing import import_model as import_model
 from .many_scans import segment_scans as segment_scans
 from .segmenting import segment as segment
 from .training.command import train as train

@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field, FiniteFloat
 
 from morula.cartilage.intensities import Intensities
+from morula.cartilage.neighbours import DISTANCES_PX
 
 PAPER_DEPTH = 6
 
@@ -16,6 +17,10 @@ class Architecture(BaseModel, frozen=True):
     selu: bool = True
     """With LeCun's initialisation; otherwise ReLU with He's."""
     deep_supervision: bool = True
+    neighbours: int = Field(default=0, ge=0, le=len(DISTANCES_PX))
+    """The slices on each side that the network sees too. The paper's sees none."""
+    convolved_shortcuts: bool = False
+    """Also where a block keeps its number of filters, as in the authors' own models."""
 
 
 class Card(BaseModel, frozen=True):
@@ -24,7 +29,11 @@ class Card(BaseModel, frozen=True):
     architecture: Architecture
     pixel_um: FiniteFloat = Field(gt=0)
     """Slices are resampled to this."""
-    intensities: tuple[Intensities, ...] = Field(min_length=1)
-    """Of each scan that the model has learnt from, in any training."""
+    intensities: tuple[Intensities, ...]
+    """Of each scan that the model has learnt from, in any training. An imported model has none."""
     steps: int
     """Of its last training."""
+    dice: FiniteFloat | None = None
+    """Of that training: the median on slices that it did not learn from, else on its own."""
+    z_scores: bool = False
+    """It takes a scan standardised by its mean and standard deviation, as the authors' models do."""

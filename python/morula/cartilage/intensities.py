@@ -83,6 +83,8 @@ def measure_intensities(slices: Iterable[NDArray[Any]]) -> Intensities | None:
 
 def likenesses(scan: Intensities, learnt: Sequence[Intensities]) -> list[Likeness]:
     """Each against the training scan that comes closest in that respect."""
+    if not learnt:
+        return []
     shift = min(float(np.abs(np.subtract(scan.tissue, other.tissue)).mean()) for other in learnt)
     noise = max(scan.noise, LEAST_NOISE) / max(LEAST_NOISE, *(other.noise for other in learnt))
     found = [

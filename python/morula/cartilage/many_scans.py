@@ -83,9 +83,9 @@ def _several(
                 failed[name] = str(error)
         if not done:
             raise MorulaError(f"None of the {len(scans)} scans could be segmented. {next(iter(failed.values()))}")
-        rows = [(name, each.volume_mm3, " ".join(each.warnings)) for name, each in done.items()]
-        rows += [(name, float("nan"), message) for name, message in failed.items()]
-        write_table(output / VOLUMES, pd.DataFrame(rows, columns=["scan", "volume_mm3", "warning"]))
+        rows = [(name, each.volume_mm3, " ".join(each.warnings), each.verdict.state) for name, each in done.items()]
+        rows += [(name, float("nan"), message, "failed") for name, message in failed.items()]
+        write_table(output / VOLUMES, pd.DataFrame(rows, columns=["scan", "volume_mm3", "warning", "verdict"]))
     return Segmentations(done, failed, output / VOLUMES)
 
 

@@ -22,8 +22,9 @@ LEAST_STRUCTURE = 0.002
 def build_network(architecture: Architecture) -> Any:
     """From standardised slices to probabilities. The first output is the result; the others only help training."""
     blocks = _Blocks(architecture)
-    image = keras.Input((None, None, 1))
-    skips = [blocks.activated(blocks.convolution(image, STEM_FILTERS))]
+    image = keras.Input((None, None, 1 + 2 * architecture.neighbours))
+    # Four filters cannot hold both a slice's detail and what its neighbours add.
+    skips = [blocks.activated(blocks.convolution(image, STEM_FILTERS * (2 if architecture.neighbours else 1)))]
     for level in range(1, architecture.depth + 1):
         skips.append(blocks.down(skips[-1], STEM_FILTERS << level))
     features = blocks.flat(skips.pop(), STEM_FILTERS << architecture.depth)
@@ -65,7 +66,7 @@ class _Blocks:
     """The paper's three kinds of block: two convolutions, and a shortcut past them."""
 
     def __init__(self, architecture: Architecture) -> None:
-        self._residual = architecture.residual
+        self._residual, self._convolved_shortcuts = architecture.residual, architecture.convolved_shortcuts
         self._activation, self._initialiser = ("selu", "lecun_normal") if architecture.selu else ("relu", "he_normal")
 
     def down(self, features: Any, filters: int) -> Any:
@@ -77,7 +78,8 @@ class _Blocks:
     def flat(self, features: Any, filters: int) -> Any:
         path = self.convolution(self.activated(self.convolution(features, filters)), filters)
         if self._residual:
-            shortcut = features if features.shape[-1] == filters else self.convolution(features, filters, 1)
+            is_plain = features.shape[-1] == filters and not self._convolved_shortcuts
+            shortcut = features if is_plain else self.convolution(features, filters, 1)
             path = layers.Add()([path, shortcut])
         return self.activated(path)
 

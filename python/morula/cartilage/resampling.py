@@ -1,4 +1,4 @@
-"""Slices at a model's pixel size, and back. Only y and x change: the network sees one slice at a time."""
+"""Slices at a model's pixel size, and back. Only y and x change."""
 
 from typing import Any
 

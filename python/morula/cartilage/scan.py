@@ -2,14 +2,16 @@
 
 import math
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
-from morula.cartilage.intensities import Intensities, measure_intensities
-from morula.cartilage.resampling import resampled_shape
+from morula.cartilage.intensities import BRIGHT, Intensities, measure_intensities
+from morula.cartilage.neighbours import gathered, neighbourhoods
+from morula.cartilage.resampling import resampled_shape, resized
 from morula.errors import MorulaError
 from morula.images import Planes, VoxelSize
 from morula.images.calibration import chosen_voxel_size, overruled
@@ -21,6 +23,7 @@ MOST_RESAMPLING = 8.0
 """A scan whose pixels are more times larger or smaller than a model's has the wrong unit or the wrong model."""
 MOST_SLICE_PX = 8192**2
 """At the model's pixel size."""
+PAPER_SLICE_PX = 1792 * 1280
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,30 @@ class Scan:
                 "micrometres, or train a model at this scan's size."
             )
         return shape
+
+    def in_z_scores(self, pixel_um: float) -> "Scan":
+        """Standardised as in the paper: to a mean of 0 and a deviation of 1, with small slices padded with zeros."""
+        shape, sums = self.shape_at(pixel_um), []
+        for image in self.planes.stream(evenly(len(self.planes), SURVEYED_SLICES)):
+            values = resized(np.nan_to_num(image, posinf=0, neginf=0), shape).astype(np.float64)
+            sums.append((values.sum(), np.square(values).sum()))
+        mean, square = (np.mean(sums, axis=0) / max(math.prod(shape), PAPER_SLICE_PX)).tolist()
+        scale = {"dark": mean, "contrast": BRIGHT * math.sqrt(square - mean**2)}
+        return replace(self, intensities=self.intensities.model_copy(update=scale))
+
+    def neighbourhoods(self, indices: Sequence[int], neighbours: int, pixel_um: float) -> NDArray[np.int64]:
+        """For each of these slices, those that a model sees with it."""
+        return neighbourhoods(indices, len(self.planes), neighbours, self.voxel_size[0] / pixel_um)
+
+    def standardised(self, indices: Iterable[int], pixel_um: float) -> Iterator[NDArray[np.float32]]:
+        """Slices with the grey values and the pixel size of a model."""
+        shape = self.shape_at(pixel_um)
+        return (resized(self.intensities.standardised(image), shape) for image in self.planes.stream(indices))
+
+    def stacks(self, indices: Sequence[int], neighbours: int, pixel_um: float) -> Iterator[list[NDArray[np.float32]]]:
+        """Each of these slices among its neighbours, as a model takes them."""
+        rows = self.neighbourhoods(indices, neighbours, pixel_um)
+        return gathered(rows, lambda wanted: self.standardised(wanted, pixel_um))
 
 
 def check_one_volume(planes: Planes) -> None:

@@ -13,10 +13,12 @@ from morula.cartilage.card import Card
 from morula.cartilage.intensities import BRIGHT, QUANTILES, Likeness
 from morula.cartilage.resampling import resized
 from morula.cartilage.scan import Scan, evenly
+from morula.cartilage.verdict import judge_mask
 from morula.masks.folder import Masks
 from morula.report.charts import Chart
 from morula.report.page import Check, Page, Section, write_page
 from morula.report.style import BLUE, COLUMN_IN, GREY, ORANGE, PAGE_IN, house_style, panels
+from morula.results.manifest import Verdict
 from morula.words import sides
 
 PICTURES, COLUMNS = 9, 3
@@ -59,21 +61,16 @@ class Findings:
     def volume_mm3(self) -> float:
         return float(self.areas_px.sum()) * math.prod(self.scan.voxel_size) / 1e9
 
-    def warnings(self) -> tuple[str, ...]:
-        """Reasons to distrust the mask."""
-        found = [] if self.areas_px.any() else ["The mask is empty. Check the voxel size and the model."]
-        if unlike := ", ".join(each.name.lower() for each in self.likenesses if not each.alike):
-            found.append(
-                f"This scan's intensities are unlike the training scans' ({unlike}). Poor staining or other scanner "
-                "settings do that, and the mask may be wrong. Correct some slices, and train on them."
-            )
-        return tuple(found)
+    @property
+    def verdict(self) -> Verdict:
+        return judge_mask(self.scan, self.card, self.likenesses, not self.areas_px.any())
 
 
 def write_report(path: Path, findings: Findings, masks: Masks, mask_file: str) -> None:
     """The page and its figures."""
     scan = findings.scan
-    checks = [Check("Mask", "look", warning) for warning in findings.warnings()]
+    verdict = findings.verdict
+    checks = [] if verdict.state == "good" else [Check("Verdict", "look", "See the reason above.")]
     checks += [Check(each.name, "good" if each.alike else "look", each.text) for each in findings.likenesses]
     checks += [Check("Note", "note", note) for note in findings.notes]
     size = sides(scan.voxel_size)
@@ -91,7 +88,7 @@ def write_report(path: Path, findings: Findings, masks: Masks, mask_file: str) -
             Section("Intensities", [_grey_values(findings)]),
         ]
         files = {mask_file: "is the mask on the scan's own grid: 1 in the structure, 0 elsewhere."}
-        write_page(path, Page(scan.planes.name, subtitle, sections, facts, files))
+        write_page(path, Page(scan.planes.name, subtitle, sections, facts, files, verdict))
 
 
 def _sides(findings: Findings) -> Chart:
@@ -141,8 +138,8 @@ def _grey_values(findings: Findings) -> Chart:
     learnt = {f"training_scan_{number}": each.tissue for number, each in enumerate(findings.card.intensities, 1)}
     table = pd.DataFrame({"percentile": 100 * QUANTILES, "this_scan": findings.scan.intensities.tissue, **learnt})
     (axes,) = panels(width=COLUMN_IN)
-    others = axes.plot(table["percentile"], table[list(learnt)], color=GREY)
+    others = axes.plot(table["percentile"], table[list(learnt)], color=GREY) if learnt else []
     own = axes.plot(table["percentile"], table["this_scan"], color=BLUE)
-    axes.legend([own[0], others[0]], ["This scan", "Training scans"])
+    axes.legend([*own, *others[:1]], ["This scan", "Training scans"][: 1 + len(others)])
     axes.set(xlabel="Percentile of tissue", ylabel="Grey value (dark 0, bright 1)")
     return Chart("grey_values", "Grey values of tissue", "Lines that lie apart suggest other staining.", axes, table)

@@ -23,6 +23,7 @@ from morula.masks.folder import MaskClass, Masks, is_masks, open_masks, writing_
 from morula.networks.folder import model_key, read_card, read_network
 from morula.networks.layers import Layer
 from morula.progress import Progress, counted, silent
+from morula.results.manifest import Verdict
 from morula.threads import ahead
 
 WORKFLOW = "cartilage"
@@ -39,6 +40,7 @@ class Record(OutputRecord):
     largest: int | None = None
     found_voxels: dict[str, int] = {}
     """Before smaller pieces were dropped, by the digest of what computed them."""
+    verdict: Verdict | None = None
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,19 @@ class Segmentation:
     mask: Path
     report: Path
     volume_mm3: float
-    warnings: tuple[str, ...]
-    """Reasons to distrust the mask."""
+    verdict: Verdict
     notes: tuple[str, ...]
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """The verdict's reason, unless that is good."""
+        return () if self.verdict.state == "good" else (self.verdict.reason,)
 
     def lines(self) -> list[str]:
         """What to tell the user."""
         return [
             f"The mask holds {self.volume_mm3:.4g} cubic millimetres: {self.mask}",
-            *(f"Warning: {warning}" for warning in self.warnings),
+            self.verdict.line,
             *(f"Note: {note}" for note in self.notes),
             f"Open {self.report} in a browser to check it.",
         ]
@@ -88,13 +94,13 @@ def segment(
         voxel_size = voxel_size or earlier.voxel_size
         classes = earlier.classes if len(earlier.classes) == 1 else classes
     scan = survey(planes, voxel_size)
-    shape = scan.shape_at(card.pixel_um)
+    scan.shape_at(card.pixel_um)
     method = digest(model_key(model), scan.voxel_size, largest)
     with writing_masks(output, planes, classes, workflow=WORKFLOW, method=method, voxel_size=scan.voxel_size) as masks:
         if masks.missing():
             # They would otherwise outlive an interrupted run as if they were its results.
             remove_outputs(output, Record, OUTPUTS)
-            _compute(scan, shape, network, masks, progress)
+            _compute(scan, card, network, masks, progress)
         record = Record(model=str(model.resolve()), largest=largest)
         notes = (*scan.notes, _keep_largest(masks, largest, record, progress)) if largest else scan.notes
         shadows = Shadows(len(planes), planes.shape)
@@ -107,7 +113,8 @@ def segment(
             )
             findings = Findings(scan, card, model, shadows, likenesses(scan.intensities, card.intensities), notes)
             write_report(output / REPORT, findings, masks, path.name)
-    return Segmentation(path, output / REPORT, findings.volume_mm3, findings.warnings(), notes)
+            record.verdict = findings.verdict
+    return Segmentation(path, output / REPORT, findings.volume_mm3, findings.verdict, notes)
 
 
 def check_not_results(source: str | Path) -> None:
@@ -129,11 +136,15 @@ def _check_folder(folder: Path, planes: Planes) -> None:
     check_outputs(folder, Record, OUTPUTS)
 
 
-def _compute(scan: Scan, shape: tuple[int, int], network: Layer, masks: Masks, progress: Progress) -> None:
+def _compute(scan: Scan, card: Card, network: Layer, masks: Masks, progress: Progress) -> None:
     numbers = masks.missing()
     index_of = {number: index for index, number in enumerate(scan.planes.numbers)}
-    images = scan.planes.stream(index_of[number] for number in numbers)
-    found = segment_slices(network, images, scan.intensities, shape)
+    dark = 0.0
+    if card.z_scores:
+        scan = scan.in_z_scores(card.pixel_um)
+        dark = scan.intensities.standardised(np.zeros(1)).item()
+    stacks = scan.stacks([index_of[number] for number in numbers], card.architecture.neighbours, card.pixel_um)
+    found = segment_slices(network, stacks, scan.planes.shape, dark)
     with closing(found):
         for number, mask in zip(counted(numbers, "Segmenting", progress), found, strict=True):
             masks.write_computed(number, mask)

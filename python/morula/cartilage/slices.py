@@ -1,22 +1,23 @@
 """From a slice of any size to its mask, on the same pixels."""
 
 from collections import deque
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from morula.cartilage.folding import folded, unfolded
-from morula.cartilage.intensities import Intensities
 from morula.cartilage.resampling import resized
 from morula.networks.boxes import Mask, extent, relative, whole
 from morula.networks.layers import Layer
 from morula.networks.runtime import compile_network
 from morula.networks.tiles import Tiler
 from morula.threads import THREADS
+
+Stack = Sequence[NDArray[np.float32]]
+"""A slice among its neighbours, standardised and at the model's pixel size."""
 
 THRESHOLD = 0.5
 MOST_TILE_PX = 2816**2
@@ -26,56 +27,55 @@ STREAMS = min(2, THREADS)
 
 
 class SliceSegmenter:
-    """A compiled network, for one thread at a time. `streams` of them share the cores."""
+    """A compiled network, for one thread at a time. `streams` of them share the cores. `dark` is for padding."""
 
-    def __init__(self, network: Layer, most_tile_px: int = MOST_TILE_PX, *, streams: int = 1) -> None:
+    def __init__(self, network: Layer, most_tile_px: int = MOST_TILE_PX, *, streams: int = 1, dark: float = 0) -> None:
+        self._dark = dark
         self._run = compile_network(folded(network), streams=streams)
         self._tiler = Tiler(network.reach, network.alignment, most_tile_px)
 
-    def __call__(self, image: NDArray[Any], intensities: Intensities, shape: tuple[int, int]) -> NDArray[np.bool_]:
-        """`shape` is the slice's at the model's pixel size."""
-        return self.mask(self.probabilities(self.prepared(image, intensities, shape)), shape, image.shape)
+    def __call__(self, stack: Stack, own: tuple[int, ...]) -> NDArray[np.bool_]:
+        """The mask of the middle slice, on the scan's `own` shape."""
+        height, width = stack[0].shape
+        return resized(self.probabilities(self.padded(stack))[:height, :width], own) > THRESHOLD
 
-    def prepared(self, image: NDArray[Any], intensities: Intensities, shape: tuple[int, int]) -> NDArray[np.float32]:
-        """Standardised, resampled, and padded with dark to a size that the network can halve."""
-        values = resized(intensities.standardised(image), shape)
-        margins = [(0, -size % step) for size, step in zip(shape, self._tiler.alignment, strict=True)]
-        return np.pad(values, margins) if np.any(margins) else values
+    def padded(self, stack: Stack) -> NDArray[np.float32]:
+        """With dark, to a size that the network can halve."""
+        height, width = shape = stack[0].shape
+        sizes = [size + -size % step for size, step in zip(shape, self._tiler.alignment, strict=True)]
+        padded = np.full((len(stack), *sizes), self._dark, np.float32)
+        np.stack(stack, out=padded[:, :height, :width])
+        return padded
 
-    def probabilities(self, prepared: NDArray[np.float32]) -> NDArray[np.float32]:
+    def probabilities(self, padded: NDArray[np.float32]) -> NDArray[np.float32]:
         """For each pixel."""
-        if prepared.size <= self._tiler.most_voxels:
-            return unfolded(self._run(prepared[None]))
-        result, image = np.empty_like(prepared), whole(prepared.shape)
+        if padded[0].size <= self._tiler.most_voxels:
+            return unfolded(self._run(padded))
+        result, image = np.empty_like(padded[0]), whole(padded.shape[1:])
         for tile in self._tiler.cover(Mask.whole(extent(image), self._tiler.alignment), image, image):
-            result[tile.core] = unfolded(self._run(prepared[tile.outer][None]))[relative(tile.core, tile.outer)]
-        return result
-
-    @staticmethod
-    def mask(probabilities: NDArray[np.float32], shape: tuple[int, int], own: tuple[int, ...]) -> NDArray[np.bool_]:
-        """On the slice's `own` shape."""
-        return resized(probabilities[: shape[0], : shape[1]], own) > THRESHOLD
+            result[tile.core] = unfolded(self._run(padded[:, *tile.outer]))[relative(tile.core, tile.outer)]
+        return np.asarray(result)
 
 
 def segment_slices(
-    network: Layer, images: Iterable[NDArray[Any]], intensities: Intensities, shape: tuple[int, int]
+    network: Layer, stacks: Iterable[Stack], own: tuple[int, ...], dark: float
 ) -> Generator[NDArray[np.bool_], None, None]:
-    """The mask of each image, in order. Only a few are in memory at a time."""
+    """The mask of each slice, in order. Only a few are in memory at a time."""
     idle: SimpleQueue[SliceSegmenter] = SimpleQueue()
     for _ in range(STREAMS):
-        idle.put(SliceSegmenter(network, streams=STREAMS))
+        idle.put(SliceSegmenter(network, streams=STREAMS, dark=dark))
 
-    def segmented(image: NDArray[Any]) -> NDArray[np.bool_]:
+    def segmented(stack: Stack) -> NDArray[np.bool_]:
         segmenter = idle.get()
         try:
-            return segmenter(image, intensities, shape)
+            return segmenter(stack, own)
         finally:
             idle.put(segmenter)
 
     pending: deque[Future[NDArray[np.bool_]]] = deque()
     with ThreadPoolExecutor(STREAMS) as pool:
-        for image in images:
-            pending.append(pool.submit(segmented, image))
+        for stack in stacks:
+            pending.append(pool.submit(segmented, stack))
             if len(pending) > 2 * STREAMS:
                 yield pending.popleft().result()
         yield from (each.result() for each in pending)

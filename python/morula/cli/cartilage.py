@@ -11,9 +11,21 @@ from morula.cli.cartilage_thickness import compare, thickness
 from morula.cli.cartilage_train import train
 from morula.cli.console import progress_bars
 from morula.errors import MorulaError
+from morula.shell import morula_line
 
 cartilage = Typer(no_args_is_help=True, help="Segment thin structures in micro-CT, and measure their wall thickness.")
 cartilage.command()(train)
+
+
+@cartilage.command("import")
+def import_model(
+    file: Annotated[Path, Argument(metavar="H5", help="One of the Keras models of Matula and colleagues.")],
+    output: options.NewModelOption,
+) -> None:
+    """Make a model of one of the paper's authors'. Nothing in the file is run."""
+    folder = workflow.import_model(file, output)
+    print(f"The model is in {folder}.")
+    print("Next: ", morula_line("cartilage", "segment", "SCAN", "-o", "RESULTS", "--model", folder))
 
 
 @cartilage.command()
@@ -27,7 +39,9 @@ def segment(
         ),
     ],
     output: options.OutputOption,
-    model: Annotated[Path, Option(metavar="FOLDER", help="Made by `morula cartilage train`; none is bundled.")],
+    model: Annotated[
+        Path, Option(metavar="FOLDER", help="Made by `morula cartilage train` or `import`; none is bundled.")
+    ],
     voxel_size: options.VoxelSizeOption = None,
     largest: Annotated[int | None, Option(metavar="N", help="Keep only the N largest separate pieces.")] = None,
 ) -> None:

@@ -54,6 +54,9 @@ def train(
     batch: Annotated[int | None, _in(LEARNING, "Patches in a step.", metavar="N")] = None,
     learning_rate: Annotated[float | None, _in(LEARNING, "At its highest.", metavar="RATE")] = None,
     cross_entropy: Annotated[float | None, _in(LEARNING, "Its weight beside the Dice loss.", metavar="W")] = None,
+    neighbours: Annotated[
+        int | None, _in(LEARNING, "Slices on each side that the network sees too, from 0 to 3.", metavar="N")
+    ] = None,
     seed: Annotated[int, _in(LEARNING, "Of the random numbers.", metavar="N")] = 0,
     depth: Annotated[int | None, _in(ABLATION, "Levels, at most 6. The plain U-Net has 4.", metavar="N")] = None,
     residual: Annotated[bool | None, _in(ABLATION, "Shortcuts past each block.")] = None,
@@ -81,6 +84,7 @@ def train(
             batch=batch,
             learning_rate=learning_rate,
             cross_entropy=cross_entropy,
+            neighbours=neighbours,
             depth=depth,
             residual=residual,
             selu=selu,

@@ -1,19 +1,20 @@
 """The batch of each step, from as many labelled slices as fit in memory at a time."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from morula.cartilage.resampling import resized
 from morula.cartilage.training.labelled import runs
-from morula.cartilage.training.patches import STORED_UNIT, Slab, cut_patches
+from morula.cartilage.training.patches import STORED_UNIT, THICK_SLICES, Slab, cut_patches
 from morula.cartilage.training.recipe import Recipe
 from morula.cartilage.training.specimens import Specimen
 
 MOST_HELD_PX = 600_000_000
-"""At 3 bytes each. More are dealt into shares, each with every n-th slice, which take turns."""
+"""With neighbours, at up to 3 bytes each. More are dealt into shares of every n-th slice, which take turns."""
 STEPS_FOR_A_SHARE = 200
 
 
@@ -22,8 +23,9 @@ class Batches:
 
     def __init__(self, specimens: Sequence[Specimen], recipe: Recipe, outputs: int) -> None:
         self._specimens, self._recipe, self._outputs = specimens, recipe, outputs
-        pixels = sum(len(each.indices) * math.prod(each.scan.shape_at(recipe.model_voxel_size)) for each in specimens)
-        self._shares = math.ceil(pixels / MOST_HELD_PX)
+        self._shares, most = 1, max(len(each.indices) for each in specimens)
+        while self._shares < most and (held := _held_px(specimens, self._shares, recipe)) > MOST_HELD_PX:
+            self._shares = min(most, math.ceil(self._shares * held / MOST_HELD_PX))
         self._share: int | None = None
         self._slabs: list[Slab] = []
 
@@ -32,26 +34,45 @@ class Batches:
         if (share := step // STEPS_FOR_A_SHARE % self._shares) != self._share:
             self._slabs.clear()
             for specimen in self._specimens:
-                # A specimen with few slices, such as corrected ones, is in every share.
-                every = self._shares if len(specimen.indices) > self._shares else 1
-                self._slabs += _slabs(specimen, specimen.indices[share % every :: every], recipe.model_voxel_size)
+                self._slabs += _slabs(specimen, _in_share(specimen, share, self._shares), recipe)
             self._share = share
         rng = np.random.default_rng([recipe.seed, step])
         images, targets = cut_patches(self._slabs, recipe.batch, recipe.patch_shape, recipe.augment, rng)
         return images, [targets] * self._outputs
 
 
-def _slabs(specimen: Specimen, indices: list[int], pixel_um: float) -> list[Slab]:
-    scan, shape = specimen.scan, specimen.scan.shape_at(pixel_um)
-    images, masks = np.empty((len(indices), *shape), np.int16), np.empty((len(indices), *shape), np.uint8)
-    for place, (image, mask) in enumerate(zip(scan.planes.stream(indices), specimen.masks(indices), strict=True)):
-        images[place] = resized(scan.intensities.standardised(image), shape) / STORED_UNIT
-        masks[place] = np.rint(resized(mask, shape) * 255)
-    ends = np.cumsum([len(run) for run in runs(indices)])[:-1]
-    erased: list[Any] = [None] * (len(ends) + 1)
-    if computed := specimen.computed:
-        erased = np.split(np.stack([resized(computed(index), shape) > 0 for index in indices]) & (masks == 0), ends)
-    parts = zip(np.split(images, ends), np.split(masks, ends), erased, strict=True)
-    step_px = scan.voxel_size[0] / pixel_um
-    # Every specimen weighs the same, or a few corrected slices would be lost beside a fully drawn scan.
-    return [Slab(image, mask, step_px, len(image) / len(images), gone) for image, mask, gone in parts]
+def _seen(specimen: Specimen, run: list[int], recipe: Recipe) -> tuple[list[int], NDArray[np.int64]]:
+    """The slices that the patches of a run of labelled slices need, and the places of each one's neighbours in them."""
+    rows = specimen.scan.neighbourhoods(run, recipe.architecture.neighbours, recipe.model_voxel_size)
+    needed = np.arange(rows.min(), rows.max() + 1) if len(run) >= THICK_SLICES else np.unique(rows)
+    return needed.tolist(), np.searchsorted(needed, rows)
+
+
+def _in_share(specimen: Specimen, share: int, shares: int) -> list[int]:
+    """A specimen with few slices, such as corrected ones, has one of them in every share."""
+    return specimen.indices[share % len(specimen.indices) :: shares]
+
+
+def _held_px(specimens: Sequence[Specimen], shares: int, recipe: Recipe) -> int:
+    return sum(
+        len(_seen(each, run, recipe)[0]) * math.prod(each.scan.shape_at(recipe.model_voxel_size))
+        for each in specimens
+        for run in runs(_in_share(each, 0, shares))
+    )
+
+
+def _slabs(specimen: Specimen, indices: list[int], recipe: Recipe) -> Iterator[Slab]:
+    scan, pixel_um = specimen.scan, recipe.model_voxel_size
+    shape, masks = scan.shape_at(pixel_um), specimen.masks(indices)
+    for run in runs(indices):
+        needed, rows = _seen(specimen, run, recipe)
+        image, mask = np.empty((len(needed), *shape), np.int16), np.empty((len(run), *shape), np.uint8)
+        for place, values in enumerate(scan.standardised(needed, pixel_um)):
+            image[place] = values / STORED_UNIT
+        for place in range(len(run)):
+            mask[place] = np.rint(resized(next(masks), shape) * 255)
+        erased = None
+        if computed := specimen.computed:
+            erased = np.stack([resized(computed(index), shape) > 0 for index in run]) & (mask == 0)
+        # Every specimen weighs the same, or a few corrected slices would be lost beside a fully drawn scan.
+        yield Slab(image, rows, mask, scan.voxel_size[0] / pixel_um, len(run) / len(indices), erased)

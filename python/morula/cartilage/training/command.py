@@ -41,6 +41,7 @@ def train(
     batch: int | None = None,
     learning_rate: float | None = None,
     cross_entropy: float | None = None,
+    neighbours: int | None = None,
     depth: int | None = None,
     residual: bool | None = None,
     selu: bool | None = None,
@@ -62,7 +63,7 @@ def train(
     start = None if model is None else Path(model)
     card = read_card(start, Card) if start else None
     switches = {"depth": depth, "residual": residual, "selu": selu, "deep_supervision": deep_supervision}
-    architecture = _architecture(switches, card)
+    architecture = _architecture(switches | {"neighbours": neighbours}, card)
     specimens = [corrected_specimen(Path(folder), voxel_size, labels) for folder in results]
     for scan, mask in zip(images, masks, strict=True):
         specimens.append(drawn_specimen(scan, mask, voxel_size, labels, empty_slices, progress))
@@ -112,8 +113,8 @@ def _given(value: Any, default: Any) -> Any:
 
 
 def _architecture(switches: dict[str, Any], card: Card | None) -> dict[str, Any]:
-    base = (card.architecture if card else Architecture()).model_dump()
-    chosen = {name: _given(value, base[name]) for name, value in switches.items()}
+    base = (card.architecture if card else Architecture(neighbours=defaults.NEIGHBOURS)).model_dump()
+    chosen = base | {name: _given(value, base[name]) for name, value in switches.items()}
     if card and chosen != base:
         raise MorulaError("Fine-tuning keeps the network of --model. Leave out the options that change it.")
     return chosen

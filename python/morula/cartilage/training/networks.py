@@ -34,7 +34,7 @@ def cross_validate(training: Training, specimens: Sequence[Specimen], start: Pat
         learnt = [each for each in specimens if places[each.scan.checksums] % folds != fold]
         checkpoint = checkpoint_in(training.folder, f"fold-{fold + 1}")
         model, _ = _fitted(learnt, recipe, start, checkpoint, f"Training {test}", progress)
-        training.scores += scored(layers_of(model), held, recipe.model_voxel_size, test, progress)
+        training.scores += scored(layers_of(model), held, recipe, test, progress)
         training.save()
         checkpoint.unlink()
 
@@ -46,14 +46,17 @@ def train_final(
     recipe, pixel_um = training.recipe, training.recipe.model_voxel_size
     model, run = _fitted(learnt, recipe, start, checkpoint_in(training.folder), "Training", progress)
     network = layers_of(model)
-    training.scores += scored(network, held, pixel_um, "held out", progress)
+    training.scores += scored(network, held, recipe, "held out", progress)
     samples = [
         replace(each, indices=[each.indices[at] for at in evenly(len(each.indices), OWN_SLICES)]) for each in learnt
     ]
-    training.own_dice = float(np.median([score.dice for score in scored(network, samples, pixel_um, "", silent)]))
+    training.own_dice = float(np.median([score.dice for score in scored(network, samples, recipe, "", silent)]))
     earlier = read_card(start, Card).intensities if start else ()
     intensities = tuple(dict.fromkeys([*earlier, *(each.scan.intensities for each in learnt)]))
-    card = Card(architecture=recipe.architecture, pixel_um=pixel_um, intensities=intensities, steps=run.steps)
+    dice = float(np.median([score.dice for score in training.scores] or training.own_dice))
+    card = Card(
+        architecture=recipe.architecture, pixel_um=pixel_um, intensities=intensities, steps=run.steps, dice=dice
+    )
     save_model(training.folder, model, card)
     training.steps, training.minutes = run.steps, run.seconds / 60
     training.save()

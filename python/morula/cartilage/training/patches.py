@@ -11,6 +11,7 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from morula.cartilage.intensities import BRIGHT
+from morula.cartilage.neighbours import mirrored, offsets_px
 from morula.cartilage.resampling import resized
 
 STORED_UNIT = 1 / 1024
@@ -37,6 +38,9 @@ class Slab:
     """Labelled slices that follow each other, at the model's pixel size."""
 
     image: NDArray[np.int16]
+    """With their neighbours. No slice is skipped in a slab of `THICK_SLICES`."""
+    rows: NDArray[np.int64]
+    """For each labelled slice, the place in `image` of each of the network's channels."""
     mask: NDArray[np.uint8]
     """The share of each pixel that is structure, out of 255."""
     step_px: float
@@ -54,18 +58,29 @@ class Slab:
         found = [z * plane.size + np.flatnonzero(plane)[::every] for z, plane in enumerate(marked)]
         return np.stack(np.unravel_index(np.concatenate(found), self.mask.shape), axis=1)
 
+    @cached_property
+    def is_dark(self) -> bool:
+        """Whether haze would hide the structure, as it would empty vessels in stained tissue."""
+        z, y, x = self.spots.T
+        values = self.image[self.rows[z, self.rows.shape[1] // 2], y, x][self.mask[z, y, x] > 0]
+        return bool(values.size and np.median(values) * STORED_UNIT < MOST_HAZE)
+
 
 def cut_patches(
     slabs: Sequence[Slab], count: int, shape: tuple[int, int], augment: bool, rng: np.random.Generator
 ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
     """Images, and targets whose two channels are the mask and where it is known. Channels are last."""
-    images, targets = np.empty((count, *shape, 1), np.float32), np.empty((count, *shape, 2), np.float32)
+    images, targets = (np.empty((count, *shape, size), np.float32) for size in (slabs[0].rows.shape[1], 2))
     for image, target in zip(images, targets, strict=True):
         slab, centre = _place(slabs, shape, rng)
-        points = _points(slab, centre, shape, rng) if augment else _square(centre, shape)
-        known = (points[0] >= 0) & (points[0] <= len(slab.image) - 1)
-        values = _sampled(slab.image, points) * STORED_UNIT
-        image[..., 0] = _recoloured(values, rng) if augment else values
+        points, normal = _points(slab, centre, shape, rng) if augment else (_square(centre, shape), None)
+        known = (points[0] >= 0) & (points[0] <= len(slab.mask) - 1)
+        if normal is None:
+            values = _flat_channels(slab, centre[0], points[1:], rng.choice([-1, 1]) if augment else 1)
+        else:
+            values = _tilted_channels(slab, points, normal)
+        values *= STORED_UNIT
+        image[:] = np.moveaxis(_recoloured(values, not slab.is_dark, rng) if augment else values, 0, -1)
         target[..., 0], target[..., 1] = _sampled(slab.mask, points) > 255 / 2, known
     return images, targets
 
@@ -75,8 +90,8 @@ def _place(slabs: Sequence[Slab], shape: tuple[int, int], rng: np.random.Generat
     odds = np.array([slab.weight * (not on_structure or len(slab.spots) > 0) for slab in slabs])
     slab = slabs[rng.choice(len(slabs), p=odds / odds.sum())]
     if not on_structure:
-        return slab, rng.integers(slab.image.shape)
-    reach = np.minimum([0, *shape], slab.image.shape) // 4
+        return slab, rng.integers(slab.mask.shape)
+    reach = np.minimum([0, *shape], slab.mask.shape) // 4
     return slab, rng.choice(slab.spots) + rng.integers(-reach, reach, endpoint=True)
 
 
@@ -86,18 +101,34 @@ def _square(centre: NDArray[Any], shape: tuple[int, int]) -> NDArray[np.float32]
     return np.asarray(np.indices((1, *shape))[:, 0] + corner[:, None, None], np.float32)
 
 
-def _points(slab: Slab, centre: NDArray[Any], shape: tuple[int, int], rng: np.random.Generator) -> NDArray[Any]:
-    offsets = _square(np.zeros(3, int), shape)[1:]
+def _points(
+    slab: Slab, centre: NDArray[Any], shape: tuple[int, int], rng: np.random.Generator
+) -> tuple[NDArray[Any], NDArray[Any] | None]:
+    """The z, y and x of each pixel of a patch, and for a tilted one the step of a pixel at right angles to it."""
+    offsets, normal = _square(np.zeros(3, int), shape)[1:], None
     if rng.random() < CHANCE:
         offsets += [_smooth_noise(shape, rng) * WARP_SD_PX for _ in "yx"]
-    if len(slab.image) >= THICK_SLICES and rng.random() < TILTED:
-        axes = Rotation.random(rng=rng).as_matrix()[:, 1:] / [[slab.step_px], [1], [1]]
+    if len(slab.mask) >= THICK_SLICES and rng.random() < TILTED:
+        turn = Rotation.random(rng=rng).as_matrix() / [[slab.step_px], [1], [1]]
+        normal, axes = turn[:, 0] * rng.choice([-1, 1]), turn[:, 1:]
     else:
         # Quarter turns keep a thin wall as sharp as it is in the slices that will be segmented.
         angle = rng.uniform(0, 2 * np.pi) if rng.random() < CHANCE else rng.integers(4) * np.pi / 2
         axes = np.array([[0, 0], [np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
         axes *= [rng.choice([-1, 1]), 1]
-    return np.asarray(np.einsum("ab,byx->ayx", axes * _factor(SCALE, rng), offsets) + centre[:, None, None])
+    return np.asarray(np.einsum("ab,byx->ayx", axes * _factor(SCALE, rng), offsets) + centre[:, None, None]), normal
+
+
+def _flat_channels(slab: Slab, z: int, points: NDArray[Any], direction: int) -> NDArray[np.float32]:
+    rows = slab.rows[z, ::direction]
+    return np.stack([ndimage.map_coordinates(slab.image[row], points, np.float32, order=1) for row in rows])
+
+
+def _tilted_channels(slab: Slab, points: NDArray[Any], normal: NDArray[Any]) -> NDArray[np.float32]:
+    neighbours = slab.rows.shape[1] // 2
+    z, y, x = points[:, None] + np.outer(normal, offsets_px(neighbours))[..., None, None]
+    z = mirrored(z + slab.rows[0, neighbours], len(slab.image))
+    return ndimage.map_coordinates(slab.image, [z, y, x], np.float32, order=1)
 
 
 def _sampled(volume: NDArray[Any], points: NDArray[Any]) -> NDArray[np.float32]:
@@ -106,12 +137,12 @@ def _sampled(volume: NDArray[Any], points: NDArray[Any]) -> NDArray[np.float32]:
     return ndimage.map_coordinates(volume, points, np.float32, order=1)
 
 
-def _recoloured(values: NDArray[Any], rng: np.random.Generator) -> NDArray[Any]:
+def _recoloured(values: NDArray[Any], hazy: bool, rng: np.random.Generator) -> NDArray[Any]:
     values = np.sign(values) * np.abs(values / BRIGHT) ** _factor(GAMMA, rng) * (BRIGHT * _factor(GAIN, rng))
-    if rng.random() < CHANCE:
+    if hazy and rng.random() < CHANCE:
         values = np.maximum(values, rng.uniform(0, MOST_HAZE))
     if rng.random() < CHANCE:
-        values += SHADING_SD * _smooth_noise(values.shape, rng)
+        values += SHADING_SD * _smooth_noise(values.shape[1:], rng)
     if rng.random() < CHANCE:
         values += rng.uniform(0, MOST_NOISE_SD) * rng.standard_normal(values.shape, np.float32)
     return np.asarray(values)

@@ -15,6 +15,7 @@ LEARNING_RATE, FINE_TUNING_RATE = 2e-3, 5e-4
 CROSS_ENTROPY = 0.4
 """Its weight beside Dice. With Dice alone, a short training saturates the deep levels and learns only brightness."""
 BATCH = 4
+NEIGHBOURS = 3
 SMALL_PATCH_PX, LARGE_PATCH_PX = 128, 256
 """The small one is for slices that are no larger than the large one."""
 MOST_BATCH_PX = 2**25

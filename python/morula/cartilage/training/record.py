@@ -8,12 +8,12 @@ from pydantic import Field
 
 from morula.cartilage.training.recipe import Recipe
 from morula.cartilage.training.scores import Score
+from morula.cartilage.verdict import POOR_DICE
 from morula.folders.training import TrainingRecord
 from morula.tables import write_table
 from morula.words import count
 
 SCORES = "scores.csv"
-POOR_DICE = 0.5
 
 
 class Training(TrainingRecord):

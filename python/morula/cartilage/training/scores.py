@@ -10,6 +10,7 @@ from morula.cartilage.agreement import dice_of, slice_counts, surface_distance
 from morula.cartilage.slices import SliceSegmenter
 from morula.cartilage.sparse import SparseMask
 from morula.cartilage.training.labelled import runs
+from morula.cartilage.training.recipe import Recipe
 from morula.cartilage.training.specimens import Specimen
 from morula.networks.layers import Layer
 from morula.progress import Progress
@@ -29,18 +30,16 @@ class Score(BaseModel):
     path: str
 
 
-def scored(
-    network: Layer, specimens: Sequence[Specimen], pixel_um: float, test: str, progress: Progress
-) -> list[Score]:
+def scored(network: Layer, specimens: Sequence[Specimen], recipe: Recipe, test: str, progress: Progress) -> list[Score]:
     """Dice is over all labelled slices. Distances are averaged over their runs, by the true volume in each."""
     segmenter = SliceSegmenter(network)
     scores = []
     for specimen in specimens:
-        scan, shape = specimen.scan, specimen.scan.shape_at(pixel_um)
-        images, masks = scan.planes.stream(specimen.indices), specimen.masks(specimen.indices)
+        scan, masks = specimen.scan, specimen.masks(specimen.indices)
+        stacks = scan.stacks(specimen.indices, recipe.architecture.neighbours, recipe.model_voxel_size)
         counts, distances, weights, done = np.zeros(3, np.int64), [], [], 0
         for run in runs(specimen.indices):
-            predicted = SparseMask.of(segmenter(next(images), scan.intensities, shape) for _ in run)
+            predicted = SparseMask.of(segmenter(next(stacks), scan.planes.shape) for _ in run)
             truth = SparseMask.of(next(masks) for _ in run)
             counts += slice_counts(predicted, truth).sum(axis=0)
             if not math.isnan((distance := surface_distance(predicted, truth, scan.voxel_size)).mean_um):
