@@ -1,6 +1,7 @@
 """The corrector's real window, in Debian's ImageJ under Xvfb, on a long movie of full-size frames.
 
 Every frame has its own labels. The image files are hard links to one late frame, which is where the edits are made.
+A second movie has 400 nuclei in each frame, and shows a second channel over them.
 Times run from a key to the paint that shows its outcome.
 """
 
@@ -18,6 +19,7 @@ from unittest import mock
 import numpy as np
 import psutil
 
+from benchmarks import corrector_crowd as crowd
 from morula.fiji import install
 from morula.folders.sources import record_source
 from morula.images import Labels
@@ -59,16 +61,24 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
                 with writing(folder / "results") as results:
                     results.manifest.movie = record_source(movie, results.path)
                     results.save()
-                for action, goal, times in use(imagej, folder / "results", t, place):
-                    yield {
-                        "data": f"simulated, {frames} x {SHAPE}, {movie.name[-3:]}",
-                        "action": action,
-                        "times": len(times),
-                        "median_ms": round(np.median(times, axis=0)[0]),
-                        "worst_ms": round(max(times)[0]),
-                        "median_cpu_ms": round(np.median(times, axis=0)[1]),
-                        "goal_ms": GOALS.get(goal, ""),
-                    }
+                data = f"simulated, {frames} x {SHAPE}, {movie.name[-3:]}"
+                yield from rows(data, use(imagej, folder / "results", t, place))
+            t, place = crowd.build(folder / "crowd", frames // 2)
+            data = f"simulated, {frames // 2} x {crowd.SHAPE}, {crowd.CELLS} nuclei, 2 channels"
+            yield from rows(data, use(imagej, folder / "crowd/results", t, place))
+
+
+def rows(data: str, timings: Iterator[tuple[str, str, list[Timing]]]) -> Iterator[dict[str, object]]:
+    for action, goal, times in timings:
+        yield {
+            "data": data,
+            "action": action,
+            "times": len(times),
+            "median_ms": round(np.median(times, axis=0)[0]),
+            "worst_ms": round(max(times)[0]),
+            "median_cpu_ms": round(np.median(times, axis=0)[1]),
+            "goal_ms": GOALS.get(goal, ""),
+        }
 
 
 def build(folder: Path, frames: int, kinds: list[str]) -> tuple[int, tuple[float, ...]]:
@@ -117,7 +127,9 @@ def use(imagej: ImageJ, results: Path, t: int, place: tuple[float, ...]) -> Iter
     yield "open", "open", [timed('"Stopwatch.open"', results)]
     window = Window(imagej)
     imagej.xdotool("key", "--repeat", t // 10, "shift+Right")
-    wait_for(lambda: window.position[0] == t)
+    wait_for(lambda: window.position[0] == t // 10 * 10)
+    window.go(t)
+    imagej.xdotool("key", "q")  # It shows the second channel, if there is one.
     window.key("w", "")
     window.go(t, place[0] - 10)
     z = window.position[1]

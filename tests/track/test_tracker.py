@@ -5,12 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmarks.tracking_speed import jostling
 from morula.errors import MorulaError
 from morula.lineage import Pin
 from morula.track import Tracker, check_pin, track
 from morula.track.pins import Decisions
 from tests import embryos
 from tests.embryos import at, links, steady, tumbling
+from tests.lineages import link_set
 
 DAMAGE = {
     "missed": lambda nuclei: embryos.missed(nuclei, [5], 2),
@@ -133,3 +135,10 @@ def test_any_pins_are_kept(pins, afresh):
     for key, nature in decisions.nature.items():
         assert (status[key] == "spurious") == (nature == "spurious")
         assert nature != "spurious" or key not in [*found, *found.values()]
+
+
+def test_edits_in_a_crowd_are_followed_as_a_whole_tracking_would():
+    nuclei = jostling(8, 200)
+    tracker, chosen = Tracker(nuclei, track(nuclei)), nuclei.index[(nuclei["t"] == 4) & (nuclei["label"] % 90 == 1)]
+    for table in nuclei.drop(chosen), nuclei:
+        assert link_set(tracker.update(table).lineage) == link_set(track(table).lineage)

@@ -9,16 +9,18 @@ from scipy import sparse
 from scipy.ndimage import binary_dilation
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from morula.lineage import Nucleus, Pin, Status
 from morula.register.pair import candidates
+from morula.register.rigid import Floats
 from morula.track.costs.belief import Belief
 from morula.track.earlier import Earlier
 from morula.track.events import Events, came_from, went_to
 from morula.track.links import Links
 from morula.track.outcome import Outcome, Tracking
 from morula.track.pins import SKIPPED, Constraints, Decisions
-from morula.track.poses import revise_poses
+from morula.track.poses import registered, revise_poses
 from morula.track.probabilities import link_probabilities
 from morula.track.review.rows import rival_rows
 from morula.track.scene import NONE, Mask, Rows, Scene
@@ -30,6 +32,10 @@ from morula.track.whole import checked, track
 PASSES = 2
 OPEN_FRAMES, REFRESHED_FRAMES = 6, 2
 """On each side of an edit: where links are weighed again, and where probabilities and review rows are renewed."""
+OPEN_NUCLEI, REFRESHED_NUCLEI = 120, 60
+"""In each of those frames, so many that are nearest to the edit: an edit in a crowd does not reach its far side."""
+SLIGHT_SHARE = 0.02
+"""An edit of fewer of a frame's nuclei cannot change how the embryo turned, unless it pins a link."""
 
 
 class Tracker:
@@ -73,7 +79,9 @@ class Tracker:
         touched = earlier.touched | named(before - now) | (pinned & disobeys)
 
         constraints.barren[:-1] |= never_born(scene, earlier.links, constraints)
-        poses, close_call, matched = revise_poses(scene, earlier.poses, earlier.close_call, touched, constraints)
+        is_slight = (np.bincount(scene.frame, touched) < SLIGHT_SHARE * scene.counts).all()
+        turning = touched & (not is_slight or (touched & (constraints.parent[:-1] != NONE)).any())
+        poses, close_call, matched = revise_poses(scene, earlier.poses, earlier.close_call, turning, constraints)
         touched |= np.isin(scene.frame, list(matched))
         outcome = Outcome(scene, poses, close_call, earlier.links, earlier.probability, earlier.contests)
         if (touched | pinned).any():
@@ -101,7 +109,9 @@ def _solve_again(old: Outcome, pins: Constraints, touched: Mask, edited: Mask, m
     scene, standing = old.scene, old.links.events()
     # An event is open if it lies wholly near the edit, or has an edited nucleus.
     ends = np.stack([standing.parent, standing.child, standing.sister])
-    is_open = np.r_[_near(scene, edited, OPEN_FRAMES), True][ends].all(0) | np.r_[edited, False][ends].any(0)
+    rank = _rank_by_distance(scene, old.poses, edited)
+    around = _near(scene, edited, OPEN_FRAMES) & (rank < OPEN_NUCLEI)
+    is_open = np.r_[around, True][ends].all(0) | np.r_[edited, False][ends].any(0)
     parents, children = (np.isin(np.arange(scene.size), rows) for rows in (ends[0, is_open], ends[1:, is_open]))
     start = old.links.parent.copy()
     for frame, partners in matched.items():
@@ -115,7 +125,8 @@ def _solve_again(old: Outcome, pins: Constraints, touched: Mask, edited: Mask, m
     links = old.links.replaced(best[_connected(best, standing, touched)])
 
     changed = (links.parent != old.links.parent) | (links.false != old.links.false)
-    renewed = (_near(scene, edited, REFRESHED_FRAMES) | changed) & children & (links.parent == belief.links.parent)
+    beside = _near(scene, edited, REFRESHED_FRAMES) & (rank < REFRESHED_NUCLEI)
+    renewed = (beside | changed) & children & (links.parent == belief.links.parent)
     rivals = find_rivals(found.events, found.chosen, found.excess)
     probability = np.where(renewed, link_probabilities(scene, found, rivals, old.close_call), old.probability)
     contests = [row for row in old.contests if not renewed[scene.row_of[row.t, row.label]]]
@@ -127,6 +138,18 @@ def _solve_again(old: Outcome, pins: Constraints, touched: Mask, edited: Mask, m
 
 def _near(scene: Scene, touched: Mask, frames: int) -> Mask:
     return binary_dilation(np.bincount(scene.frame, touched) > 0, iterations=frames)[scene.frame]
+
+
+def _rank_by_distance(scene: Scene, poses: Floats, edited: Mask) -> Rows:
+    """Each nucleus's least rank in its frame by distance from any edited one. It is 0 for all where many are edited."""
+    rank = np.zeros(scene.size, np.intp)
+    if edited.sum() > REFRESHED_NUCLEI or scene.counts.max() <= OPEN_NUCLEI:
+        return rank
+    position = registered(scene, poses)
+    for frame in np.unique(scene.frame[_near(scene, edited, OPEN_FRAMES)]):
+        rows = scene.rows(frame)
+        rank[rows] = cdist(position[edited], position[rows]).argsort(axis=1).argsort(axis=1).min(axis=0)
+    return rank
 
 
 def _connected(new: Events, old: Events, touched: Mask) -> Mask:

@@ -15,6 +15,8 @@ from morula.measure.runs import Floats
 NEIGHBOURS = 14
 TOUCHING = 1.7
 """Two nuclei may touch if their centres are nearer than this many times the sum of their radii: long ones do."""
+ROUNDING_UM = 0.001
+"""What a saved table does to a position."""
 UNSET = -1
 GOLDEN_TURN = 0.381966
 
@@ -27,7 +29,7 @@ class TrackColours:
 
     def __init__(self) -> None:
         self._places: dict[Nucleus, int] = {}
-        self._pairs: dict[bytes, Pairs] = {}
+        self._pairs: dict[int, tuple[Floats, Pairs]] = {}
 
     def of(self, lineage: Lineage) -> NDArray[np.int64]:
         """Give each track's colour, in order. Those of what is no cell mean nothing."""
@@ -60,9 +62,12 @@ class TrackColours:
         rows = np.flatnonzero(lineage.is_cell)
         balls = np.column_stack([lineage.nuclei[POSITION].to_numpy(float), radii(lineage)])[rows]
         edges = np.unique(lineage.nuclei["t"].to_numpy()[rows], return_index=True)[1][1:]
-        known, self._pairs, found = self._pairs, {}, []
-        for own, frame in zip(np.split(rows, edges), np.split(balls, edges), strict=True):
-            pairs = self._pairs[frame.tobytes()] = known.get(frame.tobytes()) or _pairs_in(frame)
+        found = []
+        for at, (own, frame) in enumerate(zip(np.split(rows, edges), np.split(balls, edges), strict=True)):
+            known = self._pairs.get(at)
+            if not (known and known[0].shape == frame.shape and np.abs(known[0] - frame).max(initial=0) < ROUNDING_UM):
+                known = self._pairs[at] = frame, _pairs_in(frame)
+            pairs = known[1]
             found.append((own[pairs[0]], own[pairs[1]], pairs[2]))
         first, second, apart = map(np.concatenate, zip(*found, strict=True))
         return first, second, apart
