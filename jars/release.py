@@ -21,6 +21,7 @@ from pins import COMPUTERS, ROOT, Pin, as_text, conda_pins, wheel_pins, with_cud
 
 from morula import __version__
 from morula.fiji.installation import BUNDLE, JAR
+from morula.fiji.manual import MANUAL, manual_jar
 
 CHANNEL = os.environ.get("CONDA_CHANNEL_ALIAS", "https://conda.anaconda.org").rstrip("/") + "/conda-forge"
 VISUAL_C = ("msvcp140.dll", "vcruntime140.dll", "vcruntime140_1.dll")
@@ -92,6 +93,7 @@ def main() -> None:
     entries[f"plugins/{BUNDLE}"] = bundle(arguments.only or list(COMPUTERS), arguments.cuda)
     for script in sorted((ROOT / "fiji-scripts").glob("*.ijm")):
         entries[f"plugins/Morula/{script.name}"] = script.read_bytes()
+    entries[f"plugins/{MANUAL}"] = manual_jar(ROOT)
     entries["plugins/Morula/LICENSE.txt"] = (ROOT / "LICENSE").read_bytes()
     arguments.output.mkdir(parents=True, exist_ok=True)
     (file := arguments.output / f"Morula-{__version__}.zip").write_bytes(pack(entries))

@@ -152,7 +152,7 @@ def test_the_script_for_many_movies(headless, imagej_folder, embryo_folder, resu
     shutil.copytree(embryo_folder / "images", tmp_path / "embryo é")
     shutil.copytree(results, tmp_path / "done" / "earlier")
     argument = f"{tmp_path}|{tmp_path}/done|{OTHER_SIZE} override"
-    assert "finished 1 movies" in script(headless, imagej_folder, "Run_Pipeline_on_Many_Movies.ijm", argument)
+    assert "finished 1 movie of 1" in script(headless, imagej_folder, "Run_Pipeline_on_Many_Movies.ijm", argument)
     assert morula.open_results(tmp_path / "done/embryo é").voxel_size == (2.1, 0.8, 0.8)
 
 

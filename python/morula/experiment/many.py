@@ -14,7 +14,7 @@ from morula.pipeline.run import run_stages
 from morula.pipeline.settings import POOLED, RunSettings, read_settings
 from morula.pipeline.summary import Summary
 from morula.pipeline.workers import Cluster, start_workers
-from morula.progress import Progress, silent
+from morula.progress import WARNING, Progress, silent
 from morula.results import is_results
 from morula.tables import write_table
 
@@ -67,12 +67,13 @@ def run_embryos(
 
         def run_one(name: str) -> Summary | str:
             def named(task: str, done: int, total: int) -> None:
-                progress(f"{name}: {task}", done, total)
+                kind = WARNING if task.startswith(WARNING) else ""
+                progress(f"{kind}{name}: {task.removeprefix(kind)}", done, total)
 
             try:
                 return run_stages(embryos[name], output / name, started, named)
-            except MorulaError as error:
-                return str(error)
+            except (MorulaError, OSError, MemoryError) as error:
+                return str(error) or "There is not enough memory for it."
 
         with ThreadPoolExecutor(EMBRYOS_AT_ONCE) as threads:
             outcomes = (threads.map if workers or scheduler else map)(run_one, embryos)

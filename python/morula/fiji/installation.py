@@ -6,8 +6,9 @@ from pathlib import Path
 
 import platformdirs
 
-from morula.atomic import copy_file, write_text
+from morula.atomic import copy_file, write_bytes, write_text
 from morula.errors import MorulaError
+from morula.fiji.manual import MANUAL, manual_jar
 from morula.folders.guard import guarding
 
 JAR_NAME = "Morula_.jar"
@@ -18,7 +19,7 @@ BUNDLE = "Morula/morula-python.jar"
 
 _IN_WHEEL = Path(__file__).with_name("plugin")
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3]
-"""Holds `jars/` and `fiji-scripts/`: a folder of the wheel, or the top of a checkout."""
+"""Holds `jars/`, `fiji-scripts/` and the manual: a folder of the wheel, or the top of a checkout."""
 JAR = SHIPPED / "jars" / JAR_NAME
 
 LAUNCHER_DEPTH = 4
@@ -32,6 +33,7 @@ def install(folder: str | Path) -> Path:
     fiji = checked(folder)
     plugins = fiji / "plugins"
     copy_file(JAR, plugins / JAR_NAME)
+    write_bytes(plugins / MANUAL, manual_jar(SHIPPED))
     scripts = list((SHIPPED / "fiji-scripts").glob("*.ijm"))
     with guarding(plugins / "Morula", [script.name for script in scripts]):
         for script in scripts:

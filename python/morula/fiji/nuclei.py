@@ -3,58 +3,36 @@
 import glob
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 import morula
 from morula.arguments import read_start_times
 from morula.errors import MorulaError
-from morula.fiji.fields import Fields, reply, voxel_size, whole
+from morula.fiji.fields import Fields, reply, whole
 from morula.fiji.match import match
 from morula.progress import Progress
-from morula.specimen import Specimen
 from morula.words import count
 
 if TYPE_CHECKING:
-    from morula.images.fiji.open_images import OpenImage
     from morula.pipeline.summary import Summary
-
-SPECIMENS: dict[str, Specimen] = {name: name for name in get_args(Specimen)}
-"""The dialog's other choice, "as before", leaves the folder's own."""
 
 
 def _run(given: Fields, progress: Progress) -> Fields:
-    from morula.fiji.open_inputs import as_paths, named_image, unsaved_note
+    from morula.fiji.running import run_one
 
-    image = named_image(given["movie"])
-    with as_paths(given) as paths:
-        found, notes = _run_on_paths(paths, image, progress)
-    return _summary(found, [*notes, *unsaved_note(image, paths["movie"])])
+    return _summary(*run_one(given, progress))
 
 
-def _run_on_paths(given: Fields, image: "OpenImage | None", progress: Progress) -> tuple["Summary", list[str]]:
-    if given["embryo"] is not None and given["embryo"] % 1:
-        raise MorulaError(f"There is no embryo {given['embryo']}. Give a whole number.")
-    calibration: Fields = {"voxel_size": voxel_size(given["voxel_size"]), "interval": given["interval"]}
-    notes = _prefer_stated(calibration, given, image) if image or any(calibration.values()) else []
-    found = morula.run(
-        given["movie"],
-        given["results"],
-        **calibration,
-        **_choices(given),
-        signals=_signals(given["signals"], given["movie"]),
-        model=given["model"],
-        nucleus_size=given.get("nucleus_size"),
-        mend={"yes": True, "no": False}.get(given.get("mend", "")),
-        labels=given["labels"],
-        embryo=None if given["embryo"] is None else int(given["embryo"]),
-        specimen=SPECIMENS.get(given.get("specimen", "")),
-        progress=progress,
-    )
-    return found, notes
+def _preview(given: Fields, progress: Progress) -> Fields:
+    from morula.fiji.running import preview
+
+    return preview(given, progress)
 
 
-def _choices(given: Fields) -> Fields:
-    return {name: given.get(name) for name in ("channel", "position", "frames", "crop", "axes")}
+def _many(given: Fields, progress: Progress) -> Fields:
+    from morula.fiji.running import run_many
+
+    return run_many(given, progress)
 
 
 def _demo(given: Fields, progress: Progress) -> Fields:
@@ -72,37 +50,6 @@ def _summary(found: "Summary", notes: list[str]) -> Fields:
         f"The results are in {found.folder.absolute()}",
     ]
     return {"lines": lines, "report": found.report and str(found.report.absolute())}
-
-
-def _prefer_stated(calibration: Fields, given: Fields, image: "OpenImage | None") -> list[str]:
-    """The dialog remembers its values, perhaps from another microscope, so what the movie states replaces them.
-
-    An open image's calibration comes before its file's, since a person may have put it right in Image > Properties.
-    """
-    movie, notes = morula.open_movie(given["movie"], **_choices(given)), []
-    for name, typed in list(calibration.items()):
-        in_file = getattr(movie, name)
-        stated = (image and getattr(image, name)) or in_file
-        if not stated or (typed and given["override"]):
-            continue
-        if typed not in (None, stated):
-            owner = "image's" if image else "files'"
-            notes.append(f"The {owner} own {name.replace('_', ' ')}, {stated}, was used and not {typed}.")
-        if typed or stated != in_file:
-            calibration[name] = stated
-    return notes
-
-
-def _signals(rows: list[list[str | None]], movie: str) -> dict[str, str]:
-    signals: dict[str, str] = {}
-    for number, (name, source, channel) in enumerate(rows, 1):
-        if source or channel:
-            if not name or name in signals:
-                raise MorulaError(f"Signal {number} has no name of its own. Give it one, such as Cdx2.")
-            signals[name] = (source or movie) + (f"#{channel}" if channel else "")
-        elif name:
-            raise MorulaError(f"Signal {number}, {name}, has no movie and no channel. Give one, or clear its name.")
-    return signals
 
 
 def _report(given: Fields, progress: Progress) -> Fields:
@@ -209,6 +156,8 @@ def _compare(given: Fields, progress: Progress) -> Fields:
 
 JOBS: dict[str, Callable[[Fields, Progress], Fields]] = {
     "run": _run,
+    "preview": _preview,
+    "many": _many,
     "demo": _demo,
     "report": _report,
     "match": match,

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import javax.swing.SwingUtilities;
+import morula.Manual;
 import morula.python.Message;
 
 /** The commands and their keys, which work wherever in the window the focus is. Python lists those that edit. */
@@ -28,13 +29,16 @@ final class Keys implements KeyEventDispatcher {
     private static final String CHANNEL = "Channel";
     private static final String COLOUR = "Colour by";
     private static final String IMAGEJ = "ImageJ";
+    /** The command whose page of the manual describes this window. */
+    private static final String PAGE = "Correct";
     private static final int LEAP = 10;
     private static final Map<Integer, String> NAMES = new HashMap<>();
 
     static {
         int[] codes = {KeyEvent.VK_LEFT, KeyEvent.VK_RIGHT, KeyEvent.VK_UP, KeyEvent.VK_DOWN, KeyEvent.VK_DELETE,
-            KeyEvent.VK_BACK_SPACE, KeyEvent.VK_ESCAPE, KeyEvent.VK_TAB, KeyEvent.VK_SPACE, KeyEvent.VK_ENTER};
-        String[] names = {"←", "→", "↑", "↓", "Delete", "Backspace", "Esc", "Tab", "Space", "Enter"};
+            KeyEvent.VK_BACK_SPACE, KeyEvent.VK_ESCAPE, KeyEvent.VK_TAB, KeyEvent.VK_SPACE, KeyEvent.VK_ENTER,
+            KeyEvent.VK_F1};
+        String[] names = {"←", "→", "↑", "↓", "Delete", "Backspace", "Esc", "Tab", "Space", "Enter", "F1"};
         for (int i = 0; i < codes.length; i++) {
             NAMES.put(codes[i], names[i]);
         }
@@ -67,6 +71,7 @@ final class Keys implements KeyEventDispatcher {
         actions.put("Shift+←", () -> view.toFrame(view.index - LEAP));
         actions.put("Shift+→", () -> view.toFrame(view.index + LEAP));
         add(move, "W", flat ? "Whole image" : "Whole embryo", bench::showEmbryo);
+        add(move, "F1", Manual.HELP, () -> Manual.open(PAGE));
         if (bench.legend != null) {
             add(VIEW, "H", "Hide outlines", view::toggleOutlines);
         }
@@ -151,6 +156,7 @@ final class Keys implements KeyEventDispatcher {
         String question = command.text("question");
         GenericDialog dialog = new GenericDialog(command.text("title").replace("...", ""), bench.window);
         dialog.addStringField(question, answers.getOrDefault(question, ""), 24);
+        Manual.addButton(dialog, PAGE);
         dialog.showDialog();
         if (dialog.wasOKed()) {
             answers.put(question, ((TextField) dialog.getStringFields().get(0)).getText());

@@ -25,6 +25,8 @@ public final class Field {
     boolean remembered = true;
     Field leader;
     UnaryOperator<String> suggestion;
+    String button;
+    Runnable action;
 
     Field(Kind kind, String key, String label) {
         this.kind = kind;
@@ -64,6 +66,16 @@ public final class Field {
     /** It is remembered only as long as the input stays the same. */
     public Field of(Field input) {
         return following(input, changed -> "");
+    }
+
+    /**
+     * A button after the field, which is then only for that button and is not recorded. The work has a thread of its
+     * own, and finds the dialog's values in the fields.
+     */
+    public Field button(String title, Runnable work) {
+        button = title;
+        action = work;
+        return this;
     }
 
     public Field besideLast() {

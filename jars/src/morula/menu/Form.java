@@ -22,9 +22,9 @@ public final class Form {
     static final String RESULTS = "results";
 
     final String title;
-    private final String workflow;
+    final String workflow;
     private final Map<String, Field> fields = new LinkedHashMap<>();
-    private final String options = Macro.getOptions();
+    private final String options;
 
     public Form(String title) {
         this(title, "");
@@ -32,6 +32,12 @@ public final class Form {
 
     /** Forms of one workflow share their remembered values, so that each starts where the last one ended. */
     public Form(String title, String workflow) {
+        this(title, workflow, Macro.getOptions());
+    }
+
+    /** With a macro's options; or with null, for a person. */
+    Form(String title, String workflow, String options) {
+        this.options = options;
         this.title = title;
         this.workflow = workflow;
     }
@@ -175,7 +181,7 @@ public final class Form {
         for (Field field : fields.values()) {
             if (field.kind == Field.Kind.FLAG && field.flag()) {
                 Recorder.recordOption(field.key);
-            } else if (field.text() != null) {
+            } else if (field.text() != null && field.button == null) {
                 String text = MacroOptions.inAscii(Recorder.fixString(field.value));
                 // The recorder adds brackets only around a space.
                 Recorder.recordOption(field.key, text.matches("[\\w.,]+|.* .*") ? text : "[" + text + "]");

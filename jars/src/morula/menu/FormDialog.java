@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Vector;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import morula.Manual;
 
 /** A form as an ordinary ImageJ dialog. It leaves Fiji usable, so that one can look up a voxel size meanwhile. */
 final class FormDialog {
@@ -35,13 +36,18 @@ final class FormDialog {
     FormDialog(String title, Collection<Field> fields) {
         dialog = new NonBlockingGenericDialog(title);
         fields.forEach(this::add);
+        Manual.addButton(dialog, title);
     }
 
     /** False for Cancel. */
     boolean ask() {
         dialog.showDialog();
-        readers.forEach((field, reader) -> field.set(reader.get()));
+        read();
         return !dialog.wasCanceled();
+    }
+
+    private void read() {
+        readers.forEach((field, reader) -> field.set(reader.get()));
     }
 
     private void add(Field field) {
@@ -81,6 +87,14 @@ final class FormDialog {
         }
         if (isPath && field.kind != Field.Kind.FOLDER) {
             addButton("File...", box, () -> new OpenDialog(field.label).getPath());
+        }
+        if (field.button != null) {
+            Button button = new Button(field.button);
+            button.addActionListener(event -> {
+                read();
+                new Thread(field.action, "Morula: " + field.button).start();
+            });
+            row.add(button);
         }
         if (!field.hint.isEmpty()) {
             row.add(new Label(field.hint));

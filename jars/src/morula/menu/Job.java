@@ -4,6 +4,7 @@ import ij.IJ;
 import ij.gui.GenericDialog;
 import ij.gui.NonBlockingGenericDialog;
 import morula.Errors;
+import morula.Manual;
 import morula.python.Message;
 import morula.python.Python;
 
@@ -11,6 +12,7 @@ import morula.python.Python;
 public final class Job {
     private static final String MODULE = "morula.fiji.menu";
     private static final String WARNING = "Warning. "; // As in morula/progress.py.
+    private static final String PICTURE = "Picture. "; // As in morula/fiji/preview.py.
     private static final int PRINTED_STEPS = 10;
     private static final int SHOWN_LINES = 12;
 
@@ -32,7 +34,9 @@ public final class Job {
             try {
                 Message reply = python.call(request, progress -> follow(progress, window));
                 Answers.drop();
-                reply.list("lines").forEach(line -> Form.log((String) line));
+                if (!reply.has("picture")) { // A preview shows its own lines, and the Log would cover the dialog.
+                    reply.list("lines").forEach(line -> Form.log((String) line));
+                }
                 return reply;
             } catch (Python.Died death) {
                 if (!python.isClosed()) {
@@ -64,6 +68,7 @@ public final class Job {
             dialog.hideCancelButton();
         }
         dialog.setCancelLabel("Close");
+        Manual.addButton(dialog, form.title);
         dialog.showDialog();
         if (dialog.wasOKed() && report) {
             OpenReport.browse(reply.text("report"));
@@ -78,6 +83,11 @@ public final class Job {
             Form.log(task.substring(WARNING.length()));
             if (window != null) {
                 window.warn(task.substring(WARNING.length()));
+            }
+        } else if (task.startsWith(PICTURE)) {
+            if (window != null) {
+                String[] parts = task.substring(PICTURE.length()).split("\n");
+                window.showPicture(Preview.picture(parts[0], parts[1]));
             }
         } else if (window != null) {
             window.show(progress);

@@ -3,6 +3,7 @@ package morula.menu;
 import ij.IJ;
 import java.awt.BorderLayout;
 import java.awt.Color;
+import java.awt.Component;
 import java.awt.Dimension;
 import java.awt.EventQueue;
 import java.awt.event.WindowAdapter;
@@ -17,7 +18,7 @@ import javax.swing.JTextArea;
 import morula.Errors;
 import morula.python.Message;
 
-/** A bar, the time left, and Cancel. Fiji stays usable beside it. Any thread may call it. */
+/** A bar, the time left, Cancel, and the latest frame. Fiji stays usable beside it. Any thread may call it. */
 final class ProgressWindow implements AutoCloseable {
     private static final Dimension BAR = new Dimension(420, 22);
     private static final Color WARNING = new Color(0xb34700);
@@ -26,6 +27,7 @@ final class ProgressWindow implements AutoCloseable {
     private JDialog dialog;
     private JLabel label;
     private JProgressBar bar;
+    private final JPanel below = new JPanel(new BorderLayout(GAP, GAP));
     private String task = "";
     private long startMillis;
     private int doneAtStart;
@@ -38,6 +40,11 @@ final class ProgressWindow implements AutoCloseable {
         EventQueue.invokeLater(() -> show(progress.text("task"), progress.integer("done"), progress.integer("total")));
     }
 
+    /** It replaces the one before. */
+    void showPicture(JLabel picture) {
+        EventQueue.invokeLater(() -> putBelow(picture, BorderLayout.CENTER));
+    }
+
     /** The text stays below the bar. */
     void warn(String text) {
         EventQueue.invokeLater(() -> {
@@ -46,14 +53,25 @@ final class ProgressWindow implements AutoCloseable {
             warning.setFocusable(false);
             warning.setOpaque(false);
             warning.setForeground(WARNING);
-            dialog.getContentPane().add(warning, BorderLayout.SOUTH);
-            dialog.pack();
+            putBelow(warning, BorderLayout.NORTH);
         });
     }
 
     @Override
     public void close() {
         EventQueue.invokeLater(() -> dialog.dispose());
+    }
+
+    private void putBelow(Component part, String place) {
+        Component before = ((BorderLayout) below.getLayout()).getLayoutComponent(place);
+        if (before != null) {
+            below.remove(before);
+        }
+        below.add(part, place);
+        Dimension size = dialog.getSize();
+        dialog.pack();
+        // It grows upwards too, so that it stays on a small screen.
+        dialog.setLocation(dialog.getX(), Math.max(0, dialog.getY() - (dialog.getHeight() - size.height) / 2));
     }
 
     private void build(String title, Runnable cancel) {
@@ -70,6 +88,7 @@ final class ProgressWindow implements AutoCloseable {
         panel.add(label, BorderLayout.NORTH);
         panel.add(bar, BorderLayout.CENTER);
         panel.add(button, BorderLayout.EAST);
+        panel.add(below, BorderLayout.SOUTH);
         dialog = new JDialog(IJ.getInstance(), title + ": working");
         dialog.setContentPane(panel);
         dialog.addWindowListener(new WindowAdapter() {

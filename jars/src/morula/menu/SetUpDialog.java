@@ -19,6 +19,7 @@ import javax.swing.JLabel;
 import javax.swing.JOptionPane;
 import javax.swing.JTextField;
 import morula.Errors;
+import morula.Manual;
 import morula.setup.OwnPython;
 import morula.setup.Site;
 
@@ -105,7 +106,9 @@ final class SetUpDialog {
     }
 
     private static boolean confirm(String title, Box content, String yes) {
-        String[] buttons = {yes, "Cancel"};
+        JButton help = new JButton(Manual.HELP);
+        help.addActionListener(event -> Manual.open(SetUp.TITLE));
+        Object[] buttons = {yes, "Cancel", help};
         return JOptionPane.showOptionDialog(null, content, title, JOptionPane.OK_CANCEL_OPTION,
                 JOptionPane.PLAIN_MESSAGE, null, buttons, yes) == 0;
     }
