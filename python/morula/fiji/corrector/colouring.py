@@ -17,7 +17,6 @@ from morula.fiji.corrector.track_colours import TrackColours
 from morula.folders.digests import file_digest
 from morula.lineage import KEY, NO_PARENT, Status
 from morula.lineage.tags import tagged_tracks
-from morula.measure.runs import Floats
 from morula.results import NUCLEI
 
 TRACK = "Track"
@@ -123,7 +122,7 @@ class Colouring:
         return Coloured(_ramp(means, LEVELS), _ramp(shares, LEVELS), key)
 
 
-def _ramp(shares: Floats, stops: tuple[int, ...]) -> Colours:
+def _ramp(shares: NDArray[np.floating], stops: tuple[int, ...]) -> Colours:
     along, colours = np.linspace(0, 1, len(stops)), np.zeros(len(shares), np.int64)
     for shift in (16, 8, 0):
         colours |= np.interp(np.nan_to_num(shares), along, np.array(stops) >> shift & 255).astype(int) << shift

@@ -77,7 +77,8 @@ def describe(controls: LineageControls) -> dict[str, Any]:
 
 
 def _compared_fields(controls: LineageControls, compared: Comparison) -> dict[str, Any]:
-    session, selected, tiles = controls.session, controls.selected, []
+    session, selected = controls.session, controls.selected
+    tiles: list[dict[str, Any]] = []
     for row, (plane, nuclei) in enumerate(zip(("xz", "yz"), compared.rows, strict=True)):
         for column, (title, spot) in enumerate([(plane, selected), *nuclei]):
             if spot:

@@ -119,7 +119,7 @@ def _write_names(axes: Axes, clock: Clock, embryo: Embryo, cells: pd.DataFrame, 
     first, last = cells[cells["first_t"] == cells["first_t"].min()], cells[cells["last_t"] == cells["last_t"].max()]
     for named, end, side in (first, "start", -1), (last, "end", 1):
         if (np.diff(np.sort(named["row"])) * row_points >= NAME_POINTS).all():
-            style = {"size": NAME_POINTS, "ha": "right" if side < 0 else "left", "va": "center"}
+            style: dict[str, Any] = {"size": NAME_POINTS, "ha": "right" if side < 0 else "left", "va": "center"}
             for name, x, row in zip(named["name"], clock.at(embryo.name, named[end]), named["row"], strict=True):
                 axes.annotate(name, (x, row), (2 * side, 0), textcoords="offset points", **style)
 
