@@ -45,7 +45,8 @@ def test_install_copies_the_plugin_and_names_this_python(plain):
     assert (plugins / JAR.name).read_bytes() == JAR.read_bytes()
     assert (plugins / "morula-python.txt").read_text().strip() == sys.executable
     assert {path.name for path in (plugins / "Morula").glob("[!.]*")} == {
-        p.name for p in (ROOT / "fiji-scripts").iterdir()
+        "morula-manual.jar",
+        *(p.name for p in (ROOT / "fiji-scripts").iterdir()),
     }
 
 
