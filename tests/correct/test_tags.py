@@ -13,7 +13,7 @@ def tagged(flawed, word):
     return set(nuclei.loc[nuclei[f"{word}_tag"] == "yes", "name"])
 
 
-def test_a_tag_is_a_column_that_follows_edits_and_outlasts_its_nucleus(flawed):
+def test_a_tag_is_a_column_that_follows_edits_and_outlasts_its_nucleus(flawed, tmp_path):
     with morula.correcting(flawed.results) as session:
         name = session.names[session.lineage.nuclei["track"][session.row(flawed.mother)]]
         first = session.find(f" {name.lower()} ")
@@ -26,6 +26,11 @@ def test_a_tag_is_a_column_that_follows_edits_and_outlasts_its_nucleus(flawed):
                 refused()
         name = session.names[session.lineage.nuclei["track"][session.row(flawed.mother)]]
     assert (tagged(flawed, "=mCherry, é"), tagged(flawed, "only")) == ({name, name + "a"}, {name})
+    xml, csv = (
+        morula.export_results(flawed.results, tmp_path, format=to, image=False).path for to in ("trackmate", "mastodon")
+    )
+    assert xml.read_text(encoding="utf-8").count('MORULA_ONLY_TAG="1"') == 4
+    assert {each.split()[1] for each in pd.read_csv(csv).query("`Has only_tag` == 'yes'")["Name"]} == {name}
     with morula.correcting(flawed.results) as session:
         for _ in range(3):
             session.undo()

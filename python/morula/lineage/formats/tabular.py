@@ -19,6 +19,7 @@ from morula.lineage.formats.graphs import (
 )
 from morula.lineage.formats.spot_tables import PROGRAMS, read_spots
 from morula.lineage.status import Status
+from morula.lineage.tags import tags_among
 from morula.lineage.tree import KEY, NO_PARENT, PARENT, POSITION, Lineage
 from morula.tables import MissingColumnsError, numbers, read_table, write_table
 
@@ -59,6 +60,7 @@ def write_mastodon(path: Path, lineage: Lineage, time_points: Sequence[int] | No
     table[["Mother ID", "Name"]] = table[["Parent ID", "Label"]]
     if "fate" in nuclei:
         table["Tag with fate"] = nuclei["fate"].fillna(table["Tag"])
+    table = table.assign(**{f"Has {plain}": nuclei[name] for name, plain in plain_names(tags_among(nuclei)).items()})
     signals = plain_names(signal_columns(lineage))
     write_table(path, table.assign(**{f"Signal {plain}": nuclei[name] for name, plain in signals.items()}))
 

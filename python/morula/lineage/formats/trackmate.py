@@ -26,6 +26,7 @@ from morula.lineage.formats.graphs import (
     spot_names,
 )
 from morula.lineage.formats.times import stated_interval, time_step
+from morula.lineage.tags import TAGGED, UNTAGGED, tags_among
 from morula.lineage.tree import NO_PARENT, POSITION, Lineage
 
 VERSION = "7.0.0"
@@ -64,7 +65,7 @@ WITHOUT_CLOCK = (".xml", ".dummy")
 """The images of MaMuT and Mastodon, which write an interval of 1 under any unit."""
 NO_IMAGE = {"filename": "no image", "folder": ""}
 """Mastodon would take an empty name for the disk's root. For a file that is not there, both show a blank image."""
-CODES = {"fate": {"ICM": 1, "TE": 2}, "class": {"negative": 0, "positive": 1}}
+CODES = {"fate": {"ICM": 1, "TE": 2}, "class": {"negative": 0, "positive": 1}, "tag": {UNTAGGED: 0, TAGGED: 1}}
 
 
 @dataclass(frozen=True)
@@ -167,9 +168,10 @@ def _blank(lineage: Lineage) -> Backdrop:
 
 
 def _measured(lineage: Lineage) -> tuple[dict[str, tuple[str, str, bool]], pd.DataFrame]:
-    """Further features, and each spot's values. A feature is a number, so fates and classes get codes."""
+    """Further features, and each spot's values. A feature is a number, so fates, classes and tags get codes."""
     features, values = {}, {}
-    for name, plain in plain_names([*lineage.nuclei.filter(["fate", "volume_um3"]), *signal_columns(lineage)]).items():
+    columns = [*lineage.nuclei.filter(["fate", "volume_um3"]), *signal_columns(lineage), *tags_among(lineage.nuclei)]
+    for name, plain in plain_names(columns).items():
         key, column = f"MORULA_{plain.upper()}", lineage.nuclei[name]
         if codes := CODES.get(name.rpartition("_")[2]):
             legend = ", ".join(f"{code} {word}" for word, code in codes.items())
