@@ -73,7 +73,7 @@ def _sections(
     unsure = unsure.sort_values("confidence", na_position="first")
     text = f"{len(unsure)} of {count(len(outcomes), 'outcome')} unknown, or with a confidence under {SURE}."
     checks = [Check("Confidence", "look" if len(unsure) else "good", text), *checks]
-    listed = unsure[["embryo", "well", "condition", "outcome", "confidence"]][:LISTED]
+    listed = unsure[["embryo", "well", "condition", "outcome", "confidence"]][:LISTED].astype(object).fillna("")
     doubts = [Table("The least certain outcomes", "Look at their filmstrips.", listed)] if len(unsure) else []
     means = pd.DataFrame({"embryo": outcomes["embryo"], "mean_confidence": [e.confidence.mean() for e in courses]})
     timing = charts.timing_chart(outcomes, stages)
