@@ -91,12 +91,14 @@ def wheel_pins(computer: Computer) -> list[Pin]:
         (scratch / "uv.in").write_text("uv\n")
         chosen = _versions(computer, scratch, [scratch / "uv.in"], [])
         pins = _wheels("uv", computer, scratch, chosen)
-        for part in ("core", *computer.extras):
-            extra = [] if part == "core" else ["--extra", part]
-            added = _versions(computer, scratch, [ROOT / "pyproject.toml", *extra], chosen)
-            added = [line for line in added if line not in chosen]
-            pins += _wheels(part, computer, scratch, added)
-            chosen += added
+        core = _versions(computer, scratch, [ROOT / "pyproject.toml"], chosen)
+        pins += _wheels("core", computer, scratch, core)
+        chosen += core
+        for extra in computer.extras:
+            # Each extra may be installed alone, so what two of them need is in both, in one version.
+            needed = _versions(computer, scratch, [ROOT / "pyproject.toml", "--extra", extra], chosen)
+            pins += _wheels(extra, computer, scratch, [line for line in needed if line not in core])
+            chosen += [line for line in needed if line not in chosen]
     return pins
 
 

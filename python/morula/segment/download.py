@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from pathlib import Path, PurePosixPath
 
+from morula.atomic import rename
 from morula.errors import MorulaError
 from morula.networks.downloads import MOST_BYTES, cache_folder, cause_of, fetch
 from morula.networks.weights import Weights
@@ -42,7 +43,7 @@ def _install(address: str, folder: Path, progress: Progress) -> None:
             BLASTOSPIM_INPUT.write(unpacked)
             model = find_model(unpacked)
             build_stages(model.config, Weights(model.weights))
-            unpacked.rename(folder)
+            rename(unpacked, folder)
     except (OSError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, MorulaError) as error:
         if folder.exists():  # Another run was faster.
             return

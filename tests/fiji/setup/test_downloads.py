@@ -149,6 +149,21 @@ def test_what_a_killed_fiji_left_is_cleared_away(said, home):
     assert sorted(path.name for path in home.glob("morula-*")) == ["morula-downloads", "morula-results"]
 
 
+def test_set_up_and_removal_spare_the_users_files_in_a_named_folder_and_behind_a_link(said, tmp_path, monkeypatch):
+    monkeypatch.setenv("MORULA_HOME", str(disk := tmp_path / "disk"))
+    files = [disk / name / "mine.csv" for name in ("morula-run-20250131", "morula-scratch", "morula-downloads")]
+    for file in files:
+        file.parent.mkdir(parents=True)
+        file.touch()
+    assert DOWNLOADED in said()
+    assert all(file.exists() for file in files)
+    (layer := disk / "morula-python/morula-core-0123abcd").mkdir()
+    (layer / "link").symlink_to(files[0].parent)
+    said('run("Remove Python...", "");')
+    assert all(file.exists() for file in files)
+    assert not list(disk.glob("morula-python/[!.]*"))
+
+
 def test_a_python_from_the_terminal_is_left_alone(headless):
     headless.output.clear()
     headless.run(f'run("{SET_UP}...", "core");')

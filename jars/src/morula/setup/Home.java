@@ -3,6 +3,7 @@ package morula.setup;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -20,7 +21,7 @@ import morula.MorulaException;
  */
 final class Home {
     private static final String COMPLETE = "morula-complete";
-    /** The user may have chosen a folder that holds other things. Only what has such a name is ever deleted. */
+    /** The usual folder also holds Morula's settings and models. Only what has such a name is ever deleted. */
     private static final String LAYER = "morula-[a-z]+-[0-9a-f]{8}";
 
     final Path folder;
@@ -37,8 +38,9 @@ final class Home {
 
     Home() {
         String given = System.getenv("MORULA_HOME");
+        // A folder that the user names may hold results with a layer's kind of name, such as morula-run-20250131.
         folder = given == null || given.isEmpty() ? Computer.dataFolder().resolve("morula")
-                : Paths.get(given).toAbsolutePath();
+                : Paths.get(given).toAbsolutePath().resolve("morula-python");
         downloads = folder.resolve("morula-downloads");
         scratch = folder.resolve("morula-scratch");
         log = folder.resolve("morula-setup.log");
@@ -119,6 +121,10 @@ final class Home {
 
     /** Deletes a folder, but nothing that a link in it leads to. If that stops half way, it no longer counts. */
     static void delete(Path path) throws IOException {
+        // This takes Windows' read-only files, and its junctions, which Java would enter as if they were folders.
+        if (path.toFile().delete()) {
+            return;
+        }
         if (Files.isDirectory(path, LinkOption.NOFOLLOW_LINKS)) {
             Files.deleteIfExists(path.resolve(COMPLETE));
             try (DirectoryStream<Path> inside = Files.newDirectoryStream(path)) {
@@ -127,18 +133,22 @@ final class Home {
                 }
             }
         }
-        if (!path.toFile().delete()) { // Unlike the next call it deletes Windows' read-only files, but gives no cause.
-            Files.deleteIfExists(path);
+        if (!path.toFile().delete()) {
+            Files.deleteIfExists(path); // Only this call gives the cause.
         }
     }
 
     private static FileChannel lock(Path file, boolean shared) throws IOException {
         FileChannel channel =
                 FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.READ, StandardOpenOption.WRITE);
-        if (channel.tryLock(0, 1, shared) == null) {
-            channel.close();
-            return null;
+        try {
+            if (channel.tryLock(0, 1, shared) != null) {
+                return channel;
+            }
+        } catch (OverlappingFileLockException ours) {
+            // Help > Refresh Menus has loaded this class anew, and the earlier one still holds the lock.
         }
-        return channel;
+        channel.close();
+        return null;
     }
 }
