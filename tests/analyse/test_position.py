@@ -42,6 +42,18 @@ def test_cells_go_inside_when_and_as_they_truly_do():
     assert known().false_entries() == 0
 
 
+@pytest.mark.parametrize("start", [7, 9, 13])
+def test_a_movie_that_starts_in_a_wave_has_no_inner_cell_of_the_8_cell_stage(start):
+    analysis = analyse([Embryo("e", cut(known().lineage, start, start + 20), 15)])
+    positions = analysis.nuclei.groupby("stage")["position"].agg(set)
+    assert positions.to_dict() == {8: {"outside"}, 16: {"inside", "outside"}}
+
+
+def test_a_start_stage_that_cannot_be_true_keeps_no_cell_outside():
+    analysis = analyse([Embryo("e", cut(known().lineage, 24, 32), 15, start_stage=8)])
+    assert "inside" in set(analysis.nuclei["position"])
+
+
 def test_the_cavity_is_nothing_before_its_onset_and_unknown_until_it_is_seen():
     row, volumes = known().analysis.embryos.iloc[0], known().analysis.frames.set_index("t")["cavity_um3"]
     assert abs(known().onset_error()) <= 2

@@ -1,10 +1,15 @@
 import numpy as np
 import pytest
 
+from morula.analyse.analysis import analyse
+from morula.analyse.embryo import Embryo
 from morula.analyse.stains import MARKERS, icm_chances, judge_stain, telling
+from morula.lineage import Lineage
+from tests.analyse.blastocysts import shell
+from tests.analyse.cases import stack
 
 
-@pytest.mark.parametrize("positives", [8, 30, 50])
+@pytest.mark.parametrize("positives", [3, 4, 8, 30, 50])
 def test_two_kinds_are_split(positives):
     random, truth = np.random.default_rng(0), np.arange(60) < positives
     stain = judge_stain(np.where(truth, 200, 15) * random.lognormal(0, 0.3, 60))
@@ -18,7 +23,21 @@ def test_one_kind_is_seldom_split(kind):
     assert sum(judge_stain(each).threshold is not None for each in levels) <= 2
 
 
+def test_a_few_specks_do_not_make_every_other_cell_inner():
+    levels = np.where(np.arange(60) < 3, 200, 15) * np.random.default_rng(0).lognormal(0, 0.3, 60)
+    assert judge_stain(levels, marks=MARKERS["cdx2"]).threshold is None
+
+
 def test_markers_tell_a_fate_unless_they_disagree_or_are_silent():
     stains = {"cdx2": judge_stain(np.array([9, 0, 9, np.nan]), 5), "sox2": judge_stain(np.array([0, 0, 9, 0.0]), 5)}
     chances = telling(icm_chances(stains, {name: MARKERS[name] for name in stains}, 4))
     assert chances == pytest.approx([0, 1, np.nan, np.nan], abs=0.01, nan_ok=True)
+
+
+def test_a_pooled_stain_names_the_embryos_without_classes_and_says_that_it_gave_the_fates():
+    nuclei = stack(shell(40, 40)).nuclei.assign(Cdx2_mean=1.0)
+    split = nuclei.assign(Cdx2_positive=0.99, stain_icm_probability=0.01)
+    tables = {"split": split, "even": nuclei.assign(Cdx2_positive=np.nan)}
+    remark = analyse([Embryo(name, Lineage(table), None) for name, table in tables.items()]).splits[0].remark
+    assert "no two clear kinds of nuclei in even," in remark and "Fates were taken from the stains" in remark
+    assert "Fates" not in analyse([Embryo("even", Lineage(tables["even"]), None)]).splits[0].remark

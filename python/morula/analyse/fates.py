@@ -42,8 +42,7 @@ def judge_fates(embryo: Embryo, cells: pd.DataFrame, places: pd.DataFrame) -> pd
     fates.loc[said.dropna().index, "fate"], fates.loc[said.dropna().index, "fate_confidence"] = said.dropna(), 1.0
     fates = fates.mask(excluded)
     sources = {"manual": fates["fate"] == manual, "descendants": ~cells.index.isin(tips), "stain": by_stain.notna()}
-    source = np.select(list(sources.values()), list(sources), "position")
-    fates["fate_source"] = pd.Series(source, cells.index).where(fates["fate"].notna())
+    fates["fate_source"] = pd.DataFrame(sources).assign(position=True).idxmax(axis=1).where(fates["fate"].notna())
     return fates.join(evidence).assign(excluded=excluded)
 
 

@@ -15,8 +15,13 @@ CLEAR_VALLEY = 0.8
 GRID_POINTS = 512
 
 
-def split_modes(values: Floats, highest_valley: float = HIGHEST_VALLEY) -> tuple[pd.DataFrame, float | None]:
-    """A Gaussian kernel density with Scott's bandwidth, and the bottom of its clearest valley if it has one."""
+def split_modes(
+    values: Floats, highest_valley: float = HIGHEST_VALLEY, least_above: float = LEAST_SHARE_IN_MODE
+) -> tuple[pd.DataFrame, float | None]:
+    """A Gaussian kernel density with Scott's bandwidth, and the bottom of its clearest valley if it has one.
+
+    `least_above` is the share of the values that the upper mode must have.
+    """
     if len(values) < LEAST_CELLS or np.ptp(values) <= 1e-9 * np.abs(values).max():
         return pd.DataFrame({"scaled": [], "density": []}), None
     width = values.std(ddof=1) * len(values) ** -0.2
@@ -24,7 +29,8 @@ def split_modes(values: Floats, highest_valley: float = HIGHEST_VALLEY) -> tuple
     density = np.exp(-(((grid[:, None] - values) / width) ** 2) / 2).mean(axis=1) / (width * np.sqrt(2 * np.pi))
     lower_mode = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
     below = np.searchsorted(np.sort(values), grid)
-    populous = np.minimum(below, len(values) - below) >= max(LEAST_IN_MODE, LEAST_SHARE_IN_MODE * len(values))
+    populous = below >= max(LEAST_IN_MODE, LEAST_SHARE_IN_MODE * len(values))
+    populous &= len(values) - below >= max(LEAST_IN_MODE, least_above * len(values))
     valley = np.where(populous, density / lower_mode, 1.0)
     threshold = float(grid[valley.argmin()]) if valley.min() <= highest_valley else None
     return pd.DataFrame({"scaled": grid, "density": density}), threshold

@@ -46,11 +46,11 @@ def describe_places(embryo: Embryo, cells: pd.DataFrame) -> pd.DataFrame:
     settled = ((nuclei["t"] - born + 0.5) * embryo.frame_min / SETTLING_MIN).clip(upper=1).fillna(1) ** 2
     # Where nuclei are few, the hull has wide gaps, and an inner nucleus below one is a corner of it.
     share, rough = _blastocyst_share(embryo), places[["depth_um", "radius_um"]]
-    layer = Layer.of(embryo, nuclei[rough["depth_um"].notna()])
+    layer, early = Layer.of(embryo, nuclei[rough["depth_um"].notna()]), _early(embryo, cells)
     for _ in range(PASSES):
-        smooth = layer.describe(settled.mask(_positions(embryo, places) == INSIDE, 0), share < 1)
+        smooth = layer.describe(settled.mask(_positions(embryo, places, early) == INSIDE, 0), share < 1)
         places.update(smooth + (rough - smooth).mul(share, axis="index"))
-    position = _positions(embryo, places)
+    position = _positions(embryo, places, early)
     return places.assign(position=position, trust=settled.where(position == OUTSIDE, 0))
 
 
@@ -60,8 +60,20 @@ def _blastocyst_share(embryo: Embryo) -> "pd.Series[float]":
     return ((counts - LEAST_CELLS) / (BLASTOCYST_CELLS - LEAST_CELLS)).clip(0, 1)
 
 
-def _positions(embryo: Embryo, places: pd.DataFrame) -> "pd.Series[str]":
-    evidence = _evidence(embryo, places)
+def _early(embryo: Embryo, cells: pd.DataFrame) -> "pd.Series[bool]":
+    """The nuclei of cells up to the 8-cell stage, which are all outside, even once others have divided.
+
+    Among n cells, at most 16 - n are of that stage. Where more are said to be, the stages are not believed.
+    """
+    whole = embryo.whole_frames
+    counts, stages = whole["t"].map(embryo.counts), cells["stage"].astype(float).mask(cells["stage_estimated"])
+    undivided = whole["track"].map(stages) <= LEAST_NUCLEI
+    believed = undivided.groupby(whole["t"]).transform("sum") <= 2 * LEAST_NUCLEI - counts
+    return ((counts <= LEAST_NUCLEI) | (undivided & believed)).reindex(embryo.nuclei.index, fill_value=False)
+
+
+def _positions(embryo: Embryo, places: pd.DataFrame, early: "pd.Series[bool]") -> "pd.Series[str]":
+    evidence = _evidence(embryo, places).mask(early, -SUREST)
     lineage = embryo.lineage
     counted = np.asarray((evidence * embryo.step_min).reindex(lineage.nuclei.index).fillna(0), np.float64)
     costs = SUREST * LASTING_MIN / 2 * np.where(lineage.child_counts[lineage.parents] == 2, AT_BIRTH, 1)
@@ -70,12 +82,11 @@ def _positions(embryo: Embryo, places: pd.DataFrame) -> "pd.Series[str]":
 
 
 def _evidence(embryo: Embryo, places: pd.DataFrame) -> "pd.Series[float]":
-    """The log odds of being inside, from one frame alone. Up to the 8-cell stage every cell is outside."""
+    """The log odds of being inside, from one frame alone."""
     odds = inner_odds((places["depth_um"] / places["radius_um"]).to_numpy())
     by_depth = pd.Series(odds, places.index).clip(-SUREST, SUREST)
     by_rule = places["log_odds"].clip(-SUREST, SUREST).fillna(by_depth)
-    early = embryo.whole_frames["t"].map(embryo.counts).reindex(places.index) <= LEAST_NUCLEI
-    return (by_depth + _blastocyst_share(embryo) * (by_rule - by_depth)).mask(early, -SUREST)
+    return by_depth + _blastocyst_share(embryo) * (by_rule - by_depth)
 
 
 def best_sides(parents: NDArray[np.intp], t: NDArray[np.int64], gains: Floats, costs: Floats) -> NDArray[np.bool_]:

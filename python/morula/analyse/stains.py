@@ -9,9 +9,10 @@ from scipy.special import expit
 
 from morula.analyse.embryo import ICM, TE, Embryo
 from morula.analyse.inheritance import carried_back
-from morula.analyse.modes import CLEAR_VALLEY, split_modes
+from morula.analyse.modes import CLEAR_VALLEY, LEAST_SHARE_IN_MODE, split_modes
 from morula.analyse.signals import NEGATIVE, POSITIVE, Split
 from morula.measure.runs import Floats
+from morula.words import listed
 
 STAIN_ICM = "stain_icm_probability"
 """The column of nuclei that has what the stains say of their fate."""
@@ -27,6 +28,8 @@ MARKERS: dict[str, Marks] = {
 """The ICM's markers each leave out a part of it. Nanog, Gata6 and Oct4 tell no fate, as the early TE has them too."""
 LEAST_FOLD = 2.0
 """From negative to positive nuclei. Antibodies reach the nuclei less evenly than a reporter does."""
+RARE_FOLD = 4.0
+"""The same where under a tenth are positive, as the epiblast often is. The tail of one mode does not reach so far."""
 SURE_ODDS = 5.0
 """The largest log odds of one stain in one nucleus: a dividing cell loses its stain, and debris has any."""
 TELLING = 0.25
@@ -44,19 +47,22 @@ class Stain:
     """Of being positive."""
 
 
-def judge_stain(levels: Floats, threshold: float | None = None) -> Stain:
+def judge_stain(levels: Floats, threshold: float | None = None, marks: Marks = (None, None)) -> Stain:
     """Split at the user's threshold, or else in the valley between two clear modes.
 
-    Bright nuclei differ more among themselves than dim ones, which the square root evens out.
+    Bright nuclei differ more among themselves than dim ones, which the square root evens out. Where the negative
+    cells get a fate, a few bright nuclei are not enough: specks in an empty channel would decide every cell's.
     """
     if threshold is not None:
         return Stain(levels, threshold, SURE_ODDS * np.sign(levels - threshold))
     roots = np.sqrt(levels.clip(0))
     known = roots[np.isfinite(roots)]
-    if (cut := split_modes(known, CLEAR_VALLEY)[1]) is not None:
+    for share, fold in [(LEAST_SHARE_IN_MODE, LEAST_FOLD)] + [(0, RARE_FOLD)] * (marks[1] is None):
+        if (cut := split_modes(known, CLEAR_VALLEY, share)[1]) is None:
+            continue
         dim, bright = known[known <= cut], known[known > cut]
         # Half of an empty channel's nuclei are below its background, and would all be one mode at 0.
-        if np.median(bright) ** 2 >= LEAST_FOLD * max(np.median(dim) ** 2, -2 * np.nanmin(levels)):
+        if np.median(bright) ** 2 >= fold * max(np.median(dim) ** 2, -2 * np.nanmin(levels)):
             variance = (dim.var() * len(dim) + bright.var() * len(bright)) / len(known) + 1e-12
             odds = (bright.mean() - dim.mean()) * (roots - cut) / variance
             return Stain(levels, cut**2, odds.clip(-SURE_ODDS, SURE_ODDS))
@@ -103,7 +109,12 @@ def classify_stain(name: str, cells: Mapping[Embryo, pd.DataFrame]) -> tuple[Spl
         scaled = own[f"{name}_level"] / own[f"{name}_level"].mean()
         table = {"class": classes, "class_source": source.where(classes.notna()), "scaled": scaled}
         columns[embryo.name] = pd.DataFrame(table).add_prefix(f"{name}_")
-    classed = any(table[f"{name}_class"].notna().any() for table in columns.values())
+    unsplit = [embryo for embryo, table in columns.items() if table[f"{name}_class"].isna().all()]
+    classed = len(unsplit) < len(columns)
     remark = f"{name} is a stain of the fixed embryo, and is split in each embryo on its own."
+    if unsplit and classed:
+        remark += f" It has no two clear kinds of nuclei in {listed(unsplit)}, whose cells have no class."
+    if any((own["fate_source"] == "stain").any() for own in cells.values()):
+        remark += " Fates were taken from the stains, so a test by fate says nothing of a stain that gave them."
     nothing = np.empty(0)
     return Split(name, None, nothing, split_modes(nothing)[0], 1.0 if classed else None, remark, []), columns

@@ -47,13 +47,14 @@ def stained_embryo(results: Results) -> tuple[StainedEmbryo | None, list[str]]:
     for given, name in names.items():
         nuclei = nuclei.rename(columns={f"{given}_{kind}": f"{name}_{kind}" for kind in ("mean", "net")})
         levels = nuclei[f"{name}_net" if f"{name}_net" in nuclei else f"{name}_mean"].to_numpy(float)
-        stains[name] = judge_stain(levels, stack.thresholds.get(given))
+        fates = stack.marks.get(given) or MARKERS.get(given.casefold(), (None, None))
+        stains[name] = judge_stain(levels, stack.thresholds.get(given), fates)
         if stains[name].threshold is None:
             notes.append(
                 f"{name} does not split the stained nuclei into two clear kinds, so none is called positive or "
                 f"negative. To split them, use `morula match` with --threshold {given}=LEVEL."
             )
-        elif any(fates := stack.marks.get(given) or MARKERS.get(given.casefold(), (None, None))):
+        elif any(fates):
             marks[name] = fates
     return StainedEmbryo(stack.name, live, nuclei, matching, pins, stains, marks), stack.notes + notes
 
