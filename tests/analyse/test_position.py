@@ -30,7 +30,7 @@ def known():
 def test_angles_and_kinds_of_division_are_the_true_ones():
     divisions = known().divisions()
     assert divisions["line_error"].notna().all()
-    assert divisions["line_error"].median() < 5
+    assert (divisions["line_error"] <= 5).mean() > 0.85
     assert (divisions["kind"] == divisions["true_kind"]).mean() > 0.9
 
 
@@ -44,7 +44,7 @@ def test_cells_go_inside_when_and_as_they_truly_do():
 
 @pytest.mark.parametrize("start", [7, 9, 13])
 def test_a_movie_that_starts_in_a_wave_has_no_inner_cell_of_the_8_cell_stage(start):
-    analysis = analyse([Embryo("e", cut(known().lineage, start, start + 20), 15)])
+    analysis = analyse([Embryo("e", cut(known().lineage, start, start + 30), 15)])
     positions = analysis.nuclei.groupby("stage")["position"].agg(set)
     assert positions.to_dict() == {8: {"outside"}, 16: {"inside", "outside"}}
 

@@ -4,6 +4,7 @@ Those of one frame are too few, and too restless, to mark a morula's surface. So
 links, and each frame's surface is fitted to the nuclei of the hours around it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -21,8 +22,9 @@ from morula.measure.runs import Floats
 
 AROUND_MIN = 120.0
 """Before and after a frame."""
-MEMORY_MIN = 60.0
-"""After which a nucleus has moved enough to count as a new mark."""
+MEMORY_MIN = 120.0
+"""After which a nucleus has moved enough to count as a new mark. With less, the ups and downs of a few nuclei are
+taken for the embryo's shape."""
 LEAST_LINKS = 4
 """Between two frames, to tell how the embryo has turned."""
 INNER_DEPTH, DEPTH_SCATTER = 0.16, 0.04
@@ -66,13 +68,16 @@ class Layer:
         """
         t, scale = self.nuclei["t"].to_numpy(), self.nuclei["scale"].to_numpy()
         points, found = self.nuclei[POSITION].to_numpy(), np.full((len(t), 2), np.nan)
-        for now, surface in self.surfaces(trust, np.unique(t[wanted[self.nuclei.index]]).tolist()).items():
+        frames = np.unique(t[wanted[self.nuclei.index]]).tolist()
+        for now, surface in self.surfaces(trust, frames, _outermost).items():
             rows = t == now
             found[rows, 0], found[rows, 1] = surface.depths(points[rows]), surface.radius
         return pd.DataFrame(found / scale[:, None], self.nuclei.index, ["depth_um", "radius_um"])
 
-    def surfaces(self, trust: "pd.Series[float]", frames: list[int]) -> dict[int, Surface]:
-        """Of those frames around which there are enough nuclei to trust."""
+    def surfaces(
+        self, trust: "pd.Series[float]", frames: list[int], fit: Callable[[Floats, Floats], Surface] = Surface.through
+    ) -> dict[int, Surface]:
+        """Of those frames around which there are enough nuclei to trust. `fit` gets their places and weights."""
         t, stretch = self.nuclei["t"].to_numpy(), self.nuclei["stretch"].to_numpy()
         points, weights, found = self.nuclei[POSITION].to_numpy(), trust[self.nuclei.index].to_numpy(), {}
         reach = self.embryo.frames_in(AROUND_MIN)
@@ -81,7 +86,7 @@ class Layer:
             near = near[(stretch[near] == stretch[np.searchsorted(t, now)]) & (weights[near] > 0)]
             if len(near) >= LEAST_NUCLEI:
                 repeats = min(len(np.unique(t[near])), max(MEMORY_MIN / self.embryo.step_min, 1))
-                found[now] = _outermost(points[near], weights[near] / repeats)
+                found[now] = fit(points[near], weights[near] / repeats)
         return found
 
 
@@ -91,7 +96,7 @@ def inner_odds(depth_radii: Floats) -> Floats:
 
 
 def _outermost(points: Floats, trust: Floats) -> Surface:
-    """Nuclei that turn out to lie deep lose their say."""
+    """For as long as the inner nuclei are not known: those that turn out to lie deep lose their say."""
     surface = Surface.through(points, trust)
     for _ in range(REFITS):
         surface = Surface.through(points, trust * expit(-inner_odds(surface.depths(points) / surface.radius)))
