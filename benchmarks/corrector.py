@@ -52,7 +52,7 @@ Timing = tuple[float, float]
 
 
 def run(quick: bool) -> Iterator[dict[str, object]]:
-    frames = 30 if quick else 200
+    frames, crowded = (30, 20) if quick else (200, 100)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         t, place = build(folder, frames, ["tif"] if quick else ["tif", "klb"])
@@ -63,8 +63,8 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
                     results.save()
                 data = f"simulated, {frames} x {SHAPE}, {movie.name[-3:]}"
                 yield from rows(data, use(imagej, folder / "results", t, place))
-            t, place = crowd.build(folder / "crowd", frames // 2)
-            data = f"simulated, {frames // 2} x {crowd.SHAPE}, {crowd.CELLS} nuclei, 2 channels"
+            t, place = crowd.build(folder / "crowd", crowded)
+            data = f"simulated, {crowded} x {crowd.SHAPE}, {crowd.CELLS} nuclei, 2 channels"
             yield from rows(data, use(imagej, folder / "crowd/results", t, place))
 
 
