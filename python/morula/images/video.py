@@ -23,7 +23,7 @@ OPTIONS = {
     "max_pixels": str(MAX_PLANE_PIXELS),
 }
 ANY_METADATA: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
-"""Cameras write titles that are not UTF-8. PyAV accepts them by itself from version 19, which needs Python 3.12."""
+"""Cameras write titles that are not UTF-8. PyAV accepts them by itself from version 19."""
 REMEMBERED_VIDEOS = 16
 
 
