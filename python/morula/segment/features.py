@@ -39,6 +39,9 @@ class Stem:
             skipped[relative(block.core, box)] = False
             sample = core[:, *(slice(None, None, step) for step in occupied.brick)]
             background.append(sample[:, ~occupied.inside(block.core)[whole(sample.shape[1:])]])
+        if self._winograd:
+            # It holds many layers at once, and the trunk needs the room. Compiling it again takes a moment.
+            self._networks.clear()
         if skipped.any():
             empty = np.concatenate(background, axis=1)
             usual = empty.sum(axis=1) / max(1, empty.shape[1])
