@@ -41,6 +41,11 @@ def rename(source: Path, path: Path) -> None:
     patiently(lambda: source.replace(path))
 
 
+def remove_file(path: Path) -> None:
+    """Delete a file, if it is there."""
+    patiently(lambda: path.unlink(missing_ok=True))
+
+
 def remove(path: Path) -> None:
     """Delete a file or a whole folder, if it is there."""
     patiently(lambda: shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True))

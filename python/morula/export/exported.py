@@ -3,6 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
+from morula.atomic import remove_file
 from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.lineage import KEY, PARENT, POSITION, Lineage
@@ -20,7 +21,7 @@ def remember_export(results: Results, lineage: Lineage) -> None:
     with suppress(MorulaError, OSError):
         write_table(results.work / FOLDER / f"{digest(nuclei)}.csv", nuclei)
         for path in _files(results)[KEPT_EXPORTS:]:
-            path.unlink()
+            remove_file(path)
 
 
 def recent_exports(results: Results) -> list[Lineage]:

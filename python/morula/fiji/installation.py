@@ -6,7 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
-from morula.atomic import copy_file, write_bytes, write_text
+from morula.atomic import copy_file, remove_file, write_bytes, write_text
 from morula.errors import MorulaError
 from morula.fiji.manual import MANUAL, manual_jar
 from morula.folders.guard import guarding
@@ -40,7 +40,7 @@ def install(folder: str | Path) -> Path:
             copy_file(script, plugins / "Morula" / script.name)
     # Not resolved: a virtual environment's Python is a link to one that has no Morula.
     write_text(plugins / PYTHON_RECORD, sys.executable + "\n")
-    (plugins / BUNDLE).unlink(missing_ok=True)
+    remove_file(plugins / BUNDLE)
     write_text(_memory(), str(fiji))
     return fiji
 

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, NonNegativeInt, PositiveInt, ValidationError
 
+from morula.atomic import remove_file, rename
 from morula.errors import MorulaError
 from morula.folders.renumbering import Renumbering
 from morula.lineage import Nucleus, Pin
@@ -168,9 +169,9 @@ class CorrectionLog:
             if found := WAITING.fullmatch(waiting.name):
                 try:
                     if int(found[1]) == self.history().last_number:
-                        waiting.replace(waiting.with_name(found[2]))
+                        rename(waiting, waiting.with_name(found[2]))
                     else:
-                        waiting.unlink()
+                        remove_file(waiting)
                 except OSError as error:
                     raise MorulaError(
                         f"Cannot replace {waiting.with_name(found[2])}: {error.strerror}. Close it in other programs, "

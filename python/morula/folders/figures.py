@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from morula.atomic import PARTIAL_PREFIX, write_text
+from morula.atomic import PARTIAL_PREFIX, remove_file, write_text
 from morula.folders.guard import guarding
 
 FIGURES = "figures"
@@ -26,7 +26,7 @@ def renewing_figures(beside: Path, names: Sequence[str]) -> Iterator[list[str]]:
     old = _files(set(_listed(folder)) - set(names))
     with guarding(folder, [*old, *_files(names)], home=beside) as notes:
         for file in (*(folder / name for name in old), *folder.glob(f"{PARTIAL_PREFIX}*")):
-            file.unlink(missing_ok=True)
+            remove_file(file)
         if names or folder.exists():
             write_text(folder / WRITTEN, "\n".join(names))
         yield notes

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from morula.atomic import copy_file, replacing_folder
+from morula.atomic import copy_file, remove, remove_file, replacing_folder
 from morula.errors import MorulaError
 from morula.folders.digests import file_digest
 from morula.folders.records import Record
@@ -92,7 +92,7 @@ def discard(folder: Path, names: Collection[str], *, home: Path | None = None) -
         return []
     with guarding(folder, present, home=home) as notes:
         for name in present:
-            (folder / name).unlink()
+            remove_file(folder / name)
     return notes
 
 
@@ -109,7 +109,7 @@ def record_files(folder: Path, digests: Mapping[str, str | None], forget: Collec
         if names := sorted(set(known) - set(forget)):
             Written(digests={name: known[name] for name in names}).write(folder)
         else:
-            (folder / Written.FILE).unlink(missing_ok=True)
+            remove_file(folder / Written.FILE)
 
 
 def _written(folder: Path) -> Digests:
@@ -138,6 +138,6 @@ def _keep_copy(path: Path, earlier: Path | None) -> Path:
 
 
 def _drop_copy(copy: Path) -> None:
-    shutil.rmtree(copy) if copy.is_dir() else copy.unlink()
+    remove(copy)
     if copy.parent.name == EARLIER and not any(copy.parent.iterdir()):
         copy.parent.rmdir()

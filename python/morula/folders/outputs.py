@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from morula.atomic import DESKTOP_FILES
+from morula.atomic import DESKTOP_FILES, remove_file
 from morula.errors import MorulaError
 from morula.folders.digests import file_digest
 from morula.folders.figures import FIGURES, discard_figures
@@ -51,7 +51,7 @@ def remove_outputs(folder: Path, kind: type[OutputRecord], names: Collection[str
         if name == FIGURES:
             discard_figures(folder)
         else:
-            (folder / name).unlink(missing_ok=True)
+            remove_file(folder / name)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
+from morula.atomic import remove_file
 from morula.errors import MorulaError
 from morula.folders.lock import remove_partial_files
 from morula.folders.outputs import OutputRecord, names_in, owning
@@ -41,4 +42,4 @@ def training_in(folder: Path, new: Kind) -> Iterator[Kind]:
         yield record
         remove_partial_files(folder, "**")
         for checkpoint in list(folder.rglob(checkpoint_in(folder, "*").name)):
-            checkpoint.unlink()
+            remove_file(checkpoint)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
+from morula.atomic import remove_file
 from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.folders.lock import holding, remove_partial_files
@@ -122,7 +123,7 @@ def _give_way(old: Masks, new: MaskRecord, planes: Planes) -> None:
             f"({old.record.source.path}: {names}). Choose another folder."
         )
     if not same:
-        old.log.path.unlink(missing_ok=True)
+        remove_file(old.log.path)
     new.computed_by = new.computed_by or old.record.computed_by
     new.voxel_size_um = new.voxel_size_um or (old.voxel_size if same else None)
     for number in old.numbers:

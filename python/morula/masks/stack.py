@@ -13,7 +13,7 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 
-from morula.atomic import write_bytes
+from morula.atomic import remove_file, write_bytes
 from morula.errors import MorulaError
 from morula.folders.changes import changes_between
 from morula.folders.corrections import Correction, CorrectionLog
@@ -85,8 +85,8 @@ class Masks:
         """The copy goes first, so that no kill leaves one that looks like a person's work."""
         self.adopt(number)
         if number not in self.logged():
-            self.path(number).unlink(missing_ok=True)
-        self.path(number, uncorrected=True).unlink(missing_ok=True)
+            remove_file(self.path(number))
+        remove_file(self.path(number, uncorrected=True))
 
     def correct(self, number: int, plane: NDArray[Any] | None, action: str, text: str) -> None:
         """Make a plane the person's, as one edit; with None, go back to the computed plane."""

@@ -11,7 +11,7 @@ import numpy as np
 import safetensors.numpy
 from pydantic import BaseModel, Field, ValidationError
 
-from morula.atomic import copy_file, write_bytes
+from morula.atomic import copy_file, remove_file, write_bytes
 from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.folders.records import Record
@@ -46,7 +46,7 @@ def save_model(folder: Path, model: Any, card: BaseModel) -> None:
     write_bytes(folder / contents.network, content)
     contents.write(folder)
     for earlier in set(folder.glob("network-*.safetensors")) - {folder / contents.network}:
-        earlier.unlink()
+        remove_file(earlier)
 
 
 def copy_model(source: Path, folder: Path) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from morula.atomic import copy_file
+from morula.atomic import copy_file, remove_file
 from morula.errors import MorulaError
 from morula.folders.digests import digest, file_digest
 from morula.images import Frame, read_labels, write_labels
@@ -60,7 +60,7 @@ def label_with_pair(
     notes = label_frames(results, frames, label, method, "Finishing the labels", workers, progress)
     kept = {path for one in (first, second) for t in frames for path in (one.path(t), one.spares_path(t))}
     for path in set((results.work / DRAFTS).glob("*.tif")) - kept:
-        path.unlink()
+        remove_file(path)
     return [_note(handover, averaged, min(frames)), *notes]
 
 
@@ -130,7 +130,7 @@ def _keep_seconds(results: Results, drafts: Mapping[int, Path]) -> None:
     folder = results.path / SECOND
     wanted = {results.labels.second_path(t): draft for t, draft in drafts.items() if draft.exists()}
     for path in set(folder.glob(f"t{'[0-9]' * 5}*.tif")) - set(wanted):
-        path.unlink()
+        remove_file(path)
     for path, draft in wanted.items():
         if file_digest(path) != file_digest(draft):
             copy_file(draft, path)

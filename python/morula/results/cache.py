@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from morula.atomic import write_text
+from morula.atomic import remove_file, write_text
 from morula.folders.digests import file_digest
 
 REMEMBERED_TABLES = 4096
@@ -31,7 +31,7 @@ class FrameCache:
 
     def drop(self, kind: str, t: int) -> None:
         """Forget the frame's table of this kind."""
-        self._path(kind, t).unlink(missing_ok=True)
+        remove_file(self._path(kind, t))
 
     def digest(self, kind: str, t: int) -> str | None:
         """Changes with the stored table."""

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import JsonValue
 
-from morula.atomic import copy_file
+from morula.atomic import copy_file, remove_file
 from morula.errors import MorulaError
 from morula.folders.corrections import CorrectionLog
 from morula.folders.digests import file_digest
@@ -129,7 +129,7 @@ class Results:
         write_table(draft := self.work / name, table)
         with guarding(self.path, [name], {name: file_digest(draft)}) as notes:
             copy_file(draft, self.path / name)
-        draft.unlink()
+        remove_file(draft)
         self.notes += notes
 
     @contextmanager

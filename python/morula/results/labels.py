@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from morula.atomic import copy_file, write_text
+from morula.atomic import copy_file, remove_file, write_text
 from morula.errors import MorulaError
 from morula.folders.digests import file_digest
 from morula.images import Labels, VoxelSize, read_labels, write_labels
@@ -102,8 +102,8 @@ class LabelStore:
     ) -> None:
         """Replace all of a frame's files."""
         with self._replacing(t, origin):
-            self.unmended_path(t).unlink(missing_ok=True)
-            self.spares_path(t).unlink(missing_ok=True)
+            remove_file(self.unmended_path(t))
+            remove_file(self.spares_path(t))
             if spares:
                 write_labels(self.spares_path(t), spares, voxel_size)
             write_labels(self.uncorrected_path(t), labels, voxel_size)
@@ -119,7 +119,7 @@ class LabelStore:
                 write_labels(self.uncorrected_path(t), labels, voxel_size)
             else:
                 copy_file(unmended, self.uncorrected_path(t))
-                unmended.unlink()
+                remove_file(unmended)
 
     def write_origin(self, t: int, origin: Origin) -> None:
         """Say what the frame's uncorrected labels were made from."""
@@ -146,8 +146,8 @@ class LabelStore:
     @contextmanager
     def _replacing(self, t: int, origin: Origin) -> Iterator[None]:
         """The block writes the uncorrected labels. No kill leaves a frame that looks corrected or finished."""
-        self._origin_path(t).unlink(missing_ok=True)
-        self.path(t).unlink(missing_ok=True)
+        remove_file(self._origin_path(t))
+        remove_file(self.path(t))
         yield
         copy_file(self.uncorrected_path(t), self.path(t))
         self.write_origin(t, origin)

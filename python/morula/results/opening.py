@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from morula.atomic import PARTIAL_PREFIX
+from morula.atomic import PARTIAL_PREFIX, remove_file
 from morula.errors import MorulaError
 from morula.folders.guard import EARLIER, Written
 from morula.folders.lock import locked
@@ -49,4 +49,4 @@ def _remove_partial_files(path: Path) -> None:
     patterns += [f"{name}/{partial}" for name in (*OWN_FOLDERS, MATCH, EARLIER)]
     for pattern in (*patterns, f"{WORK}/**/{partial}"):
         for leftover in path.glob(pattern):
-            leftover.unlink()
+            remove_file(leftover)

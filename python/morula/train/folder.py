@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from morula.atomic import write_text
+from morula.atomic import rename, write_text
 from morula.errors import MorulaError
 from morula.folders.lock import locked
 from morula.folders.outputs import names_in
@@ -36,7 +36,7 @@ def drafting(output: Path) -> Iterator[Path]:
         yield draft
         # A folder counts as a model once it has its config, so that comes last.
         for path in sorted(draft.iterdir(), key=lambda path: path.name == CONFIG):
-            path.replace(output / path.name)
+            rename(path, output / path.name)
     shutil.rmtree(output / WORK, ignore_errors=True)
 
 

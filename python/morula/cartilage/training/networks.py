@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from morula.atomic import remove_file
 from morula.cartilage.card import Card
 from morula.cartilage.scan import evenly
 from morula.cartilage.training.record import Training
@@ -36,7 +37,7 @@ def cross_validate(training: Training, specimens: Sequence[Specimen], start: Pat
         model, _ = _fitted(learnt, recipe, start, checkpoint, f"Training {test}", progress)
         training.scores += scored(layers_of(model), held, recipe, test, progress)
         training.save()
-        checkpoint.unlink()
+        remove_file(checkpoint)
 
 
 def train_final(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from morula.analyse.embryo import ICM, TE
 from morula.analyse.stains import Marks
+from morula.atomic import remove_file
 from morula.errors import MorulaError
 from morula.images import write_labels
 from morula.pipeline.pairing import TAKEN_NAMES
@@ -64,6 +65,6 @@ def keep_stack(results: Results, stack: Stack, images: Images | None) -> None:
 def forget_stack(results: Results) -> None:
     """A person's changes stay, for the same stack may be matched again."""
     results.begin("measure")
-    (results.path / MATCH / Stack.FILE).unlink(missing_ok=True)
-    (results.work / KEPT).unlink(missing_ok=True)
+    remove_file(results.path / MATCH / Stack.FILE)
+    remove_file(results.work / KEPT)
     results.discard(LABELS, MATCHES, inside=MATCH)
