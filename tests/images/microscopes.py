@@ -5,6 +5,7 @@ import struct
 from functools import partial
 
 import h5py
+import imagecodecs
 import nrrd
 import numpy as np
 import tifffile
@@ -17,7 +18,22 @@ def places(movie):
     return list(np.ndindex(movie.shape[:3]))
 
 
-def czi(folder, *scenes):
+def _zstd_of_split_bytes(plane):
+    return b"\3\1\1" + imagecodecs.zstd_encode(plane.view(np.uint8).reshape(-1, 2).T.tobytes())
+
+
+CZI_CODECS = {
+    "none": (0, np.ndarray.tobytes),
+    "jpeg xr": (4, partial(imagecodecs.jpegxr_encode, level=1.0)),
+    "zstd": (5, imagecodecs.zstd_encode),
+    "zstd with a header": (6, lambda plane: b"\1" + imagecodecs.zstd_encode(plane)),
+    "zstd of split bytes": (6, _zstd_of_split_bytes),
+}
+
+
+def czi(folder, *scenes, codec="none"):
+    compression, encode = CZI_CODECS[codec]
+
     def segment(name, content):
         return struct.pack("<16sqq", name, len(content), len(content)) + content
 
@@ -26,11 +42,12 @@ def czi(folder, *scenes):
         for t, c, z in places(movie):
             spans = {"X": (0, movie.shape[4]), "Y": (0, movie.shape[3])}
             spans |= {"Z": (z, 1), "C": (c, 1), "T": (t, 1), "S": (scene, 1)}
-            entry = struct.pack("<2siqii6xi", b"DV", 1, start + len(body), 0, 0, len(spans))
+            entry = struct.pack("<2siqii6xi", b"DV", 1, start + len(body), 0, compression, len(spans))
             entry += b"".join(struct.pack("<4siifi", name.encode(), at, n, 0, n) for name, (at, n) in spans.items())
             entries.append(entry)
-            head = struct.pack("<iiq", 0, 0, movie[t, c, z].nbytes) + entry
-            body += segment(b"ZISRAWSUBBLOCK", head.ljust(256, b"\0") + movie[t, c, z].tobytes())
+            stored = bytes(encode(movie[t, c, z]))
+            head = struct.pack("<iiq", 0, 0, len(stored)) + entry
+            body += segment(b"ZISRAWSUBBLOCK", head.ljust(256, b"\0") + stored)
     steps = "".join(
         f'<Distance Id="{name}"><Value>{um}e-6</Value></Distance>' for name, um in zip("ZYX", VOXEL, strict=True)
     )

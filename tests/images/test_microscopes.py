@@ -106,6 +106,32 @@ def test_a_file_for_each_plane(tmp_path, name):
         open_movie(tmp_path, channel=2)
 
 
+@pytest.mark.parametrize("name", ["e_s{z}_t{t}.tif", "e_{t:03}_fov{z}.tif", "e_t{t}_48{z}nm.tif"])
+def test_positions_and_wavelengths_of_a_flat_movie_are_no_planes(tmp_path, name):
+    microscopes.plane_files(tmp_path, movie_of()[:, :1], name)
+    with pytest.raises(MorulaError, match=r"holds \d+ movies"):
+        open_movie(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["Tile_{:03}.tif", "e_scene{:03}.tif", "stack_{}/Cam_Front_00000.tif"])
+def test_numbered_positions_are_no_frames(tmp_path, name):
+    for at, stack in enumerate(stored := movie_of()[:, 0], 1):
+        (path := tmp_path / name.format(at)).parent.mkdir(exist_ok=True)
+        tifffile.imwrite(path, stack)
+    with pytest.raises(MorulaError, match="holds 3 movies"):
+        open_movie(tmp_path)
+    np.testing.assert_array_equal(voxels(open_movie(tmp_path, position=2)), stored[1:2])
+
+
+@pytest.mark.parametrize("codec", list(microscopes.CZI_CODECS)[1:])
+def test_a_compressed_czi(tmp_path, codec):
+    path = microscopes.czi(tmp_path, stored := movie_of(), codec=codec)
+    np.testing.assert_array_equal(voxels(open_movie(path, channel=2)), stored[:, 1])
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(MorulaError, match="cut short"):
+        open_movie(path, channel=2)
+
+
 def test_any_file_of_an_ome_set_stands_for_all_and_a_run_may_stop_early(tmp_path):
     microscopes.ome_set(tmp_path, stored := movie_of(), planned=10)
     movie = open_movie(tmp_path / "a_2.ome.tif", channel=2)

@@ -1,10 +1,12 @@
 """A position, frames, a crop and axes in a run, and labels from other tools."""
 
 import numpy as np
+import pandas as pd
 import pytest
 import tifffile
 
 import morula
+from morula.correct import correcting
 from morula.errors import MorulaError
 from tests.images import microscopes
 from tests.movies import command, skip_report
@@ -47,6 +49,75 @@ def test_a_folder_keeps_its_position_and_once_corrected_its_crop(tmp_path):
     assert morula.open_results(out).manifest == results.manifest
 
 
+def test_fates_that_were_set_by_hand_keep_the_crop_however_it_is_written(tmp_path):
+    path, out = saved(tmp_path / "a.tif", LABELS), tmp_path / "out"
+    morula.track_nuclei(path, out, crop="x=2-", **CALIBRATION)
+    (out / "fates.csv").write_text("t,label,fate\n0,1,ICM\n")
+    with pytest.raises(MorulaError, match="--crop cannot change"):  # Nucleus 5 would come to lie in its place.
+        morula.track_nuclei(path, out, crop="x=22-")
+    assert morula.track_nuclei(path, out, crop=np.s_[:, :, 2:60]).nuclei == 24
+
+
+def test_corrections_outlast_a_choice_of_frames(tmp_path):
+    path, out = saved(tmp_path / "a.tif", LABELS), tmp_path / "out"
+    morula.track_nuclei(path, out, **CALIBRATION)
+    with correcting(out) as session:
+        session.delete(0, 6)
+        session.unlink((1, 2))
+        session.spurious((3, 1))
+        session.tag((0, 3), "injected")
+    before = morula.open_results(out).nuclei().drop(columns="link_probability")
+    assert morula.track_nuclei(path, out, frames="1-2").nuclei == 12
+    morula.track_nuclei(path, out, frames="all")
+    pd.testing.assert_frame_equal(morula.open_results(out).nuclei()[before.columns], before)
+
+
+def test_deeper_stacks_leave_a_corrected_folder_as_it_was(tmp_path):
+    (movie := tmp_path / "in").mkdir()
+    for t in 0, 1:
+        saved(movie / f"t{t}.tif", LABELS[t, :11])
+    morula.track_nuclei(movie, out := tmp_path / "out", **CALIBRATION)
+    results = morula.open_results(out)
+    tifffile.imwrite(results.labels.path(1), (LABELS[1] * (LABELS[1] != 3))[:11])
+    saved(movie / "t2.tif", LABELS[2])
+    with pytest.raises(MorulaError, match="--frames"):
+        morula.track_nuclei(movie, out)
+    assert morula.open_results(out).manifest == results.manifest
+    assert morula.track_nuclei(movie, out, frames="0-1").nuclei == 11
+
+
+def test_a_folder_stays_with_its_embryo_when_the_crop_moves(tmp_path):
+    field = np.zeros((4, 12, 40, 460), np.uint16)
+    field[..., 200:260], field[..., 400:] = LABELS, np.where(LABELS % 6, LABELS + 10, 0)
+    path, out = saved(tmp_path / "a.tif", field), tmp_path / "out"
+    for crop in None, "x=200-", "none":
+        morula.track_nuclei(path, out, crop=crop, **CALIBRATION)
+        assert morula.open_results(out).nuclei().query("status != 'other_embryo'")["label"].max() == 6
+
+
+def test_a_signal_follows_other_axes(tmp_path, monkeypatch):
+    skip_report(monkeypatch)
+    movie, labels = saved(tmp_path / "a.tif", IMAGE.reshape(-1, 40, 60)), tmp_path / "labels"
+    labels.mkdir()
+    for t, frame in enumerate(LABELS):
+        saved(labels / f"t{t}.tif", frame)
+    morula.run(movie, out := tmp_path / "out", axes="Z12T4", labels=labels, signals={"a": movie}, **CALIBRATION)
+    morula.run(movie, out, axes="TZ12")
+    nuclei = morula.open_results(out).nuclei()
+    assert len(nuclei) == 24 and nuclei["a_mean"].tolist() == list(100 + 100 * nuclei["label"])
+
+
+def test_a_plain_stack_of_frames_times_planes_is_refused_until_its_axes_are_stated(tmp_path):
+    moving = np.array([np.roll(frame, t, 2) for t, frame in enumerate(LABELS)])
+    labels = saved(tmp_path / "b.tif", np.concatenate([each + 6 * t * (each > 0) for t, each in enumerate(moving)]))
+    noisy = np.random.default_rng(0).poisson(100 + 30 * moving).astype(np.uint16)
+    for run, path in (morula.run, saved(tmp_path / "a.tif", np.concatenate(noisy))), (morula.track_nuclei, labels):
+        with pytest.raises(MorulaError, match="--axes TZ12 "):
+            run(path, tmp_path / "out", voxel_size=(3, 1, 1))
+    assert morula.track_nuclei(labels, tmp_path / "out", axes="ZYX", voxel_size=(3, 1, 1)).frames == 1
+    assert "--axes TZ12 " in " ".join(morula.track_nuclei(labels, tmp_path / "thin", **CALIBRATION).notes)
+
+
 def test_the_command_line_and_a_settings_file_take_the_choices(tmp_path):
     microscopes.czi(tmp_path, LABELS[:, None] * 0, LABELS[:, None])
     done = command("track", "a.czi", "-o", "out", "--position", 2, "--frames", "1-2", "--crop", "x=20-", cwd=tmp_path)
@@ -79,7 +150,9 @@ def test_a_lone_signal_goes_with_a_stack_or_with_the_frame_of_its_number(tmp_pat
         assert set(morula.open_results(tmp_path / name).nuclei().dropna(subset="a_mean")["t"]) == frames
 
 
-@pytest.mark.parametrize("voxels", [LABELS + 1, np.where(LABELS, LABELS, 65535), LABELS + 2**15])
+@pytest.mark.parametrize(
+    "voxels", [LABELS + 1, np.where(LABELS, LABELS, 65535), LABELS + 2**15, np.pad(LABELS + 1, [(0, 0)] + [(1, 1)] * 3)]
+)
 def test_a_background_with_a_number_is_no_nucleus(tmp_path, voxels):
     assert morula.track_nuclei(saved(tmp_path / "a.tif", voxels), tmp_path / "out", **CALIBRATION).nuclei == 24
 

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
-from morula.images.limits import MAX_AXIS_VOXELS
-from morula.images.selection import crop_region
+from morula.images.selection import crop_start
 from morula.lineage import POSITION, Lineage
 from morula.results import Results
 
@@ -31,8 +30,7 @@ def crop_corner(results: Results) -> NDArray[np.float64]:
     source = results.manifest.movie or results.manifest.labels
     if not source or not source.crop:
         return np.zeros(3)
-    region = crop_region(source.crop, (MAX_AXIS_VOXELS,) * 3)
-    return np.array([part.start * size for part, size in zip(region, results.voxel_size, strict=True)], float)
+    return np.array(crop_start(source.crop) * results.voxel_size, float)
 
 
 def moved(lineage: Lineage, step: NDArray[np.float64]) -> Lineage:

@@ -1,6 +1,7 @@
 """Label images from other tools, which may number the background, and may not number nuclei at all."""
 
 import itertools
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -21,10 +22,10 @@ MAX_SHARING = 1 / 3
 def read_given_labels(frame: Frame) -> Labels:
     """Return a frame's labels, with 0 for a background that has a number, as a watershed's or ilastik's has."""
     labels = read_labels(frame)
-    if labels.voxels.shape[1:] == labels.shape[1:] and (background := _background(labels.voxels)):
-        labels.voxels[labels.voxels == background] = 0
-        return labels.trimmed()
-    return labels
+    if not _may_have_background(labels) or not (background := _background(labels.voxels)):
+        return labels
+    labels.voxels[labels.voxels == background] = 0
+    return labels.trimmed()
 
 
 def check_numbering(frames: Sequence[Frame]) -> None:
@@ -49,8 +50,13 @@ def check_numbering(frames: Sequence[Frame]) -> None:
         )
 
 
+def _may_have_background(labels: Labels) -> bool:
+    """Whether the numbers reach the frame's sides, or fill most of it inside a margin of 0, as after registration."""
+    return labels.voxels.shape[1:] == labels.shape[1:] or 2 * labels.voxels.size > math.prod(labels.shape)
+
+
 def _background(voxels: NDArray[Any]) -> int:
-    """Return the commonest value on the frame's four sides, if it touches them all, as no nucleus does. Else 0."""
+    """Return the commonest value on the four sides, if it touches them all, as no nucleus does. Else 0."""
     sides = [voxels[:, 0], voxels[:, -1], voxels[:, :, 0], voxels[:, :, -1]]
     values, counts = np.unique(np.concatenate([side.ravel() for side in sides]), return_counts=True)
     commonest = int(values[counts.argmax()])

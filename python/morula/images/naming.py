@@ -28,10 +28,13 @@ POSITION_WORDS = (
     _WORD_START + r"(pos|position|xy|series|well|view|angle|stack|emb|embryo|blastocyst|sample|specimen|scene|tile"
     r"|field|fov|spm|s|p|e|f|m|v)[-_ =]?"
 )
+POSITION_MARK = re.compile(POSITION_WORDS + "$", re.IGNORECASE)
+PLACE_MARK = re.compile(_WORD_START + r"(scene|tile|fov)[-_ =]?$", re.IGNORECASE)
+"""What comes before the number of a position, however long that is."""
 DEPTH_MARK = re.compile(_WORD_START + r"(z|zs|zpos|slice|plane|pln|section)[-_ =]?$", re.IGNORECASE)
 PLANE_MARK = re.compile(_WORD_START + r"p[-_ =]?$", re.IGNORECASE)
 """StarryNite's and Opera's mark for a plane, which is a position's in other names."""
-LUXENDO_MARK = re.compile(r"cam_(long|short|left|right|top|bottom)_$", re.IGNORECASE)
+LUXENDO_MARK = re.compile(r"cam_(long|short|left|right|top|bottom|front|back)_$", re.IGNORECASE)
 """What comes before a frame's number, even where only that of the stack or the tile changes."""
 COUNTER_DIGITS = 3
 EMBRYOSCOPE_MARK = re.compile(r"well[-_ ]?[0-9]+[-_ ]run[-_ ]?$", re.IGNORECASE)
@@ -79,6 +82,7 @@ class Series:
         before = self.pattern.partition("*")[0]
         paths = {path: path.relative_to(root).as_posix() for _, path in sorted(self.files)}
         is_counter = any(name[len(before) :][:COUNTER_DIGITS].isdecimal() for name in paths.values())
+        is_counter = is_counter and not PLACE_MARK.search(before)
         if len(dict(self.files)) < 2 or is_counter or not SINGLE_MARK.search(before):
             return [self]
         return [replace(find_series([path])[0], pattern=name, part_of=self.pattern) for path, name in paths.items()]
@@ -106,6 +110,11 @@ class Series:
         """As the names have it."""
         found = re.search(rf"{CHANNEL_WORDS}([0-9]+)", self.pattern, re.IGNORECASE)
         return int(found[2]) if found else None
+
+
+def is_wavelength(after: str) -> bool:
+    """Whether the number before this text is one."""
+    return after.lower().startswith("nm")
 
 
 def shared_folder(files: list[Path]) -> Path:
@@ -161,7 +170,7 @@ def _time_column(parts: list[str], columns: dict[int, list[int]]) -> int | None:
     if last in columns and LUXENDO_MARK.search(parts[last - 1]) and len(parts[last]) >= COUNTER_DIGITS:
         return last
     possible = [at for at in columns if is_counter(at) or not OTHER_MARK.search(parts[at - 1])]
-    possible = [at for at in possible if not parts[at + 1].lower().startswith("nm")]  # A wavelength.
+    possible = [at for at in possible if not is_wavelength(parts[at + 1])]
     marked = [at for at in possible if TIME_MARK.search(parts[at - 1])]
     weak = [at for at in possible if is_counter(at) or WEAK_MARK.search(parts[at - 1])]
     varying = [at for at in possible if len(set(columns[at])) > 1]

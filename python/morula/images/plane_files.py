@@ -14,7 +14,15 @@ from numpy.typing import NDArray
 from morula.errors import MorulaError
 from morula.images.arrays import plane_volume
 from morula.images.movie import Frame, Volume
-from morula.images.naming import DEPTH_MARK, OTHER_MARK, PLANE_MARK, TIME_MARK, shared_folder
+from morula.images.naming import (
+    DEPTH_MARK,
+    OTHER_MARK,
+    PLANE_MARK,
+    POSITION_MARK,
+    TIME_MARK,
+    is_wavelength,
+    shared_folder,
+)
 from morula.images.stored import StoredFrame, reading
 
 
@@ -45,14 +53,19 @@ def group_planes(files: list[Path]) -> tuple[dict[Path, dict[int, Path]], list[s
 
 
 def _depth_column(parts: list[str], varying: list[int]) -> int | None:
-    """Without a word for it, the plane's number is the last that changes, after one that counts frames."""
+    """Without a word for it, the plane's number is the last that changes, after one that counts frames.
+
+    A wavelength's number and a position's are never a plane's.
+    """
     if marked := [at for at in varying if DEPTH_MARK.search(parts[at - 1])]:
         return marked[-1]
-    counters = [at for at in varying if not OTHER_MARK.search(parts[at - 1])]
+    counters = [at for at in varying if not OTHER_MARK.search(parts[at - 1]) and not is_wavelength(parts[at + 1])]
     unmarked = [at for at in counters if not TIME_MARK.search(parts[at - 1])]
     if len(counters) < 2 or not unmarked:
         return None
-    return ([at for at in unmarked if PLANE_MARK.search(parts[at - 1])] or unmarked)[-1]
+    if planes := [at for at in unmarked if PLANE_MARK.search(parts[at - 1])]:
+        return planes[-1]
+    return None if POSITION_MARK.search(parts[unmarked[-1] - 1]) else unmarked[-1]
 
 
 def in_order(planes: dict[int, Path], numbers: list[int]) -> tuple[Path, ...]:

@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from morula.errors import MorulaError
 from morula.images.axes import parse_axes
 from morula.images.limits import MAX_FRAME_NUMBER
@@ -105,6 +108,12 @@ def crop_region(text: str, shape: Shape) -> Region:
             raise MorulaError(f"--crop {text} leaves one voxel along {axis}. Keep whole nuclei inside it.")
         region.append(slice(span.start, span.stop))
     return region[0], region[1], region[2]
+
+
+def crop_start(text: str | None) -> NDArray[np.int64]:
+    """Return the first voxel of `--crop` along z, y and x."""
+    spans = _crop_spans(text) if text else {}
+    return np.array([int(spans.get(axis, "-").partition("-")[0] or 0) for axis in "zyx"])
 
 
 def _crop_spans(text: str) -> dict[str, str]:

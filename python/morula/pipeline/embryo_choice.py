@@ -35,6 +35,14 @@ def stored_anchor(results: Results) -> Anchor | None:
     return Anchor(int(embryo), int(t), place * _voxel(results))
 
 
+def move_anchor(results: Results, voxels: NDArray[np.int64]) -> None:
+    """Keep the anchor on its embryo when the crop's corner moves."""
+    anchor_older_folder(results)
+    settings = results.stage("track").settings
+    if isinstance(stored := settings.get(ANCHOR), list):
+        settings[ANCHOR] = [*stored[:2], *(np.array(stored[2:], float) + voxels).tolist()]
+
+
 def anchor_older_folder(results: Results) -> None:
     """Morula 0.1.0 kept no anchor. Call this before its lineage is replaced."""
     stage = results.stage("track")

@@ -86,6 +86,12 @@ def browser_saves(usual: Path) -> list[Path]:
     return sorted(saved, key=lambda path: (path.stat().st_mtime_ns, path != usual, path.name))
 
 
+def has_fates(results: Results) -> bool:
+    """Whether a person has set any in this folder."""
+    saves = browser_saves(results.path / FATES)
+    return bool(saves and _read(saves[-1], PLACE)["fate"].count())
+
+
 def place_fates(results: Results, frames: Collection[int]) -> None:
     """Before these frames get new labels, add the place to their rows that were written without one."""
     if not (saves := browser_saves(results.path / FATES)):

@@ -9,13 +9,17 @@ from morula.folders.sources import Source, record_companion, record_movie, recor
 from morula.images import Movie, VoxelSize
 from morula.images.given_labels import check_numbering
 from morula.images.limits import check_voxel_size
-from morula.images.selection import NOTHING_CHOSEN, Reading, Selection
+from morula.images.repeats import check_one_stack
+from morula.images.selection import NOTHING_CHOSEN, Reading, Selection, crop_start
 from morula.pipeline.detections import forget_changed_images
+from morula.pipeline.embryo_choice import move_anchor
+from morula.pipeline.fates import browser_saves, has_fates
 from morula.pipeline.labelling import holds_these_frames
 from morula.pipeline.pairing import check_pairing, is_cut_otherwise
 from morula.pipeline.polar_bodies import polar_bodies_fit
 from morula.results import Results
 from morula.results.folder import OWN_FOLDERS
+from morula.results.stained import MATCH_CHANGES
 from morula.specimen import Specimen, check_specimen
 from morula.words import sides
 
@@ -63,7 +67,7 @@ def attach_images(
         opened.append(given)
         manifest.labels = source
     if earlier:
-        _check_corrections_fit(results, earlier.selection, wanted)
+        _check_corrections_fit(results, earlier.selection, wanted, opened[0])
     for each in filter(None, (manifest.movie, manifest.labels)):
         if each.relative.split("/")[0] in (".", *OWN_FOLDERS):
             raise MorulaError(f"{results.path} would be written over its input, {each.path}. Give another folder.")
@@ -71,9 +75,13 @@ def attach_images(
         check_pairing(manifest.labels.path, results.open(manifest.labels), movie, opened[0])
 
     _set_voxel_size(results, voxel_size, next(filter(None, (each.voxel_size for each in opened)), None), source)
+    if not (earlier or wanted.axes):
+        results.notes += check_one_stack(opened[0], results.voxel_size[0], labels=movie is None)
     set_interval(results, interval, opened[0].interval)
     if movie is not None:
         forget_changed_images(results, opened[0].frames)
+    if earlier and earlier.crop != wanted.crop:
+        move_anchor(results, crop_start(earlier.crop) - crop_start(wanted.crop))
     manifest.shape = opened[0].shape
     results.save()
 
@@ -153,16 +161,24 @@ def _is_elsewhere(old: Source, new: Source) -> bool:
     return (old.path, old.position_name) != (new.path, new.position_name)
 
 
-def _check_corrections_fit(results: Results, old: Selection, new: Selection) -> None:
-    """Corrections name voxels and nuclei, which another crop or other axes would move."""
-    for option, before, now in ("--crop", old.crop, new.crop), ("--axes", old.axes, new.axes):
-        if before != now and (
-            results.corrections.history().done or any(map(results.labels.is_edited, results.labels.frames()))
-        ):
-            raise MorulaError(
-                f"{results.path} was corrected by hand, so its {option} cannot change. Leave {option} out, or choose "
-                "a new results folder."
-            )
+def _check_corrections_fit(results: Results, old: Selection, new: Selection, movie: Movie) -> None:
+    """Corrections and fates name voxels and nuclei, which another crop, other axes or deeper stacks would move."""
+    shape, before = movie.shape, results.manifest.shape or movie.shape
+    is_moved = old.crop != new.crop and (shape != before or (crop_start(old.crop) != crop_start(new.crop)).any())
+    option = "--axes" if old.axes != new.axes else "--crop" if is_moved else None
+    if not option and shape == before:
+        return
+    is_corrected = results.corrections.history().done or any(map(results.labels.is_edited, results.labels.frames()))
+    if option and (is_corrected or has_fates(results) or browser_saves(results.path / MATCH_CHANGES)):
+        raise MorulaError(
+            f"{results.path} was corrected by hand, so its {option} cannot change. Leave {option} out, or choose "
+            "a new results folder."
+        )
+    if is_corrected and not holds_these_frames(results, movie):
+        raise MorulaError(
+            f"{results.path} was corrected by hand on frames of {sides(before)} voxels, and the input has changed to "
+            f"{sides(shape)}. Choose the earlier frames with --frames, or a new results folder."
+        )
 
 
 def _other_input(results: Results, source: Source) -> MorulaError:

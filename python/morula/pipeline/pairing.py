@@ -26,7 +26,7 @@ def attach_signals(results: Results, signals: Mapping[str, str | Path]) -> None:
     """
     manifest = results.manifest
     own = manifest.movie or manifest.labels
-    # Earlier signals follow a new choice of frames or crop.
+    # Earlier signals follow a new choice of frames, crop or axes.
     given: dict[str, tuple[str | Path, int | str | None]] = {
         name: (old.path, old.channel)
         for name, old in manifest.signals.items()
@@ -58,8 +58,8 @@ def attach_signals(results: Results, signals: Mapping[str, str | Path]) -> None:
 
 
 def is_cut_otherwise(source: Source, wanted: Selection) -> bool:
-    """Whether an input was recorded with other frames or another crop."""
-    return (source.frames, source.crop) != (wanted.frames, wanted.crop)
+    """Whether an input was recorded with other frames, another crop or other stated axes."""
+    return (source.frames, source.crop) != (wanted.frames, wanted.crop) or source.axes not in (None, wanted.axes)
 
 
 def _with_channel(path: str | Path) -> tuple[str | Path, int | str | None]:
