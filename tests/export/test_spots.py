@@ -102,6 +102,8 @@ def test_a_part_of_a_movie_is_exported_where_it_lies_in_the_whole(results, tmp_p
     ]
     columns = ["FRAME", "POSITION_X", "POSITION_Y", "POSITION_Z"] if format == "trackmate" else ["Frame", *"XYZ"]
     whole, some = (spots_in(path) if format == "trackmate" else pd.read_csv(path, index_col="Name") for path in paths)
+    # A cell's name, after its frame and label, depends on the frame that its lineage starts in.
+    whole, some = (spots.rename(lambda name: name.split()[0]) for spots in (whole, some))
     np.testing.assert_allclose(some[columns], whole.loc[some.index, columns], atol=0.01)
 
     for path in paths[1], morula.export_results(part, tmp_path / "on its image", format="trackmate").path:
