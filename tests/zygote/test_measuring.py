@@ -35,7 +35,7 @@ def save_frames(folder, images):
 
 @pytest.fixture(scope="module")
 def scenes():
-    return simulate_movie(3, FRAMES)
+    return simulate_movie(8, FRAMES)
 
 
 @pytest.fixture(scope="module")
@@ -143,6 +143,18 @@ def test_an_empty_well_gives_tables_and_fails(tmp_path):
     assert done.frames["flag"].tolist() == ["empty"] * 2
     assert done.lines()[-1].startswith("Verdict: failed. No zygote was found")
     assert "Verdict: failed" in done.report.read_text("utf-8")
+
+
+def test_pronuclei_outside_the_middle_plane_are_found_in_the_others(tmp_path):
+    for focus in (-35, 0, 35):
+        scene = simulate_movie(8, 2, heights_um=(-35, 35), focus_um=focus)[1]
+        save_frames(tmp_path / "movie" / f"F{focus}", [scene.image] * (2 if focus > 0 else 3))
+    alone = measure(tmp_path / "movie" / "F0", tmp_path / "alone", pixel_size=PIXEL_UM)
+    done = measure(tmp_path / "movie", tmp_path / "out", pixel_size=PIXEL_UM)
+    assert (alone.embryos["pn_count"][0], done.embryos["pn_count"][0]) == (0, 2)
+    pd.testing.assert_series_equal(done.frames["cm_size_um2"], alone.frames["cm_size_um2"])
+    again = measure(tmp_path / "out", pixel_size=0.58)
+    assert again.embryos["pn_count"][0] == 2 and "in 3 focal planes" in again.notes[0]
 
 
 def test_a_cohort_goes_on_past_a_faulty_movie(scenes, tmp_path):

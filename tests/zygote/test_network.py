@@ -22,7 +22,7 @@ def segment():
 
 @pytest.fixture(scope="module")
 def frame():
-    return simulate_movie(3, 2)[1]
+    return simulate_movie(5, 2)[1]
 
 
 def iou(first, second):

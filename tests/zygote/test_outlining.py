@@ -93,9 +93,9 @@ def test_a_likeness_after_the_fading_does_not_delay_it():
 
 
 def test_faint_pronuclei_count_before_clear_ones_but_not_alone():
-    faint = Drawn().maps(pronuclei=-1.9, centres=-1.9)
+    faint = Drawn().maps(pronuclei=-0.7, centres=-0.7)
     assert counts_of([NONE] * 3 + [faint] * 6 + [CLEAR] * 6) == [0] * 3 + [2] * 12
-    assert counts_of([faint] * 15) == [0] * 15
+    assert counts_of([faint] * 6) == [0] * 6
 
 
 def test_dim_pronuclei_count_if_they_last():
@@ -108,17 +108,13 @@ def test_a_vacuole_that_outlasts_two_pronuclei_is_not_a_third():
     assert counts_of([vacuole] * 3 + [all_three] * 10 + [vacuole] * 6) == [0] * 3 + [2] * 10 + [0] * 6
 
 
-def test_a_cleavage_that_the_network_misses_needs_both_a_furrow_and_a_new_shape():
-    def seen(half_axes, furrow):
-        drawn = Drawn(half_axes=half_axes)
-        image = drawn.image()
-        image[:, 170:180] //= 4 if furrow else 1
-        return sight(drawn.maps(), PIXEL_UM, image)
+def test_a_smaller_cell_tips_a_doubtful_cleavage_but_is_none_alone():
+    def cleavage(half_axes, logit):
+        maps = Drawn(half_axes=half_axes).maps()
+        maps.logits[MAPS.index("cleaved")] = logit
+        return flags.first_cleaved([sight(CLEAR, PIXEL_UM)] * 10 + [sight(maps, PIXEL_UM)] * 3)
 
-    before = [seen((54, 56), furrow=False)] * 10
-    assert flags.first_cleaved([*before, *[seen((46, 62), furrow=True)] * 3]) == 10
-    assert flags.first_cleaved([*before, *[seen((46, 62), furrow=False)] * 3]) == 13
-    assert flags.first_cleaved([*before, *[seen((54, 56), furrow=True)] * 3]) == 13
+    assert [cleavage((47, 50), -1), cleavage((47, 50), -9), cleavage((54, 58), -1)] == [10, 13, 13]
 
 
 def test_a_brief_likeness_in_a_short_movie_is_no_pronucleus():

@@ -18,10 +18,8 @@ from morula.zygote.sightings import GRID_UM
 Chances = NDArray[np.float32]
 
 POOLING_UM = 2.0
-SEEN = np.array([0.3, 0.15, 0.35])
+SEEN = np.array([0.4, 0.25, 0.4])
 """Evidence, from 0 to 1, above which a frame speaks for a first, a second and a third pronucleus: two are usual."""
-FAINT = 0.07
-"""The same for frames that a course may be drawn out into."""
 CLEAR, DIMMEST = 0.7, 0.3
 """Where a movie's best evidence is below the first, `SEEN` falls with it, down to the second."""
 STEADY_FRAMES = 5
@@ -59,7 +57,7 @@ def find_courses(pronuclei: Chances, centres: Chances) -> list[Course]:
     paths = _without_vacuoles(_joined(_sure_paths(evidence)), len(pronuclei))
     for place, path in enumerate(paths):
         # Pronuclei appear faintly and slowly. They fade at once, and together.
-        gains = evidence.gains(paths, np.array([FAINT] * USUAL_COUNT))
+        gains = evidence.gains(paths, np.full(USUAL_COUNT, SEEN.min()))
         before = lead_in(gains[: path.first], path.cells[0])
         after = lead_in(gains[path.end : max(each.end for each in paths)][::-1], path.cells[-1])[::-1]
         paths[place] = Path(path.first - len(before), np.concatenate([before, path.cells, after]))

@@ -23,11 +23,8 @@ MEANINGS = {
 CLEAVAGE_FRAMES = 8
 """A cleavage is believed if most of so many frames show it. Later ones need not: a morula is one lump."""
 PAST_FRAMES = 25
-MORE_RELIEF, LESS_ROUND_UM = 1.7, 2.5
-"""Changes that each count as much as a chance of one half from the network."""
-LEAST_RELIEF = 0.01  # less is camera noise
-MOST_OF_ONE_SIGN = 0.65
-CLEAVED_ABOVE = 0.8
+SHRUNK_WEIGHT = 0.4
+"""Added to the network's chance of a cleavage where the radius has fallen by `SIZE_PLAY`. Alone it is too little."""
 LEAST_SHARPNESS = 0.6
 """Of the sharpness that is usual among a frame's neighbours."""
 NEIGHBOURS = 10  # frames to each side
@@ -75,10 +72,8 @@ def _plain(sighting: Sighting | None) -> bool:
 
 
 def _leaning(seen: Sequence[Sighting]) -> Floats:
-    """Positive for cleaved. Beside the network's verdict stand two signs, each against the embryo's own past:
-    membranes cross the middle of the cytoplasm, and it is less round. Either sign alone is not enough."""
-    signs = np.array([(np.log(max(each.relief, LEAST_RELIEF)), each.unroundness_um) for each in seen])
-    earlier = np.pad(signs, ((PAST_FRAMES, 0), (0, 0)), "edge")[:-1]
-    usual = np.median(sliding_window_view(earlier, PAST_FRAMES, axis=0), axis=-1)
-    changes = np.clip((signs - usual) / (np.log(MORE_RELIEF), LESS_ROUND_UM) / 2, 0, MOST_OF_ONE_SIGN).sum(axis=1)
-    return np.asarray(np.clip(changes + [each.cleaved for each in seen] - CLEAVED_ABOVE, -0.5, 0.5))
+    """Positive for cleaved. A cell that lies above its sister hides it, but is smaller than the zygote was."""
+    radii = np.array([each.cytoplasm.radii.mean() for each in seen])
+    usual = np.median(sliding_window_view(np.pad(radii, (PAST_FRAMES, 0), "edge")[:-1], PAST_FRAMES), axis=-1)
+    shrunk = np.clip((1 - radii / usual) / SIZE_PLAY, 0, 1)
+    return np.asarray(SHRUNK_WEIGHT * shrunk + [each.cleaved for each in seen] - 0.5)

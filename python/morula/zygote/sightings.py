@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 from scipy import ndimage
 from scipy.special import expit
 
@@ -35,10 +34,6 @@ DETAIL_UM = (1.0, 4.0)
 """Sharpness is the contrast over the first distance, divided by that over the second."""
 NOISE_SHARPNESS = 0.95
 """Near 1, neighbouring pixels differ as much as distant ones do: there is no picture."""
-RELIEF_UM = (2.0, 6.0)
-"""Membranes show between these two blurs: granules are finer, and the shading of the cell is broader."""
-MIDDLE = 0.65
-"""Of the cytoplasm's radius: clear of its own membrane."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,10 +51,6 @@ class Sighting:
     cleaved: float
     blurred: float
     sharpness: float
-    relief: float
-    """Contrast in the middle of the cytoplasm, as a share of its brightness."""
-    unroundness_um: float
-    """The SD of its radius."""
     whole: bool
     """Whether all of the cytoplasm is in the picture."""
 
@@ -72,7 +63,6 @@ def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sig
         return None
     cells = numbered == sizes.argmax() + 1
     centre = (np.argwhere(cells).mean(axis=0) + 0.5) * maps.step - 0.5
-    # The signs of cleavage are read from all the cells: the membrane may be that of just one.
     cytoplasm = all_cells = _traced(maps, "cytoplasm", centre, pixel_um)
     if image is not None:
         for _ in range(MEMBRANE_PASSES):
@@ -94,8 +84,6 @@ def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sig
         cleaved=float(maps.coarse("cleaved")[cells].mean()),
         blurred=float(maps.coarse("blurred")[cells].mean()),
         sharpness=sharpness,
-        relief=0.0 if image is None else _relief(image, all_cells, pixel_um),
-        unroundness_um=float(all_cells.radii.std() * pixel_um),
         whole=image is None or all(_in_picture(image, each, pixel_um) for each in (all_cells, cytoplasm)),
     )
 
@@ -141,16 +129,6 @@ def _sharpness(image: NDArray[Any], cytoplasm: Outline, pixel_um: float) -> floa
         for gap in (round(distance / min(pixel_um, DETAIL_UM[0])) for distance in DETAIL_UM)
     )
     return fine / coarse if coarse > 0 else 0.0
-
-
-def _relief(image: NDArray[Any], cytoplasm: Outline, pixel_um: float) -> float:
-    shrink = max(int(RELIEF_UM[0] / pixel_um), 1)
-    radius = MIDDLE * cytoplasm.radii.mean()
-    part = np.asarray(Image.fromarray(_square(image, cytoplasm.centre, radius)).reduce(shrink))
-    fine, broad = (ndimage.gaussian_filter(part, blur / (shrink * pixel_um)) for blur in RELIEF_UM)
-    y, x = (np.linspace(-1, 1, size) for size in part.shape)
-    differences = (fine - broad)[np.hypot(y[:, None], x) <= 1]
-    return float(differences.std() / part.mean()) if differences.size and part.mean() > 0 else 0.0
 
 
 def _square(image: NDArray[Any], centre: Floats, reach: float) -> NDArray[np.float32]:

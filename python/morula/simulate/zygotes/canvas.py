@@ -59,7 +59,10 @@ class Patch:
 
 
 class Canvas:
-    """The light that a specimen passes: `exp(shade)`, with `grain` added to it."""
+    """The light that a specimen passes: `exp(shade)`, with `grain` added to it.
+
+    `light` is the direction of the relief. Its length is 1 in relief contrast, and near 0 in plain bright field.
+    """
 
     def __init__(self, size: int, pixel_um: float, light: complex) -> None:
         self.pixel_um, self.light, self.shape = pixel_um, light, (size, size)

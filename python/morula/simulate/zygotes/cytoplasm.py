@@ -1,4 +1,4 @@
-"""Cells: their shading and granules, and the pronuclei and look-alikes in them.
+"""Cells: their shading and granules, and the pronuclei in them.
 
 `look` gives the same draws in every frame of an embryo, and `moment` new ones.
 """
@@ -12,13 +12,17 @@ from morula.simulate.zygotes.chance import Chance, Field
 MARGIN_UM = 12.0
 
 
-def draw_cell(canvas: Canvas, ball: Ball, look: Chance, moment: Chance, relief: float, share: float) -> Patch:
-    """`share` is less than 1 for one of several cells, which show through each other."""
+def draw_cell(
+    canvas: Canvas, ball: Ball, look: Chance, moment: Chance, relief: float, share: float, blur_um: float
+) -> Patch:
+    """`share` is less than 1 for one of several cells, which show through each other and may be out of focus."""
     cell = canvas.patch(ball, MARGIN_UM)
     softness = look.scale(0.3, 1.2) * (moment.scale(0.7, 2.5) if share < 1 else 1)
     slope, inside = cell.slope(look.between(1.5, 4), softness), cell.inside(softness)
     shade = relief * slope * cell.facing - relief * look.between(0, 0.2) * slope * slope
-    shade -= share * look.between(-0.08, 0.4) * inside
+    thickness = (1 - np.clip(1 - cell.depth / cell.radius, 0, 1) ** 2) ** look.between(0.6, 2)
+    absorbed = look.between(0, 0.15 + 0.5 * (1 - abs(canvas.light)))
+    shade -= share**2 * (look.between(-0.08, 0.35) * inside + absorbed * thickness)
     width = look.scale(0.6, 1.8)
     unevenness = 1 + look.between(0, 0.4) * canvas.texture(look, cell, 12)
     membrane = (
@@ -27,6 +31,11 @@ def draw_cell(canvas: Canvas, ball: Ball, look: Chance, moment: Chance, relief: 
         * unevenness
         * (1 - look.between(0, 0.7) * cell.facing)
     )
+    if blur_um:
+        # Beyond the focus an edge is a broad dark band, most of all on the shaded side. Before it, it is a bright line.
+        band = cell.line(moment.between(1.5, 4.5), moment.between(0, 3)) * unevenness
+        shade -= moment.scale(0.15, 1.1) * band * (0.6 - moment.between(0.2, 0.7) * cell.facing)
+        membrane *= (1 + blur_um * moment.between(0, 0.7)) * (-0.6 if moment.happens(0.3) else 1)
     shade -= membrane * cell.line(width, -0.3)
     # Out of focus, a bright fringe runs along one side of an edge.
     shade += look.between(0, 0.35) * cell.line(width * 1.2, width * (1.8 if look.happens(0.7) else -2.2))
@@ -34,12 +43,12 @@ def draw_cell(canvas: Canvas, ball: Ball, look: Chance, moment: Chance, relief: 
     granular = _granular_part(canvas, cell, ball, look)
     shade += look.between(-0.15, 0.08) * granular * inside
     shade += look.scale(0.005, 0.05) * canvas.texture(moment, cell, look.scale(2.5, 8)) * inside
-    canvas.shade[cell.box] += shade
+    canvas.shade[cell.box] += canvas.blurred(shade, blur_um)
 
     focus = look.around(1.2)
     clumps = np.exp(look.between(0.05, 0.35) * canvas.texture(moment, cell, look.scale(3, 12)))
-    fine = canvas.granules(moment, cell, look.scale(0.35, 0.9), focus, look.happens(0.2))
-    coarse = canvas.granules(moment, cell, look.scale(0.8, 2.0), focus * 2, look.happens(0.4))
+    fine = canvas.granules(moment, cell, look.scale(0.35, 0.9), focus, look.happens(0.3))
+    coarse = canvas.granules(moment, cell, look.scale(0.8, 2.0), focus * 2, look.happens(0.5))
     coarse *= np.exp(look.between(0.1, 0.5) * canvas.texture(moment, cell, look.scale(2, 14)))
     # The middle of a thick cell often looks smoother than its edge, much as a pronucleus does.
     middle = canvas.patch(Ball.uneven(look, ball.centre + look.within(22), look.between(14, 38), 0.25), 30)
@@ -49,7 +58,7 @@ def draw_cell(canvas: Canvas, ball: Ball, look: Chance, moment: Chance, relief: 
     canvas.shade[cell.box] -= look.between(-0.03, 0.12) * calm * inside
     broad = canvas.granules(moment, cell, look.scale(1.8, 4.5), focus * 3, look.happens(0.3))
     grain = (fine * clumps + look.scale(0.2, 1.2) * coarse) * granular + look.scale(0.07, 0.5) * broad
-    canvas.grain[cell.box] += share * look.scale(0.035, 0.12) * grain * inside
+    canvas.grain[cell.box] += share * look.scale(0.04, 0.17) * grain * inside
     return cell
 
 
@@ -67,32 +76,7 @@ def _granular_part(canvas: Canvas, cell: Patch, ball: Ball, look: Chance) -> Fie
     return 1 - look.between(0.4, 0.9) * (1 - part)
 
 
-def draw_inclusions(canvas: Canvas, cell: Ball, look: Chance) -> None:
-    """What is not a pronucleus: vacuoles, refractile bodies, and things above the cell and out of focus."""
-    for _ in range(look.count(1, 3) if look.happens(0.15) else 0):
-        radius = look.scale(2, 8)
-        ball = Ball(cell.centre + look.within(cell.radius * 0.9 - radius), radius)
-        hole = canvas.bead(ball, -look.between(0.15, 0.45), look.between(0.1, 0.4), 0, look.scale(0.2, 1))
-        canvas.grain[hole.box] *= 1 - 0.8 * hole.inside()
-    for _ in range(look.count(0, 7)):
-        ball = Ball.uneven(look, cell.centre + look.within(cell.radius * 0.88), look.scale(0.8, 3.5), 0.15, 2)
-        canvas.bead(ball, look.between(0, 0.3), look.between(0, 0.45), look.around(0.15), look.scale(0.2, 1.6))
-    if look.happens(0.25):
-        ball = Ball.uneven(look, cell.centre + look.within(cell.radius), look.between(5, 12), 0.15)
-        canvas.bead(ball, look.between(0.03, 0.2), look.between(0, 0.35), look.around(0.05), look.between(1.2, 3))
-    for _ in range(look.count(0, 2)):
-        # A patch with few granules, but with no membrane and no relief.
-        gap = canvas.patch(Ball.uneven(look, cell.centre + look.within(32), look.between(7, 18), 0.2), 16)
-        soft = gap.inside(look.between(3, 8))
-        canvas.grain[gap.box] *= 1 - look.between(0.2, 0.65) * soft
-        canvas.shade[gap.box] += (look.around(0.035) - 0.02) * soft
-    if look.happens(0.2):
-        pit = canvas.patch(Ball.uneven(look, cell.centre + look.within(15), look.between(12, 28), 0.12), 8)
-        rough = canvas.granules(look, pit, look.scale(1, 2), 0) * look.between(0.03, 0.12) - look.between(0, 0.15)
-        canvas.shade[pit.box] += rough * pit.inside(3)
-
-
-def draw_pronucleus(canvas: Canvas, one: Pronucleus, middle: complex, look: Chance, relief: float) -> Patch:
+def draw_pronucleus(canvas: Canvas, one: Pronucleus, middle: complex, look: Chance, relief: float) -> None:
     """A clear sphere, less dense than the cytoplasm, with nucleoli that may gather towards `middle`."""
     ball, clarity = one.ball, one.clarity
     patch = canvas.patch(ball, MARGIN_UM)
@@ -107,26 +91,28 @@ def draw_pronucleus(canvas: Canvas, one: Pronucleus, middle: complex, look: Chan
     shade -= membrane * patch.line(width) * (1 + look.between(-0.3, 0.9) * patch.facing)
     shade += membrane * look.between(0, 1) * patch.line(width, width * (1.8 if look.happens(0.5) else -1.8))
     # Above or below the focus it acts as a lens, and takes light from its rim to its middle or the other way.
-    lens = (0.35 + look.around(0.5)) * (0.02 + granularity) * (1.3 - clarity)
+    lens = (0.55 + look.around(0.4)) * (0.02 + granularity) * (1.3 - clarity)
+    # With no relief, it shows because it absorbs less than the granules do.
+    shade += (1 - abs(canvas.light)) * strength * look.scale(0.012, 0.16) * patch.inside(0.8)
     shade += (
         lens * (patch.inside(1, 1) - look.between(0.3, 1.3) * patch.line(2, -0.5)) + look.around(0.025) * patch.inside()
     )
     canvas.shade[patch.box] += canvas.blurred(shade, blur)
-    cleared = clarity * look.between(0.3, 0.9)
+    cleared = clarity * look.between(0.1, 0.85)
     canvas.grain[patch.box] *= 1 - cleared * patch.inside(blur + 0.5, 0.5)
 
     gathered = look.between(0.35, 0.75) if look.happens(0.6) else 0
     towards = (middle - ball.centre) / (abs(middle - ball.centre) + 1e-6)
-    count, contrast = look.count(1, 9), look.scale(0.5, 2.2) * (0.05 + granularity)
-    for _ in range(count if look.happens(0.4 + clarity) else 0):
-        radius = min(look.between(0.7, 1.25) * 3.6 / count**0.4, ball.radius / 4)
+    count, contrast = look.count(1, 10), look.scale(0.6, 2.5) * (0.04 + granularity)
+    for _ in range(count if look.happens(0.55 + clarity) else 0):
+        radius = min(look.between(0.65, 1.25) * 3 / count**0.33, ball.radius / 5)
         place = ball.centre + (towards * gathered + look.within(1 - gathered)) * (ball.radius - radius - 0.5)
-        lens, ring = look.around(contrast * 0.7), contrast * look.between(0.2, 1.5)
+        # Each lies at its own depth, and so is a bright or a dark dot.
+        lens, ring = contrast * (0.5 + look.around(0.9)), contrast * look.between(0.2, 1.3)
         canvas.bead(
             Ball(place, radius),
             contrast * strength * look.between(0.3, 1.2),
             ring * strength,
             lens,
-            blur * look.scale(0.3, 1.4),
+            blur * look.scale(0.25, 1.2),
         )
-    return patch

@@ -52,8 +52,9 @@ class Segmenter:
     def __call__(self, frame: NDArray[Any], pixel_um: float, other_planes: Sequence[NDArray[Any]] = ()) -> Maps:
         """The outlines are those of `frame`. Its other focal planes add to the pronuclei and to `cleaved`."""
         check_field(frame.shape, pixel_um)
-        planes = [self.enhance(prepare(rescaled(plane, pixel_um))) for plane in (frame, *other_planes)]
-        found, *others = (dict(zip(FRAME_MAPS, self._frame(plane), strict=True)) for plane in planes)
+        # A network's next call overwrites its output.
+        planes = [self.enhance(prepare(rescaled(plane, pixel_um))).copy() for plane in (frame, *other_planes)]
+        found, *others = (dict(zip(FRAME_MAPS, self._frame(plane).copy(), strict=True)) for plane in planes)
         cytoplasm = found["cytoplasm"] > 0
         shape = cytoplasm.shape
         found |= dict.fromkeys(CLOSE_UP_MAPS, np.full(shape, ABSENT_LOGIT, np.float32))

@@ -11,8 +11,7 @@ from morula.networks.training import use_bfloat16
 from morula.zygote.network.maps import CLOSE_UP_MAPS, FRAME_MAPS, NESTED
 
 STEM_CHANNELS = 16
-LOSS_WEIGHTS = {"embryo": 2.0, "inside": 2.0, "cytoplasm": 2.0, "pronuclei": 2.0, "centres": 4.0, "clear": 0.6}
-VERDICT_WEIGHT = 0.4
+LOSS_WEIGHTS = dict.fromkeys(NESTED, 2.0) | {"centres": 4.0, "clear": 0.6, "cleaved": 0.8, "blurred": 0.4}
 FIRST_LOGITS = {"inside": -0.5, "cytoplasm": -1.0, "pronuclei": -3.0, "centres": -5.0, "cleaved": -2.0, "blurred": -3.0}
 """About how rare each is."""
 
@@ -51,7 +50,7 @@ class Design:
             parts[child] = ops.minimum(parts[child], parts[child - 1])
         logits = ops.stack(parts, axis=-1)
         losses = ops.where(targets < 0, 0.0, ops.softplus(logits) - targets * logits)
-        weights = np.array([LOSS_WEIGHTS.get(name, VERDICT_WEIGHT) for name in self.maps], np.float32)
+        weights = np.array([LOSS_WEIGHTS[name] for name in self.maps], np.float32)
         return ops.sum(losses * weights, axis=-1)
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 
 from morula.simulate.zygotes import Rendering, simulate_frame
+from morula.simulate.zygotes.scenes import CLEAVED_SHARE
 from morula.zygote.classes import Mask, Regions, paint
 from morula.zygote.network.maps import CLOSE_UP_MAPS, NESTED
 from morula.zygote.network.preparation import PIXEL_UM, prepare
@@ -23,6 +24,8 @@ USES = 5
 """Of each frame, on average: rendering one takes longer than learning from it."""
 RECENT_FRAMES = 1500
 """A batch is drawn from so many of the latest."""
+CLEAVED_CLOSE_UPS = 0.04
+"""The share of cleaved embryos among close-ups. It is small, because their frames are not measured."""
 SIZE_SPREAD = 1.18
 """Embryos are shown up to this much larger or smaller than they are."""
 
@@ -39,11 +42,11 @@ def close_up_batches() -> Callable[[int], Batch]:
     return _batches(_close_up, CLOSE_UPS, upright=True)
 
 
-def simulated_lesson(pixels: int, *number: int) -> Lesson:
+def simulated_lesson(pixels: int, *number: int, cleaved_share: float = CLEAVED_SHARE) -> Lesson:
     """One of the frames that are set aside for training."""
     generator = np.random.default_rng((pixels, *number))
     zoom = SIZE_SPREAD ** generator.triangular(-1, 0, 1)
-    frame = simulate_frame(int(generator.integers(FIRST_SEED, 2**62)), pixels, float(PIXEL_UM * zoom))
+    frame = simulate_frame(int(generator.integers(FIRST_SEED, 2**62)), pixels, float(PIXEL_UM * zoom), cleaved_share)
     depths = {name: depth for name, depth in frame.depths.items() if not (frame.blurred and name in CLOSE_UP_MAPS)}
     return Lesson(
         prepare(frame.image.astype(np.float32)), depths, {"cleaved": frame.cells > 1, "blurred": frame.blurred}
@@ -61,7 +64,8 @@ def _whole(pixels: int, number: int) -> Example:
 
 
 def _close_up(number: int) -> Example:
-    lessons = (simulated_lesson(CELL_FIELD_PIXELS, number, attempt) for attempt in itertools.count())
+    lesson = partial(simulated_lesson, CELL_FIELD_PIXELS, number, cleaved_share=CLEAVED_CLOSE_UPS)
+    lessons = map(lesson, itertools.count())
     generator = np.random.default_rng(number)
     return next(filter(None, (one.close_up(in_cells(one.depths["cytoplasm"]) > 0, generator) for one in lessons)))
 
