@@ -1,6 +1,5 @@
 """Two-sided rank-sum tests between fates, between signal classes, by tags, and between groups of embryos."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 
@@ -13,10 +12,8 @@ from morula.analyse.spans import Spans
 from morula.analyse.stages import LEAST_DIVISIONS
 from morula.analyse.unfinished import followed_alike, lengths, median_or_bound, quantile, scores
 from morula.lineage.tags import TAGGED, UNTAGGED, tags_among
+from morula.tables.groups import LEAST_VALUES, rank_sum_p
 
-LEAST_VALUES = 2
-MOST_ARRANGEMENTS = 5000
-"""Of a few embryos into two groups, for an exact test. With ties the usual approximation finds too much there."""
 COUNTS = ("cells_last", "cells_same_time")
 OF_PLACE = ("depth_um", "neighbours", "division_angle_deg")
 """Fates are judged from place, so that ICM and TE differ in these is no finding."""
@@ -106,7 +103,7 @@ def _by_embryo(embryos: pd.DataFrame, measure: str, pair: Pair) -> Iterator[Row]
     sides = [known.loc[known["group"] == group, measure] for group in pair[1:]]
     if all(len(side) for side in sides) and (measure in COUNTS or known[measure].any()):
         row = _row(measure, pair, median=[side.median() for side in sides], embryos=[len(side) for side in sides])
-        yield row | {"p_embryos": _p(*sides, exact=True)}
+        yield row | {"p_embryos": rank_sum_p(*sides, exact=True)}
 
 
 def _by_step(cells: pd.DataFrame, step: str, measure: str, pair: Pair) -> Iterator[Row]:
@@ -125,8 +122,10 @@ def _by_step(cells: pd.DataFrame, step: str, measure: str, pair: Pair) -> Iterat
         counts = {"cells": [len(side) for side in sides], "embryos": [len(each) for each in medians]}
         yield _row(measure, pair, median=[quantile(side, 0.5) for side in sides], **counts) | {
             step: number,
-            "p_cells": _p(*_ranked(followed)),
-            "p_embryos": _p(*_ranked(medians), exact=True) if by == "group" else _paired_p(_differences(*medians)),
+            "p_cells": rank_sum_p(*_ranked(followed)),
+            "p_embryos": rank_sum_p(*_ranked(medians), exact=True)
+            if by == "group"
+            else _paired_p(_differences(*medians)),
         }
 
 
@@ -145,19 +144,6 @@ def _differences(first: pd.DataFrame, second: pd.DataFrame) -> "pd.Series[float]
     first, second = first.align(second, "inner")
     differences = first["value"] - second["value"]
     return differences[(first["exact"] | (differences > 0)) & (second["exact"] | (differences < 0))]
-
-
-def _p(first: "pd.Series[float]", second: "pd.Series[float]", *, exact: bool = False) -> float:
-    if min(len(first), len(second)) < LEAST_VALUES:
-        return np.nan
-    if first.min() == first.max() == second.min() == second.max():
-        return 1.0
-    from scipy.stats import PermutationMethod, mannwhitneyu
-
-    sides = first.to_numpy(float), second.to_numpy(float)
-    if exact and math.comb(len(first) + len(second), len(first)) <= MOST_ARRANGEMENTS:
-        return float(mannwhitneyu(*sides, method=PermutationMethod(MOST_ARRANGEMENTS)).pvalue)
-    return float(mannwhitneyu(*sides).pvalue)
 
 
 def _paired_p(differences: "pd.Series[float]") -> float:

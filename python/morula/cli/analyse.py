@@ -10,7 +10,6 @@ from morula.arguments import read_start_times
 from morula.cli import options
 from morula.cli.console import progress_bars
 from morula.cli.windows import each_match
-from morula.errors import MorulaError
 from morula.words import count
 
 OutputOption = Annotated[
@@ -33,10 +32,7 @@ def analyse(
         ),
     ],
     output: OutputOption = None,
-    group: Annotated[
-        list[str] | None,
-        Option(metavar="GROUP=EMBRYO", help="Put embryos in a group to compare, such as 'control=wt*'. Repeatable."),
-    ] = None,
+    group: options.GroupOption = None,
     interval: options.IntervalOption = None,
     voxel_size: options.VoxelSizeOption = None,
     intensities: IntensitiesOption = None,
@@ -51,7 +47,7 @@ def analyse(
     ] = None,
 ) -> None:
     """Cycles, positions, divisions, fates and signal classes of one embryo or many, as tables, figures and a report."""
-    groups = {name: kind for kind, names in _pairs("--group", "GROUP=EMBRYO", group).items() for name in names}
+    groups = options.parse_groups(group)
     with progress_bars() as progress:
         done = morula.analyse_embryos(
             sources,
@@ -59,7 +55,7 @@ def analyse(
             groups=groups,
             interval=interval,
             voxel_size=voxel_size,
-            intensities=_pairs("--intensities", "NAME=CSV", intensities),
+            intensities=options.parse_pairs("--intensities", "NAME=CSV", intensities),
             start_stage=start_stage,
             specimen=specimen,
             align_at=align_at,
@@ -93,20 +89,12 @@ def report(
             output,
             interval=interval,
             voxel_size=voxel_size,
-            intensities={name: files[-1] for name, files in _pairs("--intensities", "NAME=CSV", intensities).items()},
+            intensities={
+                name: files[-1] for name, files in options.parse_pairs("--intensities", "NAME=CSV", intensities).items()
+            },
             start_stage=start_stage,
             specimen=specimen,
             movie=movie,
             progress=progress,
         )
     print(f"Open {page} in a browser. Its figures are in {page.parent / 'figures'}.")
-
-
-def _pairs(option: str, form: str, pairs: list[str] | None) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = {}
-    for pair in pairs or []:
-        name, _, value = pair.partition("=")
-        if not name.strip() or not value:
-            raise MorulaError(f"{option} {pair} is not understood. Write it as {form}.")
-        found.setdefault(name, []).append(value)
-    return found

@@ -2,9 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from fnmatch import fnmatchcase
 from pathlib import Path
-from typing import TypeVar
 
 import pandas as pd
 
@@ -27,10 +25,10 @@ from morula.results import REPORT, is_results, open_results, writing
 from morula.results.folder import ANALYSIS
 from morula.specimen import Specimen
 from morula.tables import read_table
+from morula.tables.groups import by_name
 
 POOLED_OUTPUT = "morula-analysis"
 OUTPUTS = (REPORT, *TABLES, FIGURES)
-Value = TypeVar("Value")
 
 
 class AnalysisRecord(OutputRecord):
@@ -97,7 +95,7 @@ def analyse_embryos(
     if align_at is not None and start_times:
         raise MorulaError("There can be only one clock. Give --align-at or --start-time, not both.")
     names = _names(places)
-    grouped, started = _by_name(names, groups or {}, "group"), _by_name(names, start_times or {}, "start time")
+    grouped, started = by_name(names, groups or {}, "group"), by_name(names, start_times or {}, "start time")
     order = [*dict.fromkeys((groups or {}).values()), None]
     givens = {}
     for place in sorted(range(len(places)), key=lambda place: order.index(grouped[place])):
@@ -177,16 +175,3 @@ def _names(given: list[Path]) -> list[str]:
         if len(set(names)) == len(names):
             return names
     return [path.as_posix() for path in places]
-
-
-def _by_name(names: list[str], values: Mapping[str, Value], what: str) -> list[Value | None]:
-    """Each embryo's value, from values by patterns of names."""
-    found: dict[str, Value] = {}
-    for pattern, value in values.items():
-        matching = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
-        if not matching:
-            raise MorulaError(f"The {what} {value} names {pattern}, which is no embryo. Use one of {', '.join(names)}.")
-        for name in matching:
-            if found.setdefault(name, value) is not value and found[name] != value:
-                raise MorulaError(f"{name} has two {what}s, {found[name]} and {value}. Give it one.")
-    return [found.get(name) for name in names]

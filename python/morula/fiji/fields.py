@@ -28,7 +28,7 @@ def whole(given: Fields, key: str) -> int | None:
     return None if given[key] is None else int(given[key])
 
 
-def groups(given: Fields) -> dict[str, str]:
+def groups_of(given: Fields) -> dict[str, str]:
     """By patterns of the embryos' names, from the fields `group1` and `names1` onwards."""
     found: dict[str, str] = {}
     for number in (key.removeprefix("group") for key in given if key.startswith("group")):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import morula
 from morula.arguments import read_start_times
 from morula.errors import MorulaError
-from morula.fiji.fields import Fields, reply, whole
+from morula.fiji.fields import Fields, groups_of, reply, whole
 from morula.fiji.match import match
 from morula.progress import Progress
 from morula.words import count
@@ -72,13 +72,7 @@ def _analyse(given: Fields, progress: Progress) -> Fields:
 
     sources = _results_in(given["embryos"])
     output = given["output"] or (Path(given["embryos"]) / POOLED if len(sources) > 1 else None)
-    groups: dict[str, str] = {}
-    for number in (key.removeprefix("group") for key in given if key.startswith("group")):
-        group, part = given[f"group{number}"], given[f"names{number}"]
-        if (group is None) != (part is None):
-            raise MorulaError(f"Group {number} is not complete. Give its name and a part of its embryos' names.")
-        if group and groups.setdefault(f"*{glob.escape(part)}*", group) != group:
-            raise MorulaError(f"Two groups have the embryos whose names contain {part}. Change one.")
+    groups = groups_of(given)
     hours = read_start_times([pair for pair in (given["start_times"] or "").split(";") if pair.strip()])
     folders = {each.name for each in sources}
     found = morula.analyse_embryos(

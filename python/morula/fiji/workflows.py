@@ -6,7 +6,7 @@ from typing import Any
 
 import morula
 from morula.errors import MorulaError
-from morula.fiji.fields import Fields, groups, reply, voxel_size, whole
+from morula.fiji.fields import Fields, groups_of, reply, voxel_size, whole
 from morula.progress import Progress
 
 
@@ -49,7 +49,7 @@ def _train_zygotes(given: Fields, progress: Progress) -> Fields:
 
 def _measure_zygotes(given: Fields, progress: Progress) -> Fields:
     options = _options(given, "pixel_size", "well_diameter", "interval", "start", "model")
-    options["groups"] = groups(given) or None
+    options["groups"] = groups_of(given) or None
     found = morula.zygote.measure(given["movie"], given["results"], **options, progress=progress)
     return reply([*(f"{name} failed: {why}" for name, why in found.failed.items()), *found.lines()], found.report)
 

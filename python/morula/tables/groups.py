@@ -3,27 +3,30 @@
 import math
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
 from morula.errors import MorulaError
 
+Value = TypeVar("Value")
+
 LEAST_VALUES = 2
 MOST_ARRANGEMENTS = 5000
 """Of a few embryos into two groups, for an exact test. With ties the usual approximation finds too much there."""
 
 
-def assign_groups(names: Sequence[str], groups: Mapping[str, str]) -> list[str | None]:
-    """Each embryo's group, from groups by the embryos' names, in which `*` stands for anything."""
-    found: dict[str, str] = {}
-    for pattern, group in groups.items():
+def by_name(names: Sequence[str], values: Mapping[str, Value], what: str) -> list[Value | None]:
+    """Each embryo's value, from values by patterns of names."""
+    found: dict[str, Value] = {}
+    for pattern, value in values.items():
         matching = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
         if not matching:
-            raise MorulaError(f"The group {group} names {pattern}, which is no embryo. Use one of {', '.join(names)}.")
+            raise MorulaError(f"The {what} {value} names {pattern}, which is no embryo. Use one of {', '.join(names)}.")
         for name in matching:
-            if found.setdefault(name, group) != group:
-                raise MorulaError(f"{name} is in two groups, {found[name]} and {group}. Put it in one.")
+            if found.setdefault(name, value) is not value and found[name] != value:
+                raise MorulaError(f"{name} has two {what}s, {found[name]} and {value}. Give it one.")
     return [found.get(name) for name in names]
 
 

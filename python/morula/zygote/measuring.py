@@ -19,7 +19,7 @@ from morula.progress import Progress, counted, silent
 from morula.report.page import write_page
 from morula.results.manifest import State
 from morula.tables import write_table
-from morula.tables.groups import assign_groups
+from morula.tables.groups import by_name
 from morula.zygote import records
 from morula.zygote.comparisons import compare_groups
 from morula.zygote.embryos import WORKFLOW, Embryo, measure_embryo, write_tables
@@ -170,7 +170,7 @@ def _groups(names: list[str], given: Mapping[str, str] | None, folder: Path) -> 
     if given is None:
         earlier = Record.read(folder) or Record()
         return {name: group for name, group in earlier.groups.items() if name in names}
-    return {name: group for name, group in zip(names, assign_groups(names, given), strict=True) if group}
+    return {name: group for name, group in zip(names, by_name(names, given, "group"), strict=True) if group}
 
 
 def _measure_cohort(movies: Movies, folder: Path, groups: dict[str, str], progress: Progress) -> Measured:

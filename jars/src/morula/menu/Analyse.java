@@ -2,19 +2,13 @@ package morula.menu;
 
 /** Plugins > Morula > Analyse Embryos. */
 public final class Analyse extends Command {
-    private static final int GROUPS = 4;
-
     @Override
     protected void perform() {
         Form form = new Form("Analyse Embryos", "analyse");
         Field embryos = form.folder("embryos", "Embryos").required().hint("the folder that holds their results");
         embryos.under("Pool the cell cycles, positions, divisions, fates and signals of several embryos");
         form.folder("output", "Save in").of(embryos).hint("empty: in that folder, under pooled");
-        for (int n = 1; n <= GROUPS; n++) {
-            Field name = form.text("group" + n, "Group " + n).of(embryos);
-            name.under(n == 1 ? "Groups to compare, if any: a name, then which results folders belong to it" : null);
-            form.text("names" + n, "names contain").besideLast().of(embryos).hint(n == 1 ? "such as wt" : "");
-        }
+        form.groups(embryos, "results folders");
         Field count = form.number("align_at", "Time 0 at").of(embryos).hint("cells; empty: a wave that all hold");
         count.under("The common clock: a cell count, or else each embryo's age at its first frame");
         form.text("start_times", "Start times").of(embryos).hint("hours, such as wt=68; ko=70.5");
