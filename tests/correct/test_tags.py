@@ -6,6 +6,7 @@ import pytest
 import morula
 from morula.errors import MorulaError
 from morula.tables import read_table
+from tests import embryos
 
 
 def tagged(flawed, word):
@@ -61,3 +62,64 @@ def test_a_fate_goes_into_the_users_file_at_once_and_is_undone_on_a_later_day(fl
         session.redo()
     cells = morula.analyse_embryos([flawed.results]).table("cells").set_index("name")
     assert cells.loc["C1", ["fate", "fate_source"]].tolist() == ["ICM", "manual"] and pd.isna(cells["fate"]["C2"])
+
+
+@pytest.fixture
+def table(tmp_path):
+    nuclei = embryos.steady(cells=8, frames=5)[embryos.DETECTIONS]
+    nuclei.to_csv(tmp_path / "nuclei.csv", index=False)
+    morula.track_nuclei(tmp_path / "nuclei.csv", tmp_path / "out")
+    return nuclei
+
+
+def test_a_tag_stays_with_its_cell_when_its_nucleus_is_left_out(table, tmp_path):
+    with morula.correcting(tmp_path / "out") as session:
+        session.tag((2, 1), "dye")
+        session.spurious((2, 1))
+    nuclei = morula.open_results(tmp_path / "out").nuclei().query("dye_tag == 'yes'")
+    assert nuclei[["t", "label"]].to_numpy().tolist() == [[t, 1] for t in (0, 1, 3, 4)]
+
+
+def test_a_tag_goes_by_the_frames_around_a_label_that_is_split(flawed):
+    """The old label may stay on the part that is the neighbour's."""
+    with morula.correcting(flawed.results) as session:
+        session.tag(flawed.mother, "dye")
+        (before,) = session.log.tags()
+        session.split(*flawed.mother)
+        assert session.log.tags()[0].nuclei == (*before.nuclei[1:], flawed.mother)
+        session.undo()
+        assert session.log.tags() == [before]
+
+
+def test_a_fate_is_undone_on_its_own_cell_after_the_table_was_renumbered(table, tmp_path):
+    with morula.correcting(tmp_path / "out") as session:
+        session.fate((2, 2), "TE")
+        session.fate((2, 1), "ICM")
+    table.assign(label=table["label"] % 8 + 1).to_csv(tmp_path / "nuclei.csv", index=False)
+    morula.track_nuclei(tmp_path / "nuclei.csv", tmp_path / "out")
+    with morula.correcting(tmp_path / "out") as session:
+        session.undo()
+        assert read_table(tmp_path / "out/fates.csv", ["fate"])["fate"].tolist() == ["TE"]
+        session.undo()
+        session.redo()
+        assert read_table(tmp_path / "out/fates.csv", ["fate"])[["label", "fate"]].to_numpy().tolist() == [[3, "TE"]]
+
+
+def test_tags_that_differ_by_a_sign_stay_apart_in_exports_that_windows_can_hold(table, tmp_path):
+    with morula.correcting(tmp_path / "out") as session:
+        for label, word in enumerate(["+dox", "-dox", "a/b", "a_b", "dead?"], 1):
+            session.tag((0, label), word)
+    geff, csv = (morula.export_results(tmp_path / "out", tmp_path / to, format=to).path for to in ("geff", "mastodon"))
+    names = [path.name for path in (geff / "nodes/props").glob("*_tag*")]
+    assert len(names) == 5 and "dead__tag" in names
+    found = pd.read_csv(csv).set_index("Name")
+    assert found.index[found["Has -dox_tag"] == "yes"][0] == "000_002 C2" and "Has +dox_tag" in found
+
+
+def test_the_review_names_the_cells_of_its_doubts(flawed):
+    with morula.correcting(flawed.results) as session:
+        session.delete(*flawed.mother)
+    results = morula.open_results(flawed.results)
+    names, review = results.nuclei().set_index(["t", "label"])["name"].to_dict(), results.review()
+    assert review["name"].notna().any()
+    assert review["name"].fillna("").tolist() == [names.get(at, "") for at in zip(review.t, review.label, strict=True)]

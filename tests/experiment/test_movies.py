@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import tifffile
+import zarr
 
 from morula.errors import MorulaError
 from morula.experiment.movies import find_movies
@@ -26,3 +27,8 @@ def test_folders_and_whole_movies_count_and_get_folders_of_their_own(tmp_path):
     assert notes == ["Left out, as no movies: notes.txt, old, still.tif."]
     with pytest.raises(MorulaError, match="holds no movies"):
         find_movies(tmp_path / "a", tmp_path / "out")
+
+
+def test_a_folder_keeps_its_whole_name_so_that_its_earlier_results_are_resumed(tmp_path):
+    zarr.save_array(tmp_path / "e1.zarr", np.ones((2, 1, 5, 8, 8), np.uint8))
+    assert list(find_movies(tmp_path, tmp_path / "out")[0]) == ["e1.zarr"]

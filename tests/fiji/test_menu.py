@@ -154,6 +154,11 @@ def test_the_script_for_many_movies(headless, imagej_folder, embryo_folder, resu
     argument = f"{tmp_path}|{tmp_path}/done|{OTHER_SIZE} override"
     assert "finished 1 movie of 1" in script(headless, imagej_folder, "Run_Pipeline_on_Many_Movies.ijm", argument)
     assert morula.open_results(tmp_path / "done/embryo é").voxel_size == (2.1, 0.8, 0.8)
+    settings = "[embryos.lost]\nmovie = 'nowhere'\n[embryos.'embryo é']\nmovie = 'embryo é'\ngroup = 'wild type'\n"
+    (tmp_path / "all.toml").write_text(settings, encoding="utf-8")
+    said = script(headless, imagej_folder, "Run_Pipeline_on_Many_Movies.ijm", f"{tmp_path}/all.toml|{tmp_path}/done")
+    assert "finished 1 movie of 2" in said and "lost failed" in said
+    assert "wild type" in (tmp_path / "done/summary.csv").read_text(encoding="utf-8")
 
 
 def boxes(imagej, title):

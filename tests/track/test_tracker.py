@@ -1,5 +1,6 @@
 from functools import cache
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -142,3 +143,15 @@ def test_edits_in_a_crowd_are_followed_as_a_whole_tracking_would():
     tracker, chosen = Tracker(nuclei, track(nuclei)), nuclei.index[(nuclei["t"] == 4) & (nuclei["label"] % 90 == 1)]
     for table in nuclei.drop(chosen), nuclei:
         assert link_set(tracker.update(table).lineage) == link_set(track(table).lineage)
+
+
+def test_taking_back_a_link_in_a_crowd_takes_back_the_turn_that_it_forced():
+    """Half a turn makes this cloud look nearly the same, and two wrong links choose it."""
+    half = jostling(1, 360).query("x_um > 5").head(60).assign(label=np.arange(60) + 1)
+    other = half.assign(label=half["label"] + 60, x_um=-half["x_um"], y_um=-half["y_um"])
+    nuclei = pd.concat([part.assign(t=t) for t in range(4) for part in (half, other)], ignore_index=True)
+    nuclei[["x_um", "y_um", "z_um"]] += np.random.default_rng(0).normal(0, 0.7, (len(nuclei), 3))
+    tracker = Tracker(nuclei, before := track(nuclei))
+    pins = [Pin("link", ((1, label), (2, label + 60))) for label in (20, 40)]
+    assert tracker.update(nuclei, pins).transforms["turn_deg"].max() > 170
+    assert link_set(tracker.update(nuclei).lineage) == link_set(before.lineage)

@@ -80,7 +80,7 @@ class Session(LabelEditor):
 
     @property
     def doubts(self) -> pd.DataFrame:
-        """The rows of `review.csv`, with all edits so far."""
+        """The rows of `review.csv` without the names, with all edits so far."""
         return self.tracking.review
 
     @property
@@ -251,9 +251,10 @@ class Session(LabelEditor):
     def _commit(self, line: Correction, changes: Sequence[Change]) -> None:
         self._catch_up()
         edit = self.log.history().lines[line.of - 1] if line.of else line
-        if edit.fate and edit.nucleus and row_of(self.lineage, edit.nucleus) is not None:
+        nucleus = self.log.nucleus_now(edit) if line.of else edit.nucleus
+        if edit.fate and nucleus and row_of(self.lineage, nucleus) is not None:
             fate = edit.fate.old if line.action == "undo" else edit.fate.new
-            write_fate(self.results, self.lineage, edit.nucleus, fate)
+            write_fate(self.results, self.lineage, nucleus, fate)
         self._outdate_tables()
         try:
             super()._commit(line, changes)

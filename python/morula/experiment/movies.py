@@ -23,8 +23,8 @@ def find_movies(folder: Path, output: Path) -> tuple[dict[str, Path], list[str]]
     paths = [each for each in entries if (_has_frames(each) if each in mains else each.is_dir() and _has_images(each))]
     movies: dict[str, Path] = {}
     for path in sorted(paths, key=Path.is_file):
-        ending = ending_of(path, (*ENDINGS, *OTHER_ENDINGS))
-        name = (path.name[: -len(ending)] if ending and path.name.lower().endswith(ending) else path.name).strip(". ")
+        ending = path.is_file() and ending_of(path, (*ENDINGS, *OTHER_ENDINGS))
+        name = (path.name[: -len(ending)] if ending else path.name).strip(". ")
         while name.casefold() in (POOLED, *map(str.casefold, movies)):
             name += "_" + (path.suffix[1:] or "movie")
         movies[name] = path

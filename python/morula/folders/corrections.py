@@ -134,13 +134,21 @@ class CorrectionLog:
         return pins[::-1]
 
     def tags(self) -> list[Tag]:
-        """The tags that are in force, oldest first."""
-        tags, renumbering = [], Renumbering.read(self.path.parent) or Renumbering()
-        for edit in self.history().done:
-            for tag in edit.tags:
-                now = renumbering.translated(edit.number, [Pin("cell", (nucleus,)) for nucleus in tag.nuclei])
-                tags.append(replace(tag, nuclei=tuple(pin.nuclei[0] for pin in now)))
-        return tags
+        """The tags that are in force, oldest first. A label that was split since may be a neighbour, so it is last."""
+        tags: list[Tag] = []
+        released: set[Nucleus] = set()
+        renumbering = Renumbering.read(self.path.parent) or Renumbering()
+        for edit in reversed(self.history().done):
+            for tag in reversed(edit.tags):
+                now = renumbering.nuclei_now(edit.number, tag.nuclei)
+                tags.append(replace(tag, nuclei=tuple(sorted(now, key=released.__contains__))))
+            released.update(edit.releases)
+        return tags[::-1]
+
+    def nucleus_now(self, edit: Correction) -> Nucleus | None:
+        """An edit's nucleus with today's label. None if it has none, or if a later table lacks it."""
+        renumbering = Renumbering.read(self.path.parent) or Renumbering()
+        return next(iter(renumbering.nuclei_now(edit.number, [edit.nucleus] if edit.nucleus else [])), None)
 
     def frames(self) -> set[int]:
         """The frames that an edit in force refers to. Segmenting them again would change what their labels mean."""

@@ -1,9 +1,11 @@
 """`renumbered.json`: which nuclei the corrections mean, after a table of positions came back with other labels."""
 
+from collections.abc import Iterable
+
 from pydantic import BaseModel
 
 from morula.folders.records import Record
-from morula.lineage import Pin
+from morula.lineage import Nucleus, Pin
 
 
 class Edition(BaseModel):
@@ -33,3 +35,7 @@ class Renumbering(Record):
             for pin in pins
             if all(now.get(nucleus, True) for nucleus in pin.nuclei)
         ]
+
+    def nuclei_now(self, edit: int, nuclei: Iterable[Nucleus]) -> list[Nucleus]:
+        """These nuclei of an edit with today's labels, less those that are gone."""
+        return [pin.nuclei[0] for pin in self.translated(edit, [Pin("cell", (nucleus,)) for nucleus in nuclei])]

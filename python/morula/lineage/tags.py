@@ -20,7 +20,7 @@ class Tag:
 
     word: str
     nuclei: tuple[Nucleus, ...]
-    """Of the cell. The first that still exists counts, so that deleting one nucleus does not lose the tag."""
+    """Of the cell. The first that is still a cell's counts, so that removing one nucleus does not lose the tag."""
     descendants: bool = False
     removed: bool = False
 
@@ -32,7 +32,8 @@ def tagged_tracks(lineage: Lineage, tags: Sequence[Tag]) -> dict[str, NDArray[np
     for tag in tags:
         mothers = lineage.tracks["parent_track"].to_numpy() - 1
         tagged = found.setdefault(tag.word, np.zeros(len(mothers), bool))
-        cells = np.array([track[lineage.index.get_loc(at)] for at in tag.nuclei if at in lineage.index][:1], int)
+        rows = np.array([lineage.index.get_loc(at) for at in tag.nuclei if at in lineage.index], int)
+        cells = track[rows[np.argsort(~lineage.is_cell[rows], kind="stable")[:1]]]
         while len(cells):
             tagged[cells] = not tag.removed
             cells = np.flatnonzero(np.isin(mothers, cells) & tag.descendants)

@@ -8,7 +8,7 @@ import pandas as pd
 from morula import __version__
 from morula.errors import MorulaError
 from morula.folders.digests import digest
-from morula.lineage import PARENT, Pin
+from morula.lineage import KEY, PARENT, Pin
 from morula.lineage.names import NAME, with_names
 from morula.lineage.tags import tag_columns
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
@@ -50,7 +50,8 @@ def resume_tracker(results: Results, nuclei: pd.DataFrame, progress: Progress = 
     _track_if_stale(results, nuclei, settings, progress)
     if settings["method"] == "paper":
         raise MorulaError(f"{results.path} holds the paper's baseline. Run `morula track --method global` on it first.")
-    tracking = Tracking(results.lineage(), results.transforms(), results.review(), tuple(results.stage("track").notes))
+    review = results.review().drop(columns=NAME, errors="ignore")
+    tracking = Tracking(results.lineage(), results.transforms(), review, tuple(results.stage("track").notes))
     return Tracker(nuclei, tracking, pins=results.corrections.pins(), embryo=settings["embryo"])
 
 
@@ -66,7 +67,7 @@ def store_tracking(
     table = with_marks(results, with_names(tracking.lineage).reindex(columns=LINEAGE_COLUMNS))
     results.write_nuclei(table.join(tag_columns(tracking.lineage, results.corrections.tags())))
     results.write_table(TRANSFORMS, tracking.transforms)
-    results.write_table(REVIEW, tracking.review)
+    results.write_table(REVIEW, tracking.review.join(table.set_index(KEY)[NAME], on=KEY))
     if not results.manifest.table:
         results.stage("segment").key = detections_key(results.manifest.frames, nuclei)
     anchor = anchor_setting(results, tracking.lineage.nuclei, settings["embryo"])

@@ -35,7 +35,7 @@ OPEN_FRAMES, REFRESHED_FRAMES = 6, 2
 OPEN_NUCLEI, REFRESHED_NUCLEI = 120, 60
 """In each of those frames, so many that are nearest to the edit: an edit in a crowd does not reach its far side."""
 SLIGHT_SHARE = 0.02
-"""An edit of fewer of a frame's nuclei cannot change how the embryo turned, unless it pins a link."""
+"""An edit of fewer of a frame's nuclei cannot change how the embryo turned, unless a pinned link is in it."""
 
 
 class Tracker:
@@ -80,7 +80,8 @@ class Tracker:
 
         constraints.barren[:-1] |= never_born(scene, earlier.links, constraints)
         is_slight = (np.bincount(scene.frame, touched) < SLIGHT_SHARE * scene.counts).all()
-        turning = touched & (not is_slight or (touched & (constraints.parent[:-1] != NONE)).any())
+        linked = named({fact for fact in before | now if fact[0] == "link"})
+        turning = touched & (not is_slight or (touched & linked).any())
         poses, close_call, matched = revise_poses(scene, earlier.poses, earlier.close_call, turning, constraints)
         touched |= np.isin(scene.frame, list(matched))
         outcome = Outcome(scene, poses, close_call, earlier.links, earlier.probability, earlier.contests)

@@ -31,6 +31,6 @@ def add_rival(flawed):
     place = np.multiply(flawed.centre(child), MICROSCOPE.voxel_size)
     with writing(flawed.results) as results:
         review = results.review()
-        row = [*child, 0.9, "link", reason.format(*parent, *rival), "link", *rival, *place]
+        row = [*child, 0.9, "link", reason.format(*parent, *rival), "link", *rival, *place, None]
         results.write_table("review.csv", pd.concat([pd.DataFrame([row], columns=review.columns), review]))
     return child, parent, rival

@@ -14,7 +14,7 @@ from morula.atomic import replacing_folder
 from morula.errors import MorulaError
 from morula.images import VoxelSize, calibration
 from morula.images.zarr_store import CheckedStore
-from morula.lineage.formats.graphs import LineageFile, from_graph, links, positions, radii
+from morula.lineage.formats.graphs import LineageFile, from_graph, links, plain_names, positions, radii
 from morula.lineage.formats.times import frames_of, stated_interval, time_step
 from morula.lineage.mending import MENDED
 from morula.lineage.tree import PARENT, POSITION, Lineage
@@ -80,8 +80,8 @@ def write_geff(path: Path, lineage: Lineage, interval: float | None = None) -> N
         display_hints=DisplayHint(display_horizontal="x", display_vertical="y", display_depth="z", display_time="t"),
         track_node_props={"tracklet": "track"},
     )
-    # A slash in a signal's name would start a group in Zarr.
-    of_nodes = {str(name).replace("/", "_").replace("\\", "_"): _prop(column) for name, column in nodes.items()}
+    # The name of a signal or a tag becomes a folder's, which must be one that Windows allows.
+    of_nodes = {plain: _prop(nodes[name]) for name, plain in plain_names(list(nodes.columns), r'[<>:"/\\|?*]').items()}
     with replacing_folder(path, OWN_NAMES, "nodes") as partial:
         partial.rmdir()  # geff makes the folder itself.
         ids = np.arange(len(nodes), dtype=np.uint64)

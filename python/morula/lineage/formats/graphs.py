@@ -140,9 +140,9 @@ def signal_columns(lineage: Lineage) -> list[str]:
     return list(lineage.nuclei.filter(regex="_(mean|total|net|ratio|class)$").columns.drop("aspect_ratio", "ignore"))
 
 
-def plain_names(columns: Sequence[str]) -> dict[str, str]:
-    """For each column a name of its own, in ASCII letters, digits and underscores."""
-    plain = [re.sub(r"\W", "_", name, flags=re.ASCII) for name in columns]
+def plain_names(columns: Sequence[str], unwanted: str = r"\W") -> dict[str, str]:
+    """For each column a name of its own without the `unwanted` signs: by default, in ASCII letters, digits and `_`."""
+    plain = [re.sub(unwanted, "_", name, flags=re.ASCII) for name in columns]
     twice = pd.Index(plain).str.upper().duplicated()
     return {name: f"{plain[n]}_{n}" if twice[n] else plain[n] for n, name in enumerate(columns)}
 

@@ -60,7 +60,8 @@ def write_mastodon(path: Path, lineage: Lineage, time_points: Sequence[int] | No
     table[["Mother ID", "Name"]] = table[["Parent ID", "Label"]]
     if "fate" in nuclei:
         table["Tag with fate"] = nuclei["fate"].fillna(table["Tag"])
-    table = table.assign(**{f"Has {plain}": nuclei[name] for name, plain in plain_names(tags_among(nuclei)).items()})
+    tags = plain_names(tags_among(nuclei), r"[^\w+-]")  # "+dox" is not "-dox".
+    table = table.assign(**{f"Has {plain}": nuclei[name] for name, plain in tags.items()})
     signals = plain_names(signal_columns(lineage))
     write_table(path, table.assign(**{f"Signal {plain}": nuclei[name] for name, plain in signals.items()}))
 
