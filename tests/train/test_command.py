@@ -132,7 +132,7 @@ def test_bad_options_are_refused_before_anything_is_written(movie, tmp_path, opt
 @pytest.mark.parametrize(
     ("number", "voxels", "message"),
     [
-        (0, np.ones((9, 20, 20), np.uint16), "same grid"),
+        (0, np.pad(np.ones((3, 6, 6), np.uint16), 6), "same grid"),
         (0, np.zeros(SMALL.shape, np.uint16), "no nucleus"),
         (5, np.ones(SMALL.shape, np.uint16), "labels frame 5"),
     ],

@@ -77,3 +77,10 @@ def test_xml_entities_are_not_expanded(tmp_path):
 def test_a_status_as_people_type_it(tmp_path):
     (tmp_path / "a.csv").write_text("t,label,parent_label,Status\n0,1,0,OK\n0,2,0,Polar body\n")
     assert read_lineage(tmp_path / "a.csv").is_cell.tolist() == [True, False]
+
+
+def test_without_the_library_for_matlab_its_json_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr("morula.lineage.formats.matlab.find_spec", lambda name: None)
+    (tmp_path / "graph.mat").write_bytes(b"MATLAB 5.0")
+    with pytest.raises(MorulaError, match="Give the graph's JSON file"):
+        read_lineage(tmp_path / "graph.mat")

@@ -2,6 +2,7 @@
 
 import struct
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,11 @@ COMPRESSED = 15
 
 def read_variables(path: Path) -> dict[str, Any]:
     """Refuses a file that would expand past the limit of a table."""
+    if not find_spec("matio"):
+        raise MorulaError(
+            f"Cannot read {path}: the library for MATLAB's files is not made for Intel Macs, Linux on ARM or Python "
+            "3.14. Give the graph's JSON file, which MATLAB's jsonencode writes."
+        )
     if _expanded_size(path) > MAX_TABLE_BYTES:
         raise MorulaError(f"{path} expands past {MAX_TABLE_BYTES // 2**20} MB. Save the graph in a file of its own.")
     # mat-io warns of a pandas option that it sets, and of other variables in the file whose classes it does not know.
