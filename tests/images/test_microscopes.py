@@ -2,6 +2,7 @@
 
 import pickle
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -78,6 +79,14 @@ def test_ten_times_the_frames_take_little_more_memory(tmp_path, name):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert peaks[1] - peaks[0] < stored.nbytes / 4
+
+
+def test_threads_read_compressed_hdf5_side_by_side(tmp_path):
+    path = FORMATS["ilastik"][0](tmp_path, stored := movie_of(8, (128, 128)))
+    frames = list(open_movie(path, channel=2).frames.values())
+    with ThreadPoolExecutor(4) as pool:
+        read = list(pool.map(lambda frame: frame.read(), 10 * frames))
+    np.testing.assert_array_equal(read, np.concatenate(10 * [stored[:, 1]]))
 
 
 @pytest.mark.parametrize("kind", ["zarr", "zlib", None])

@@ -9,6 +9,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+from h5py._objects import phil
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
@@ -66,7 +67,8 @@ class Dataset:
     def _decoded(self, piece: tuple[slice, ...]) -> NDArray[Any]:
         corner = tuple(int(part.start // step * step) for part, step in zip(piece, self.chunks, strict=True))
         size, skipped, stored = math.prod(self.chunks) * self.dtype.itemsize, 0, b""
-        with suppress(OSError, RuntimeError):  # A chunk that was never written holds the dataset's fill value.
+        # HDF5 crashes if two threads enter it, and this call alone does not take h5py's lock by itself.
+        with phil, suppress(OSError, RuntimeError):  # A chunk that was never written holds the dataset's fill value.
             skipped, stored = self.data.id.read_direct_chunk(corner)
         if not (stored and LZ4 in self.filters):
             if expands_past(stored, size + SPARE_BYTES):
