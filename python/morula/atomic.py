@@ -53,6 +53,8 @@ def remove(path: Path) -> None:
 
 def is_writable(folder: Path) -> bool:
     """Return whether a file can be made in a folder. On Windows only trying tells."""
+    if not os.access(folder, os.W_OK):
+        return False
     trial = _partial(folder / "trial")
     try:
         trial.touch()

@@ -3,7 +3,8 @@ import os
 import pytest
 
 import morula
-from morula.lineage import KEY, PARENT
+from morula.lineage import KEY, PARENT, Lineage
+from morula.lineage.names import with_names
 from morula.pipeline.fates import read_fates
 from morula.tables import write_table
 from tests.analyse.cases import simulated
@@ -40,7 +41,7 @@ def picture(page, name):
 def click_a_cell(page):
     for y in range(100, 300, 12):
         page.click("#tree-canvas", position={"x": 400, "y": y})
-        if "Track" in page.inner_text("#details"):
+        if page.inner_text("#details h3") != "Click a cell":
             return page.inner_text("#details h3")
     raise AssertionError("no cell could be clicked")
 
@@ -82,13 +83,14 @@ def test_zoom_recolour_click_and_slide(page, tmp_path):
 def test_a_fate_is_set_by_hand_in_a_tree_without_positions(page, tmp_path):
     page.goto(report_on(tmp_path, simulated(frames=30).nuclei[[*KEY, *PARENT]]))
     assert page.is_hidden("#space")
-    track = int(click_a_cell(page).split()[1])
+    name = click_a_cell(page)
     page.click("#set-fate button:text('ICM')")
     with page.expect_download() as download:
         page.click("#save-fates")
     download.value.save_as(tmp_path / download.value.suggested_filename)
     ((nucleus, fate),) = read_fates(tmp_path / "embryo.csv", simulated(frames=30))[0].overrides.items()
-    assert (simulated(frames=30).nuclei.set_index(KEY)["track"][nucleus], fate) == (track, "ICM")
+    named = with_names(Lineage(simulated(frames=30).nuclei[[*KEY, *PARENT]]))
+    assert (named.set_index(KEY)["name"][nucleus], fate) == (name, "ICM")
 
 
 def test_the_page_alone_shows_the_movie_and_the_doubts(page, tmp_path):
@@ -112,15 +114,15 @@ def test_fates_saved_from_an_older_page_find_their_cells(page, tmp_path):
     morula.track_nuclei(tmp_path / "truth", out)
     (out / "fates.csv").write_text("t,label,fate\n1,2,TE\n")
     page.goto(morula.write_report(out, movie=False).as_uri())
-    before = morula.open_results(out).lineage().nuclei
-    track = int(click_a_cell(page).split()[1])
+    before = morula.open_results(out).nuclei()
+    name = click_a_cell(page)
     page.click("#set-fate button:text('ICM')")
     with page.expect_download() as download:
         page.click("#save-fates")
     renumber(tmp_path / "truth")
     morula.track_nuclei(tmp_path / "truth", out)
     download.value.save_as(out / "fates.csv")
-    clicked = before.query(f"track == {track}")["label"].iloc[0]
+    clicked = before.loc[before["name"] == name, "label"].iloc[0]
     found, _ = read_fates(out, morula.open_results(out).lineage())
     assert found.overrides == {(1, 9 - 2): "TE", (0, 9 - clicked): "ICM"}
 

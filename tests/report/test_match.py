@@ -98,7 +98,8 @@ def test_a_match_is_checked_changed_and_taken_back_in_the_page(folder):
 
         page.select_option("#match-list", label=f"{label}: set by hand")
         page.click("#match-tree")
-        assert page.inner_text("#details h3") == f"Track {after['track'][label]}"
+        names = morula.open_results(out).nuclei().groupby("track")["name"].first()
+        assert page.inner_text("#details h3") == names[after["track"][label]]
         assert "Probability of the match" in page.inner_text("#details")
         page.click("#match-clear")
         assert save("match-changes (1).csv").equals(before)
