@@ -1,14 +1,20 @@
 """The few frames that a person is working on, kept open."""
 
 import threading
+import time
 from collections import Counter, OrderedDict
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 
+from morula.atomic import RETRY_S
 from morula.correct.shapes import Voxels
+from morula.errors import MorulaError
 from morula.images import Frame, Labels, Region, Volume
 from morula.results.labels import LabelStore
+
+RETRIES = 20
+"""Another process may replace a label file while it is read, and Windows refuses to open it at that moment."""
 
 
 class RecentFrames:
@@ -16,14 +22,24 @@ class RecentFrames:
 
     def __init__(self, store: LabelStore, images: Mapping[int, Frame], keep: int) -> None:
         self.store, self.images, self._keep = store, images, keep
-        self._labels = lru_cache(keep)(lambda t, digest: store.read(t))
+        self._labels = lru_cache(keep)(self._read)
         self._open: OrderedDict[int, tuple[Volume, ExitStack]] = OrderedDict()
         self._readers: Counter[int] = Counter()
         self._lock = threading.Lock()
 
     def labels(self, t: int) -> Labels:
         """As they are on disk now. The voxels are shared: do not write to them."""
+        for _ in range(RETRIES):
+            with suppress(OSError, MorulaError):
+                return self._labels(t, self.store.digest(t))
+            time.sleep(RETRY_S)
         return self._labels(t, self.store.digest(t))
+
+    def _read(self, t: int, digest: str | None) -> Labels:
+        labels = self.store.read(t)
+        if self.store.digest(t) != digest:
+            raise MorulaError(f"{self.store.path(t)} keeps changing. Close the program that writes it.")
+        return labels
 
     def image(self, t: int, region: Region) -> Voxels | None:
         """None where the frame has no image."""
