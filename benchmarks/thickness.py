@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks import thickness_masks as masks
 from benchmarks import thickness_peers
 from benchmarks.timing import MORULA, REAL_DATA, timed_command
-from tests.cartilage.walls import shapes
+from tests.cartilage.morphometry import shapes
 
 PATIENCE = 4
 """A peer is stopped after so many times Morula's time."""

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from morula.cartilage.agreement import dice_of, same_orientation, slice_counts, surface_distance
-from morula.cartilage.walls.distribution import histograms, spearman
-from morula.cartilage.walls.folder import HISTOGRAM, REPORT, SLICES, SUMMARY, ComparisonRecord
-from morula.cartilage.walls.mask_input import MaskInput, open_mask
-from morula.cartilage.walls.measured import Measured, input_notes, measurable
-from morula.cartilage.walls.pages import score_rows, write_comparison_page
+from morula.cartilage.morphometry.distribution import histograms, spearman
+from morula.cartilage.morphometry.folder import HISTOGRAM, REPORT, SLICES, SUMMARY, ComparisonRecord
+from morula.cartilage.morphometry.mask_input import MaskInput, open_mask
+from morula.cartilage.morphometry.measured import Measured, input_notes, measurable
+from morula.cartilage.morphometry.pages import score_rows, write_comparison_page
 from morula.errors import MorulaError
 from morula.folders.lock import holding
 from morula.folders.outputs import renewing

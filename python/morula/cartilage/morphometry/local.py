@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.cartilage.morphometry.covering import cover
+from morula.cartilage.morphometry.distances import Squares, across_slices, within_slices
+from morula.cartilage.morphometry.spheres import INSIDE, maximal_centres, widen
 from morula.cartilage.sparse import SparseMask
-from morula.cartilage.walls.covering import cover
-from morula.cartilage.walls.distances import Squares, across_slices, within_slices
-from morula.cartilage.walls.spheres import INSIDE, maximal_centres, widen
 from morula.images import VoxelSize
 from morula.progress import Progress, counted, silent
 from morula.threads import THREADS, in_threads

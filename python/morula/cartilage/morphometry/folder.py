@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import ClassVar
 
-from morula.cartilage.walls.mask_input import MaskInput
+from morula.cartilage.morphometry.mask_input import MaskInput
 from morula.errors import MorulaError
 from morula.folders.figures import FIGURES
 from morula.folders.outputs import OutputRecord, check_outputs

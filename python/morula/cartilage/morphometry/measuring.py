@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 
 from morula.atomic import write_bytes
-from morula.cartilage.walls import pictures
-from morula.cartilage.walls.distribution import Statistics, histograms
-from morula.cartilage.walls.folder import HISTOGRAM, MAP, MESH, REPORT, SUMMARY, ThicknessRecord
-from morula.cartilage.walls.mask_input import open_mask
-from morula.cartilage.walls.measured import Measured, input_notes, measurable
-from morula.cartilage.walls.pages import figure, write_thickness_page
-from morula.cartilage.walls.ply import ply_bytes
+from morula.cartilage.morphometry import pictures
+from morula.cartilage.morphometry.distribution import Statistics, histograms
+from morula.cartilage.morphometry.folder import HISTOGRAM, MAP, MESH, REPORT, SUMMARY, ThicknessRecord
+from morula.cartilage.morphometry.mask_input import open_mask
+from morula.cartilage.morphometry.measured import Measured, input_notes, measurable
+from morula.cartilage.morphometry.pages import figure, write_thickness_page
+from morula.cartilage.morphometry.ply import ply_bytes
 from morula.errors import MorulaError
 from morula.folders.lock import holding
 from morula.folders.outputs import renewing

@@ -4,8 +4,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from morula.cartilage.walls import local
-from tests.cartilage.walls.shapes import brute_force, cochlea_part, errors_of, measured, shape
+from morula.cartilage.morphometry import local
+from tests.cartilage.morphometry.shapes import brute_force, cochlea_part, errors_of, measured, shape
 
 
 def lumps(seed, size, blur):

@@ -14,7 +14,7 @@ from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from morula.cartilage.walls.measured import Measured
+from morula.cartilage.morphometry.measured import Measured
 from morula.report.charts import Chart
 from morula.report.page import Widget
 from morula.report.style import BLUE, COLUMN_IN, INK, ORANGE, letter, panels

@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from morula.cartilage.morphometry.covering import cover
 from morula.cartilage.sparse import SparseMask
-from morula.cartilage.walls.covering import cover
 
 
 @settings(max_examples=6)

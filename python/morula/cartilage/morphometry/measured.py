@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.cartilage.morphometry.distribution import Distribution
+from morula.cartilage.morphometry.local import local_thickness
+from morula.cartilage.morphometry.mask_input import MaskInput
+from morula.cartilage.morphometry.surface import Surface
 from morula.cartilage.sparse import SparseMask
-from morula.cartilage.walls.distribution import Distribution
-from morula.cartilage.walls.local import local_thickness
-from morula.cartilage.walls.mask_input import MaskInput
-from morula.cartilage.walls.surface import Surface
 from morula.images import VoxelSize
 from morula.images.calibration import overruled
 from morula.progress import Progress

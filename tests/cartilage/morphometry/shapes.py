@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import tifffile
 
+from morula.cartilage.morphometry.local import local_thickness
 from morula.cartilage.sparse import SparseMask
-from morula.cartilage.walls.local import local_thickness
 
 SIDE_UM = 44
 DIRECTIONS = [(1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 1, 0), (1, 1, 1), (0.3, -0.8, 0.52)]

@@ -6,8 +6,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.cartilage.morphometry.distances import Squares
 from morula.cartilage.sparse import SparseMask
-from morula.cartilage.walls.distances import Squares
 from morula.threads import in_threads
 
 INSIDE = 1 - 2e-6

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from morula.cartilage.walls import pictures
-from morula.cartilage.walls.folder import HISTOGRAM, MAP, MESH, REPORT, SLICES, SUMMARY
-from morula.cartilage.walls.measured import Measured
-from morula.cartilage.walls.surface import LOOK_UNDER_VOXELS
+from morula.cartilage.morphometry import pictures
+from morula.cartilage.morphometry.folder import HISTOGRAM, MAP, MESH, REPORT, SLICES, SUMMARY
+from morula.cartilage.morphometry.measured import Measured
+from morula.cartilage.morphometry.surface import LOOK_UNDER_VOXELS
 from morula.report.charts import Chart
 from morula.report.page import Block, Check, Page, Section, Table, write_page
 from morula.report.style import BLUE, house_style, panels

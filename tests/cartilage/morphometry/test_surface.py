@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
+from morula.cartilage.morphometry.surface import LOOK_UNDER_VOXELS, Surface
 from morula.cartilage.sparse import SparseMask
-from morula.cartilage.walls.surface import LOOK_UNDER_VOXELS, Surface
-from tests.cartilage.walls.shapes import shape
+from tests.cartilage.morphometry.shapes import shape
 
 
 def surface_of(values, sides=(1, 1, 1)):

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.cartilage.morphometry.nearby import largest_near
 from morula.cartilage.sparse import SparseMask
-from morula.cartilage.walls.nearby import largest_near
 from morula.images import VoxelSize
 
 LOOK_UNDER_VOXELS = 2

@@ -14,7 +14,7 @@ from morula.errors import MorulaError
 from morula.folders.lock import locked
 from morula.images import open_planes
 from morula.masks.folder import MaskClass, writing_masks
-from tests.cartilage.walls.shapes import measured, shape
+from tests.cartilage.morphometry.shapes import measured, shape
 from tests.faults.kills import kill_moments, restore
 from tests.faults.writes import contents
 from tests.movies import command

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.cartilage.walls.surface import Mesh
+from morula.cartilage.morphometry.surface import Mesh
 
 HEADER = """ply
 format binary_little_endian 1.0
