@@ -23,7 +23,7 @@ from benchmarks import corrector_crowd as crowd
 from morula.fiji import install
 from morula.folders.sources import record_source
 from morula.images import Labels
-from morula.images.klb import write_klb
+from morula.images.formats.klb import write_klb
 from morula.images.tiff import write_tiff
 from morula.measure.geometry import describe_nuclei
 from morula.pipeline.detections import remember_geometry, update_detections

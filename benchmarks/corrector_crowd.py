@@ -14,7 +14,7 @@ from morula.measure.geometry import describe_nuclei
 from morula.pipeline.detections import remember_geometry, update_detections
 from morula.pipeline.inputs import attach_images
 from morula.pipeline.measure import update_measurements
-from morula.pipeline.pairing import attach_signals
+from morula.pipeline.paired_movies import attach_signals
 from morula.pipeline.track import update_tracking
 from morula.progress import silent
 from morula.results import writing

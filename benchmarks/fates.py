@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import expit
 
 from benchmarks.timing import REAL_DATA
-from morula.analyse.surroundings import CAUTION, WEIGHTS, inner_log_odds, regressors
+from morula.analyse.fate_odds import CAUTION, WEIGHTS, inner_log_odds, regressors
 from tests.analyse.blastocysts import Blastocyst, expanded, hatching, simulated_blastocysts, stained, with_polar_body
 
 TABLE = REAL_DATA / "mouse_fates.csv"

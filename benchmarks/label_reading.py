@@ -15,7 +15,7 @@ import tifffile
 
 from benchmarks.timing import MORULA, REAL_DATA, durations, timed_command
 from morula.images import Labels, open_movie, read_labels, write_labels
-from morula.images.klb import HEADER, KlbFrame
+from morula.images.formats.klb import HEADER, KlbFrame
 from morula.images.tiff import TiffFrame
 
 LABELS = REAL_DATA / "mouse_8cell" / "labels"

@@ -15,8 +15,8 @@ from scipy.spatial.transform import Rotation
 
 from benchmarks.timing import REAL_DATA
 from morula.lineage import POSITION
-from morula.match.fitting import fit_clouds, which_is_which
 from morula.match.matching import SURE, match_nuclei
+from morula.match.registration import fit_clouds, which_is_which
 from morula.simulate.fixation import ADDED, Fixation
 
 TABLE = REAL_DATA / "mouse_fates.csv"

@@ -14,7 +14,7 @@ import morula
 from morula.images import ArrayVolume, Labels, write_labels
 from morula.images.tiff import TiffFrame, write_tiff
 from morula.lineage import KEY, POSITION
-from morula.measure.alignment import agree_on_shift, estimate_shift
+from morula.measure.camera_shift import agree_on_shift, estimate_shift
 from morula.measure.geometry import describe_nuclei
 from morula.measure.shape import describe_shapes
 from morula.pipeline.measure import update_measurements

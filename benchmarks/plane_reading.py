@@ -10,7 +10,7 @@ import numpy as np
 import tifffile
 
 from morula.images import open_planes, write_planes
-from morula.images.klb import WRITTEN_BLOCK, KlbFrame, write_klb
+from morula.images.formats.klb import WRITTEN_BLOCK, KlbFrame, write_klb
 
 
 def cpu_seconds(work):

@@ -14,7 +14,7 @@ import numpy as np
 import tifffile
 
 from benchmarks.timing import REAL_DATA
-from morula.images.klb import write_klb
+from morula.images.formats.klb import write_klb
 from morula.images.tiff import write_tiff
 from morula.simulate import Microscope, render, render_labels, simulate_embryo
 

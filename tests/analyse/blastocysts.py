@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import ConvexHull, KDTree
 
-from morula.analyse.surroundings import spread_directions
+from morula.analyse.fate_odds import spread_directions
 from morula.lineage import POSITION
 from morula.simulate import simulate_embryo
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from morula.analyse.analysis import analyse
+from morula.analyse.censored import quantile, scores
 from morula.analyse.embryo import Embryo
-from morula.analyse.unfinished import quantile, scores
 from morula.lineage import Lineage
 from morula.lineage.formats import read_lineage
 from tests.analyse.cases import cells, lineage, simulated

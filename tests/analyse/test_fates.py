@@ -10,8 +10,8 @@ from scipy.special import expit
 
 from morula.analyse.analysis import analyse
 from morula.analyse.embryo import Embryo
+from morula.analyse.fate_odds import inner_log_odds
 from morula.analyse.inheritance import carried_back
-from morula.analyse.surroundings import inner_log_odds
 from morula.images import read_labels
 from morula.images.tiff import TiffFrame
 from morula.lineage import POSITION, Lineage

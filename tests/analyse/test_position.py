@@ -7,10 +7,10 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from morula.analyse.analysis import analyse
+from morula.analyse.ellipsoid import Surface
 from morula.analyse.embryo import Embryo
 from morula.analyse.neighbours import touching
 from morula.analyse.position import best_sides
-from morula.analyse.surface import Surface
 from morula.lineage import NO_PARENT
 from morula.lineage.formats import read_lineage
 from morula.report.embryo.divisions import division_blocks

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from morula.analyse.analysis import analyse
+from morula.analyse.bimodality import split_modes
 from morula.analyse.comparisons import compare
 from morula.analyse.embryo import Embryo
-from morula.analyse.modes import split_modes
 from morula.analyse.spans import Spans
 from morula.lineage import Lineage
 from tests.analyse.blastocysts import shell

@@ -9,8 +9,8 @@ import numpy as np
 
 from morula.images import Labels, write_labels
 from morula.images.tiff import write_tiff
-from morula.pipeline.importing import import_labels
 from morula.pipeline.inputs import attach_images
+from morula.pipeline.label_import import import_labels
 from morula.pipeline.measure import update_measurements
 from morula.pipeline.track import update_tracking
 from morula.pipeline.workers import start_workers

@@ -9,7 +9,7 @@ import struct
 import numpy as np
 
 from morula import MorulaError
-from morula.images import klb
+from morula.images.formats import klb
 from tests.fiji.test_open_klb import read
 from tests.images.test_klb import spelled_out
 

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 from morula import MorulaError
 from morula.fiji import from_imagej
 from morula.fiji.java import java_class
-from morula.images import klb, open_frames
-from morula.images.klb import HEADER, KlbFrame, write_klb
+from morula.images import open_frames
+from morula.images.formats import klb
+from morula.images.formats.klb import HEADER, KlbFrame, write_klb
 from tests.fiji.desktop import wait_for
 from tests.images.test_klb import spelled_out
 from tests.images.volumes import SEEDS, SHAPES, noise

@@ -17,7 +17,7 @@ import zarr
 from imagecodecs import zstd_encode
 from PIL import Image
 
-from morula.images.klb import HEADER
+from morula.images.formats.klb import HEADER
 from morula.lineage.formats.geff import write_geff
 from tests.lineages import DIVIDING, lineage_of
 

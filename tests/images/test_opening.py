@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from morula.errors import MorulaError
 from morula.images import open_movie
-from morula.images.klb import write_klb
+from morula.images.formats.klb import write_klb
 from morula.images.tiff import write_tiff
 
 STACK = np.ones((2, 5, 6), np.uint16)

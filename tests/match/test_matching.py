@@ -6,8 +6,8 @@ from scipy.spatial.transform import Rotation
 
 from morula.lineage import POSITION
 from morula.match.clouds import NOBODY
-from morula.match.fitting import LEAST_LEAD, fit_clouds, which_is_which, why_unfit
 from morula.match.matching import Matching, match_nuclei
+from morula.match.registration import LEAST_LEAD, fit_clouds, which_is_which, why_unfit
 from morula.simulate.fixation import Fixation
 from tests.match.stained import last_nuclei
 

@@ -6,9 +6,9 @@ from hypothesis.extra.numpy import arrays
 from skimage.measure import regionprops_table
 
 from morula.images import Labels
+from morula.measure.averaged_volumes import averaged_volumes
 from morula.measure.geometry import describe_nuclei
 from morula.measure.shape import describe_shapes
-from morula.measure.volumes import averaged_volumes
 from tests.measure.cases import ellipsoid
 
 FINE = (2.0, 0.208, 0.208)

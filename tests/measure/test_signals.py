@@ -6,8 +6,8 @@ import tifffile
 
 import morula
 from morula.images import ArrayVolume, Labels, open_movie, read_labels
-from morula.measure.alignment import agree_on_shift, estimate_shift, frames_to_try
-from morula.measure.mirroring import MIRRORS, Mirrored
+from morula.measure.camera_mirror import MIRRORS, Mirrored
+from morula.measure.camera_shift import agree_on_shift, estimate_shift, frames_to_try
 from morula.measure.signals import measure_signal
 from tests.measure.cases import VOXEL, camera, cytoplasm, eight_balls
 

@@ -14,7 +14,7 @@ from morula.mend.expected import History
 from morula.mend.haze import find_haze
 from morula.mend.movie import mend
 from morula.track import track
-from morula.track.scene import SPARE
+from morula.track.nodes import SPARE
 from tests.correct.flawed import iou
 
 SIZE, SHAPE, FRAMES = (1.0, 1.0, 1.0), (36, 60, 90), 12

@@ -3,7 +3,7 @@ import pytest
 
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume
-from morula.images.klb import KlbFrame, write_klb
+from morula.images.formats.klb import KlbFrame, write_klb
 from morula.segment import find_model, segment_volume
 from tests.segment.balls import balls, photograph
 

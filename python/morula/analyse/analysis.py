@@ -8,6 +8,7 @@ import pandas as pd
 
 from morula.analyse.clock import CommonClock, common_clock
 from morula.analyse.comparisons import compare
+from morula.analyse.composition import summarise
 from morula.analyse.cycles import NO_MOTHER, founders, list_cells
 from morula.analyse.divisions import describe_divisions
 from morula.analyse.embryo import Embryo
@@ -15,10 +16,9 @@ from morula.analyse.fates import judge_fates
 from morula.analyse.founders import describe_founders
 from morula.analyse.frames import describe_frames
 from morula.analyse.generations import number_generations
-from morula.analyse.levels import Levels
 from morula.analyse.neighbours import find_neighbours
 from morula.analyse.position import describe_crossings, describe_places
-from morula.analyse.shares import summarise
+from morula.analyse.signal_levels import Levels
 from morula.analyse.signals import Split, classify
 from morula.analyse.spans import Spans, find_spans
 from morula.analyse.stages import describe_stages

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from morula.analyse.depth import LEAST_CORNERS, below_hull, protruding, usual_spacing
 from morula.analyse.embryo import Embryo
 from morula.lineage import POSITION
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 
 CAVITY_RADIUS = 1.3
 """In spacings, of a ball without a nucleus. Real morulae have room for 0.8 to 1.3, and blastocysts for 1.4 to 3.6."""

@@ -6,11 +6,11 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
+from morula.analyse.censored import followed_alike, lengths, median_or_bound, quantile, scores
 from morula.analyse.embryo import ICM, TE
 from morula.analyse.signals import NEGATIVE, POSITIVE
 from morula.analyse.spans import Spans
 from morula.analyse.stages import LEAST_DIVISIONS
-from morula.analyse.unfinished import followed_alike, lengths, median_or_bound, quantile, scores
 from morula.lineage.tags import TAGGED, UNTAGGED, tags_among
 from morula.tables.groups import LEAST_VALUES, rank_sum_p
 

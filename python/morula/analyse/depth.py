@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, KDTree, QhullError
 
-from morula.analyse.surface import Surface
+from morula.analyse.ellipsoid import Surface
 from morula.lineage import POSITION
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 
 LEAST_NUCLEI = 8
 """Fewer do not outline a surface."""

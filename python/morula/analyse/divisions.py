@@ -5,7 +5,7 @@ import pandas as pd
 
 from morula.analyse.depth import LEAST_NUCLEI
 from morula.analyse.embryo import Embryo
-from morula.analyse.layer import Layer
+from morula.analyse.outer_layer import Layer
 from morula.analyse.position import INSIDE, OUTSIDE, SETTLING_MIN
 from morula.lineage import POSITION
 

@@ -10,7 +10,7 @@ import pandas as pd
 from morula.analyse.specimen import cut_frames, why_no_mouse
 from morula.lineage import POSITION, Lineage, Nucleus, Status
 from morula.lineage.mending import is_guessed
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 from morula.specimen import Specimen
 
 ICM, TE, EXCLUDE = "ICM", "TE", "exclude"

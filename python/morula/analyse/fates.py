@@ -7,10 +7,10 @@ from scipy.special import expit
 
 from morula.analyse.cycles import bystanders
 from morula.analyse.embryo import EXCLUDE, ICM, TE, Embryo
+from morula.analyse.fate_odds import inner_log_odds
 from morula.analyse.inheritance import carried_back, handed_down
 from morula.analyse.specimen import MOST_CELLS
 from morula.analyse.stains import stained_fates
-from morula.analyse.surroundings import inner_log_odds
 from morula.lineage import NO_PARENT, POSITION
 
 LEAST_CELLS = 28

@@ -2,9 +2,9 @@
 
 import pandas as pd
 
+from morula.analyse.composition import class_names, share
 from morula.analyse.embryo import ICM, TE
 from morula.analyse.position import INSIDE
-from morula.analyse.shares import class_names, share
 
 
 def describe_founders(cells: pd.DataFrame, signals: list[str]) -> pd.DataFrame:

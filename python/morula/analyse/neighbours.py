@@ -7,7 +7,7 @@ from scipy.spatial import KDTree
 
 from morula.analyse.embryo import Embryo
 from morula.lineage import POSITION
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 
 CANDIDATES = 18
 """Nearest nuclei. A cell in a tissue has about 14 faces."""

@@ -11,9 +11,9 @@ from morula.analyse.depth import LEAST_NUCLEI, describe_depths
 from morula.analyse.embryo import Embryo
 from morula.analyse.fates import LEAST_CELLS, log_odds
 from morula.analyse.inheritance import handed_down
-from morula.analyse.layer import Layer, inner_odds
+from morula.analyse.outer_layer import Layer, inner_odds
 from morula.lineage import NO_PARENT
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 
 INSIDE, OUTSIDE = "inside", "outside"
 DIVISION, MOVING = "division", "moving"

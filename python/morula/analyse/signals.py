@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from morula.analyse.bimodality import CLEAR_VALLEY, HIGHEST_VALLEY, LEAST_CELLS, split_modes
 from morula.analyse.inheritance import carried_back
-from morula.analyse.levels import Levels
-from morula.analyse.modes import CLEAR_VALLEY, HIGHEST_VALLEY, LEAST_CELLS, split_modes
-from morula.measure.runs import Floats
+from morula.analyse.signal_levels import Levels
+from morula.measure.voxel_runs import Floats
 from morula.words import listed
 
 POSITIVE, NEGATIVE = "positive", "negative"

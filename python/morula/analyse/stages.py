@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.clock import MID_WAVE, CommonClock, passes
+from morula.analyse.composition import LEAST_KNOWN, class_names, share
 from morula.analyse.depth import LEAST_NUCLEI
 from morula.analyse.divisions import ASYMMETRIC
 from morula.analyse.embryo import WHOLE_STAGE, Embryo
 from morula.analyse.inheritance import MIXED
 from morula.analyse.position import INSIDE, MOVING, OUTSIDE
-from morula.analyse.shares import LEAST_KNOWN, class_names, share
 
 LEAST_DIVISIONS = 0.75
 """Of a stage's cells. The first to divide need not be like the rest."""

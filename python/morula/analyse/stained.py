@@ -12,7 +12,7 @@ from morula.analyse.stains import STAIN_ICM, Marks, Stain, icm_chances, telling
 from morula.lineage import KEY
 from morula.match.clouds import NOBODY
 from morula.match.matching import SURE, Matching
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 from morula.words import count
 
 

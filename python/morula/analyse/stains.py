@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from morula.analyse.bimodality import CLEAR_VALLEY, LEAST_SHARE_IN_MODE, split_modes
 from morula.analyse.embryo import ICM, TE, Embryo
 from morula.analyse.inheritance import carried_back
-from morula.analyse.modes import CLEAR_VALLEY, LEAST_SHARE_IN_MODE, split_modes
 from morula.analyse.signals import NEGATIVE, POSITIVE, Split
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 from morula.words import listed
 
 STAIN_ICM = "stain_icm_probability"

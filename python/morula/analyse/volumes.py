@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.embryo import Embryo
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 
 PEAK_WINDOW_MIN = 90.0
 SPIKE = 1.35

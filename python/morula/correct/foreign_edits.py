@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from morula.errors import MorulaError
 from morula.evaluate.matching import MAX_REACH_UM, REACH_SPACINGS, UNMATCHED, has_positions
 from morula.evaluate.offset import find_offset, shifted
-from morula.export.exported import recent_exports
+from morula.export.history import recent_exports
 from morula.export.whole_movie import crop_corner, moved
 from morula.lineage import NO_PARENT, POSITION, Lineage
 from morula.lineage.formats import PARENT_KNOWN, LineageFile, open_lineage

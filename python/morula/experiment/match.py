@@ -14,13 +14,13 @@ from morula.images.files import ending_of, image_files, is_clutter
 from morula.images.readers import stored_frame
 from morula.images.selection import number_or_name
 from morula.lineage import POSITION
-from morula.match.fitting import fit_clouds, which_is_which, why_unfit
-from morula.measure.runs import Floats
+from morula.match.registration import fit_clouds, which_is_which, why_unfit
+from morula.measure.voxel_runs import Floats
 from morula.pipeline.stained.changes import Changes
 from morula.pipeline.stained.from_images import Images, Reading, read_stained_images
 from morula.pipeline.stained.from_table import read_stained_table
-from morula.pipeline.stained.keeping import forget_stack, keep_stack, with_settings
 from morula.pipeline.stained.record import Stack
+from morula.pipeline.stained.storage import forget_stack, keep_stack, with_settings
 from morula.pipeline.stained.update import live_nuclei, stained_embryo
 from morula.pipeline.update import update
 from morula.progress import Progress, counted, silent

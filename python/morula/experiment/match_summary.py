@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from morula.analyse.stained import StainedEmbryo
-from morula.match.fitting import LEAST_LEAD
+from morula.match.registration import LEAST_LEAD
 from morula.results import REPORT
 from morula.words import count, listed
 

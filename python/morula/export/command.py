@@ -7,8 +7,8 @@ from typing import Literal, get_args
 import numpy as np
 
 from morula.errors import MorulaError
-from morula.export.exported import remember_export
-from morula.export.findings import with_findings
+from morula.export.analysis_columns import with_findings
+from morula.export.history import remember_export
 from morula.export.rois import export_rois
 from morula.export.whole_movie import crop_corner, moved, time_points
 from morula.folders.guard import guarding, is_other_kind

@@ -11,8 +11,8 @@ from pydantic import BaseModel
 from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.images import Labels, Movie, Shape, Volume
+from morula.images.common_shape import unfinished
 from morula.images.files import image_files
-from morula.images.fitting import unfinished
 from morula.images.opening import open_selection
 from morula.images.selection import Reading, Selection
 

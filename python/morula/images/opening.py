@@ -9,9 +9,9 @@ from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.images.axes import UNNAMED, Axes, stated_axes
-from morula.images.choosing import choose, choose_frames, choose_inside, choose_series
+from morula.images.choices import choose, choose_frames, choose_inside, choose_series
+from morula.images.common_shape import fitted
 from morula.images.files import image_files, is_corrected
-from morula.images.fitting import fitted
 from morula.images.movie import Frame, Movie, Shape
 from morula.images.naming import DEPTH_MARK, Series, find_series, shared_folder
 from morula.images.plane_files import PlaneFiles, group_planes, in_order

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from morula.match.clouds import NOBODY, Rows
-from morula.match.fitting import Fit
+from morula.match.registration import Fit
 from morula.register.rigid import Floats
 
 CHAINS, CHAIN_ODDS = 4, 5.0

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from morula.images import Labels, VoxelSize
 from morula.measure.background import background_level
-from morula.measure.runs import Runs
+from morula.measure.voxel_runs import Runs
 
 AXES = "zyx"
 MOMENTS = ((0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2))

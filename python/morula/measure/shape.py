@@ -6,7 +6,7 @@ import pandas as pd
 from morula.images import VoxelSize
 from morula.lineage import POSITION
 from morula.measure.geometry import COVARIANCE, MOMENTS
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 
 SHAPE = ["aspect_ratio", "flatness", "neighbour_gap_um"]
 NEIGHBOURS = 6

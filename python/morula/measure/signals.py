@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from morula.images import Labels, Region, Volume, VoxelSize
 from morula.measure.background import background_level, cut_edges
-from morula.measure.runs import Floats, Runs
+from morula.measure.voxel_runs import Floats, Runs
 
 Shift = tuple[int, int]
 """Pixels along y and x: the signal's camera sees at (y, x) + shift what the histone camera sees at (y, x)."""

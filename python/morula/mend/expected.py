@@ -11,7 +11,7 @@ from morula.lineage import KEY, NO_PARENT, POSITION, Nucleus
 from morula.register.rigid import Floats, move
 from morula.register.transforms import poses_at
 from morula.track import Tracking
-from morula.track.scene import COVARIANCE, Rows
+from morula.track.nodes import COVARIANCE, Rows
 
 BETWEEN, BEYOND, STRANGER = 1.12, 1.2, 4.0
 """The factor by which a volume may lie outside what is known: of the cell on both sides, on one, or not at all."""

@@ -14,7 +14,7 @@ from morula.lineage.mending import Mending
 from morula.mend.draft import Draft, DraftFrame
 from morula.mend.search import SHELL
 from morula.segment.resampling import binned
-from morula.track.scene import Mask
+from morula.track.nodes import Mask
 
 STEADY = 0.75
 """A family that the network sees in this share of the frames with nuclei is no haze, however faint."""

@@ -8,13 +8,13 @@ import pandas as pd
 from morula.images import Labels
 from morula.lineage import KEY, Lineage, Pin
 from morula.mend.draft import Draft
-from morula.mend.ends import follow_loose_ends
 from morula.mend.expected import History
 from morula.mend.haze import find_haze, remove_labels
+from morula.mend.loose_ends import follow_loose_ends
 from morula.mend.tracks import mend_within_tracks
 from morula.progress import Progress, silent
 from morula.track import Anchor
-from morula.track.choosing import track_with_spares
+from morula.track.spares import track_with_spares
 from morula.verdict.tracks import judge_tracks
 
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 from morula.errors import MorulaError
 from morula.images import Frame, Labels, Volume
-from morula.measure.mirroring import MIRRORS, Mirrored
-from morula.measure.runs import Floats
+from morula.measure.camera_mirror import MIRRORS, Mirrored
+from morula.measure.voxel_runs import Floats
 from morula.progress import Progress
 from morula.results import Results
 
@@ -74,7 +74,7 @@ def set_camera(setting: str) -> tuple[Camera, str]:
 
 def align_camera(results: Results, name: str, frames: Mapping[int, Frame], progress: Progress) -> pd.DataFrame:
     """One row for `found_camera`, or none. The labels are the uncorrected ones, so a correction never moves it."""
-    from morula.measure.alignment import agree_on_shift, estimate_shift, frames_to_try, halves
+    from morula.measure.camera_shift import agree_on_shift, estimate_shift, frames_to_try, halves
 
     def estimates(mirror: str) -> Iterator[Floats | None]:
         for t in frames_to_try(list(frames))[: MIRRORED_FRAMES if mirror else None]:

@@ -7,9 +7,9 @@ from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.images.selection import Crop, Frames, Selection
 from morula.lineage.formats import has_spots
-from morula.pipeline.importing import import_labels
 from morula.pipeline.inputs import attach_images, set_interval
-from morula.pipeline.pairing import attach_signals
+from morula.pipeline.label_import import import_labels
+from morula.pipeline.paired_movies import attach_signals
 from morula.pipeline.positions import import_positions
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.track import Method

@@ -13,7 +13,7 @@ from morula.images import VoxelSize
 from morula.images.limits import check_voxel_size
 from morula.lineage import KEY, Lineage
 from morula.measure.imported import follows_cells, join_intensities
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 from morula.pipeline.fates import read_fates
 from morula.pipeline.inputs import check_interval
 from morula.results import is_results, open_results

@@ -15,7 +15,7 @@ from morula.pipeline.detections import forget_changed_images
 from morula.pipeline.embryo_choice import move_anchor
 from morula.pipeline.fates import browser_saves, has_fates
 from morula.pipeline.labelling import holds_these_frames
-from morula.pipeline.pairing import check_pairing, is_cut_otherwise
+from morula.pipeline.paired_movies import check_pairing, is_cut_otherwise
 from morula.pipeline.polar_bodies import polar_bodies_fit
 from morula.results import Results
 from morula.results.folder import OWN_FOLDERS

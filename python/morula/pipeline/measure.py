@@ -14,9 +14,9 @@ from morula.images import read_labels
 from morula.images.tiff import TiffFrame
 from morula.lineage import KEY
 from morula.lineage.mending import is_guessed
-from morula.measure.runs import Floats
+from morula.measure.averaged_volumes import averaged_volumes
 from morula.measure.shape import SHAPE, describe_shapes
-from morula.measure.volumes import averaged_volumes
+from morula.measure.voxel_runs import Floats
 from morula.pipeline.cameras import AUTO, parse_camera_shifts
 from morula.pipeline.detections import check_segmented, describe_frames
 from morula.pipeline.signals import SignalChannel

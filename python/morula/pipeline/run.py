@@ -7,7 +7,7 @@ from pathlib import Path
 from morula.images import VoxelSize
 from morula.images.selection import Crop, Frames, Selection
 from morula.pipeline.inputs import attach_images, set_specimen
-from morula.pipeline.pairing import attach_signals
+from morula.pipeline.paired_movies import attach_signals
 from morula.pipeline.settings import RunSettings
 from morula.pipeline.summary import Summary, summarise
 from morula.pipeline.update import update

@@ -9,7 +9,7 @@ from pydantic import JsonValue
 from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.pipeline.detections import update_detections
-from morula.pipeline.importing import import_labels
+from morula.pipeline.label_import import import_labels
 from morula.pipeline.labelling import Labelled, label_frames
 from morula.pipeline.model_pair import forget_pair, label_with_pair
 from morula.pipeline.segment_jobs import segment_frame

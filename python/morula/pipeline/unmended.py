@@ -10,7 +10,7 @@ from morula.folders.digests import digest, file_digest
 from morula.images import Labels
 from morula.measure.geometry import describe_nuclei
 from morula.results import Results
-from morula.track.scene import SPARE
+from morula.track.nodes import SPARE
 
 
 def remember_unmended(results: Results, t: int, nuclei: pd.DataFrame, spares: pd.DataFrame | None) -> None:

@@ -39,7 +39,7 @@ class Chart:
         figure = self.axes.get_figure(root=True)
         assert figure
         if engine := figure.get_layout_engine():
-            from morula.report.fitting import fit_texts
+            from morula.report.text_layout import fit_texts
 
             for axes in figure.axes:
                 fit_texts(axes)

@@ -9,8 +9,8 @@ from scipy.sparse.csgraph import connected_components, minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from morula.register.rigid import Floats
-from morula.track.bodies import FEWEST_NUCLEI, join_bodies
-from morula.track.scene import NONE, Rows, Scene
+from morula.track.nodes import NONE, Rows, Scene
+from morula.track.rigid_bodies import FEWEST_NUCLEI, join_bodies
 
 GAP = 1.2
 """The gap between embryos is at least this many times their own long distances between neighbours."""

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.register.rigid import Floats
-from morula.track.scene import NONE, Mask, Rows
+from morula.track.nodes import NONE, Mask, Rows
 
 
 class Kind(IntEnum):

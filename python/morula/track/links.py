@@ -6,7 +6,7 @@ import numpy as np
 
 from morula.lineage.tree import walk_ends
 from morula.track.events import Events, Kind
-from morula.track.scene import NONE, Mask, Rows
+from morula.track.nodes import NONE, Mask, Rows
 
 
 class Links:

@@ -10,7 +10,7 @@ from morula.errors import MorulaError
 from morula.lineage import KEY, Nucleus, Pin
 from morula.register.rigid import Floats
 from morula.track.events import Events, Kind
-from morula.track.scene import NONE, Mask, Scene
+from morula.track.nodes import NONE, Mask, Scene
 
 NUCLEI_IN_PIN = {"link": (2,), "unlink": (2,), "division": (1, 3)}
 SKIPPED = "A correction was skipped"

@@ -6,8 +6,8 @@ from morula.register.matching import Cloud
 from morula.register.movie import Registration, register
 from morula.register.rigid import Floats, fit, move
 from morula.track.links import Links
+from morula.track.nodes import NONE, Mask, Rows, Scene
 from morula.track.pins import Constraints
-from morula.track.scene import NONE, Mask, Rows, Scene
 
 FEWEST_LINKS = 4
 """A frame with fewer keeps its pose relative to the frame before."""

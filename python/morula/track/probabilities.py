@@ -17,7 +17,7 @@ from scipy.special import expit
 
 from morula.register.rigid import Floats
 from morula.track.events import Kind
-from morula.track.scene import Mask, Scene
+from morula.track.nodes import Mask, Scene
 from morula.track.solver.passes import Pass
 from morula.track.solver.rivals import Rivals
 

@@ -14,20 +14,20 @@ from scipy.spatial.distance import cdist
 from morula.lineage import Nucleus, Pin, Status
 from morula.register.pair import candidates
 from morula.register.rigid import Floats
-from morula.track.costs.belief import Belief
-from morula.track.earlier import Earlier
+from morula.track.debris import never_born
+from morula.track.estimate import Belief
 from morula.track.events import Events, came_from, went_to
 from morula.track.links import Links
-from morula.track.outcome import Outcome, Tracking
+from morula.track.movie import checked, track
+from morula.track.nodes import NONE, Mask, Rows, Scene
 from morula.track.pins import SKIPPED, Constraints, Decisions
 from morula.track.poses import registered, revise_poses
+from morula.track.previous import Earlier
 from morula.track.probabilities import link_probabilities
 from morula.track.review.rows import rival_rows
-from morula.track.scene import NONE, Mask, Rows, Scene
+from morula.track.solution import Outcome, Tracking
 from morula.track.solver.passes import run_pass
 from morula.track.solver.rivals import find_rivals
-from morula.track.specks import never_born
-from morula.track.whole import checked, track
 
 PASSES = 2
 OPEN_FRAMES, REFRESHED_FRAMES = 6, 2

@@ -5,7 +5,7 @@ import pandas as pd
 
 from morula.images.tiff import write_tiff
 from morula.pipeline.measure import update_measurements
-from morula.pipeline.pairing import attach_signals
+from morula.pipeline.paired_movies import attach_signals
 from morula.results import writing
 from tests.correct.flawed import MICROSCOPE
 

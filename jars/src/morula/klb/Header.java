@@ -7,7 +7,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import morula.MorulaException;
 
-/** The start of a KLB file. Axes run x, y, z, channel, time. Its twin is morula/images/klb.py. */
+/** The start of a KLB file. Axes run x, y, z, channel, time. Its twin is morula/images/formats/klb.py. */
 final class Header {
     static final int X = 0, Y = 1, Z = 2, C = 3, T = 4, AXES = 5;
     static final int BYTES = 319;

@@ -10,7 +10,7 @@ from morula.correct.frames import RecentFrames
 from morula.errors import MorulaError
 from morula.fiji.corrector.contrast import HEADROOM, Contrast, choose_contrast
 from morula.images import Labels, Region
-from morula.measure.mirroring import MIRRORS, Mirrored
+from morula.measure.camera_mirror import MIRRORS, Mirrored
 from morula.results import Results
 
 BRIGHT_QUANTILE = 0.95

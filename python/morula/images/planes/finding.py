@@ -97,7 +97,7 @@ def _files(path: Path, depth: int) -> Iterator[Path]:
 
 
 def _is_zarr_group(path: Path) -> bool:
-    from morula.images.ome_zarr import is_image
+    from morula.images.formats.ome_zarr import is_image
 
     with suppress(MorulaError):  # A damaged image fails when it is opened.
         return not is_image(path)

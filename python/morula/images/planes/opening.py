@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from morula.errors import MorulaError
-from morula.images.choosing import choose_channel
+from morula.images.choices import choose_channel
 from morula.images.limits import check_counts
 from morula.images.opening import missing_frames
 from morula.images.planes.finding import Found, find, named

@@ -93,7 +93,7 @@ class Planes:
         """From (x, y, z, 1) in voxels to the scanner's space, if a NIfTI file states it."""
         if self.nifti is None:
             return None
-        from morula.images.nifti import read_header
+        from morula.images.formats.nifti import read_header
 
         header = read_header(self.nifti)
         return np.asarray(header.get_best_affine()) if header["sform_code"] or header["qform_code"] else None

@@ -40,7 +40,7 @@ def write_planes(
     shape, dtype = (count, first.shape[0], first.shape[1]), np.dtype(STORED_AS.get(first.dtype.type, first.dtype))
     checked = _checked(itertools.chain([first], remaining), shape, first.dtype)
     if is_nifti:
-        from morula.images.nifti import write_nifti
+        from morula.images.formats.nifti import write_nifti
 
         voxel_size = (step, *pixel_size) if step and pixel_size else None
         write_nifti(path, checked, shape, dtype, voxel_size, None if like is None else like.nifti)

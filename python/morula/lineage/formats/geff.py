@@ -13,7 +13,7 @@ from zarr.errors import ZarrUserWarning
 from morula.atomic import replacing_folder
 from morula.errors import MorulaError
 from morula.images import VoxelSize, calibration
-from morula.images.zarr_store import CheckedStore
+from morula.images.formats.zarr_store import CheckedStore
 from morula.lineage.formats.graphs import LineageFile, from_graph, links, plain_names, positions, radii
 from morula.lineage.formats.times import frames_of, stated_interval, time_step
 from morula.lineage.mending import MENDED

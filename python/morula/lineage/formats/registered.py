@@ -57,7 +57,7 @@ def _reach(labels: Labels, onto_grid: NDArray[np.float64]) -> NDArray[np.int64] 
 
 
 def _resampled(labels: Labels, onto_grid: NDArray[np.float64], box: NDArray[np.int64]) -> NDArray[np.integer]:
-    from morula.images.turning import nearest_voxels
+    from morula.images.affine import nearest_voxels
 
     back = np.linalg.inv(onto_grid)
     offset = back[:3, :3] @ box[0] + back[:3, 3] - labels.offset

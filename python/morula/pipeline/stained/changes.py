@@ -11,7 +11,7 @@ from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.lineage import KEY, POSITION
 from morula.match.clouds import NOBODY
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 from morula.pipeline.fates import browser_saves
 from morula.pipeline.stained.record import Stack
 from morula.results import Results

@@ -9,16 +9,16 @@ import numpy as np
 
 from morula.errors import MorulaError
 from morula.images import Frame, Labels, Movie, VoxelSize, open_movie, read_given_labels
-from morula.images.choosing import choose_channel
+from morula.images.choices import choose_channel
 from morula.images.files import image_files
 from morula.images.given_labels import check_numbering
 from morula.images.limits import check_voxel_size
 from morula.images.readers import stored_frame
 from morula.lineage import POSITION
 from morula.measure.geometry import describe_nuclei
-from morula.measure.runs import Floats
 from morula.measure.signals import measure_signal
-from morula.pipeline.pairing import CHANNEL_SUFFIX
+from morula.measure.voxel_runs import Floats
+from morula.pipeline.paired_movies import CHANNEL_SUFFIX
 from morula.pipeline.segment_jobs import segment_frame
 from morula.pipeline.stained.record import Stack, columns_of
 from morula.progress import Progress

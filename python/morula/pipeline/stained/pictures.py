@@ -18,8 +18,8 @@ from morula.atomic import write_text
 from morula.images import Frame, Labels, VoxelSize
 from morula.lineage import POSITION
 from morula.measure.binning import bin_planes
-from morula.measure.runs import Floats
 from morula.measure.signals import surroundings
+from morula.measure.voxel_runs import Floats
 from morula.pipeline.stained.changes import Changes
 from morula.pipeline.stained.record import Stack
 from morula.pipeline.stained.update import stained_embryo

@@ -8,7 +8,7 @@ import pandas as pd
 from morula.folders.digests import file_digest
 from morula.folders.records import Positive, Record
 from morula.lineage import POSITION
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 from morula.pipeline.fates import browser_saves
 from morula.results import Results
 from morula.results.stained import MATCH, MATCH_CHANGES

@@ -11,9 +11,9 @@ from morula.analyse.stains import MARKERS, judge_stain
 from morula.folders.digests import digest
 from morula.lineage import POSITION
 from morula.lineage.names import with_names
-from morula.match.fitting import fit_clouds, why_unfit
 from morula.match.matching import Matching, match_nuclei
-from morula.measure.runs import Floats
+from morula.match.registration import fit_clouds, why_unfit
+from morula.measure.voxel_runs import Floats
 from morula.pipeline.stained.changes import Changes
 from morula.pipeline.stained.record import Stack
 from morula.results import Results

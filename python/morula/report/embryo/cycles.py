@@ -7,12 +7,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from morula.analyse.analysis import Analysis
+from morula.analyse.censored import lengths, quantile
 from morula.analyse.comparisons import comparable_cells
-from morula.analyse.unfinished import lengths, quantile
 from morula.lineage.tags import tags_among, word_of
 from morula.report.charts import Chart
 from morula.report.embryo import terms
-from morula.report.embryo.marks import QUARTILES, key, strips
+from morula.report.embryo.drawing import QUARTILES, key, strips
 from morula.report.page import Table
 from morula.report.style import COLUMN_IN, PAGE_IN, letter, panels
 

@@ -10,7 +10,7 @@ from morula.analyse.analysis import Analysis
 from morula.analyse.divisions import ASYMMETRIC, LONGEST_STEP_MIN, SYMMETRIC
 from morula.analyse.position import OUTSIDE
 from morula.report.embryo import terms
-from morula.report.embryo.marks import key, strips
+from morula.report.embryo.drawing import key, strips
 from morula.report.embryo.panels import GROUP_CAPTION, Panels, cells_by_group, chart_of, stages_by_group
 from morula.report.page import Block
 from morula.report.style import GREY, ORANGE, SKY

@@ -12,7 +12,7 @@ from morula.analyse.stains import is_stain
 from morula.images import VoxelSize
 from morula.lineage import KEY
 from morula.lineage.tags import tags_among, word_of
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 from morula.report.embryo import terms
 from morula.report.embryo.by_hand import fates_file
 from morula.report.embryo.doubts import placed_doubts

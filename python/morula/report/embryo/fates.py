@@ -6,12 +6,12 @@ from matplotlib.collections import EllipseCollection
 from matplotlib.colors import to_rgba_array
 
 from morula.analyse.analysis import Analysis
+from morula.analyse.composition import UNSURE
 from morula.analyse.embryo import ICM
-from morula.analyse.shares import UNSURE
 from morula.lineage import POSITION
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 from morula.report.charts import Chart
-from morula.report.embryo.marks import key
+from morula.report.embryo.drawing import key
 from morula.report.embryo.terms import FATE_COLOURS, Clock, clone_colours
 from morula.report.style import INK, PAGE_IN, PALE, SCALE_BAR_UM, letter, panels
 from morula.words import count

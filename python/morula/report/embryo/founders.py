@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from morula.analyse.analysis import Analysis
+from morula.analyse.composition import SIGNS
 from morula.analyse.embryo import ICM, TE
-from morula.analyse.shares import SIGNS
 from morula.report.embryo import terms
-from morula.report.embryo.marks import key
+from morula.report.embryo.drawing import key
 from morula.report.embryo.panels import GROUP_CAPTION, Panels, chart_of, stages_by_group
 from morula.report.page import Block, Table
 from morula.report.style import PALE, PALETTE

@@ -14,7 +14,7 @@ from skimage.measure import find_contours
 from morula.images import Labels, Volume, VoxelSize
 from morula.measure.signals import surroundings
 from morula.report.charts import Chart
-from morula.report.embryo.marks import broken_lines
+from morula.report.embryo.drawing import broken_lines
 from morula.report.style import ORANGE, PAGE_IN, SCALE_BAR_UM, panels
 
 MARGIN_UM = 8.0

@@ -13,8 +13,8 @@ from scipy.spatial import ConvexHull
 
 from morula.images import Labels, Volume, VoxelSize
 from morula.measure.binning import bin_planes
-from morula.measure.runs import Floats
 from morula.measure.signals import surroundings
+from morula.measure.voxel_runs import Floats
 from morula.report.embryo.terms import CLONE_COLOURS
 from morula.report.style import SCALE_BAR_UM
 

@@ -13,7 +13,7 @@ from morula.analyse.comparisons import comparable
 from morula.report.charts import Chart
 from morula.report.embryo import terms
 from morula.report.embryo.cycles import divisions_of, draw_comparison
-from morula.report.embryo.marks import broken_lines, key, strips
+from morula.report.embryo.drawing import broken_lines, key, strips
 from morula.report.style import COLUMN_IN, INK, PAGE_IN, PALETTE, letter, panels
 
 Panels = list[tuple[str, Callable[[Axes], object]]]

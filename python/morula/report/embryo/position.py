@@ -12,7 +12,7 @@ from morula.analyse.position import DIVISION, INSIDE, MOVING, OUTSIDE
 from morula.report.charts import Chart
 from morula.report.embryo import terms
 from morula.report.embryo.cycles import STRIP_CAPTION
-from morula.report.embryo.marks import broken_lines, key, strips
+from morula.report.embryo.drawing import broken_lines, key, strips
 from morula.report.embryo.panels import (
     GROUP_CAPTION,
     Panels,

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
 from morula.analyse.analysis import Analysis
-from morula.analyse.shares import UNSURE
+from morula.analyse.composition import UNSURE
 from morula.analyse.specimen import SHORTEST_CYCLE_MIN
 from morula.report.charts import Chart
 from morula.report.embryo.by_hand import hand_remark

@@ -8,7 +8,7 @@ from morula.analyse.signals import NEGATIVE, POSITIVE, Split
 from morula.report.charts import Chart, file_name
 from morula.report.embryo import terms
 from morula.report.embryo.cycles import P_CAPTION, STRIP_CAPTION, divisions_of, draw_comparison
-from morula.report.embryo.marks import broken_lines, key
+from morula.report.embryo.drawing import broken_lines, key
 from morula.report.style import GREY, INK, PAGE_IN, letter, panels
 
 

@@ -9,7 +9,7 @@ from morula.lineage import POSITION
 from morula.match.clouds import NOBODY
 from morula.match.matching import SURE
 from morula.report.charts import Chart
-from morula.report.embryo.marks import key
+from morula.report.embryo.drawing import key
 from morula.report.embryo.match_check import MatchCheck, match_widget
 from morula.report.embryo.terms import CLASS_COLOURS
 from morula.report.page import Block, Check, Section

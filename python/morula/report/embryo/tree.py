@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 from morula.analyse.analysis import Analysis
 from morula.analyse.embryo import Embryo
 from morula.report.charts import Chart, file_name
-from morula.report.embryo.marks import key
+from morula.report.embryo.drawing import key
 from morula.report.embryo.terms import FATE_COLOURS, Clock, measure_name, ramp, stage_colours, step_name
 from morula.report.style import INK, PALE, panels
 

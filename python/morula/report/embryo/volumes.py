@@ -10,7 +10,7 @@ from morula.analyse.embryo import ICM, TE
 from morula.report.charts import Chart
 from morula.report.embryo import terms
 from morula.report.embryo.cycles import STRIP_CAPTION
-from morula.report.embryo.marks import broken_lines, key, strips
+from morula.report.embryo.drawing import broken_lines, key, strips
 from morula.report.style import GREEN, GREY, INK, ORANGE, PAGE_IN, PALE, letter, panels
 
 FAMILIES = 3

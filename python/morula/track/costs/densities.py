@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaln
 
 from morula.register.rigid import Floats
-from morula.track.scene import Rows
+from morula.track.nodes import Rows
 
 FREEDOM = 4.0
 

@@ -10,7 +10,7 @@ from morula.track.costs.densities import Scatter, dot, learnt_middle, learnt_sca
 from morula.track.costs.motion import Motion
 from morula.track.costs.steps import Steps
 from morula.track.links import Links
-from morula.track.scene import Rows
+from morula.track.nodes import Rows
 
 PRIOR_DIVISIONS = 6.0
 """How many divisions the priors are worth. Those of spreads and small effects count for more."""

@@ -4,19 +4,19 @@ import numpy as np
 
 from morula.register.matching import ROOM
 from morula.register.rigid import Floats
-from morula.track.costs.belief import Belief
-from morula.track.costs.cycle import Cycle
+from morula.track.costs.appearance import BRIGHTNESS, VOLUME, Plate, Trait
+from morula.track.costs.cell_cycle import Cycle
 from morula.track.costs.densities import either
-from morula.track.costs.lumps import Lumps
+from morula.track.costs.merges import Lumps
 from morula.track.costs.mitosis import Mitosis
 from morula.track.costs.motion import Motion
 from morula.track.costs.pause import Pause
 from morula.track.costs.rates import Rates
 from morula.track.costs.spares import leaving_cost
 from morula.track.costs.steps import Steps
-from morula.track.costs.traits import BRIGHTNESS, VOLUME, Plate, Trait
+from morula.track.estimate import Belief
+from morula.track.nodes import Rows, Scene
 from morula.track.poses import registered
-from morula.track.scene import Rows, Scene
 
 DIVISION_FAVOUR_NATS = 1.5
 """Rates that are counted from one best lineage leave out the doubtful divisions, which this puts back."""

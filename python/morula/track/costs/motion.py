@@ -7,7 +7,7 @@ from morula.register.rigid import Floats
 from morula.track.costs.densities import FREEDOM, Scatter, student_cost, sum_by
 from morula.track.costs.steps import Steps
 from morula.track.costs.strain import Strain
-from morula.track.scene import NONE, Rows, Scene
+from morula.track.nodes import NONE, Rows, Scene
 
 FIRST_STEP, SMALLEST_STEP = 0.11, 0.015
 """Spacings along one axis: the prior for the scale of a step, and its floor."""

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from morula.register.rigid import Floats
+from morula.track.costs.appearance import VOLUME, Trait
 from morula.track.costs.densities import student_cost
 from morula.track.costs.motion import Motion
-from morula.track.costs.traits import VOLUME, Trait
-from morula.track.scene import Rows
+from morula.track.nodes import Rows
 
 LEAST_SHARE = 0.02
 """Of the cells: whatever the counts say, so many may have divided, and so many not."""

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from morula.register.rigid import Floats
-from morula.track.costs.belief import Belief
-from morula.track.scene import NONE, TOUCHING, Mask, Scene
+from morula.track.estimate import Belief
+from morula.track.nodes import NONE, TOUCHING, Mask, Scene
 
 PRIOR_RATES = {"division": 0.01, "exit": 0.01, "entry": 0.002, "miss": 0.003, "false": 0.002, "split": 0.002}
 PRIOR_NUCLEI = 200.0

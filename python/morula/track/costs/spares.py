@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from morula.register.rigid import Floats
-from morula.track.scene import SPARE, Rows, Scene
+from morula.track.nodes import SPARE, Rows, Scene
 
 CREDIT_NATS = 1.0
 """What speaks for a spare that the network all but accepted."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from morula.register.rigid import Floats
-from morula.track.costs.belief import Belief
-from morula.track.scene import NONE, Rows, Scene
+from morula.track.estimate import Belief
+from morula.track.nodes import NONE, Rows, Scene
 
 FADING = 0.6
 """What a step counts for, as context, one frame further off."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from morula.register.rigid import Floats
 from morula.track.costs.densities import FREEDOM, sum_by
-from morula.track.scene import Rows, Scene
+from morula.track.nodes import Rows, Scene
 
 STRAINS = np.array([0.003, 0.02, 0.06, 0.2])
 """Relative changes in length. Each frame's own steps say which of these to expect."""

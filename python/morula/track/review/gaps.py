@@ -6,7 +6,7 @@ import numpy as np
 
 from morula.register.rigid import Floats, move
 from morula.track.links import Links
-from morula.track.scene import NONE, Rows, Scene
+from morula.track.nodes import NONE, Rows, Scene
 
 SWOLLEN = 0.5
 """A label that swallowed a nucleus has grown by at least this share of that nucleus's volume."""

@@ -9,13 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from morula.lineage import NOT_CELLS, Nucleus, Status
+from morula.track.debris import LASTING_FRAMES, Tracks
 from morula.track.events import Events, Kind
 from morula.track.links import Links
+from morula.track.nodes import NONE, Mask, Scene
 from morula.track.pins import Constraints
 from morula.track.review.gaps import Gap
-from morula.track.scene import NONE, Mask, Scene
 from morula.track.solver.rivals import Rivals
-from morula.track.specks import LASTING_FRAMES, Tracks
 
 WORTH_A_LOOK = 0.02
 """The least doubt that earns a row."""

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from morula.lineage import Status
 from morula.register.rigid import Floats
+from morula.track.debris import Tracks, find_specks
 from morula.track.links import Links
+from morula.track.nodes import NONE, TOUCHING, Scene
 from morula.track.pins import Constraints
 from morula.track.review.gaps import Gap
-from morula.track.scene import NONE, TOUCHING, Scene
-from morula.track.specks import Tracks, find_specks
 
 SHRUNK = 0.5
 """Of its earlier volume: a nucleus that ends so small has died, and not merely left the field."""

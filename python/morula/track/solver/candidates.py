@@ -7,8 +7,8 @@ from scipy.spatial import KDTree
 
 from morula.track.costs.model import Model
 from morula.track.events import Events, Kind
+from morula.track.nodes import NONE, Mask, Rows
 from morula.track.pins import Constraints
-from morula.track.scene import NONE, Mask, Rows
 from morula.track.solver.solve import rough_prices
 
 NEAREST = (7, 3, 2, 1, 1, 1)

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from morula.register.rigid import Floats
-from morula.track.costs.belief import Belief
 from morula.track.costs.model import Model
+from morula.track.estimate import Belief
 from morula.track.events import Events, Kind
 from morula.track.links import Links
+from morula.track.nodes import NONE, Mask, Scene
 from morula.track.pins import Constraints
-from morula.track.scene import NONE, Mask, Scene
 from morula.track.solver.candidates import propose
-from morula.track.solver.pieces import mend_splits
 from morula.track.solver.solve import solve
+from morula.track.solver.splits import mend_splits
 
 MOST_SOLVES = 3
 

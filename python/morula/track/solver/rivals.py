@@ -10,7 +10,7 @@ import numpy as np
 
 from morula.register.rigid import Floats
 from morula.track.events import Events
-from morula.track.scene import NONE, Mask, Rows
+from morula.track.nodes import NONE, Mask, Rows
 
 DEAREST_NATS = 9.0
 """Dearer rivals are not followed."""

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from morula.register.rigid import Floats
 from morula.track.events import Events
-from morula.track.scene import NONE, Mask
+from morula.track.nodes import NONE, Mask
 
 BALANCING_ROUNDS = 40
 DAMPING = 0.55

@@ -9,7 +9,7 @@ from morula.track.costs.densities import Scatter, either, learnt_middle, learnt_
 from morula.track.costs.mitosis import PRIOR_DIVISIONS
 from morula.track.costs.steps import Steps
 from morula.track.links import Links
-from morula.track.scene import Rows, Scene
+from morula.track.nodes import Rows, Scene
 
 PRIOR_STEPS = 20.0
 SMALLEST_CHANGE = 0.04

@@ -4,7 +4,7 @@ import numpy as np
 
 from morula.images import Labels, VoxelSize
 from morula.images.overlap import Overlap
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 
 SAME_NUCLEUS_IOU = 0.5
 

@@ -13,7 +13,7 @@ from defusedxml import ElementTree
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.hdf5.datasets import Dataset, open_hdf5
+from morula.images.formats.hdf5.datasets import Dataset, open_hdf5
 from morula.images.limits import MAX_HEADER_BYTES, check_counts, check_frame
 from morula.images.movie import Volume, VoxelSize
 from morula.images.stored import REMEMBERED_MOVIES, Contents, StoredFrame, damaged, reading

@@ -8,11 +8,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from morula.analyse.unfinished import quantile
-from morula.measure.runs import Floats
+from morula.analyse.censored import quantile
+from morula.measure.voxel_runs import Floats
 from morula.report.embryo.terms import STEP_LABELS, p_text
-from morula.report.fitting import panel_room, wrapped
 from morula.report.style import INK
+from morula.report.text_layout import panel_room, wrapped
 
 STAGE_WIDTH = 0.8
 """The share of the space between two stages that their strips take."""

@@ -10,7 +10,7 @@ import numpy as np
 from morula.images import calibration
 from morula.images.arrays import ArrayFrame, Image, Raw
 from morula.images.axes import UNNAMED, Axes, letters_of
-from morula.images.hdf5.datasets import Dataset, open_hdf5, text_of
+from morula.images.formats.hdf5.datasets import Dataset, open_hdf5, text_of
 from morula.images.movie import Volume
 
 

@@ -15,10 +15,10 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.special import expit
 
 from morula.analyse.depth import LEAST_NUCLEI
+from morula.analyse.ellipsoid import Surface
 from morula.analyse.embryo import Embryo
-from morula.analyse.surface import Surface
 from morula.lineage import NO_PARENT, POSITION
-from morula.measure.runs import Floats
+from morula.measure.voxel_runs import Floats
 
 AROUND_MIN = 120.0
 """Before and after a frame."""

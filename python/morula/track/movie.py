@@ -10,18 +10,18 @@ from morula.lineage import KEY, PARENT, POSITION, Lineage, Pin, Status
 from morula.lineage.pauses import find_pauses
 from morula.register.rigid import Floats
 from morula.register.transforms import registered_positions, transform_table
-from morula.track.costs.belief import Belief
+from morula.track.debris import never_born
 from morula.track.embryos import Anchor, number_embryos
+from morula.track.estimate import Belief
 from morula.track.links import Links
-from morula.track.outcome import Outcome, Tracking, with_parents
+from morula.track.nodes import Scene, in_order
 from morula.track.pins import Constraints, Decisions
 from morula.track.poses import find_poses, refine_poses
 from morula.track.probabilities import link_probabilities
 from morula.track.review.rows import review_table, rival_rows
-from morula.track.scene import Scene, in_order
+from morula.track.solution import Outcome, Tracking, with_parents
 from morula.track.solver.passes import Pass, run_pass
 from morula.track.solver.rivals import find_rivals
-from morula.track.specks import never_born
 
 MOST_PASSES, SETTLED = 5, 0.0005
 """Passes end when no more than this share of the nuclei change their parent."""

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from morula.match.bending import Layings, bend
 from morula.match.clouds import Clouds, body, spacing
+from morula.match.deformation import Layings, bend
 from morula.match.starts import first_guesses
 from morula.register.rigid import Floats
 

@@ -16,8 +16,8 @@ from morula.images import calibration
 from morula.images.arrays import ArrayFrame, Image
 from morula.images.axes import UNNAMED, Axes, letters_of
 from morula.images.blocks import block_grid
+from morula.images.formats.zarr_store import CheckedStore
 from morula.images.stored import reading
-from morula.images.zarr_store import CheckedStore
 
 AXIS_TYPES = {"time": "T", "channel": "C"}
 RUN_BYTES = 2**27

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import affine_transform
 
-from morula.images.turning import nearest_voxels
+from morula.images.affine import nearest_voxels
 
 
 @given(st.integers(0, 2**32 - 1))

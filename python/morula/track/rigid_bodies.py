@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 from morula.register.matching import Cloud
 from morula.register.movie import register
 from morula.register.rigid import Floats, fit, move
-from morula.track.scene import NONE, Mask, Rows, Scene
+from morula.track.nodes import NONE, Mask, Rows, Scene
 
 FEWEST_NUCLEI = 3
 """In an embryo, or in as much of it as the field shows. Fewer show no turn."""

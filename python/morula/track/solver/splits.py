@@ -6,8 +6,8 @@ The solver takes a piece in one frame for false. Pieces in several frames look t
 import numpy as np
 
 from morula.track.links import Links
+from morula.track.nodes import NONE, Scene
 from morula.track.pins import Constraints
-from morula.track.scene import NONE, Scene
 
 LONGEST_SPLIT_FRAMES = 8
 LOOSE_REACH = 1.2

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from morula.lineage import Pin
+from morula.track.debris import Tracks
 from morula.track.embryos import Anchor
 from morula.track.links import Links
-from morula.track.outcome import Outcome, Tracking
+from morula.track.movie import checked, one_embryo, settle
+from morula.track.nodes import NONE, SPARE, Mask, Scene, in_order
 from morula.track.pins import Constraints, Decisions
 from morula.track.poses import find_poses
 from morula.track.probabilities import link_probabilities
-from morula.track.scene import NONE, SPARE, Mask, Scene, in_order
+from morula.track.solution import Outcome, Tracking
 from morula.track.solver.rivals import find_rivals
-from morula.track.specks import Tracks
-from morula.track.whole import checked, one_embryo, settle
 
 ORPHANS_SPARES = 0.5
 """The most that spares may make up of a track that is neither born nor divides. More would make a cell of a haze."""

@@ -8,8 +8,8 @@ from scipy.spatial.distance import cdist
 from morula.register.rigid import Floats
 from morula.track.costs.densities import sum_by
 from morula.track.links import Links
+from morula.track.nodes import NONE, Mask, Rows, Scene
 from morula.track.pins import Constraints
-from morula.track.scene import NONE, Mask, Rows, Scene
 
 SMALL = 0.33
 """Of the usual nucleus's volume. A cell's nucleus is smaller only around a division."""

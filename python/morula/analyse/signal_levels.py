@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from morula.analyse.bimodality import CLEAR_VALLEY, dim_and_bright, split_modes
 from morula.analyse.embryo import Embryo
-from morula.analyse.modes import CLEAR_VALLEY, dim_and_bright, split_modes
 
 PAPER_GENERATION = 5
 """The 32-cell stage."""

@@ -14,8 +14,8 @@ from scipy import fft, ndimage
 
 from morula.images import Labels, Volume, VoxelSize
 from morula.measure.binning import bin_planes
-from morula.measure.runs import Floats, Runs
 from morula.measure.signals import Shift, surroundings
+from morula.measure.voxel_runs import Floats, Runs
 
 LARGEST_SHIFT_PX = 128
 BIN_UM = 0.85

@@ -5,7 +5,7 @@ from scipy.ndimage import gaussian_filter
 
 from morula.register.rigid import Floats
 from morula.track.links import Links
-from morula.track.scene import Rows, Scene
+from morula.track.nodes import Rows, Scene
 
 TOO_YOUNG = 0.4
 """Of the doubling time. Until the movie shows otherwise, cells seldom divide sooner."""

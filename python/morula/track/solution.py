@@ -10,12 +10,12 @@ from morula.lineage import KEY, NOT_CELLS, PARENT, Lineage, Status
 from morula.register.rigid import Floats
 from morula.register.transforms import transform_table
 from morula.track.links import Links
+from morula.track.nodes import NONE, Mask, Rows, Scene
 from morula.track.pins import Constraints
 from morula.track.poses import registered
 from morula.track.review.gaps import find_gaps
 from morula.track.review.rows import Row, lineage_rows, review_table
 from morula.track.review.statuses import find_statuses
-from morula.track.scene import NONE, Mask, Rows, Scene
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from morula.register.rigid import Floats
 from morula.track.links import Links
-from morula.track.scene import TOUCHING, Scene
+from morula.track.nodes import TOUCHING, Scene
 
 LUMPING, PIECES_LUMPING = 0.1, 0.97
 """The chance that touching labels are one in the frame before or after: in general, and if one of them is false."""

@@ -11,7 +11,7 @@ import numpy as np
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.hdf5.datasets import Dataset, open_hdf5
+from morula.images.formats.hdf5.datasets import Dataset, open_hdf5
 from morula.images.limits import MAX_HEADER_BYTES, check_frame
 from morula.images.movie import Volume
 from morula.images.stored import Contents, StoredFrame, damaged, reading

@@ -4,8 +4,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.match.bending import FREEDOM, STUDENT_PEAK
 from morula.match.clouds import NOBODY, Rows
+from morula.match.deformation import FREEDOM, STUDENT_PEAK
 from morula.register.rigid import Floats
 
 SISTERS_SPACINGS, SISTERS_SPREAD = 1.0, 0.35

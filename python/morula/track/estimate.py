@@ -7,7 +7,7 @@ import numpy as np
 from morula.register.rigid import Floats
 from morula.track.events import Events, Kind
 from morula.track.links import Links
-from morula.track.scene import Rows, Scene
+from morula.track.nodes import Rows, Scene
 
 PLAUSIBLE_NATS = 8.0
 USUALLY_RIGHT = 0.95

@@ -8,7 +8,7 @@ import h5py
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.hdf5.datasets import Dataset, open_hdf5, text_of
+from morula.images.formats.hdf5.datasets import Dataset, open_hdf5, text_of
 from morula.images.limits import check_counts, check_frame
 from morula.images.movie import Shape, Volume
 from morula.images.stored import Contents, StoredFrame, damaged, numbered, reading

@@ -7,7 +7,7 @@ from morula.analyse.stains import Marks
 from morula.atomic import remove_file
 from morula.errors import MorulaError
 from morula.images import write_labels
-from morula.pipeline.pairing import TAKEN_NAMES
+from morula.pipeline.paired_movies import TAKEN_NAMES
 from morula.pipeline.stained.from_images import DNA, Images
 from morula.pipeline.stained.pictures import KEPT, keep_planes
 from morula.pipeline.stained.record import Stack

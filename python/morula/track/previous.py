@@ -6,9 +6,9 @@ import pandas as pd
 from morula.lineage import KEY, NO_PARENT, POSITION, Status
 from morula.register.transforms import poses_at
 from morula.track.links import Links
-from morula.track.outcome import Tracking
+from morula.track.nodes import NONE, Mask, Scene
 from morula.track.review.rows import Row
-from morula.track.scene import NONE, Mask, Scene
+from morula.track.solution import Tracking
 
 CONTEST_FIXES = ("link", "sister", "unlink", "spurious")
 """The solver gives the review's rows with these fixes, or about a spurious nucleus. The lineage gives the others."""
