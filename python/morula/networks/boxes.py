@@ -21,7 +21,7 @@ class Mask:
 
     @classmethod
     def whole(cls, shape: Sizes, brick: Sizes) -> "Mask":
-        """All of an image."""
+        """The mask that covers all of an image."""
         return cls(np.ones([-(-size // step) for size, step in zip(shape, brick, strict=True)], bool), brick)
 
     def inside(self, box: Box) -> NDArray[np.bool_]:

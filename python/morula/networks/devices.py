@@ -16,12 +16,14 @@ from morula.extras import has_extra, install_line
 from morula.networks.layers import Layer, Network
 
 TRIAL_SHAPE = (16, 96, 96)
-"""In voxels. Two cores take about a tenth of a second for it, which is far more than a call to a GPU costs."""
+"""The trial image's shape in voxels. Two cores take about a tenth of a second for it, which is far more than a call to
+a GPU costs."""
 TRIAL_CHANNELS = 32
 TRIAL_REPEATS = 3
-"""The fastest counts: the first run loads the kernels."""
+"""The trial is run this often, and the fastest run counts: the first run loads the kernels."""
 TRIAL_TOLERANCE = 0.05
-"""As a share of the highest output. The 16-bit numbers of either side err by a tenth of this."""
+"""A GPU's output may differ from the CPU's by this share of the highest output. The 16-bit numbers of either side err
+by a tenth of this."""
 
 _choosing = threading.Lock()
 

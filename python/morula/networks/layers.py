@@ -14,7 +14,7 @@ Value = TypeVar("Value")
 Activation = Literal[
     "linear", "relu", "leaky_relu", "elu", "selu", "gelu", "swish", "silu", "tanh", "sigmoid", "softplus", "softmax"
 ]
-"""By their Keras names. The softmax is over the channels."""
+"""The activation functions, by their Keras names. The softmax is over the channels."""
 Kind = Literal[
     "input",
     "convolution",
@@ -57,7 +57,8 @@ class Layer:
     def convolved(
         self, kernel: NDArray[Any], bias: NDArray[Any], strides: Sizes | None = None, *, same: bool = True
     ) -> "Layer":
-        """With Keras's `same` padding, or with none; the kernel's axes are space, channels in, channels out."""
+        """This layer convolved with Keras's `same` padding, or with none; the kernel's axes are space, channels in,
+        channels out."""
         strides = strides or (1,) * len(self.spacing)
         reach = _sizes(self.reach + np.array(kernel.shape[:-2]) // 2 * self.spacing)
         settings = (kernel.astype(np.float32), bias.astype(np.float32), strides, same)
@@ -79,11 +80,11 @@ class Layer:
         return self._followed_by("scaling", gain, shift)
 
     def activated(self, name: Activation) -> "Layer":
-        """After an activation function."""
+        """This layer after an activation function."""
         return self if name == "linear" else self._followed_by("activation", name)
 
     def padded(self, before: Sizes, after: Sizes) -> "Layer":
-        """With zeros around it, for a convolution or pooling that takes them off again."""
+        """This layer with zeros around it, for a convolution or pooling that takes them off again."""
         return self._followed_by("padding", before, after)
 
     def pooled(self, size: Sizes, strides: Sizes | None = None, *, mean: bool = False) -> "Layer":

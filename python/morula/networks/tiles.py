@@ -31,7 +31,7 @@ class Tiler:
     alignment: Sizes
     """Tiles start and end on multiples of this."""
     most_voxels: int
-    """In a tile, halo included. Tiles are larger only where one brick and its halo are."""
+    """The most voxels in a tile, halo included. Tiles are larger only where one brick and its halo are."""
 
     def cover(self, wanted: Mask, part: Box, image: Box) -> Iterator[Tile]:
         """Tiles whose cores hold what is wanted in a part of the image, and whose halos stay in the image."""

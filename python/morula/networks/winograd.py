@@ -17,12 +17,12 @@ from morula.networks.quiet_openvino import ops
 WIDE = 32
 """Channels in and out. With fewer, the sums around the convolutions take about as long as they save."""
 KERNEL_TRANSFORM = np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
-"""For the points 0, 1, -1, 2, -2 and infinity."""
+"""Winograd's transform of a kernel, for the points 0, 1, -1, 2, -2 and infinity."""
 ONES, ALONG_Z = [1, 1, 1], (1, 0, 0)
 
 
 def in_phases(output: Layer, start: Any, operation: Callable[[Layer, list[Any]], Any]) -> Any:
-    """As `output.evaluate`, for one stack whose planes are a multiple of `WINOGRAD_PLANES`."""
+    """Evaluate `output` by Winograd's convolutions, for one stack whose planes are a multiple of `WINOGRAD_PLANES`."""
 
     @cache
     def is_phased(layer: Layer) -> bool:
@@ -118,7 +118,7 @@ def _times(value: Any, factor: float) -> Any:
 
 
 def _padded(value: Any, before: int, after: int) -> Any:
-    """With planes of zeros; a negative number takes planes away."""
+    """The value with planes of zeros; a negative number takes planes away."""
     return ops.pad(value, np.array([0, 0, before, 0, 0]), np.array([0, 0, after, 0, 0]), "constant")
 
 

@@ -17,9 +17,9 @@ class Stages:
     """Stem, trunk and head each take the output of the one before."""
 
     stem: Layer
-    """From voxels to the cells of the model's grid: most of the work, and a short reach."""
+    """The layers from voxels to the cells of the model's grid. They do most of the work, and have a short reach."""
     trunk: Layer
-    """The long reach."""
+    """The middle layers, which have the long reach."""
     head: Layer
     """The logit of each cell's probability: wide, and a short reach."""
     reader: Layer

@@ -20,7 +20,7 @@ class Published:
     anisotropy: tuple[float, float, float]
     """StarDist works this out from the labels that a model learns from, so it tells one model from all others."""
     in_archive: Thresholds | None
-    """Its archive's `thresholds.json` holds these, but the authors' pipeline overrides them."""
+    """The thresholds in the model's archive, which the authors' pipeline overrides."""
     thresholds: Thresholds
 
 

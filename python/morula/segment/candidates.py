@@ -26,7 +26,7 @@ from morula.segment.spares import WEAKEST
 ROUNDING = 0.1
 """More than 16-bit numbers can lower a logit."""
 SPACING_UM = 0.7
-"""On a finer grid only the best candidate of each such distance is kept."""
+"""Only the best candidate within each such distance is kept, where the grid is finer."""
 CELLS_AT_ONCE = 4096
 LEAST_DISTANCE = 1e-3
 """StarDist's floor for a ray's length, in voxels."""
@@ -38,9 +38,9 @@ class Candidates(NamedTuple):
     """Polyhedra for cells of the model's grid."""
 
     likely: Polyhedra
-    """For each cell whose probability is above the model's threshold."""
+    """A polyhedron for each cell whose probability is above the model's threshold."""
     peaks: Polyhedra
-    """For each cell that is likelier than those around it, even far below that threshold."""
+    """A polyhedron for each cell that is likelier than those around it, even far below that threshold."""
 
 
 class Head:
@@ -63,7 +63,7 @@ class Head:
         shape: Sizes,
         model: Model,
     ) -> Iterator[Candidates]:
-        """Those in a part of the box that `features` holds; `shape` is the padded frame's."""
+        """The candidates in a part of the box that `features` holds; `shape` is the padded frame's."""
         least = logit(model.thresholds.prob)
         border = 0 if model.input.has_levels else STARDIST_BORDER
         for block in self._tiler.cover(wanted, part, box):
@@ -98,7 +98,7 @@ class Head:
 
 
 def _peaks(cells: NDArray[np.int64], logits: NDArray[np.float32]) -> NDArray[np.int64]:
-    """Those cells that none of their 26 neighbours exceeds."""
+    """The cells that none of their 26 neighbours exceeds."""
     for step in sorted(product((-1, 0, 1), repeat=3), key=np.count_nonzero)[1:]:
         beside = np.clip(cells + step, 0, np.subtract(logits.shape, 1))
         cells = cells[logits[*cells.T] >= logits[*beside.T]]

@@ -21,7 +21,7 @@ class Detection:
     frame: Prepared
     nuclei: Polyhedra
     widths_um: NDArray[np.float64]
-    """Of each nucleus in the plane, in true micrometres."""
+    """The width of each nucleus in the plane, in true micrometres."""
     peaks: Polyhedra
     """All peaks of the network's probability, whether or not they became nuclei."""
 

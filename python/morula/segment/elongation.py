@@ -7,11 +7,11 @@ from scipy import ndimage
 from morula.segment.detection import Detection
 
 SAMPLE = 16
-"""Of the most probable nuclei are measured."""
+"""This many of the most probable nuclei are measured."""
 REACH = (2.0, 1.2, 1.2)
 """A profile goes this many widths from the centre."""
 CORE = 0.2
-"""It is the mean over this many widths to each side."""
+"""A profile is the mean over this many widths to each side."""
 
 
 def elongation(found: Detection) -> float:
@@ -38,7 +38,7 @@ def elongation(found: Detection) -> float:
 
 
 def _width_above(profile: NDArray[np.float32], centre: int) -> float:
-    """In voxels, between the zero crossings around the centre; NaN without both. One dark voxel is no end."""
+    """The width in voxels between the zero crossings around the centre; NaN without both. One dark voxel is no end."""
     profile = np.maximum(profile, ndimage.median_filter(profile, 3))
     width = 0.0
     for side in (profile[centre:], profile[centre::-1]):

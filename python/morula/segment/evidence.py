@@ -19,11 +19,12 @@ EXTREME = 0.005
 
 @dataclass(frozen=True)
 class Evidence:
-    """Of one frame. What needs nuclei is NaN without any."""
+    """The signs of trouble in one frame. What needs nuclei is NaN without any."""
 
     nucleus_size_um: float
     confidence: float
-    """The network's. Other models than Morula's own have no scale for it, and give NaN."""
+    """The network's mean probability for its nuclei. Other models than Morula's own have no scale for it, and give
+    NaN."""
     unlabelled: float
     """The share of the bright volume that is neither in nor beside a nucleus."""
     rim: float
@@ -34,12 +35,12 @@ class Evidence:
     """How far the darkest places lie below the median, as a share of their distance to the brightest."""
 
     def known(self) -> dict[str, float | None]:
-        """By name, for a JSON file."""
+        """The values by name, for a JSON file."""
         return {name: None if np.isnan(value) else round(float(value), 4) for name, value in asdict(self).items()}
 
 
 def weigh_evidence(found: Detection, model: Model) -> Evidence:
-    """On the frame's survey, which is smooth and small."""
+    """Measure the evidence on the frame's survey, which is smooth and small."""
     survey = found.frame.survey
     darkest, usual, brightest = np.percentile(survey.smooth[::2, ::2, ::2], (EXTREME, 50, 100 - EXTREME)).tolist()
     darkness = (usual - darkest) / (brightest - darkest) if brightest > darkest else np.nan

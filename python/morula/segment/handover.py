@@ -10,14 +10,14 @@ from dataclasses import dataclass
 AVERAGE_FROM = 32
 SWITCH_AT = 48
 AVERAGE_TO = 64
-"""In nuclei, as in BlastoSPIM's paper."""
+"""The three are counts of nuclei, as in BlastoSPIM's paper."""
 STEADY_FRAMES = 3
 """A count is reached when this many frames in a row have it, so one over-segmented frame decides nothing."""
 
 
 @dataclass(frozen=True)
 class Handover:
-    """Frame numbers; None where the movie ends before."""
+    """The frames at which the models take turns; each is None where the movie ends before."""
 
     average_from: int | None
     switch: int | None
@@ -34,7 +34,8 @@ class Handover:
 
 
 def find_handover(counts: Iterable[tuple[int, int]]) -> Handover:
-    """From each frame's number and count, in order. No more of them are taken than the answer needs."""
+    """Find the handover from each frame's number and count, in order. No more of them are taken than the answer
+    needs."""
     least = (AVERAGE_FROM, SWITCH_AT, AVERAGE_TO + 1)
     runs: list[list[int]] = [[] for _ in least]
     for t, count in counts:

@@ -3,7 +3,7 @@
 import threading
 
 TRUNK_VALUES = 130e6
-"""In the widest layer of one tile of the trunk. This sets the peak."""
+"""The most values in the widest layer of one tile of the trunk. This sets the peak."""
 BLOCK_VALUES = 40e6
 """The same for one block of the stem or the head."""
 WINOGRAD_BLOCK_VALUES = 26e6

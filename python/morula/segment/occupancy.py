@@ -13,7 +13,7 @@ from morula.segment.survey import Survey
 NOISE_MULTIPLE = 5.5
 """A cell is occupied if it is this many standard deviations of the survey above the local background..."""
 FAINTEST = 0.05
-"""...and this share of a typical nucleus's contrast."""
+"""An occupied cell also has this share of a typical nucleus's contrast."""
 CERTAIN = 0.5
 """A cell with this share of a typical nucleus's contrast is occupied whatever lies around it."""
 SPECK_UM3 = 30.0

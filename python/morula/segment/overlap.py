@@ -8,7 +8,7 @@ from scipy.spatial import ConvexHull, HalfspaceIntersection, QhullError
 
 
 def shared_by_hulls(centres: NDArray[Any], tips: NDArray[Any]) -> float:
-    """An upper bound; `tips` are the corners of both, each from its centre."""
+    """An upper bound of the shared volume; `tips` are the corners of both, each from its centre."""
     try:
         planes = [ConvexHull(corners).equations for corners in centres[:, None] + tips]
         return _enclosed(np.concatenate(planes), centres)
@@ -17,7 +17,7 @@ def shared_by_hulls(centres: NDArray[Any], tips: NDArray[Any]) -> float:
 
 
 def shared_by_kernels(centres: NDArray[Any], tips: NDArray[Any], faces: NDArray[Any]) -> float:
-    """A lower bound. A polyhedron's kernel is what lies behind the planes of all its faces."""
+    """A lower bound of the shared volume. A polyhedron's kernel is what lies behind the planes of all its faces."""
     a, b, c = np.moveaxis(tips[:, faces], 2, 0)
     normals = np.cross(b - a, c - a)
     normals *= np.sign(np.sum(normals * a, axis=-1, keepdims=True))

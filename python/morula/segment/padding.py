@@ -7,7 +7,7 @@ from scipy import ndimage
 from morula.images import VoxelSize
 
 LEAST_SHARE = 0.02
-"""Of the frame; fewer zeros change nothing."""
+"""Padding fills at least this share of the frame; fewer zeros change nothing."""
 SOLID_UM = 30.0
 """A camera's image has no zero in a square this wide. Nuclei on a background of zeros leave gaps."""
 FLOOR = 0.7

@@ -25,7 +25,7 @@ class Percentiles:
     capped: bool
 
     def scale(self, voxels: NDArray[Any]) -> NDArray[np.float32]:
-        """A network's input."""
+        """The voxels as a network takes them."""
         scaled: NDArray[np.float32] = np.subtract(
             _capped(voxels) if self.capped else voxels, self.low, dtype=np.float32
         )
@@ -34,7 +34,7 @@ class Percentiles:
 
 
 class Histogram:
-    """Of a frame that is read in parts. Exact for 8 and 16 bits; other types are sampled."""
+    """The grey values of a frame that is read in parts. It is exact for 8 and 16 bits; other types are sampled."""
 
     def __init__(self, dtype: np.dtype[Any], voxels: int) -> None:
         self._dtype = dtype

@@ -25,7 +25,7 @@ ON_THE_FACE = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Polyhedra:
-    """In the model's voxels."""
+    """Candidate nuclei, measured in the model's voxels."""
 
     centres: NDArray[np.float64]
     distances: NDArray[np.float32]
@@ -35,7 +35,7 @@ class Polyhedra:
     """Whether close calls of their overlap are measured as stock StarDist measures them."""
 
     def take(self, which: NDArray[Any]) -> "Polyhedra":
-        """Some of them."""
+        """The polyhedra that `which` selects."""
         return Polyhedra(self.centres[which], self.distances[which], self.probabilities[which], self.follows_stardist)
 
 
@@ -77,7 +77,7 @@ def distinct(candidates: Polyhedra, rays: Rays, most_overlap: float) -> Polyhedr
 
 
 def widths(nuclei: Polyhedra, rays: Rays) -> NDArray[np.float64]:
-    """Of each in the plane: the geometric mean of its extents along y and x."""
+    """The width of each nucleus in the plane: the geometric mean of its extents along y and x."""
     y, x = (np.ptp(nuclei.distances * rays.directions[:, axis], axis=1) for axis in (1, 2))
     return np.asarray(np.sqrt(y * x))
 

@@ -27,7 +27,7 @@ SLAB_VOXELS = 2**22
 """A frame is read in parts of at least this size, so that it need never be in memory whole."""
 SLAB_PLANES = 8
 MOST_VOXELS = 2**32
-"""In a frame at the model's voxel size."""
+"""The most voxels in a frame at the model's voxel size."""
 LEAST_WIDTH_UM = 4.0
 """Nothing narrower can hold a nucleus, so the voxel size must be wrong."""
 LARGEST_VOXEL_UM = 20.0
@@ -49,12 +49,12 @@ class Prepared:
     occupied: NDArray[np.bool_]
     """Which cells of the survey may belong to a nucleus."""
     percentiles: Percentiles | None
-    """They scale the frame, where the model does not take its levels."""
+    """The percentiles that scale the frame, where the model does not take its levels."""
     expects: ModelInput
     binned: Volume
     """The frame averaged over whole steps; the frame itself where those are 1."""
     bins: Shape
-    """Those whole steps."""
+    """The whole steps by which the frame is binned."""
     release: Callable[[], None]
     """Gives back the memory that reading has taken."""
     origin: Shape = (0, 0, 0)

@@ -14,7 +14,7 @@ from morula.segment.models import Model
 
 GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 MOST_LEVELS = 6
-"""Of subdividing a solid; each has four times the rays of the one before."""
+"""A solid is subdivided at most this often; each level has four times the rays of the one before."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,9 +14,10 @@ from morula.segment.size import zoom_for
 from morula.segment.zooming import Zoomer
 
 ZOOMS = (2.0, 0.5, 4.0, 8.0, 0.25)
-"""Tried in this order, after 1. A network bears nuclei of 0.7 to 1.4 times its size, so these leave no gap."""
+"""The zooms that are tried, in this order, after 1. A network bears nuclei of 0.7 to 1.4 times its size, so these leave
+no gap."""
 SAMPLE_VOXELS = (24, 72, 72)
-"""Each is tried on a sample of the frame that is this large on the network's grid."""
+"""Each zoom is tried on a sample of the frame that is this large on the network's grid."""
 LEAST_PIXELS = 4.0
 LEAST_PLANES = 1.0
 """No nucleus is looked for that would be narrower, or lie in fewer planes."""
@@ -26,7 +27,7 @@ SURE = 0.8
 BEARABLE = 2.1
 """The search ends at a score of `SURE`, if the nuclei are within this factor of the network's size."""
 LEAST_SCORE = 0.5
-"""Below this at every zoom, the frame is left as it is."""
+"""A frame whose score is below this at every zoom is not zoomed."""
 REPEAT_BEYOND = 1.15
 """The whole frame is done again if its nuclei ask for a zoom that differs by more than this factor."""
 
@@ -47,7 +48,7 @@ def detect_at_any_size(zoomer: Zoomer, model: Model) -> Detection:
 
 
 def _find_size(zoomer: Zoomer, unzoomed: Detection, model: Model) -> float:
-    """In micrometres; 0 where no zoom shows nuclei."""
+    """The nuclei's width in micrometres; 0 where no zoom shows nuclei."""
     own_size = model.input.nucleus_size_um
     assert own_size
     best, frame = unzoomed, unzoomed.frame

@@ -30,7 +30,7 @@ def size_in_labels(labels: NDArray[Any], voxel_size: VoxelSize) -> float:
 
 
 def zoom_for(size_um: float | None, expects: ModelInput) -> float:
-    """By how much a frame with nuclei of this size is enlarged for a model."""
+    """The factor by which a frame with nuclei of this size is enlarged for a model."""
     if not size_um or not expects.nucleus_size_um:
         return 1.0
     zoom = np.clip(size_um, *np.multiply(SUITABLE, expects.nucleus_size_um)) / size_um

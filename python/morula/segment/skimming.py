@@ -22,9 +22,9 @@ from morula.threads import in_threads
 UNUSUAL = 4.0
 """A block is lit if its size is this many standard deviations from the usual at its place on the sensor."""
 CROWDED = 0.25
-"""With more than this share of lit blocks along z, all at that place count as lit."""
+"""Where more than this share of the blocks along z are lit, all blocks at that place count as lit."""
 LEAST_LAYERS = 5
-"""Of blocks along z, to tell the usual size from."""
+"""It takes this many blocks along z to tell their usual size."""
 FAINTEST = 0.1
 NUCLEUS_UM3 = 500.0
 """A nucleus of this volume, with `FAINTEST` of the typical contrast, must show wherever it lies."""
@@ -35,7 +35,7 @@ GROUP = (2, 2, 2)
 """A nucleus may be shared by this many blocks, so their sizes are also judged together."""
 TELLING = 0.25
 NOTICED = 0.99
-"""Of all that has `TELLING` of a typical nucleus's contrast, `NOTICED` must lie in lit blocks."""
+"""Of the light that has `BRIGHT_SHARE` of a typical nucleus's contrast, this share must lie in lit blocks."""
 SAMPLE_SPACING = 3
 """Empty blocks are replaced by a sample of them, one for every so many along y and x."""
 
@@ -49,7 +49,7 @@ class Skimmed(Volume):
 
     @classmethod
     def of(cls, volume: Volume) -> "Skimmed | None":
-        """None where the blocks' sizes are unknown, or leave little to skip."""
+        """The frame's lit blocks; None where the blocks' sizes are unknown, or leave little to skip."""
         sizes = volume.stored_sizes()
         if sizes is None or len(sizes) < LEAST_LAYERS:
             return None
@@ -108,7 +108,7 @@ class Skimmed(Volume):
 
 
 def _lit_blocks(sizes: NDArray[Any]) -> tuple[NDArray[np.bool_], float]:
-    """And the standard deviation of an empty block's size, in bytes."""
+    """Which blocks are lit, and the standard deviation of an empty block's size, in bytes."""
     # Hot pixels and stripes differ along the sensor, and the last layer may be thin: take both out.
     usual = np.median(sizes, axis=0)
     excess = np.log(sizes / usual)

@@ -30,7 +30,7 @@ class Spares:
 
 
 def spares_among(peaks: Polyhedra, accepted: Polyhedra, rays: Rays) -> Polyhedra:
-    """Those peaks of the network's probability that are other nuclei than the accepted ones."""
+    """The peaks of the network's probability that are other nuclei than the accepted ones."""
     if len(peaks.centres) and len(accepted.centres):
         (middles, _), (taken, radii) = _boxes(peaks, rays), _boxes(accepted, rays)
         unit = np.median(radii, axis=0)

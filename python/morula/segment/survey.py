@@ -33,7 +33,7 @@ class Survey:
 
     @classmethod
     def of(cls, cells: NDArray[np.float32], cell_um: VoxelSize) -> "Survey":
-        """From a frame that is binned by `cell_bins`."""
+        """The survey of a frame that is binned by `cell_bins`."""
         cells = without_hot_pixels(cells)
         padding = fill_padding(cells, cell_um)
         smooth = ndimage.uniform_filter(cells, SMOOTHING)

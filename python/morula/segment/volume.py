@@ -1,4 +1,4 @@
-"""From one frame to its labels."""
+"""Segmenting one frame."""
 
 import math
 from dataclasses import replace
@@ -40,7 +40,7 @@ def segment_volume(
 def segment_with_evidence(
     volume: Volume, voxel_size: VoxelSize, model: Model, nucleus_size: float | None
 ) -> tuple[Labels, Evidence, Spares | None]:
-    """As `segment_volume`, with what the frame says about those labels, and the candidates that were left over."""
+    """The frame's labels, what the frame says about them, and the candidates that were left over."""
     found = find_nuclei(volume, voxel_size, model, nucleus_size)
     evidence = weigh_evidence(found, model)
     found.frame.release()
@@ -50,7 +50,7 @@ def segment_with_evidence(
 def find_nuclei(
     volume: Volume, voxel_size: VoxelSize, model: Model, nucleus_size: float | None = None, *, skip: bool = True
 ) -> Detection:
-    """As `segment_volume`, but as polyhedra."""
+    """The nuclei of one frame as polyhedra, which `segment_volume` then paints."""
     check_nucleus_size(nucleus_size, model)
     zoomer = Zoomer(volume, voxel_size, prepare(volume, voxel_size, model.input, skip=skip), skip)
     with memory.turn:

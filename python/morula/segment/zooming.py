@@ -18,7 +18,7 @@ COPY_SERVES_TO = 1.3
 MARGIN_UM = 24.0
 """Around what is occupied, after the zoom: the network's context, and some background for the levels."""
 MOST_ZOOMED_VOXELS = 2**28
-"""On the network's grid. Memory grows with them, and stays under 3 GB."""
+"""The most voxels of a zoomed frame, on the network's grid. Memory grows with them, and stays under 3 GB."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +47,7 @@ class Zoomer:
         return zoom if is_stack and narrowest * zoom >= 2 * LEAST_WIDTH_UM else 1.0
 
     def occupied(self, zoom: float) -> Prepared:
-        """All that may hold nuclei."""
+        """The part of the frame that may hold nuclei, zoomed."""
         low, high = self.occupied_um
         return self.part((low + high) / 2, high - low + 2 * MARGIN_UM / zoom, zoom)
 

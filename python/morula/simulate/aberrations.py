@@ -13,7 +13,7 @@ HALO_SHARE = 0.4
 
 
 def with_tails(light: Floats, scope: Microscope, radius: float, rng: Generator) -> Floats:
-    """With out-of-focus light above and below each nucleus."""
+    """Add out-of-focus light above and below each nucleus."""
     strength, length = rng.uniform(0.8, 1.15), rng.uniform(0.7, 1.15) * radius
     heights = np.subtract.outer(*[np.arange(len(light)) * scope.voxel_size[0]] * 2) / length
     # Spherical aberration puts more of the tail on one side.

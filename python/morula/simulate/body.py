@@ -28,7 +28,7 @@ class Chromatin:
     """Standard deviation of the log brightness."""
     grain_um: float = 0.7
     nucleoli: int = 3
-    """At most; they are dark."""
+    """The most nucleoli in a nucleus; they are dark."""
     nucleolus_size: float = 0.36
     """The largest, as a share of the nucleus's radius."""
     rim: float = 0.2
@@ -53,9 +53,9 @@ class Body:
     seed: int
     """Fixes the lumps and the texture, so that a cell keeps them from frame to frame."""
     condensed: float = 0.0
-    """From 0 in interphase to 1 in metaphase."""
+    """How condensed the chromatin is, from 0 in interphase to 1 in metaphase."""
     lumpiness: float = 0.05
-    """As a share of the radius."""
+    """The height of the surface's lumps, as a share of the radius."""
     bend: float = 0.0
     """How far the rim is lifted along the first axis, in first radii."""
     hollow: float = 0.0

@@ -10,7 +10,7 @@ from morula.simulate.body import Floats
 CYCLE_HOURS = (20.0, 20.0, 12.0, 11.0, 9.9, 12.8, 14.0, 16.0)
 CYCLE_SPREAD_HOURS = (0.8, 0.8, 0.8, 0.8, 0.7, 1.4, 2.0, 2.5)
 FULL_VOLUME_UM3 = (4200.0, 3600.0, 2800.0, 2150.0, 1700.0, 1550.0, 850.0, 620.0)
-"""Of the nucleus just before mitosis."""
+"""The volume of the nucleus just before mitosis."""
 INNER_CYCLE_RATIO = 1.13
 INNER_VOLUME_RATIO = 0.85
 VOLUME_SPREAD = 0.09
@@ -23,7 +23,7 @@ PLATE_VOLUME = 0.36
 ANAPHASE_VOLUME = 0.24
 EARLY_VOLUME = 0.6
 PLATE_ASPECT = 0.42
-"""Thickness over width."""
+"""A metaphase plate's thickness over its width."""
 
 SIGNAL_HOURS = 6.0
 """How long the second channel's reporter, which marks outer cells as Cdx2 does, takes to follow a change of fate."""
@@ -32,7 +32,7 @@ SIGNAL_LEVELS = {"undecided": 0.3, "TE": 1.0, "ICM": 0.1}
 
 @dataclass(eq=False)
 class Cell:
-    """Times are minutes. Vectors are in the embryo's own axes."""
+    """One simulated cell. Times are minutes. Vectors are in the embryo's own axes."""
 
     number: int
     generation: int
@@ -43,12 +43,12 @@ class Cell:
     brightness: float
     proportions: Floats
     axis: Floats
-    """Along the spindle in mitosis; otherwise the nucleus's first axis."""
+    """A unit vector along the spindle in mitosis; otherwise the nucleus's first axis."""
     first_signal: float
     signal_level: float
 
     def condensed(self, now: float) -> float:
-        """From 0 in interphase to 1 in metaphase and anaphase."""
+        """How condensed the chromatin is, from 0 in interphase to 1 in metaphase and anaphase."""
         entering = (now - self.division + METAPHASE_MINUTES + PROPHASE_MINUTES) / PROPHASE_MINUTES
         return float(max(min(entering, 1.0), np.exp(-(((now - self.birth) / DECONDENSING_MINUTES) ** 2))))
 

@@ -54,7 +54,7 @@ def _cytoplasm(density: Floats, size: Floats, rng: Generator) -> Floats:
 
 
 def _yolk(density: Floats, size: Floats, rng: Generator) -> Floats:
-    """Below the nuclei and nearly as bright: it fades with depth, and their shadows mottle it."""
+    """Yolk lies below the nuclei and nearly as bright: it fades with depth, and their shadows mottle it."""
     z, y, x = np.ix_(
         *((np.arange(n, dtype=np.float32) - n / 2) * float(s) for n, s in zip(density.shape, size, strict=True))
     )

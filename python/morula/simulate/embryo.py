@@ -15,13 +15,13 @@ from morula.simulate.tissue import STEP_MINUTES, Tissue, unit
 
 MOST_CELLS = 2000
 LONGEST_INTERVAL = 240
-"""Minutes. No cell divides twice in this time."""
+"""The longest time between frames, in minutes. No cell divides twice in this time."""
 MEDIAN_TURN_DEGREES = 6.0
 TUMBLE_DEGREES = (30.0, 180.0)
 DRIFT_UM = 1.2
 """Standard deviation of the whole embryo's step from frame to frame; its well pulls it back."""
 POLAR_BODY_HEIGHT_UM = 13.0
-"""Above the outer nuclei."""
+"""A polar body lies this far above the outer nuclei."""
 POLAR_BODY_RADII_UM = (2.7, 3.8)
 POLAR_BODY_BRIGHTNESS = (1.5, 4.0)
 MITOTIC_BRIGHTNESS = 2.2
@@ -33,12 +33,12 @@ class Embryo:
 
     seed: int
     interval: float
-    """Minutes."""
+    """The minutes between frames."""
     lineage: Lineage
-    """With `z_um, y_um, x_um, volume_um3, status, fate` (ICM, TE or undecided), `generation` (3 at the 8-cell stage),
-    `brightness`, `signal` and `condensed` (1 in metaphase). Labels are shuffled in each frame."""
+    """The true lineage, with `z_um, y_um, x_um, volume_um3, status, fate` (ICM, TE or undecided), `generation` (3 at
+    the 8-cell stage), `brightness`, `signal` and `condensed` (1 in metaphase). Labels are shuffled in each frame."""
     bodies: list[list[Body]]
-    """For each frame."""
+    """The nuclei and polar bodies of each frame."""
     rotations: Floats
     """For each frame, the matrix that turns the embryo's own axes into the microscope's."""
     centres: Floats
@@ -130,7 +130,7 @@ def _nuclei(tissue: Tissue, seed: int) -> list[Body]:
 
 
 def _polar_body(rng: np.random.Generator) -> Body:
-    """Its centre is a direction."""
+    """A polar body, whose centre is so far only a direction from the embryo's middle."""
     return Body(
         label=0,
         centre=unit(rng.normal(size=3)),

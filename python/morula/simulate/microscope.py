@@ -24,9 +24,9 @@ class Microscope:
     brightness: float = 60.0
     """Counts above the background in a typical nucleus; 7 is as dim as real movies get."""
     background: float = 118.0
-    """Counts."""
+    """The camera's offset, in counts."""
     read_noise: float = 3.4
-    """Counts."""
+    """The standard deviation of a dark pixel, in counts."""
     gain: float = 0.5
     """Counts for each photoelectron, which sets the shot noise."""
     blur_um: VoxelSize = (1.4, 0.4, 0.4)

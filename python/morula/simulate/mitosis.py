@@ -16,11 +16,11 @@ class Phase:
     """Sizes and brightness are multiples of the interphase nucleus's."""
 
     share: float
-    """Of all mitotic cells."""
+    """The phase's share of all mitotic cells."""
     width: Range
-    """Across the spindle."""
+    """The size across the spindle."""
     thickness: Range
-    """Along the spindle."""
+    """The size along the spindle."""
     brightness: Range
     condensed: Range
     hollow: Range = (0.0, 0.0)

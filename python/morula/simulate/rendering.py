@@ -22,7 +22,7 @@ TRANSCRIPTION_FACTOR = Chromatin(texture=0.05, nucleoli=0, rim=0.0)
 
 @dataclass(frozen=True, eq=False)
 class Rendering:
-    """One frame."""
+    """The images and the true labels of one frame."""
 
     image: NDArray[np.uint16]
     """The histone channel."""

@@ -17,7 +17,7 @@ from morula.simulate.specimen import Grid, paint_density, paint_labels
 
 BACKGROUND = 400.0
 READ_NOISE = 10.0
-"""Counts; only ratios to them matter."""
+"""The background and the read noise are in counts; only ratios to them matter."""
 CONTRASTS = (1.3, 400.0)
 """The range of a typical nucleus's brightness, in read noises."""
 LEAST_EVIDENCE = 21.0
@@ -29,7 +29,8 @@ OPTICS = {"light sheet": 0.42, "deep tissue": 0.33, "spinning disk": 0.25}
 AXIAL_BLUR_RADII = {"light sheet": (0.14, 0.38), "deep tissue": (0.2, 0.62), "spinning disk": (0.25, 0.55)}
 COUNTED_SHARE = 0.75
 PHOTONS = (8.0, 120.0)
-"""In a voxel of a typical nucleus, in the `COUNTED_SHARE` of a spinning disk's scenes whose photons are counted."""
+"""The range of photons in a voxel of a typical nucleus, in the `COUNTED_SHARE` of a spinning disk's scenes whose
+photons are counted."""
 POLAR_BODY_SHARE = 0.25
 OUTLINE_RADII = (1.5, 0.55, 0.55)
 """On a spinning disk people outline the blurred signal: this is added to a nucleus's extent, in quadrature. All other
@@ -43,7 +44,8 @@ class Scene:
     image: NDArray[np.float32]
     """The camera's offset is taken off, and a typical nucleus would be 1 through perfect optics."""
     voxel_size: VoxelSize
-    """As the microscope would state it. In truth z may be finer, as it is where refractive indices differ."""
+    """The voxel size as the microscope would state it. In truth z may be finer, as it is where refractive indices
+    differ."""
     invisible: NDArray[np.intp]
     """The labels of the nuclei that haze and noise have left too little of."""
     _grid: Grid
@@ -95,7 +97,8 @@ def random_scene(extent_um: VoxelSize, near: VoxelSize, radius: float, rng: Gene
 
 
 def _invisible(labels: NDArray[np.uint16], light: Floats, noise: Floats, radius_voxels: Floats) -> NDArray[np.intp]:
-    """By the matched filter: the nucleus's light above its surroundings, in standard errors of the noise on it."""
+    """The labels that a matched filter cannot see. It measures the nucleus's light above its surroundings, in standard
+    errors of the noise on it."""
     inside = labels > 0
     detail, noise = (light - wide_blur(light, radius_voxels))[inside], (noise - noise.mean())[inside]
     voxels, signal, variance = (np.bincount(labels[inside], weights) for weights in (None, detail**2, noise**2))
@@ -139,7 +142,7 @@ def _random_chromatin(radius: float, rng: Generator) -> Chromatin:
 
 
 def _counted(light: Floats, rng: Generator) -> Floats:
-    """As an amplifying detector sees a few photons: speckled nuclei, and lone spikes in the dark."""
+    """The light as an amplifying detector sees it from a few photons: speckled nuclei, and lone spikes in the dark."""
     photons = log_uniform(rng, *PHOTONS)
     counts = rng.poisson((np.maximum(light, 0) + rng.uniform(0, 0.12)) * photons).astype(np.float32)
     return np.asarray((rng.standard_gamma(counts, dtype=np.float32) if rng.random() < 0.5 else counts) / photons)

@@ -9,7 +9,7 @@ from morula.simulate.cell import METAPHASE_MINUTES, PROPHASE_MINUTES, Cell, new_
 STEP_MINUTES = 5.0
 """The longest step that keeps the forces stable."""
 MORULA_SHELL_UM = 27.0
-"""From the embryo's centre to its outer nuclei."""
+"""The distance from the embryo's centre to its outer nuclei."""
 BLASTOCYST_SHELL_UM = 54.0
 CAVITY_CELLS = 30
 """The cavity opens at this count."""
@@ -35,7 +35,7 @@ FIRST_WAVE_HOURS = (3.5, 0.9)
 INWARD_DIVISIONS = {3: 0.4, 4: 0.33}
 """By the mother's generation, the share of outer cells that put one daughter inside."""
 DAUGHTER_SEPARATION = 0.85
-"""In spacings."""
+"""Two daughters start this many times the cells' spacing apart."""
 
 
 class Tissue:
@@ -45,7 +45,7 @@ class Tissue:
         self.rng = rng
         self.now = 0.0
         self.cavity = 0.0
-        """From 0 in the morula towards 1 in the expanded blastocyst."""
+        """The cavity's size, from 0 in the morula towards 1 in the expanded blastocyst."""
         self.pole = unit(rng.normal(size=3))
         """Where the inner cell mass gathers."""
         self.mothers: dict[int, int] = {}
@@ -57,7 +57,7 @@ class Tissue:
 
     @property
     def shell(self) -> float:
-        """From the centre to the outer nuclei, in micrometres."""
+        """The distance from the centre to the outer nuclei, in micrometres."""
         return MORULA_SHELL_UM + self.cavity * (BLASTOCYST_SHELL_UM - MORULA_SHELL_UM)
 
     @property

@@ -28,11 +28,12 @@ RAY_ALLOWANCE = 0.15
 GAIN_SPREAD = 0.3
 OFFSET_SPREAD = 0.04
 SMALL_NUCLEUS_WEIGHT = 3.0
-"""At most; a nucleus smaller than `TYPICAL_CELLS` grid cells weighs more in each of them."""
+"""A nucleus smaller than `TYPICAL_CELLS` grid cells weighs up to this many times as much in each of them."""
 TYPICAL_CELLS = 130
 CLUTTER_LEVEL = 0.12
 CLUTTER_WEIGHT = 2.0
-"""Of cells that are that much above the background but beside no nucleus: they are few, and make most false nuclei."""
+"""The weight of cells that are `CLUTTER_LEVEL` above the background but beside no nucleus: they are few, and make most
+false nuclei."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +59,7 @@ class Layout:
     grid: Shape
     anisotropy: VoxelSize
     directions: NDArray[np.float64]
-    """Of the rays, in voxels."""
+    """The rays' directions, in voxels."""
 
 
 class PatchBatches:
@@ -135,7 +136,7 @@ def _weights(example: Example, grid: Shape) -> NDArray[np.float16]:
 
 
 def _peaks(labels: NDArray[Any], centres: NDArray[Any], corner: NDArray[Any], grid: Shape) -> NDArray[np.float32]:
-    """By label, the highest centrality on the grid. The grid may miss a small nucleus's heart, yet it must reach 1."""
+    """Each label's highest centrality on the grid. The grid may miss a small nucleus's heart, yet it must reach 1."""
     cells = tuple(slice(start % step, None, step) for start, step in zip(corner, grid, strict=True))
     peaks = np.full(int(labels.max()) + 1, 1e-3, np.float32)
     np.maximum.at(peaks, labels[cells].ravel(), centres[cells].ravel())

@@ -1,4 +1,4 @@
-"""From a recipe to the weights in a model's folder."""
+"""Training by a recipe, and writing the weights into a model's folder."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -22,11 +22,13 @@ from morula.train.batches import RAY_STARTS, Layout
 RAYS = 96
 FIRST_CENTRALITY = 0.03
 FIRST_RAY_LENGTH = 4.0
-"""Voxels. With these an untrained network already gives about the average answer."""
+"""The ray length in voxels at the start. With it and `FIRST_CENTRALITY` an untrained network already gives about the
+average answer."""
 CENTRALITY_WEIGHT = 4.0
-"""Against the rays' relative error."""
+"""The weight of the centrality's loss, against the rays' relative error."""
 RAY_QUANTILE = 0.57
-"""Of the lengths that a ray may have. The overlap with an uncertain outline is best a little outside its median."""
+"""The quantile of a ray's possible lengths that is learnt. The overlap with an uncertain outline is best a little
+outside its median."""
 
 
 def new_config(voxel_size: VoxelSize) -> dict[str, Any]:
@@ -77,7 +79,7 @@ class Trainee:
         self.losses = [_centrality_loss, _ray_loss]
 
     def write_weights(self, path: Path) -> None:
-        """In Keras 2's layout, which StarDist loads with either version of Keras."""
+        """Write the weights in Keras 2's layout, which StarDist loads with either version of Keras."""
         # Layers are loaded by their order. Keras's own names count all layers that the process has made.
         weighted = [layer for layer in self._network.layers if layer.weights]
         layers = {f"layer_{number}": layer for number, layer in enumerate(weighted)}

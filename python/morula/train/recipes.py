@@ -22,7 +22,8 @@ SIMULATION_STEPS = 25_000
 SCRATCH_STEPS = 8000
 TUNING_STEPS = 1000
 REHEARSAL_SHARE = 0.25
-"""Of the scenes in fine-tuning are simulated, so that a few frames without mitosis do not make a model forget it."""
+"""This share of the scenes in fine-tuning are simulated, so that a few frames without mitosis do not make a model
+forget it."""
 REHEARSAL_WIDTHS_UM = (0.5, 1.5)
 """The simulator's scenes suit models whose voxels are this wide."""
 NUCLEUS_VOXELS = (6, 14, 14)
@@ -56,7 +57,7 @@ class Recipe:
 
 
 def for_simulation(base: Model | None) -> Recipe:
-    """Without a `base`, a network of the bundled design."""
+    """The recipe for simulated scenes alone. Without a `base`, it trains a network of the bundled design."""
     expects = simulated_input(base)
     assert expects.voxel_size_um
     return Recipe((), 1.0, expects.voxel_size_um, expects, SCRATCH_RATE, SIMULATION_STEPS)

@@ -15,7 +15,8 @@ from morula.train.batches import Example
 from morula.train.labelled import LabelledFrame
 
 OWN_LEVELS_SHARE = 0.5
-"""Of scenes scaled as a whole frame would be. The others stand for a part of a frame whose levels are set elsewhere."""
+"""This share of the scenes are scaled as a whole frame would be. The others stand for a part of a frame whose levels
+are set elsewhere."""
 LEVEL_SPREAD = 0.3
 DIMMEST = 0.3
 """The lowest foreground of such a part, in the scene's unit."""
@@ -23,12 +24,12 @@ FRAME_UM = (110.0, 110.0, 110.0)
 RADII_UM = (3.5, 10.0)
 """The range of a scene's typical nucleus, for a model that gets nuclei at their own size."""
 SIZE_SPREAD = 0.21
-"""Of the logarithm of that radius, for a model that frames are zoomed for."""
+"""The standard deviation of the logarithm of that radius, for a model that frames are zoomed for."""
 TOO_LARGE = (3.3, 5.5)
 TOO_SMALL = (0.16, 0.3)
 WRONG_SIZE_SHARE = 0.025
-"""Of its scenes have nuclei of each of those multiples of its size, and teach it to see none: the search for the size
-must not take a speck of chromatin, or a whole embryo, for a nucleus."""
+"""This share of the scenes have nuclei `TOO_LARGE`, and as many `TOO_SMALL`, as multiples of the model's size. They
+train it to see none: the search for the size must not take a speck of chromatin, or a whole embryo, for a nucleus."""
 
 
 def simulated_example(expects: ModelInput, shape: Shape, rng: Generator) -> Example:

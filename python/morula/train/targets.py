@@ -38,7 +38,8 @@ def centrality(labels: NDArray[Any], anisotropy: VoxelSize) -> NDArray[np.float3
 def ray_lengths(
     labels: NDArray[Any], starts: NDArray[np.int64], directions: NDArray[np.float64]
 ) -> NDArray[np.float32]:
-    """From the centre of each start voxel along each direction, the voxels to the face where its label ends."""
+    """The distance in voxels from the centre of each start voxel, along each direction, to the face where its label
+    ends."""
     lengths = np.empty((len(starts), len(directions)), np.float32)
     depth, height, width = labels.shape
     for ray in range(len(directions)):

@@ -13,7 +13,7 @@ BLOB_VOXELS = (1.6, 2.4, 2.4)
 LEAST_CONTRAST = 0.05
 """A blob stands this share of a nucleus's brightness above its surroundings..."""
 NOISE_MULTIPLE = 5.0
-"""...and this many standard deviations of the filtered noise."""
+"""A blob also stands out by this many standard deviations of the filtered noise."""
 REACH_VOXELS = (5, 7, 7)
 """The radii of what is unknown around a blob."""
 SCRAP_SHARE = 0.08

@@ -20,23 +20,25 @@ from morula.train.labelled import LabelledFrame
 from morula.train.unlabelled import unknown_places, without_scraps
 
 KEPT_VOXELS = 500_000_000
-"""Of all frames together, at two bytes each. Past their share, frames are cut down to the box around their nuclei."""
+"""The voxels that are held of all frames together, at two bytes each. Past their share, frames are cut down to the box
+around their nuclei."""
 PLACES = 2000
 """Centres for scenes, drawn once for each frame."""
 PLACE_SHARES = (0.75, 0.15, 0.1)
-"""Of those centres: in a nucleus; in something bright that is not one; anywhere."""
+"""The shares of those centres that lie in a nucleus; in something bright that is not one; anywhere."""
 WARP_KNOTS = 5
 WARP_SHARE = 0.02
 """Standard deviation of a knot's displacement, as a share of the scene's width."""
 SCALE_SPREAD = 0.1
 ZOOMING_SCALE_SPREAD = 0.19
-"""Of the logarithm. The second is for a model that frames are zoomed for, since their size is only estimated."""
+"""Standard deviations of the logarithm of a scene's scale. The second is for a model that frames are zoomed for, since
+their size is only estimated."""
 STRETCH_SPREAD = 0.1
 """The same for z alone."""
 NOISE = 0.3
-"""At most; its standard deviation is a share of a nucleus's brightness."""
+"""The largest standard deviation of added noise, as a share of a nucleus's brightness."""
 DEGRADED_SHARE = 0.2
-"""Of the scenes get each of: smoothing, haze, fading with depth, and another contrast."""
+"""This share of the scenes get each of: smoothing, haze, fading with depth, and another contrast."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +116,7 @@ def warped_example(source: Source, shape: Shape, rng: Generator) -> Example:
 
 
 def _degraded(image: NDArray[np.float32], rng: Generator) -> NDArray[np.float32]:
-    """As another microscope might show it."""
+    """The image as another microscope might show it."""
     smoothing, haze, fading, contrast = rng.random(4) < DEGRADED_SHARE
     if haze:
         image = image + np.float32(rng.uniform(0.1, 0.9)) * wide_blur(image, rng.uniform(4, 14) * np.array([0.8, 1, 1]))

@@ -49,14 +49,14 @@ class Colouring:
 
     @property
     def choices(self) -> dict[str, Callable[[], Coloured]]:
-        """By title."""
+        """The ways to colour the nuclei, by title."""
         choices: dict[str, Callable[[], Coloured]] = {TRACK: self._by_track, "Founder": self._by_founder}
         choices |= {"Doubt": self._by_doubt, "Fate": self._by_fate}
         choices |= {f"Signal {name}": partial(self._by_signal, name) for name in self._session.results.manifest.signals}
         return choices | {f"Tag {tag.word}": partial(self._by_tag, tag.word) for tag in self._session.log.tags()}
 
     def choose(self, title: str | None) -> None:
-        """Without a title, the next."""
+        """Take the colouring of this title; without a title, the next."""
         titles = list(self.choices)
         self.chosen = title or titles[(titles.index(self.chosen) + 1) % len(titles)]
 
@@ -103,7 +103,7 @@ class Colouring:
         return Coloured(_ramp(worst / MOST_DOUBT, DOUBTS), _ramp(doubts / MOST_DOUBT, DOUBTS), key)
 
     def _by_signal(self, name: str) -> Coloured:
-        """As last measured, above the background. A branch has its mean."""
+        """Colours for a signal as it was last measured, above the background. A branch has its mean."""
         results = self._session.results
         if (version := file_digest(results.path / NUCLEI)) != self._read.get(name):
             self._read[name], table = version, results.nuclei().set_index(KEY)

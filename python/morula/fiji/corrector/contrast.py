@@ -11,7 +11,7 @@ LEAST_NUCLEAR_SAMPLES = 30
 HEADROOM = 1.5
 """White is this many times the contrast of the brighter parts of nuclei."""
 WANTED_CONTRAST = 12.0
-"""In standard deviations of the noise. The picture is blurred until nuclei stand out by this much."""
+"""The picture is blurred until nuclei stand out by this many standard deviations of the noise."""
 BLUR_PIXELS = (0.5, 2.5)
 """Less is not worth doing, and more would hide the outline."""
 SHOWN_PERCENTILES = (0.1, 99.9)
@@ -36,7 +36,7 @@ class Contrast:
 
 
 def choose_contrast(image: Voxels, labels: Voxels) -> tuple[Contrast, bool]:
-    """For one slice; and whether it has enough of nuclei to go by."""
+    """The contrast for one slice, and whether the slice has enough of nuclei to go by."""
     step = max(1, round(np.sqrt(image.size / SAMPLES)))
     values, inside = np.nan_to_num(image[::step, ::step].astype(float)), labels[::step, ::step] != 0
     sure = LEAST_NUCLEAR_SAMPLES <= inside.sum() < inside.size
@@ -53,7 +53,8 @@ def choose_contrast(image: Voxels, labels: Voxels) -> tuple[Contrast, bool]:
 
 
 def whole_contrast(image: Voxels) -> Contrast:
-    """For bright-field images and scans, which fill their range: all but the darkest and brightest pixels."""
+    """The contrast for bright-field images and scans, which fill their range: all but the darkest and brightest
+    pixels."""
     step = max(1, round(np.sqrt(image.size / SAMPLES)))
     black, white = np.percentile(np.nan_to_num(image[::step, ::step].astype(float)), SHOWN_PERCENTILES).tolist()
     return Contrast(black, white if white > black else black + 1, 0.0)

@@ -16,7 +16,7 @@ from morula.lineage.tags import tagged_tracks
 from morula.words import count
 
 SIDE_VIEW_RADII = 3.2
-"""From the middle of a side view to its edge, in radii of the frame's typical nucleus."""
+"""The distance from the middle of a side view to its edge, in radii of the frame's typical nucleus."""
 EMBRYO_MARGIN_RADII = 3.0
 USUAL_VOLUME_UM3 = 900.0
 MARKED_NEIGHBOURS = 6

@@ -13,7 +13,8 @@ from morula.pipeline.report import results_given
 
 
 class LiveFates:
-    """As the analysis judges them. The nuclei's positions are weighed once, since that takes too long for each edit."""
+    """The cells' fates during correction, as the analysis judges them. The nuclei's positions are weighed once, since
+    that takes too long for each edit."""
 
     def __init__(self, session: Session) -> None:
         self._session = session

@@ -37,7 +37,7 @@ class LabelControls:
 
     @property
     def commands(self) -> list[Command]:
-        """Those that this class has."""
+        """The commands that this class carries out."""
         return [command for command in COMMANDS.values() if hasattr(self, command.name)]
 
     @property
@@ -47,7 +47,7 @@ class LabelControls:
 
     @property
     def clicks(self) -> list[Spot]:
-        """Those that the waiting command has had."""
+        """The clicks that the waiting command has had."""
         return self._spots[self.waiting.on_selected :] if self.waiting else []
 
     def press(self, name: str, *, words: Sequence[str] = ()) -> None:
@@ -147,7 +147,7 @@ class LabelControls:
         self._visit(self.edit(self.editor.redo))
 
     def import_rois(self, source: str, t: int, z: int) -> None:
-        """From the ROI Manager's zip, or from files that the user chose."""
+        """Take labels from the ROI Manager's zip, or from files that the user chose."""
         self.edit(partial(self.editor.import_rois, Path(source), t, z))
 
     def edit(self, make: Callable[[], Any]) -> Correction:

@@ -145,7 +145,7 @@ class MaskService(PlaneService):
 
 
 def plane_of(images: Planes, number: int) -> Voxels:
-    """By its number, since files may have come or gone since the masks were made."""
+    """Find a plane by its number, since files may have come or gone since the masks were made."""
     if number not in images.numbers:
         raise MorulaError(f"Its image is no longer in {images.source.path}. Put it back.")
     return images[images.numbers.index(number)]

@@ -40,7 +40,7 @@ class Pictures:
         self._idle = threading.Event()
 
     def answer(self, request: Message, progress: Progress) -> Message:
-        """One request."""
+        """Answer one request of the window."""
         fields = request.fields
         self._idle.clear()
         try:

@@ -19,7 +19,7 @@ from morula.progress import Progress
 Fields = dict[str, Any]
 CHOICE_KEYS = [*"1234567890", *(f"Shift+{digit}" for digit in "1234567890")]
 CHOOSE = "choose "
-"""With a place in the list after it, the name of the command for one class or stage."""
+"""The command for one class or stage is named by this word and its place in the list."""
 
 
 class PlaneService(ABC):
@@ -51,14 +51,14 @@ class PlaneService(ABC):
         """The key of a class or a stage."""
 
     def press(self, name: str, t: int) -> None:
-        """A command's key."""
+        """Carry out the command whose key was pressed."""
         if name.startswith(CHOOSE):
             self.choose(t, int(name.removeprefix(CHOOSE)))
         else:
             getattr(self, name)(t)
 
     def answer(self, request: Message, progress: Progress) -> Message:
-        """One request. A refusal is part of the state, and no fault."""
+        """Answer one request of the window. A refusal is part of the state, and no fault."""
         fields = dict(request.fields)
         action = fields.pop("do")
         if action == "picture":
@@ -104,7 +104,7 @@ class PlaneService(ABC):
 
 
 def colour(place: int) -> int:
-    """Of a class or a stage."""
+    """The colour of a class or a stage."""
     return PALETTE[place % len(PALETTE)]
 
 

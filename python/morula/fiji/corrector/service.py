@@ -22,7 +22,7 @@ from morula.track import Tracker, Tracking
 QUIET_SECONDS = 2.0
 """The tables are written when no edit has come for this long: writing them takes longer than an edit does."""
 WARM_UP_SECONDS = 0.7
-"""After opening, by when the window has had the processor to itself."""
+"""The compiled code is loaded this long after opening, by when the window has had the processor to itself."""
 LABELS_CHANGED = "Tracking"
 """The task that is reported as soon as an edit is on disk. The window then reads the labels again."""
 LOOKING = ("next_doubt", "previous_doubt", "sister", "find", "cancel")
@@ -42,7 +42,7 @@ class Service:
         self._warning = ""
 
     def answer(self, request: Message, progress: Progress) -> Message:
-        """One request."""
+        """Answer one request of the window."""
         fields, self._progress = dict(request.fields), progress
         action = fields.pop("do")
         if action == "open":

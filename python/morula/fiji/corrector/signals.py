@@ -17,7 +17,8 @@ BRIGHT_QUANTILE = 0.95
 
 
 class ShownSignal:
-    """With a scale for each slice, the noise of a frame without any signal would look like one."""
+    """One signal on one scale. With a scale for each slice, the noise of a frame without any signal would look like
+    one."""
 
     def __init__(self, results: Results, name: str, keep: int) -> None:
         self.recent = RecentFrames(results.labels, results.open(results.manifest.signals[name]).frames, keep)
