@@ -14,7 +14,7 @@ from scipy import ndimage
 import morula
 from benchmarks.timing import MORULA, REAL_DATA, timed_command
 from benchmarks.tree_errors import cells_of, covered, tree_errors, unmatched_tracks
-from morula.evaluate.lineages import Comparison
+from morula.evaluate.lineages import LineageComparison
 from morula.images.tiff import write_tiff
 from morula.lineage import Lineage
 from morula.results import Results
@@ -60,7 +60,7 @@ def without_and_with(folder: Path) -> Iterator[tuple[str, Results, float]]:
 
 def score_review(results: Results, truth: Lineage) -> dict[str, object]:
     found, review = cells_of(results.lineage()), pd.read_csv(results.path / "review.csv")
-    errors, compared = tree_errors(found, truth), Comparison(found, truth)
+    errors, compared = tree_errors(found, truth), LineageComparison(found, truth)
     probability, wrong = found.nuclei["link_probability"].to_numpy(), compared.our_links & ~compared.right
     return {
         "links": compared.score().links.f1,
@@ -76,7 +76,7 @@ def score_review(results: Results, truth: Lineage) -> dict[str, object]:
 
 def score_misses(results: Results, truth: Lineage) -> dict[str, object]:
     found = cells_of(results.lineage())
-    nuclei = Comparison(found, truth).score().nuclei
+    nuclei = LineageComparison(found, truth).score().nuclei
     missed = len(truth.nuclei) - round(nuclei.recall * len(truth.nuclei))
     return {"nuclei": len(truth.nuclei), "missed": missed, "false tracks": len(unmatched_tracks(found, truth))}
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import REAL_DATA
-from morula.evaluate.lineages import Comparison, LineageScore
+from morula.evaluate.lineages import LineageComparison, LineageScore
 from morula.images.movie import ArrayVolume
 from morula.lineage import KEY, PARENT, Lineage
 from morula.lineage.formats import PARENT_KNOWN
@@ -40,7 +40,7 @@ def _curated_families(quick: bool) -> Iterator[dict[str, object]]:
             truth = pd.read_csv(case / "truth.csv")
             truth[PARENT_KNOWN], truth["parent_t"] = truth.parent_label >= 0, truth.t - 1
             truth[PARENT] = truth[PARENT].where(truth.parent_label > 0, axis=0)
-            comparison = Comparison(Lineage(found[[*KEY, *PARENT]]), Lineage(truth), match="label")
+            comparison = LineageComparison(Lineage(found[[*KEY, *PARENT]]), Lineage(truth), match="label")
             score += comparison.score()
             doubts.append(1 - found.link_probability[comparison.our_links])
             wrongs.append(~comparison.right[comparison.our_links])
@@ -91,7 +91,7 @@ def _simulated_images(seeds: tuple[int, ...], last_cells: int) -> Iterator[dict[
             labels = segment_volume(ArrayVolume(image), microscope.voxel_size, model)
             tables.append(describe_nuclei(labels, microscope.voxel_size, image[labels.region]).assign(t=t))
         found = track(pd.concat(tables)).lineage
-        score = Comparison(found, Lineage(truth.nuclei[truth.nuclei.t.isin(frames)])).score()
+        score = LineageComparison(found, Lineage(truth.nuclei[truth.nuclei.t.isin(frames)])).score()
         total += score
         yield row(f"seed {seed}", score)
     yield row("all", total)

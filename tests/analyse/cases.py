@@ -5,7 +5,7 @@ from functools import cache
 import pandas as pd
 
 from morula.analyse.analysis import analyse
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.lineage import POSITION, Lineage
 from morula.simulate import simulate_embryo
 
@@ -26,7 +26,7 @@ def lineage(*trees, start=0):
 
 
 def cells(of, interval=15, **options):
-    return analyse([Embryo("e", of, interval, **options)]).cells.set_index("track")
+    return analyse([MeasuredEmbryo("e", of, interval, **options)]).cells.set_index("track")
 
 
 @cache

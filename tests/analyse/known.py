@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.analysis import Analysis, analyse
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.lineage import PARENT, POSITION, Lineage
 from morula.simulate import simulate_embryo
 from morula.simulate.tissue import INNER_DEPTH_UM
@@ -27,7 +27,7 @@ class Known:
         seen[POSITION] = np.einsum("nij,nj->ni", truth.rotations[t], self.own * axes) + truth.centres[t]
         seen[POSITION] += np.random.default_rng(seed).normal(0, jitter, self.own.shape)
         self.lineage = Lineage(seen)
-        self.analysis: Analysis = analyse([Embryo("e", self.lineage, truth.interval)])
+        self.analysis: Analysis = analyse([MeasuredEmbryo("e", self.lineage, truth.interval)])
         self.cells = self.analysis.cells.set_index("track")
 
     def divisions(self):

@@ -7,7 +7,7 @@ from scipy import stats
 
 from morula.analyse.analysis import analyse
 from morula.analyse.censored import quantile, scores
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.lineage import Lineage
 from morula.lineage.formats import read_lineage
 from tests.analyse.cases import cells, lineage, simulated
@@ -46,14 +46,14 @@ def test_a_daughter_that_was_missed_at_first_is_born_with_her_sister():
 def test_stages_are_right_wherever_the_movie_starts(start):
     nuclei = simulated().nuclei.query("t >= @start").copy()
     nuclei.loc[nuclei["t"] == start, ["parent_t", "parent_label"]] = None
-    found = analyse([Embryo("e", Lineage(nuclei), 15)]).nuclei
+    found = analyse([MeasuredEmbryo("e", Lineage(nuclei), 15)]).nuclei
     assert (found["stage"] == 2 ** found["generation"]).all()
 
 
 def test_stages_survive_an_unmarked_polar_body_and_a_broken_link():
     nuclei = simulated().nuclei.drop(columns="status")
     nuclei.loc[nuclei.query("t == 30 and generation > 0").index[0], ["parent_t", "parent_label"]] = None
-    analysis = analyse([Embryo("e", Lineage(nuclei), 15)])
+    analysis = analyse([MeasuredEmbryo("e", Lineage(nuclei), 15)])
     found = analysis.nuclei.query("generation > 0")
     assert (found["stage"] == 2 ** found["generation"]).all()
     assert analysis.cells[["appears", "lost"]].sum().tolist() == [1, 1]
@@ -98,7 +98,7 @@ def test_the_cells_of_a_single_stack_are_not_shared_out_between_two_stages():
 def test_cycles_that_the_movie_cuts_short_still_show_a_slow_group():
     def embryo(name, lives):
         daughters = [(life, 50 - life, 50 - life) if life < 50 else 50 for life in lives]
-        return Embryo(name, lineage(*((2, *daughters[at : at + 2]) for at in range(0, 16, 2))), 15, name[0])
+        return MeasuredEmbryo(name, lineage(*((2, *daughters[at : at + 2]) for at in range(0, 16, 2))), 15, name[0])
 
     usual = [embryo(f"a{n}", [*range(38 + n, 46 + n)] * 2) for n in range(4)]
     slow = [embryo(f"b{n}", [40, 42, 44, 46] + [70] * 12) for n in range(4)]
@@ -121,5 +121,5 @@ def test_unfinished_values_follow_kaplan_meier_and_gehan(pairs):
 
 def test_a_longer_movie_does_not_give_its_group_more_cells():
     short = Lineage(simulated().nuclei.query("t < 80"))
-    rows = analyse([Embryo("a", short, 15, "a"), Embryo("b", simulated(), 15, "b")]).embryos
+    rows = analyse([MeasuredEmbryo("a", short, 15, "a"), MeasuredEmbryo("b", simulated(), 15, "b")]).embryos
     assert rows[["cells_last", "cells_same_time"]].to_numpy().tolist() == [[32, 32], [64, 32]]

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from scipy.special import expit
 
 from morula.analyse.analysis import analyse
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.analyse.fate_odds import inner_log_odds
 from morula.analyse.inheritance import carried_back
 from morula.images import read_labels
@@ -26,7 +26,7 @@ def test_fates_are_right_at_64_cells_in_a_squashed_and_noisy_embryo(seed):
     truth = simulated(seed).nuclei
     noise = np.random.default_rng(0).normal(0, 1.5, (len(truth), 3))
     nuclei = truth.assign(**dict(zip(POSITION, (truth[POSITION].to_numpy() * (0.85, 1, 1.15) + noise).T, strict=True)))
-    found = analyse([Embryo("e", Lineage(nuclei), 15)]).nuclei.query("stage >= 32")
+    found = analyse([MeasuredEmbryo("e", Lineage(nuclei), 15)]).nuclei.query("stage >= 32")
     assert (found["fate"] == truth["fate"][found.index]).mean() >= 0.95
 
 
@@ -96,7 +96,7 @@ def test_stained_blastocysts_get_their_fates_with_an_honest_confidence(data, dep
 
 
 def test_no_stained_blastocyst_is_refused_as_a_mouse_embryo(data):
-    assert not any(Embryo("e", stack(each.points), None).no_mouse for each in stained(data / "mouse_fates.csv"))
+    assert not any(MeasuredEmbryo("e", stack(each.points), None).no_mouse for each in stained(data / "mouse_fates.csv"))
 
 
 @settings(max_examples=15)
@@ -125,7 +125,10 @@ def test_the_neck_of_a_hatching_blastocyst_is_not_inner_cell_mass():
 
 def test_a_vesicle_of_trophectoderm_has_a_share_of_zero():
     points = shell(60, 45) + np.random.default_rng(0).normal(0, 1.5, (60, 3))
-    assert analyse([Embryo("e", stack(points), None)]).embryos.loc[0, ["icm_cells", "icm_share"]].tolist() == [0, 0]
+    assert analyse([MeasuredEmbryo("e", stack(points), None)]).embryos.loc[0, ["icm_cells", "icm_share"]].tolist() == [
+        0,
+        0,
+    ]
 
 
 def test_one_last_cell_does_not_give_its_ancestors_a_fate():
@@ -163,6 +166,6 @@ def test_a_founder_is_what_all_her_last_descendants_are(tree, draws):
 
 
 def test_a_share_is_not_given_for_a_few_cells_set_by_hand():
-    analysis = analyse([Embryo("e", lineage(*[2] * 8), 15, overrides={(0, 1): "ICM"})])
+    analysis = analyse([MeasuredEmbryo("e", lineage(*[2] * 8), 15, overrides={(0, 1): "ICM"})])
     assert analysis.embryos.loc[0, ["icm_cells", "unknown_fates"]].tolist() == [1, 7]
     assert analysis.embryos["icm_share"].isna().all()

@@ -7,8 +7,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from morula.analyse.analysis import analyse
-from morula.analyse.ellipsoid import Surface
-from morula.analyse.embryo import Embryo
+from morula.analyse.ellipsoid import Ellipsoid
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.analyse.neighbours import touching
 from morula.analyse.position import best_sides
 from morula.lineage import NO_PARENT
@@ -44,13 +44,13 @@ def test_cells_go_inside_when_and_as_they_truly_do():
 
 @pytest.mark.parametrize("start", [7, 9, 13])
 def test_a_movie_that_starts_in_a_wave_has_no_inner_cell_of_the_8_cell_stage(start):
-    analysis = analyse([Embryo("e", cut(known().lineage, start, start + 30), 15)])
+    analysis = analyse([MeasuredEmbryo("e", cut(known().lineage, start, start + 30), 15)])
     positions = analysis.nuclei.groupby("stage")["position"].agg(set)
     assert positions.to_dict() == {8: {"outside"}, 16: {"inside", "outside"}}
 
 
 def test_a_start_stage_that_cannot_be_true_keeps_no_cell_outside():
-    analysis = analyse([Embryo("e", cut(known().lineage, 24, 32), 15, start_stage=8)])
+    analysis = analyse([MeasuredEmbryo("e", cut(known().lineage, 24, 32), 15, start_stage=8)])
     assert "inside" in set(analysis.nuclei["position"])
 
 
@@ -64,7 +64,7 @@ def test_the_cavity_is_nothing_before_its_onset_and_unknown_until_it_is_seen():
 
 def test_a_movie_that_ends_early_shows_no_want_of_a_cavity_and_no_other_depths():
     whole = known().lineage
-    analysis = analyse([Embryo("long", whole, 15, "a"), Embryo("short", cut(whole, 0, 95), 15, "b")])
+    analysis = analyse([MeasuredEmbryo("long", whole, 15, "a"), MeasuredEmbryo("short", cut(whole, 0, 95), 15, "b")])
     assert np.isnan(analysis.frames["cavity_um3"].iloc[-1])
     assert analysis.comparisons.query("measure == 'depth_um'")["stage"].tolist() == [16]
 
@@ -81,7 +81,7 @@ def test_a_surface_is_found_however_the_egg_lies(seed):
     rng = np.random.default_rng(seed)
     axes, turn, middle = rng.uniform(20, 40, 3), Rotation.random(rng=rng), rng.normal(0, 100, 3)
     points = turn.apply(shell(40, 1) * axes) + middle
-    surface = Surface.through(points)
+    surface = Ellipsoid.through(points)
     np.testing.assert_allclose(surface.centre, middle, atol=0.1)
     np.testing.assert_allclose(surface.depths(points), 0, atol=0.1)
 
@@ -106,13 +106,13 @@ def test_cells_are_no_neighbours_across_a_cavity():
 
 
 def test_it_says_why_there_are_no_positions():
-    assert "has no positions" in position_blocks(analyse([Embryo("e", lineage((2, 2, 2)), 15)]))[0]
-    part = analyse([Embryo("e", stack(shell(20, 30)), None, start_stage=64)])
+    assert "has no positions" in position_blocks(analyse([MeasuredEmbryo("e", lineage((2, 2, 2)), 15)]))[0]
+    part = analyse([MeasuredEmbryo("e", stack(shell(20, 30)), None, start_stage=64)])
     assert "Only some of the embryo's cells" in position_blocks(part)[0]
 
 
 def test_a_worm_has_neighbours_and_founders_but_nothing_of_a_mouse(data):
-    analysis = analyse([Embryo("worm", read_lineage(data / "worm_movie" / "truth.csv"), 1.25)])
+    analysis = analyse([MeasuredEmbryo("worm", read_lineage(data / "worm_movie" / "truth.csv"), 1.25)])
     assert not OF_MICE & {*analysis.cells, *analysis.frames}
     assert not pd.Index([*analysis.embryos, *analysis.founders]).str.contains("cavity|icm|inside").any()
     assert [each.name for each in position_blocks(analysis)] == ["neighbours"]

@@ -8,7 +8,7 @@ from scipy import stats
 from morula.analyse.analysis import analyse
 from morula.analyse.bimodality import split_modes
 from morula.analyse.comparisons import compare
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.analyse.spans import Spans
 from morula.lineage import Lineage
 from tests.analyse.blastocysts import shell
@@ -37,7 +37,7 @@ def test_one_mode_is_seldom_split():
 
 def test_embryos_of_unlike_brightness_are_pooled_after_scaling():
     bright = with_signal(simulated(2), lambda values: 20 * values)
-    analysis = analyse([Embryo("dim", simulated(1), 15), Embryo("bright", bright, 15)])
+    analysis = analyse([MeasuredEmbryo("dim", simulated(1), 15), MeasuredEmbryo("bright", bright, 15)])
     late = analysis.cells.query("stage >= 32")
     assert analysis.splits[0].stage == 32
     assert ((late["Cdx2_class"] == "positive") == (late["fate"] == "TE")).mean() >= 0.95
@@ -47,7 +47,7 @@ def test_embryos_of_unlike_brightness_are_pooled_after_scaling():
 
 def test_it_says_so_when_there_are_not_two_modes():
     even = with_signal(simulated(), lambda values: np.random.default_rng(0).normal(50, 5, len(values)))
-    analysis = analyse([Embryo("e", even, 15)])
+    analysis = analyse([MeasuredEmbryo("e", even, 15)])
     assert "does not have two modes" in analysis.notes[0]
     assert analysis.cells["Cdx2_class"].isna().all()
 
@@ -55,7 +55,8 @@ def test_it_says_so_when_there_are_not_two_modes():
 def test_comparisons_are_rank_sum_tests_with_their_numbers():
     groups = {"a": "wild", "b": "wild", "c": "mutant", "d": "mutant"}
     embryos = [
-        Embryo(name, simulated(1 + place % 2), 15 + place, group) for place, (name, group) in enumerate(groups.items())
+        MeasuredEmbryo(name, simulated(1 + place % 2), 15 + place, group)
+        for place, (name, group) in enumerate(groups.items())
     ]
     analysis = analyse(embryos)
     tests = analysis.comparisons.set_index(["measure", "by", "stage"]).sort_index()
@@ -77,8 +78,11 @@ def test_three_embryos_against_three_are_never_significant_even_with_ties():
 
 
 def test_an_embryo_whose_run_failed_has_no_fates_or_classes_and_changes_no_test():
-    sound = [Embryo(name, simulated(1 + place % 2), 15, name[0]) for place, name in enumerate(["a1", "a2", "b1", "b2"])]
-    failed = Embryo("b3", with_signal(simulated(), np.square), 30, "b", failed=True)
+    sound = [
+        MeasuredEmbryo(name, simulated(1 + place % 2), 15, name[0])
+        for place, name in enumerate(["a1", "a2", "b1", "b2"])
+    ]
+    failed = MeasuredEmbryo("b3", with_signal(simulated(), np.square), 30, "b", failed=True)
     alone, beside = analyse(sound), analyse([*sound, failed])
     assert beside.cells.query("embryo == 'b3'")[["fate", "Cdx2_class"]].isna().all(axis=None)
     assert beside.splits[0].threshold == alone.splits[0].threshold
@@ -92,7 +96,7 @@ def stained(name, positive, cells=32, bright=100, dim=15, known_background=True,
     net = np.where(np.arange(cells) < positive, bright, dim) * rng.lognormal(0, spread, cells)
     net += rng.normal(0, 0.3, cells)
     columns |= {"Cdx2_mean": net + 100} | ({"Cdx2_net": net} if known_background else {})
-    return Embryo(name, stack(shell(cells, 35), **columns), None, name[:2])
+    return MeasuredEmbryo(name, stack(shell(cells, 35), **columns), None, name[:2])
 
 
 def shares(*embryos):
@@ -152,7 +156,7 @@ def test_deep_cells_are_not_negative_for_their_depth():
     light, inner = np.exp(-nuclei["z_um"] / 35), np.arange(64) % 4 == 0
     net = nuclei["Cdx2_net"] * light * np.where(inner, 0.15, 1)
     faded = Lineage(nuclei.assign(Cdx2_net=net, Cdx2_mean=net + 100, histone_net=200 * light))
-    assert ((analyse([Embryo("e", faded, None)]).cells["Cdx2_class"] == "negative") == inner).all()
+    assert ((analyse([MeasuredEmbryo("e", faded, None)]).cells["Cdx2_class"] == "negative") == inner).all()
 
 
 @pytest.mark.parametrize("bleached", [1, 0.4])
@@ -161,7 +165,7 @@ def test_a_daughter_has_the_class_of_her_own_level(bleached):
     founder = np.where(nuclei["t"] < 3, nuclei["label"] - 1, (nuclei["label"] - 33) // 2)
     level = np.where((founder < 24) & (nuclei["label"] != 33), 100.0, 15) * np.where(nuclei["t"] < 3, 1, bleached)
     level *= np.random.default_rng(0).lognormal(0, 0.1, len(level))
-    table = analyse([Embryo("e", Lineage(nuclei.assign(Cdx2_mean=level)), 15)]).cells.set_index("first_label")
+    table = analyse([MeasuredEmbryo("e", Lineage(nuclei.assign(Cdx2_mean=level)), 15)]).cells.set_index("first_label")
     assert table["Cdx2_class"][[1, 33, 34]].tolist() == ["positive", "negative", "positive"]
     assert (table.query("stage == 64")["Cdx2_class"] == "positive").sum() == 47
     assert set(table["Cdx2_class_source"]) == {"level"}
@@ -178,6 +182,6 @@ def test_a_combination_that_an_embryo_lacks_is_zero_and_a_signal_that_it_lacks_i
 def test_a_share_is_left_empty_where_a_quarter_of_the_cells_are_unmeasured():
     nuclei = stained("wt", 24).lineage.nuclei
     nuclei.loc[:7, ["Cdx2_mean", "Cdx2_net"]] = np.nan
-    analysis = analyse([Embryo("e", Lineage(nuclei), None)])
+    analysis = analyse([MeasuredEmbryo("e", Lineage(nuclei), None)])
     assert analysis.embryos["Cdx2+_share"].isna().all()
     assert "not known for 8 of the last 32 cells" in analysis.notes[0]

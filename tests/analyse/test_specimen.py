@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from morula.analyse.analysis import analyse
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.lineage import POSITION, Lineage
 from morula.tables import read_table
 from tests.analyse.blastocysts import shell
@@ -23,15 +23,20 @@ OTHERS = {
 @pytest.mark.parametrize("name", OTHERS)
 def test_other_specimens_get_generations_but_no_stages_or_fates(name):
     make, interval = OTHERS[name]
-    analysis = analyse([Embryo("e", make(), interval)])
+    analysis = analyse([MeasuredEmbryo("e", make(), interval)])
     assert analysis.cells[["stage", "fate"]].isna().all(axis=None)
     assert analysis.cells["generation"].min() == 0
     assert "not taken for a whole mouse embryo" in analysis.notes[0]
 
 
 def test_the_user_overrules_either_way():
-    assert analyse([Embryo("e", simulated(), 1.5, specimen="mouse")]).cells[["stage", "fate"]].notna().all(axis=None)
-    other = analyse([Embryo("e", simulated(), 15, specimen="other")])
+    assert (
+        analyse([MeasuredEmbryo("e", simulated(), 1.5, specimen="mouse")])
+        .cells[["stage", "fate"]]
+        .notna()
+        .all(axis=None)
+    )
+    other = analyse([MeasuredEmbryo("e", simulated(), 15, specimen="other")])
     assert other.cells[["stage", "fate"]].isna().all(axis=None)
 
 
@@ -41,7 +46,7 @@ def test_the_user_overrules_either_way():
 )
 def test_real_specimens(data, name, interval, mouse):
     nuclei = read_table(data / "tracking" / name / "detections.csv", POSITION)
-    embryo = Embryo("e", Lineage(nuclei.assign(parent_t=None, parent_label=None)), interval)
+    embryo = MeasuredEmbryo("e", Lineage(nuclei.assign(parent_t=None, parent_label=None)), interval)
     assert (embryo.no_mouse is None) == mouse
 
 
@@ -51,7 +56,9 @@ def last_frame_in(face, axis=0, **options):
     low, high = nuclei[POSITION].min().to_numpy() - 20, nuclei[POSITION].max().to_numpy() + 20
     high[axis] += face - 20
     seen = nuclei[nuclei[POSITION[axis]] < high[axis]]
-    return Embryo("e", stack(seen[POSITION].to_numpy(), volume_um3=900.0), None, field_um=(low, high), **options)
+    return MeasuredEmbryo(
+        "e", stack(seen[POSITION].to_numpy(), volume_um3=900.0), None, field_um=(low, high), **options
+    )
 
 
 @pytest.mark.parametrize("axis", [0, 1, 2])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from morula.analyse.analysis import analyse
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.analyse.stains import MARKERS, icm_chances, judge_stain, telling
 from morula.lineage import Lineage
 from tests.analyse.blastocysts import shell
@@ -38,6 +38,6 @@ def test_a_pooled_stain_names_the_embryos_without_classes_and_says_that_it_gave_
     nuclei = stack(shell(40, 40)).nuclei.assign(Cdx2_mean=1.0)
     split = nuclei.assign(Cdx2_positive=0.99, stain_icm_probability=0.01)
     tables = {"split": split, "even": nuclei.assign(Cdx2_positive=np.nan)}
-    remark = analyse([Embryo(name, Lineage(table), None) for name, table in tables.items()]).splits[0].remark
+    remark = analyse([MeasuredEmbryo(name, Lineage(table), None) for name, table in tables.items()]).splits[0].remark
     assert "no two clear kinds of nuclei in even," in remark and "Fates were taken from the stains" in remark
-    assert "Fates" not in analyse([Embryo("even", Lineage(tables["even"]), None)]).splits[0].remark
+    assert "Fates" not in analyse([MeasuredEmbryo("even", Lineage(tables["even"]), None)]).splits[0].remark

@@ -5,7 +5,7 @@ from hypothesis import given
 
 from morula.errors import MorulaError
 from morula.evaluate.counts import Counts
-from morula.evaluate.lineages import Comparison, score_lineage
+from morula.evaluate.lineages import LineageComparison, score_lineage
 from morula.lineage import POSITION, Lineage
 from morula.lineage.formats import PARENT_KNOWN, SOURCE_ID
 from tests.lineages import DIVIDING, lineage_of, lineages, link_set
@@ -54,7 +54,7 @@ def test_other_labels_at_the_same_places_are_a_perfect_score(truth):
 
 
 def test_a_daughter_given_to_the_wrong_mother_spoils_both_lineages():
-    comparison = Comparison(lineage_of(DIVIDING | {(2, 2): (1, 4)}), TRUTH)
+    comparison = LineageComparison(lineage_of(DIVIDING | {(2, 2): (1, 4)}), TRUTH)
     score = comparison.score()
     assert (score.links, score.divisions, score.complete_share) == (Counts(4, 5, 5), Counts(0, 1, 1), 0)
     errors = comparison.errors()[["kind", "label", "parent_label"]].to_numpy().tolist()

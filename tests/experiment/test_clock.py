@@ -3,7 +3,7 @@ import pytest
 import morula
 from morula import MorulaError
 from morula.analyse.analysis import analyse
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.arguments import read_start_times
 from tests.analyse.cases import lineage
 from tests.analyse.known import cut
@@ -16,7 +16,7 @@ def movie():
 
 def test_cuts_of_one_movie_are_neither_delayed_nor_advanced():
     cuts = {"a1": (0, 64), "a2": (1, 65), "b1": (9, 80), "b2": (10, 85)}
-    analysis = analyse([Embryo(name, cut(movie(), *span), 15, name[0]) for name, span in cuts.items()])
+    analysis = analyse([MeasuredEmbryo(name, cut(movie(), *span), 15, name[0]) for name, span in cuts.items()])
     assert analysis.clock.cells == 12
     assert (analysis.frames.groupby("time_min")["cells"].nunique() == 1).all()
     tests = analysis.comparisons.dropna(subset=["median_first", "median_second"])

@@ -103,7 +103,7 @@ def test_a_single_frame_is_aligned_but_not_by_a_speck(tmp_path, lit, net):
     morula.track_nuclei(tmp_path / "labels.tif", out := tmp_path / "out", voxel_size=(2, 0.832, 0.832))
     morula.measure_nuclei(out, signals={"Cdx2": tmp_path / "signal.tif"})
     results = morula.open_results(out)
-    assert results.stage("measure").settings["applied_shift_yx_px"] == {"Cdx2": [10, -16] if net else [0, 0]}
+    assert results.step("measure").settings["applied_shift_yx_px"] == {"Cdx2": [10, -16] if net else [0, 0]}
     assert results.nuclei()["Cdx2_net"].median() == pytest.approx(net, abs=1)
 
 

@@ -9,8 +9,8 @@ import pytest
 from morula.images import Labels
 from morula.lineage import Lineage
 from morula.measure.geometry import describe_nuclei
-from morula.mend.draft import Draft, marks_of, repaired
-from morula.mend.expected import History
+from morula.mend.draft import MovieDraft, marks_of, repaired
+from morula.mend.expected import TrackedCells
 from morula.mend.haze import find_haze
 from morula.mend.movie import mend
 from morula.track import track
@@ -56,7 +56,7 @@ def mended(spoil, glow=0, spares=lambda t, truth: np.zeros_like(truth), fixed=()
     def read(t):
         yield labels[t], images[t].__getitem__
 
-    draft = Draft(list(range(FRAMES)), fixed, SIZE, read)
+    draft = MovieDraft(list(range(FRAMES)), fixed, SIZE, read)
     mend(draft, table(labels), table(others).assign(**{SPARE: 0.5}), others.__getitem__)
     after = [repaired(labels[t], draft.repairs[t]).read() for t in range(FRAMES)]
     return truth, after, {t: sorted(marks_of(each).values()) for t, each in draft.repairs.items() if each}
@@ -127,7 +127,7 @@ def test_the_faint_nuclei_of_an_embryo_that_is_not_tracked_are_no_haze():
         yield labels, image.__getitem__
 
     nuclei = pd.DataFrame({"t": range(FRAMES), "label": LAST, "parent_t": None, "parent_label": None})
-    draft, accepted = Draft(list(range(FRAMES)), (), SIZE, read), np.ones(FRAMES, bool)
+    draft, accepted = MovieDraft(list(range(FRAMES)), (), SIZE, read), np.ones(FRAMES, bool)
     assert find_haze(draft, Lineage(nuclei.assign(status="spurious")), accepted).all()
     assert not find_haze(draft, Lineage(nuclei.assign(status="other_embryo")), accepted).any()
 
@@ -136,5 +136,5 @@ def test_the_faint_nuclei_of_an_embryo_that_is_not_tracked_are_no_haze():
 def test_the_cell_that_a_frame_lacks_is_known_however_the_frames_are_numbered(step):
     frames = {t * step: Labels.from_array(without(3, [2])(t, drawn(t))) for t in range(5)}
     nuclei = pd.concat([describe_nuclei(each, SIZE).assign(t=t) for t, each in frames.items()], ignore_index=True)
-    expected = History(track(nuclei), nuclei).lacking_near(2 * step, np.array(CENTRES[2], float))
+    expected = TrackedCells(track(nuclei), nuclei).lacking_near(2 * step, np.array(CENTRES[2], float))
     assert expected.radius_um == pytest.approx(4.5, rel=0.05)

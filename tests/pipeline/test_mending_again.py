@@ -65,7 +65,7 @@ def test_a_folder_without_an_anchor_keeps_its_embryo_when_it_grows(run):
     results = run(4, missed=[(2, LAST + 3)], two=True, mend=False)
     assert tracked_side(results) == "left"
     with writing(results.path) as older:
-        del older.stage("track").settings[ANCHOR]
+        del older.step("track").settings[ANCHOR]
         older.save()
     assert tracked_side(run(6, missed=[(4, 3), (4, 5)], two=True)) == "left"
 
@@ -101,7 +101,7 @@ def test_the_note_on_empty_frames_is_of_the_mended_labels(run, lacking, notes):
     faults = {"missed": [(4, 3)], "dark": []}
     faults[lacking] += [(2, label) for label in range(1, LAST + 1)]
     for _ in range(2):
-        assert sum("No nuclei" in note for note in run(6, **faults).stage("segment").notes) == notes
+        assert sum("No nuclei" in note for note in run(6, **faults).step("segment").notes) == notes
 
 
 def test_a_guessed_nucleus_is_not_learnt_until_a_person_outlines_it(run):

@@ -52,7 +52,7 @@ def test_added_frames_leave_a_folder_with_its_embryo(tmp_path, older):
     retrack(tmp_path, both[both.t < 4])
     if older:
         with writing(tmp_path / "out") as results:
-            del results.stage("track").settings["anchor"]
+            del results.step("track").settings["anchor"]
             results.save()
     for embryo, is_left in (None, True), (1, True), (2, False), (None, False), (1, True):
         found, _ = retrack(tmp_path, both, embryo=embryo)

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 from morula.images import ArrayVolume, Labels
 from morula.report.charts import file_name
-from morula.report.embryo.overlay import SIDE_PX, Camera, overlay_frame
+from morula.report.embryo.overlay import SIDE_PX, Viewpoint, overlay_frame
 
 VOXEL = (2.0, 0.4, 0.4)
 
@@ -20,7 +20,7 @@ def test_a_nucleus_and_its_outline_are_drawn_where_the_pose_puts_them(seed):
     pose[:3, :3] = Rotation.random(rng=np.random.default_rng(seed)).as_matrix()
     expected = (pose[:3, :3] @ centre)[1:] * SIDE_PX / 100 + SIDE_PX / 2
     labels, image = Labels.from_array(ball.astype(np.uint16)), ArrayVolume(100 + 50 * ball)
-    picture = np.array(overlay_frame(labels, image, VOXEL, Camera(pose, 100), {1: "#ff0000"}, ""), int)[:-30]
+    picture = np.array(overlay_frame(labels, image, VOXEL, Viewpoint(pose, 100), {1: "#ff0000"}, ""), int)[:-30]
     lit, outline = picture[..., 2] > 40, picture[..., 0] > picture[..., 2] + 100
     for drawn in (lit, ndimage.binary_fill_holes(outline)):
         np.testing.assert_allclose(ndimage.center_of_mass(drawn), expected, atol=3)

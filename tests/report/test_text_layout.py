@@ -3,7 +3,7 @@ from itertools import combinations
 from matplotlib.text import Text
 
 from morula.analyse.analysis import analyse
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.lineage import Lineage
 from morula.report.embryo.cycles import cycle_chart
 from morula.report.embryo.groups import growth_chart
@@ -17,7 +17,7 @@ GROUPS = ["Untreated control, KSOM with DMSO", "Y-27632 at 20 µM from the 8-cel
 
 def test_long_names_stay_whole_inside_the_figure_and_off_each_other():
     lineage = Lineage(simulated().nuclei.rename(columns={"Cdx2_mean": f"{SIGNAL}_mean"}))
-    analysis = analyse([Embryo(group, lineage, 15, group) for group in GROUPS])
+    analysis = analyse([MeasuredEmbryo(group, lineage, 15, group) for group in GROUPS])
     with house_style():
         for chart in (cycle_chart(analysis), signal_chart(analysis, analysis.splits[0]), growth_chart(analysis)):
             figure = chart.figure

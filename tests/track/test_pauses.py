@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from morula.analyse.cycles import list_cells
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.simulate import simulate_embryo
 from morula.track import track
 from tests.embryos import DETECTIONS, dividing, links, steady
@@ -26,7 +26,7 @@ def test_no_complete_cycle_hides_a_division(seed):
     counts = truth.nuclei.groupby("t").size()
     start = counts.index[counts >= 20][0]
     seen = truth.nuclei.loc[~truth.nuclei.t.between(start, start + 15), DETECTIONS]
-    found, true = (list_cells(Embryo("", each, 15)) for each in (track(seen).lineage, truth))
+    found, true = (list_cells(MeasuredEmbryo("", each, 15)) for each in (track(seen).lineage, truth))
     assert set(found.cycle_frames.dropna()) <= set(true.cycle_frames.dropna())
     assert not (found.first_t + found.cycle_at_least_frames > start)[found.first_t <= start + 16].any()
     assert not (found.complete & (found.first_t <= start + 16) & (found.division_t > start)).any()
@@ -35,5 +35,5 @@ def test_no_complete_cycle_hides_a_division(seed):
 def test_a_pause_in_which_no_cell_divided_spoils_no_cycle():
     nuclei = dividing(dividing(steady(frames=40, jitter=0.3), 3, 1), 36, 1, (0, 1, 0))
     nuclei.loc[nuclei.duplicated(["t", "label"]), "label"] = 201
-    cycles = list_cells(Embryo("", track(nuclei[~nuclei.t.between(12, 23)]).lineage, 15)).cycle_frames
+    cycles = list_cells(MeasuredEmbryo("", track(nuclei[~nuclei.t.between(12, 23)]).lineage, 15)).cycle_frames
     assert np.array_equal(cycles.dropna(), [33])

@@ -11,14 +11,14 @@ from morula.analyse.comparisons import compare
 from morula.analyse.composition import summarise
 from morula.analyse.cycles import NO_MOTHER, founders, list_cells
 from morula.analyse.divisions import describe_divisions
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.analyse.fates import judge_fates
 from morula.analyse.founders import describe_founders
 from morula.analyse.frames import describe_frames
 from morula.analyse.generations import number_generations
 from morula.analyse.neighbours import find_neighbours
 from morula.analyse.position import describe_crossings, describe_places
-from morula.analyse.signal_levels import Levels
+from morula.analyse.signal_levels import SignalLevels
 from morula.analyse.signals import Split, classify
 from morula.analyse.spans import Spans, find_spans
 from morula.analyse.stages import describe_stages
@@ -29,14 +29,14 @@ from morula.words import count
 
 OF_NUCLEI = ("depth_um", "radius_um", "position", "neighbours")
 """The columns that the analysis adds to an embryo's nuclei."""
-Tables = dict[str, pd.DataFrame]
+_Tables = dict[str, pd.DataFrame]
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
     """The tables are tidy, and each starts with the embryo's name."""
 
-    sources: Sequence[Embryo]
+    sources: Sequence[MeasuredEmbryo]
     nuclei: pd.DataFrame
     """The nuclei of cells, with their cell's stage and fate. The index is the row in the embryo's lineage."""
     cells: pd.DataFrame
@@ -83,7 +83,7 @@ class Analysis:
         return column in self.cells and bool(self.cells[column].notna().any())
 
 
-def analyse(embryos: Sequence[Embryo]) -> Analysis:
+def analyse(embryos: Sequence[MeasuredEmbryo]) -> Analysis:
     """The embryos' names must differ. Groups are shown in the order of their first embryos."""
     clock = common_clock(embryos)
     parts = {embryo.name: _analyse_one(embryo, clock) for embryo in embryos}
@@ -130,7 +130,7 @@ def analyse(embryos: Sequence[Embryo]) -> Analysis:
     )
 
 
-def _split(signal: str, embryos: Sequence[Embryo], parts: dict[str, Tables]) -> Split:
+def _split(signal: str, embryos: Sequence[MeasuredEmbryo], parts: dict[str, _Tables]) -> Split:
     """Class the cells by a signal, and add its columns to their tables."""
     having = [embryo for embryo in embryos if signal in _analysed_signals(embryo)]
     columns = {embryo.level_column(signal) for embryo in having}
@@ -140,24 +140,26 @@ def _split(signal: str, embryos: Sequence[Embryo], parts: dict[str, Tables]) -> 
     cells = {embryo: parts[embryo.name]["cells"] for embryo in having}
     split, classes = classify_stain(signal, {embryo: own for embryo, own in cells.items() if is_stain(embryo, signal)})
     if reporters := [embryo for embryo in having if not is_stain(embryo, signal)]:
-        split, live = classify(signal, {each.name: Levels.of(each, cells[each], signal, column) for each in reporters})
+        split, live = classify(
+            signal, {each.name: SignalLevels.of(each, cells[each], signal, column) for each in reporters}
+        )
         classes |= live
     for name, table in classes.items():
         parts[name]["cells"] = parts[name]["cells"].join(table)
     return split
 
 
-def _pooled(embryos: Sequence[Embryo], parts: dict[str, Tables], kind: str) -> pd.DataFrame:
+def _pooled(embryos: Sequence[MeasuredEmbryo], parts: dict[str, _Tables], kind: str) -> pd.DataFrame:
     table = pd.concat({name: own[kind] for name, own in parts.items()}, names=["embryo", None]).reset_index("embryo")
     table.insert(1, "group", table["embryo"].map({embryo.name: embryo.group for embryo in embryos}))
     return table.reset_index(drop=True)
 
 
-def _step(embryos: Sequence[Embryo]) -> str:
+def _step(embryos: Sequence[MeasuredEmbryo]) -> str:
     return "stage" if any(embryo.has_stages for embryo in embryos) else "generation"
 
 
-def _remarks(embryo: Embryo) -> list[str]:
+def _remarks(embryo: MeasuredEmbryo) -> list[str]:
     """On what is withheld from an embryo, and why."""
     if embryo.failed:
         return ["Its run failed, so it has no fates or classes, and is in no test."]
@@ -175,11 +177,11 @@ def _remarks(embryo: Embryo) -> list[str]:
     return []
 
 
-def _analysed_signals(embryo: Embryo) -> list[str]:
+def _analysed_signals(embryo: MeasuredEmbryo) -> list[str]:
     return [name for name in embryo.signals if name not in embryo.doubted_signals and not embryo.failed]
 
 
-def _analyse_one(embryo: Embryo, clock: CommonClock) -> Tables:
+def _analyse_one(embryo: MeasuredEmbryo, clock: CommonClock) -> _Tables:
     """Its nuclei, cells and neighbours."""
     nuclei, cells = embryo.nuclei.drop(columns=list(OF_NUCLEI), errors="ignore"), list_cells(embryo)
     cells = number_generations(embryo, cells).assign(founder_track=founders(cells)).join(cells)

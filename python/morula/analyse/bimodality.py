@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from morula.measure.voxel_runs import Floats
+from morula.arrays import Floats
 
 LEAST_CELLS = 8
 LEAST_IN_MODE = 3

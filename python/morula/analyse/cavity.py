@@ -9,9 +9,9 @@ from scipy.spatial import ConvexHull, KDTree, QhullError, Voronoi
 from scipy.spatial.distance import cdist
 
 from morula.analyse.depth import LEAST_CORNERS, below_hull, protruding, usual_spacing
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
+from morula.arrays import Floats
 from morula.lineage import POSITION
-from morula.measure.voxel_runs import Floats
 
 CAVITY_RADIUS = 1.3
 """In spacings, of a ball without a nucleus. Real morulae have room for 0.8 to 1.3, and blastocysts for 1.4 to 3.6."""
@@ -27,7 +27,7 @@ SWELLING = 1.05
 """The least growth in radius that tells when a cavity began."""
 
 
-def describe_cavity(embryo: Embryo, radii: "pd.Series[float]") -> tuple["pd.Series[float]", dict[str, float]]:
+def describe_cavity(embryo: MeasuredEmbryo, radii: "pd.Series[float]") -> tuple["pd.Series[float]", dict[str, float]]:
     """Each whole frame's volume, and the frames `cavity_seen_t` and `cavity_onset_t`. `radii` are the embryo's.
 
     The volume is 0 before the onset, and not known from then until the cavity is seen.

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from morula.analyse.embryo import WHOLE_STAGE, Embryo
+from morula.analyse.embryo import WHOLE_STAGE, MeasuredEmbryo
 from morula.errors import MorulaError
 from morula.words import listed
 
@@ -30,16 +30,16 @@ class CommonClock:
     """The count that the embryos pass at time 0, if they are aligned at one."""
     notes: list[str] = field(default_factory=list)
 
-    def holds(self, embryo: Embryo) -> bool:
+    def holds(self, embryo: MeasuredEmbryo) -> bool:
         """Whether the embryo's times can be tested against the others'."""
         return self.sources[embryo.name] not in (ESTIMATED, NONE)
 
-    def time(self, embryo: Embryo, t: "pd.Series[float]") -> "pd.Series[float]":
+    def time(self, embryo: MeasuredEmbryo, t: "pd.Series[float]") -> "pd.Series[float]":
         """In minutes, or in frames where the interval is not known."""
         return (t - self.zeros[embryo.name]) * (embryo.interval or 1)
 
 
-def common_clock(embryos: Sequence[Embryo]) -> CommonClock:
+def common_clock(embryos: Sequence[MeasuredEmbryo]) -> CommonClock:
     """By the user's times or count; else by the wave that most of the movies hold. One movie keeps its own time."""
     zeros = {each.name: float(each.lineage.nuclei["t"].min()) if len(each.nuclei) else 0.0 for each in embryos}
     sources = dict.fromkeys(zeros, FIRST_FRAME)
@@ -84,7 +84,7 @@ def common_clock(embryos: Sequence[Embryo]) -> CommonClock:
     return clock
 
 
-def passes(embryo: Embryo, cells: float) -> float:
+def passes(embryo: MeasuredEmbryo, cells: float) -> float:
     """The frame number, with a fraction, at which a whole embryo's count rises past this one; NaN if it does not.
 
     The counts are sorted first, so that a frame with false or missed nuclei moves it by that one frame at most.
@@ -97,7 +97,7 @@ def passes(embryo: Embryo, cells: float) -> float:
     return float(np.interp(level, rising[after - 1 : after + 1], counts.index[after - 1 : after + 1]))
 
 
-def _shared_count(movies: Sequence[Embryo]) -> int:
+def _shared_count(movies: Sequence[MeasuredEmbryo]) -> int:
     """The middle of the wave that the most movies hold; or another count, if more of them pass that."""
     ends = np.array([each.counts.iloc[[0, -1]] for each in movies if _is_counted(each)]).reshape(-1, 2)
     counts = np.arange(2, max(ends.max(initial=0), 2) + 1)
@@ -106,18 +106,18 @@ def _shared_count(movies: Sequence[Embryo]) -> int:
     return next((count for count in WAVES if count in best), int(best[len(best) // 2]))
 
 
-def _is_counted(embryo: Embryo) -> bool:
+def _is_counted(embryo: MeasuredEmbryo) -> bool:
     return not (embryo.failed or embryo.is_partial)
 
 
-def _side_by_side(movies: Sequence[Embryo]) -> bool:
+def _side_by_side(movies: Sequence[MeasuredEmbryo]) -> bool:
     """Whether they start at one stage, and are all long enough for a wave. Arrested embryos must stay in the tests."""
     firsts = [each.counts.iloc[0] for each in movies]
     minutes = [np.ptp(each.counts.index) * each.frame_min for each in movies]
     return bool(min(firsts) >= WHOLE_STAGE * max(firsts) and min(minutes) >= ARREST_MIN)
 
 
-def _place_one(clock: CommonClock, movies: Sequence[Embryo]) -> tuple[str, float] | None:
+def _place_one(clock: CommonClock, movies: Sequence[MeasuredEmbryo]) -> tuple[str, float] | None:
     """The next embryo that passes counts which those on the clock pass too, and its zero."""
     placed = [each for each in movies if clock.sources[each.name] != NONE]
     for embryo in (each for each in movies if each not in placed):
@@ -129,7 +129,7 @@ def _place_one(clock: CommonClock, movies: Sequence[Embryo]) -> tuple[str, float
     return None
 
 
-def _unplaced(embryos: Sequence[Embryo]) -> str:
+def _unplaced(embryos: Sequence[MeasuredEmbryo]) -> str:
     return (
         f"No wave of divisions ties {listed([each.name for each in embryos])} to a common clock. Each counts from its "
         "own first frame, and is in no test of time. Give their ages with --start-time."

@@ -27,7 +27,7 @@ COLUMNS = [
 ]
 Pair = tuple[str, str, str]
 """A column, and two of its values."""
-Row = dict[str, object]
+_Row = dict[str, object]
 
 
 def compare(
@@ -50,7 +50,7 @@ def compare(
     pairs += [(name, UNTAGGED, TAGGED) for name in tags_among(cells)]
     pairs += groups * (step == "stage" or spans.same_start)  # Generations count from each movie's first frame.
     measures = [cycle, "peak_volume_um3", "aspect_ratio", *(f"{name}_level" for name in signals), *OF_PLACE]
-    rows: list[Row] = []
+    rows: list[_Row] = []
     for measure, pair in product(measures, pairs):
         rows += _by_step(comparable_cells(cells, measure, pair[0], spans), step, measure, pair)
     for measure, pair, (stage, same) in product(stage_measures(stages), groups, stages.groupby("stage")):
@@ -93,12 +93,12 @@ def comparable(embryos: pd.DataFrame, measure: str) -> pd.DataFrame:
     return known[known["whole"]] if measure in COUNTS and "whole" in known else known
 
 
-def _row(measure: str, pair: Pair, **sides: Sequence[float]) -> Row:
+def _row(measure: str, pair: Pair, **sides: Sequence[float]) -> _Row:
     both = {f"{name}_{side}": two[at] for name, two in sides.items() for at, side in enumerate(("first", "second"))}
     return {"measure": measure, "by": pair[0], "first": pair[1], "second": pair[2], **both}
 
 
-def _by_embryo(embryos: pd.DataFrame, measure: str, pair: Pair) -> Iterator[Row]:
+def _by_embryo(embryos: pd.DataFrame, measure: str, pair: Pair) -> Iterator[_Row]:
     known = comparable(embryos, measure)
     sides = [known.loc[known["group"] == group, measure] for group in pair[1:]]
     if all(len(side) for side in sides) and (measure in COUNTS or known[measure].any()):
@@ -106,7 +106,7 @@ def _by_embryo(embryos: pd.DataFrame, measure: str, pair: Pair) -> Iterator[Row]
         yield row | {"p_embryos": rank_sum_p(*sides, exact=True)}
 
 
-def _by_step(cells: pd.DataFrame, step: str, measure: str, pair: Pair) -> Iterator[Row]:
+def _by_step(cells: pd.DataFrame, step: str, measure: str, pair: Pair) -> Iterator[_Row]:
     by, *kinds = pair
     # A class is judged from its signal's level: that difference is no finding.
     if by.removesuffix("_class") + "_level" == measure or measure not in cells or by not in cells:

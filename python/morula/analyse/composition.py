@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from morula.analyse.embryo import ICM, TE, Embryo
+from morula.analyse.embryo import ICM, TE, MeasuredEmbryo
 from morula.analyse.signals import NEGATIVE, POSITIVE
 
 UNSURE = 0.9
@@ -18,7 +18,7 @@ LEAST_KNOWN = 0.9
 SIGNS = {POSITIVE: "+", NEGATIVE: "-"}
 
 
-def summarise(embryo: Embryo, cells: pd.DataFrame, signals: list[str]) -> tuple[dict[str, object], list[str]]:
+def summarise(embryo: MeasuredEmbryo, cells: pd.DataFrame, signals: list[str]) -> tuple[dict[str, object], list[str]]:
     """The row, and notes on the shares that leave cells out. `signals` are those with classes in any embryo."""
     first, last = cells["first_t"].min(), cells["last_t"].max()
     final = cells[cells["last_t"] == last]

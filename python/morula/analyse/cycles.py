@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.lineage import Status
 from morula.lineage.names import NAME, track_names
 from morula.lineage.pauses import find_pauses
@@ -13,7 +13,7 @@ from morula.lineage.tags import tags_among
 NO_MOTHER = 0
 
 
-def list_cells(embryo: Embryo) -> pd.DataFrame:
+def list_cells(embryo: MeasuredEmbryo) -> pd.DataFrame:
     """A row for each cell, indexed by track, mothers first.
 
     A cycle runs from a cell's first frame to its daughters' first frame. It is complete if both divisions were seen;

@@ -7,9 +7,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, KDTree, QhullError
 
-from morula.analyse.ellipsoid import Surface
+from morula.analyse.ellipsoid import Ellipsoid
+from morula.arrays import Floats
 from morula.lineage import POSITION
-from morula.measure.voxel_runs import Floats
 
 LEAST_NUCLEI = 8
 """Fewer do not outline a surface."""
@@ -47,8 +47,8 @@ def protruding(points: Floats) -> NDArray[np.bool_]:
         corners = np.flatnonzero(~found)[ConvexHull(points[~found]).vertices]
         if len(corners) < LEAST_CORNERS:
             break
-        highest = Surface.through(points[corners]).depths(points[corners]).argmin()
-        below = Surface.through(np.delete(points[corners], highest, axis=0)).depths(points[corners])
+        highest = Ellipsoid.through(points[corners]).depths(points[corners]).argmin()
+        below = Ellipsoid.through(np.delete(points[corners], highest, axis=0)).depths(points[corners])
         found[corners[highest]] = -below[highest] > PROTRUDING * np.median(np.abs(below))
     return found
 
@@ -62,5 +62,5 @@ def _depths(points: Floats) -> tuple[Floats, float]:
     """The mean of two depths, and the radius. The convex hull follows any outline, but its facets cut under the true
     surface and put every corner at 0; an ellipsoid through those corners does neither, but cannot follow a bulge."""
     hull = ConvexHull(points[~protruding(points)])
-    surface = Surface.through(hull.points[hull.vertices])
+    surface = Ellipsoid.through(hull.points[hull.vertices])
     return (below_hull(points, hull) + surface.depths(points)) / 2, surface.radius

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.depth import LEAST_NUCLEI
-from morula.analyse.embryo import Embryo
-from morula.analyse.outer_layer import Layer
+from morula.analyse.embryo import MeasuredEmbryo
+from morula.analyse.outer_layer import OuterLayer
 from morula.analyse.position import INSIDE, OUTSIDE, SETTLING_MIN
 from morula.lineage import POSITION
 
@@ -14,7 +14,7 @@ LONGEST_STEP_MIN = 30.0
 """From a mother's last frame to her daughters' first. Later, their neighbours have pushed them out of line."""
 
 
-def describe_divisions(embryo: Embryo, cells: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:
+def describe_divisions(embryo: MeasuredEmbryo, cells: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:
     """In each mother's row: `division_angle_deg`, `daughters_inside` and `division_kind`.
 
     `cells` has each cell's `last_position`. A daughter's counts once she has settled.
@@ -28,9 +28,11 @@ def describe_divisions(embryo: Embryo, cells: pd.DataFrame, places: pd.DataFrame
     return pd.DataFrame({"division_angle_deg": angles, "daughters_inside": inside, "division_kind": kind}, cells.index)
 
 
-def _angles(embryo: Embryo, mothers: pd.DataFrame, cells: pd.DataFrame, places: pd.DataFrame) -> "pd.Series[float]":
+def _angles(
+    embryo: MeasuredEmbryo, mothers: pd.DataFrame, cells: pd.DataFrame, places: pd.DataFrame
+) -> "pd.Series[float]":
     """Between the daughters' line in their first frame and the surface: 0 along it, and 90 straight inwards."""
-    layer = Layer.of(embryo, embryo.nuclei[places["depth_um"].notna()])
+    layer = OuterLayer.of(embryo, embryo.nuclei[places["depth_um"].notna()])
     mothers = mothers[(mothers["division_t"] - mothers["last_t"]) * embryo.frame_min <= LONGEST_STEP_MIN]
     mothers = mothers[mothers["last_t"].map(embryo.counts) >= LEAST_NUCLEI]
     nuclei = layer.nuclei.assign(mother=layer.nuclei["track"].map(cells["mother_track"]))

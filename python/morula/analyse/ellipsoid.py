@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from morula.measure.voxel_runs import Floats
+from morula.arrays import Floats
 
 PULLS = np.geomspace(0.01, 100, 9)
 """Towards a ball, as ridge penalties: from nuclei that lie exactly on an egg to those that scatter about a ball."""
@@ -25,7 +25,7 @@ _SHAPES = np.array(
 
 
 @dataclass(frozen=True)
-class Surface:
+class Ellipsoid:
     """The points x for which (x - centre) form (x - centre) is 1."""
 
     centre: Floats

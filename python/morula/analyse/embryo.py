@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.specimen import cut_frames, why_no_mouse
+from morula.arrays import Floats
 from morula.lineage import POSITION, Lineage, Nucleus, Status
 from morula.lineage.mending import is_guessed
-from morula.measure.voxel_runs import Floats
 from morula.specimen import Specimen
 
 ICM, TE, EXCLUDE = "ICM", "TE", "exclude"
@@ -45,7 +45,7 @@ class FatesFile:
 
 
 @dataclass(frozen=True, eq=False)
-class Embryo:
+class MeasuredEmbryo:
     """Only the lineage's links are needed. Each analysis is left out where the columns that it needs are."""
 
     name: str

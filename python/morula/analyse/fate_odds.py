@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy.spatial import ConvexHull, KDTree
 
 from morula.analyse.depth import below_hull, protruding
-from morula.measure.voxel_runs import Floats
+from morula.arrays import Floats
 
 WEIGHTS = {
     "enclosure": (11.15, 5.21),

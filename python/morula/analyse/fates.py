@@ -6,7 +6,7 @@ from scipy.spatial import QhullError
 from scipy.special import expit
 
 from morula.analyse.cycles import bystanders
-from morula.analyse.embryo import EXCLUDE, ICM, TE, Embryo
+from morula.analyse.embryo import EXCLUDE, ICM, TE, MeasuredEmbryo
 from morula.analyse.fate_odds import inner_log_odds
 from morula.analyse.inheritance import carried_back, handed_down
 from morula.analyse.specimen import MOST_CELLS
@@ -21,7 +21,7 @@ EVIDENCE_MIN = 180.0
 """The end of a branch that is looked at: long enough to outlast a mitosis, which rounds a cell and moves it."""
 
 
-def judge_fates(embryo: Embryo, cells: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:
+def judge_fates(embryo: MeasuredEmbryo, cells: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:
     """`fate` (ICM, TE, or mixed for a cell with both among its descendants), its confidence and source, and more.
 
     `places` has each nucleus's `log_odds` and `depth_spacings`.
@@ -46,7 +46,7 @@ def judge_fates(embryo: Embryo, cells: pd.DataFrame, places: pd.DataFrame) -> pd
     return fates.join(evidence).assign(excluded=excluded)
 
 
-def why_no_fates(embryo: Embryo) -> str | None:
+def why_no_fates(embryo: MeasuredEmbryo) -> str | None:
     """What keeps position from telling any fate in this embryo, if anything does."""
     if embryo.no_inside:
         return embryo.no_inside + " Fates can still be given by hand." * (not embryo.failed and not embryo.no_mouse)
@@ -57,7 +57,7 @@ def why_no_fates(embryo: Embryo) -> str | None:
     return None
 
 
-def _evidence(embryo: Embryo, cells: pd.DataFrame, tips: pd.Index, places: pd.DataFrame) -> pd.DataFrame:
+def _evidence(embryo: MeasuredEmbryo, cells: pd.DataFrame, tips: pd.Index, places: pd.DataFrame) -> pd.DataFrame:
     """For each tip, the median log odds of ICM over the end of its branch; and its depth and flatness there."""
     nuclei, parents = embryo.nuclei, embryo.lineage.parents
     generations = cells["generation"] if embryo.has_stages else pd.Series(0, cells.index)
@@ -76,7 +76,7 @@ def _evidence(embryo: Embryo, cells: pd.DataFrame, tips: pd.Index, places: pd.Da
     return pd.DataFrame(seen)[odds.notna()].reindex(rows).astype(float).groupby(owners).median()
 
 
-def log_odds(embryo: Embryo) -> "pd.Series[float]":
+def log_odds(embryo: MeasuredEmbryo) -> "pd.Series[float]":
     """Of being ICM, for each nucleus; known in the frames that show a whole embryo which is old enough."""
     odds = pd.Series(np.nan, embryo.nuclei.index)
     if why_no_fates(embryo):

@@ -5,11 +5,13 @@ import pandas as pd
 
 from morula.analyse.cavity import describe_cavity
 from morula.analyse.clock import CommonClock
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.analyse.position import INSIDE
 
 
-def describe_frames(embryo: Embryo, nuclei: pd.DataFrame, clock: CommonClock) -> tuple[pd.DataFrame, dict[str, float]]:
+def describe_frames(
+    embryo: MeasuredEmbryo, nuclei: pd.DataFrame, clock: CommonClock
+) -> tuple[pd.DataFrame, dict[str, float]]:
     """`nuclei` have their `radius_um` and `position`, where those are known."""
     frames = embryo.counts.to_frame("cells")
     frames.insert(0, f"time_{embryo.time_unit}", clock.time(embryo, frames.index.to_series()))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.cycles import bystanders, founders
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 
 MISCOUNT = 1 / 8
 """A first frame this close to a power of two may be a whole stage with a cell missed, or one too many."""
@@ -16,7 +16,7 @@ BETWEEN_WAVES_MIN = 180.0
 LAST_GENERATION = 52  # whose stage a table still holds exactly; no real lineage comes near it
 
 
-def number_generations(embryo: Embryo, cells: pd.DataFrame) -> pd.DataFrame:
+def number_generations(embryo: MeasuredEmbryo, cells: pd.DataFrame) -> pd.DataFrame:
     """`generation`, `stage` (2 to that power), and `stage_estimated` where no division that was seen tells it.
 
     In an embryo without stages, the first frame's cells are generation 0.
@@ -35,7 +35,7 @@ def number_generations(embryo: Embryo, cells: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame({"generation": generation, "stage": stage, "stage_estimated": estimated | root.isin(guessed)})
 
 
-def _first_generations(embryo: Embryo, cells: pd.DataFrame) -> tuple["pd.Series[float]", pd.Index]:
+def _first_generations(embryo: MeasuredEmbryo, cells: pd.DataFrame) -> tuple["pd.Series[float]", pd.Index]:
     """A movie that starts in a wave has two generations, and those cells that divide first are of the older one.
 
     Also the cells that this cannot tell apart, as in a single stack. They all get the generation that most have.

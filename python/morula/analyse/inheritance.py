@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from morula.measure.voxel_runs import Floats
+from morula.arrays import Floats
 
 MIXED = "mixed"
 

@@ -5,9 +5,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
+from morula.arrays import Floats
 from morula.lineage import POSITION
-from morula.measure.voxel_runs import Floats
 
 CANDIDATES = 18
 """Nearest nuclei. A cell in a tissue has about 14 faces."""
@@ -17,7 +17,7 @@ REACH = 1.5
 """In the wider cell's widths. Nuclei that are further apart face each other across a cavity."""
 
 
-def find_neighbours(embryo: Embryo) -> tuple["pd.Series[float]", pd.DataFrame]:
+def find_neighbours(embryo: MeasuredEmbryo) -> tuple["pd.Series[float]", pd.DataFrame]:
     """Each nucleus's number of neighbours; and a row for each cell and neighbour, with the time that they shared."""
     nuclei = embryo.whole_frames
     points = nuclei[POSITION].to_numpy(float)

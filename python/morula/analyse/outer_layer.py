@@ -15,10 +15,10 @@ from scipy.linalg import orthogonal_procrustes
 from scipy.special import expit
 
 from morula.analyse.depth import LEAST_NUCLEI
-from morula.analyse.ellipsoid import Surface
-from morula.analyse.embryo import Embryo
+from morula.analyse.ellipsoid import Ellipsoid
+from morula.analyse.embryo import MeasuredEmbryo
+from morula.arrays import Floats
 from morula.lineage import NO_PARENT, POSITION
-from morula.measure.voxel_runs import Floats
 
 AROUND_MIN = 120.0
 """Before and after a frame."""
@@ -33,16 +33,16 @@ REFITS = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class OuterLayer:
     """An embryo whose drift, turns and swelling are undone."""
 
-    embryo: Embryo
+    embryo: MeasuredEmbryo
     nuclei: pd.DataFrame
     """With `t`, `track`, the position, the `scale` that it was enlarged by, and its `stretch`: a run of frames that
     are tied by links."""
 
     @classmethod
-    def of(cls, embryo: Embryo, nuclei: pd.DataFrame) -> Self:
+    def of(cls, embryo: MeasuredEmbryo, nuclei: pd.DataFrame) -> Self:
         """Of these rows of the embryo's lineage, whose frames do not lie in one plane."""
         lineage = embryo.lineage
         points = lineage.nuclei[POSITION].to_numpy(float)
@@ -75,8 +75,11 @@ class Layer:
         return pd.DataFrame(found / scale[:, None], self.nuclei.index, ["depth_um", "radius_um"])
 
     def surfaces(
-        self, trust: "pd.Series[float]", frames: list[int], fit: Callable[[Floats, Floats], Surface] = Surface.through
-    ) -> dict[int, Surface]:
+        self,
+        trust: "pd.Series[float]",
+        frames: list[int],
+        fit: Callable[[Floats, Floats], Ellipsoid] = Ellipsoid.through,
+    ) -> dict[int, Ellipsoid]:
         """Of those frames around which there are enough nuclei to trust. `fit` gets their places and weights."""
         t, stretch = self.nuclei["t"].to_numpy(), self.nuclei["stretch"].to_numpy()
         points, weights, found = self.nuclei[POSITION].to_numpy(), trust[self.nuclei.index].to_numpy(), {}
@@ -95,11 +98,11 @@ def inner_odds(depth_radii: Floats) -> Floats:
     return (depth_radii - INNER_DEPTH) / DEPTH_SCATTER
 
 
-def _outermost(points: Floats, trust: Floats) -> Surface:
+def _outermost(points: Floats, trust: Floats) -> Ellipsoid:
     """For as long as the inner nuclei are not known: those that turn out to lie deep lose their say."""
-    surface = Surface.through(points, trust)
+    surface = Ellipsoid.through(points, trust)
     for _ in range(REFITS):
-        surface = Surface.through(points, trust * expit(-inner_odds(surface.depths(points) / surface.radius)))
+        surface = Ellipsoid.through(points, trust * expit(-inner_odds(surface.depths(points) / surface.radius)))
     return surface
 
 

@@ -8,12 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from morula.analyse.depth import LEAST_NUCLEI, describe_depths
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.analyse.fates import LEAST_CELLS, log_odds
 from morula.analyse.inheritance import handed_down
-from morula.analyse.outer_layer import Layer, inner_odds
+from morula.analyse.outer_layer import OuterLayer, inner_odds
+from morula.arrays import Floats
 from morula.lineage import NO_PARENT
-from morula.measure.voxel_runs import Floats
 
 INSIDE, OUTSIDE = "inside", "outside"
 DIVISION, MOVING = "division", "moving"
@@ -34,7 +34,7 @@ LONGEST_UNSEEN_MIN = 60.0
 """If a cell crosses while it is unseen for longer than this and than a usual step, no time is given."""
 
 
-def describe_places(embryo: Embryo, cells: pd.DataFrame) -> pd.DataFrame:
+def describe_places(embryo: MeasuredEmbryo, cells: pd.DataFrame) -> pd.DataFrame:
     """For each nucleus, the columns of `describe_depths` and its `log_odds` of being ICM. In a whole mouse embryo also
     its `position`, and its `trust` as a mark of the surface."""
     nuclei = embryo.nuclei
@@ -46,7 +46,7 @@ def describe_places(embryo: Embryo, cells: pd.DataFrame) -> pd.DataFrame:
     settled = ((nuclei["t"] - born + 0.5) * embryo.frame_min / SETTLING_MIN).clip(upper=1).fillna(1) ** 2
     # Where nuclei are few, the hull has wide gaps, and an inner nucleus below one is a corner of it.
     share, rough = _blastocyst_share(embryo), places[["depth_um", "radius_um"]]
-    layer, early = Layer.of(embryo, nuclei[rough["depth_um"].notna()]), _early(embryo, cells)
+    layer, early = OuterLayer.of(embryo, nuclei[rough["depth_um"].notna()]), _early(embryo, cells)
     for _ in range(PASSES):
         smooth = layer.describe(settled.mask(_positions(embryo, places, early) == INSIDE, 0), share < 1)
         places.update(smooth + (rough - smooth).mul(share, axis="index"))
@@ -54,13 +54,13 @@ def describe_places(embryo: Embryo, cells: pd.DataFrame) -> pd.DataFrame:
     return places.assign(position=position, trust=settled.where(position == OUTSIDE, 0))
 
 
-def _blastocyst_share(embryo: Embryo) -> "pd.Series[float]":
+def _blastocyst_share(embryo: MeasuredEmbryo) -> "pd.Series[float]":
     """For each nucleus of a whole frame: 0 in a morula, and 1 in a blastocyst."""
     counts = embryo.whole_frames["t"].map(embryo.counts).reindex(embryo.nuclei.index)
     return ((counts - LEAST_CELLS) / (BLASTOCYST_CELLS - LEAST_CELLS)).clip(0, 1)
 
 
-def _early(embryo: Embryo, cells: pd.DataFrame) -> "pd.Series[bool]":
+def _early(embryo: MeasuredEmbryo, cells: pd.DataFrame) -> "pd.Series[bool]":
     """The nuclei of cells up to the 8-cell stage, which are all outside, even once others have divided.
 
     Among n cells, at most 16 - n are of that stage. Where more are said to be, the stages are not believed.
@@ -72,7 +72,7 @@ def _early(embryo: Embryo, cells: pd.DataFrame) -> "pd.Series[bool]":
     return ((counts <= LEAST_NUCLEI) | (undivided & believed)).reindex(embryo.nuclei.index, fill_value=False)
 
 
-def _positions(embryo: Embryo, places: pd.DataFrame, early: "pd.Series[bool]") -> "pd.Series[str]":
+def _positions(embryo: MeasuredEmbryo, places: pd.DataFrame, early: "pd.Series[bool]") -> "pd.Series[str]":
     evidence = _evidence(embryo, places).mask(early, -SUREST)
     lineage = embryo.lineage
     counted = np.asarray((evidence * embryo.step_min).reindex(lineage.nuclei.index).fillna(0), np.float64)
@@ -81,7 +81,7 @@ def _positions(embryo: Embryo, places: pd.DataFrame, early: "pd.Series[bool]") -
     return pd.Series(np.where(inside, INSIDE, OUTSIDE), evidence.index, "str").where(evidence.notna())
 
 
-def _evidence(embryo: Embryo, places: pd.DataFrame) -> "pd.Series[float]":
+def _evidence(embryo: MeasuredEmbryo, places: pd.DataFrame) -> "pd.Series[float]":
     """The log odds of being inside, from one frame alone."""
     odds = inner_odds((places["depth_um"] / places["radius_um"]).to_numpy())
     by_depth = pd.Series(odds, places.index).clip(-SUREST, SUREST)
@@ -102,7 +102,7 @@ def best_sides(parents: NDArray[np.intp], t: NDArray[np.int64], gains: Floats, c
     return inside
 
 
-def describe_crossings(embryo: Embryo, cells: pd.DataFrame, position: "pd.Series[str]") -> pd.DataFrame:
+def describe_crossings(embryo: MeasuredEmbryo, cells: pd.DataFrame, position: "pd.Series[str]") -> pd.DataFrame:
     """For each cell: `first_position` and `last_position`; if it ends inside, when and how it or an ancestor went in;
     and if it ends outside, when it came out."""
     seen = embryo.nuclei[["t", "track"]].assign(position=position).dropna()

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.bimodality import CLEAR_VALLEY, dim_and_bright, split_modes
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 
 PAPER_GENERATION = 5
 """The 32-cell stage."""
@@ -19,7 +19,7 @@ LEAST_FOLD = 1.5
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class SignalLevels:
     """Its properties are of the cohort: the cells of one generation."""
 
     cells: pd.DataFrame
@@ -30,7 +30,7 @@ class Levels:
     generation: int
 
     @classmethod
-    def of(cls, embryo: Embryo, cells: pd.DataFrame, signal: str, column: str) -> Self:
+    def of(cls, embryo: MeasuredEmbryo, cells: pd.DataFrame, signal: str, column: str) -> Self:
         """At the 32-cell stage if half of it is there, and else at the fullest."""
         nuclei, net = embryo.nuclei, column == f"{signal}_net"
         values = (nuclei[column] / (_fading(embryo) if net else 1)).groupby(nuclei["track"]).mean()
@@ -71,7 +71,7 @@ class Levels:
         return self.is_lit and bright >= fold * dim and dim < threshold * bright
 
 
-def _fading(embryo: Embryo) -> "pd.Series[float] | float":
+def _fading(embryo: MeasuredEmbryo) -> "pd.Series[float] | float":
     """For each nucleus, the light that its depth in the stack leaves, as the histone's trend shows; 1 in the middle."""
     if not embryo.has("histone_net", "z_um"):
         return 1.0

@@ -9,12 +9,12 @@ import pandas as pd
 
 from morula.analyse.bimodality import CLEAR_VALLEY, HIGHEST_VALLEY, LEAST_CELLS, split_modes
 from morula.analyse.inheritance import carried_back
-from morula.analyse.signal_levels import Levels
-from morula.measure.voxel_runs import Floats
+from morula.analyse.signal_levels import SignalLevels
+from morula.arrays import Floats
 from morula.words import listed
 
 POSITIVE, NEGATIVE = "positive", "negative"
-Embryos = Mapping[str, Levels]
+Embryos = Mapping[str, SignalLevels]
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +121,7 @@ def _borrowed_scales(
     return dict.fromkeys(clear, float(np.median(bright))), notes
 
 
-def _shares(levels: Levels, bright: float, threshold: float | None) -> "pd.Series[float]":
+def _shares(levels: SignalLevels, bright: float, threshold: float | None) -> "pd.Series[float]":
     """Of the bright level, for the cohort, the undivided cells beside it, and all later ones.
 
     Bleaching changes the bright level, so given a `threshold`, a later generation with two clear kinds has its own.

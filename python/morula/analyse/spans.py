@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.clock import NONE, CommonClock
-from morula.analyse.embryo import WHOLE_STAGE, Embryo
+from morula.analyse.embryo import WHOLE_STAGE, MeasuredEmbryo
 
 LIKE_TIME = 0.1
 """Of the longest movie. Groups whose movies start or end further apart differ by a part of a wave of divisions."""
@@ -40,7 +40,7 @@ class Spans:
         return notes * bool(self.counts) + [ends] * (not self.same_end) + [lives] * (not self.alike)
 
 
-def find_spans(embryos: Sequence[Embryo], clock: CommonClock) -> Spans:
+def find_spans(embryos: Sequence[MeasuredEmbryo], clock: CommonClock) -> Spans:
     """Of the embryos that are in a group and in tests."""
     tested = [each for each in embryos if each.group and not each.failed and len(each.counts)]
     if len({each.group for each in tested}) < 2:

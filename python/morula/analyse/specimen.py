@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from morula.arrays import Floats
 from morula.lineage import POSITION
-from morula.measure.voxel_runs import Floats
 
 MOST_CELLS = 400
 """A blastocyst implants with about 250; the rest is room for false nuclei."""

@@ -7,7 +7,7 @@ from morula.analyse.clock import MID_WAVE, CommonClock, passes
 from morula.analyse.composition import LEAST_KNOWN, class_names, share
 from morula.analyse.depth import LEAST_NUCLEI
 from morula.analyse.divisions import ASYMMETRIC
-from morula.analyse.embryo import WHOLE_STAGE, Embryo
+from morula.analyse.embryo import WHOLE_STAGE, MeasuredEmbryo
 from morula.analyse.inheritance import MIXED
 from morula.analyse.position import INSIDE, MOVING, OUTSIDE
 
@@ -16,7 +16,7 @@ LEAST_DIVISIONS = 0.75
 
 
 def describe_stages(
-    embryo: Embryo, cells: pd.DataFrame, frames: pd.DataFrame, clock: CommonClock, signals: list[str]
+    embryo: MeasuredEmbryo, cells: pd.DataFrame, frames: pd.DataFrame, clock: CommonClock, signals: list[str]
 ) -> pd.DataFrame:
     """When the wave that makes each stage is half done, the embryo at that time, and the shares of the stage's cells.
 

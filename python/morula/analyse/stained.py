@@ -9,10 +9,10 @@ from scipy.special import expit
 
 from morula.analyse.embryo import ICM, TE
 from morula.analyse.stains import STAIN_ICM, Marks, Stain, icm_chances, telling
+from morula.arrays import Floats
 from morula.lineage import KEY
 from morula.match.clouds import NOBODY
 from morula.match.matching import SURE, Matching
-from morula.measure.voxel_runs import Floats
 from morula.words import count
 
 

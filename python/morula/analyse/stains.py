@@ -8,10 +8,10 @@ import pandas as pd
 from scipy.special import expit
 
 from morula.analyse.bimodality import CLEAR_VALLEY, LEAST_SHARE_IN_MODE, split_modes
-from morula.analyse.embryo import ICM, TE, Embryo
+from morula.analyse.embryo import ICM, TE, MeasuredEmbryo
 from morula.analyse.inheritance import carried_back
 from morula.analyse.signals import NEGATIVE, POSITIVE, Split
-from morula.measure.voxel_runs import Floats
+from morula.arrays import Floats
 from morula.words import listed
 
 STAIN_ICM = "stain_icm_probability"
@@ -87,19 +87,19 @@ def telling(chances: Floats) -> Floats:
     return np.where(np.abs(chances - 0.5) >= TELLING, chances, np.nan)
 
 
-def is_stain(embryo: Embryo, signal: str) -> bool:
+def is_stain(embryo: MeasuredEmbryo, signal: str) -> bool:
     """Whether this signal is from the fixed embryo."""
     return f"{signal}_positive" in embryo.nuclei
 
 
-def stained_fates(embryo: Embryo) -> "pd.Series[float]":
+def stained_fates(embryo: MeasuredEmbryo) -> "pd.Series[float]":
     """Give the chance of being ICM by track, for the cells whose stains tell it. Only a mouse embryo has fates."""
     if embryo.failed or embryo.no_mouse or not embryo.has(STAIN_ICM):
         return pd.Series(dtype=float)
     return embryo.nuclei.groupby("track")[STAIN_ICM].mean().dropna()
 
 
-def classify_stain(name: str, cells: Mapping[Embryo, pd.DataFrame]) -> tuple[Split, dict[str, pd.DataFrame]]:
+def classify_stain(name: str, cells: Mapping[MeasuredEmbryo, pd.DataFrame]) -> tuple[Split, dict[str, pd.DataFrame]]:
     """As `classify`, for a stain. Each embryo was split on its own, as no two are stained alike."""
     columns = {}
     for embryo, own in cells.items():

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from morula.analyse.embryo import Embryo
-from morula.measure.voxel_runs import Floats
+from morula.analyse.embryo import MeasuredEmbryo
+from morula.arrays import Floats
 
 PEAK_WINDOW_MIN = 90.0
 SPIKE = 1.35
@@ -13,7 +13,7 @@ SWELLING_MIN = 60.0
 """After mitosis, before the linear growth."""
 
 
-def describe_volumes(embryo: Embryo, cells: pd.DataFrame) -> pd.DataFrame:
+def describe_volumes(embryo: MeasuredEmbryo, cells: pd.DataFrame) -> pd.DataFrame:
     """For cells that were seen to divide: the peak volume and the growth before it, and the daughters' peaks.
 
     With peaks M, D1 and D2, `daughters_sum_ratio` is (D1 + D2) / M and `daughters_asymmetry` is |D1 - D2| / M.
@@ -34,7 +34,7 @@ def describe_volumes(embryo: Embryo, cells: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _peak(t: Floats, volume: Floats, embryo: Embryo) -> tuple[float, float, float]:
+def _peak(t: Floats, volume: Floats, embryo: MeasuredEmbryo) -> tuple[float, float, float]:
     """The peak's frame, the mean from 90 minutes before it up to it, and the slope; NaN if too little was seen."""
     around = np.lib.stride_tricks.sliding_window_view(np.pad(volume, 2, "edge"), 5)
     sound = volume <= SPIKE * np.median(around, axis=1)

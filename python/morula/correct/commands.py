@@ -16,7 +16,7 @@ from morula.pipeline.polar_bodies import without_polar_bodies
 from morula.pipeline.update import update
 from morula.progress import Progress, silent
 from morula.results import writing
-from morula.results.manifest import STAGES
+from morula.results.manifest import STEPS
 from morula.track import Tracker
 
 
@@ -53,7 +53,7 @@ class _Importer(Session):
 def _corrected(folder: str | Path, edit: Callable[[_Importer], list[str]], progress: Progress) -> list[str]:
     """Afterwards the folder has all that it had before, such as its report."""
     with writing(folder) as results:
-        last = [name for name in STAGES if name == "track" or results.stage(name).key][-1]
+        last = [name for name in STEPS if name == "track" or results.step(name).key][-1]
         with closing(_Importer(results, progress)) as session:
             lines = edit(session)
             session.save()

@@ -20,7 +20,7 @@ class Drafted:
     nuclei: pd.DataFrame
 
 
-class Draft(LabelEditor):
+class DraftEditor(LabelEditor):
     """An editor of one frame, which writes nothing."""
 
     def __init__(self, editor: LabelEditor, t: int) -> None:

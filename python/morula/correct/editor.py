@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+from morula.arrays import Floats, Voxels
 from morula.correct import shapes
 from morula.correct.history import LabelHistory
 from morula.correct.numbers import whole
 from morula.correct.rois import imported_changes
-from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.folders.changes import changes_between
 from morula.folders.corrections import Change, Correction
@@ -23,7 +23,6 @@ from morula.lineage.mending import Mending
 from morula.mend.expected import Expected
 from morula.mend.growing import check_free
 from morula.mend.repairs import centres_of_two, cut_off, generosity_near, grown
-from morula.register.rigid import Floats
 
 USUAL_RADIUS_UM = 6.0
 """Of a nucleus, for adding one to a frame that has none."""

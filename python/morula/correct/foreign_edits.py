@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
+from morula.arrays import Bools, Rows
 from morula.errors import MorulaError
 from morula.evaluate.matching import MAX_REACH_UM, REACH_SPACINGS, UNMATCHED, has_positions
 from morula.evaluate.offset import find_offset, shifted
@@ -14,9 +14,6 @@ from morula.export.whole_movie import crop_corner, moved
 from morula.lineage import NO_PARENT, POSITION, Lineage
 from morula.lineage.formats import PARENT_KNOWN, LineageFile, open_lineage
 from morula.results import Results
-
-Rows = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 LEAST_SHARE = 0.5
 """With fewer of its spots on nuclei, a file is another embryo's. With fewer of the cells' nuclei, it is an excerpt."""
@@ -29,10 +26,10 @@ class Difference:
     """Between a file and one lineage that it may have been made from."""
 
     base: Lineage
-    added: Mask
-    relinked: Mask
+    added: Bools
+    relinked: Bools
     """Both have a row for each of the file's spots."""
-    deleted: Mask
+    deleted: Bools
     """With a row for each nucleus of the base."""
     is_excerpt: bool
 

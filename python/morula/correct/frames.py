@@ -7,8 +7,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 
+from morula.arrays import Voxels
 from morula.atomic import RETRY_S
-from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.images import Frame, Labels, Region, Volume
 from morula.results.labels import LabelStore

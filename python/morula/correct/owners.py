@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.correct.shapes import Voxels
+from morula.arrays import Voxels
 from morula.errors import MorulaError
 from morula.images import Labels
 from morula.images.regions import brushed, enclosed, region_around
@@ -11,10 +11,10 @@ from morula.images.regions import brushed, enclosed, region_around
 OUTLINED_SHARE = 0.3
 """An outline is a nucleus's if they share this much of the larger one's area."""
 
-Path = NDArray[np.float64]
+Stroke = NDArray[np.float64]
 
 
-def brush_owner(labels: Labels, selected: int, z: int, path: Path, radius: float, depth: float) -> int:
+def brush_owner(labels: Labels, selected: int, z: int, path: Stroke, radius: float, depth: float) -> int:
     """The selected nucleus if the stroke touches it; else the one where it starts; else the selected one if nearby."""
     region, mask = brushed(labels.shape, z, path, radius + 1)
     if selected and selected in labels.read(region)[0][mask]:
@@ -22,7 +22,7 @@ def brush_owner(labels: Labels, selected: int, z: int, path: Path, radius: float
     return int(_column(labels, z, path[0], 0).sum()) or selected * (selected in _column(labels, z, path[0], depth))
 
 
-def eraser_owner(labels: Labels, selected: int, z: int, path: Path, radius: float) -> int:
+def eraser_owner(labels: Labels, selected: int, z: int, path: Stroke, radius: float) -> int:
     """The selected nucleus if the stroke covers any of it; else the one that it covers most of."""
     region, mask = brushed(labels.shape, z, path, radius)
     under = labels.read(region)[0][mask]
@@ -32,7 +32,7 @@ def eraser_owner(labels: Labels, selected: int, z: int, path: Path, radius: floa
     return selected if selected in found else int(found[counts.argmax()])
 
 
-def outline_owner(labels: Labels, selected: int, z: int, path: Path, depth: float) -> int:
+def outline_owner(labels: Labels, selected: int, z: int, path: Stroke, depth: float) -> int:
     """The nucleus that the outline goes round; else the selected one if that is at or near the outline's middle."""
     region, mask = enclosed(labels.shape, z, path)
     under, plane = labels.read(region)[0][mask], labels.read((region[0], *labels.region[1:]))
@@ -43,5 +43,5 @@ def outline_owner(labels: Labels, selected: int, z: int, path: Path, depth: floa
     return selected * (selected in _column(labels, z, path.mean(axis=0), depth))
 
 
-def _column(labels: Labels, z: int, point: Path, depth: float) -> Voxels:
+def _column(labels: Labels, z: int, point: Stroke, depth: float) -> Voxels:
     return labels.read(region_around(labels.shape, [(z, *point)], (depth, 0, 0)))

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import numpy as np
 
+from morula.arrays import Voxels
 from morula.correct.history import LabelHistory
-from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.export.rois import frame_stems
 from morula.folders.changes import changes_between
 from morula.folders.corrections import Change
 from morula.images import Labels, Region
-from morula.images.rois.reading import SLICE_ZIP, Section, read_sections, slice_zips
+from morula.images.rois.reading import SLICE_ZIP, RoiSection, read_sections, slice_zips
 from morula.networks.boxes import relative
 
-Choice = Collection[int] | None
+_Chosen = Collection[int] | None
 """Some slices or labels; None for all."""
 
 STACKED_SHARE = 0.5
@@ -63,7 +63,7 @@ def imported_changes(history: LabelHistory, source: Path, t: int | None, z: int 
     return changes
 
 
-def place(labels: Labels, sections: list[Section], slices: Choice, replaced: Choice) -> tuple[Region, Voxels]:
+def place(labels: Labels, sections: list[RoiSection], slices: _Chosen, replaced: _Chosen) -> tuple[Region, Voxels]:
     """A region, and its voxels with the sections in it. The labels `replaced` are first cleared from `slices`."""
     boxes = [labels.region] * bool(labels.voxels.size) + [_box(section) for section in sections]
     z, y, x = (
@@ -79,11 +79,11 @@ def place(labels: Labels, sections: list[Section], slices: Choice, replaced: Cho
     return (z, y, x), voxels
 
 
-def numbered(sections: list[Section], first: int) -> list[Section]:
+def numbered(sections: list[RoiSection], first: int) -> list[RoiSection]:
     """Give the nameless sections labels from `first` on, the same to those that lie on top of each other."""
     named = [section for section in sections if section.label]
     first = max([first, *(section.label + 1 for section in named)])
-    stacks: list[Section] = []
+    stacks: list[RoiSection] = []
     for section in sorted((each for each in sections if not each.label), key=lambda each: each.z):
         taken = {each.label for each in stacks if each.z == section.z}
         below = [each for each in stacks if each.z == section.z - 1 and each.label not in taken]
@@ -93,7 +93,9 @@ def numbered(sections: list[Section], first: int) -> list[Section]:
     return named + stacks
 
 
-def _changes(history: LabelHistory, t: int, sections: list[Section], slices: Choice, replaced: Choice) -> list[Change]:
+def _changes(
+    history: LabelHistory, t: int, sections: list[RoiSection], slices: _Chosen, replaced: _Chosen
+) -> list[Change]:
     labels = history.labels(t)
     if not sections and not labels.voxels.size:
         return []
@@ -101,12 +103,12 @@ def _changes(history: LabelHistory, t: int, sections: list[Section], slices: Cho
     return changes_between(t, region, labels.read(region), after)
 
 
-def _box(section: Section) -> Region:
+def _box(section: RoiSection) -> Region:
     (y, x), (height, width) = section.corner, section.mask.shape
     return slice(section.z, section.z + 1), slice(y, y + height), slice(x, x + width)
 
 
-def _overlap(a: Section, b: Section) -> float:
+def _overlap(a: RoiSection, b: RoiSection) -> float:
     low = np.maximum(a.corner, b.corner)
     high = np.maximum(low, np.minimum(np.add(a.corner, a.mask.shape), np.add(b.corner, b.mask.shape)))
     first, second = (each.mask[tuple(map(slice, low - each.corner, high - each.corner))] for each in (a, b))

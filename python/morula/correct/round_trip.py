@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from morula.correct.draft import Draft
+from morula.correct.draft import DraftEditor
 from morula.correct.editor import LabelEditor
 from morula.correct.foreign_edits import find_difference, read_edited, twins
 from morula.errors import MorulaError
@@ -144,7 +144,7 @@ def _add_nuclei(
         draft, placed = None, len(trip.added)
         for row in frame.index:
             try:
-                draft = draft or Draft(editor, t)
+                draft = draft or DraftEditor(editor, t)
                 spots[row] = t, _label_for(draft, theirs, spots, row, trip.added)
             except MorulaError:
                 missed.append(t)
@@ -161,7 +161,7 @@ def _add_nuclei(
         )
 
 
-def _label_for(draft: Draft, theirs: Lineage, spots: dict[int, Nucleus], row: int, added: set[Nucleus]) -> int:
+def _label_for(draft: DraftEditor, theirs: Lineage, spots: dict[int, Nucleus], row: int, added: set[Nucleus]) -> int:
     def voxel(row: int) -> tuple[float, float, float]:
         z, y, x = theirs.nuclei[POSITION].iloc[row].to_numpy(float) / draft.voxel_size
         return z, y, x

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from morula.arrays import Floats
 from morula.correct.editor import LabelEditor
 from morula.correct.following import nucleus_at, row_of
 from morula.correct.nuclei import NucleusTable
@@ -19,13 +20,12 @@ from morula.folders.corrections import Change, Correction, FateChange
 from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin, Status
 from morula.lineage.names import track_names
 from morula.lineage.tags import Tag, tagged_tracks
-from morula.mend.expected import Expected, History
+from morula.mend.expected import Expected, TrackedCells
 from morula.pipeline.fates import FATE_NAMES, said_fates, write_fate
 from morula.pipeline.measure import update_measurements
 from morula.pipeline.polar_bodies import can_be_mouse, suggests_polar_bodies, without_polar_bodies
 from morula.pipeline.track import resume_tracker, store_tracking
 from morula.progress import Progress, silent
-from morula.register.rigid import Floats
 from morula.results import Results, writing
 from morula.track import Tracker, Tracking, accepting, check_pin, fixing
 
@@ -183,15 +183,15 @@ class Session(LabelEditor):
     def save(self, give_up: Callable[[], bool] = lambda: False) -> None:
         """Write the tables, and measure the frames that have changed. `give_up` is asked between the steps."""
         self._catch_up()
-        if self.results.stage("track").key is None and (nuclei := self._nuclei.exact(give_up)) is not None:
+        if self.results.step("track").key is None and (nuclei := self._nuclei.exact(give_up)) is not None:
             store_tracking(self.results, self.tracking, nuclei, self.log.pins())
-        if "measure" in self.results.manifest.stages and not give_up():
+        if self.results.has_step("measure") and not give_up():
             update_measurements(self.results)
 
     def _expected(self, t: int, place_um: Floats) -> Expected:
         """The cell that the frame lacks there, as it looks in the frames around."""
         self._catch_up()
-        lacking = History(self.tracking, self._nuclei.current()).lacking_near(t, place_um)
+        lacking = TrackedCells(self.tracking, self._nuclei.current()).lacking_near(t, place_um)
         return lacking or super()._expected(t, place_um)
 
     def _pin(self, action: str, text: str, nucleus: Nucleus, pins: Sequence[Pin]) -> None:
@@ -271,7 +271,7 @@ class Session(LabelEditor):
 
     def _outdate_tables(self) -> None:
         """Until the tables are saved, the manifest says that they are behind, whatever happens to this process."""
-        if self.results.stage("track").key is not None:
+        if self.results.step("track").key is not None:
             self.results.begin("track")
 
 

@@ -1,17 +1,13 @@
 """Edits of whole labels and of one slice. Each returns a new array, and none takes a voxel from another nucleus."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from morula.arrays import Bools, Voxels
 from morula.errors import MorulaError
-from morula.images.regions import Mask
 from morula.mend.growing import grow as grow
 from morula.mend.splitting import split as split
-
-Voxels = NDArray[Any]
 
 
 def delete(labels: Voxels, label: int) -> Voxels:
@@ -24,17 +20,17 @@ def merge(labels: Voxels, label: int, other: int) -> Voxels:
     return np.where(labels == other, labels.dtype.type(label), labels)
 
 
-def paint(labels: Voxels, mask: Mask, label: int) -> Voxels:
+def paint(labels: Voxels, mask: Bools, label: int) -> Voxels:
     """Give `label` the background under the mask."""
     return np.where(mask & (labels == 0), labels.dtype.type(label), labels)
 
 
-def erase(labels: Voxels, mask: Mask, label: int) -> Voxels:
+def erase(labels: Voxels, mask: Bools, label: int) -> Voxels:
     """Take from `label` what is under the mask."""
     return np.where(mask & (labels == label), labels.dtype.type(0), labels)
 
 
-def redraw(labels: Voxels, mask: Mask, label: int) -> Voxels:
+def redraw(labels: Voxels, mask: Bools, label: int) -> Voxels:
     """Make the mask the whole of `label` in this array."""
     return paint(delete(labels, label), mask, label)
 
@@ -58,7 +54,7 @@ def interpolate(labels: Voxels, label: int) -> Voxels:
     return paint(labels, between, label)
 
 
-def _depth(mask: Mask) -> NDArray[np.float64]:
+def _depth(mask: Bools) -> NDArray[np.float64]:
     """Pixels from the outline, positive inside, in a plane with one more pixel all round."""
     mask = np.pad(mask, 1)
     return np.where(mask, ndimage.distance_transform_edt(mask) - 0.5, 0.5 - ndimage.distance_transform_edt(~mask))

@@ -11,7 +11,7 @@ from morula.errors import MorulaError
 from morula.evaluate.label_files import evaluate_labels, has_labels
 from morula.evaluate.labels import DEFAULT_IOU
 from morula.evaluate.lineage_files import evaluate_lineages
-from morula.evaluate.matching import Match
+from morula.evaluate.matching import MatchBy
 from morula.folders.lock import holding
 from morula.folders.outputs import OutputRecord, check_outputs, renewing
 from morula.images import VoxelSize
@@ -21,7 +21,7 @@ from morula.progress import Progress, silent
 from morula.results import is_results, open_results
 from morula.tables import write_table
 
-Source = str | Path
+_Scored = str | Path
 
 TABLES = ("lineage_scores", "lineage_errors", "label_scores", "label_frames", "label_errors")
 OUTPUTS = (*(f"{name}.csv" for name in TABLES), "label_scores.png", "label_scores.svg")
@@ -32,8 +32,8 @@ class EvaluationRecord(OutputRecord):
 
     FILE = "evaluation.json"
 
-    predicted: dict[str, Source]
-    truth: Source
+    predicted: dict[str, _Scored]
+    truth: _Scored
 
 
 @dataclass(frozen=True)
@@ -48,16 +48,16 @@ class Evaluation:
 
 
 def evaluate_results(
-    predicted: Source | Sequence[Source] | Mapping[str, Source],
-    truth: Source,
-    output: Source | None = None,
+    predicted: _Scored | Sequence[_Scored] | Mapping[str, _Scored],
+    truth: _Scored,
+    output: _Scored | None = None,
     *,
     what: Literal["labels", "lineage"] | None = None,
     iou: float = DEFAULT_IOU,
-    images: Source | None = None,
+    images: _Scored | None = None,
     channel: int | str | None = None,
-    match: Match | None = None,
-    truth_labels: Source | None = None,
+    match: MatchBy | None = None,
+    truth_labels: _Scored | None = None,
     truth_offset: int | None = None,
     partial_truth: bool = False,
     voxel_size: VoxelSize | None = None,
@@ -100,11 +100,11 @@ def evaluate_results(
     return Evaluation(tables, iou, tuple(dict.fromkeys(notes)), tuple(files))
 
 
-def _has_lineage(source: Source) -> bool:
-    return "track" in open_results(source).manifest.stages if is_results(source) else is_lineage(source)
+def _has_lineage(source: _Scored) -> bool:
+    return open_results(source).has_step("track") if is_results(source) else is_lineage(source)
 
 
-def _named(predicted: Source | Sequence[Source] | Mapping[str, Source]) -> dict[str, Source]:
+def _named(predicted: _Scored | Sequence[_Scored] | Mapping[str, _Scored]) -> dict[str, _Scored]:
     """Methods without a name get the part of their path in which they differ."""
     if not predicted:
         raise MorulaError("There is nothing to evaluate. Name the predicted labels or lineage.")

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
-from morula.evaluate.lineages import Comparison, LineageScore
-from morula.evaluate.matching import Match, choose_match
+from morula.evaluate.lineages import LineageComparison, LineageScore
+from morula.evaluate.matching import MatchBy, choose_match
 from morula.evaluate.offset import find_offset, offset_note, shifted
 from morula.images import VoxelSize, open_movie, read_given_labels
 from morula.lineage import KEY, PARENT, POSITION, Lineage
@@ -25,7 +25,7 @@ def evaluate_lineages(
     methods: Mapping[str, str | Path],
     truth: str | Path,
     notes: list[str],
-    match: Match | None,
+    match: MatchBy | None,
     truth_labels: str | Path | None,
     truth_offset: int | None,
     partial_truth: bool,
@@ -60,7 +60,7 @@ def evaluate_lineages(
                 )
             notes.append(f"Only frames {first} to {last}, which the truth covers, are scored.")
         with _naming(source, truth):
-            comparison = Comparison(ours, aligned, match=match, partial_truth=partial_truth)
+            comparison = LineageComparison(ours, aligned, match=match, partial_truth=partial_truth)
         if slips := _open_links(ours.nuclei[ours.nuclei["parent_t"].isna()], first):
             notes.append(f"Nuclei with conflicting or unknown parents in {name}, which count as unlinked: {slips:,}.")
         score = comparison.score()

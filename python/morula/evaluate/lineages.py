@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from morula.evaluate.counts import Counts, ratio
-from morula.evaluate.matching import UNMATCHED, Match, choose_match, match_nuclei
+from morula.evaluate.matching import UNMATCHED, MatchBy, choose_match, match_nuclei
 from morula.lineage import KEY, NO_PARENT, PARENT, Lineage, Status
 from morula.lineage.formats import PARENT_KNOWN
 
@@ -45,17 +45,17 @@ class LineageScore:
 
 
 def score_lineage(
-    predicted: Lineage, truth: Lineage, *, match: Match | None = None, partial_truth: bool = False
+    predicted: Lineage, truth: Lineage, *, match: MatchBy | None = None, partial_truth: bool = False
 ) -> LineageScore:
     """Score a lineage. With `partial_truth`, predicted nuclei that the truth lacks are not held against it."""
-    return Comparison(predicted, truth, match=match, partial_truth=partial_truth).score()
+    return LineageComparison(predicted, truth, match=match, partial_truth=partial_truth).score()
 
 
-class Comparison:
+class LineageComparison:
     """Two lineages with their nuclei matched. A link is named by its child's row."""
 
     def __init__(
-        self, predicted: Lineage, truth: Lineage, *, match: Match | None = None, partial_truth: bool = False
+        self, predicted: Lineage, truth: Lineage, *, match: MatchBy | None = None, partial_truth: bool = False
     ) -> None:
         self.predicted, self.truth, self.match = predicted, truth, match or choose_match(predicted, truth)
         self.twin = match_nuclei(predicted, truth, self.match)

@@ -10,7 +10,7 @@ from morula.images.pairing import best_pairs
 from morula.lineage import POSITION, Lineage
 from morula.lineage.formats import SOURCE_ID
 
-Match = Literal["position", "label"]
+MatchBy = Literal["position", "label"]
 UNMATCHED = -1
 REACH_SPACINGS = 0.5
 """How far apart two positions of one nucleus may be, in the frame's median distances between nearest true nuclei."""
@@ -19,7 +19,7 @@ MAX_REACH_UM = 15.0
 NEIGHBOURS = 4
 
 
-def choose_match(predicted: Lineage, truth: Lineage) -> Match:
+def choose_match(predicted: Lineage, truth: Lineage) -> MatchBy:
     """Positions where both have them, since two segmentations number their nuclei differently."""
     if has_positions(predicted) and has_positions(truth):
         return "position"
@@ -31,7 +31,7 @@ def choose_match(predicted: Lineage, truth: Lineage) -> Match:
     return "label"
 
 
-def match_nuclei(predicted: Lineage, truth: Lineage, by: Match) -> NDArray[np.intp]:
+def match_nuclei(predicted: Lineage, truth: Lineage, by: MatchBy) -> NDArray[np.intp]:
     """For each predicted nucleus, the row of the true one or `UNMATCHED`. One to one, within each frame."""
     if by == "label":
         return truth.index.get_indexer(predicted.index)

@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from morula.evaluate.matching import MAX_REACH_UM, REACH_SPACINGS, Match, has_positions
+from morula.arrays import Rows
+from morula.evaluate.matching import MAX_REACH_UM, REACH_SPACINGS, MatchBy, has_positions
 from morula.lineage import NO_PARENT, POSITION, Lineage
-
-Rows = NDArray[np.intp]
 
 SAMPLE = 2000
 """True nuclei, spread through the movie. Some dozens of them are then daughters, which date a frame best."""
@@ -22,7 +20,7 @@ LEAST_SHARED = 0.5
 """Of the shorter side's frames. With fewer, the end of one period could pass for the start of the next."""
 
 
-def find_offset(predicted: Lineage, truth: Lineage, by: Match) -> int:
+def find_offset(predicted: Lineage, truth: Lineage, by: MatchBy) -> int:
     """What to add to the truth's frame numbers. It is 0 unless another number is clearly better."""
     if by == "position" and not (has_positions(predicted) and has_positions(truth)):
         return 0

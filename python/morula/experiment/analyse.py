@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.arguments import Paths, paths
 from morula.atomic import is_writable
 from morula.errors import MorulaError
@@ -108,7 +108,7 @@ def analyse_embryos(
         set_specimen(results, specimen)
         set_interval(results, interval)
         update(results, start="measure", through="report", given=givens[places[0]], progress=progress)
-        return AnalysisSummary(results.path / ANALYSIS, results.path / REPORT, tuple(results.stage("report").notes))
+        return AnalysisSummary(results.path / ANALYSIS, results.path / REPORT, tuple(results.step("report").notes))
 
 
 def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, progress: Progress) -> AnalysisSummary:
@@ -128,7 +128,7 @@ def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, p
         raise MorulaError(f"{untimed[0]} has no interval, so it cannot be pooled with the others. Give --interval.")
 
     from morula.analyse.analysis import analyse
-    from morula.report.embryo.layout import Record, embryo_page, pooled_page
+    from morula.report.embryo.layout import FolderExtras, embryo_page, pooled_page
     from morula.report.page import write_page
     from morula.report.style import house_style
 
@@ -141,14 +141,14 @@ def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, p
             page = pooled_page(analysis, notes, TABLES)
         else:
             (source,) = givens
-            record = record_of(open_results(source)) if is_results(source) else Record()
+            record = record_of(open_results(source)) if is_results(source) else FolderExtras()
             page = embryo_page(analysis, record, notes, TABLES)
         write_page(folder / REPORT, page)
     progress(TASK, 1, 1)
     return AnalysisSummary(folder, folder / REPORT, tuple(notes))
 
 
-def _open(name: str, path: Path, given: Given, progress: Progress) -> tuple[Embryo, list[str]]:
+def _open(name: str, path: Path, given: Given, progress: Progress) -> tuple[MeasuredEmbryo, list[str]]:
     if not is_results(path):
         found = open_lineage(path, voxel_size=given.voxel_size)
         interval = given.interval or found.interval

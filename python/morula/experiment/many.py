@@ -10,7 +10,7 @@ import pandas as pd
 from morula.errors import MorulaError
 from morula.experiment.analyse import analyse_embryos
 from morula.folders.guard import guarding, is_other_kind
-from morula.pipeline.run import run_stages
+from morula.pipeline.run import run_steps
 from morula.pipeline.settings import POOLED, RunSettings, read_settings
 from morula.pipeline.summary import Summary
 from morula.pipeline.workers import Cluster, start_workers
@@ -71,7 +71,7 @@ def run_embryos(
                 progress(f"{kind}{name}: {task.removeprefix(kind)}", done, total)
 
             try:
-                return run_stages(embryos[name], output / name, started, named)
+                return run_steps(embryos[name], output / name, started, named)
             except (MorulaError, OSError, MemoryError) as error:
                 return str(error) or "There is not enough memory for it."
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from morula.arguments import Paths, paths
+from morula.arrays import Floats
 from morula.errors import MorulaError
 from morula.experiment.match_summary import Match, MatchSummary
 from morula.images import VoxelSize
@@ -15,11 +16,10 @@ from morula.images.readers import stored_frame
 from morula.images.selection import number_or_name
 from morula.lineage import POSITION
 from morula.match.registration import fit_clouds, which_is_which, why_unfit
-from morula.measure.voxel_runs import Floats
 from morula.pipeline.stained.changes import Changes
-from morula.pipeline.stained.from_images import Images, Reading, read_stained_images
+from morula.pipeline.stained.from_images import StackImages, StackReading, read_stained_images
 from morula.pipeline.stained.from_table import read_stained_table
-from morula.pipeline.stained.record import Stack
+from morula.pipeline.stained.record import StainedStack
 from morula.pipeline.stained.storage import forget_stack, keep_stack, with_settings
 from morula.pipeline.stained.update import live_nuclei, stained_embryo
 from morula.pipeline.update import update
@@ -69,10 +69,12 @@ def match_stained(
     """
     folders, files = _folders(paths(results)), [file for path in paths(stacks) for file in _stacks_in(path)]
     named = {name: str(source) for name, source in (stains or {}).items()}
-    how = Reading(number_or_name(channel), named, voxel_size, Path(labels) if labels else None, model, nucleus_size)
+    how = StackReading(
+        number_or_name(channel), named, voxel_size, Path(labels) if labels else None, model, nucleus_size
+    )
     _check_options(len(folders), len(files), how, bool(changes), forget)
     settings = fates or {}, thresholds or {}, frame
-    found: list[tuple[Stack, Images | None]] = []
+    found: list[tuple[StainedStack, StackImages | None]] = []
     for folder in folders if files else ():
         _live_points(open_results(folder), frame)
     for file in counted(files, "Finding the stained nuclei", progress):
@@ -105,7 +107,11 @@ def match_stained(
 
 
 def _keep(
-    results: Results, stack: Stack, images: Images | None, is_new: bool, changes: Mapping[int, int | None] | None
+    results: Results,
+    stack: StainedStack,
+    images: StackImages | None,
+    is_new: bool,
+    changes: Mapping[int, int | None] | None,
 ) -> None:
     if not is_new and not fit_clouds(_live_points(results, stack.frame), stack.points_um).is_same_embryo:
         raise _refusal([results.path], [stack], stack.frame)
@@ -118,8 +124,8 @@ def _keep(
         stack.write(results.path / MATCH)
 
 
-def _check_options(folders: int, files: int, how: Reading, changed: bool, forget: bool) -> None:
-    if not files and how != Reading(None, {}, None, None, None, None):
+def _check_options(folders: int, files: int, how: StackReading, changed: bool, forget: bool) -> None:
+    if not files and how != StackReading(None, {}, None, None, None, None):
         raise MorulaError("These options say how to read a stack, and no stack is given. Name it after the results.")
     if forget and (files or changed):
         raise MorulaError("--forget takes the stained embryo out. Give it with the results folder alone.")
@@ -152,8 +158,8 @@ def _stacks_in(path: Path) -> list[Path]:
     return files if stored_frame(files[0], 0, 0).contents().shape[0] > 1 else [path]
 
 
-def _kept(results: Results) -> Stack:
-    if not (stack := Stack.of(results.path)):
+def _kept(results: Results) -> StainedStack:
+    if not (stack := StainedStack.of(results.path)):
         raise MorulaError(f"{results.path} has no stained embryo yet. Name its stack after the results folder.")
     return stack
 
@@ -166,7 +172,9 @@ def _live_points(results: Results, frame: int | None) -> Floats:
     return points
 
 
-def _leads(folders: Sequence[Path], stacks: Sequence[Stack], frame: int | None, progress: Progress) -> pd.DataFrame:
+def _leads(
+    folders: Sequence[Path], stacks: Sequence[StainedStack], frame: int | None, progress: Progress
+) -> pd.DataFrame:
     """A row for each results folder, and a column for each stack."""
     leads = np.zeros((len(folders), len(stacks)))
     live = [_live_points(open_results(folder), frame) for folder in folders if stacks]
@@ -178,7 +186,7 @@ def _leads(folders: Sequence[Path], stacks: Sequence[Stack], frame: int | None, 
     return pd.DataFrame(leads, list(map(str, folders)), names)
 
 
-def _refusal(folders: Sequence[Path], stacks: Sequence[Stack], frame: int | None) -> MorulaError:
+def _refusal(folders: Sequence[Path], stacks: Sequence[StainedStack], frame: int | None) -> MorulaError:
     remedy = "Check the channel of the nuclei and the voxel size, and that the stack holds one whole embryo."
     if len(folders) > 1 or len(stacks) > 1:
         return MorulaError(f"No stack fits any of the movies, so nothing was changed. {remedy}")

@@ -97,7 +97,7 @@ def compare_trackers(
     nuclei = detections(folder, progress).sort_values(KEY, ignore_index=True)
     notes = []
     if truth_offset is None and not own:
-        found = folder.lineage() if folder.stage("track").key else Lineage(nuclei.assign(**dict.fromkeys(PARENT)))
+        found = folder.lineage() if folder.step("track").key else Lineage(nuclei.assign(**dict.fromkeys(PARENT)))
         truth_offset = find_offset(found, true, choose_match(found, true))
         notes += offset_note(truth_offset, str(results))
     true = shifted(true, truth_offset or 0)
@@ -144,7 +144,7 @@ def compare_trackers(
 
 
 def _timed(results: Results, nuclei: pd.DataFrame, method: str) -> tuple[Tracking, float]:
-    options: Row = results.stage("track").settings | {"method": method, "anchor": stored_anchor(results)}
+    options: Row = results.step("track").settings | {"method": method, "anchor": stored_anchor(results)}
     if method == "global":
         track(nuclei[nuclei["t"].isin(nuclei["t"].unique()[:WARM_UP_FRAMES])])
     start = time.perf_counter()

@@ -62,7 +62,7 @@ def _report(given: Fields, progress: Progress) -> Fields:
     page = results.path / REPORT
     if given["overlay"]:
         page = morula.write_report(results.path, progress=progress)
-    elif not (results.stage("report").key and page.is_file()):
+    elif not (results.step("report").key and page.is_file()):
         page = morula.analyse_embryos(results.path, progress=progress).report
     return {"lines": [f"The report is {page.absolute()}"], "report": str(page.absolute())}
 

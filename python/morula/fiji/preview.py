@@ -12,7 +12,7 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import gaussian_filter
 
-from morula.correct.shapes import Voxels
+from morula.arrays import Voxels
 from morula.errors import MorulaError
 from morula.fiji.corrector.contrast import Contrast, choose_contrast
 from morula.fiji.corrector.palette import PALETTE

@@ -19,7 +19,7 @@ from morula.images.blocks import BlockVolume
 from morula.images.limits import check_counts, check_frame
 from morula.images.mapped import MappedVolume
 from morula.images.movie import PixelSize, Shape, Volume, VoxelSize
-from morula.images.stored import Contents, StoredFrame, numbered, reading
+from morula.images.stored import FileContents, StoredFrame, numbered, reading
 
 
 class Array(Protocol):
@@ -67,7 +67,7 @@ class Paged:
 
 
 @dataclass(frozen=True)
-class Image:
+class StoredArray:
     """One array of a file, and what the file says about it."""
 
     array: Array | Raw
@@ -84,7 +84,7 @@ class ArrayFrame(StoredFrame):
     TAKES_AXES = True
 
     @abstractmethod
-    def images(self) -> AbstractContextManager[Mapping[str, Image]]:
+    def images(self) -> AbstractContextManager[Mapping[str, StoredArray]]:
         """Open the file's arrays, by name."""
 
     def positions(self) -> tuple[str, ...]:
@@ -92,11 +92,11 @@ class ArrayFrame(StoredFrame):
             places = self._places(images)
         return tuple(places) if len(places) > 1 else ()
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         with reading(self.path), self.images() as images:
             image, axes, _ = self.chosen(images)
         count = axes.size("C")
-        return Contents(
+        return FileContents(
             axes.shape,
             axes.size("T"),
             image.channels if len(image.channels) == count else ("",) * count,
@@ -115,11 +115,11 @@ class ArrayFrame(StoredFrame):
                 volume = self.volume(image, axes, (*self.place(axes.size("T"), axes.size("C")), position))
             yield volume
 
-    def volume(self, image: Image, axes: Axes, place: tuple[int, int, int]) -> Volume:
+    def volume(self, image: StoredArray, axes: Axes, place: tuple[int, int, int]) -> Volume:
         """Open the frame at a time, channel and position of an array."""
         return array_volume(self.path, image.array, axes, place)
 
-    def chosen(self, images: Mapping[str, Image]) -> tuple[Image, Axes, int]:
+    def chosen(self, images: Mapping[str, StoredArray]) -> tuple[StoredArray, Axes, int]:
         """Return this frame's array, its axes, and the frame's position in it."""
         places = list(self._places(images).values())
         image, position = places[self.position_among(len(places))]
@@ -127,11 +127,11 @@ class ArrayFrame(StoredFrame):
         check_frame(self.path, axes.shape, image.array.dtype)
         return image, axes, position
 
-    def _axes(self, image: Image) -> Axes:
+    def _axes(self, image: StoredArray) -> Axes:
         return name_axes(self, image.letters, image.array.shape)
 
-    def _places(self, images: Mapping[str, Image]) -> dict[str, tuple[Image, int]]:
-        places: dict[str, tuple[Image, int]] = {}
+    def _places(self, images: Mapping[str, StoredArray]) -> dict[str, tuple[StoredArray, int]]:
+        places: dict[str, tuple[StoredArray, int]] = {}
         for name, image in images.items():
             # Of several arrays one may be no movie at all, which must not keep the others from being read.
             count = (self._axes(image) if len(images) == 1 else Axes(image.letters, image.array.shape)).size("P")

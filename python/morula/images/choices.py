@@ -7,7 +7,7 @@ from pathlib import Path
 from morula.errors import MorulaError
 from morula.images.naming import Series
 from morula.images.selection import Reading, Selection, frame_spans
-from morula.images.stored import Contents, StoredFrame
+from morula.images.stored import FileContents, StoredFrame
 from morula.words import listed
 
 CHOICES_LISTED = 8
@@ -53,7 +53,7 @@ def choose_series(
 
 def choose_inside(
     file: StoredFrame, series: Series | None, wanted: Selection, reading: Reading
-) -> tuple[StoredFrame, Contents, str | None]:
+) -> tuple[StoredFrame, FileContents, str | None]:
     """Return the frame with the user's axes, position and channel; its header; and the position's name."""
     path, position, channel = file.path, wanted.position, wanted.channel
     if wanted.axes and not file.TAKES_AXES:
@@ -81,7 +81,7 @@ def choose_inside(
     return frame, replace(contents, notes=(*contents.notes, *notes)), name
 
 
-def _without_channels(frame: StoredFrame, contents: Contents) -> str | None:
+def _without_channels(frame: StoredFrame, contents: FileContents) -> str | None:
     """Saved for ImageJ without naming the axes, (z, y, x) is labelled C, and (t, z, y, x) Z and C."""
     if frame.axes or frame.TRUSTED or len(contents.channels) <= MAX_LABEL_CHANNELS:
         return None
@@ -97,7 +97,7 @@ def choose_frames(source: str | Path, numbers: Sequence[int], wanted: str | None
     return chosen
 
 
-def choose_channel(path: Path, contents: Contents, channel: int | str | None) -> int | None:
+def choose_channel(path: Path, contents: FileContents, channel: int | str | None) -> int | None:
     """Return the channel's index in the file, or None where it has only one."""
     return choose(path, "channel", contents.channels, channel)
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from morula.images.arrays import plane_volume
 from morula.images.limits import check_counts
 from morula.images.movie import Volume
-from morula.images.stored import REMEMBERED_MOVIES, Contents, StoredFrame, damaged, reading
+from morula.images.stored import REMEMBERED_MOVIES, FileContents, StoredFrame, damaged, reading
 
 PLANE = np.dtype([(name, "i4") for name in ("position", "time", "channel", "z", "file")] + [("start", "i8")])
 """A plane's place in the movie, each from 0, and where it is stored: a file's number, and a byte or page in it."""
@@ -25,7 +25,7 @@ class Listing:
 
     planes: NDArray[np.void]
     positions: Sequence[str]
-    contents: Sequence[Contents]
+    contents: Sequence[FileContents]
     """Their frames are the planned ones. Their depth is 0 where it may differ from frame to frame."""
     files: Sequence[str] = ()
     """The names of the files that hold the planes, if they are not in the file that lists them."""
@@ -51,7 +51,7 @@ class ListedFrame(StoredFrame):
         names = self.listing().positions
         return tuple(names) if len(names) > 1 else ()
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         listing = self.listing()
         planned = listing.contents[self.position_among(len(listing.positions))]
         planes = self._planes(listing)

@@ -17,7 +17,7 @@ from morula.images.naming import DEPTH_MARK, Series, find_series, shared_folder
 from morula.images.plane_files import PlaneFiles, group_planes, in_order
 from morula.images.readers import stored_frame
 from morula.images.selection import Crop, Frames, Reading, Selection
-from morula.images.stored import Contents, StoredFrame
+from morula.images.stored import FileContents, StoredFrame
 from morula.images.survey import clocked_interval, survey_shapes
 from morula.images.tiff.ome_set import OmeSetFrame, lists_its_planes, whole_set
 from morula.words import listed
@@ -133,7 +133,7 @@ class _Opening:
 
     def _divided(
         self, files: list[Path], text: str, series: Series
-    ) -> tuple[StoredFrame, Contents, dict[int, tuple[Path, ...]]]:
+    ) -> tuple[StoredFrame, FileContents, dict[int, tuple[Path, ...]]]:
         """Divide a run of files, each of one plane, into the frames that the user's axes give."""
         axes = stated_axes(
             self.source, text, f"{UNNAMED}YX", (len(files), *stored_frame(files[0]).contents().shape[1:])
@@ -166,7 +166,7 @@ class _Opening:
             )
         return series
 
-    def _inside(self, file: StoredFrame, series: Series | None) -> tuple[StoredFrame, Contents]:
+    def _inside(self, file: StoredFrame, series: Series | None) -> tuple[StoredFrame, FileContents]:
         like, contents, position = choose_inside(file, series, self.wanted, self.reading)
         self.position = position or self.position
         return like, contents
@@ -176,7 +176,7 @@ class _Opening:
         self.notes += missing_frames(self.source, [t for t in numbers if chosen[0] <= t <= chosen[-1]])
         return chosen
 
-    def _movie(self, frames: Mapping[int, Frame], contents: Contents, shapes: dict[int, Shape]) -> Movie:
+    def _movie(self, frames: Mapping[int, Frame], contents: FileContents, shapes: dict[int, Shape]) -> Movie:
         axes = contents.axes or str(Axes("TCZYX", (contents.times, len(contents.channels), *contents.shape)))
         notes = (*contents.notes, *self.notes)
         movie = Movie(

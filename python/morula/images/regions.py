@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from morula.arrays import Bools
 from morula.errors import MorulaError
 from morula.images.movie import Region, Shape
 from morula.images.rois.outlines import fill
 
-Mask = NDArray[np.bool_]
 Point = tuple[float, float, float]
 """z, y and x in voxels, where a whole number is a voxel's centre."""
 
@@ -25,7 +25,7 @@ def within(region: Region, point: Point) -> Point:
     return point[0] - region[0].start, point[1] - region[1].start, point[2] - region[2].start
 
 
-def stroke(shape: tuple[int, int], path: NDArray[np.float64], radius: float) -> Mask:
+def stroke(shape: tuple[int, int], path: NDArray[np.float64], radius: float) -> Bools:
     """The pixels that a round brush covers along a path of (y, x) points. It always covers those under the path."""
     mask = np.zeros(shape, bool)
     reach = max(radius, np.sqrt(0.5))
@@ -39,7 +39,7 @@ def stroke(shape: tuple[int, int], path: NDArray[np.float64], radius: float) -> 
     return mask
 
 
-def brushed(shape: Shape, z: int, path: ArrayLike, radius: float) -> tuple[Region, Mask]:
+def brushed(shape: Shape, z: int, path: ArrayLike, radius: float) -> tuple[Region, Bools]:
     """A region of one slice, and the pixels in it that a brush covers along a path of (y, x)."""
     points = _checked(shape, z, path)
     if not 0 <= radius < np.inf:
@@ -50,7 +50,7 @@ def brushed(shape: Shape, z: int, path: ArrayLike, radius: float) -> tuple[Regio
     return region, stroke((y.stop - y.start, x.stop - x.start), points - (y.start, x.start), radius)
 
 
-def enclosed(shape: Shape, z: int, path: ArrayLike) -> tuple[Region, Mask]:
+def enclosed(shape: Shape, z: int, path: ArrayLike) -> tuple[Region, Bools]:
     """A region of one slice, and the pixels in it that a closed path of (y, x) goes round."""
     (y, x), mask = fill([_checked(shape, z, path)[:, ::-1] + 0.5], shape[1:])
     if not mask.any():

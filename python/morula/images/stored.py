@@ -23,7 +23,7 @@ REMEMBERED_MOVIES = 4
 
 
 @dataclass(frozen=True)
-class Contents:
+class FileContents:
     """What a file's header says that it holds."""
 
     shape: Shape
@@ -67,7 +67,7 @@ class StoredFrame(Frame):
     """As the user stated them."""
 
     @abstractmethod
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         """Read the header."""
 
     def positions(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from datetime import datetime
 from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.movie import Shape
-from morula.images.stored import Contents, StoredFrame, reading
+from morula.images.stored import FileContents, StoredFrame, reading
 from morula.words import sides
 
 CLOCKED_FRAMES = 4
@@ -27,7 +27,7 @@ def clocked_interval(frames: Mapping[int, StoredFrame], start: datetime | None) 
     return calibration.interval_of(seconds)
 
 
-def survey_shapes(frames: Mapping[int, StoredFrame], first: Contents) -> dict[int, Shape]:
+def survey_shapes(frames: Mapping[int, StoredFrame], first: FileContents) -> dict[int, Shape]:
     """Return the shape of each frame that is not damaged. A file as long as the one before is not opened."""
     shapes, contents, length = {}, first, None
     for t, frame in frames.items():

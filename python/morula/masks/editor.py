@@ -5,15 +5,16 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from morula.arrays import Bools
 from morula.errors import MorulaError
 from morula.folders.corrections import Correction
 from morula.images import Region
-from morula.images.regions import Mask, brushed, enclosed
+from morula.images.regions import brushed, enclosed
 from morula.masks import classes
 from morula.masks.folder import MaskClass, Masks
 from morula.masks.stack import Plane
 
-Drawing = Callable[[Plane, Mask, int, Sequence[MaskClass]], Plane]
+Drawing = Callable[[Plane, Bools, int, Sequence[MaskClass]], Plane]
 
 
 class MaskEditor:
@@ -79,7 +80,7 @@ class MaskEditor:
     def _shape(self) -> tuple[int, int, int]:
         return 1, *self.masks.shape
 
-    def _draw(self, action: str, verb: str, how: Drawing, number: int, name: str, where: tuple[Region, Mask]) -> None:
+    def _draw(self, action: str, verb: str, how: Drawing, number: int, name: str, where: tuple[Region, Bools]) -> None:
         names = [each.name for each in self.masks.classes]
         if name not in names:
             raise MorulaError(f"{self.masks.folder} has no class {name}. Choose from {', '.join(names)}.")

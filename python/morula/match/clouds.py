@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from morula.register.rigid import Floats
+from morula.arrays import Floats
 
-Rows = NDArray[np.intp]
 STRAY_SPACINGS = 3.5
 """What is further from every nucleus of the embryo lies outside it, and does not count for its size."""
 STRAIN = 0.13

@@ -11,8 +11,8 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.arrays import Floats
 from morula.match.clouds import LINEAR, Clouds
-from morula.register.rigid import Floats
 
 PAIRED = 0.9
 """The share of the smaller cloud that is expected to have a partner."""

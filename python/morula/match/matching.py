@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from morula.match.clouds import NOBODY, Rows
+from morula.arrays import Floats, Rows
+from morula.match.clouds import NOBODY
 from morula.match.registration import Fit
-from morula.register.rigid import Floats
 
 CHAINS, CHAIN_ODDS = 4, 5.0
 """So many chains are run, from the layings whose log odds are this near to the best."""

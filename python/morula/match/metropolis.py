@@ -4,9 +4,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.match.clouds import NOBODY, Rows
+from morula.arrays import Floats, Rows
+from morula.match.clouds import NOBODY
 from morula.match.deformation import FREEDOM, STUDENT_PEAK
-from morula.register.rigid import Floats
 
 SISTERS_SPACINGS, SISTERS_SPREAD = 1.0, 0.35
 """New sisters lie about one spacing apart. The spread is that of the logarithm."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
+from morula.arrays import Floats
 from morula.match.clouds import Clouds, body, spacing
 from morula.match.deformation import Layings, bend
 from morula.match.starts import first_guesses
-from morula.register.rigid import Floats
 
 FEWEST_NUCLEI, MOST_NUCLEI = 12, 600
 """Fewer fit any embryo. The time grows with the square of the number."""

@@ -13,10 +13,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
-from morula.match.clouds import LINEAR, NOBODY, Clouds, Rows
+from morula.arrays import Floats, Rows
+from morula.match.clouds import LINEAR, NOBODY, Clouds
 from morula.match.deformation import BEND, BEND_WEIGHT, FREEDOM, JITTER, JITTER_WEIGHT, Layings, turn
 from morula.match.metropolis import try_moves
-from morula.register.rigid import Floats
 
 ROUNDS, SETTLING_ROUNDS = 400, 60
 MOVES = 12

@@ -5,9 +5,9 @@ Once both clouds are made round, any shrinkage and squashing between them is gon
 
 import numpy as np
 
+from morula.arrays import Floats
 from morula.match.clouds import Clouds, body, spacing
 from morula.register.pair import distinct, even_rotations
-from morula.register.rigid import Floats
 
 TURNS = 2000
 """Every turn is within about 15 degrees of one of so many."""

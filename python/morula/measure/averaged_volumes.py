@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from morula.arrays import Floats
 from morula.images import Labels, VoxelSize
 from morula.images.overlap import Overlap
-from morula.measure.voxel_runs import Floats
 
 SAME_NUCLEUS_IOU = 0.5
 

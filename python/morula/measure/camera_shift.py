@@ -12,10 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
+from morula.arrays import Floats
 from morula.images import Labels, Volume, VoxelSize
 from morula.measure.binning import bin_planes
 from morula.measure.signals import Shift, surroundings
-from morula.measure.voxel_runs import Floats, Runs
+from morula.measure.voxel_runs import Runs
 
 LARGEST_SHIFT_PX = 128
 BIN_UM = 0.85

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from morula.arrays import Floats
 from morula.images import VoxelSize
 from morula.lineage import POSITION
 from morula.measure.geometry import COVARIANCE, MOMENTS
-from morula.measure.voxel_runs import Floats
 
 SHAPE = ["aspect_ratio", "flatness", "neighbour_gap_um"]
 NEIGHBOURS = 6

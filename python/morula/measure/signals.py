@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.arrays import Floats
 from morula.images import Labels, Region, Volume, VoxelSize
 from morula.measure.background import background_level, cut_edges
-from morula.measure.voxel_runs import Floats, Runs
+from morula.measure.voxel_runs import Runs
 
 Shift = tuple[int, int]
 """Pixels along y and x: the signal's camera sees at (y, x) + shift what the histone camera sees at (y, x)."""

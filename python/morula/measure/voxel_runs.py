@@ -5,9 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.arrays import Floats
 from morula.images import Labels
-
-Floats = NDArray[np.float64]
 
 
 class Runs:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from morula.images import Labels, VoxelSize
 from morula.lineage.mending import Mending
-from morula.mend.repairs import Image
+from morula.mend.repairs import ImageReader
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class DraftFrame:
     """One frame with its repairs so far."""
 
     labels: Labels
-    image: Image
+    image: ImageReader
     voxel_size: VoxelSize
     repairs: list[Repair]
     last_label: int
@@ -56,7 +56,7 @@ class DraftFrame:
         return new
 
 
-class Draft:
+class MovieDraft:
     """The repairs of a movie, by frame."""
 
     def __init__(
@@ -64,7 +64,7 @@ class Draft:
         times: list[int],
         fixed: Collection[int],
         voxel_size: VoxelSize,
-        read: Callable[[int], AbstractContextManager[tuple[Labels, Image]]],
+        read: Callable[[int], AbstractContextManager[tuple[Labels, ImageReader]]],
     ) -> None:
         """`times` are the movie's frames, of which the `fixed` ones must not change. `read` opens one."""
         self.times, self.fixed, self._voxel_size, self._read = times, fixed, voxel_size, read

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from morula.arrays import Floats, Rows
 from morula.images import VoxelSize
 from morula.lineage import KEY, NO_PARENT, POSITION, Nucleus
-from morula.register.rigid import Floats, move
+from morula.register.rigid import move
 from morula.register.transforms import poses_at
 from morula.track import Tracking
-from morula.track.nodes import COVARIANCE, Rows
+from morula.track.nodes import COVARIANCE
 
 BETWEEN, BEYOND, STRANGER = 1.12, 1.2, 4.0
 """The factor by which a volume may lie outside what is known: of the cell on both sides, on one, or not at all."""
@@ -62,7 +63,7 @@ class Expected:
         return float(np.cbrt(self.volume_um3 * 0.75 / np.pi))
 
 
-class History:
+class TrackedCells:
     """A lineage with the shapes of its nuclei. Rows are those of the lineage."""
 
     def __init__(self, tracking: Tracking, nuclei: pd.DataFrame) -> None:

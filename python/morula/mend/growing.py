@@ -15,12 +15,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from morula.arrays import Bools, Floats
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.images.regions import Mask, Point
+from morula.images.regions import Point
 from morula.mend.expected import Expected
-from morula.mend.search import Match, Surroundings
-from morula.register.rigid import Floats
+from morula.mend.search import EllipsoidFit, Surroundings
 from morula.segment.resampling import binned
 
 REACH = 2.6
@@ -52,7 +52,7 @@ SEEN_ERRORS, SEEN_BRIGHTNESS = 4.5, 0.15
 class Grown:
     """A nucleus in a part of a frame."""
 
-    mask: Mask
+    mask: Bools
     place_um: Floats
     """Its middle, from the part's first voxel."""
     shown_um3: float | None
@@ -84,7 +84,7 @@ def warm_up() -> None:
     binned(np.zeros((2, 2, 2), np.float32), (2, 2, 2))
 
 
-def outline(free: Mask, image: NDArray[Any] | None, voxel_size: VoxelSize, expected: Expected) -> Grown:
+def outline(free: Bools, image: NDArray[Any] | None, voxel_size: VoxelSize, expected: Expected) -> Grown:
     """The nucleus among the `free` voxels. The expected place counts from the first of them."""
     around = Surroundings(free, image, voxel_size, expected)
     match, voxel_um3 = around.best_match(), float(np.prod(voxel_size))
@@ -99,7 +99,7 @@ def outline(free: Mask, image: NDArray[Any] | None, voxel_size: VoxelSize, expec
     return Grown(_best_voxels(rank, free, count), expected.place_um, None)
 
 
-def _ranks(around: Surroundings, match: Match, clarity: float) -> Floats:
+def _ranks(around: Surroundings, match: EllipsoidFit, clarity: float) -> Floats:
     from skimage.segmentation import watershed
 
     smooth, free = around.blurred(), around.free > 0.5
@@ -125,7 +125,7 @@ def _volume(shown_um3: float, expected: Expected, clarity: float) -> float:
     return float(np.clip(shown_um3, *widened))
 
 
-def _best_voxels(rank: NDArray[Any], free: Mask, count: int) -> Mask:
+def _best_voxels(rank: NDArray[Any], free: Bools, count: int) -> Bools:
     """The largest piece of the `count` best free voxels, without holes."""
     ranked = np.sort(rank[free & (rank > LOWEST_RANK)])[::-1][: max(count, 1)]
     if not len(ranked):

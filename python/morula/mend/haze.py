@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import ndimage
 
+from morula.arrays import Bools
 from morula.images.regions import region_around
 from morula.lineage import KEY, NO_PARENT, Lineage, Status
 from morula.lineage.mending import Mending
-from morula.mend.draft import Draft, DraftFrame
+from morula.mend.draft import DraftFrame, MovieDraft
 from morula.mend.search import SHELL
 from morula.segment.resampling import binned
-from morula.track.nodes import Mask
 
 STEADY = 0.75
 """A family that the network sees in this share of the frames with nuclei is no haze, however faint."""
@@ -28,7 +28,7 @@ DARK_STEP = 4
 """It is read from the means of squares with so many pixels along a side, which have less noise."""
 
 
-def find_haze(draft: Draft, lineage: Lineage, accepted: Mask) -> Mask:
+def find_haze(draft: MovieDraft, lineage: Lineage, accepted: Bools) -> Bools:
     """Which nuclei of the lineage belong to a family of haze. The `accepted` ones are the network's labels."""
     nuclei = lineage.nuclei[KEY].assign(family=lineage.origins(lineage.parents != NO_PARENT))
     # Another embryo's nuclei are not linked, so each would be a family that is seen once.
@@ -46,7 +46,7 @@ def find_haze(draft: Draft, lineage: Lineage, accepted: Mask) -> Mask:
     return (nuclei["family"].map(rims.groupby(sample["family"]).median()) > HAZY_RIM).to_numpy()
 
 
-def remove_labels(draft: Draft, nuclei: pd.DataFrame) -> None:
+def remove_labels(draft: MovieDraft, nuclei: pd.DataFrame) -> None:
     """Give the voxels of these nuclei to the background."""
     for t in nuclei["t"].unique().tolist():
         with draft.frame(t) as frame:

@@ -7,8 +7,8 @@ import numpy as np
 from morula.images import Labels
 from morula.lineage import NO_PARENT, Status
 from morula.lineage.mending import Mending
-from morula.mend.draft import Draft, DraftFrame
-from morula.mend.expected import Expected, History
+from morula.mend.draft import DraftFrame, MovieDraft
+from morula.mend.expected import Expected, TrackedCells
 from morula.mend.repairs import grown
 from morula.progress import Progress, counted
 
@@ -27,9 +27,9 @@ class _LooseEnd:
     """Its shape in each frame since it was last seen. These count only if it is seen again."""
 
 
-def follow_loose_ends(draft: Draft, history: History, progress: Progress) -> None:
+def follow_loose_ends(draft: MovieDraft, tracked: TrackedCells, progress: Progress) -> None:
     """Forwards from each end that is no death, then backwards from each start that is no birth."""
-    lineage = history.lineage
+    lineage = tracked.lineage
     track = lineage.nuclei["track"]
     trusted = (track.map(track.value_counts()) >= TRUSTED_FRAMES) | (track.map(lineage.tracks["parent_track"]) > 0)
     cells = trusted.to_numpy() & lineage.is_cell
@@ -42,18 +42,18 @@ def follow_loose_ends(draft: Draft, history: History, progress: Progress) -> Non
             if following:
                 bridged: list[tuple[int, Labels]] = []
                 with draft.frame(t) as frame:
-                    following = [end for end in following if _step(end, t, frame, history, bridged)]
+                    following = [end for end in following if _step(end, t, frame, tracked, bridged)]
                 for earlier, mask in bridged:
                     with draft.frame(earlier) as frame:
                         frame.add(Mending.GUESSED, mask)
             if t != times[-1]:
-                rows = np.flatnonzero(loose & (history.t == t)).tolist()
-                following += [_LooseEnd(t, history.expected(t, row)) for row in rows]
+                rows = np.flatnonzero(loose & (tracked.t == t)).tolist()
+                following += [_LooseEnd(t, tracked.expected(t, row)) for row in rows]
 
 
-def _step(end: _LooseEnd, t: int, frame: DraftFrame, history: History, bridged: list[tuple[int, Labels]]) -> bool:
+def _step(end: _LooseEnd, t: int, frame: DraftFrame, tracked: TrackedCells, bridged: list[tuple[int, Labels]]) -> bool:
     """Look for the cell in one more frame, and say whether to go on."""
-    expected = end.expected.carried(history.carrying(end.t, t))
+    expected = end.expected.carried(tracked.carrying(end.t, t))
     voxel = np.round(expected.place_um / frame.voxel_size).astype(int)
     if (voxel < 0).any() or (voxel >= frame.labels.shape).any() or frame.labels.at(voxel):
         return False

@@ -7,8 +7,8 @@ import pandas as pd
 
 from morula.images import Labels
 from morula.lineage import KEY, Lineage, Pin
-from morula.mend.draft import Draft
-from morula.mend.expected import History
+from morula.mend.draft import MovieDraft
+from morula.mend.expected import TrackedCells
 from morula.mend.haze import find_haze, remove_labels
 from morula.mend.loose_ends import follow_loose_ends
 from morula.mend.tracks import mend_within_tracks
@@ -19,7 +19,7 @@ from morula.verdict.tracks import judge_tracks
 
 
 def mend(
-    draft: Draft,
+    draft: MovieDraft,
     nuclei: pd.DataFrame,
     spares: pd.DataFrame,
     spare_labels: Callable[[int], Labels],
@@ -43,11 +43,11 @@ def mend(
     remove_labels(draft, tracking.lineage.nuclei[haze & accepted])
     kept = Lineage(tracking.lineage.nuclei[~haze])
     tracking = replace(tracking, lineage=kept, review=_about(kept, tracking.review))
-    history = History(tracking, pd.concat([nuclei, spares]))
+    tracked = TrackedCells(tracking, pd.concat([nuclei, spares]))
     cells = tracking.lineage.nuclei.loc[tracking.lineage.is_cell, KEY].to_numpy().tolist()
     taken = {(t, label): label - offset for t, label in cells if label > offset}
-    mend_within_tracks(draft, history, tracking.review, taken, spare_labels, progress)
-    follow_loose_ends(draft, history, progress)
+    mend_within_tracks(draft, tracked, tracking.review, taken, spare_labels, progress)
+    follow_loose_ends(draft, tracked, progress)
     return kept
 
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.arrays import Floats
 from morula.images import Labels, Region, Shape, VoxelSize
 from morula.images.regions import Point, region_around, within
 from morula.mend.expected import BEYOND, Expected
 from morula.mend.growing import Grown, outline, reach_um
 from morula.mend.splitting import split
-from morula.register.rigid import Floats
 
 SPLIT_MARGIN_UM = 2.0
 """Around a label, where the image shows its background."""
@@ -20,11 +20,11 @@ EXAMPLES = 5
 BY_CHANCE, MOST_GENEROUS = 1.1, 2.0
 """Factors of volume: what so few examples can show by chance, and the most that they are believed."""
 
-Image = Callable[[Region], NDArray[Any] | None]
+ImageReader = Callable[[Region], NDArray[Any] | None]
 """Reads a part of a frame's image, or gives None if there is no image."""
 
 
-def grown(labels: Labels, image: Image, voxel_size: VoxelSize, expected: Expected) -> tuple[Labels, Floats, bool]:
+def grown(labels: Labels, image: ImageReader, voxel_size: VoxelSize, expected: Expected) -> tuple[Labels, Floats, bool]:
     """A missed nucleus as the label 1, its middle in micrometres, and whether the image shows it."""
     found, first = _outlined(labels, image, voxel_size, expected)
     nucleus = Labels(found.mask.view(np.uint8), first, labels.shape).trimmed()
@@ -33,7 +33,7 @@ def grown(labels: Labels, image: Image, voxel_size: VoxelSize, expected: Expecte
     return nucleus, found.place_um + np.multiply(first, voxel_size), found.shown_um3 is not None and is_own
 
 
-def generosity_near(labels: Labels, image: Image, voxel_size: VoxelSize, place_um: Floats) -> float:
+def generosity_near(labels: Labels, image: ImageReader, voxel_size: VoxelSize, place_um: Floats) -> float:
     """How many times as large the labels around a place are as their nuclei in the image; 1 if too few tell."""
     numbers, centres = labels.centres()
     ratios = []
@@ -49,7 +49,7 @@ def generosity_near(labels: Labels, image: Image, voxel_size: VoxelSize, place_u
 
 
 def _outlined(
-    labels: Labels, image: Image, voxel_size: VoxelSize, expected: Expected, own: int = 0
+    labels: Labels, image: ImageReader, voxel_size: VoxelSize, expected: Expected, own: int = 0
 ) -> tuple[Grown, Shape]:
     """The nucleus among the voxels of the background and of the label `own`, and the first voxel of its part."""
     size = np.array(voxel_size)
@@ -60,7 +60,7 @@ def _outlined(
 
 
 def cut_off(
-    labels: Labels, label: int, image: Image, voxel_size: VoxelSize, clicks: tuple[Point, Point] | None = None
+    labels: Labels, label: int, image: ImageReader, voxel_size: VoxelSize, clicks: tuple[Point, Point] | None = None
 ) -> Labels:
     """The part of a label that is a second nucleus, as the label 1: the smaller part, or that at the second click."""
     corners = labels.only(label).corners

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, ndimage
 
+from morula.arrays import Bools, Floats
 from morula.images import VoxelSize
-from morula.images.regions import Mask
 from morula.mend.expected import Expected
-from morula.register.rigid import Floats
 from morula.segment.resampling import binned, interpolated
 from morula.segment.survey import MAD_TO_SD
 
@@ -31,7 +30,7 @@ FAINTEST = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
-class Match:
+class EllipsoidFit:
     """A place and a size for the ellipsoid."""
 
     place_um: Floats
@@ -47,7 +46,7 @@ class Match:
 class Surroundings:
     """A part of a frame, in voxels that suit the nucleus. Other labels' voxels are no evidence."""
 
-    def __init__(self, free: Mask, image: NDArray[Any] | None, voxel_size: VoxelSize, expected: Expected) -> None:
+    def __init__(self, free: Bools, image: NDArray[Any] | None, voxel_size: VoxelSize, expected: Expected) -> None:
         z, y, x = np.clip(WORKING_STEP * expected.radius_um // np.array(voxel_size), 1, free.shape).astype(int).tolist()
         self._expected, self._shape, self._bins = expected, free.shape, (z, y, x)
         step = np.multiply(self._bins, voxel_size)
@@ -83,7 +82,7 @@ class Surroundings:
             fine = interpolated(fine, axis, (np.arange(size) + 0.5) / self._bins[axis] - 0.5)
         return fine
 
-    def best_match(self) -> Match:
+    def best_match(self) -> EllipsoidFit:
         """Among the places near the expected one, and the volumes that the cell may have."""
         least, most = self._expected.volumes_um3
         steps = max(int(np.log(most / least) / np.log(SIZE_STEP)), 1)
@@ -92,12 +91,12 @@ class Surroundings:
         padded = [fft.next_fast_len(int(size), real=True) for size in self.free.shape + middle]
         spectra = fft.rfftn(np.stack([self._light * self.free, self.free, np.ones_like(self.free)]), padded)
 
-        def sums(part: Mask) -> Floats:
+        def sums(part: Bools) -> Floats:
             """With the part moved from the middle to each near voxel: its free light, free voxels, and voxels."""
             moved = fft.irfftn(spectra * fft.rfftn(part.astype(np.float32), padded).conj(), padded)
             return np.asarray(moved[:, *(np.argwhere(near) - middle).T], float)
 
-        def match(volume: float) -> Match:
+        def match(volume: float) -> EllipsoidFit:
             distance = self.distance(self._places[*middle], volume)
             (light, count, room), (glow, around, _) = sums(distance <= 1), sums(np.digitize(distance, SHELL) == 1)
             has_voxels, count, around = (count > 0.5) & (around > 0.5), count.clip(0.5), around.clip(0.5)
@@ -105,7 +104,7 @@ class Surroundings:
             merit = contrast.clip(0) / np.sqrt(1 / count + 1 / around) * (1 - FAR_LOSS * away[near] ** 2)
             merit *= (1 - OVERLAP_LOSS * (1 - count / room.clip(0.5))).clip(0)
             at = int(merit.argmax())
-            return Match(self._places[near][at], volume, glow[at] / around[at], contrast[at], merit[at])
+            return EllipsoidFit(self._places[near][at], volume, glow[at] / around[at], contrast[at], merit[at])
 
         volumes = least * (most / least) ** ((np.arange(steps) + 0.5) / steps)
         return max(map(match, volumes.tolist()), key=lambda each: each.merit)

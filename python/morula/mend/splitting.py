@@ -4,15 +4,14 @@ A plane costs the brightness in its cross-section, divided by the product of the
 a neck or a dark seam where there is one, and otherwise halves the label across its length.
 """
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from morula.arrays import Bools, Floats, Voxels
 from morula.errors import MorulaError
 from morula.images import VoxelSize
-from morula.images.regions import Mask, Point
+from morula.images.regions import Point
 
 SAMPLES = 12_000
 """Points that stand for the label's voxels."""
@@ -33,9 +32,6 @@ CLICK_CONE_DEG = 45
 """How far the plane may tilt from facing both clicks."""
 CLICK_CLEARANCE = 0.2
 """The plane keeps this share of the distance between the clicks away from each."""
-
-Floats = NDArray[np.float64]
-Voxels = NDArray[Any]
 
 
 def split(
@@ -67,7 +63,7 @@ def split(
     return result
 
 
-def _separate_piece(own: Mask, voxels: NDArray[np.intp], clicks: tuple[Point, Point] | None) -> Mask | None:
+def _separate_piece(own: Bools, voxels: NDArray[np.intp], clicks: tuple[Point, Point] | None) -> Bools | None:
     """Which voxels are the piece that does not touch the rest, where the label has come apart already."""
     pieces = ndimage.label(own, np.ones((3, 3, 3)))[0][own]
     if clicks:
@@ -78,7 +74,7 @@ def _separate_piece(own: Mask, voxels: NDArray[np.intp], clicks: tuple[Point, Po
     return np.asarray(pieces == second) if sizes[second] >= SMALLEST_SHARE * len(pieces) else None
 
 
-def _weights(own: Mask, voxel_size: VoxelSize, image: Voxels | None) -> Floats:
+def _weights(own: Bools, voxel_size: VoxelSize, image: Voxels | None) -> Floats:
     if image is None:
         return np.ones(int(own.sum()))
     radius = np.cbrt(own.sum() * np.prod(voxel_size) * 3 / (4 * np.pi))

@@ -9,8 +9,8 @@ from morula.errors import MorulaError
 from morula.images import Labels
 from morula.lineage import NO_PARENT, POSITION, Nucleus
 from morula.lineage.mending import Mending
-from morula.mend.draft import Draft, DraftFrame
-from morula.mend.expected import Expected, History
+from morula.mend.draft import DraftFrame, MovieDraft
+from morula.mend.expected import Expected, TrackedCells
 from morula.mend.repairs import centres_of_two, cut_off, grown
 from morula.progress import Progress, counted
 
@@ -27,8 +27,8 @@ LEFT_OVER = 0.3
 
 
 def mend_within_tracks(
-    draft: Draft,
-    history: History,
+    draft: MovieDraft,
+    tracked: TrackedCells,
     review: pd.DataFrame,
     taken: Mapping[Nucleus, int],
     spares: Callable[[int], Labels],
@@ -38,9 +38,9 @@ def mend_within_tracks(
 
     `review` has the doubts whose fix is a merge or a split.
     """
-    lineage, times = history.lineage, np.array(draft.times)
+    lineage, times = tracked.lineage, np.array(draft.times)
     linked = np.flatnonzero(lineage.is_cell & (lineage.parents != NO_PARENT))
-    first, last = (np.searchsorted(times, history.t[rows]) for rows in (lineage.parents[linked], linked))
+    first, last = (np.searchsorted(times, tracked.t[rows]) for rows in (lineage.parents[linked], linked))
     for index, t in enumerate(counted(draft.times, "Mending the labels", progress)):
         chosen = [label for (frame, _), label in taken.items() if frame == t]
         doubts, bridging = review[review["t"] == t], linked[(first < index) & (last > index)]
@@ -54,13 +54,13 @@ def mend_within_tracks(
                 if (t, doubt["label"]) in taken:
                     continue
                 if doubt["fix"] == "merge" and other not in taken:
-                    _join(frame, history, (t, doubt["label"]), other)
+                    _join(frame, tracked, (t, doubt["label"]), other)
                 elif doubt["fix"] == "split":
-                    hidden = history.expected(t, history.row(other)).at(np.array([doubt[axis] for axis in POSITION]))
+                    hidden = tracked.expected(t, tracked.row(other)).at(np.array([doubt[axis] for axis in POSITION]))
                     _part(frame, doubt["label"], hidden)
-                    bridging = bridging[lineage.parents[bridging] != history.row(other)]
+                    bridging = bridging[lineage.parents[bridging] != tracked.row(other)]
             for parent in np.unique(lineage.parents[bridging]).tolist():
-                _fill_gap(frame, history, t, parent, bridging[lineage.parents[bridging] == parent].tolist())
+                _fill_gap(frame, tracked, t, parent, bridging[lineage.parents[bridging] == parent].tolist())
 
 
 def _take_spare(frame: DraftFrame, mask: Labels) -> None:
@@ -79,11 +79,11 @@ def _take_spare(frame: DraftFrame, mask: Labels) -> None:
         frame.add(Mending.CANDIDATE, mask)
 
 
-def _join(frame: DraftFrame, history: History, piece: Nucleus, host: Nucleus) -> None:
-    parents, row = history.lineage.parents, history.row(host)
+def _join(frame: DraftFrame, tracked: TrackedCells, piece: Nucleus, host: Nucleus) -> None:
+    parents, row = tracked.lineage.parents, tracked.row(host)
     around = [parents[row], *np.flatnonzero(parents == row)][int(parents[row] == NO_PARENT) :]
-    joined = history.volume[row] + history.volume[history.row(piece)]
-    if around and history.lineage.is_cell[row] and joined < WHOLE * history.volume[around].max():
+    joined = tracked.volume[row] + tracked.volume[tracked.row(piece)]
+    if around and tracked.lineage.is_cell[row] and joined < WHOLE * tracked.volume[around].max():
         frame.add(Mending.JOINED, frame.labels.only(piece[1]), piece[1], host[1])
 
 
@@ -97,14 +97,14 @@ def _part(frame: DraftFrame, label: int, hidden: Expected) -> None:
         frame.add(Mending.PARTED, piece, label)
 
 
-def _fill_gap(frame: DraftFrame, history: History, t: int, parent: int, children: list[int]) -> None:
+def _fill_gap(frame: DraftFrame, tracked: TrackedCells, t: int, parent: int, children: list[int]) -> None:
     """With both daughters after the gap, it is their mother who is missing, unless the image shows them."""
-    lineage = history.lineage
-    is_sure = lineage.nuclei["link_probability"].to_numpy()[children].min() >= SURE_LINK and t in history.t
-    own = history.expected(t, children[0], parent) if len(children) == 1 else history.expected(t, parent)
+    lineage = tracked.lineage
+    is_sure = lineage.nuclei["link_probability"].to_numpy()[children].min() >= SURE_LINK and t in tracked.t
+    own = tracked.expected(t, children[0], parent) if len(children) == 1 else tracked.expected(t, parent)
     mask, _, is_seen = grown(frame.labels, frame.image, frame.voxel_size, own)
     if not is_seen and len(children) == 2:
-        daughters = [grown(frame.labels, frame.image, frame.voxel_size, history.expected(t, row)) for row in children]
+        daughters = [grown(frame.labels, frame.image, frame.voxel_size, tracked.expected(t, row)) for row in children]
         if seen := [daughter for daughter, _, shows in daughters if shows]:
             for daughter in seen:
                 frame.add(Mending.FOUND, daughter)

@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass
 
 import pandas as pd
 
+from morula.arrays import Floats
 from morula.errors import MorulaError
 from morula.images import Frame, Labels, Volume
 from morula.measure.camera_mirror import MIRRORS, Mirrored
-from morula.measure.voxel_runs import Floats
 from morula.progress import Progress
 from morula.results import Results
 

@@ -12,12 +12,12 @@ from morula.pipeline.label_import import import_labels
 from morula.pipeline.paired_movies import attach_signals
 from morula.pipeline.positions import import_positions
 from morula.pipeline.summary import Summary, summarise
-from morula.pipeline.track import Method
+from morula.pipeline.track import TrackingMethod
 from morula.pipeline.update import update
 from morula.pipeline.workers import Cluster, start_workers
 from morula.progress import Progress, silent
 from morula.results import is_results, writing
-from morula.results.manifest import StageName
+from morula.results.manifest import StepName
 from morula.segment import ModelChoice
 
 
@@ -60,7 +60,7 @@ def track_nuclei(
     frames: Frames | None = None,
     crop: Crop | None = None,
     axes: str | None = None,
-    method: Method | None = None,
+    method: TrackingMethod | None = None,
     embryo: int | None = None,
     progress: Progress = silent,
 ) -> Summary:
@@ -93,7 +93,7 @@ def track_nuclei(
             with start_workers() as workers:
                 import_labels(results, workers, progress)
         set_interval(results, interval)
-        last: StageName = "measure" if "measure" in results.manifest.stages else "track"
+        last: StepName = "measure" if results.has_step("measure") else "track"
         update(results, start="track", through=last, method=method, embryo=embryo, progress=progress)
         return summarise(results)
 

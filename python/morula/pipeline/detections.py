@@ -32,19 +32,19 @@ def detections(results: Results, progress: Progress = silent) -> pd.DataFrame:
 
 def check_segmented(results: Results) -> None:
     """Refuse a folder in which some frames still lack their nuclei."""
-    if results.stage("segment").key is None:
+    if results.step("segment").key is None:
         raise MorulaError(f"{results.path} is not finished. Repeat the command that made it: it will resume.")
 
 
 def detections_key(frames: list[int], nuclei: pd.DataFrame) -> str:
-    """The key of the segment stage."""
+    """The key of the segment step."""
     return digest(frames, nuclei)
 
 
 def update_detections(
     results: Results, frames: list[int], settings: Mapping[str, JsonValue], notes: Iterable[str], progress: Progress
 ) -> None:
-    """Finish the segment stage on these frames, all of which have labels."""
+    """Finish the segment step on these frames, all of which have labels."""
     nuclei = describe_frames(results, frames, progress)
     store_detections(results, frames, nuclei, settings, [*notes, *frame_notes(results, frames, nuclei)])
 

@@ -14,7 +14,7 @@ from morula.results import NUCLEI, Results
 from morula.track import Anchor
 
 ANCHOR = "anchor"
-"""Among the track stage's settings: the embryo's number, a frame, and its place there in voxels."""
+"""Among the track step's settings: the embryo's number, a frame, and its place there in voxels."""
 
 
 def anchor_setting(results: Results, nuclei: pd.DataFrame, embryo: int | None) -> dict[str, JsonValue]:
@@ -29,7 +29,7 @@ def anchor_setting(results: Results, nuclei: pd.DataFrame, embryo: int | None) -
 
 def stored_anchor(results: Results) -> Anchor | None:
     """None before the first tracking."""
-    if not isinstance(stored := results.stage("track").settings.get(ANCHOR), list):
+    if not isinstance(stored := results.step("track").settings.get(ANCHOR), list):
         return None
     embryo, t, *place = np.array(stored, float)
     return Anchor(int(embryo), int(t), place * _voxel(results))
@@ -38,17 +38,17 @@ def stored_anchor(results: Results) -> Anchor | None:
 def move_anchor(results: Results, voxels: NDArray[np.int64]) -> None:
     """Keep the anchor on its embryo when the crop's corner moves."""
     anchor_older_folder(results)
-    settings = results.stage("track").settings
+    settings = results.step("track").settings
     if isinstance(stored := settings.get(ANCHOR), list):
         settings[ANCHOR] = [*stored[:2], *(np.array(stored[2:], float) + voxels).tolist()]
 
 
 def anchor_older_folder(results: Results) -> None:
     """Morula 0.1.0 kept no anchor. Call this before its lineage is replaced."""
-    stage = results.stage("track")
-    if stage.key and ANCHOR not in stage.settings and (results.path / NUCLEI).exists():
+    step = results.step("track")
+    if step.key and ANCHOR not in step.settings and (results.path / NUCLEI).exists():
         with suppress(MorulaError, KeyError):  # The table may have been changed in another program.
-            stage.settings |= anchor_setting(results, results.nuclei(), cast(int | None, stage.settings.get("embryo")))
+            step.settings |= anchor_setting(results, results.nuclei(), cast(int | None, step.settings.get("embryo")))
 
 
 def _voxel(results: Results) -> NDArray[np.float64]:

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
+from morula.arrays import Floats
 from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.images.limits import check_voxel_size
 from morula.lineage import KEY, Lineage
 from morula.measure.imported import follows_cells, join_intensities
-from morula.measure.voxel_runs import Floats
 from morula.pipeline.fates import read_fates
 from morula.pipeline.inputs import check_interval
 from morula.results import is_results, open_results
@@ -51,7 +51,7 @@ class Given:
             raise MorulaError(f"No embryo grows to {self.align_at} cells. Give --align-at a count such as 12 or 24.")
 
 
-def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> tuple[Embryo, list[str]]:
+def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> tuple[MeasuredEmbryo, list[str]]:
     """The embryo, and what its user should know. `source` is the results folder or file that the lineage is from."""
     notes, doubted = [], []
     for signal, path in given.intensities.items():
@@ -79,7 +79,7 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
             f"The frame numbers go in steps of {step}, so the frames were taken to be {step * given.interval:g} "
             f"minutes apart. If they are {given.interval:g} minutes apart, give --interval {given.interval / step:g}."
         )
-    embryo = Embryo(
+    embryo = MeasuredEmbryo(
         name,
         lineage,
         given.interval,

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.embryo import EXCLUDE, ICM, PLACE, TE, FatesFile
+from morula.arrays import Floats
 from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.lineage import KEY, POSITION, Lineage, Nucleus
 from morula.measure.geometry import describe_nuclei
-from morula.measure.voxel_runs import Floats
 from morula.pipeline.renumbering import labels_now
 from morula.results import NUCLEI, Results, is_results, open_results
 from morula.results.folder import FATES

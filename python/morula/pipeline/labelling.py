@@ -25,7 +25,7 @@ KnownEvidence = dict[str, float | None]
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledFrame:
     """What a worker makes of one frame."""
 
     labels: Labels
@@ -39,7 +39,7 @@ class Labelled:
 def label_frames(
     results: Results,
     frames: Mapping[int, Frame],
-    label: Callable[[int], Callable[[], Labelled]],
+    label: Callable[[int], Callable[[], LabelledFrame]],
     method: str,
     task: str,
     workers: Workers,
@@ -93,7 +93,7 @@ def label_frames(
     return [f"Frames corrected by hand were kept as they are: {', '.join(map(str, corrected))}."] if corrected else []
 
 
-def _store(results: Results, t: int, done: Labelled, origin: Origin) -> None:
+def _store(results: Results, t: int, done: LabelledFrame, origin: Origin) -> None:
     spares, origin.spares = (done.spares.labels, done.spares.probabilities) if done.spares else (None, [])
     origin.evidence = done.evidence
     results.labels.write_computed(t, done.labels, results.voxel_size, origin, spares)

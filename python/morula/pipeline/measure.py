@@ -9,6 +9,7 @@ import pandas as pd
 from pydantic import JsonValue
 
 from morula import __version__
+from morula.arrays import Floats
 from morula.folders.digests import digest, file_digest
 from morula.images import read_labels
 from morula.images.tiff import TiffFrame
@@ -16,7 +17,6 @@ from morula.lineage import KEY
 from morula.lineage.mending import is_guessed
 from morula.measure.averaged_volumes import averaged_volumes
 from morula.measure.shape import SHAPE, describe_shapes
-from morula.measure.voxel_runs import Floats
 from morula.pipeline.cameras import AUTO, parse_camera_shifts
 from morula.pipeline.detections import check_segmented, describe_frames
 from morula.pipeline.signals import SignalChannel
@@ -32,7 +32,7 @@ def update_measurements(
     results: Results, progress: Progress = silent, workers: Workers | None = None, *, camera_shift: str | None = None
 ) -> None:
     """Bring the measurements in `nuclei.csv` up to date with the labels and the signals."""
-    manifest, last = results.manifest, results.stage("measure").settings
+    manifest, last = results.manifest, results.step("measure").settings
     check_segmented(results)
     shifts = cast(dict[str, str], last.get("camera_shift", {}))
     shifts = shifts | (parse_camera_shifts(camera_shift, list(manifest.signals)) if camera_shift else {})
@@ -40,7 +40,7 @@ def update_measurements(
     versions = {} if manifest.table else {t: _labels_version(results, t) for t in manifest.frames}
     inputs = [(channel.name, channel.camera_shift, channel.versions) for channel in channels]
     stained = match_version(results)
-    key = digest(__version__, results.stage("segment").key, results.stage("track").key, versions, inputs, *stained)
+    key = digest(__version__, results.step("segment").key, results.step("track").key, versions, inputs, *stained)
     if results.is_current("measure", key, NUCLEI):
         return
 

@@ -14,9 +14,9 @@ from morula.folders.digests import digest, file_digest
 from morula.images import Frame, Labels
 from morula.lineage.mending import Mending
 from morula.measure.geometry import describe_nuclei
-from morula.mend.draft import Draft, Repair, marks_of, repaired
+from morula.mend.draft import MovieDraft, Repair, marks_of, repaired
 from morula.mend.movie import mend
-from morula.mend.repairs import Image
+from morula.mend.repairs import ImageReader
 from morula.pipeline.detections import describe_frames, frame_notes, remember_geometry, update_detections
 from morula.pipeline.embryo_choice import anchor_older_folder, anchor_setting, stored_anchor
 from morula.pipeline.fates import place_fates
@@ -35,7 +35,7 @@ def update_mending(results: Results, progress: Progress, *, embryo: int | None =
     _mend_labels(results, embryo, progress)
     origins = filter(None, map(results.labels.origin, results.manifest.frames))
     if removed := sum(mark.how == Mending.REMOVED for origin in origins for mark in origin.mended.values()):
-        results.stage("segment").notes.append(
+        results.step("segment").notes.append(
             f"{count(removed, 'label')} of faint things that came and went were taken for haze and removed. "
             "To keep the network's own labels, give --no-mend."
         )
@@ -43,10 +43,10 @@ def update_mending(results: Results, progress: Progress, *, embryo: int | None =
 
 
 def _mend_labels(results: Results, embryo: int | None, progress: Progress) -> None:
-    stage, frames = results.stage("segment").model_copy(deep=True), results.manifest.frames
-    wanted = bool(stage.settings.get("mend"))
+    step, frames = results.step("segment").model_copy(deep=True), results.manifest.frames
+    wanted = bool(step.settings.get("mend"))
     if embryo is None:
-        embryo = cast(int | None, results.stage("track").settings.get("embryo"))
+        embryo = cast(int | None, results.step("track").settings.get("embryo"))
     if wanted and results.manifest.mending_key == _key(results, embryo):
         return
     anchor_older_folder(results)
@@ -55,7 +55,7 @@ def _mend_labels(results: Results, embryo: int | None, progress: Progress) -> No
     todo = [t for t in frames if t not in fixed and (repairs.get(t) or results.labels.unmended_path(t).exists())]
     if todo:
         outdated = set(frame_notes(results, frames, describe_frames(results, frames)))
-        stage.notes = [note for note in stage.notes if note not in outdated]
+        step.notes = [note for note in step.notes if note not in outdated]
         place_fates(results, todo)
         results.begin("segment")
         images = results.movie().frames
@@ -63,7 +63,7 @@ def _mend_labels(results: Results, embryo: int | None, progress: Progress) -> No
             _store(results, t, images[t], repairs.get(t, []))
     results.manifest.mending_key = _key(results, embryo) if wanted else None
     if todo:
-        update_detections(results, frames, stage.settings, stage.notes, progress)
+        update_detections(results, frames, step.settings, step.notes, progress)
 
 
 def _fixed_frames(results: Results) -> set[int]:
@@ -90,16 +90,16 @@ def _find_repairs(results: Results, embryo: int | None, progress: Progress) -> d
         return {}
 
     @contextmanager
-    def read(t: int) -> Iterator[tuple[Labels, Image]]:
+    def read(t: int) -> Iterator[tuple[Labels, ImageReader]]:
         with images[t].open() as volume:
             yield results.labels.read_unmended(t), volume.read
 
-    draft = Draft(frames, fixed, results.voxel_size, read)
+    draft = MovieDraft(frames, fixed, results.voxel_size, read)
     spares, pins = spare_nuclei(results, free, nuclei), results.corrections.pins()
     anchor, read_spares = stored_anchor(results), results.labels.read_spares
     lineage = mend(draft, nuclei, spares, read_spares, pins=pins, embryo=embryo, anchor=anchor, progress=progress)
     # Embryos are numbered by their counts of nuclei, which mending changes.
-    results.remember("track", results.stage("track").settings | anchor_setting(results, lineage.nuclei, embryo))
+    results.remember("track", results.step("track").settings | anchor_setting(results, lineage.nuclei, embryo))
     return draft.repairs
 
 

@@ -12,16 +12,16 @@ from PIL import Image
 
 from morula import __version__
 from morula.analyse.analysis import Analysis
+from morula.arrays import Floats
 from morula.atomic import replacing, write_text
 from morula.folders.digests import digest
 from morula.images import Frame
 from morula.lineage import POSITION
 from morula.pipeline.workers import start_workers
 from morula.progress import Progress, counted
-from morula.register.rigid import Floats
 from morula.register.transforms import poses_at, registered_positions
 from morula.report.embryo.outlines import Cut, cut_through
-from morula.report.embryo.overlay import Camera, field_of_view, movie_palette, overlay_frame
+from morula.report.embryo.overlay import Viewpoint, field_of_view, movie_palette, overlay_frame
 from morula.report.embryo.terms import Clock, clone_colours
 from morula.results import Results
 from morula.results.folder import OVERLAY
@@ -53,7 +53,7 @@ def update_overlay(
     """The movie's frames as data addresses, by frame number. One that is out of date is made again, or removed."""
     frames, path, kept = results.manifest.frames, results.path / OVERLAY, results.work / "overlay.json"
     labels = [results.labels.digest(t) for t in frames]
-    key = digest(__version__, results.stage("track").key, labels, results.manifest.interval_min)
+    key = digest(__version__, results.step("track").key, labels, results.manifest.interval_min)
     with suppress(FileNotFoundError, ValueError):
         stored = json.loads(kept.read_bytes())
         if stored["key"] == key and path.exists() and (stored["imaged"] or not images):
@@ -92,7 +92,7 @@ def _draw_frames(
 
     def draw(t: int, pose: Floats) -> Image.Image:
         pose[:3, 3] -= middle
-        camera = Camera(pose, side)
+        camera = Viewpoint(pose, side)
         own = nuclei[nuclei["t"] == t]
         colours = dict(zip(own["label"], own["colour"], strict=True))
         caption = f"Frame {t}" + (f"   {clock.at(analysis.sources[0].name, t):.2f} h" if analysis.is_timed else "")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.errors import MorulaError
 from morula.lineage import Lineage, Pin, Status
 from morula.results import Results
@@ -14,7 +14,7 @@ REASON = "Too small to be a cell's nucleus, so it is not counted."
 
 def can_be_mouse(results: Results, lineage: Lineage) -> bool:
     """By the user's word, or else by the nuclei."""
-    return not Embryo("", lineage, results.manifest.interval_min, specimen=results.manifest.specimen).no_mouse
+    return not MeasuredEmbryo("", lineage, results.manifest.interval_min, specimen=results.manifest.specimen).no_mouse
 
 
 def suggests_polar_bodies(tracking: Tracking) -> bool:

@@ -32,8 +32,8 @@ def import_positions(
     if found and found.has_links:
         results.notes.append(f"The nuclei were linked anew. For the links of {path.name}, use `morula report` on it.")
     results.notes += found.unit_notes if found else []
-    frames, notes = sorted(map(int, nuclei["t"].unique())), results.stage("segment").notes
-    if results.stage("segment").key != detections_key(frames, nuclei):
+    frames, notes = sorted(map(int, nuclei["t"].unique())), results.step("segment").notes
+    if results.step("segment").key != detections_key(frames, nuclei):
         anchor_older_folder(results)
         follow_fates(results, nuclei)
         results.begin("segment")  # Nothing may be tracked while the pins are for one table and the nuclei another's.

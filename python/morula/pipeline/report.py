@@ -11,13 +11,13 @@ from morula.pipeline.embryos import Given, prepare_embryo
 from morula.progress import Progress, silent
 from morula.results import REPORT, REVIEW, TRANSFORMS, Results
 from morula.results.folder import ANALYSIS, ANALYSIS_TABLES, OVERLAY
-from morula.results.manifest import STAGES
+from morula.results.manifest import STEPS
 from morula.results.stained import MATCH, MATCHES
 from morula.tables import write_table
 
 if TYPE_CHECKING:
     from morula.analyse.analysis import Analysis
-    from morula.report.embryo.layout import Record
+    from morula.report.embryo.layout import FolderExtras
 
 TABLES = {name: f"has a row for each {row}." for name, row in ANALYSIS_TABLES.items()}
 TASK = "Writing the report"
@@ -29,13 +29,13 @@ def update_report(
     """Bring the report up to date. Unless `movie` says otherwise, the overlay movie is made only where it is quick."""
     given = results_given(results, given or Given())
     embryo, own_notes = prepare_embryo(results.path.resolve().name, results.path, results.lineage(), given)
-    earlier_notes = [note for name in STAGES[:-1] for note in results.stage(name).notes]
+    earlier_notes = [note for name in STEPS[:-1] for note in results.step(name).notes]
     files = [file_digest(results.path / name) for name in (TRANSFORMS, REVIEW)]
     inputs = [embryo.name, embryo.lineage.nuclei, embryo.overrides, embryo.interval, embryo.start_stage]
     inputs += [embryo.specimen, embryo.fates_file.name, embryo.fates_file.rows.to_csv(), str(results.manifest.verdict)]
     inputs += [embryo.start_min, embryo.align_at]
-    key = digest(__version__, *inputs, files, results.stage("measure").key, earlier_notes, own_notes)
-    last = results.stage("report").settings
+    key = digest(__version__, *inputs, files, results.step("measure").key, earlier_notes, own_notes)
+    last = results.step("report").settings
     written = [REPORT, *(f"{ANALYSIS}/{name}" for name in TABLES), *[OVERLAY] * bool(last.get("movie"))]
     if (
         results.is_current("report", key, *written)
@@ -77,17 +77,19 @@ def update_report(
     progress(TASK, 1, 1)
 
 
-def record_of(results: Results) -> "Record":
+def record_of(results: Results) -> "FolderExtras":
     """What the page shows of a folder's tables, beside the lineage."""
-    from morula.report.embryo.layout import Record
+    from morula.report.embryo.layout import FolderExtras
 
     manifest = results.manifest
-    return Record(manifest.frames, results.transforms(), results.review(), manifest.voxel_size_um, manifest.verdict)
+    return FolderExtras(
+        manifest.frames, results.transforms(), results.review(), manifest.voxel_size_um, manifest.verdict
+    )
 
 
 def results_given(results: Results, given: Given) -> Given:
     """What the user gives, with what the folder knows. Its own interval stands."""
-    stage = cast(int | None, results.stage("report").settings.get("start_stage"))
+    stage = cast(int | None, results.step("report").settings.get("start_stage"))
     interval = results.manifest.interval_min or given.interval
     return replace(
         given,

@@ -1,4 +1,4 @@
-"""`morula run`: every stage, each only where it is out of date."""
+"""`morula run`: every step, each only where it is out of date."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -81,10 +81,10 @@ def run(
         specimen=specimen,
     )
     with start_workers(workers, scheduler) as started:
-        return run_stages(settings, Path(output), started, progress)
+        return run_steps(settings, Path(output), started, progress)
 
 
-def run_stages(settings: RunSettings, output: Path, workers: Workers, progress: Progress) -> Summary:
+def run_steps(settings: RunSettings, output: Path, workers: Workers, progress: Progress) -> Summary:
     """Run one embryo, on workers that others may share."""
     with writing(output, create=True) as results:
         attach_images(

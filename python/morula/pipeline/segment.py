@@ -10,7 +10,7 @@ from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.pipeline.detections import update_detections
 from morula.pipeline.label_import import import_labels
-from morula.pipeline.labelling import Labelled, label_frames
+from morula.pipeline.labelling import LabelledFrame, label_frames
 from morula.pipeline.model_pair import forget_pair, label_with_pair
 from morula.pipeline.segment_jobs import segment_frame
 from morula.pipeline.workers import Workers
@@ -32,7 +32,7 @@ def update_labels(
     *,
     mend: bool | None = None,
 ) -> None:
-    """Bring the segment stage up to date. Options left out stay as they were; a `nucleus_size` of 0 has it found.
+    """Bring the segment step up to date. Options left out stay as they were; a `nucleus_size` of 0 has it found.
 
     `mend` is only recorded here.
     """
@@ -46,7 +46,7 @@ def update_labels(
         forget_pair(results)
         import_labels(results, workers, progress)
         return
-    last = results.stage("segment").settings
+    last = results.step("segment").settings
     names = model_names(model or _last_models(last) or "bundled")
     models = find_models(names, progress)
     size = cast(float | None, last.get("nucleus_size_um") if nucleus_size is None else nucleus_size or None)
@@ -62,7 +62,7 @@ def update_labels(
     assert results.manifest.movie
     reading = digest(voxel_size, results.manifest.movie.channel, *[size] * bool(size))
 
-    def label(t: int) -> Callable[[], Labelled]:
+    def label(t: int) -> Callable[[], LabelledFrame]:
         return partial(segment_frame, movie.frames[t], voxel_size, models[0], size)
 
     if len(models) == 2:

@@ -6,7 +6,7 @@ from pathlib import Path
 from morula.folders.sources import Source
 from morula.images import VoxelSize
 from morula.results import REPORT, Results
-from morula.results.manifest import STAGES, State
+from morula.results.manifest import STEPS, State
 from morula.words import sides
 
 
@@ -43,7 +43,7 @@ class Summary:
 def summarise(results: Results) -> Summary:
     """Count what the folder holds."""
     tracks = divisions = doubts = None
-    if results.stage("track").key:
+    if results.step("track").key:
         lineage = results.lineage()
         nuclei, cells = lineage.nuclei, lineage.nuclei[lineage.is_cell]
         tracks = int(cells["track"].nunique())
@@ -52,7 +52,7 @@ def summarise(results: Results) -> Summary:
     else:
         nuclei = cells = results.nuclei()
     frames = results.manifest.frames
-    notes = [note for name in STAGES for note in results.stage(name).notes] + results.notes
+    notes = [note for name in STEPS for note in results.step(name).notes] + results.notes
     verdict = results.manifest.verdict
     assert verdict
     source = results.manifest.movie or results.manifest.labels
@@ -66,7 +66,7 @@ def summarise(results: Results) -> Summary:
         divisions=divisions,
         doubts=doubts,
         has_labels=results.manifest.table is None,
-        report=results.path / REPORT if results.stage("report").key else None,
+        report=results.path / REPORT if results.step("report").key else None,
         notes=tuple(dict.fromkeys(notes)),
         verdict=verdict.state,
         verdict_line=verdict.line,

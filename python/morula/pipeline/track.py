@@ -13,25 +13,25 @@ from morula.lineage.names import NAME, with_names
 from morula.lineage.tags import tag_columns
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
 from morula.pipeline.embryo_choice import ANCHOR, anchor_older_folder, anchor_setting, stored_anchor
-from morula.pipeline.marks import with_marks
 from morula.pipeline.polar_bodies import can_be_mouse, suggests_polar_bodies, without_polar_bodies
 from morula.progress import Progress, silent
 from morula.results import NUCLEI, REVIEW, TRANSFORMS, Results
+from morula.results.marks import with_marks
 from morula.track import Tracker, Tracking, track
 
-Method = Literal["global", "paper"]
-Settings = dict[str, Any]
+TrackingMethod = Literal["global", "paper"]
+TrackingSettings = dict[str, Any]
 LINEAGE_COLUMNS = [*DETECTION_COLUMNS, *PARENT, "link_probability", "status", "track", NAME]
 
 
 def update_tracking(
-    results: Results, progress: Progress = silent, *, method: Method | None = None, embryo: int | None = None
+    results: Results, progress: Progress = silent, *, method: TrackingMethod | None = None, embryo: int | None = None
 ) -> None:
-    """Bring the track stage up to date with the labels and the corrections. Options not given stay as they were."""
+    """Bring the track step up to date with the labels and the corrections. Options not given stay as they were."""
     _track_if_stale(results, detections(results, progress), _settings(results, method=method, embryo=embryo), progress)
 
 
-def _track_if_stale(results: Results, nuclei: pd.DataFrame, settings: Settings, progress: Progress) -> None:
+def _track_if_stale(results: Results, nuclei: pd.DataFrame, settings: TrackingSettings, progress: Progress) -> None:
     pins = results.corrections.pins()
     if results.is_current("track", _key(nuclei, pins, settings), NUCLEI, TRANSFORMS, REVIEW):
         return
@@ -51,14 +51,18 @@ def resume_tracker(results: Results, nuclei: pd.DataFrame, progress: Progress = 
     if settings["method"] == "paper":
         raise MorulaError(f"{results.path} holds the paper's baseline. Run `morula track --method global` on it first.")
     review = results.review().drop(columns=NAME, errors="ignore")
-    tracking = Tracking(results.lineage(), results.transforms(), review, tuple(results.stage("track").notes))
+    tracking = Tracking(results.lineage(), results.transforms(), review, tuple(results.step("track").notes))
     return Tracker(nuclei, tracking, pins=results.corrections.pins(), embryo=settings["embryo"])
 
 
 def store_tracking(
-    results: Results, tracking: Tracking, nuclei: pd.DataFrame, pins: Sequence[Pin], settings: Settings | None = None
+    results: Results,
+    tracking: Tracking,
+    nuclei: pd.DataFrame,
+    pins: Sequence[Pin],
+    settings: TrackingSettings | None = None,
 ) -> None:
-    """Write the tracking of these nuclei and pins. The segment and track stages are then up to date with them."""
+    """Write the tracking of these nuclei and pins. The segment and track steps are then up to date with them."""
     settings = settings or _settings(results)
     results.begin("track")
     results.discard_report()
@@ -69,16 +73,16 @@ def store_tracking(
     results.write_table(TRANSFORMS, tracking.transforms)
     results.write_table(REVIEW, tracking.review.join(table.set_index(KEY)[NAME], on=KEY))
     if not results.manifest.table:
-        results.stage("segment").key = detections_key(results.manifest.frames, nuclei)
+        results.step("segment").key = detections_key(results.manifest.frames, nuclei)
     anchor = anchor_setting(results, tracking.lineage.nuclei, settings["embryo"])
     results.finish("track", _key(nuclei, pins, settings), settings | anchor, tracking.notes)
 
 
-def _settings(results: Results, **given: str | int | None) -> Settings:
-    settings = {"method": "global", "embryo": None} | results.stage("track").settings
+def _settings(results: Results, **given: str | int | None) -> TrackingSettings:
+    settings = {"method": "global", "embryo": None} | results.step("track").settings
     settings.pop(ANCHOR, None)
     return settings | {name: value for name, value in given.items() if value is not None}
 
 
-def _key(nuclei: pd.DataFrame, pins: Sequence[Pin], settings: Settings) -> str:
+def _key(nuclei: pd.DataFrame, pins: Sequence[Pin], settings: TrackingSettings) -> str:
     return digest(__version__, nuclei, list(pins), settings)

@@ -9,12 +9,12 @@ from morula.pipeline.measure import update_measurements
 from morula.pipeline.mend import update_mending
 from morula.pipeline.report import update_report
 from morula.pipeline.segment import update_labels
-from morula.pipeline.track import Method, update_tracking
+from morula.pipeline.track import TrackingMethod, update_tracking
 from morula.pipeline.verdict import update_verdict
 from morula.pipeline.workers import Workers, start_workers
 from morula.progress import Progress, silent
 from morula.results import Results
-from morula.results.manifest import STAGES, StageName
+from morula.results.manifest import STEPS, StepName
 from morula.segment import ModelChoice
 
 _DRAWING = Lock()  # Matplotlib's settings are global, so embryos take turns at it.
@@ -23,12 +23,12 @@ _DRAWING = Lock()  # Matplotlib's settings are global, so embryos take turns at 
 def update(
     results: Results,
     *,
-    through: StageName,
-    start: StageName = "segment",
+    through: StepName,
+    start: StepName = "segment",
     model: ModelChoice | None = None,
     nucleus_size: float | None = None,
     mend: bool | None = None,
-    method: Method | None = None,
+    method: TrackingMethod | None = None,
     embryo: int | None = None,
     camera_shift: str | None = None,
     given: Given | None = None,
@@ -45,7 +45,7 @@ def update(
     measuring, and `given` and `movie` for the report. A step keeps its last settings where its options are left out.
     Labels are mended only on the way from segmenting to tracking.
     """
-    steps = STAGES[STAGES.index(start) : STAGES.index(through) + 1]
+    steps = STEPS[STEPS.index(start) : STEPS.index(through) + 1]
     if "segment" in steps:
         with nullcontext(workers) if workers else start_workers() as started:
             update_labels(results, model, nucleus_size, started, progress, mend=mend)
@@ -54,10 +54,10 @@ def update(
         return
     if "segment" in steps:
         update_mending(results, progress, embryo=embryo)
-    if "track" in steps or "track" in results.manifest.stages:
+    if "track" in steps or results.has_step("track"):
         update_tracking(results, progress, method=method, embryo=embryo)
     elif not results.manifest.table:
-        last = results.stage("segment")
+        last = results.step("segment")
         store_detections(results, results.manifest.frames, detections(results, progress), last.settings, last.notes)
     update_verdict(results)
     if "report" in steps:

@@ -21,7 +21,7 @@ FIRST_FRAMES = 3
 
 def update_verdict(results: Results) -> None:
     """Judge the nuclei, and their lineage if there is one, into `morula.json`."""
-    frames, lineage = results.manifest.frames, results.lineage() if results.stage("track").key else None
+    frames, lineage = results.manifest.frames, results.lineage() if results.step("track").key else None
     findings: list[Finding] = []
     checked = []
     if not results.manifest.table:
@@ -69,7 +69,7 @@ class EarlyVerdict:
 def _judge_labels(
     results: Results, frames: list[int], nuclei: pd.DataFrame, evidence: pd.DataFrame, lineage: Lineage | None
 ) -> Iterator[Finding]:
-    typical, given = evidence.median(), results.stage("segment").settings.get("nucleus_size_um")
+    typical, given = evidence.median(), results.step("segment").settings.get("nucleus_size_um")
     if isinstance(given, float) and len(evidence):
         yield from judge_given_size(given, typical)
     yield from judge_images(evidence, nuclei["t"].value_counts().reindex(frames, fill_value=0))

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from morula.register.rigid import Floats, fit, move
+from morula.arrays import Floats
+from morula.register.rigid import fit, move
 
 UNMATCHED = 0.007
 """The odds that a nucleus has no partner although the frame before has one to spare."""

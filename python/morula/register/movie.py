@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
+from morula.arrays import Floats
 from morula.register.matching import Cloud, Matchings, student
 from morula.register.pair import candidates
-from morula.register.rigid import Floats, fit, move, turn
+from morula.register.rigid import fit, move, turn
 from morula.register.strain import strain_cost, strained
 
 TYPICAL_STEP, SMALLEST_STEP = 0.12, 0.04

@@ -5,7 +5,8 @@ from functools import cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from morula.register.rigid import Floats, rigid
+from morula.arrays import Floats
+from morula.register.rigid import rigid
 
 STARTS_PER_NUCLEUS, FEWEST_STARTS, MOST_STARTS = 16, 128, 1536
 """The more nuclei, the nearer a start must be to the true turn."""

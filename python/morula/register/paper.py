@@ -9,9 +9,10 @@ import pandas as pd
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
+from morula.arrays import Floats
 from morula.lineage import POSITION
 from morula.progress import Progress, counted, silent
-from morula.register.rigid import Floats, rigid
+from morula.register.rigid import rigid
 from morula.register.transforms import transform_table
 
 with warnings.catch_warnings():

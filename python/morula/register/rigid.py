@@ -1,9 +1,8 @@
 """Rigid transforms as 4x4 matrices on `(z, y, x, 1)`. Every function also takes a stack of them."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from morula.arrays import Floats
 
 
 def rigid(rotation: Floats, shift: Floats) -> Floats:

@@ -6,8 +6,9 @@ The affine maps here only find which nucleus is which. The pose that is reported
 import numpy as np
 from scipy.spatial import KDTree
 
+from morula.arrays import Floats
 from morula.register.cpd import OUTLIER_WEIGHT
-from morula.register.rigid import Floats, move, rigid
+from morula.register.rigid import move, rigid
 
 STRAIN = 0.15
 """The usual relative change in length, when there is one."""

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from morula.arrays import Floats
 from morula.lineage import POSITION
-from morula.register.rigid import Floats, rigid, turn
+from morula.register.rigid import rigid, turn
 
 ROTATION = [f"r_{row}{column}" for row in "zyx" for column in "zyx"]
 SHIFT = ["shift_z_um", "shift_y_um", "shift_x_um"]

@@ -18,7 +18,7 @@ from morula.images import Frame, Movie, VoxelSize
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.results.cache import FrameCache
 from morula.results.labels import SECOND, UNMENDED, LabelStore
-from morula.results.manifest import STAGES, Manifest, Stage, StageName
+from morula.results.manifest import STEPS, Manifest, StepName, StepRecord
 from morula.tables import read_table, write_table
 
 MANIFEST = Manifest.FILE
@@ -59,7 +59,7 @@ class Results:
         self.cache = FrameCache(self.work)
         self.corrections = CorrectionLog(path / CORRECTIONS)
         self.notes: list[str] = []
-        """What the user should know about this command, beside the stages' own notes."""
+        """What the user should know about this command, beside the steps' own notes."""
 
     @property
     def voxel_size(self) -> VoxelSize:
@@ -98,7 +98,7 @@ class Results:
         nuclei = self.nuclei()
         if not set(PARENT) <= set(nuclei.columns):
             raise MorulaError(f"{self.path} is not tracked yet. Run `morula track` on it first.")
-        if self.stage("track").key is None:
+        if self.step("track").key is None:
             raise MorulaError(f"{self.path} has changes that are newer than its lineage. Run `morula track` on it.")
         try:
             return Lineage(nuclei)
@@ -145,36 +145,40 @@ class Results:
 
     def discard_report(self) -> None:
         """Remove the report with its figures and tables, which would otherwise go on showing an older lineage."""
-        self.stage("report").key = None
+        self.step("report").key = None
         self.discard(REPORT, OVERLAY)
         self.discard(*ANALYSIS_TABLES, inside=ANALYSIS)
         self.notes += discard_figures(self.path)
 
-    def stage(self, name: StageName) -> Stage:
-        """The last run of a stage; empty where there was none."""
-        return self.manifest.stages.get(name, Stage())
+    def has_step(self, name: StepName) -> bool:
+        """Whether this step was ever begun in the folder."""
+        return name in self.manifest.stages
 
-    def is_current(self, name: StageName, key: str, *files: str) -> bool:
-        """Whether the stage last finished with this key, and its files are still there."""
-        return self.stage(name).key == key and all((self.path / file).exists() for file in files)
+    def step(self, name: StepName) -> StepRecord:
+        """The last run of a step; empty where there was none."""
+        return self.manifest.stages.get(name, StepRecord())
 
-    def remember(self, name: StageName, settings: Mapping[str, JsonValue]) -> None:
-        """Record a stage's settings before it runs, so that a killed run resumes with them."""
-        self.manifest.stages[name] = self.stage(name).model_copy(update={"settings": dict(settings)})
+    def is_current(self, name: StepName, key: str, *files: str) -> bool:
+        """Whether the step last finished with this key, and its files are still there."""
+        return self.step(name).key == key and all((self.path / file).exists() for file in files)
+
+    def remember(self, name: StepName, settings: Mapping[str, JsonValue]) -> None:
+        """Record a step's settings before it runs, so that a killed run resumes with them."""
+        self.manifest.stages[name] = self.step(name).model_copy(update={"settings": dict(settings)})
         self.save()
 
-    def begin(self, name: StageName) -> None:
-        """Call before writing a stage's output: it and the later stages are out of date until each finishes."""
-        for later in STAGES[STAGES.index(name) :]:
-            self.stage(later).key = None
-            self.stage(later).notes = []
+    def begin(self, name: StepName) -> None:
+        """Call before writing a step's output: it and the later steps are out of date until each finishes."""
+        for later in STEPS[STEPS.index(name) :]:
+            self.step(later).key = None
+            self.step(later).notes = []
         if name in ("segment", "track"):
             self.manifest.verdict = None
         self.save()
 
-    def finish(self, name: StageName, key: str, settings: Mapping[str, JsonValue], notes: Iterable[str] = ()) -> None:
-        """Call after writing a stage's output."""
-        self.manifest.stages[name] = Stage(settings=dict(settings), key=key, notes=list(notes))
+    def finish(self, name: StepName, key: str, settings: Mapping[str, JsonValue], notes: Iterable[str] = ()) -> None:
+        """Call after writing a step's output."""
+        self.manifest.stages[name] = StepRecord(settings=dict(settings), key=key, notes=list(notes))
         self.save()
 
     def save(self) -> None:

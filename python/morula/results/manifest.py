@@ -8,8 +8,8 @@ from morula.folders.records import Positive, Record
 from morula.folders.sources import Source
 from morula.specimen import Specimen
 
-StageName = Literal["segment", "track", "measure", "report"]
-STAGES: tuple[StageName, ...] = get_args(StageName)
+StepName = Literal["segment", "track", "measure", "report"]
+STEPS: tuple[StepName, ...] = get_args(StepName)
 """In the order that data flows."""
 State = Literal["good", "check", "failed"]
 NucleiCause = Literal["voxel size", "channel", "nucleus size", "training", "field", "movie"]
@@ -17,8 +17,8 @@ ZygoteCause = Literal["pixel size", "frames", "pronuclei", "events"]
 Cause = NucleiCause | ZygoteCause
 
 
-class Stage(BaseModel):
-    """The last run of one stage."""
+class StepRecord(BaseModel):
+    """The last run of one step."""
 
     settings: dict[str, JsonValue] = {}
     key: str | None = None
@@ -62,7 +62,8 @@ class Manifest(Record):
     frames: list[int] = []
     nuclei_digests: list[str] = []
     """Of `nuclei.csv` as Morula wrote it, by which a person's changes are noticed."""
-    stages: dict[StageName, Stage] = {}
+    stages: dict[StepName, StepRecord] = {}
+    """The steps, under the name that format 1 stores them by. `Results.step` reads them."""
     mending_key: str | None = None
     """A digest of the labels as mending last left them."""
     verdict: Verdict | None = None

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
+import pandas as pd
 
-from morula.lineage import Nucleus
-from morula.lineage.mending import Mending
+from morula.lineage import KEY, Nucleus
+from morula.lineage.mending import MENDED, Mending
 from morula.results.folder import Results
 from morula.results.labels import Mark
 
@@ -26,3 +27,14 @@ def guessed_labels(results: Results, t: int) -> list[int]:
     guessed = {label: mark.voxels for (_, label), mark in marks if mark.how == Mending.GUESSED}
     voxels = results.labels.read(t).voxels if guessed else None
     return [label for label, count in guessed.items() if np.count_nonzero(voxels == label) == count]
+
+
+def with_marks(results: Results, nuclei: pd.DataFrame) -> pd.DataFrame:
+    """The table with the column `mended`. A mark lapses when a person changes that nucleus, in any program."""
+    if results.manifest.table:
+        return nuclei
+    marks = stored_marks(results, results.manifest.frames)
+    voxels = np.round(nuclei["volume_um3"].to_numpy(float) / np.prod(results.voxel_size)).tolist()
+    found = (marks.get(key) for key in nuclei[KEY].itertuples(index=False, name=None))
+    hows = [mark.how.value if mark and mark.voxels == now else None for mark, now in zip(found, voxels, strict=True)]
+    return nuclei.assign(**{MENDED: pd.array(hows, "str")})

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morula.register.rigid import Floats
-from morula.track.events import Events, Kind
+from morula.arrays import Floats, Rows
+from morula.track.events import EventKind, Events
 from morula.track.links import Links
-from morula.track.nodes import Rows, Scene
+from morula.track.nodes import Nodes
 
 PLAUSIBLE_NATS = 8.0
 USUALLY_RIGHT = 0.95
@@ -15,7 +15,7 @@ USUALLY_RIGHT = 0.95
 
 
 @dataclass(frozen=True)
-class Belief:
+class Estimate:
     links: Links
     dividing: Floats
     """The chance that each nucleus divides."""
@@ -26,17 +26,21 @@ class Belief:
     """The links only match nearest nuclei, and say nothing of how often cells divide, die or are missed."""
 
     @classmethod
-    def of(cls, links: Links, *, provisional: bool = False) -> "Belief":
+    def of(cls, links: Links, *, provisional: bool = False) -> "Estimate":
         none = np.zeros(0, np.intp)
         return cls(links, USUALLY_RIGHT * links.divides, none, none, provisional)
 
-    def after(self, scene: Scene, links: Links, events: Events, excess: Floats) -> "Belief":
+    def after(self, nodes: Nodes, links: Links, events: Events, excess: Floats) -> "Estimate":
         """This belief, with what a pass found about the slots of its `events`."""
-        divisions = events.kind == Kind.DIVISION
-        dividing = np.bincount(events.parent[divisions], np.exp(-excess[divisions]), scene.size).clip(0, 1)
+        divisions = events.kind == EventKind.DIVISION
+        dividing = np.bincount(events.parent[divisions], np.exp(-excess[divisions]), nodes.size).clip(0, 1)
         parent, child = events.parent, events.child
-        dividing = np.where(np.isin(np.arange(scene.size), parent), dividing, self.dividing)
-        other = (events.kind == Kind.LINK) & (excess < PLAUSIBLE_NATS) & (scene.frame[child] == scene.frame[parent] + 1)
+        dividing = np.where(np.isin(np.arange(nodes.size), parent), dividing, self.dividing)
+        other = (
+            (events.kind == EventKind.LINK)
+            & (excess < PLAUSIBLE_NATS)
+            & (nodes.frame[child] == nodes.frame[parent] + 1)
+        )
         other &= (links.previous[child] != parent) & ~links.newborn[child]
         order = np.flatnonzero(other)[np.argsort(excess[other], kind="stable")]
-        return Belief(links, dividing, parent[order], child[order])
+        return Estimate(links, dividing, parent[order], child[order])

@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.register.rigid import Floats
-from morula.track.nodes import NONE, Mask, Rows
+from morula.arrays import Bools, Floats, Rows
+from morula.track.nodes import NONE
 
 
-class Kind(IntEnum):
+class EventKind(IntEnum):
     LINK = 0
     """The parent goes on as the child, in the next frame or after a gap."""
     DIVISION = 1
@@ -47,7 +47,12 @@ class Events:
 
     @classmethod
     def of(
-        cls, kind: Kind, cost: Floats, parent: Rows | int = NONE, child: Rows | int = NONE, sister: Rows | int = NONE
+        cls,
+        kind: EventKind,
+        cost: Floats,
+        parent: Rows | int = NONE,
+        child: Rows | int = NONE,
+        sister: Rows | int = NONE,
     ) -> "Events":
         parent, child, sister = (np.broadcast_to(rows, cost.shape) for rows in (parent, child, sister))
         return cls(np.full(len(cost), kind, np.int8), parent, child, sister, cost)
@@ -56,7 +61,7 @@ class Events:
     def join(cls, *parts: "Events") -> "Events":
         return cls(*(np.concatenate(arrays) for arrays in zip(*(part._arrays for part in parts), strict=True)))
 
-    def __getitem__(self, which: Rows | Mask) -> "Events":
+    def __getitem__(self, which: Rows | Bools) -> "Events":
         return Events(*(array[which] for array in self._arrays))
 
     def __len__(self) -> int:

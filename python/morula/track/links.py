@@ -4,15 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
+from morula.arrays import Bools, Rows
 from morula.lineage.tree import walk_ends
-from morula.track.events import Events, Kind
-from morula.track.nodes import NONE, Mask, Rows
+from morula.track.events import EventKind, Events
+from morula.track.nodes import NONE
 
 
 class Links:
     """Arrays with a row for each nucleus of a scene."""
 
-    def __init__(self, parent: Rows, false: Mask) -> None:
+    def __init__(self, parent: Rows, false: Bools) -> None:
         self.parent, self.false = parent, false
         linked = np.flatnonzero(parent != NONE)
         self.children = np.full((len(parent), 2), NONE)
@@ -30,7 +31,7 @@ class Links:
         parent, false = self.parent.copy(), self.false.copy()
         for child in events.child, events.sister:
             has = child != NONE
-            false[child[has]] = events.kind[has] == Kind.FALSE
+            false[child[has]] = events.kind[has] == EventKind.FALSE
             parent[child[has]] = np.where(false[child[has]], NONE, events.parent[has])
         return Links(parent, false)
 
@@ -40,11 +41,11 @@ class Links:
         mother, goes_on = rows[self.divides], rows[self.next != NONE]
         starts, ends = rows[(self.parent == NONE) & ~self.false], rows[(self.children[:, 0] == NONE) & ~self.false]
         return Events.join(
-            Events.of(Kind.LINK, np.zeros(len(goes_on)), goes_on, self.next[goes_on]),
-            Events.of(Kind.DIVISION, np.zeros(len(mother)), mother, *self.children[mother].T),
-            Events.of(Kind.ENTRY, np.zeros(len(starts)), child=starts),
-            Events.of(Kind.EXIT, np.zeros(len(ends)), ends),
-            Events.of(Kind.FALSE, np.zeros(self.false.sum()), rows[self.false], rows[self.false]),
+            Events.of(EventKind.LINK, np.zeros(len(goes_on)), goes_on, self.next[goes_on]),
+            Events.of(EventKind.DIVISION, np.zeros(len(mother)), mother, *self.children[mother].T),
+            Events.of(EventKind.ENTRY, np.zeros(len(starts)), child=starts),
+            Events.of(EventKind.EXIT, np.zeros(len(ends)), ends),
+            Events.of(EventKind.FALSE, np.zeros(self.false.sum()), rows[self.false], rows[self.false]),
         )
 
     @cached_property

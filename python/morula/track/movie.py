@@ -5,21 +5,21 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from morula.arrays import Floats
 from morula.errors import MorulaError
 from morula.lineage import KEY, PARENT, POSITION, Lineage, Pin, Status
 from morula.lineage.pauses import find_pauses
-from morula.register.rigid import Floats
 from morula.register.transforms import registered_positions, transform_table
 from morula.track.debris import never_born
 from morula.track.embryos import Anchor, number_embryos
-from morula.track.estimate import Belief
+from morula.track.estimate import Estimate
 from morula.track.links import Links
-from morula.track.nodes import Scene, in_order
+from morula.track.nodes import Nodes, in_order
 from morula.track.pins import Constraints, Decisions
 from morula.track.poses import find_poses, refine_poses
 from morula.track.probabilities import link_probabilities
 from morula.track.review.rows import review_table, rival_rows
-from morula.track.solution import Outcome, Tracking, with_parents
+from morula.track.solution import Solution, Tracking, with_parents
 from morula.track.solver.passes import Pass, run_pass
 from morula.track.solver.rivals import find_rivals
 
@@ -50,29 +50,29 @@ def track(
     if nuclei.empty:
         lineage = with_parents(nuclei, np.zeros(0, np.intp)).assign(link_probability=np.nan, status=Status.OK.value)
         return Tracking(Lineage(lineage), transform_table([], np.zeros((0, 4, 4)), [], []), review_table([]))
-    scene, others, notes = one_embryo(Scene(nuclei), 1 if embryo is None else embryo, anchor)
+    nodes, others, notes = one_embryo(Nodes(nuclei), 1 if embryo is None else embryo, anchor)
     if method == "paper":
-        return _as_in_the_paper(scene.table, others, pins, notes)
-    decisions = Decisions.of(pins, scene.row_of, others)
-    constraints = Constraints(scene, decisions)
-    poses, close_call, links = find_poses(scene, constraints)
-    found, poses = settle(scene, poses, links, constraints)
+        return _as_in_the_paper(nodes.table, others, pins, notes)
+    decisions = Decisions.of(pins, nodes.row_of, others)
+    constraints = Constraints(nodes, decisions)
+    poses, close_call, links = find_poses(nodes, constraints)
+    found, poses = settle(nodes, poses, links, constraints)
     rivals = find_rivals(found.events, found.chosen, found.excess)
-    probability = link_probabilities(scene, found, rivals, close_call)
-    contests = list(rival_rows(scene, found.events, rivals, found.standing(found.belief.links)))
-    outcome = Outcome(scene, poses, close_call, found.belief.links, probability, contests)
-    return outcome.tracking(constraints, others, notes + _pause_notes(scene) + decisions.notes)
+    probability = link_probabilities(nodes, found, rivals, close_call)
+    contests = list(rival_rows(nodes, found.events, rivals, found.standing(found.estimate.links)))
+    solution = Solution(nodes, poses, close_call, found.estimate.links, probability, contests)
+    return solution.tracking(constraints, others, notes + _pause_notes(nodes) + decisions.notes)
 
 
-def settle(scene: Scene, poses: Floats, links: Links, constraints: Constraints) -> tuple[Pass, Floats]:
+def settle(nodes: Nodes, poses: Floats, links: Links, constraints: Constraints) -> tuple[Pass, Floats]:
     """The last pass over the whole movie, and its poses. The first starts from these links between nearest nuclei."""
-    belief, everything = Belief.of(links, provisional=True), np.ones(scene.size, bool)
+    estimate, everything = Estimate.of(links, provisional=True), np.ones(nodes.size, bool)
     for _ in range(MOST_PASSES):
-        found = run_pass(scene, poses, belief, constraints, everything, everything)
-        settled = not belief.provisional and np.mean(found.belief.links.parent != belief.links.parent) <= SETTLED
-        belief, poses = found.belief, refine_poses(scene, poses, found.belief.links)
-        constraints.barren[:-1] |= (specks := never_born(scene, belief.links, constraints))
-        if settled and not (specks & belief.links.newborn).any():
+        found = run_pass(nodes, poses, estimate, constraints, everything, everything)
+        settled = not estimate.provisional and np.mean(found.estimate.links.parent != estimate.links.parent) <= SETTLED
+        estimate, poses = found.estimate, refine_poses(nodes, poses, found.estimate.links)
+        constraints.barren[:-1] |= (specks := never_born(nodes, estimate.links, constraints))
+        if settled and not (specks & estimate.links.newborn).any():
             break
     return found, poses
 
@@ -89,16 +89,16 @@ def checked(nuclei: pd.DataFrame) -> pd.DataFrame:
     return in_order(nuclei.drop(columns=RESULT_COLUMNS, errors="ignore"))
 
 
-def one_embryo(scene: Scene, wanted: int, anchor: Anchor | None) -> tuple[Scene, pd.DataFrame, list[str]]:
+def one_embryo(nodes: Nodes, wanted: int, anchor: Anchor | None) -> tuple[Nodes, pd.DataFrame, list[str]]:
     """The wanted embryo, the nuclei of the others, and a note if there are any."""
     if wanted == 0:
-        return scene, scene.table[:0], []
-    number, table = number_embryos(scene, anchor), scene.table
+        return nodes, nodes.table[:0], []
+    number, table = number_embryos(nodes, anchor), nodes.table
     count = len(np.unique(number))
     if wanted not in number:
         raise MorulaError(f"There is no embryo {wanted}: the field has {count}. Choose another with --embryo.")
     if count == 1:
-        return scene, table[:0], []
+        return nodes, table[:0], []
     places = [
         f"{k} has about {nuclei.groupby('t').size().median():.0f} nuclei around "
         f"x = {nuclei['x_um'].median():.0f}, y = {nuclei['y_um'].median():.0f} um"
@@ -108,14 +108,14 @@ def one_embryo(scene: Scene, wanted: int, anchor: Anchor | None) -> tuple[Scene,
         f"The field has {count} embryos ({'; '.join(places)}). Embryo {wanted} was tracked. "
         "Choose another with --embryo, or give --embryo 0 if they are all one."
     )
-    return Scene(table[number == wanted].reset_index(drop=True)), table[number != wanted], [note]
+    return Nodes(table[number == wanted].reset_index(drop=True)), table[number != wanted], [note]
 
 
-def _pause_notes(scene: Scene) -> list[str]:
+def _pause_notes(nodes: Nodes) -> list[str]:
     return [
         f"There is a gap in the movie between frames {last} and {following}. Check the links across it."
         + f" In it the nuclei grew by {gain}, so no cell cycle that reaches into it counts as complete." * (gain > 0)
-        for last, following, gain in find_pauses(scene.table["t"]).to_numpy().tolist()
+        for last, following, gain in find_pauses(nodes.table["t"]).to_numpy().tolist()
     ]
 
 

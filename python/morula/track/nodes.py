@@ -4,16 +4,12 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 from scipy.spatial import KDTree
 
+from morula.arrays import Bools, Floats
 from morula.lineage import KEY, POSITION, Nucleus
 from morula.lineage.pauses import find_pauses
-from morula.register.rigid import Floats
-
-Rows = NDArray[np.intp]
-Mask = NDArray[np.bool_]
 
 NONE = -1
 """In place of a row: no nucleus."""
@@ -25,7 +21,7 @@ LONE_SPACING_UM = 30.0
 RADIUS = 0.275
 """Spacings."""
 TOUCHING = 0.35
-"""Labels touch where `Scene.touching` is greater: that is, within reach."""
+"""Labels touch where `Nodes.touching` is greater: that is, within reach."""
 SPARE = "spare_probability"
 """The column that holds the network's probability for a spare candidate, and is empty for any other nucleus."""
 COVARIANCE = ["zz_um2", "zy_um2", "zx_um2", "zy_um2", "yy_um2", "yx_um2", "zx_um2", "yx_um2", "xx_um2"]
@@ -35,7 +31,7 @@ def in_order(nuclei: pd.DataFrame) -> pd.DataFrame:
     return nuclei.sort_values(["t", *POSITION, "label"], ignore_index=True)
 
 
-class Scene:
+class Nodes:
     """Arrays with a row for each nucleus. A `frame` counts only the frames that have nuclei."""
 
     def __init__(self, table: pd.DataFrame) -> None:
@@ -45,13 +41,13 @@ class Scene:
         self.times, self.frame = np.unique(table["t"].to_numpy(np.int64), return_inverse=True)
         self.frames = len(self.times)
         self.bounds = np.searchsorted(self.frame, np.arange(self.frames + 1))
-        self.spare: Mask = table[SPARE].notna().to_numpy() if SPARE in table else np.zeros(self.size, bool)
+        self.spare: Bools = table[SPARE].notna().to_numpy() if SPARE in table else np.zeros(self.size, bool)
         """Candidates that the lineage may take or leave. They are nobody's neighbours, and are not counted."""
         self.counts = np.bincount(self.frame[~self.spare])
         usual_interval = np.median(np.diff(self.times)) if self.frames > 1 else 1
         self.clock: Floats = (self.times[self.frame] - self.times[0]) / usual_interval
         """Time in usual intervals, which runs on through empty and missing frames."""
-        self.pauses: Mask = np.isin(self.times, find_pauses(table["t"])["last_t"])
+        self.pauses: Bools = np.isin(self.times, find_pauses(table["t"])["last_t"])
         """Whether a pause follows each frame."""
         self.position = table[POSITION].to_numpy(float)
         self.log_volume = self._log_of("volume_um3")

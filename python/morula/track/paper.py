@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from morula.arrays import Floats
 from morula.lineage import NO_PARENT
-from morula.register.rigid import Floats
 
 SAME_NUCLEUS_RATIO = 2 / 3
 """Of a nucleus's volume to its parent's. Above it they are one nucleus; a daughter is smaller."""

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from morula.arrays import Bools, Floats
 from morula.errors import MorulaError
 from morula.lineage import KEY, Nucleus, Pin
-from morula.register.rigid import Floats
-from morula.track.events import Events, Kind
-from morula.track.nodes import NONE, Mask, Scene
+from morula.track.events import EventKind, Events
+from morula.track.nodes import NONE, Nodes
 
 NUCLEI_IN_PIN = {"link": (2,), "unlink": (2,), "division": (1, 3)}
 SKIPPED = "A correction was skipped"
@@ -117,10 +117,10 @@ class Decisions:
 class Constraints:
     """Decisions as arrays with a row for each nucleus of a scene, and a last element that answers for `NONE`."""
 
-    def __init__(self, scene: Scene, decisions: Decisions) -> None:
-        row, self._size = scene.row_of, scene.size + 1
+    def __init__(self, nodes: Nodes, decisions: Decisions) -> None:
+        row, self._size = nodes.row_of, nodes.size + 1
 
-        def marked(marks: dict[Nucleus, str], kind: str) -> Mask:
+        def marked(marks: dict[Nucleus, str], kind: str) -> Bools:
             return np.isin(np.arange(self._size), [row[key] for key, mark in marks.items() if mark == kind])
 
         self.parent = np.full(self._size, NONE)
@@ -137,9 +137,9 @@ class Constraints:
         """Neither mothers nor daughters, unless pinned so. Tracking adds those that it finds to be no cells."""
         self._unlinked = [row[parent] * self._size + row[child] for parent, child in decisions.unlinked]
 
-    def allow(self, events: Events) -> Mask:
-        parent, false = events.parent, events.kind == Kind.FALSE
-        allowed: Mask = np.where(false, ~self.real[parent], ~self.false[parent])
+    def allow(self, events: Events) -> Bools:
+        parent, false = events.parent, events.kind == EventKind.FALSE
+        allowed: Bools = np.where(false, ~self.real[parent], ~self.false[parent])
         kept = np.zeros(len(events), int)
         for child in events.child, events.sister:
             pinned, linked = self.parent[child], ~false & (child != NONE) & (parent != NONE)
@@ -147,16 +147,16 @@ class Constraints:
             allowed &= ~(linked & (self.dies[parent] | np.isin(parent * self._size + child, self._unlinked)))
             kept += (pinned != NONE) & linked
         barren = self.barren[parent] | self.barren[events.child] | self.barren[events.sister]
-        allowed &= ~((events.kind == Kind.DIVISION) & barren & (kept < 2))
+        allowed &= ~((events.kind == EventKind.DIVISION) & barren & (kept < 2))
         allowed &= kept == self.child_count[parent]
         return allowed
 
     def penalty(self, events: Events) -> Floats:
-        penalty: Floats = DEFIANCE_NATS * (self.divides[events.parent] & (events.kind != Kind.DIVISION))
+        penalty: Floats = DEFIANCE_NATS * (self.divides[events.parent] & (events.kind != EventKind.DIVISION))
         return penalty
 
-    def fallback(self, events: Events) -> Mask:
+    def fallback(self, events: Events) -> Bools:
         """Of allowed events, those that do no more than the pins demand."""
         demanded = [(child == NONE) | (self.parent[child] != NONE) for child in (events.child, events.sister)]
-        fallback: Mask = (events.kind == Kind.ENTRY) | (demanded[0] & demanded[1]) | self.false[events.child]
+        fallback: Bools = (events.kind == EventKind.ENTRY) | (demanded[0] & demanded[1]) | self.false[events.child]
         return fallback

@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from morula.register.rigid import Floats
-from morula.track.events import Kind
-from morula.track.nodes import Mask, Scene
+from morula.arrays import Bools, Floats
+from morula.track.events import EventKind
+from morula.track.nodes import Nodes
 from morula.track.solver.passes import Pass
 from morula.track.solver.rivals import Rivals
 
@@ -28,26 +28,26 @@ CLOSE_CALL_DOUBT = 0.25
 """The chance that a link is wrong because its frame's turn is."""
 
 
-def link_probabilities(scene: Scene, found: Pass, rivals: Rivals, close_call: Mask) -> Floats:
+def link_probabilities(nodes: Nodes, found: Pass, rivals: Rivals, close_call: Bools) -> Floats:
     """For each nucleus whose parent the pass chose."""
-    probability = np.full(scene.size + 1, np.nan)
+    probability = np.full(nodes.size + 1, np.nan)
     for child in found.events.child, found.events.sister:
         probability[child[found.chosen]] = 1 - rivals.doubt[found.chosen]
-    turn_is_right = 1 - CLOSE_CALL_DOUBT * close_call[scene.frame]
-    return np.asarray(np.round(probability[:-1] * (1 - _unforeseen(scene, found)) * turn_is_right, 4))
+    turn_is_right = 1 - CLOSE_CALL_DOUBT * close_call[nodes.frame]
+    return np.asarray(np.round(probability[:-1] * (1 - _unforeseen(nodes, found)) * turn_is_right, 4))
 
 
-def _unforeseen(scene: Scene, found: Pass) -> Floats:
-    links, logit = found.belief.links, np.full(scene.size, BASE)
-    if scene.log_volume is not None:
-        steps = found.events[found.chosen & (found.events.kind == Kind.LINK)]
-        steps = steps[scene.frame[steps.child] == scene.frame[steps.parent] + 1]
-        into = np.zeros(scene.size + 1)  # The last element answers for NONE.
-        into[steps.child] = (steps.cost - _median_by(scene.frame[steps.child], steps.cost)).clip(0)
+def _unforeseen(nodes: Nodes, found: Pass) -> Floats:
+    links, logit = found.estimate.links, np.full(nodes.size, BASE)
+    if nodes.log_volume is not None:
+        steps = found.events[found.chosen & (found.events.kind == EventKind.LINK)]
+        steps = steps[nodes.frame[steps.child] == nodes.frame[steps.parent] + 1]
+        into = np.zeros(nodes.size + 1)  # The last element answers for NONE.
+        into[steps.child] = (steps.cost - _median_by(nodes.frame[steps.child], steps.cost)).clip(0)
         surprise = into[:-1] + into[links.parent] + into[links.next]
         logit += SURPRISE * surprise.clip(max=MOST_SURPRISE_NATS) + NEWBORN * links.newborn
-    if scene.log_brightness is not None:
-        dimness = np.nan_to_num(_median_by(scene.frame, scene.log_brightness) - scene.log_brightness)
+    if nodes.log_brightness is not None:
+        dimness = np.nan_to_num(_median_by(nodes.frame, nodes.log_brightness) - nodes.log_brightness)
         logit += DIMNESS * np.maximum(dimness, dimness[links.parent]).clip(0, MOST_DIMNESS)
     return np.asarray(expit(logit))
 

@@ -10,10 +10,11 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
+from morula.arrays import Bools, Floats, Rows
 from morula.register.matching import Cloud
 from morula.register.movie import register
-from morula.register.rigid import Floats, fit, move
-from morula.track.nodes import NONE, Mask, Rows, Scene
+from morula.register.rigid import fit, move
+from morula.track.nodes import NONE, Nodes
 
 FEWEST_NUCLEI = 3
 """In an embryo, or in as much of it as the field shows. Fewer show no turn."""
@@ -26,31 +27,31 @@ SURE, LIKELY = 2.5, 1.0
 TOUCH = 1.2
 """Spacings. Nuclei of two embryos have two cells' cytoplasm and two shells between them, and never come so near."""
 
-Step = tuple[Floats, Floats]
+_Moved = tuple[Floats, Floats]
 """The same nuclei, before and after."""
 
 
-def join_bodies(scene: Scene, group: Rows) -> Rows:
+def join_bodies(nodes: Nodes, group: Rows) -> Rows:
     """For each nucleus, a number from 0 that is the same for all groups that move as one body."""
     members = [group == each for each in range(group.max() + 1)]
-    steps = [_steps(scene, each) for each in members]
+    steps = [_steps(nodes, each) for each in members]
     joined = np.zeros((len(members),) * 2, bool)
     for a, b in combinations(range(len(members)), 2):
         if both := [(steps[a][frame], steps[b][frame]) for frame in sorted(steps[a].keys() & steps[b].keys())]:
             agreement = [_agreement(first, second) + _agreement(second, first) for first, second in both]
-            needed = LIKELY if _touch(scene, members[a], members[b]) else SURE
+            needed = LIKELY if _touch(nodes, members[a], members[b]) else SURE
             rigid = np.median([_misfit(*pair) for pair in both]) < MISFIT
             joined[a, b] = rigid and np.sum(agreement) > needed * np.linalg.norm(agreement)
     return np.asarray(connected_components(joined, directed=False)[1][group], np.intp)
 
 
-def _steps(scene: Scene, group: Mask) -> dict[int, Step]:
+def _steps(nodes: Nodes, group: Bools) -> dict[int, _Moved]:
     """By the later frame. Each group is registered alone, or another would have a say in its turn."""
-    frames = np.flatnonzero(np.bincount(scene.frame, group) >= FEWEST_NUCLEI)[:MOST_FRAMES].tolist()
+    frames = np.flatnonzero(np.bincount(nodes.frame, group) >= FEWEST_NUCLEI)[:MOST_FRAMES].tolist()
     if len(frames) < 2:
         return {}
-    points = [scene.position[group & (scene.frame == frame)] for frame in frames]
-    found = register([Cloud(each, scene.frame_spacing[frame]) for each, frame in zip(points, frames, strict=True)])
+    points = [nodes.position[group & (nodes.frame == frame)] for frame in frames]
+    found = register([Cloud(each, nodes.frame_spacing[frame]) for each, frame in zip(points, frames, strict=True)])
     return {
         frames[k]: (points[k - 1][partner[partner != NONE]], points[k][partner != NONE])
         for k, partner in enumerate(found.partners)
@@ -58,7 +59,7 @@ def _steps(scene: Scene, group: Mask) -> dict[int, Step]:
     }
 
 
-def _agreement(own: Step, other: Step) -> float:
+def _agreement(own: _Moved, other: _Moved) -> float:
     """The cosine between a group's turn about its middle, and that which the other group and this middle foretell."""
     before, after = (points - points.mean(0) for points in own)
     known = [np.r_[theirs, [ours.mean(0)]] for theirs, ours in zip(other, own, strict=True)]
@@ -68,7 +69,7 @@ def _agreement(own: Step, other: Step) -> float:
     return float((a * b).sum() / (np.linalg.norm(a) * np.linalg.norm(b) + 1e-9))
 
 
-def _misfit(first: Step, second: Step) -> float:
+def _misfit(first: _Moved, second: _Moved) -> float:
     """The variance left by one rigid motion, over that left by two. Each motion takes up 6 of the coordinates."""
 
     def squares(before: Floats, after: Floats) -> float:
@@ -79,11 +80,11 @@ def _misfit(first: Step, second: Step) -> float:
     return float(squares(before, after) / (before.size - 6) / (apart + 1e-9))
 
 
-def _touch(scene: Scene, first: Mask, second: Mask) -> bool:
+def _touch(nodes: Nodes, first: Bools, second: Bools) -> bool:
     """In several frames, since a speck may lie between two embryos."""
     touching = 0
-    for frame in range(scene.frames):
-        rows = scene.rows(frame)
-        gaps = cdist(scene.position[rows][first[rows]], scene.position[rows][second[rows]])
-        touching += bool((gaps < TOUCH * scene.frame_spacing[frame]).any())
+    for frame in range(nodes.frames):
+        rows = nodes.rows(frame)
+        gaps = cdist(nodes.position[rows][first[rows]], nodes.position[rows][second[rows]])
+        touching += bool((gaps < TOUCH * nodes.frame_spacing[frame]).any())
     return touching > 1

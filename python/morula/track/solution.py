@@ -6,15 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from morula.arrays import Bools, Floats, Rows
 from morula.lineage import KEY, NOT_CELLS, PARENT, Lineage, Status
-from morula.register.rigid import Floats
 from morula.register.transforms import transform_table
 from morula.track.links import Links
-from morula.track.nodes import NONE, Mask, Rows, Scene
+from morula.track.nodes import NONE, Nodes
 from morula.track.pins import Constraints
 from morula.track.poses import registered
 from morula.track.review.gaps import find_gaps
-from morula.track.review.rows import Row, lineage_rows, review_table
+from morula.track.review.rows import Doubt, lineage_rows, review_table
 from morula.track.review.statuses import find_statuses
 
 
@@ -27,30 +27,30 @@ class Tracking:
     transforms: pd.DataFrame
     """A row for each frame that has nuclei: see `morula.register.transforms`."""
     review: pd.DataFrame
-    """What a person should check, most doubtful first: see `morula.track.review.rows.Row`."""
+    """What a person should check, most doubtful first: see `morula.track.review.rows.Doubt`."""
     notes: tuple[str, ...] = ()
     """Sentences for the user, such as which of several embryos was tracked."""
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Solution:
     """One embryo, tracked."""
 
-    scene: Scene
+    nodes: Nodes
     poses: Floats
-    close_call: Mask
+    close_call: Bools
     links: Links
     probability: Floats
     """Of each nucleus's link to its parent."""
-    contests: Sequence[Row]
+    contests: Sequence[Doubt]
 
     def tracking(self, pins: Constraints, others: pd.DataFrame, notes: Sequence[str]) -> Tracking:
         """`others` are the nuclei of other embryos."""
-        scene, links, position = self.scene, self.links, registered(self.scene, self.poses)
-        gaps = find_gaps(scene, self.poses, position, links)
-        status = find_statuses(scene, position, links, gaps, pins)
+        nodes, links, position = self.nodes, self.links, registered(self.nodes, self.poses)
+        gaps = find_gaps(nodes, self.poses, position, links)
+        status = find_statuses(nodes, position, links, gaps, pins)
         linked = links.parent != NONE
-        table = with_parents(scene.table, links.parent).assign(
+        table = with_parents(nodes.table, links.parent).assign(
             link_probability=np.where(linked, np.where(pins.parent[:-1] == NONE, self.probability, 1), np.nan),
             status=pd.array(status, "str"),
         )
@@ -59,20 +59,20 @@ class Outcome:
 
         step = pd.Series(np.linalg.norm(position - position[links.parent], axis=1)).where(links.previous != NONE)
         transforms = transform_table(
-            scene.times, self.poses, step.groupby(scene.frame).median().to_numpy(), self.close_call
+            nodes.times, self.poses, step.groupby(nodes.frame).median().to_numpy(), self.close_call
         )
 
-        pieces = {scene.keys[at] for at in np.flatnonzero(status == Status.SPLIT)}
+        pieces = {nodes.keys[at] for at in np.flatnonzero(status == Status.SPLIT)}
 
-        def matters(row: Row) -> bool:
+        def matters(row: Doubt) -> bool:
             """Not if a person has decided it, or the row of a piece or of something that is no cell covers it."""
-            at = scene.row_of[row.t, row.label]
+            at = nodes.row_of[row.t, row.label]
             if row.kind == "spurious":
                 return bool(status[at] == Status.SPURIOUS and not pins.false[at])
             decided = pins.real[at] if row.kind == "start" else pins.parent[at] != NONE
             return not (decided or status[at] in NOT_CELLS or (row.other_t, row.other_label) in pieces)
 
-        rows = [*filter(matters, self.contests), *lineage_rows(scene, links, status, gaps, self.close_call, pins)]
+        rows = [*filter(matters, self.contests), *lineage_rows(nodes, links, status, gaps, self.close_call, pins)]
         return Tracking(Lineage(table), transforms, review_table(rows), tuple(notes))
 
 

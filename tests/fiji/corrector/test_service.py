@@ -69,7 +69,7 @@ def test_doubts_are_walked_fixed_and_accepted_and_the_tables_follow(user, flawed
         assert state["go"]["label"]
     assert state["tally"].endswith(" 3 edits saved")
     assert not flawed.wrong_links(user.service.session.lineage)
-    wait_for(lambda: morula.open_results(flawed.results).stage("measure").key, "the tables")
+    wait_for(lambda: morula.open_results(flawed.results).step("measure").key, "the tables")
     assert not flawed.wrong_links(morula.open_results(flawed.results).lineage())
 
 

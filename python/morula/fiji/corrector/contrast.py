@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morula.correct.shapes import Voxels
+from morula.arrays import Voxels
 
 SAMPLES = 40_000
 LEAST_NUCLEAR_SAMPLES = 30

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from morula.arrays import Voxels
 from morula.correct.masks import correcting_masks
-from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.fiji.child import serve
 from morula.fiji.corrector.commands import COMMANDS, Command

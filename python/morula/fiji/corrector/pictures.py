@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from morula.arrays import Voxels
 from morula.correct.frames import RecentFrames
-from morula.correct.shapes import Voxels
 from morula.errors import MorulaError
 from morula.fiji.child import Message, serve
 from morula.fiji.corrector.contrast import Contrast, choose_contrast

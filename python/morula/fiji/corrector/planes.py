@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from morula.correct.shapes import Voxels
+from morula.arrays import Voxels
 from morula.errors import MorulaError
 from morula.fiji.child import Message
 from morula.fiji.corrector.commands import Command

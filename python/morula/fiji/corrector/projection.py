@@ -5,8 +5,8 @@ from functools import reduce
 
 import numpy as np
 
+from morula.arrays import Voxels
 from morula.correct.frames import RecentFrames
-from morula.correct.shapes import Voxels
 from morula.images import Labels, Region
 from morula.images.regions import Point
 

@@ -22,7 +22,7 @@ class ShownSignal:
 
     def __init__(self, results: Results, name: str, keep: int) -> None:
         self.recent = RecentFrames(results.labels, results.open(results.manifest.signals[name]).frames, keep)
-        measured = results.stage("measure").settings
+        measured = results.step("measure").settings
         self._shift = (0, *cast(dict[str, list[int]], measured.get("applied_shift_yx_px", {})).get(name, [0, 0]))
         self._mirror = cast(dict[str, str | None], measured.get("applied_mirror", {})).get(name)
         self._contrast: Contrast | None = None

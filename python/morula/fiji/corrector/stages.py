@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from morula.correct.shapes import Voxels
+from morula.arrays import Voxels
 from morula.errors import MorulaError
 from morula.fiji.child import serve
 from morula.fiji.corrector.commands import COMMANDS, Command

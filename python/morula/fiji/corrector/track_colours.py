@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.spatial import KDTree
 
+from morula.arrays import Floats
 from morula.fiji.corrector.palette import PALETTE
 from morula.lineage import KEY, POSITION, Lineage, Nucleus
 from morula.lineage.formats.graphs import radii
-from morula.measure.voxel_runs import Floats
 
 NEIGHBOURS = 14
 TOUCHING = 1.7

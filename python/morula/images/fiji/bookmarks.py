@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from morula.errors import MorulaError
 from morula.images.fiji.bioformats import series_of
-from morula.images.fiji.hyperstacks import Hyperstack, HyperstackFrame, Sizes
+from morula.images.fiji.hyperstacks import Hyperstack, HyperstackFrame, HyperstackSizes
 from morula.images.fiji.open_images import TYPES, open_images
 from morula.images.fiji.pipe import UnreachableError
 
@@ -19,7 +19,7 @@ class Bookmark(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     title: str
-    shape: Sizes
+    shape: HyperstackSizes
     sample: int
     source: Path | None
     """The file that it was opened from, in which Bio-Formats may find it once it is closed."""

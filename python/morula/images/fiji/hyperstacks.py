@@ -17,9 +17,9 @@ from morula.images.arrays import plane_volume
 from morula.images.axes import stated_axes
 from morula.images.limits import check_counts, check_frame
 from morula.images.movie import Shape, Volume, VoxelSize
-from morula.images.stored import Contents, StoredFrame, reading
+from morula.images.stored import FileContents, StoredFrame, reading
 
-Sizes = tuple[int, int, int, int, int]
+HyperstackSizes = tuple[int, int, int, int, int]
 """Along t, z, c, y and x, which is the order of ImageJ's planes."""
 SAMPLED_DEPTHS = (0.3, 0.5, 0.7)
 """Shares of a stack. Its first and last planes are often empty."""
@@ -29,7 +29,7 @@ SAMPLED_DEPTHS = (0.3, 0.5, 0.7)
 class Hyperstack:
     """`plane` gives the pixels at a time, a depth and a channel, each from 0."""
 
-    sizes: Sizes
+    sizes: HyperstackSizes
     dtype: np.dtype[Any]
     plane: Callable[[int, int, int], NDArray[Any]]
     voxel_size: VoxelSize | None
@@ -88,9 +88,9 @@ class HyperstackFrame(StoredFrame):
             names = tuple(self.hyperstacks())
         return names if len(names) > 1 else ()
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         image = self._chosen()
-        return Contents(image.shape, image.sizes[0], image.channels, image.voxel_size, image.interval)
+        return FileContents(image.shape, image.sizes[0], image.channels, image.voxel_size, image.interval)
 
     @contextmanager
     def open(self) -> Iterator[Volume]:

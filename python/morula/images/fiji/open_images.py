@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.fiji.hyperstacks import Hyperstack, Sizes, stated_interval
+from morula.images.fiji.hyperstacks import Hyperstack, HyperstackSizes, stated_interval
 from morula.images.fiji.pipe import FIJI
 from morula.images.movie import VoxelSize
 
@@ -24,7 +24,7 @@ class OpenImage(BaseModel):
 
     id: int
     title: str
-    shape: Sizes
+    shape: HyperstackSizes
     bits: int
     is_signed: bool
     is_virtual: bool

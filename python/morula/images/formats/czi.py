@@ -18,7 +18,7 @@ from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.limits import check_frame, check_planes
 from morula.images.listed import PLANE, ListedFrame, Listing, count_from_zero
-from morula.images.stored import Contents, damaged
+from morula.images.stored import FileContents, damaged
 
 IS_REWRITTEN = hasattr(czifile, "CziSegment")
 POSITION_AXES = {
@@ -74,7 +74,7 @@ class CziFrame(ListedFrame):
         contents = []
         for place in places:
             check_frame(self.path, sizes[found[place]], np.dtype(np.uint8))
-            contents.append(Contents((0, *sizes[found[place]][1:]), 1, channels, voxel_size, interval))
+            contents.append(FileContents((0, *sizes[found[place]][1:]), 1, channels, voxel_size, interval))
         return Listing(planes, _position_names(root, places), contents)
 
     @contextmanager

@@ -25,7 +25,7 @@ from morula.images.blocks import COMPARED_BYTES, BlockVolume, block_grid
 from morula.images.limits import MAX_FRAME_NUMBER, check_block, check_frame
 from morula.images.mapped import page_out
 from morula.images.movie import Region, Shape, Volume, VoxelSize
-from morula.images.stored import Contents, StoredFrame, damaged, reading
+from morula.images.stored import FileContents, StoredFrame, damaged, reading
 from morula.threads import in_threads
 
 HEADER = struct.Struct("<B5I5fBB256s5I")
@@ -68,11 +68,11 @@ class _Header:
 class KlbFrame(StoredFrame):
     """A frame in a KLB file."""
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         with reading(self.path), self.path.open("rb") as file:
             header = _Header.parse(self.path, file.read(HEADER.size))
         times, channels, z, y, x = header.sizes
-        return Contents((z, y, x), times, ("",) * channels, header.voxel_size)
+        return FileContents((z, y, x), times, ("",) * channels, header.voxel_size)
 
     @contextmanager
     def open(self) -> Iterator[Volume]:

@@ -16,13 +16,13 @@ from morula.images.arrays import plane_volume
 from morula.images.limits import check_counts, check_frame
 from morula.images.mapped import page_out
 from morula.images.movie import Volume
-from morula.images.stored import Contents, StoredFrame, damaged, reading
+from morula.images.stored import FileContents, StoredFrame, damaged, reading
 
 
 class Nd2Frame(StoredFrame):
     """A frame in an ND2 file."""
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         with reading(self.path), self.path.open("rb") as stored, nd2.ND2File(stored) as file:
             return _contents(self, file)
 
@@ -58,7 +58,7 @@ class Nd2Frame(StoredFrame):
             yield volume
 
 
-def _contents(frame: Nd2Frame, file: nd2.ND2File) -> Contents:
+def _contents(frame: Nd2Frame, file: nd2.ND2File) -> FileContents:
     path, sizes = frame.path, file.sizes
     known = "TZCSYX" if frame.position is None else "TPZCSYX"
     if others := [size for axis, size in sizes.items() if axis not in known]:
@@ -77,7 +77,7 @@ def _contents(frame: Nd2Frame, file: nd2.ND2File) -> Contents:
     count = sizes.get("C", 1) * sizes.get("S", 1)
     calibrated = channels[0].volume.axesCalibrated if channels else (False,) * 3
     lengths = [length if known else None for length, known in zip(file.voxel_size(), calibrated, strict=True)][::-1]
-    return Contents(
+    return FileContents(
         shape,
         times,
         names if len(names) == count else ("",) * count,

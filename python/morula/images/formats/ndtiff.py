@@ -15,7 +15,7 @@ from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.limits import MAX_HEADER_BYTES, check_frame, check_planes
 from morula.images.listed import PLANE, ListedFrame, Listing, count_from_zero
-from morula.images.stored import Contents, damaged
+from morula.images.stored import FileContents, damaged
 
 GREY_8, COLOUR = 0, 2
 """Of the pixel types. All others have 16 bits."""
@@ -64,7 +64,7 @@ class NdTiffFrame(ListedFrame):
         notes: tuple[str, ...] = ()
         if (self.path.parent / file).stat().st_size >= sum(metadata) + height * width * dtype.itemsize:
             notes = (f"{file} is longer than {self.path.name} says: the run was stopped, or that file is cut short.",)
-        contents = Contents((0, height, width), 1, channels, *_calibration(stated), notes)
+        contents = FileContents((0, height, width), 1, channels, *_calibration(stated), notes)
         positions = [" ".join(v if isinstance(v, str) else f"{k}{v}" for k, v in each) for each in names["position"]]
         return _Listing(listed, positions, [contents] * len(positions), list(found["file"]), dtype)
 

@@ -18,7 +18,7 @@ from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.limits import MAX_HEADER_BYTES, check_frame
 from morula.images.movie import Shape, VoxelSize
-from morula.images.stored import Contents, PlanarFrame, damaged, reading
+from morula.images.stored import FileContents, PlanarFrame, damaged, reading
 
 LEVEL = 1
 """Deflate's effort."""
@@ -32,14 +32,14 @@ _QUIET = logging.Logger("nibabel's repairs to a header", logging.CRITICAL + 1)
 class NiftiFrame(PlanarFrame):
     """A volume in a `.nii` or `.nii.gz` file."""
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         header = read_header(self.path)
         with reading(self.path):
             times, *shape = _sizes(self.path, header)
             space, time = header.get_xyzt_units()
             x, y, z, interval = header["pixdim"][1:5].tolist()
         unitless = space == "unknown" and (z, y, x) != (1, 1, 1)
-        return Contents(
+        return FileContents(
             (shape[0], shape[1], shape[2]),
             times,
             voxel_size=calibration.voxel_size((z, y, x), (space,) * 3) if shape[0] > 1 else None,

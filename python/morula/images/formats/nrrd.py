@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.arrays import Array, ArrayFrame, Image, Paged, Raw
+from morula.images.arrays import Array, ArrayFrame, Paged, Raw, StoredArray
 from morula.images.axes import UNNAMED, letters_of
 from morula.images.limits import MAX_BLOCK_BYTES
 from morula.images.stored import damaged
@@ -28,7 +28,7 @@ class NrrdFrame(ArrayFrame):
     """A frame in a `.nrrd` file."""
 
     @contextmanager
-    def images(self) -> Iterator[dict[str, Image]]:
+    def images(self) -> Iterator[dict[str, StoredArray]]:
         with self.path.open("rb") as file:
             header = nrrd.read_header(file)
             shape, dtype = tuple(header["sizes"][::-1].tolist()), _determine_datatype(header)
@@ -78,10 +78,10 @@ def _steps(header: dict[str, Any]) -> list[float]:
     return [float(step) for step in header.get("spacings", [math.nan] * header["dimension"])]
 
 
-def _image(array: Array | Raw, header: dict[str, Any]) -> Image:
+def _image(array: Array | Raw, header: dict[str, Any]) -> StoredArray:
     letters = _letters(header)
     units = header.get("units") or header.get("space units", [])[:1] * len(letters)
     stated = dict(zip(letters[::-1], zip(_steps(header), units, strict=False), strict=False))
     lengths, length_units = zip(*(stated.get(name, (None, None)) for name in "ZYX"), strict=True)
     interval = calibration.minutes(*stated.get("T", (None, None)))
-    return Image(array, letters, calibration.voxel_size(lengths, length_units), interval=interval)
+    return StoredArray(array, letters, calibration.voxel_size(lengths, length_units), interval=interval)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.arrays import ArrayFrame, Image
+from morula.images.arrays import ArrayFrame, StoredArray
 from morula.images.axes import UNNAMED, Axes, letters_of
 from morula.images.blocks import block_grid
 from morula.images.formats.zarr_store import CheckedStore
@@ -30,7 +30,7 @@ class ZarrFrame(ArrayFrame):
     TRUSTED = False
 
     @contextmanager
-    def images(self) -> Iterator[dict[str, Image]]:
+    def images(self) -> Iterator[dict[str, StoredArray]]:
         """bioformats2raw puts each image of the source in a group of its own."""
         node: Any = zarr.open(CheckedStore(self.path), mode="r")
         if _is_image(node):
@@ -65,7 +65,7 @@ class ZarrFrame(ArrayFrame):
         digest = hashlib.sha256(repr([(file.st_size, file.st_mtime_ns) for file in found]).encode())
         return f"{self.path.name} {digest.hexdigest()[:16]} {self.choices()}"
 
-    def _chunk_files(self, image: Image, axes: Axes, position: int) -> Iterator[Path]:
+    def _chunk_files(self, image: StoredArray, axes: Axes, position: int) -> Iterator[Path]:
         """Where the frame's voxels would be. A chunk of zeros may have no file."""
         array: Any = image.array
         steps = array.shards or array.chunks
@@ -86,7 +86,7 @@ def _at_times(axes: Axes, index: tuple[slice, ...], times: slice) -> tuple[slice
     return tuple(times if name == "T" else part for name, part in zip(axes.names, index, strict=True))
 
 
-def _image(node: Any) -> Image:
+def _image(node: Any) -> StoredArray:
     ome = _ome(node)
     multiscale = ome.get("multiscales", [{}])[0]
     array = node[multiscale["datasets"][0]["path"]] if multiscale else node
@@ -106,7 +106,7 @@ def _image(node: Any) -> Image:
     # A writer that leaves out the unit of z, which it does not know, means the units that it gives.
     meant = "Z" in units and units["Z"] is None
     # The format demands a scale for every axis, and writers put 1 where they know none.
-    return Image(
+    return StoredArray(
         array,
         letters,
         calibration.unless_placeholder(size),

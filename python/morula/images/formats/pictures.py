@@ -11,7 +11,7 @@ from PIL import Image, UnidentifiedImageError
 
 from morula.errors import MorulaError
 from morula.images.limits import MAX_PLANE_PIXELS, check_frame
-from morula.images.stored import COLOURS, Contents, PlanarFrame, reading
+from morula.images.stored import COLOURS, FileContents, PlanarFrame, reading
 
 FORMATS = ("JPEG", "PNG", "BMP")
 """Pillow goes by a file's content, and would hand some other formats to outside programs."""
@@ -20,9 +20,9 @@ FORMATS = ("JPEG", "PNG", "BMP")
 class PictureFrame(PlanarFrame):
     """A picture. It has colour channels even if it is grey, because the next in its folder may not be."""
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         with self._opened() as picture:
-            return Contents((1, picture.height, picture.width), channels=COLOURS, is_colour=True)
+            return FileContents((1, picture.height, picture.width), channels=COLOURS, is_colour=True)
 
     def planes(self, places: Sequence[tuple[int, int]]) -> Iterator[NDArray[Any]]:
         if self.channel is not None:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.images.limits import MAX_PLANE_PIXELS, check_counts, check_frame
-from morula.images.stored import COLOURS, Contents, PlanarFrame, damaged, reading
+from morula.images.stored import COLOURS, FileContents, PlanarFrame, damaged, reading
 
 OPTIONS = {
     # FFmpeg goes by a file's content, and a playlist named like a video would make it open whatever that lists.
@@ -30,9 +30,9 @@ REMEMBERED_VIDEOS = 16
 class VideoFrame(PlanarFrame):
     """A frame of a video."""
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         index = _index(self.path, self.fingerprint())
-        return Contents((1, *index.shape), index.length, COLOURS, notes=index.notes, is_colour=True)
+        return FileContents((1, *index.shape), index.length, COLOURS, notes=index.notes, is_colour=True)
 
     def planes(self, places: Sequence[tuple[int, int]]) -> Iterator[NDArray[Any]]:
         if self.channel is None:

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Mask = NDArray[np.bool_]
+from morula.arrays import Bools
+
 Loop = NDArray[Any]
 """A closed outline's corners. The last is joined to the first."""
 
@@ -14,7 +15,7 @@ TIE = 1e-8
 """ImageJ gives a pixel whose centre is on an edge to the edge's left side."""
 
 
-def fill(loops: Sequence[Loop], shape: tuple[int, int]) -> tuple[tuple[int, int], Mask]:
+def fill(loops: Sequence[Loop], shape: tuple[int, int]) -> tuple[tuple[int, int], Bools]:
     """The pixels whose centres are inside an odd number of the loops: a box's first (y, x), and its mask."""
     starts = np.concatenate(loops).astype(float)
     ends = np.concatenate([np.roll(loop, -1, axis=0) for loop in loops]).astype(float)
@@ -33,7 +34,7 @@ def fill(loops: Sequence[Loop], shape: tuple[int, int]) -> tuple[tuple[int, int]
     return (top, left), np.logical_xor.accumulate(crossings, axis=1)[:, :-1]
 
 
-def trace(mask: Mask) -> list[Loop]:
+def trace(mask: Bools) -> list[Loop]:
     """Loops along the pixels' edges that `fill` turns back into the mask: one round each island and each hole."""
     padded = np.zeros((mask.shape[0] + 2, mask.shape[1] + 2), bool)  # `np.pad` would take a third of the time.
     padded[1:-1, 1:-1] = mask

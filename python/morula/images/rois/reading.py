@@ -10,10 +10,11 @@ from pathlib import Path
 import numpy as np
 from roifile import ROI_OPTIONS, ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
+from morula.arrays import Bools
 from morula.errors import MorulaError
 from morula.images.limits import MAX_LABEL
 from morula.images.movie import Shape
-from morula.images.rois.outlines import Loop, Mask, fill
+from morula.images.rois.outlines import Loop, fill
 
 NAME = re.compile(r"(\d+)_(\d+)(?:\.\d+)?(?:-\d+)?")
 """Slice, label and part; ImageJ adds the last number to a name that is there twice."""
@@ -28,7 +29,7 @@ CURVE_POINTS = 64
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class RoiSection:
     """What one ROI covers."""
 
     z: int
@@ -36,7 +37,7 @@ class Section:
     """0 where the ROI's name does not say."""
     corner: tuple[int, int]
     """The mask's first y and x."""
-    mask: Mask
+    mask: Bools
     frame_index: int | None
     """Its place along a hyperstack's time axis, from 0, if it has one."""
 
@@ -50,7 +51,7 @@ def slice_zips(folder: Path) -> dict[str, dict[int, Path]]:
     return found
 
 
-def read_sections(path: Path, shape: Shape, z: int | None = None) -> list[Section]:
+def read_sections(path: Path, shape: Shape, z: int | None = None) -> list[RoiSection]:
     """The ROIs of a `.roi` or `.zip` file. `z` is the slice of those that state none."""
     of_slice = SLICE_ZIP.fullmatch(path.name)
     sections = []
@@ -72,7 +73,7 @@ def read_sections(path: Path, shape: Shape, z: int | None = None) -> list[Sectio
         if not 0 <= plane < shape[0] or not (mask.any() or (roi.top < shape[1] and roi.left < shape[2])):
             raise MorulaError(f"{path}: the ROI {name} lies outside the image. Check that it was drawn on this movie.")
         if mask.any():
-            sections.append(Section(plane, label or 0, corner, mask, frame_index))
+            sections.append(RoiSection(plane, label or 0, corner, mask, frame_index))
     return sections
 
 
@@ -105,7 +106,7 @@ def _unzipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 
 def _pixels(
     path: Path, name: str, roi: ImagejRoi, shape: tuple[int, int], of_slice: bool
-) -> tuple[tuple[int, int], Mask]:
+) -> tuple[tuple[int, int], Bools]:
     loops = _loops(roi)
     if not loops or not all(len(loop) and np.isfinite(loop).all() for loop in loops):
         raise MorulaError(

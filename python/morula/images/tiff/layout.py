@@ -18,7 +18,7 @@ LETTERS = {**{name: name for name in "TCZYX"}, **dict.fromkeys("PRMAV", "P"), "E
 """Ours for tifffile's: a phase or position, a region, a tile, an angle and a view; and a wavelength."""
 
 
-class Page(NamedTuple):
+class TiffPage(NamedTuple):
     """The strips or tiles of one page, and how to decode them."""
 
     offsets: tuple[int, ...]
@@ -27,7 +27,7 @@ class Page(NamedTuple):
     jpeg_tables: bytes | None
 
 
-class Layout:
+class TiffLayout:
     """Planes are numbered as they are stored. A page holds one, or several as "colours". It outlives the open file."""
 
     def __init__(self, frame: StoredFrame, tiff: tifffile.TiffFile) -> None:
@@ -67,15 +67,15 @@ class Layout:
         sample = self.axes.index(time, channel, position)[-1].start if self.interleaved > 1 else 0
         return self.axes.planes(time, channel, position), sample
 
-    def page(self, plane: int) -> Page:
+    def page(self, plane: int) -> TiffPage:
         """The page that holds a plane."""
         return self._pages[plane // self.per_page]
 
 
-def _page(path: Path, page: tifffile.TiffPage | tifffile.TiffFrame | None) -> Page:
+def _page(path: Path, page: tifffile.TiffPage | tifffile.TiffFrame | None) -> TiffPage:
     if page is None:
         raise damaged(path, "some of its planes are missing")
-    return Page(page.dataoffsets, page.databytecounts, page.decode, page.jpegtables)
+    return TiffPage(page.dataoffsets, page.databytecounts, page.decode, page.jpegtables)
 
 
 def _parts(path: Path, tiff: tifffile.TiffFile) -> list[tifffile.TiffPageSeries]:

@@ -15,7 +15,7 @@ from morula.images.files import TIFF_ENDINGS, ending_of
 from morula.images.limits import MAX_HEADER_BYTES, check_frame, check_planes
 from morula.images.listed import PLANE, ListedFrame, Listing
 from morula.images.naming import Series
-from morula.images.stored import Contents, damaged, reading
+from morula.images.stored import FileContents, damaged, reading
 from morula.images.tiff.layout import count_pages
 from morula.images.tiff.metadata import ome_calibration, ome_channels, ome_planes, parse_ome
 from morula.words import listed
@@ -41,7 +41,7 @@ class OmeSetFrame(ListedFrame):
             t, c, z, y, x = (int(pixels.get(f"Size{axis}")) for axis in "TCZYX")
             check_frame(self.path, (z, y, x), np.dtype(np.uint8))
             voxel_size, _, interval = ome_calibration(pixels)
-            contents.append(Contents((z, y, x), t, ome_channels(pixels, c), voxel_size, interval))
+            contents.append(FileContents((z, y, x), t, ome_channels(pixels, c), voxel_size, interval))
             planes.append(_planes(holder, root.get("UUID"), pixels, position, files))
         if not planes:
             raise damaged(self.path, "it lists no planes")

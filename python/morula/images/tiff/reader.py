@@ -18,8 +18,8 @@ from morula.images.arrays import Paged, Raw, array_volume
 from morula.images.blocks import COMPARED_BYTES, BlockVolume
 from morula.images.mapped import MappedVolume, page_out
 from morula.images.movie import Region, Shape, Volume
-from morula.images.stored import REMEMBERED_MOVIES, Contents, StoredFrame, damaged, numbered, reading
-from morula.images.tiff.layout import Layout
+from morula.images.stored import REMEMBERED_MOVIES, FileContents, StoredFrame, damaged, numbered, reading
+from morula.images.tiff.layout import TiffLayout
 from morula.images.tiff.metadata import ome_calibration, ome_channels, ome_images, stated_calibration, time_taken
 
 # Without a handler, tifffile's own remarks on a damaged file would be printed above our one line.
@@ -36,12 +36,12 @@ class TiffFrame(StoredFrame):
         with reading(self.path), self.path.open("rb") as file:
             return numbered(self._layout(file).axes.size("P"))
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         with reading(self.path), self.path.open("rb") as file, _parsed(file) as tiff:
-            layout = Layout(self, tiff)
+            layout = TiffLayout(self, tiff)
             axes, ome = layout.axes, ome_images(tiff)
             voxel_size, pixel_size, interval = ome_calibration(ome[0]) if ome else stated_calibration(tiff)
-            return Contents(
+            return FileContents(
                 axes.shape,
                 axes.size("T"),
                 ome_channels(ome[0], axes.size("C")) if ome else ("",) * axes.size("C"),
@@ -73,13 +73,13 @@ class TiffFrame(StoredFrame):
                 volume.zero = layout.zero
             yield volume
 
-    def _layout(self, file: BinaryIO) -> Layout:
+    def _layout(self, file: BinaryIO) -> TiffLayout:
         if self.time is not None:
             status = os.fstat(file.fileno())
             first = replace(self, time=0, channel=self.channel and 0, position=None)
             return _movie_layout(first, (status.st_size, status.st_mtime_ns, status.st_ino))
         with _parsed(file) as tiff:
-            return Layout(self, tiff)
+            return TiffLayout(self, tiff)
 
 
 def _parsed(file: BinaryIO) -> tifffile.TiffFile:
@@ -88,13 +88,13 @@ def _parsed(file: BinaryIO) -> tifffile.TiffFile:
 
 
 @lru_cache(maxsize=REMEMBERED_MOVIES)
-def _movie_layout(first: TiffFrame, version: object) -> Layout:
+def _movie_layout(first: TiffFrame, version: object) -> TiffLayout:
     """Listing a whole movie's pages again for each frame would take time as the square of its length."""
     with first.path.open("rb") as file, _parsed(file) as tiff:
-        return Layout(first, tiff)
+        return TiffLayout(first, tiff)
 
 
-def _plane(layout: Layout, stored: mmap.mmap, number: int) -> NDArray[Any]:
+def _plane(layout: TiffLayout, stored: mmap.mmap, number: int) -> NDArray[Any]:
     """Decode a whole plane, with all the samples of its pixels."""
     page, plane = layout.page(number), np.zeros((layout.height, layout.width, layout.interleaved), layout.dtype)
     count = len(page.offsets) // layout.per_page
@@ -105,7 +105,7 @@ def _plane(layout: Layout, stored: mmap.mmap, number: int) -> NDArray[Any]:
     return plane
 
 
-def _mapped(path: Path, layout: Layout, place: tuple[int, int, int]) -> Volume | None:
+def _mapped(path: Path, layout: TiffLayout, place: tuple[int, int, int]) -> Volume | None:
     """None unless the planes are uncompressed and evenly spaced in the file."""
     if layout.start:
         return array_volume(path, Raw(path, layout.start, layout.axes.sizes, layout.dtype), layout.axes, place)
@@ -125,7 +125,7 @@ def _mapped(path: Path, layout: Layout, place: tuple[int, int, int]) -> Volume |
 
 
 class _SegmentVolume(BlockVolume):
-    def __init__(self, path: Path, layout: Layout, planes: list[int], sample: int, stored: mmap.mmap) -> None:
+    def __init__(self, path: Path, layout: TiffLayout, planes: list[int], sample: int, stored: mmap.mmap) -> None:
         super().__init__(path, layout.axes.shape, layout.dtype, layout.chunks)
         self._sample, self._stored = sample, stored
         self._pages = [layout.page(plane) for plane in planes]

@@ -12,7 +12,7 @@ from morula.errors import MorulaError
 from morula.images import VoxelSize, calibration
 from morula.lineage.formats.graphs import PARENT_KNOWN, LineageFile, from_graph, named_nuclei, positions
 from morula.lineage.formats.times import frames_of, stated_interval, time_step
-from morula.lineage.formats.track_ids import Links, track_links, tree_links
+from morula.lineage.formats.track_ids import RowPairs, track_links, tree_links
 from morula.lineage.status import Status
 from morula.tables import numbers
 from morula.tables.stacked import StackedTable
@@ -20,7 +20,7 @@ from morula.words import count
 
 
 @dataclass(frozen=True)
-class Layout:
+class SpotColumns:
     """The columns of one program's table. Each has the names that it goes by, with bars between them."""
 
     program: str
@@ -67,7 +67,7 @@ def _axes(pattern: str, axes: str = "XYZ") -> tuple[str, str, str]:
 
 _PARENT = "Parent ID|Mother ID"
 LAYOUTS = (
-    Layout(
+    SpotColumns(
         "ilastik",
         "labelimageId",
         *_axes("Center_of_the_object_#|Object_Center_#|RegionCenter_#", "012"),
@@ -77,8 +77,8 @@ LAYOUTS = (
         mother="parentTrackId",
         in_voxels=True,
     ),
-    Layout("btrack", "root", *_axes("#"), "t", track="ID", mother="parent", dummy="dummy", in_voxels=True),
-    Layout(
+    SpotColumns("btrack", "root", *_axes("#"), "t", track="ID", mother="parent", dummy="dummy", in_voxels=True),
+    SpotColumns(
         "Ultrack",
         "track_id",
         *_axes("#"),
@@ -90,10 +90,10 @@ LAYOUTS = (
         label="track_id",
         in_voxels=True,
     ),
-    Layout("Mastodon", "ID", *_axes("Spot position #"), "Spot frame", id="ID", name="Label"),
-    Layout("Mastodon", _PARENT, *_axes("#|Position #"), "Frame", id="ID", parent=_PARENT, name="Label|Name"),
-    Layout("TrackMate", "FRAME", *_axes("POSITION_#"), "FRAME", "POSITION_T", "ID", tree="TRACK_ID", name="LABEL"),
-    Layout(
+    SpotColumns("Mastodon", "ID", *_axes("Spot position #"), "Spot frame", id="ID", name="Label"),
+    SpotColumns("Mastodon", _PARENT, *_axes("#|Position #"), "Frame", id="ID", parent=_PARENT, name="Label|Name"),
+    SpotColumns("TrackMate", "FRAME", *_axes("POSITION_#"), "FRAME", "POSITION_T", "ID", tree="TRACK_ID", name="LABEL"),
+    SpotColumns(
         "Imaris",
         "Unit",
         *_axes("Position #"),
@@ -129,7 +129,7 @@ def read_spots(path: Path, voxel_size: VoxelSize | None = None) -> LineageFile |
     return _read(table, layout, voxel_size) if layout else None
 
 
-def _layout(table: StackedTable) -> Layout | None:
+def _layout(table: StackedTable) -> SpotColumns | None:
     """The first that fits, with each column under the name that the table has for it; empty if it has none."""
     for layout in LAYOUTS:
         found = {role: next(filter(table.has, names.split("|")), "") for role, names in layout.columns.items()}
@@ -140,7 +140,7 @@ def _layout(table: StackedTable) -> Layout | None:
     return None
 
 
-def _read(table: StackedTable, layout: Layout, voxel_size: VoxelSize | None) -> LineageFile:
+def _read(table: StackedTable, layout: SpotColumns, voxel_size: VoxelSize | None) -> LineageFile:
     path = table.path
     rows = table.read(list(dict.fromkeys(layout.columns.values())))
     if layout.dummy:
@@ -185,7 +185,7 @@ def _read(table: StackedTable, layout: Layout, voxel_size: VoxelSize | None) -> 
     return LineageFile(lineage, interval, tuple(unit_notes), tuple(notes), linked, has_lone)
 
 
-def _unit(table: StackedTable, layout: Layout, rows: pd.DataFrame) -> tuple[str | None, list[str]]:
+def _unit(table: StackedTable, layout: SpotColumns, rows: pd.DataFrame) -> tuple[str | None, list[str]]:
     """The unit of the positions, and a note if it had to be assumed."""
     given = rows[layout.unit].dropna().unique() if layout.unit else [table.unit(layout.x)]
     stated = {str(unit).strip().lower() for unit in given if unit} - {""}
@@ -206,7 +206,7 @@ def _unit(table: StackedTable, layout: Layout, rows: pd.DataFrame) -> tuple[str 
     return "um", [] if layout.parent else [note]
 
 
-def _guessed(path: Path, layout: Layout, links: int) -> str:
+def _guessed(path: Path, layout: SpotColumns, links: int) -> str:
     remedy = "Save its table of edges beside it" if layout.program == "TrackMate" else "Check them"
     return (
         f"{path.name} does not say which cell of a divided track is which, so {count(links, 'link')} went to the "
@@ -214,7 +214,7 @@ def _guessed(path: Path, layout: Layout, links: int) -> str:
     )
 
 
-def _links_beside(path: Path) -> Links | None:
+def _links_beside(path: Path) -> RowPairs | None:
     for table in _twins(path, TWINS):
         if not (names := _link_columns(table)):
             raise MorulaError(

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Links = NDArray[np.intp]
+RowPairs = NDArray[np.intp]
 
 MOST_MISSED_FRAMES = 3
 """A cell that is missed for longer, while others of its tree are seen, has ended."""
 
 
-def track_links(t: pd.Series, track: pd.Series, mother: pd.Series | None = None) -> Links:
+def track_links(t: pd.Series, track: pd.Series, mother: pd.Series | None = None) -> RowPairs:
     """Each nucleus comes from the one before it in its track, and a track's first from the last of its `mother`."""
     rows = pd.Series(np.arange(len(t)), t.index).loc[t.sort_values(kind="stable").index]
     parent = rows.groupby(track).shift()
@@ -21,7 +21,7 @@ def track_links(t: pd.Series, track: pd.Series, mother: pd.Series | None = None)
     return np.column_stack([parent.dropna(), rows[parent.notna()]]).astype(np.intp)
 
 
-def tree_links(t: pd.Series, tree: pd.Series, places: NDArray[np.float64]) -> tuple[Links, NDArray[np.intp]]:
+def tree_links(t: pd.Series, tree: pd.Series, places: NDArray[np.float64]) -> tuple[RowPairs, NDArray[np.intp]]:
     """The links within trees whose cells all share one number, and the rows of the children that were guessed.
 
     While a tree has one cell its links are certain. From then on, each nucleus is given to the nearest cell.
@@ -41,7 +41,7 @@ def tree_links(t: pd.Series, tree: pd.Series, places: NDArray[np.float64]) -> tu
     return np.array(links, np.intp).reshape(-1, 2), np.array(guessed, np.intp)
 
 
-def _nearest(ends: Links, rows: Links, places: NDArray[np.float64]) -> tuple[Links, Links]:
+def _nearest(ends: RowPairs, rows: RowPairs, places: NDArray[np.float64]) -> tuple[RowPairs, RowPairs]:
     """Every cell goes on once before any divides."""
     from scipy.optimize import linear_sum_assignment
     from scipy.spatial.distance import cdist

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from morula.arrays import Floats
 from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.lineage import KEY, POSITION
 from morula.match.clouds import NOBODY
-from morula.measure.voxel_runs import Floats
 from morula.pipeline.fates import browser_saves
-from morula.pipeline.stained.record import Stack
+from morula.pipeline.stained.record import StainedStack
 from morula.results import Results
 from morula.results.stained import MATCH_CHANGES
 from morula.tables import numbers, read_table, write_table
@@ -31,7 +31,7 @@ class Changes:
     """The file, beside the nuclei that it may name."""
 
     results: Results
-    stack: Stack
+    stack: StainedStack
     live: pd.DataFrame
 
     @property

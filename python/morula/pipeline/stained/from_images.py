@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from morula.arrays import Floats
 from morula.errors import MorulaError
 from morula.images import Frame, Labels, Movie, VoxelSize, open_movie, read_given_labels
 from morula.images.choices import choose_channel
@@ -17,10 +18,9 @@ from morula.images.readers import stored_frame
 from morula.lineage import POSITION
 from morula.measure.geometry import describe_nuclei
 from morula.measure.signals import measure_signal
-from morula.measure.voxel_runs import Floats
 from morula.pipeline.paired_movies import CHANNEL_SUFFIX
 from morula.pipeline.segment_jobs import segment_frame
-from morula.pipeline.stained.record import Stack, columns_of
+from morula.pipeline.stained.record import StainedStack, columns_of
 from morula.progress import Progress
 from morula.segment import ModelChoice, find_models, model_names
 
@@ -31,7 +31,7 @@ DNA = "Nuclei"
 
 
 @dataclass(frozen=True)
-class Reading:
+class StackReading:
     """How the stacks are to be read. `morula.match_stained` says what each means."""
 
     channel: int | str | None
@@ -43,7 +43,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Images:
+class StackImages:
     """What a stack has, and a table has not."""
 
     labels: Labels
@@ -51,7 +51,7 @@ class Images:
     """By name, the nuclei first."""
 
 
-def read_stained_images(path: Path, how: Reading, progress: Progress) -> tuple[Stack, Images]:
+def read_stained_images(path: Path, how: StackReading, progress: Progress) -> tuple[StainedStack, StackImages]:
     """Every channel is opened and checked before any time goes into segmenting."""
     channel, stains = _channels(path, how)
     movie = _one_stack(path, channel)
@@ -77,11 +77,13 @@ def read_stained_images(path: Path, how: Reading, progress: Progress) -> tuple[S
         nuclei = nuclei.assign(**{f"{name}_mean": mean, f"{name}_net": net / light})
         if clipped := int((saturated > 0).sum()):
             notes.append(f"{name} is saturated in {clipped} stained nuclei, so their values are too low.")
-    stack = Stack(name=path.name, voxel_size_um=size, stains=list(frames), notes=notes, columns=columns_of(nuclei))
-    return stack, Images(labels, {DNA: dna} | frames)
+    stack = StainedStack(
+        name=path.name, voxel_size_um=size, stains=list(frames), notes=notes, columns=columns_of(nuclei)
+    )
+    return stack, StackImages(labels, {DNA: dna} | frames)
 
 
-def _channels(path: Path, how: Reading) -> tuple[int | str | None, Mapping[str, str]]:
+def _channels(path: Path, how: StackReading) -> tuple[int | str | None, Mapping[str, str]]:
     """Give the channel of the nuclei, and the stains: unless the user names them, all the file's other channels."""
     if len(files := image_files(path)) > 1:
         return how.channel, how.stains

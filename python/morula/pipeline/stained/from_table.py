@@ -9,7 +9,7 @@ import pandas as pd
 from morula.analyse.embryo import ICM, TE
 from morula.errors import MorulaError
 from morula.lineage import POSITION
-from morula.pipeline.stained.record import Stack, columns_of
+from morula.pipeline.stained.record import StainedStack, columns_of
 from morula.tables import numbers, read_table
 from morula.tables.cells import text_of
 
@@ -18,7 +18,7 @@ FATES = {"te": TE, "trophectoderm": TE} | dict.fromkeys(["icm", "inner cell mass
 OWN = ["embryo", "label", "fate", "volume_um3", "t"]
 
 
-def read_stained_table(path: Path, stains: Mapping[str, str]) -> list[Stack]:
+def read_stained_table(path: Path, stains: Mapping[str, str]) -> list[StainedStack]:
     """Give a stack for each embryo of the table. Without `stains`, its `NAME_mean` or else its other numbers are."""
     table = read_table(path, POSITION, [*OWN, *stains.values()])
     if table.empty:
@@ -51,7 +51,7 @@ def read_stained_table(path: Path, stains: Mapping[str, str]) -> list[Stack]:
                 "several embryos in a column embryo."
             )
         name = f"{embryo} in {path.name}" if embryos.nunique() > 1 else path.name
-        stacks.append(Stack(name=name, stains=list(stains), columns=columns_of(own)))
+        stacks.append(StainedStack(name=name, stains=list(stains), columns=columns_of(own)))
     return stacks
 
 

@@ -14,16 +14,16 @@ from scipy import ndimage
 from scipy.interpolate import RBFInterpolator
 
 from morula.analyse.stained import StainedEmbryo
+from morula.arrays import Floats
 from morula.atomic import write_text
 from morula.images import Frame, Labels, VoxelSize
 from morula.lineage import POSITION
 from morula.measure.binning import bin_planes
 from morula.measure.signals import surroundings
-from morula.measure.voxel_runs import Floats
 from morula.pipeline.stained.changes import Changes
-from morula.pipeline.stained.record import Stack
+from morula.pipeline.stained.record import StainedStack
 from morula.pipeline.stained.update import stained_embryo
-from morula.report.embryo.match_check import MatchCheck, Planes
+from morula.report.embryo.match_check import CheckPlanes, MatchCheck
 from morula.results import Results
 
 KEPT = "match-planes.json"
@@ -44,22 +44,24 @@ def keep_planes(results: Results, labels: Labels, channels: Mapping[str, Frame],
         stride = -(-len(voxels) // MOST_PLANES)
         pictures[name] = _addresses(voxels[::stride])
     shape = (len(pictures[name]), voxels.shape[1], voxels.shape[2])
-    planes = Planes(corner_um=corner.tolist(), step_um=(steps * (stride, 1, 1)).tolist(), shape=shape, stack=pictures)
+    planes = CheckPlanes(
+        corner_um=corner.tolist(), step_um=(steps * (stride, 1, 1)).tolist(), shape=shape, stack=pictures
+    )
     write_text(results.work / KEPT, planes.model_dump_json())
 
 
 def match_check(results: Results) -> MatchCheck | None:
     """Gather what the report shows of the folder's stained embryo, if it has one."""
-    if not ((embryo := stained_embryo(results)[0]) and (stack := Stack.of(results.path))):
+    if not ((embryo := stained_embryo(results)[0]) and (stack := StainedStack.of(results.path))):
         return None
     changes, planes = Changes(results, stack, embryo.live), _kept_planes(results, embryo, results.reachable_images())
     return MatchCheck(embryo, planes, changes.stained_rows, changes.live_rows, changes.read()[1])
 
 
-def _kept_planes(results: Results, embryo: StainedEmbryo, images: Mapping[int, Frame]) -> Planes | None:
+def _kept_planes(results: Results, embryo: StainedEmbryo, images: Mapping[int, Frame]) -> CheckPlanes | None:
     """Give the stack's planes, if it had any, with the movie's if that can be reached."""
     with suppress(FileNotFoundError, ValidationError):
-        planes = Planes.model_validate_json((results.work / KEPT).read_bytes())
+        planes = CheckPlanes.model_validate_json((results.work / KEPT).read_bytes())
         if (t := int(embryo.live["t"].iloc[0])) in images:
             planes.movie = _bent_frame(planes, embryo, *_around(results.labels.read(t), images[t], results.voxel_size))
         return planes
@@ -76,7 +78,7 @@ def _around(labels: Labels, frame: Frame, size: VoxelSize) -> tuple[NDArray[np.f
 
 
 def _bent_frame(
-    planes: Planes, embryo: StainedEmbryo, voxels: NDArray[np.float32], corner: Floats, steps: Floats
+    planes: CheckPlanes, embryo: StainedEmbryo, voxels: NDArray[np.float32], corner: Floats, steps: Floats
 ) -> list[str]:
     back = RBFInterpolator(embryo.matching.places_um, embryo.live[POSITION].to_numpy(float), smoothing=1.0)
     depth, height, width = planes.shape

@@ -5,16 +5,16 @@ from typing import Self
 
 import pandas as pd
 
+from morula.arrays import Floats
 from morula.folders.digests import file_digest
 from morula.folders.records import Positive, Record
 from morula.lineage import POSITION
-from morula.measure.voxel_runs import Floats
 from morula.pipeline.fates import browser_saves
 from morula.results import Results
 from morula.results.stained import MATCH, MATCH_CHANGES
 
 
-class Stack(Record):
+class StainedStack(Record):
     """One fixed embryo."""
 
     FILE = "stack.json"
@@ -50,7 +50,7 @@ class Stack(Record):
 
 def match_version(results: Results) -> list[str | None]:
     """Give digests that change with the stained embryo, and with a person's changes to its match."""
-    if not (stack := file_digest(results.path / MATCH / Stack.FILE)):
+    if not (stack := file_digest(results.path / MATCH / StainedStack.FILE)):
         return []
     return [stack, *map(file_digest, browser_saves(results.path / MATCH_CHANGES)[-1:])]
 

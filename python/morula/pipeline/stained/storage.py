@@ -8,9 +8,9 @@ from morula.atomic import remove_file
 from morula.errors import MorulaError
 from morula.images import write_labels
 from morula.pipeline.paired_movies import TAKEN_NAMES
-from morula.pipeline.stained.from_images import DNA, Images
+from morula.pipeline.stained.from_images import DNA, StackImages
 from morula.pipeline.stained.pictures import KEPT, keep_planes
-from morula.pipeline.stained.record import Stack
+from morula.pipeline.stained.record import StainedStack
 from morula.results import Results
 from morula.results.stained import LABELS, MATCH, MATCHES
 from morula.words import listed
@@ -19,7 +19,9 @@ MOST_STAINS = 6
 """The analysis counts the cells of each combination of stains, and each further stain doubles those."""
 
 
-def with_settings(stack: Stack, fates: Mapping[str, str], thresholds: Mapping[str, float], frame: int | None) -> Stack:
+def with_settings(
+    stack: StainedStack, fates: Mapping[str, str], thresholds: Mapping[str, float], frame: int | None
+) -> StainedStack:
     """Check the names of the stains, and add the settings to those that the stack has."""
     if len(stack.stains) > MOST_STAINS:
         raise MorulaError(
@@ -52,7 +54,7 @@ def _marks(name: str, text: str) -> Marks:
     return fates[0], fates[1] if len(fates) > 1 else None
 
 
-def keep_stack(results: Results, stack: Stack, images: Images | None) -> None:
+def keep_stack(results: Results, stack: StainedStack, images: StackImages | None) -> None:
     """The record comes last, so a kill never leaves it with another stack's pictures."""
     forget_stack(results)
     if images and stack.voxel_size_um:
@@ -65,6 +67,6 @@ def keep_stack(results: Results, stack: Stack, images: Images | None) -> None:
 def forget_stack(results: Results) -> None:
     """A person's changes stay, for the same stack may be matched again."""
     results.begin("measure")
-    remove_file(results.path / MATCH / Stack.FILE)
+    remove_file(results.path / MATCH / StainedStack.FILE)
     remove_file(results.work / KEPT)
     results.discard(LABELS, MATCHES, inside=MATCH)

@@ -8,14 +8,14 @@ import pandas as pd
 from morula import __version__
 from morula.analyse.stained import StainedEmbryo
 from morula.analyse.stains import MARKERS, judge_stain
+from morula.arrays import Floats
 from morula.folders.digests import digest
 from morula.lineage import POSITION
 from morula.lineage.names import with_names
 from morula.match.matching import Matching, match_nuclei
 from morula.match.registration import fit_clouds, why_unfit
-from morula.measure.voxel_runs import Floats
 from morula.pipeline.stained.changes import Changes
-from morula.pipeline.stained.record import Stack
+from morula.pipeline.stained.record import StainedStack
 from morula.results import Results
 from morula.results.stained import MATCH, MATCHES
 from morula.tables import write_table
@@ -30,7 +30,7 @@ def live_nuclei(results: Results, frame: int | None) -> pd.DataFrame:
 
 def stained_embryo(results: Results) -> tuple[StainedEmbryo | None, list[str]]:
     """Give the folder's stained embryo, if it has one that fits, and notes."""
-    if not (stack := Stack.of(results.path)) or not results.stage("track").key:
+    if not (stack := StainedStack.of(results.path)) or not results.step("track").key:
         return None, []
     live = live_nuclei(results, stack.frame)
     points, matching = live[POSITION].to_numpy(float), None
@@ -61,7 +61,7 @@ def stained_embryo(results: Results) -> tuple[StainedEmbryo | None, list[str]]:
 
 def update_match(results: Results) -> tuple[dict[str, Floats], list[str]]:
     """Write the table of matches. Give the columns that `nuclei.csv` gains, and notes."""
-    if not (stack := Stack.of(results.path)):
+    if not (stack := StainedStack.of(results.path)):
         return {}, []
     embryo, notes = stained_embryo(results)
     if not embryo:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from morula.analyse.embryo import EXCLUDE, PLACE, Embryo
+from morula.analyse.embryo import EXCLUDE, PLACE, MeasuredEmbryo
 from morula.images import VoxelSize
 from morula.lineage import KEY, POSITION
 from morula.report.charts import Chart
@@ -36,7 +36,7 @@ def with_remark(chart: Chart, remark: str) -> Chart:
     return replace(chart, caption=f"{chart.caption} {remark}".strip())
 
 
-def fates_file(embryo: Embryo, cells: pd.DataFrame, voxel_size: VoxelSize | None) -> dict[str, object]:
+def fates_file(embryo: MeasuredEmbryo, cells: pd.DataFrame, voxel_size: VoxelSize | None) -> dict[str, object]:
     """The file's lines so far, and a line for each cell. Each stops before its fate, which is the last column."""
     nuclei, file = embryo.lineage.nuclei.set_index(KEY, drop=False), embryo.fates_file
     ours = nuclei[KEY].astype(object)

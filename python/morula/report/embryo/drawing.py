@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from morula.analyse.censored import quantile
-from morula.measure.voxel_runs import Floats
+from morula.arrays import Floats
 from morula.report.embryo.terms import STEP_LABELS, p_text
 from morula.report.style import INK
 from morula.report.text_layout import panel_room, wrapped

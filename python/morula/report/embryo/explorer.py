@@ -9,16 +9,16 @@ import pandas as pd
 
 from morula.analyse.analysis import Analysis
 from morula.analyse.stains import is_stain
+from morula.arrays import Floats
 from morula.images import VoxelSize
 from morula.lineage import KEY
 from morula.lineage.tags import tags_among, word_of
-from morula.measure.voxel_runs import Floats
 from morula.report.embryo import terms
 from morula.report.embryo.by_hand import fates_file
 from morula.report.embryo.doubts import placed_doubts
 from morula.report.embryo.fates import nuclear_radii
-from morula.report.embryo.names import cell_names
 from morula.report.embryo.overlay import field_of_view
+from morula.report.embryo.terms import cell_names
 from morula.report.embryo.tree import branches
 from morula.report.page import Widget
 from morula.report.style import BLUE, GREY, INK, VERMILION

@@ -8,8 +8,8 @@ from matplotlib.colors import to_rgba_array
 from morula.analyse.analysis import Analysis
 from morula.analyse.composition import UNSURE
 from morula.analyse.embryo import ICM
+from morula.arrays import Floats
 from morula.lineage import POSITION
-from morula.measure.voxel_runs import Floats
 from morula.report.charts import Chart
 from morula.report.embryo.drawing import key
 from morula.report.embryo.terms import FATE_COLOURS, Clock, clone_colours

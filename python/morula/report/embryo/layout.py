@@ -32,7 +32,7 @@ MOST_TREES = 6
 
 
 @dataclass(frozen=True, eq=False)
-class Record:
+class FolderExtras:
     """What a results folder holds beside its lineage. A lineage file has none of it."""
 
     frames: Sequence[int] = ()
@@ -45,7 +45,7 @@ class Record:
     match: MatchCheck | None = None
 
 
-def embryo_page(analysis: Analysis, record: Record, notes: Sequence[str], files: Mapping[str, str]) -> Page:
+def embryo_page(analysis: Analysis, record: FolderExtras, notes: Sequence[str], files: Mapping[str, str]) -> Page:
     """The report on one embryo."""
     embryo, row = analysis.sources[0], analysis.embryos.iloc[0]
     numbers = list(record.frames) or sorted(set(embryo.lineage.nuclei["t"]))

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from morula.analyse.stained import StainedEmbryo
 from morula.lineage import POSITION
 from morula.match.matching import SURE
-from morula.report.embryo.names import cell_names
+from morula.report.embryo.terms import cell_names
 from morula.report.page import Widget
 from morula.results.stained import MATCH_CHANGES
 from morula.tables.cells import guarded
@@ -19,7 +19,7 @@ OFFERED = 4
 """So many of the nearest cells are offered for each stained nucleus, beside those that have any chance."""
 
 
-class Planes(BaseModel):
+class CheckPlanes(BaseModel):
     """Pictures on one grid in the stack, as data addresses."""
 
     corner_um: list[float]
@@ -37,7 +37,7 @@ class MatchCheck:
     """A stained embryo with what it takes to check it."""
 
     embryo: StainedEmbryo
-    planes: Planes | None
+    planes: CheckPlanes | None
     stained_rows: pd.DataFrame
     live_rows: pd.DataFrame
     """The two halves of a row in the file of changes."""

@@ -11,10 +11,10 @@ from PIL import Image, ImageDraw, ImageFont
 from scipy import ndimage
 from scipy.spatial import ConvexHull
 
+from morula.arrays import Floats
 from morula.images import Labels, Volume, VoxelSize
 from morula.measure.binning import bin_planes
 from morula.measure.signals import surroundings
-from morula.measure.voxel_runs import Floats
 from morula.report.embryo.terms import CLONE_COLOURS
 from morula.report.style import SCALE_BAR_UM
 
@@ -29,7 +29,7 @@ NOISE_FLOOR = 2.5
 
 
 @dataclass(frozen=True, eq=False)
-class Camera:
+class Viewpoint:
     """It looks along the first frame's z, at a square of `side_um`."""
 
     pose: Floats
@@ -48,7 +48,12 @@ def field_of_view(registered_um: Floats) -> tuple[Floats, float]:
 
 
 def overlay_frame(
-    labels: Labels, image: Volume | None, voxel_size: VoxelSize, camera: Camera, colours: dict[int, str], caption: str
+    labels: Labels,
+    image: Volume | None,
+    voxel_size: VoxelSize,
+    camera: Viewpoint,
+    colours: dict[int, str],
+    caption: str,
 ) -> Image.Image:
     """The maximum projection, with the outline of each label that has a colour. The nearest are drawn last."""
     lit = image is not None and labels.voxels.size
@@ -85,7 +90,7 @@ def movie_palette() -> Image.Image:
     return palette
 
 
-def _project(labels: Labels, image: Volume, voxel_size: VoxelSize, camera: Camera) -> Image.Image:
+def _project(labels: Labels, image: Volume, voxel_size: VoxelSize, camera: Viewpoint) -> Image.Image:
     """By shear and warp: slices are shifted so that the rays line up, and one flat picture is then stretched. That
     costs far less than turning the volume."""
     region = surroundings(labels, round(MARGIN_UM / voxel_size[1]), round(MARGIN_UM / voxel_size[2]))
@@ -127,7 +132,7 @@ def _brightness(binned: NDArray[np.float32], labels: NDArray[Any]) -> NDArray[np
     return np.asarray(np.clip((smooth - black) * np.float32(255 / max(white, 1e-6)), 0, 255), np.uint8)
 
 
-def _outlines(labels: Labels, voxel_size: VoxelSize, camera: Camera) -> list[tuple[int, Floats]]:
+def _outlines(labels: Labels, voxel_size: VoxelSize, camera: Viewpoint) -> list[tuple[int, Floats]]:
     """Each label's convex outline in pixels, the furthest first."""
     step = max(1, int(VOXEL_UM / voxel_size[1]))
     starts, lengths, values = Labels(labels.voxels[:, ::step], (0, 0, 0), labels.shape).runs()

@@ -11,6 +11,7 @@ from morula.analyse.analysis import Analysis
 from morula.analyse.embryo import ICM, TE
 from morula.analyse.inheritance import MIXED
 from morula.analyse.signals import NEGATIVE, POSITIVE
+from morula.lineage.names import NAME
 from morula.lineage.tags import TAGGED, UNTAGGED
 from morula.report.style import BLUE, GREY, INK, ORANGE, PALETTE, VERMILION
 
@@ -139,3 +140,8 @@ def clone_colours(cells: pd.DataFrame) -> "pd.Series[str]":
 def p_text(p: float) -> str:
     """A P value as journals print it."""
     return "" if np.isnan(p) else "< 0.0001" if p < 0.0001 else f"{p:.2g}"
+
+
+def cell_names(cells: pd.DataFrame) -> list[str]:
+    """Give the name of each row's cell. The rows may be cells or nuclei."""
+    return cells[NAME].tolist()

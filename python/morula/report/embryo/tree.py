@@ -11,7 +11,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.ticker import MaxNLocator
 
 from morula.analyse.analysis import Analysis
-from morula.analyse.embryo import Embryo
+from morula.analyse.embryo import MeasuredEmbryo
 from morula.report.charts import Chart, file_name
 from morula.report.embryo.drawing import key
 from morula.report.embryo.terms import FATE_COLOURS, Clock, measure_name, ramp, stage_colours, step_name
@@ -50,7 +50,7 @@ def tree_rows(cells: pd.DataFrame) -> "pd.Series[float]":
     return pd.Series(rows, dtype=float)
 
 
-def branches(analysis: Analysis, embryo: Embryo) -> pd.DataFrame:
+def branches(analysis: Analysis, embryo: MeasuredEmbryo) -> pd.DataFrame:
     """One embryo's cells with their `row`, and the frames `start` and `end` between which each is drawn."""
     cells = analysis.cells[analysis.cells["embryo"] == embryo.name].set_index("track", drop=False).rename_axis(None)
     cells["row"] = tree_rows(cells)
@@ -60,7 +60,7 @@ def branches(analysis: Analysis, embryo: Embryo) -> pd.DataFrame:
     return cells
 
 
-def fate_tree(analysis: Analysis, embryo: Embryo, name: str = "tree") -> Chart:
+def fate_tree(analysis: Analysis, embryo: MeasuredEmbryo, name: str = "tree") -> Chart:
     """Coloured by fate where there are fates, and else by stage."""
     cells, clock = branches(analysis, embryo), Clock(analysis)
     step = "stage" if embryo.has_stages else "generation"
@@ -87,7 +87,7 @@ def fate_tree(analysis: Analysis, embryo: Embryo, name: str = "tree") -> Chart:
     return Chart(name, f"Lineage tree of {embryo.name}", caption, axes, table.assign(**times))
 
 
-def signal_tree(analysis: Analysis, embryo: Embryo, signal: str) -> Chart:
+def signal_tree(analysis: Analysis, embryo: MeasuredEmbryo, signal: str) -> Chart:
     """Each value colours its cell's line up to the next value."""
     cells, clock, column = branches(analysis, embryo), Clock(analysis), embryo.level_column(signal)
     nuclei = analysis.nuclei[analysis.nuclei["embryo"] == embryo.name].dropna(subset=column)
@@ -114,7 +114,7 @@ def signal_tree(analysis: Analysis, embryo: Embryo, signal: str) -> Chart:
     return Chart(f"tree-{file_name(signal, embryo.signals)}", f"{signal} along the lineage", caption, axes, table)
 
 
-def _write_names(axes: Axes, clock: Clock, embryo: Embryo, cells: pd.DataFrame, row_points: float) -> None:
+def _write_names(axes: Axes, clock: Clock, embryo: MeasuredEmbryo, cells: pd.DataFrame, row_points: float) -> None:
     """The first frame's cells are named before their lines and the last frame's after them, where there is room."""
     first, last = cells[cells["first_t"] == cells["first_t"].min()], cells[cells["last_t"] == cells["last_t"].max()]
     for named, end, side in (first, "start", -1), (last, "end", 1):
@@ -124,7 +124,7 @@ def _write_names(axes: Axes, clock: Clock, embryo: Embryo, cells: pd.DataFrame, 
                 axes.annotate(name, (x, row), (2 * side, 0), textcoords="offset points", **style)
 
 
-def _draw(clock: Clock, embryo: Embryo, cells: pd.DataFrame, pieces: pd.DataFrame) -> Axes:
+def _draw(clock: Clock, embryo: MeasuredEmbryo, cells: pd.DataFrame, pieces: pd.DataFrame) -> Axes:
     """Pieces of one colour are one path. A piece with a `mother_row` starts with the stroke from that row."""
     rows = cells["row"].max() + 1
     height = float(np.clip(0.7 + ROW_IN * rows, *HEIGHT_IN))

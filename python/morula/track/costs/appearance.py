@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morula.register.rigid import Floats
+from morula.arrays import Floats, Rows
 from morula.track.costs.densities import Scatter, either, learnt_middle, learnt_scale, student_cost
 from morula.track.costs.mitosis import PRIOR_DIVISIONS
-from morula.track.costs.steps import Steps
+from morula.track.costs.steps import CellSteps
 from morula.track.links import Links
-from morula.track.nodes import Rows, Scene
+from morula.track.nodes import Nodes
 
 PRIOR_STEPS = 20.0
 SMALLEST_CHANGE = 0.04
@@ -45,17 +45,17 @@ ANY_DIRECTION = 0.15
 """The share of divisions that pay no heed to that."""
 
 
-class Trait:
+class Appearance:
     """Negative log densities of one measurement."""
 
-    def __init__(self, scene: Scene, steps: Steps, links: Links, values: Floats, prior: Prior) -> None:
+    def __init__(self, nodes: Nodes, steps: CellSteps, links: Links, values: Floats, prior: Prior) -> None:
         self.values, self.prior = values, prior
-        self.relative = values - scene.usual(values)
+        self.relative = values - nodes.usual(values)
         self._population = learnt_scale(self.relative**2, 3 * prior.change, PRIOR_STEPS) + SMALLEST_CHANGE
         change = values[steps.child] - values[steps.parent]
         self._change = np.hypot(learnt_scale(change[steps.own] ** 2, prior.change, PRIOR_STEPS), SMALLEST_CHANGE)
 
-        mother = np.flatnonzero(links.divides & ~scene.pauses[scene.frame])
+        mother = np.flatnonzero(links.divides & ~nodes.pauses[nodes.frame])
         a, b = values[links.children[mother].T]
         self._daughters = _learnt((a + b) / 2 - values[mother], *prior.daughters)
         self._newborn = _learnt(self.relative[links.newborn], *prior.newborn)
@@ -90,7 +90,7 @@ class Trait:
         )
 
 
-class Plate:
+class MetaphasePlate:
     """The direction of a division, given the mother's shape in registered axes."""
 
     def __init__(self, covariance: Floats, mother: Rows, axis: Floats) -> None:

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter
 
-from morula.register.rigid import Floats
+from morula.arrays import Floats, Rows
 from morula.track.links import Links
-from morula.track.nodes import Rows, Scene
+from morula.track.nodes import Nodes
 
 TOO_YOUNG = 0.4
 """Of the doubling time. Until the movie shows otherwise, cells seldom divide sooner."""
@@ -20,25 +20,25 @@ EPOCHS, EPOCH_BLUR = 12, 1.5
 """Cycles lengthen as an embryo grows, so cells are compared with those born in the same part of the movie."""
 
 
-class Cycle:
-    def __init__(self, scene: Scene, links: Links, sureness: Floats, rate: Floats) -> None:
+class CellCycle:
+    def __init__(self, nodes: Nodes, links: Links, sureness: Floats, rate: Floats) -> None:
         """`sureness` is the chance that each nucleus divides, and `rate` each frame's share of dividing nuclei."""
-        self.clock, self.epoch = scene.clock, scene.frame * EPOCHS // scene.frames
+        self.clock, self.epoch = nodes.clock, nodes.frame * EPOCHS // nodes.frames
         self.mother = links.parent[links.first]
         self.born = np.where(links.newborn[links.first], sureness[self.mother], 0)
         """The chance that the cell's track starts with a true division."""
         self.last = links.last
         self.will_divide = np.where(links.divides[self.last], sureness[self.last], 0)
 
-        cell = self._bin(self.mother, np.arange(scene.size))
+        cell = self._bin(self.mother, np.arange(nodes.size))
 
         def blurred(weights: Floats) -> Floats:
             table = np.bincount(cell, weights * self.born, EPOCHS * AGE_BINS).reshape(EPOCHS, AGE_BINS)
             blur = (EPOCH_BLUR, AGE_BLUR / AGE_BIN)
             return np.asarray(gaussian_filter(table, blur, mode="constant") * (2 * np.pi * blur[0] * blur[1]))
 
-        seen, expected = blurred(links.divides * sureness), blurred(rate[scene.frame])
-        doubling = np.log(2) / rate[scene.frame].mean()
+        seen, expected = blurred(links.divides * sureness), blurred(rate[nodes.frame])
+        doubling = np.log(2) / rate[nodes.frame].mean()
         prior = np.clip((np.exp(AGE_BIN * np.arange(AGE_BINS)) / (TOO_YOUNG * doubling)) ** 3, RAREST, 1)
         # Less one, so that a false division cannot vouch for itself.
         self.odds = ((np.maximum(seen - 1, 0) + PRIOR_DIVISIONS * prior) / (expected + PRIOR_DIVISIONS)).ravel()

@@ -5,8 +5,7 @@ import math
 import numpy as np
 from scipy.special import gammaln
 
-from morula.register.rigid import Floats
-from morula.track.nodes import Rows
+from morula.arrays import Floats, Rows
 
 FREEDOM = 4.0
 

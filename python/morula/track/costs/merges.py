@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morula.register.rigid import Floats
+from morula.arrays import Floats
 from morula.track.links import Links
-from morula.track.nodes import TOUCHING, Scene
+from morula.track.nodes import TOUCHING, Nodes
 
 LUMPING, PIECES_LUMPING = 0.1, 0.97
 """The chance that touching labels are one in the frame before or after: in general, and if one of them is false."""
 
 
 @dataclass(frozen=True)
-class Lumps:
+class Merges:
     """Each nucleus taken together with each of its two nearest neighbours."""
 
     chance: Floats
@@ -23,12 +23,12 @@ class Lumps:
     """In log volume."""
 
     @classmethod
-    def of(cls, scene: Scene, position: Floats, links: Links) -> "Lumps":
-        other = scene.neighbours[:, :2]
-        volume = np.zeros(scene.size) if scene.log_volume is None else scene.log_volume
+    def of(cls, nodes: Nodes, position: Floats, links: Links) -> "Merges":
+        other = nodes.neighbours[:, :2]
+        volume = np.zeros(nodes.size) if nodes.log_volume is None else nodes.log_volume
         gain = np.logaddexp(0, volume[other] - volume[:, None])
-        pieces = (links.false[:, None] != links.false[other]) & (scene.touching > TOUCHING)
-        chance = np.where(pieces, PIECES_LUMPING, LUMPING * scene.touching)
+        pieces = (links.false[:, None] != links.false[other]) & (nodes.touching > TOUCHING)
+        chance = np.where(pieces, PIECES_LUMPING, LUMPING * nodes.touching)
         chance[:, 1] *= 1 - chance[:, 0]
         return cls(chance, (position[other] - position[:, None]) * (1 - np.exp(-gain))[:, :, None], gain)
 

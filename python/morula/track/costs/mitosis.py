@@ -5,12 +5,11 @@ Each constant is a prior, which gives way to the movie's own divisions as they a
 
 import numpy as np
 
-from morula.register.rigid import Floats
+from morula.arrays import Floats, Rows
 from morula.track.costs.densities import Scatter, dot, learnt_middle, learnt_scale, student_cost
 from morula.track.costs.motion import Motion
-from morula.track.costs.steps import Steps
+from morula.track.costs.steps import CellSteps
 from morula.track.links import Links
-from morula.track.nodes import Rows
 
 PRIOR_DIVISIONS = 6.0
 """How many divisions the priors are worth. Those of spreads and small effects count for more."""
@@ -36,15 +35,15 @@ nearest, up to so many spacings."""
 
 
 class Mitosis:
-    def __init__(self, motion: Motion, steps: Steps, links: Links) -> None:
-        scene = motion.scene
-        self.scene, self.motion = scene, motion
-        mother = np.flatnonzero(links.divides & ~scene.pauses[scene.frame])
+    def __init__(self, motion: Motion, steps: CellSteps, links: Links) -> None:
+        nodes = motion.nodes
+        self.nodes, self.motion = nodes, motion
+        mother = np.flatnonzero(links.divides & ~nodes.pauses[nodes.frame])
         child, sister = links.children[mother].T
         axis, separation, middle = self.measure(mother, child, sister)
 
-        usual = np.median(scene.spacing)
-        x, y = np.log(scene.spacing / usual), np.log(separation / usual)
+        usual = np.median(nodes.spacing)
+        x, y = np.log(nodes.spacing / usual), np.log(separation / usual)
         level = learnt_middle(y - SHRINKING * x[mother], np.log(SEPARATION), PRIOR_DIVISIONS)
         slope = (x[mother] @ (y - level) + SHRINKING) / (x[mother] @ x[mother] + 1)
         self._separation = usual * np.exp(level + slope * x)
@@ -61,10 +60,10 @@ class Mitosis:
         self._mitotic = learnt_scale(motion.squared[steps.own][steps.beside_division], MITOTIC_STEP, worth, 3)
         calm = student_cost(motion.squared, self._mitotic, 3) - student_cost(motion.squared, 1.0, 3)
         self._as_mother, self._as_daughter = steps.before(calm), steps.after(calm)
-        elbow_room = np.log(np.clip(scene.distances[:, 0] / scene.spacing, 1 / ROOMIEST, ROOMIEST))
+        elbow_room = np.log(np.clip(nodes.distances[:, 0] / nodes.spacing, 1 / ROOMIEST, ROOMIEST))
         self._as_mother -= ROUNDING * (elbow_room - elbow_room.mean())
 
-        unit = usual * (scene.frame_spacing[:, None, None] / usual) ** SHRINKING
+        unit = usual * (nodes.frame_spacing[:, None, None] / usual) ** SHRINKING
         deviations = np.linspace(-6, 3, 13)
         widths = OFF_CENTRE * np.exp(OFF_CENTRE_LOG_SPREAD * deviations)
         scatters = [Scatter(motion.scatter.matrices + (width * unit) ** 2 * np.eye(3)) for width in widths]
@@ -89,7 +88,7 @@ class Mitosis:
         """What the mother's last steps and the daughters' first cost as such, beyond what they cost as usual steps."""
         cost: Floats = self._as_mother[mother] + self._as_daughter[child] + self._as_daughter[sister]
         for daughter, outwards in (child, span), (sister, -span):
-            step, frame = self._step_out.take(daughter, 0), self.scene.frame[daughter]
+            step, frame = self._step_out.take(daughter, 0), self.nodes.frame[daughter]
             parting, still = (self.motion.scatter.squared(frame, step - k * outwards) for k in (self._parting, 0))
             cost += (dot(step, step) > 0) * (
                 student_cost(parting, self._mitotic, 3) - student_cost(still, self._mitotic, 3)
@@ -97,7 +96,7 @@ class Mitosis:
         return cost
 
     def _middle_cost(self, scatter: Scatter, mother: Rows, middle: Floats, axis: Floats) -> Floats:
-        frame, offset = self.scene.frame[mother], middle - self._recoil * self._step_into.take(mother, 0)
+        frame, offset = self.nodes.frame[mother], middle - self._recoil * self._step_into.take(mother, 0)
         offset -= axis * dot(offset, axis)[:, None] * (1 - 1 / ALONG_SPINDLE)
         volume: Floats = scatter.log_volume[frame] + np.log(ALONG_SPINDLE)
         return student_cost(scatter.squared(frame, offset), 1.0, 3) + volume

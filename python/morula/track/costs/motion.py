@@ -3,11 +3,11 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from morula.register.rigid import Floats
+from morula.arrays import Floats, Rows
 from morula.track.costs.densities import FREEDOM, Scatter, student_cost, sum_by
-from morula.track.costs.steps import Steps
+from morula.track.costs.steps import CellSteps
 from morula.track.costs.strain import Strain
-from morula.track.nodes import NONE, Rows, Scene
+from morula.track.nodes import NONE, Nodes
 
 FIRST_STEP, SMALLEST_STEP = 0.11, 0.015
 """Spacings along one axis: the prior for the scale of a step, and its floor."""
@@ -26,29 +26,29 @@ RESTLESSNESS = 0.14
 class Motion:
     """A step is the sum of the embryo's strain, the neighbours' flow and push, the cell's own velocity, and noise."""
 
-    def __init__(self, scene: Scene, position: Floats, healing: Floats, steps: Steps) -> None:
+    def __init__(self, nodes: Nodes, position: Floats, healing: Floats, steps: CellSteps) -> None:
         """`position` is registered, and `healing` moves the pieces of a split nucleus to its centre."""
-        self.scene, self.position = scene, position
+        self.nodes, self.position = nodes, position
         parent, child, own = steps.parent, steps.child, steps.own
         healed = position + healing
-        self.strain = Strain(scene, healed, parent[own], child[own])
+        self.strain = Strain(nodes, healed, parent[own], child[own])
         step = healed[child] - healed[parent] - self.strain.unseen[parent]
-        step /= np.sqrt(scene.clock[child] - scene.clock[parent])[:, None]
-        length = np.linalg.norm(step, axis=1) / scene.spacing[parent]
+        step /= np.sqrt(nodes.clock[child] - nodes.clock[parent])[:, None]
+        length = np.linalg.norm(step, axis=1) / nodes.spacing[parent]
         usual = np.median(np.r_[length[own], FIRST_STEP]) + SMALLEST_STEP
         trust = 1 / (1 + (length / (2.5 * usual)) ** 2)
 
         trusted = step * trust[:, None]
         hints, around, trust_around = [steps.into(trusted)], steps.around(trusted), steps.around(trust)
         for reach in FLOW_REACHES:
-            nearness = np.exp(-0.5 * (scene.distances / (reach * scene.spacing[:, None])) ** 2)
+            nearness = np.exp(-0.5 * (nodes.distances / (reach * nodes.spacing[:, None])) ** 2)
             hints.append((nearness[:, None] @ around)[:, 0] / ((nearness * trust_around).sum(1, keepdims=True) + 1))
-        away = healed[:, None] - healed[scene.neighbours[:, :4]]
-        crowding = np.exp(-((np.linalg.norm(away, axis=2) / (CROWDED * scene.spacing[:, None])) ** 4))
-        hints.append(((crowding * (scene.neighbours[:, :4] != NONE))[:, None] @ away)[:, 0])
+        away = healed[:, None] - healed[nodes.neighbours[:, :4]]
+        crowding = np.exp(-((np.linalg.norm(away, axis=2) / (CROWDED * nodes.spacing[:, None])) ** 4))
+        hints.append(((crowding * (nodes.neighbours[:, :4] != NONE))[:, None] @ away)[:, 0])
         from_parent, from_child = np.stack(hints, axis=2), steps.out_of(trusted)
         design = np.dstack([from_parent[parent], from_child[child]])
-        weighted = (design * (trust / scene.spacing[parent] ** 2)[:, None, None])[own].reshape(-1, design.shape[2])
+        weighted = (design * (trust / nodes.spacing[parent] ** 2)[:, None, None])[own].reshape(-1, design.shape[2])
         ridge = PRIOR_STEPS * usual**2 * np.eye(design.shape[2]) / 4
         normal = weighted.T @ design[own].reshape(weighted.shape) + ridge
         gains = np.linalg.solve(normal, weighted.T @ step[own].ravel())
@@ -56,9 +56,9 @@ class Motion:
         self._from_child = gains[-1] * from_child
 
         self.residual: Floats = step - design @ gains
-        frame = scene.frame[parent]
-        in_spacings = _scatter((self.residual / scene.spacing[parent, None])[own], frame[own], scene.frames)
-        self.scatter = Scatter(in_spacings * scene.frame_spacing[:, None, None] ** 2)
+        frame = nodes.frame[parent]
+        in_spacings = _scatter((self.residual / nodes.spacing[parent, None])[own], frame[own], nodes.frames)
+        self.scatter = Scatter(in_spacings * nodes.frame_spacing[:, None, None] ** 2)
         self.squared = self.scatter.squared(frame, self.residual)
         """Each step's squared size, in units of its frame's scatter."""
         speed = np.log(self.squared + 1)
@@ -71,7 +71,7 @@ class Motion:
 
     def cost(self, parent: Rows, child: Rows, offset: Floats | float = 0.0) -> Floats:
         """The negative log density, for each cubic micrometre, of the child's position plus `offset`."""
-        frame, elapsed = self.scene.frame[parent], self.scene.clock[child] - self.scene.clock[parent]
+        frame, elapsed = self.nodes.frame[parent], self.nodes.clock[child] - self.nodes.clock[parent]
         squared = self.scatter.squared(frame, self.surprise(parent, child) - self._from_child.take(child, 0) + offset)
         width = np.exp(self._width_before[parent] + self._width_after[child]) * np.sqrt(elapsed)
         return student_cost(squared, width, 3) + self.scatter.log_volume[frame]

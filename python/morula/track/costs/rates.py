@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from morula.register.rigid import Floats
-from morula.track.estimate import Belief
-from morula.track.nodes import NONE, TOUCHING, Mask, Scene
+from morula.arrays import Bools, Floats
+from morula.track.estimate import Estimate
+from morula.track.nodes import NONE, TOUCHING, Nodes
 
 PRIOR_RATES = {"division": 0.01, "exit": 0.01, "entry": 0.002, "miss": 0.003, "false": 0.002, "split": 0.002}
 PRIOR_NUCLEI = 200.0
@@ -21,11 +21,11 @@ MISSED_AGAIN = 0.1
 class Rates:
     """Arrays with an element for each frame."""
 
-    def __init__(self, scene: Scene, belief: Belief) -> None:
-        frame, links, evidence = scene.frame, belief.links, float(not belief.provisional)
+    def __init__(self, nodes: Nodes, estimate: Estimate) -> None:
+        frame, links, evidence = nodes.frame, estimate.links, float(not estimate.provisional)
 
-        def rate(name: str, happened: Mask, frames: float = 0.0) -> Floats:
-            both = evidence * np.array([np.bincount(frame, happened), scene.counts])
+        def rate(name: str, happened: Bools, frames: float = 0.0) -> Floats:
+            both = evidence * np.array([np.bincount(frame, happened), nodes.counts])
             usual = (both[0].sum() + PRIOR_NUCLEI * PRIOR_RATES[name]) / (both[1].sum() + PRIOR_NUCLEI)
             if frames:
                 both = np.sqrt(2 * np.pi) * frames * gaussian_filter1d(both, frames, mode="constant")
@@ -35,13 +35,13 @@ class Rates:
             local: Floats = (count + BURST_NUCLEI * usual) / (exposure + BURST_NUCLEI)
             return local
 
-        linked, piece = links.parent != NONE, scene.touching[:, 0] > TOUCHING
+        linked, piece = links.parent != NONE, nodes.touching[:, 0] > TOUCHING
         skipped = np.where(linked, frame - frame[links.parent] - 1, 0)
-        missed = np.isin(np.arange(scene.size), links.parent[skipped > 0])
-        self.division = rate("division", links.divides & ~scene.pauses[frame], WAVE_FRAMES)
-        self.exit = rate("exit", (links.children[:, 0] == NONE) & ~links.false & (frame < scene.frames - 1))
+        missed = np.isin(np.arange(nodes.size), links.parent[skipped > 0])
+        self.division = rate("division", links.divides & ~nodes.pauses[frame], WAVE_FRAMES)
+        self.exit = rate("exit", (links.children[:, 0] == NONE) & ~links.false & (frame < nodes.frames - 1))
         self.entry = rate("entry", ~linked & ~links.false & (frame > 0))
-        self.false = rate("false", links.false & ~piece & ~scene.spare)
+        self.false = rate("false", links.false & ~piece & ~nodes.spare)
         self.split = rate("split", links.false & piece)
         self.miss = rate("miss", missed)
         """Of being missed in the next frame."""

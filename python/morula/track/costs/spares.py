@@ -9,8 +9,8 @@ that saves a miss, an entry or an exit, and the sooner the likelier the network 
 import numpy as np
 import pandas as pd
 
-from morula.register.rigid import Floats
-from morula.track.nodes import SPARE, Rows, Scene
+from morula.arrays import Floats, Rows
+from morula.track.nodes import SPARE, Nodes
 
 CREDIT_NATS = 1.0
 """What speaks for a spare that the network all but accepted."""
@@ -21,9 +21,9 @@ USUAL_FRAMES = 9
 """The usual cost of a step is a running median over this many frames."""
 
 
-def leaving_cost(scene: Scene, spares: Rows, stepped_into: Rows, step_costs: Floats) -> Floats:
+def leaving_cost(nodes: Nodes, spares: Rows, stepped_into: Rows, step_costs: Floats) -> Floats:
     """`step_costs` are those of the lineage's own steps, into the nuclei `stepped_into`."""
-    by_frame = pd.Series(step_costs).groupby(scene.frame[stepped_into]).median().reindex(range(scene.frames))
+    by_frame = pd.Series(step_costs).groupby(nodes.frame[stepped_into]).median().reindex(range(nodes.frames))
     usual = by_frame.rolling(USUAL_FRAMES, min_periods=1, center=True).median().fillna(0).to_numpy()
-    probability = scene.table[SPARE].to_numpy(float)[spares].clip(max=ACCEPTED)
-    return np.asarray(usual[scene.frame[spares]] + CREDIT_NATS + SLOPE_NATS * np.log(probability / ACCEPTED))
+    probability = nodes.table[SPARE].to_numpy(float)[spares].clip(max=ACCEPTED)
+    return np.asarray(usual[nodes.frame[spares]] + CREDIT_NATS + SLOPE_NATS * np.log(probability / ACCEPTED))

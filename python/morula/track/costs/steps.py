@@ -2,33 +2,33 @@
 
 import numpy as np
 
-from morula.register.rigid import Floats
-from morula.track.estimate import Belief
-from morula.track.nodes import NONE, Rows, Scene
+from morula.arrays import Floats, Rows
+from morula.track.estimate import Estimate
+from morula.track.nodes import NONE, Nodes
 
 FADING = 0.6
 """What a step counts for, as context, one frame further off."""
 
 
-class Steps:
+class CellSteps:
     """The lineage's own steps, and after them the likeliest steps of nuclei that have none.
 
     Estimates use only the first kind. The second gives a nucleus that was left out the same context as its rivals,
     without which the next pass would only repeat the last.
     """
 
-    def __init__(self, scene: Scene, belief: Belief) -> None:
-        links = belief.links
-        child = np.flatnonzero((links.previous != NONE) & (scene.frame == scene.frame[links.parent] + 1))
+    def __init__(self, nodes: Nodes, estimate: Estimate) -> None:
+        links = estimate.links
+        child = np.flatnonzero((links.previous != NONE) & (nodes.frame == nodes.frame[links.parent] + 1))
         self.own = slice(len(child))
-        self.parent: Rows = np.r_[links.parent[child], belief.other_parent]
-        self.child: Rows = np.r_[child, belief.other_child]
+        self.parent: Rows = np.r_[links.parent[child], estimate.other_parent]
+        self.child: Rows = np.r_[child, estimate.other_child]
         self.beside_division = (links.newborn[self.parent] | links.divides[self.child])[self.own]
-        into, out = np.full((2, scene.size + 1), NONE)  # The last element answers for NONE.
+        into, out = np.full((2, nodes.size + 1), NONE)  # The last element answers for NONE.
         into[self.child[::-1]] = out[self.parent[::-1]] = np.arange(len(self.child))[::-1]
         self._into, self._out = into[:-1], out[:-1]
         self._earlier, self._later = into[np.r_[self.parent, NONE][into[:-1]]], out[np.r_[self.child, NONE][out[:-1]]]
-        self._around = np.where(out < self.own.stop, out, NONE)[scene.neighbours]
+        self._around = np.where(out < self.own.stop, out, NONE)[nodes.neighbours]
 
     def into(self, values: Floats) -> Floats:
         """Of values for each step, that of the step into each nucleus, or zero."""

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from morula.register.rigid import Floats
+from morula.arrays import Floats, Rows
 from morula.track.costs.densities import FREEDOM, sum_by
-from morula.track.nodes import Rows, Scene
+from morula.track.nodes import Nodes
 
 STRAINS = np.array([0.003, 0.02, 0.06, 0.2])
 """Relative changes in length. Each frame's own steps say which of these to expect."""
@@ -15,18 +15,18 @@ PRIOR_STEPS = 5.0
 class Strain:
     """An affine field of displacement for each frame, by robust ridge regression on the steps that leave it."""
 
-    def __init__(self, scene: Scene, position: Floats, parent: Rows, child: Rows) -> None:
-        frame, step = scene.frame[parent], position[child] - position[parent]
+    def __init__(self, nodes: Nodes, position: Floats, parent: Rows, child: Rows) -> None:
+        frame, step = nodes.frame[parent], position[child] - position[parent]
 
         def by_frame(values: Floats) -> Floats:
-            return sum_by(frame, values, scene.frames)
+            return sum_by(frame, values, nodes.frames)
 
-        middle = np.add.reduceat(position, scene.bounds[:-1]) / np.diff(scene.bounds)[:, None]
-        basis = np.c_[position - middle[scene.frame], scene.spacing]
+        middle = np.add.reduceat(position, nodes.bounds[:-1]) / np.diff(nodes.bounds)[:, None]
+        basis = np.c_[position - middle[nodes.frame], nodes.spacing]
         x, residual = basis[parent], step
-        usual = np.median(np.r_[(step**2).sum(1) / 3 / scene.spacing[parent] ** 2, 0.01]) + 1e-4
-        usual *= scene.frame_spacing**2
-        worth = np.bincount(frame, minlength=scene.frames) + PRIOR_STEPS
+        usual = np.median(np.r_[(step**2).sum(1) / 3 / nodes.spacing[parent] ** 2, 0.01]) + 1e-4
+        usual *= nodes.frame_spacing**2
+        worth = np.bincount(frame, minlength=nodes.frames) + PRIOR_STEPS
         noise = (by_frame((step**2).sum(1) / 3) + PRIOR_STEPS * usual) / worth
         for _ in range(3):
             size = (residual**2).sum(1) / noise[frame]
@@ -42,10 +42,10 @@ class Strain:
             residual = step - np.einsum("ni,nid->nd", x, field[frame])
             noise = (by_frame(weight * (residual**2).sum(1) / 3 / (1 - leverage)) * noise + PRIOR_STEPS * usual) / worth
 
-        self.unseen: Floats = np.einsum("ni,nid->nd", basis, field[scene.frame])
+        self.unseen: Floats = np.einsum("ni,nid->nd", basis, field[nodes.frame])
         """Each nucleus's displacement, as fitted without its own step, so that a wrong link cannot prop itself up."""
         self.unseen[parent] = step - residual / (1 - leverage)[:, None]
-        self._frame, self._basis, self._summed = scene.frame, basis, np.cumsum(field, axis=0)
+        self._frame, self._basis, self._summed = nodes.frame, basis, np.cumsum(field, axis=0)
 
     def carried(self, parent: Rows, child: Rows) -> Floats:
         """The further displacement of `parent` in the frames that a link to `child` skips."""

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.arrays import Floats
 from morula.lineage import Status
-from morula.register.rigid import Floats
-from morula.track.debris import Tracks, find_specks
+from morula.track.debris import Tracks, find_debris
 from morula.track.links import Links
-from morula.track.nodes import NONE, TOUCHING, Scene
+from morula.track.nodes import NONE, TOUCHING, Nodes
 from morula.track.pins import Constraints
 from morula.track.review.gaps import Gap
 
@@ -18,22 +18,22 @@ SHRUNK = 0.5
 
 
 def find_statuses(
-    scene: Scene, position: Floats, links: Links, gaps: Sequence[Gap], pins: Constraints
+    nodes: Nodes, position: Floats, links: Links, gaps: Sequence[Gap], pins: Constraints
 ) -> NDArray[np.object_]:
-    tracks = Tracks(scene, links)
-    status = np.full(scene.size, Status.OK.value, object)
+    tracks = Tracks(nodes, links)
+    status = np.full(nodes.size, Status.OK.value, object)
     status[[gap.child for gap in gaps]] = Status.AFTER_GAP.value
     status[links.false] = Status.SPURIOUS.value
-    status[links.false & (scene.touching[:, 0] > TOUCHING) & ~links.false[scene.neighbours[:, 0]]] = Status.SPLIT.value
+    status[links.false & (nodes.touching[:, 0] > TOUCHING) & ~links.false[nodes.neighbours[:, 0]]] = Status.SPLIT.value
     status[[gap.host for gap in gaps if gap.host != NONE]] = Status.MERGED.value
 
     # Positions alone cannot tell: a table may list only some of the cells, and those at the edge look stray.
-    if scene.log_volume is not None:
-        ends = (links.children[:, 0] == NONE) & ~links.false & (scene.frame < scene.frames - 1)
-        shrunk = scene.log_volume < tracks.quantile(scene.log_volume, 0.5) + np.log(SHRUNK)
+    if nodes.log_volume is not None:
+        ends = (links.children[:, 0] == NONE) & ~links.false & (nodes.frame < nodes.frames - 1)
+        shrunk = nodes.log_volume < tracks.quantile(nodes.log_volume, 0.5) + np.log(SHRUNK)
         status[ends & shrunk] = Status.DEATH.value
 
-        polar, debris = find_specks(scene, position, links, pins)
+        polar, debris = find_debris(nodes, position, links, pins)
         status[debris], status[polar] = Status.DEBRIS.value, Status.POLAR_BODY.value
     status[pins.dies[:-1]] = Status.DEATH.value
     latest_polar, latest_cell = (tracks.quantile((pins.recency * pin)[:-1], 1) for pin in (pins.polar_body, pins.cell))

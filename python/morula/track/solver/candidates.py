@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import KDTree
 
-from morula.track.costs.model import Model
-from morula.track.events import Events, Kind
-from morula.track.nodes import NONE, Mask, Rows
+from morula.arrays import Bools, Rows
+from morula.track.costs.model import CostModel
+from morula.track.events import EventKind, Events
+from morula.track.nodes import NONE
 from morula.track.pins import Constraints
 from morula.track.solver.solve import rough_prices
 
@@ -24,7 +25,7 @@ MOTHERS_AT_ONCE = 2000
 """Bounds the memory for weighing divisions."""
 
 
-def propose(model: Model, pins: Constraints, open_parent: Mask, open_child: Mask) -> Events:
+def propose(model: CostModel, pins: Constraints, open_parent: Bools, open_child: Bools) -> Events:
     """The allowed events among the nuclei whose child, or whose parent, is to be decided."""
     parents, children = np.flatnonzero(open_parent), np.flatnonzero(open_child)
     both = np.flatnonzero(open_parent & open_child)
@@ -34,18 +35,18 @@ def propose(model: Model, pins: Constraints, open_parent: Mask, open_child: Mask
     wanted = (column < LINK_CHOICES) | (column >= NEAREST[0])
     parent, child = parents[row[wanted]], reachable[row, column][wanted]
     simple = Events.join(
-        Events.of(Kind.LINK, model.link(parent, child), parent, child),
-        Events.of(Kind.ENTRY, model.entry(children), child=children),
-        Events.of(Kind.EXIT, model.exit(parents), parent=parents),
-        Events.of(Kind.FALSE, model.false(both), both, both),
+        Events.of(EventKind.LINK, model.link(parent, child), parent, child),
+        Events.of(EventKind.ENTRY, model.entry(children), child=children),
+        Events.of(EventKind.EXIT, model.exit(parents), parent=parents),
+        Events.of(EventKind.FALSE, model.false(both), both, both),
     )
     simple = simple[pins.allow(simple)]
-    price = rough_prices(simple, 2 * model.scene.size + 1)  # The last, zero, answers for NONE.
+    price = rough_prices(simple, 2 * model.nodes.size + 1)  # The last, zero, answers for NONE.
     pinned = (pins.child_count > 0) | pins.divides
 
     def hopeful(events: Events) -> Events:
         cheap = events.cost - price[events.slots].sum(1) < HOPELESS_NATS
-        return events[cheap | pinned[events.parent] | (events.kind >= Kind.ENTRY)]
+        return events[cheap | pinned[events.parent] | (events.kind >= EventKind.ENTRY)]
 
     blocks = (slice(start, start + MOTHERS_AT_ONCE) for start in range(0, len(parents), MOTHERS_AT_ONCE))
     divisions = (_divisions(model, parents[block], reachable[block], pinned) for block in blocks)
@@ -54,24 +55,24 @@ def propose(model: Model, pins: Constraints, open_parent: Mask, open_child: Mask
     return replace(events, cost=events.cost + pins.penalty(events))
 
 
-def _divisions(model: Model, mothers: Rows, reachable: Rows, pinned: Mask) -> Events:
+def _divisions(model: CostModel, mothers: Rows, reachable: Rows, pinned: Bools) -> Events:
     """The mother may be missed at the last, or a daughter at first, so daughters come from the next two frames."""
     first, second = np.triu_indices(sum(NEAREST[:2]), 1)
-    offset = (model.position[reachable] - model.motion.ahead[mothers, None]) / model.scene.spacing[mothers, None, None]
+    offset = (model.position[reachable] - model.motion.ahead[mothers, None]) / model.nodes.spacing[mothers, None, None]
     lopsided = np.sqrt(sum((axis[first] + axis[second]) ** 2 for axis in offset.T)).T / 2
     wanted = (lopsided < np.where(second < NEAREST[0], *LOPSIDED)) | pinned[mothers, None]
     row, pair = np.nonzero(wanted & (reachable[:, first] != NONE) & (reachable[:, second] != NONE))
     mother, child, sister = mothers[row], reachable[row, first[pair]], reachable[row, second[pair]]
-    return Events.of(Kind.DIVISION, model.division(mother, child, sister), mother, child, sister)
+    return Events.of(EventKind.DIVISION, model.division(mother, child, sister), mother, child, sister)
 
 
-def _reachable(model: Model, parents: Rows, children: Rows) -> Rows:
+def _reachable(model: CostModel, parents: Rows, children: Rows) -> Rows:
     """For each parent, the `NEAREST` children in each of the following frames, side by side."""
-    scene = model.scene
+    nodes = model.nodes
     reachable = np.full((len(parents), sum(NEAREST)), NONE)
     columns = np.r_[0, np.cumsum(NEAREST)]
-    parent_bounds, child_bounds = np.searchsorted(parents, scene.bounds), np.searchsorted(children, scene.bounds)
-    for frame in np.unique(scene.frame[children]):
+    parent_bounds, child_bounds = np.searchsorted(parents, nodes.bounds), np.searchsorted(children, nodes.bounds)
+    for frame in np.unique(nodes.frame[children]):
         here = children[child_bounds[frame] : child_bounds[frame + 1]]
         tree, rows = KDTree(model.position[here]), np.r_[here, NONE]
         for back, count in enumerate(NEAREST[:frame]):

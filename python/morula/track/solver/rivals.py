@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morula.register.rigid import Floats
+from morula.arrays import Bools, Floats, Rows
 from morula.track.events import Events
-from morula.track.nodes import NONE, Mask, Rows
+from morula.track.nodes import NONE
 
 DEAREST_NATS = 9.0
 """Dearer rivals are not followed."""
@@ -26,7 +26,7 @@ class Rivals:
     """For each chosen event that has a rival, the events of the likeliest."""
 
 
-def find_rivals(events: Events, chosen: Mask, excess: Floats) -> Rivals:
+def find_rivals(events: Events, chosen: Bools, excess: Floats) -> Rivals:
     """`excess` is each event's cost less prices for its slots, which cancel in an exchange."""
     slot_count = int(events.slots.max()) + 2  # The last answers for NONE.
     owner, price = np.full(slot_count, NONE), np.zeros(slot_count)

@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.optimize import Bounds, LinearConstraint, milp
 from scipy.sparse.csgraph import connected_components
 
-from morula.register.rigid import Floats
+from morula.arrays import Bools, Floats
 from morula.track.events import Events
-from morula.track.nodes import NONE, Mask
+from morula.track.nodes import NONE
 
 BALANCING_ROUNDS = 40
 DAMPING = 0.55
@@ -22,7 +22,7 @@ BATCH_EVENTS = 3000
 """Independent parts are solved together up to this size: the solver is slow to start, and slow on large problems."""
 
 
-def solve(events: Events, fallback: Mask) -> tuple[Mask, Floats]:
+def solve(events: Events, fallback: Bools) -> tuple[Bools, Floats]:
     """The chosen events, and each event's cost less the prices of its slots.
 
     `fallback` marks a solution, however dear: each of its events fills one slot, or else no rival fills just some
@@ -65,7 +65,7 @@ def _balance(cover: sparse.csr_array, cost: Floats, rounds: int) -> Floats:
     return price
 
 
-def _solve_exactly(cover: sparse.csc_array, cost: Floats) -> Mask:
+def _solve_exactly(cover: sparse.csc_array, cost: Floats) -> Bools:
     rows = cover.tocsr()
     filled_once = LinearConstraint(rows[np.diff(rows.indptr) > 0], 1, 1)
     share = np.asarray(milp(cost, constraints=filled_once, bounds=Bounds(0, 1)).x)

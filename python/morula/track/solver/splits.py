@@ -6,7 +6,7 @@ The solver takes a piece in one frame for false. Pieces in several frames look t
 import numpy as np
 
 from morula.track.links import Links
-from morula.track.nodes import NONE, Scene
+from morula.track.nodes import NONE, Nodes
 from morula.track.pins import Constraints
 
 LONGEST_SPLIT_FRAMES = 8
@@ -14,13 +14,13 @@ LOOSE_REACH = 1.2
 """Pieces need not quite touch, since their coming and going together says so much."""
 
 
-def mend_splits(scene: Scene, links: Links, pins: Constraints) -> Links:
+def mend_splits(nodes: Nodes, links: Links, pins: Constraints) -> Links:
     """Where one track becomes two that touch, and then one again, the larger piece carries it; the other is false."""
     parent, false = links.parent.copy(), links.false.copy()
     settled = (pins.real | (pins.parent != NONE) | (pins.child_count > 0))[:-1]
-    size = np.zeros(scene.size) if scene.log_volume is None else scene.log_volume
-    nearest, close = scene.neighbours[:, 0], scene.distances[:, 0] < LOOSE_REACH * scene.reach[:, 0]
-    ends = (links.children[:, 0] == NONE) & ~links.false & (scene.frame < scene.frames - 1)
+    size = np.zeros(nodes.size) if nodes.log_volume is None else nodes.log_volume
+    nearest, close = nodes.neighbours[:, 0], nodes.distances[:, 0] < LOOSE_REACH * nodes.reach[:, 0]
+    ends = (links.children[:, 0] == NONE) & ~links.false & (nodes.frame < nodes.frames - 1)
     for end in np.flatnonzero(ends & close & (links.children[nearest, 0] != NONE)):
         pieces = [end]
         while (earlier := links.previous[pieces[0]]) != NONE and close[earlier] and len(pieces) <= LONGEST_SPLIT_FRAMES:

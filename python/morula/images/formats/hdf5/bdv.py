@@ -16,7 +16,7 @@ from morula.images import calibration
 from morula.images.formats.hdf5.datasets import Dataset, open_hdf5
 from morula.images.limits import MAX_HEADER_BYTES, check_counts, check_frame
 from morula.images.movie import Volume, VoxelSize
-from morula.images.stored import REMEMBERED_MOVIES, Contents, StoredFrame, damaged, reading
+from morula.images.stored import REMEMBERED_MOVIES, FileContents, StoredFrame, damaged, reading
 
 TIME_RANGE = re.compile(r"([0-9]+)(?:\s*-\s*([0-9]+)(?::([0-9]+))?)?")
 
@@ -43,7 +43,7 @@ class BdvFrame(StoredFrame):
         names = tuple(self._header().positions)
         return names if len(names) > 1 else ()
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         header = self._header()
         setups = self._setups(header)
         setup = setups[self.channel or 0]
@@ -53,7 +53,7 @@ class BdvFrame(StoredFrame):
                 raise damaged(header.images, "it holds none of the frames")
             check_frame(self.path, shape, _cells(file, header.times[shapes.index(shape)], setup).dtype)
         depths = tuple(each[0] if each else 0 for each in shapes)
-        return Contents(shape, len(depths), tuple(each.channel for each in setups), setup.voxel_size, depths=depths)
+        return FileContents(shape, len(depths), tuple(each.channel for each in setups), setup.voxel_size, depths=depths)
 
     @contextmanager
     def open(self) -> Iterator[Volume]:

@@ -11,7 +11,7 @@ from morula.images import calibration
 from morula.images.formats.hdf5.datasets import Dataset, open_hdf5, text_of
 from morula.images.limits import check_counts, check_frame
 from morula.images.movie import Shape, Volume
-from morula.images.stored import Contents, StoredFrame, damaged, numbered, reading
+from morula.images.stored import FileContents, StoredFrame, damaged, numbered, reading
 
 
 class ImarisFrame(StoredFrame):
@@ -21,7 +21,7 @@ class ImarisFrame(StoredFrame):
         with reading(self.path), self._file() as file:
             return numbered(_image_count(file))
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         with reading(self.path), self._file() as file:
             times, info = self._groups(file)
             channels = len(times["TimePoint 0"])
@@ -33,7 +33,7 @@ class ImarisFrame(StoredFrame):
                 for at, size in zip("210", shape, strict=True)
             ]
             voxel_size = calibration.voxel_size(lengths, [image.get("Unit") or "um"] * 3)
-            return Contents(
+            return FileContents(
                 shape,
                 len(times),
                 tuple(_attributes(info, f"Channel {at}").get("Name", "") for at in range(channels)),

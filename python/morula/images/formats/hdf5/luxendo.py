@@ -14,20 +14,20 @@ from morula.images import calibration
 from morula.images.formats.hdf5.datasets import Dataset, open_hdf5
 from morula.images.limits import MAX_HEADER_BYTES, check_frame
 from morula.images.movie import Volume
-from morula.images.stored import Contents, StoredFrame, damaged, reading
+from morula.images.stored import FileContents, StoredFrame, damaged, reading
 
 
 class LuxendoFrame(StoredFrame):
     """A frame in a Luxendo file."""
 
-    def contents(self) -> Contents:
+    def contents(self) -> FileContents:
         with reading(self.path), open_hdf5(self.path) as file:
             shape, stated = self._data(file).shape, self._processing_information(file)
             lengths = [stated.get("voxel_size_um", {}).get(side) for side in ("depth", "height", "width")]
             taken = None
             with suppress(LookupError, ValueError):
                 taken = datetime.fromisoformat(stated["acquisition"][0]["time_stamps"][0])
-            return Contents(shape, voxel_size=calibration.voxel_size(lengths), taken=taken)
+            return FileContents(shape, voxel_size=calibration.voxel_size(lengths), taken=taken)
 
     @contextmanager
     def open(self) -> Iterator[Volume]:

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 
 from morula.images import calibration
-from morula.images.arrays import ArrayFrame, Image, Raw
+from morula.images.arrays import ArrayFrame, Raw, StoredArray
 from morula.images.axes import UNNAMED, Axes, letters_of
 from morula.images.formats.hdf5.datasets import Dataset, open_hdf5, text_of
 from morula.images.movie import Volume
@@ -18,7 +18,7 @@ class Hdf5Frame(ArrayFrame):
     """A frame in an HDF5 file. Each dataset of three or more axes is a position."""
 
     @contextmanager
-    def images(self) -> Iterator[dict[str, Image]]:
+    def images(self) -> Iterator[dict[str, StoredArray]]:
         with open_hdf5(self.path) as file:
             # Beside Luxendo's `Data` are its reduced copies.
             names = ["Data"] if isinstance(file.get("Data"), h5py.Dataset) else []
@@ -28,13 +28,13 @@ class Hdf5Frame(ArrayFrame):
             stacks = {name: data for name, data in datasets.items() if data.ndim > 2 and data.dtype.kind in "buif"}
             yield {name: _image(data) for name, data in stacks.items()}
 
-    def volume(self, image: Image, axes: Axes, place: tuple[int, int, int]) -> Volume:
+    def volume(self, image: StoredArray, axes: Axes, place: tuple[int, int, int]) -> Volume:
         if isinstance(image.array, Dataset) and axes.names == "ZYX" and axes.sizes == image.array.shape:
             return image.array.volume()
         return super().volume(image, axes, place)
 
 
-def _image(data: h5py.Dataset) -> Image:
+def _image(data: h5py.Dataset) -> StoredArray:
     if "axistags" in data.attrs:
         names = [axis["key"] for axis in json.loads(text_of(data.attrs["axistags"]))["axes"]]
     elif "axes" in data.attrs and np.size(stated := data.attrs["axes"]):
@@ -43,7 +43,7 @@ def _image(data: h5py.Dataset) -> Image:
         names = [axis.label for axis in data.dims]
     lengths = np.ravel(data.attrs.get("element_size_um", [])).tolist()
     dataset, offset = Dataset(data), data.id.get_offset()
-    return Image(
+    return StoredArray(
         Raw(dataset.path, offset, data.shape, data.dtype) if offset else dataset,
         letters_of(names) if len(names) == data.ndim else UNNAMED * data.ndim,
         calibration.unless_placeholder(calibration.voxel_size(lengths)) if len(lengths) == 3 else None,
