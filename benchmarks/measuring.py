@@ -19,7 +19,7 @@ from morula.measure.geometry import describe_nuclei
 from morula.measure.shape import describe_shapes
 from morula.pipeline.measure import update_measurements
 from morula.results import writing
-from morula.simulate import Embryo, Microscope, lineage_in_frame, render, simulate_embryo
+from morula.simulate import Microscope, SimulatedEmbryo, lineage_in_frame, render, simulate_embryo
 from morula.simulate.body import Body
 from morula.simulate.specimen import Grid, paint_labels
 from tests.report.browser import browser_page
@@ -44,7 +44,7 @@ def _shifted(microscope: Microscope, pixels: tuple[float, float]) -> Microscope:
     return replace(microscope, signal_shift_um=(0.0, *np.multiply(pixels, microscope.voxel_size[1:])))
 
 
-def _film(folder: Path, embryo: Embryo, microscope: Microscope, *, histone: bool = True) -> None:
+def _film(folder: Path, embryo: SimulatedEmbryo, microscope: Microscope, *, histone: bool = True) -> None:
     for t in range(len(embryo.bodies)):
         frame = render(embryo, t, microscope)
         write_labels(folder / "labels" / f"{t}.tif", frame.labels, microscope.voxel_size)

@@ -6,7 +6,7 @@ from pydantic import BaseModel
 
 from morula.errors import MorulaError
 from morula.networks import folder, runtime
-from morula.networks.boxes import Mask, relative, whole
+from morula.networks.boxes import BrickMask, full_box, relative
 from morula.networks.from_keras import layers_of
 from morula.networks.tiles import Tiler
 from tests.networks.devices import use_torch
@@ -73,7 +73,9 @@ def test_tiles_of_a_converted_model_give_the_untiled_result():
     layer, image = layers_of(unet()), np.random.default_rng(0).standard_normal((2, 96, 80), np.float32)
     network = runtime.compile_network(layer, exact=True)
     expected = network(image).copy()
-    tiles = list(Tiler(layer.reach, layer.alignment, 2500).cover(Mask.whole((96, 80), (1, 1)), *[whole((96, 80))] * 2))
+    tiles = list(
+        Tiler(layer.reach, layer.alignment, 2500).cover(BrickMask.full((96, 80), (1, 1)), *[full_box((96, 80))] * 2)
+    )
     assert len(tiles) > 2
     for tile in tiles:
         found = network(image[:, *tile.outer])[:, *relative(tile.core, tile.outer)]

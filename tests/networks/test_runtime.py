@@ -6,7 +6,7 @@ import pytest
 from scipy import ndimage
 
 from morula.networks import runtime
-from morula.networks.boxes import Mask, relative, whole
+from morula.networks.boxes import BrickMask, full_box, relative
 from morula.networks.layers import Layer
 from morula.networks.tiles import Tiler
 from morula.networks.winograd import WIDE
@@ -25,7 +25,7 @@ def test_tiles_with_the_networks_reach_give_the_untiled_result(shape):
     network = runtime.compile_network(layer, exact=True)
     expected = network(image).copy()
     tiler = Tiler(layer.reach, layer.alignment, image[0].size // 2)
-    tiles = list(tiler.cover(Mask.whole(shape, (1,) * len(shape)), whole(shape), whole(shape)))
+    tiles = list(tiler.cover(BrickMask.full(shape, (1,) * len(shape)), full_box(shape), full_box(shape)))
     assert len(tiles) > 2
     for tile in tiles:
         found = network(image[:, *tile.outer])[:, *relative(tile.core, tile.outer)]

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
 
-from morula.networks.boxes import Mask, extent, whole
+from morula.networks.boxes import BrickMask, extent, full_box
 from morula.networks.tiles import Tiler
 
 
@@ -14,13 +14,13 @@ def masks(draw):
     flags = draw(arrays(bool, array_shapes(min_dims=2, max_dims=3, max_side=9), fill=st.booleans()))
     brick = tuple(draw(st.integers(1, 4)) for _ in flags.shape)
     voxels = np.kron(flags, np.ones(brick, bool))
-    return Mask(flags, brick), voxels
+    return BrickMask(flags, brick), voxels
 
 
 @given(masks(), st.integers(0, 3), st.sampled_from([1, 2, 4]), st.integers(50, 5000))
 def test_cores_hold_each_wanted_voxel_once_inside_aligned_halos(masked, halo, alignment, most):
     mask, voxels = masked
-    image, axes = whole(voxels.shape), voxels.ndim
+    image, axes = full_box(voxels.shape), voxels.ndim
     covered = np.zeros(voxels.shape, int)
     smallest = math.prod(step + 2 * halo + 2 * (alignment - 1) for step in mask.brick)
     for tile in Tiler((halo,) * axes, (alignment,) * axes, most).cover(mask, image, image):
@@ -39,7 +39,7 @@ def test_cores_hold_each_wanted_voxel_once_inside_aligned_halos(masked, halo, al
 def test_islands_hold_each_flagged_voxel_once(masked):
     mask, voxels = masked
     covered = np.zeros(voxels.shape, int)
-    for box in mask.islands(whole(voxels.shape)):
+    for box in mask.islands(full_box(voxels.shape)):
         covered[box] += 1
     assert covered.max() <= 1
     assert covered[voxels].all()
@@ -48,6 +48,6 @@ def test_islands_hold_each_flagged_voxel_once(masked):
 def test_empty_space_inside_the_box_is_left_out():
     flags = np.zeros((100, 100), bool)
     flags[:10], flags[:, :10] = True, True
-    image = whole(flags.shape)
-    tiles = Tiler((2, 2), (1, 1), 10**6).cover(Mask(flags, (1, 1)), image, image)
+    image = full_box(flags.shape)
+    tiles = Tiler((2, 2), (1, 1), 10**6).cover(BrickMask(flags, (1, 1)), image, image)
     assert sum(math.prod(extent(tile.outer)) for tile in tiles) < 1.4 * flags.sum()

@@ -8,11 +8,11 @@ from csbdeep.utils import normalize
 
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume, Labels
-from morula.networks.boxes import Mask, whole
+from morula.networks.boxes import BrickMask, full_box
 from morula.networks.runtime import compile_network
 from morula.networks.weights import Weights
 from morula.segment import find_model, memory, prediction, segment_volume
-from morula.segment.architecture import build_stages
+from morula.segment.architecture import build_parts
 from morula.segment.features import Stem
 from morula.segment.preparation import prepare
 from morula.segment.rays import rays_of
@@ -86,15 +86,15 @@ def test_every_design_gives_stardists_candidates_in_tiles(design, tmp_path, monk
 def test_a_trimmed_stem_gives_the_same_features_inside_a_frame_and_at_its_sides(winograd, data, monkeypatch):
     monkeypatch.setenv("MORULA_FLOAT32", "1")
     model = find_model(data / "models/paper_architecture")
-    layer = build_stages(model.config, Weights(model.weights)).stem
+    layer = build_parts(model.config, Weights(model.weights)).stem
     image = np.random.default_rng(0).integers(100, 4000, (8, 128, 128), np.uint16)
     frame = prepare(ArrayVolume(image), (2, 0.208, 0.208), model.input, skip=False)
     shape = (8, 32, 32)
-    everywhere = Mask.whole(shape, (1, 1, 1))
+    everywhere = BrickMask.full(shape, (1, 1, 1))
     found = Stem(layer, 5e5, trimmed=True, winograd=winograd).features(
-        frame, shape, whole(shape), everywhere, everywhere
+        frame, shape, full_box(shape), everywhere, everywhere
     )
-    assert np.allclose(found, compile_network(layer)(frame.read(whole(image.shape))[None]), atol=1e-3)
+    assert np.allclose(found, compile_network(layer)(frame.read(full_box(image.shape))[None]), atol=1e-3)
 
 
 def test_only_a_stardist_users_model_takes_stardists_close_calls(data):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morula.images import ArrayVolume
-from morula.networks.boxes import whole
+from morula.networks.boxes import full_box
 from morula.segment import preparation
 from morula.segment.levels import find_levels
 from morula.segment.model_input import ModelInput
@@ -47,7 +47,7 @@ def test_blastospim_scaling_shifts_caps_and_takes_the_whole_frames_percentiles(k
     capped = np.minimum(image // 16, 255)
     low, high = np.percentile(capped, [1, 99.8])
     assert image.max() > 4096
-    assert np.allclose(frame.read(whole(image.shape)), (capped - low) / (high - low), atol=1e-6)
+    assert np.allclose(frame.read(full_box(image.shape)), (capped - low) / (high - low), atol=1e-6)
 
 
 def test_levels_do_not_depend_on_how_full_the_frame_is():
@@ -74,4 +74,4 @@ def test_an_array_in_the_other_byte_order_gives_the_same_input():
         preparation.prepare(ArrayVolume(voxels), (1, 1, 1), expects)
         for voxels in (image, image.astype(image.dtype.newbyteorder()))
     )
-    assert np.array_equal(swapped.read(whole(swapped.shape)), native.read(whole(native.shape)))
+    assert np.array_equal(swapped.read(full_box(swapped.shape)), native.read(full_box(native.shape)))

@@ -8,9 +8,9 @@ pytestmark = keras_warnings
 
 @pytest.mark.parametrize(("planes", "allowed"), [(8, False), (24, True)])
 def test_patches_thinner_than_the_kernels_are_not_learnt_in_bfloat16(planes, allowed, monkeypatch):
-    from morula.train.network import Trainee
+    from morula.train.network import TrainableNetwork
 
     asked = []
     monkeypatch.setattr("morula.train.network.use_bfloat16", asked.extend)
-    Trainee(find_model().config.model_copy(update={"train_patch_size": (planes, 64, 64)}), None, 0)
+    TrainableNetwork(find_model().config.model_copy(update={"train_patch_size": (planes, 64, 64)}), None, 0)
     assert bool(asked) == allowed

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from morula.cartilage.folding import folded, unfolded
 from morula.cartilage.resampling import resized
-from morula.networks.boxes import Mask, extent, relative, whole
+from morula.networks.boxes import BrickMask, extent, full_box, relative
 from morula.networks.layers import Layer
 from morula.networks.runtime import compile_network
 from morula.networks.tiles import Tiler
@@ -51,8 +51,8 @@ class SliceSegmenter:
         """For each pixel."""
         if padded[0].size <= self._tiler.most_voxels:
             return unfolded(self._run(padded))
-        result, image = np.empty_like(padded[0]), whole(padded.shape[1:])
-        for tile in self._tiler.cover(Mask.whole(extent(image), self._tiler.alignment), image, image):
+        result, image = np.empty_like(padded[0]), full_box(padded.shape[1:])
+        for tile in self._tiler.cover(BrickMask.full(extent(image), self._tiler.alignment), image, image):
             result[tile.core] = unfolded(self._run(padded[:, *tile.outer]))[relative(tile.core, tile.outer)]
         return np.asarray(result)
 

@@ -13,14 +13,14 @@ Box = tuple[slice, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Mask:
+class BrickMask:
     """A part of an image, coarsely: a flag for each brick of voxels."""
 
     flags: NDArray[np.bool_]
     brick: Sizes
 
     @classmethod
-    def whole(cls, shape: Sizes, brick: Sizes) -> "Mask":
+    def full(cls, shape: Sizes, brick: Sizes) -> "BrickMask":
         """The mask that covers all of an image."""
         return cls(np.ones([-(-size // step) for size, step in zip(shape, brick, strict=True)], bool), brick)
 
@@ -52,7 +52,7 @@ class Mask:
         return [tuple(map(slice, *np.minimum(box * self.brick, stops).tolist())) for box in boxes]
 
 
-def whole(shape: Sizes) -> Box:
+def full_box(shape: Sizes) -> Box:
     """The box of a whole image."""
     return tuple(slice(0, size) for size in shape)
 

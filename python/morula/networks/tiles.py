@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morula.networks.boxes import Box, Mask, coarser, extent, grown, seen_along
+from morula.networks.boxes import Box, BrickMask, coarser, extent, grown, seen_along
 from morula.networks.layers import Sizes
 
 WORTH_SPLITTING = 0.93
@@ -33,7 +33,7 @@ class Tiler:
     most_voxels: int
     """The most voxels in a tile, halo included. Tiles are larger only where one brick and its halo are."""
 
-    def cover(self, wanted: Mask, part: Box, image: Box) -> Iterator[Tile]:
+    def cover(self, wanted: BrickMask, part: Box, image: Box) -> Iterator[Tile]:
         """Tiles whose cores hold what is wanted in a part of the image, and whose halos stay in the image."""
         if (core := wanted.bounds(part)) is None:
             return
@@ -48,7 +48,7 @@ class Tiler:
         for half in (slice(core[axis].start, place), slice(place, core[axis].stop)):
             yield from self.cover(wanted, (*core[:axis], half, *core[axis + 1 :]), image)
 
-    def _saving_cut(self, wanted: Mask, core: Box, image: Box) -> tuple[int, int] | None:
+    def _saving_cut(self, wanted: BrickMask, core: Box, image: Box) -> tuple[int, int] | None:
         """The axis and the place of the cut that leaves out the most empty space, if it is worth making."""
         flags = wanted.inside(core)
         best, least = None, WORTH_SPLITTING

@@ -1,4 +1,4 @@
-"""StarDist's two backbones as layers, cut into three stages that can each be tiled and skipped on their own."""
+"""StarDist's two backbones as layers, cut into three parts that can each be tiled and skipped on their own."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ POINTWISE = (1, 1, 1)
 
 
 @dataclass(frozen=True)
-class Stages:
+class NetworkParts:
     """Stem, trunk and head each take the output of the one before."""
 
     stem: Layer
@@ -27,7 +27,7 @@ class Stages:
     window: Sizes
 
 
-def build_stages(config: Config, weights: Weights) -> Stages:
+def build_parts(config: Config, weights: Weights) -> NetworkParts:
     """The network that a config describes, with its weights."""
     if config.backbone == "unet":
         stem, trunk = _unet(config, weights)
@@ -47,7 +47,7 @@ def build_stages(config: Config, weights: Weights) -> Stages:
     if config.n_classes is None:  # A model that also classifies its nuclei has a further head, which is not used.
         weights.check_all_used()
     window = size if filters > 0 else POINTWISE
-    return Stages(stem, trunk, head.convolved(*outputs[0]), reader.convolved(kernel, bias), window)
+    return NetworkParts(stem, trunk, head.convolved(*outputs[0]), reader.convolved(kernel, bias), window)
 
 
 def without_margins(stem: Layer) -> Layer | None:

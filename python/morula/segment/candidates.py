@@ -13,11 +13,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-from morula.networks.boxes import Box, Mask, relative
+from morula.networks.boxes import Box, BrickMask, relative
 from morula.networks.layers import WINOGRAD_PLANES, Sizes
 from morula.networks.runtime import compile_network
 from morula.networks.tiles import Tiler
-from morula.segment.architecture import Stages
+from morula.segment.architecture import NetworkParts
 from morula.segment.models import Model
 from morula.segment.polyhedra import Polyhedra
 from morula.segment.preparation import Prepared
@@ -46,19 +46,19 @@ class Candidates(NamedTuple):
 class Head:
     """Boxes and masks count cells of the model's grid."""
 
-    def __init__(self, stages: Stages, block_values: float, *, winograd: bool) -> None:
-        self._window, self._grid = stages.window, stages.stem.spacing
-        self._logits = compile_network(stages.head, winograd=winograd)
-        self._reader = compile_network(stages.reader, exact=True)
+    def __init__(self, parts: NetworkParts, block_values: float, *, winograd: bool) -> None:
+        self._window, self._grid = parts.window, parts.stem.spacing
+        self._logits = compile_network(parts.head, winograd=winograd)
+        self._reader = compile_network(parts.reader, exact=True)
         alignment = (WINOGRAD_PLANES if winograd else 1, 1, 1)
-        self._tiler = Tiler(stages.head.reach, alignment, int(block_values / stages.head.width))
+        self._tiler = Tiler(parts.head.reach, alignment, int(block_values / parts.head.width))
 
     def candidates(
         self,
         features: NDArray[np.float32],
         box: Box,
         part: Box,
-        wanted: Mask,
+        wanted: BrickMask,
         frame: Prepared,
         shape: Sizes,
         model: Model,

@@ -6,7 +6,7 @@ from pathlib import Path
 from morula.errors import MorulaError
 from morula.networks.weights import Weights
 from morula.progress import Progress, silent
-from morula.segment.architecture import build_stages
+from morula.segment.architecture import build_parts
 from morula.segment.models import SHIPPED, Model, find_model
 from morula.segment.rays import rays_of
 
@@ -35,7 +35,7 @@ def find_models(names: Sequence[str], progress: Progress = silent) -> list[Model
     models = [find_model(name) for name in names]
     for model in models:
         rays_of(model)
-        build_stages(model.config, Weights(model.weights))
+        build_parts(model.config, Weights(model.weights))
     return models
 
 

@@ -12,7 +12,7 @@ from morula.errors import MorulaError
 from morula.networks.downloads import MOST_BYTES, cache_folder, cause_of, fetch
 from morula.networks.weights import Weights
 from morula.progress import Progress
-from morula.segment.architecture import build_stages
+from morula.segment.architecture import build_parts
 from morula.segment.blastospim import BLASTOSPIM_INPUT, PUBLISHED
 from morula.segment.models import WEIGHTS_ENDINGS, Model, find_model
 
@@ -42,7 +42,7 @@ def _install(address: str, folder: Path, progress: Progress) -> None:
             (unpacked / "thresholds.json").write_text(PUBLISHED[folder.name].thresholds.model_dump_json())
             BLASTOSPIM_INPUT.write(unpacked)
             model = find_model(unpacked)
-            build_stages(model.config, Weights(model.weights))
+            build_parts(model.config, Weights(model.weights))
             rename(unpacked, folder)
     except (OSError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error, MorulaError) as error:
         if folder.exists():  # Another run was faster.

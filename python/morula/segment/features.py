@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.networks.boxes import Box, Mask, coarser, extent, finer, grown, relative, whole
+from morula.networks.boxes import Box, BrickMask, coarser, extent, finer, full_box, grown, relative
 from morula.networks.layers import WINOGRAD_PLANES, Layer, Sizes
 from morula.networks.runtime import Network, compile_network
 from morula.networks.tiles import Tile, Tiler
@@ -21,15 +21,17 @@ class Stem:
         self._layer, self._inner = layer, without_margins(layer) if trimmed else None
         self._winograd = winograd
         self._networks: dict[Layer, Network] = {}
-        halo = extent(coarser(whole(layer.reach), layer.spacing))
+        halo = extent(coarser(full_box(layer.reach), layer.spacing))
         alignment = (WINOGRAD_PLANES if winograd else 1, 1, 1)
         self._tiler = Tiler(halo, alignment, int(block_values / layer.width / math.prod(layer.spacing)))
 
-    def features(self, frame: Prepared, shape: Sizes, box: Box, context: Mask, occupied: Mask) -> NDArray[np.float32]:
+    def features(
+        self, frame: Prepared, shape: Sizes, box: Box, context: BrickMask, occupied: BrickMask
+    ) -> NDArray[np.float32]:
         """Outside `context` they are the mean of those that were computed outside `occupied`."""
         features = np.empty((self._layer.channels, *extent(box)), np.float32)
         skipped, background = np.ones(extent(box), bool), []
-        blocks = list(self._tiler.cover(context, box, whole(shape)))
+        blocks = list(self._tiler.cover(context, box, full_box(shape)))
         if self._inner:
             # The largest first: a network takes fresh memory, which is slow, whenever its input grows.
             blocks.sort(key=lambda block: (self._is_inner(block), -math.prod(extent(block.outer))))
@@ -38,7 +40,7 @@ class Stem:
             features[:, *relative(block.core, box)] = core
             skipped[relative(block.core, box)] = False
             sample = core[:, *(slice(None, None, step) for step in occupied.brick)]
-            background.append(sample[:, ~occupied.inside(block.core)[whole(sample.shape[1:])]])
+            background.append(sample[:, ~occupied.inside(block.core)[full_box(sample.shape[1:])]])
         if self._winograd:
             # It holds many layers at once, and the trunk needs the room. Compiling it again takes a moment.
             self._networks.clear()

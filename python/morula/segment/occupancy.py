@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from morula.images import VoxelSize
-from morula.networks.boxes import Mask
+from morula.networks.boxes import BrickMask
 from morula.networks.layers import Sizes
 from morula.segment.levels import Levels
 from morula.segment.survey import Survey
@@ -40,7 +40,7 @@ def mask_around(
     shape: Sizes,
     brick: Sizes,
     voxel_size: VoxelSize,
-) -> Mask:
+) -> BrickMask:
     """The bricks of a frame that come within a margin of the flagged cells."""
     flags = cells
     for axis in (2, 1, 0):
@@ -52,4 +52,4 @@ def mask_around(
         for step in range(1, int((last - first).max()) + 1):
             reached |= flags.take(np.minimum(first + step, last), axis, mode="clip")
         flags = reached
-    return Mask(flags, brick)
+    return BrickMask(flags, brick)

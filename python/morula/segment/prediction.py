@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from morula.networks.boxes import coarser, extent, finer, grown, whole
+from morula.networks.boxes import coarser, extent, finer, full_box, grown
 from morula.networks.layers import WINOGRAD_PLANES
 from morula.networks.runtime import compile_network, runs_in_float32
 from morula.networks.tiles import Tiler
 from morula.networks.weights import Weights
 from morula.segment import memory
-from morula.segment.architecture import build_stages
+from morula.segment.architecture import build_parts
 from morula.segment.candidates import Candidates, Head
 from morula.segment.features import Stem
 from morula.segment.models import Model
@@ -74,21 +74,21 @@ class _Predictor:
     """Boxes and masks count cells of the model's grid."""
 
     def __init__(self, model: Model) -> None:
-        stages = build_stages(model.config, Weights(model.weights))
-        self._model, self._grid = model, stages.stem.spacing
-        self._alignment, stock = stages.trunk.alignment, _follows_stardist(model)
+        layers = build_parts(model.config, Weights(model.weights))
+        self._model, self._grid = model, layers.stem.spacing
+        self._alignment, stock = layers.trunk.alignment, _follows_stardist(model)
         winograd = stock and self._alignment[0] % WINOGRAD_PLANES == 0 and runs_in_float32()
         block_values = memory.WINOGRAD_BLOCK_VALUES if winograd else memory.BLOCK_VALUES
-        self._stem = Stem(stages.stem, block_values, trimmed=stock, winograd=winograd)
-        self._head = Head(stages, block_values, winograd=winograd)
+        self._stem = Stem(layers.stem, block_values, trimmed=stock, winograd=winograd)
+        self._head = Head(layers, block_values, winograd=winograd)
         # Winograd's convolutions would double the trunk's memory, to save a fifth of its time.
-        self._trunk = compile_network(stages.trunk)
-        self._most = int(memory.TRUNK_VALUES / stages.trunk.width)
-        self._reach = np.add(stages.trunk.reach, stages.head.reach)
+        self._trunk = compile_network(layers.trunk)
+        self._most = int(memory.TRUNK_VALUES / layers.trunk.width)
+        self._reach = np.add(layers.trunk.reach, layers.head.reach)
 
     def candidates(self, frame: Prepared) -> Iterator[Candidates]:
         alignment = self._alignment
-        padded = finer(coarser(coarser(whole(frame.shape), self._grid), alignment), alignment)
+        padded = finer(coarser(coarser(full_box(frame.shape), self._grid), alignment), alignment)
         shape = extent(padded)
         z, y, x = (step * size for step, size in zip(self._grid, frame.voxel_size, strict=True))
         brick = tuple(max(1, round(BRICK_UM / size)) for size in (z, y, x))

@@ -11,14 +11,14 @@ from numpy.typing import NDArray
 
 from morula.images import ArrayVolume, Region, Shape, Volume, VoxelSize
 from morula.images.blocks import KEPT_BYTES
-from morula.networks.boxes import Box, Mask, coarser, extent, whole
+from morula.networks.boxes import Box, BrickMask, coarser, extent, full_box
 from morula.segment import resampling
 from morula.segment.levels import Levels, as_input, levels_of
+from morula.segment.lit_blocks import LitBlocks
 from morula.segment.memory import LARGE_BOX_VOXELS
 from morula.segment.model_input import ModelInput
 from morula.segment.occupancy import occupied_cells
 from morula.segment.percentiles import Histogram, Percentiles
-from morula.segment.skimming import Skimmed
 from morula.segment.survey import Survey, cell_bins
 from morula.segment.unusable import UnusableFrame
 from morula.words import sides
@@ -90,9 +90,9 @@ def prepare(
     seeming = _times(voxel_size, (zoom, zoom, zoom))
     steps = resampling.steps_between(seeming, expects.voxel_size_um or seeming)
     _check_size(volume.shape, voxel_size, zoom, resampling.resampled_shape(volume.shape, steps))
-    if skip and (skimmed := Skimmed.of(volume)):
-        frame = _prepare(skimmed, seeming, steps, zoom, expects)
-        if skimmed.is_trustworthy(frame.survey, frame.levels, seeming):
+    if skip and (lit := LitBlocks.of(volume)):
+        frame = _prepare(lit, seeming, steps, zoom, expects)
+        if lit.is_trustworthy(frame.survey, frame.levels, seeming):
             return frame
     frame = _prepare(volume, seeming, steps, zoom, expects)
     return frame if skip else replace(frame, occupied=np.ones_like(frame.occupied))
@@ -106,7 +106,7 @@ def _prepare(
     binned_um = _times(voxel_size, bins)
     cell = cell_bins(binned_um)
     histogram = None if expects.has_levels else Histogram(volume.dtype, math.prod(volume.shape))
-    copy = None if bins == (1, 1, 1) else np.empty(extent(coarser(whole(volume.shape), bins)), np.float32)
+    copy = None if bins == (1, 1, 1) else np.empty(extent(coarser(full_box(volume.shape), bins)), np.float32)
     cells, rows, samples = [], [], []
     for planes in _slabs(volume, bins[0] * cell[0]):
         voxels = _read(volume, (planes, slice(None), slice(None)))
@@ -144,9 +144,9 @@ def _prepare(
 
 def _worth_keeping(occupied: NDArray[np.bool_], cell: NDArray[np.int64], shape: Shape) -> Region:
     """The box around what is occupied, which will be read again; nothing, if that is too large to hold."""
-    box = Mask(occupied, tuple(cell.tolist())).bounds(whole(shape))
+    box = BrickMask(occupied, tuple(cell.tolist())).bounds(full_box(shape))
     if box is None or math.prod(extent(box)) > LARGE_BOX_VOXELS:
-        box = whole((0, 0, 0))
+        box = full_box((0, 0, 0))
     return box[0], box[1], box[2]
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.images import ArrayVolume, Volume, VoxelSize
-from morula.networks.boxes import Mask, extent, whole
+from morula.networks.boxes import BrickMask, extent, full_box
 from morula.segment.preparation import LEAST_WIDTH_UM, Prepared, prepare
 from morula.segment.size import ZOOMS_PER_DOUBLING
 
@@ -33,8 +33,8 @@ class Zoomer:
     @cached_property
     def occupied_um(self) -> NDArray[np.float64]:
         """The two corners of the box around what is occupied, or of the frame if nothing is."""
-        cells = whole(self.unzoomed.occupied.shape)
-        box = Mask(self.unzoomed.occupied, (1, 1, 1)).bounds(cells) or cells
+        cells = full_box(self.unzoomed.occupied.shape)
+        box = BrickMask(self.unzoomed.occupied, (1, 1, 1)).bounds(cells) or cells
         return np.asarray(np.array([(side.start, side.stop) for side in box]).T * self.unzoomed.survey.cell_um)
 
     def allowed(self, zoom: float) -> float:

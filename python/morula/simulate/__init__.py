@@ -1,7 +1,15 @@
 """Simulated mouse embryos and their images, with true labels and lineage."""
 
-from morula.simulate.embryo import Embryo, simulate_embryo
+from morula.simulate.embryo import SimulatedEmbryo, simulate_embryo
 from morula.simulate.microscope import Microscope
 from morula.simulate.rendering import Rendering, lineage_in_frame, render, render_labels
 
-__all__ = ["Embryo", "Microscope", "Rendering", "lineage_in_frame", "render", "render_labels", "simulate_embryo"]
+__all__ = [
+    "Microscope",
+    "Rendering",
+    "SimulatedEmbryo",
+    "lineage_in_frame",
+    "render",
+    "render_labels",
+    "simulate_embryo",
+]

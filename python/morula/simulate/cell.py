@@ -8,12 +8,12 @@ from morula.simulate.body import Floats
 
 # By generation: 3 is the 8-cell stage. Later generations keep the last value.
 CYCLE_HOURS = (20.0, 20.0, 12.0, 11.0, 9.9, 12.8, 14.0, 16.0)
-CYCLE_SPREAD_HOURS = (0.8, 0.8, 0.8, 0.8, 0.7, 1.4, 2.0, 2.5)
+CYCLE_SD_HOURS = (0.8, 0.8, 0.8, 0.8, 0.7, 1.4, 2.0, 2.5)
 FULL_VOLUME_UM3 = (4200.0, 3600.0, 2800.0, 2150.0, 1700.0, 1550.0, 850.0, 620.0)
 """The volume of the nucleus just before mitosis."""
 INNER_CYCLE_RATIO = 1.13
 INNER_VOLUME_RATIO = 0.85
-VOLUME_SPREAD = 0.09
+VOLUME_SD = 0.09
 
 PROPHASE_MINUTES = 20.0
 METAPHASE_MINUTES = 35.0
@@ -75,15 +75,15 @@ def new_cell(
     number: int, generation: int, fate: str, birth: float, axis: Floats, mother: Cell | None, rng: np.random.Generator
 ) -> Cell:
     """Draw a cell's cycle, size and brightness."""
-    stage, inner = min(generation, len(CYCLE_HOURS) - 1), fate == "ICM"
-    hours = CYCLE_HOURS[stage] * (INNER_CYCLE_RATIO if inner else 1) + CYCLE_SPREAD_HOURS[stage] * rng.normal()
-    volume = FULL_VOLUME_UM3[stage] * (INNER_VOLUME_RATIO if inner else 1) * rng.lognormal(0, VOLUME_SPREAD)
+    row, inner = min(generation, len(CYCLE_HOURS) - 1), fate == "ICM"
+    hours = CYCLE_HOURS[row] * (INNER_CYCLE_RATIO if inner else 1) + CYCLE_SD_HOURS[row] * rng.normal()
+    volume = FULL_VOLUME_UM3[row] * (INNER_VOLUME_RATIO if inner else 1) * rng.lognormal(0, VOLUME_SD)
     return Cell(
         number=number,
         generation=generation,
         fate=fate,
         birth=birth,
-        division=birth + 60 * max(hours, CYCLE_HOURS[stage] / 2),
+        division=birth + 60 * max(hours, CYCLE_HOURS[row] / 2),
         full_volume=volume,
         brightness=mother.brightness * rng.lognormal(0, 0.06) if mother else rng.lognormal(0, 0.15),
         proportions=rng.lognormal(0, 0.09, 3),

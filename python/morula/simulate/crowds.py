@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from morula.simulate.body import Body, Floats
-from morula.simulate.embryo import Embryo, simulate_embryo
+from morula.simulate.embryo import SimulatedEmbryo, simulate_embryo
 from morula.simulate.mitosis import in_mitosis
 from morula.simulate.tissue import unit
 
@@ -50,7 +50,7 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 
 
 @cache
-def _training_embryo(seed: int) -> Embryo:
+def _training_embryo(seed: int) -> SimulatedEmbryo:
     return simulate_embryo(seed=seed, frames=150, interval=22, polar_bodies=2)
 
 
@@ -62,13 +62,13 @@ def _embryo(radius: float, rng: Generator) -> list[Body]:
     size = radius / np.cbrt(np.percentile([body.radii.prod() for body in bodies], 65))
     spacing = size * rng.uniform(0.86, 1.08)
     middle = bodies[rng.integers(len(bodies))].centre * rng.uniform(0.3, 0.8)
-    lumps, shape_spread = log_uniform(rng, 0.7, 2.0), rng.uniform(0.02, 0.16)
+    lumps, shape_sd = log_uniform(rng, 0.7, 2.0), rng.uniform(0.02, 0.16)
     return [
         replace(
             body,
             centre=turn @ (body.centre - middle) * spacing,
             axes=turn @ body.axes,
-            radii=body.radii * size * rng.lognormal(0, shape_spread, 3),
+            radii=body.radii * size * rng.lognormal(0, shape_sd, 3),
             seed=int(rng.integers(2**31)),
             lumpiness=min(body.lumpiness * lumps, 0.13),
         )
@@ -129,15 +129,15 @@ def _nuclei(
     centres: Floats, normals: Floats, radius: float, aspect: float, curvature: float, rng: Generator
 ) -> list[Body]:
     """`radius` (micrometres) and `aspect` (thickness over width) are typical values; `curvature` is the tissue's."""
-    size_spread, shape_spread, lumpiness = rng.uniform(0.05, 0.24), rng.uniform(0.02, 0.22), rng.uniform(0.01, 0.12)
-    mitotic_share, bend_spread = rng.choice(MITOTIC_SHARES), rng.uniform(0.02, 0.4)
+    size_sd, shape_sd, lumpiness = rng.uniform(0.05, 0.24), rng.uniform(0.02, 0.22), rng.uniform(0.01, 0.12)
+    mitotic_share, bend_sd = rng.choice(MITOTIC_SHARES), rng.uniform(0.02, 0.4)
     firsts = unit(normals)
     seconds = unit(np.cross(firsts, rng.normal(size=firsts.shape)))
     bodies = []
     for centre, axes in zip(centres, np.stack([firsts, seconds, np.cross(firsts, seconds)], axis=-1), strict=True):
-        radii = rng.lognormal(0, shape_spread, 3) * (aspect, 1, 1)
-        radii *= radius * min(max(rng.lognormal(0, size_spread), 0.6), 1.7) / np.cbrt(radii.prod())
-        bend = rng.normal(0, bend_spread) - curvature * radii[1] * radii[2] / (2 * radii[0])
+        radii = rng.lognormal(0, shape_sd, 3) * (aspect, 1, 1)
+        radii *= radius * min(max(rng.lognormal(0, size_sd), 0.6), 1.7) / np.cbrt(radii.prod())
+        bend = rng.normal(0, bend_sd) - curvature * radii[1] * radii[2] / (2 * radii[0])
         seed = int(rng.integers(2**31))
         body = Body(0, centre, axes, radii, 1.0, seed, lumpiness=lumpiness, bend=min(max(bend, -0.9), 0.9))
         bodies += in_mitosis(body, rng) if rng.random() < mitotic_share else [body]

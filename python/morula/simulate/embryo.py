@@ -28,7 +28,7 @@ MITOTIC_BRIGHTNESS = 2.2
 
 
 @dataclass(frozen=True)
-class Embryo:
+class SimulatedEmbryo:
     """Frames count from 0. Positions are measured from the middle of the field."""
 
     seed: int
@@ -56,7 +56,7 @@ def simulate_embryo(
     tumbling: float = 0.1,
     polar_bodies: int = 1,
     ingressions: Collection[int] = (),
-) -> Embryo:
+) -> SimulatedEmbryo:
     """Develop an embryo. From 8 cells it has 16 after 6 hours, 32 after 18, 64 after 33 and over 100 after 48.
 
     `interval` is in minutes, and `tumbling` is the share of frames in which the embryo turns by 30 to 180 degrees.
@@ -103,7 +103,7 @@ def simulate_embryo(
         if t in ingressions and (outer := [cell for cell in tissue.cells if cell.fate != "ICM"]):
             max(outer, key=lambda cell: min(cell.division - tissue.now, tissue.now - cell.birth)).fate = "ICM"
     rotations, centres, shells = (np.array(each) for each in zip(*poses, strict=True))
-    return Embryo(seed, interval, Lineage(pd.DataFrame(rows)), bodies, rotations, centres, shells)
+    return SimulatedEmbryo(seed, interval, Lineage(pd.DataFrame(rows)), bodies, rotations, centres, shells)
 
 
 def _nuclei(tissue: Tissue, seed: int) -> list[Body]:

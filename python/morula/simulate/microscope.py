@@ -86,11 +86,11 @@ class Microscope:
 
 def wide_blur(voxels: Floats, sigmas: Floats) -> Floats:
     """A Gaussian blur of many voxels, through a coarse grid: its cost does not grow with its width."""
-    spreads = []
+    kernels = []
     for sigma, size in zip(sigmas, voxels.shape, strict=True):
         knots = np.arange(-3 * sigma, size + 3 * sigma, max(sigma, 1))
         weights = np.exp(-(((np.arange(size) - knots[:, None]) / max(sigma, 1)) ** 2))
-        spreads.append((weights / np.sqrt(np.pi * max(sigma, 1))).astype(np.float32))
-    z, y, x = spreads
+        kernels.append((weights / np.sqrt(np.pi * max(sigma, 1))).astype(np.float32))
+    z, y, x = kernels
     coarse = np.tensordot(z, y @ (voxels @ x.T), 1)
     return np.asarray(y.T @ np.tensordot(z.T, coarse, 1) @ x)

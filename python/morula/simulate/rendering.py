@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from morula.images import WHOLE, Labels, Region
 from morula.lineage import POSITION, Lineage
 from morula.simulate.body import NOISE_GRAIN, Body, Chromatin, noise_at
-from morula.simulate.embryo import Embryo
+from morula.simulate.embryo import SimulatedEmbryo
 from morula.simulate.microscope import Microscope
 from morula.simulate.specimen import Grid, paint_density, paint_labels
 
@@ -36,7 +36,7 @@ class Rendering:
         return self._record_signal()
 
 
-def render(embryo: Embryo, t: int, microscope: Microscope) -> Rendering:
+def render(embryo: SimulatedEmbryo, t: int, microscope: Microscope) -> Rendering:
     """The same arguments give the same voxels."""
     bodies = [replace(body, centre=body.centre + microscope.centre_um) for body in embryo.bodies[t]]
     region, grid = _box(bodies, microscope)
@@ -56,7 +56,7 @@ def render(embryo: Embryo, t: int, microscope: Microscope) -> Rendering:
     return Rendering(record(bodies, HISTONE, microscope, 0), labels.trimmed(), record_signal)
 
 
-def lineage_in_frame(embryo: Embryo, microscope: Microscope) -> Lineage:
+def lineage_in_frame(embryo: SimulatedEmbryo, microscope: Microscope) -> Lineage:
     """The true lineage, with positions measured from the frame's first voxel as those of its labels are."""
     nuclei = embryo.lineage.nuclei.copy()
     nuclei[POSITION] += microscope.centre_um

@@ -50,13 +50,13 @@ class Scene:
     """The labels of the nuclei that haze and noise have left too little of."""
     _grid: Grid
     _bodies: list[Body]
-    _spread_um: VoxelSize
+    _blur_um: VoxelSize
 
     def labels(self, shape: Shape, steps: VoxelSize) -> NDArray[np.uint16]:
         """The true labels, on voxels that each span `steps` of the image's."""
         size = np.multiply(self._grid.voxel_size, steps)
         origin = self._grid.origin_um + (size - self._grid.voxel_size) / 2
-        return paint_labels(self._bodies, Grid(shape, tuple(size), tuple(origin)), self._spread_um)
+        return paint_labels(self._bodies, Grid(shape, tuple(size), tuple(origin)), self._blur_um)
 
 
 def random_scene(extent_um: VoxelSize, near: VoxelSize, radius: float, rng: Generator) -> Scene:
@@ -92,8 +92,8 @@ def random_scene(extent_um: VoxelSize, near: VoxelSize, radius: float, rng: Gene
     counts = scope.expose(detected * scope.brightness, WHOLE, int(rng.integers(2**31)), rng).astype(np.float32)
     image = (counts - BACKGROUND) / np.float32(scope.brightness)
     invisible = _invisible(paint_labels(bodies, grid), light, image - light, radius / np.array(scope.voxel_size))
-    spread = np.multiply(OUTLINE_RADII, radius * is_confocal)
-    return Scene(_processed(image, scope, rng), (z, y, y), invisible, grid, bodies, tuple(spread))
+    blur = np.multiply(OUTLINE_RADII, radius * is_confocal)
+    return Scene(_processed(image, scope, rng), (z, y, y), invisible, grid, bodies, tuple(blur))
 
 
 def _invisible(labels: NDArray[np.uint16], light: Floats, noise: Floats, radius_voxels: Floats) -> NDArray[np.intp]:

@@ -44,22 +44,22 @@ def paint_density(bodies: Iterable[Body], grid: Grid, chromatin: Chromatin) -> N
     return density
 
 
-def paint_labels(bodies: Iterable[Body], grid: Grid, spread_um: VoxelSize = (0.0, 0.0, 0.0)) -> NDArray[np.uint16]:
+def paint_labels(bodies: Iterable[Body], grid: Grid, blur_um: VoxelSize = (0.0, 0.0, 0.0)) -> NDArray[np.uint16]:
     """Where bodies overlap, a voxel goes to the one that it is deepest in.
 
-    `spread_um` is added to each body's extent in quadrature, for outlines as people draw them around a blurred signal.
+    `blur_um` is added to each body's extent in quadrature, for outlines as people draw them around a blurred signal.
     """
     labels, depth = np.zeros(grid.shape, np.uint16), np.ones(grid.shape, np.float32)
-    for body, region, ball in _visible(bodies, grid, spread_um):
+    for body, region, ball in _visible(bodies, grid, blur_um):
         radius = np.linalg.norm(ball, axis=0).reshape(depth[region].shape)
         labels[region][radius < depth[region]] = body.label
         np.minimum(depth[region], radius, out=depth[region])
     return labels
 
 
-def _visible(bodies: Iterable[Body], grid: Grid, spread_um: VoxelSize) -> Iterator[tuple[Body, Region, Floats]]:
+def _visible(bodies: Iterable[Body], grid: Grid, blur_um: VoxelSize) -> Iterator[tuple[Body, Region, Floats]]:
     for body in bodies:
-        growth = np.hypot(1, spread_um / np.linalg.norm(body.axes * body.radii, axis=1)).astype(np.float32)
+        growth = np.hypot(1, blur_um / np.linalg.norm(body.axes * body.radii, axis=1)).astype(np.float32)
         region, offsets = grid.around(body, growth)
         if offsets.size:
             yield body, region, body.to_ball(offsets / growth[:, None])

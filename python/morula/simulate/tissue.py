@@ -83,8 +83,8 @@ class Tissue:
 
     def _founder(self, number: int, generation: int) -> Cell:
         cell = new_cell(number, generation, "undecided", 0.0, unit(self.rng.normal(size=3)), None, self.rng)
-        mean, spread = FIRST_WAVE_HOURS
-        division = 60 * (mean + spread * float(np.clip(self.rng.normal(), -2, 2)))
+        mean, sd = FIRST_WAVE_HOURS
+        division = 60 * (mean + sd * float(np.clip(self.rng.normal(), -2, 2)))
         cell.birth, cell.division = division - cell.division, division
         return cell
 

@@ -25,8 +25,8 @@ RAY_STARTS = 384
 """Ray lengths are learnt at this many cells of a patch, drawn near the centres, where candidates come from."""
 RAY_ALLOWANCE = 0.15
 """Voxels added to each ray. Flat faces between the rays' tips cut inside a nucleus; this gives its volume back."""
-GAIN_SPREAD = 0.3
-OFFSET_SPREAD = 0.04
+GAIN_SD = 0.3
+OFFSET_SD = 0.04
 SMALL_NUCLEUS_WEIGHT = 3.0
 """A nucleus smaller than `TYPICAL_CELLS` grid cells weighs up to this many times as much in each of them."""
 TYPICAL_CELLS = 130
@@ -114,7 +114,7 @@ class PatchBatches:
             lengths = ray_lengths(labels, voxels, layout.directions)[back] + np.float32(RAY_ALLOWANCE)
 
         patch = image[tuple(map(slice, corner, corner + layout.patch))]
-        patch = patch * np.float32(rng.lognormal(0, GAIN_SPREAD)) + np.float32(rng.normal(0, OFFSET_SPREAD))
+        patch = patch * np.float32(rng.lognormal(0, GAIN_SD)) + np.float32(rng.normal(0, OFFSET_SD))
         targets = np.stack([target, weights[cells]], axis=-1, dtype=np.float32)
         return as_input(patch, self._expects)[..., None], starts, targets, lengths
 

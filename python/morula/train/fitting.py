@@ -29,25 +29,25 @@ def fit_recipe(
 ) -> tuple[int, float]:
     """The steps and the seconds that it took. At each share of the run in `snapshots`, the weights are also kept."""
     from morula.networks.training import Schedule, fit
-    from morula.train.network import Trainee, new_config
+    from morula.train.network import TrainableNetwork, new_config
 
     settings = read_settings(base) if base else new_config(recipe.voxel_size)
     config = base.config if base else Config.model_validate(settings)
-    trainee = Trainee(config, base.weights if base else None, seed)
+    network = TrainableNetwork(config, base.weights if base else None, seed)
     write_settings(draft, settings, recipe.input)
-    scenes = recipe.scenes(trainee.layout.patch, partial(counted, task="Reading frames", progress=progress))
+    scenes = recipe.scenes(network.layout.patch, partial(counted, task="Reading frames", progress=progress))
     key = digest(base and base.key, recipe.input, seed, *map(_content, recipe.frames))
 
     def before_step(task: str, done: int, total: int) -> None:
         for share in snapshots:
             if done >= share * total and not snapshot_path(draft, share).exists():
-                trainee.write_weights(snapshot_path(draft, share))
+                network.write_weights(snapshot_path(draft, share))
         progress(task, done, total)
 
-    batches = PatchBatches(scenes, trainee.layout, recipe.input, seed)
+    batches = PatchBatches(scenes, network.layout, recipe.input, seed)
     schedule, checkpoint = Schedule(steps, recipe.learning_rate, minutes), draft.with_name(f"checkpoint-{key}.npz")
-    run = fit(trainee.model, trainee.losses, batches, schedule, checkpoint, before_step)
-    trainee.write_weights(draft / WEIGHTS)
+    run = fit(network.model, network.losses, batches, schedule, checkpoint, before_step)
+    network.write_weights(draft / WEIGHTS)
     return run.steps, run.seconds
 
 

@@ -52,7 +52,7 @@ def new_config(voxel_size: VoxelSize) -> dict[str, Any]:
     return dict(vars(config))
 
 
-class Trainee:
+class TrainableNetwork:
     """A StarDist network, and `model`, which shares its weights but gives ray lengths at chosen cells only."""
 
     def __init__(self, checked: Config, weights: Path | None, seed: int) -> None:

@@ -17,13 +17,13 @@ from morula.train.labelled import LabelledFrame
 OWN_LEVELS_SHARE = 0.5
 """This share of the scenes are scaled as a whole frame would be. The others stand for a part of a frame whose levels
 are set elsewhere."""
-LEVEL_SPREAD = 0.3
+LEVEL_SD = 0.3
 DIMMEST = 0.3
 """The lowest foreground of such a part, in the scene's unit."""
 FRAME_UM = (110.0, 110.0, 110.0)
 RADII_UM = (3.5, 10.0)
 """The range of a scene's typical nucleus, for a model that gets nuclei at their own size."""
-SIZE_SPREAD = 0.21
+SIZE_SD = 0.21
 """The standard deviation of the logarithm of that radius, for a model that frames are zoomed for."""
 TOO_LARGE = (3.3, 5.5)
 TOO_SMALL = (0.16, 0.3)
@@ -48,7 +48,7 @@ def simulated_example(expects: ModelInput, shape: Shape, rng: Generator) -> Exam
         levels = find_levels(image, voxel_size)
     else:
         typical = max(float(np.median(image[labels > 0])), DIMMEST) if labels.any() else rng.uniform(DIMMEST, 1)
-        levels = Levels(0.0, typical * rng.lognormal(0, LEVEL_SPREAD))
+        levels = Levels(0.0, typical * rng.lognormal(0, LEVEL_SD))
     if is_wrong:
         return Example(levels.scale(image, expects), np.zeros_like(labels))
     unknown = np.isin(labels, scene.invisible)
@@ -63,7 +63,7 @@ def simulated_frames(expects: ModelInput, numbers: range) -> list[LabelledFrame]
 def _radius(expects: ModelInput, rng: Generator) -> float:
     if not expects.nucleus_size_um:
         return log_uniform(rng, *RADII_UM)
-    return float(expects.nucleus_size_um / 2 * np.exp(SIZE_SPREAD * np.clip(rng.normal(-0.3, 1), -2.2, 2.2)))
+    return float(expects.nucleus_size_um / 2 * np.exp(SIZE_SD * np.clip(rng.normal(-0.3, 1), -2.2, 2.2)))
 
 
 def _frame(expects: ModelInput, number: int) -> LabelledFrame:

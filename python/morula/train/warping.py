@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from morula.images import Labels, Shape
-from morula.networks.boxes import whole
+from morula.networks.boxes import full_box
 from morula.segment.model_input import ModelInput
 from morula.segment.preparation import prepare
 from morula.segment.resampling import interpolated, resample_labels
@@ -29,11 +29,11 @@ PLACE_SHARES = (0.75, 0.15, 0.1)
 WARP_KNOTS = 5
 WARP_SHARE = 0.02
 """Standard deviation of a knot's displacement, as a share of the scene's width."""
-SCALE_SPREAD = 0.1
-ZOOMING_SCALE_SPREAD = 0.19
+SCALE_SD = 0.1
+ZOOMING_SCALE_SD = 0.19
 """Standard deviations of the logarithm of a scene's scale. The second is for a model that frames are zoomed for, since
 their size is only estimated."""
-STRETCH_SPREAD = 0.1
+STRETCH_SD = 0.1
 """The same for z alone."""
 NOISE = 0.3
 """The largest standard deviation of added noise, as a share of a nucleus's brightness."""
@@ -50,7 +50,7 @@ class Source:
     unknown: Labels
     """1 where there may be a nucleus without a label."""
     places: NDArray[np.intp]
-    scale_spread: float
+    scale_sd: float
 
 
 def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames: int) -> Source:
@@ -58,7 +58,7 @@ def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames:
     with frame.opened() as (volume, truth):
         prepared = prepare(volume, frame.voxel_size, expects, zoom=zoom_for(frame.size_um, expects))
         labels = Labels.from_array(resample_labels(truth.read(), prepared.steps))
-        z, y, x = whole(prepared.shape)
+        z, y, x = full_box(prepared.shape)
         if np.prod(prepared.shape) * frames > KEPT_VOXELS:
             z, y, x = (
                 slice(max(part.start - side // 2, 0), min(part.stop + side // 2, size))
@@ -78,16 +78,16 @@ def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames:
     counts = [round(share * PLACES) for share in PLACE_SHARES]
     places = [rng.choice(inside, counts[0]), rng.choice(sample, counts[1], p=stray / stray.sum()), sample[: counts[2]]]
     centres = np.column_stack(np.unravel_index(np.concatenate(places), image.shape))
-    spread = ZOOMING_SCALE_SPREAD if expects.nucleus_size_um else SCALE_SPREAD
+    sd = ZOOMING_SCALE_SD if expects.nucleus_size_um else SCALE_SD
     masks = Labels.from_array(voxels), Labels.from_array(unknown.astype(np.uint8))
-    return Source(np.clip(image, -1e4, 1e4).astype(np.float16), *masks, centres, spread)
+    return Source(np.clip(image, -1e4, 1e4).astype(np.float16), *masks, centres, sd)
 
 
 def warped_example(source: Source, shape: Shape, rng: Generator) -> Example:
     """A new scene. What lies outside its frame is background."""
     z, y, x = rng.choice(source.places)
-    scale = rng.lognormal(0, source.scale_spread)
-    heights = (np.arange(shape[0]) - (shape[0] - 1) / 2) * scale * rng.lognormal(0, STRETCH_SPREAD)
+    scale = rng.lognormal(0, source.scale_sd)
+    heights = (np.arange(shape[0]) - (shape[0] - 1) / 2) * scale * rng.lognormal(0, STRETCH_SD)
     last = len(source.image) - 1
     heights += np.clip(z, min(heights[-1], last / 2), max(last - heights[-1], last / 2))
     shown = np.flatnonzero(np.abs(heights - last / 2) < len(source.image) / 2)

@@ -10,8 +10,8 @@ import morula.python.Python;
 /** A corrector's Python for edits and that for pictures, which may be the same, each with a thread that waits. */
 final class Children {
     final Python editor;
-    final Errands editing = new Errands();
-    final Errands reading = new Errands();
+    final Worker editing = new Worker();
+    final Worker reading = new Worker();
     private final Python pictures;
     private final Runnable reopening;
     private boolean ended;

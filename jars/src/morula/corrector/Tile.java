@@ -55,7 +55,7 @@ final class Tile {
             high[axis] = (int) Math.round(at.point[axis] + voxels) + 1;
         }
         Message request = bench.view.channels.ask(Frames.request(at.t, low, high));
-        bench.children.reading.wish(rank, () -> bench.frames.read(request, across, down), read -> {
+        bench.children.reading.latest(rank, () -> bench.frames.read(request, across, down), read -> {
             picture = wanted.isEmpty() ? null : read;
             shown = name;
             fields = next;

@@ -113,7 +113,7 @@ final class Viewpoint {
             request.with("contrast", contrast);
         }
         bench.window.showPosition();
-        bench.children.reading.wish(MAIN_RANK, () -> frames.read(request, X, Y), this::arrived, fault -> {
+        bench.children.reading.latest(MAIN_RANK, () -> frames.read(request, X, Y), this::arrived, fault -> {
             bench.window.image.showNothing();
             bench.unreadable(fault);
         });

@@ -33,27 +33,27 @@ LEAST_CONTRAST = 2.0
 """A nucleus's voxel adds `BYTES_PER_VOXEL` or more to a block if it is `LEAST_CONTRAST` times the noise or brighter."""
 GROUP = (2, 2, 2)
 """A nucleus may be shared by this many blocks, so their sizes are also judged together."""
-TELLING = 0.25
+BRIGHT_SHARE = 0.25
 NOTICED = 0.99
 """Of the light that has `BRIGHT_SHARE` of a typical nucleus's contrast, this share must lie in lit blocks."""
 SAMPLE_SPACING = 3
 """Empty blocks are replaced by a sample of them, one for every so many along y and x."""
 
 
-class Skimmed(Volume):
+class LitBlocks(Volume):
     """A frame with its lit blocks and their neighbours, and elsewhere copies of empty blocks from nearby."""
 
-    def __init__(self, volume: Volume, lit: NDArray[np.bool_], sources: NDArray[np.int64], spread: float) -> None:
+    def __init__(self, volume: Volume, lit: NDArray[np.bool_], sources: NDArray[np.int64], sd: float) -> None:
         self.shape, self.dtype, self.chunks = volume.shape, volume.dtype, volume.chunks
-        self._volume, self._lit, self._sources, self._spread = volume, lit, sources, spread
+        self._volume, self._lit, self._sources, self._sd = volume, lit, sources, sd
 
     @classmethod
-    def of(cls, volume: Volume) -> "Skimmed | None":
+    def of(cls, volume: Volume) -> "LitBlocks | None":
         """The frame's lit blocks; None where the blocks' sizes are unknown, or leave little to skip."""
         sizes = volume.stored_sizes()
         if sizes is None or len(sizes) < LEAST_LAYERS:
             return None
-        lit, spread = _lit_blocks(sizes)
+        lit, sd = _lit_blocks(sizes)
         needed = ndimage.maximum_filter(lit, 3)
         # The samples are whole blocks, so that they can stand in for any.
         samples = np.zeros_like(needed)
@@ -64,7 +64,7 @@ class Skimmed(Volume):
         if needed.mean() > 0.5 or not samples.any():
             return None
         nearest = ndimage.distance_transform_edt(~samples, (0.1, 1, 1), return_distances=False, return_indices=True)
-        return cls(volume, lit, np.moveaxis(np.where(needed, np.indices(needed.shape), nearest), 0, -1), spread)
+        return cls(volume, lit, np.moveaxis(np.where(needed, np.indices(needed.shape), nearest), 0, -1), sd)
 
     def read(self, region: Region = WHOLE) -> NDArray[Any]:
         spans = [range(*part.indices(size)) for part, size in zip(region, self.shape, strict=True)]
@@ -90,12 +90,12 @@ class Skimmed(Volume):
     def is_trustworthy(self, survey: Survey, levels: Levels, voxel_size: VoxelSize) -> bool:
         """Whether the nuclei are bright enough that a far fainter one would have been noticed."""
         contrast = levels.foreground - levels.background
-        bright = np.argwhere(survey.smooth > levels.background + TELLING * contrast)
+        bright = np.argwhere(survey.smooth > levels.background + BRIGHT_SHARE * contrast)
         blocks = ((bright + 0.5) * survey.cell_um / voxel_size // self.chunks).astype(int)
         was_noticed = self._lit[*np.minimum(blocks, np.subtract(self._lit.shape, 1)).T]
         noise = noise_along_x(self._block(tuple(self._sources[0, 0, 0].tolist())))
         added = BYTES_PER_VOXEL * NUCLEUS_UM3 / math.prod(voxel_size)
-        would_show = added > (UNUSUAL + 1) * self._spread * math.sqrt(math.prod(GROUP))
+        would_show = added > (UNUSUAL + 1) * self._sd * math.sqrt(math.prod(GROUP))
         is_bright = len(bright) > 0 and FAINTEST * contrast >= LEAST_CONTRAST * noise
         return bool(would_show and is_bright and was_noticed.mean() >= NOTICED)
 
@@ -114,11 +114,11 @@ def _lit_blocks(sizes: NDArray[Any]) -> tuple[NDArray[np.bool_], float]:
     excess = np.log(sizes / usual)
     excess -= np.median(excess, axis=(1, 2), keepdims=True)
     excess *= np.sqrt(usual / np.median(usual))  # Small blocks at the edges vary more.
-    spread = MAD_TO_SD * np.median(np.abs(excess), axis=(1, 2), keepdims=True)
-    lit = np.abs(excess) > UNUSUAL * spread
+    sd = MAD_TO_SD * np.median(np.abs(excess), axis=(1, 2), keepdims=True)
+    lit = np.abs(excess) > UNUSUAL * sd
     # Where the embryo fills much of the depth, the usual size is not that of an empty block.
     lit |= lit.mean(axis=0) > CROWDED
-    rest = np.divide(excess, spread, out=np.zeros_like(excess), where=~lit & (spread > 0))
+    rest = np.divide(excess, sd, out=np.zeros_like(excess), where=~lit & (sd > 0))
     groups = ndimage.uniform_filter(rest, GROUP, mode="constant") * math.sqrt(math.prod(GROUP)) > UNUSUAL
     lit |= ndimage.maximum_filter(groups, GROUP, origin=-1)
-    return lit, float((spread.ravel() * np.median(sizes, axis=(1, 2))).max())
+    return lit, float((sd.ravel() * np.median(sizes, axis=(1, 2))).max())

@@ -10,24 +10,24 @@ import java.util.function.Supplier;
 import morula.MorulaException;
 
 /** Work that waits for Python, done in turn on a thread of its own. Its results arrive on the event thread. */
-final class Errands {
+final class Worker {
     private final ExecutorService thread = Executors.newSingleThreadExecutor(work -> {
         Thread daemon = new Thread(work, "Morula: corrector");
         daemon.setDaemon(true);
         return daemon;
     });
-    private final ConcurrentSkipListMap<Integer, Runnable> wishes = new ConcurrentSkipListMap<>();
+    private final ConcurrentSkipListMap<Integer, Runnable> pending = new ConcurrentSkipListMap<>();
 
     /** Does the work after all that was asked for before. */
     <T> void queue(Supplier<T> work, Consumer<T> then, Consumer<MorulaException> failed) {
-        execute(errand(work, then, failed));
+        execute(task(work, then, failed));
     }
 
-    /** Does the work unless a newer wish of the same rank replaces it first. Low ranks go first. */
-    <T> void wish(int rank, Supplier<T> work, Consumer<T> then, Consumer<MorulaException> failed) {
-        wishes.put(rank, errand(work, then, failed));
+    /** Does the work unless a newer request of the same rank replaces it first. Low ranks go first. */
+    <T> void latest(int rank, Supplier<T> work, Consumer<T> then, Consumer<MorulaException> failed) {
+        pending.put(rank, task(work, then, failed));
         execute(() -> {
-            Map.Entry<Integer, Runnable> first = wishes.pollFirstEntry();
+            Map.Entry<Integer, Runnable> first = pending.pollFirstEntry();
             if (first != null) {
                 first.getValue().run();
             }
@@ -39,13 +39,13 @@ final class Errands {
         thread.shutdown();
     }
 
-    private void execute(Runnable errand) {
+    private void execute(Runnable task) {
         if (!thread.isShutdown()) {
-            thread.execute(errand);
+            thread.execute(task);
         }
     }
 
-    private static <T> Runnable errand(Supplier<T> work, Consumer<T> then, Consumer<MorulaException> failed) {
+    private static <T> Runnable task(Supplier<T> work, Consumer<T> then, Consumer<MorulaException> failed) {
         return () -> {
             try {
                 T result = work.get();
