@@ -13,6 +13,7 @@ from morula.cli import windows
 from morula.cli.analyse import analyse, report
 from morula.cli.cartilage import cartilage
 from morula.cli.compare import compare
+from morula.cli.console import with_flags
 from morula.cli.correct import correct
 from morula.cli.doctor import doctor
 from morula.cli.evaluate import evaluate
@@ -59,5 +60,5 @@ def main() -> None:
         # Typer would expand every pattern on Windows, even a quoted one that stands for a single movie.
         app(windows.prepare(sys.argv[1:]) if sys.platform == "win32" else None, "morula", windows_expand_args=False)
     except (MorulaError, OSError) as error:
-        print("Error:", " ".join(str(error).splitlines()), file=sys.stderr)
+        print("Error:", " ".join(with_flags(str(error)).splitlines()), file=sys.stderr)
         sys.exit(USER_ERROR)

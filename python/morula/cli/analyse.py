@@ -8,7 +8,7 @@ from typer import Argument, Option
 import morula
 from morula.arguments import read_start_times
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.cli.windows import each_match
 from morula.words import count
 
@@ -64,10 +64,10 @@ def analyse(
         )
     cells = done.table("cells")
     cycles = count(cells["cycle_frames"].count(), "complete cycle")
-    print(f"Analysed {count(len(cells), 'cell')} of {count(len(sources), 'embryo')}, with {cycles}.")
+    say(f"Analysed {count(len(cells), 'cell')} of {count(len(sources), 'embryo')}, with {cycles}.")
     for note in done.notes:
-        print(f"Note: {note}")
-    print(f"The tables are in {done.folder}. Open {done.report} in a browser.")
+        say(f"Note: {note}")
+    say(f"The tables are in {done.folder}. Open {done.report} in a browser.")
 
 
 def report(
@@ -97,4 +97,4 @@ def report(
             movie=movie,
             progress=progress,
         )
-    print(f"Open {page} in a browser. Its figures are in {page.parent / 'figures'}.")
+    say(f"Open {page} in a browser. Its figures are in {page.parent / 'figures'}.")

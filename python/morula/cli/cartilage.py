@@ -9,7 +9,7 @@ from morula import cartilage as workflow
 from morula.cli import options
 from morula.cli.cartilage_thickness import compare, thickness
 from morula.cli.cartilage_train import train
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.errors import MorulaError
 from morula.shell import morula_line
 
@@ -24,8 +24,8 @@ def import_model(
 ) -> None:
     """Make a model of one of the paper's authors'. Nothing in the file is run."""
     folder = workflow.import_model(file, output)
-    print(f"The model is in {folder}.")
-    print("Next: ", morula_line("cartilage", "segment", "SCAN", "-o", "RESULTS", "--model", folder))
+    say(f"The model is in {folder}.")
+    say("Next:  " + morula_line("cartilage", "segment", "SCAN", "-o", "RESULTS", "--model", folder))
 
 
 @cartilage.command()
@@ -50,7 +50,7 @@ def segment(
         result = workflow.segment_scans(
             scans, output, model=model, voxel_size=voxel_size, largest=largest, progress=progress
         )
-    print(*result.lines(), sep="\n")
+    say(*result.lines())
     if result.failed:
         raise MorulaError(" ".join(f"Scan {name} failed: {message}" for name, message in result.failed.items()))
 

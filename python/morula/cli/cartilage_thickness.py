@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from morula import cartilage as workflow
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 
 MaskArgument = Annotated[
     str,
@@ -30,7 +30,7 @@ def thickness(
     """Measure wall thickness: a stack for Fiji, a histogram, a coloured mesh and a report."""
     with progress_bars() as progress:
         result = workflow.thickness(mask, output, voxel_size=voxel_size, labels=label or (), progress=progress)
-    print(*result.lines(), sep="\n")
+    say(*result.lines())
 
 
 def compare(
@@ -52,4 +52,4 @@ def compare(
             truth_labels=truth_label or (),
             progress=progress,
         )
-    print(*result.lines(), sep="\n")
+    say(*result.lines())

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from morula import cartilage
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.cli.windows import each_match
 from morula.shell import morula_line
 
@@ -93,5 +93,5 @@ def train(
             seed=seed,
             progress=progress,
         )
-    print(*training.lines(), sep="\n")
-    print("Next: ", morula_line("cartilage", "segment", "SCAN", "-o", "RESULTS", "--model", output))
+    say(*training.lines())
+    say("Next:  " + morula_line("cartilage", "segment", "SCAN", "-o", "RESULTS", "--model", output))

@@ -7,7 +7,7 @@ from typer import Option
 
 import morula.fiji
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.cli.fiji import FijiOption
 
 
@@ -40,7 +40,7 @@ def compare(
         )
     table = found.as_text()
     for name, *figures in [list(table), *table.to_numpy()]:
-        print(f"{name:24}" + "".join(f"{figure:>13}" for figure in figures))
+        say(f"{name:24}" + "".join(f"{figure:>13}" for figure in figures))
     for note in found.notes:
-        print(f"Note: {note}")
-    print(f"The tables and the plot are in {found.plot.parent}.")
+        say(f"Note: {note}")
+    say(f"The tables and the plot are in {found.plot.parent}.")

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import morula
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.cli.fiji import FijiOption
 from morula.errors import MorulaError
 
@@ -39,7 +39,7 @@ def correct(
             lines = (
                 import_lineage(results, edited, progress=progress) if edited else undo_last(results, progress=progress)
             )
-        print(*lines, sep="\n")
+        say(*lines)
         return
     from morula.correct.masks import start_masks
     from morula.fiji.window import show
@@ -52,5 +52,5 @@ def correct(
         raise MorulaError("--workflow is for starting masks. Give the scan or the movie with --images.")
     # A wrong folder is refused before Java takes its seconds to start.
     _ = morula.open_results(results).voxel_size if is_results(results) else open_masks(masks_folder(results)).images()
-    print("Starting Fiji. Every edit is saved at once; quit Fiji when you have finished.", flush=True)
+    say("Starting Fiji. Every edit is saved at once; quit Fiji when you have finished.")
     show("Correct...", {"results": results.resolve()}, fiji=fiji)

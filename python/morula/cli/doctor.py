@@ -3,6 +3,7 @@
 import typer
 
 import morula
+from morula.cli.console import say
 
 
 def doctor() -> None:
@@ -11,8 +12,8 @@ def doctor() -> None:
 
     checks = morula.check_installation()
     for check in checks:
-        print(f"{'ok' if check.ok else 'FAULT':6}{check.name:15}{check.detail}")
-    print(f"{'':6}{'Fiji':15}{describe()}")
+        say(f"{'ok' if check.ok else 'FAULT':6}{check.name:15}{check.detail}")
+    say(f"{'':6}{'Fiji':15}{describe()}")
     if not all(check.ok for check in checks):
         raise typer.Exit(1)
-    print("Morula is ready. Try: morula demo")
+    say("Morula is ready. Try: morula demo")

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import morula
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.errors import MorulaError
 
 if TYPE_CHECKING:
@@ -75,11 +75,11 @@ def evaluate(
     if "label_scores" in evaluation.tables:
         _print_labels(evaluation)
     for note in evaluation.notes:
-        print(f"Note: {note}")
+        say(f"Note: {note}")
     if output is None:
-        print("For the tables and the list of errors, add -o FOLDER.")
+        say("For the tables and the list of errors, add -o FOLDER.")
     else:
-        print(f"Wrote to {output}: {', '.join(file.name for file in evaluation.files)}.")
+        say(f"Wrote to {output}: {', '.join(file.name for file in evaluation.files)}.")
 
 
 def _methods(arguments: list[str]) -> list[str] | dict[str, str]:
@@ -90,7 +90,7 @@ def _methods(arguments: list[str]) -> list[str] | dict[str, str]:
 
 
 def _print_lineages(scores: "pd.DataFrame") -> None:
-    print("Lineages (in brackets: right, predicted, true)")
+    say("Lineages (in brackets: right, predicted, true)")
     rows = [["method", "link F1", "division F1", "complete lineages"]]
     for row in scores.to_dict("records"):
         links, divisions = (
@@ -109,7 +109,7 @@ def _print_labels(evaluation: "Evaluation") -> None:
     scores = evaluation.tables["label_scores"]
     mistakes = evaluation.tables["label_frames"].groupby("method")[list(KINDS)].sum()
     chosen, overall = scores[scores["iou"] == evaluation.iou], scores[scores["by"] == "all"]
-    print(f"Labels at IoU {evaluation.iou:g}")
+    say(f"Labels at IoU {evaluation.iou:g}")
     rows = [["method", "F1", "panoptic quality", "right", "predicted", "true", *(k.replace("_", " ") for k in KINDS)]]
     for row in chosen[chosen["by"] == "all"].to_dict("records"):
         counts = [row["nuclei_right"], row["nuclei_predicted"], row["nuclei_true"], *mistakes.loc[row["method"]]]
@@ -121,7 +121,7 @@ def _print_labels(evaluation: "Evaluation") -> None:
     ]
     for title, table, column in views:
         if len(table):
-            print(f"F1 by {title}")
+            say(f"F1 by {title}")
             lines = [[str(name), *map(_figure, part["f1"])] for name, part in table.groupby("method", sort=False)]
             _print_rows([["method", *map(str, table[column].unique())], *lines])
 
@@ -134,4 +134,4 @@ def _figure(value: float, digits: int = 3) -> str:
 def _print_rows(rows: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print("  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        say("  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())

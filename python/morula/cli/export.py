@@ -7,7 +7,7 @@ from typer import Option
 
 import morula
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.words import count
 
 
@@ -32,8 +32,6 @@ def export(
         written = morula.export_results(
             results, output, format=format, cells_only=cells_only, image=image, progress=progress
         )
-    print(
-        f"Wrote {written.path}, from {count(written.nuclei, 'nucleus', 'nuclei')} and {count(written.links, 'link')}."
-    )
+    say(f"Wrote {written.path}, from {count(written.nuclei, 'nucleus', 'nuclei')} and {count(written.links, 'link')}.")
     for note in written.notes:
-        print(f"Note: {note}")
+        say(f"Note: {note}")

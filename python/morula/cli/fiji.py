@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import morula.fiji
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.errors import MorulaError
 from morula.words import count
 
@@ -24,7 +24,7 @@ def install(
     folder: Annotated[Path, Argument(metavar="FIJI_DIR", help="A Fiji or a plain ImageJ: its folder, or its program.")],
 ) -> None:
     """Add Plugins > Morula to Fiji. Repeat it after updating or moving Morula."""
-    print(f"Morula is installed in {morula.fiji.install(folder)}. Restart Fiji, and look under Plugins > Morula.")
+    say(f"Morula is installed in {morula.fiji.install(folder)}. Restart Fiji, and look under Plugins > Morula.")
 
 
 @fiji.command()
@@ -50,8 +50,8 @@ def batch(
             progress=progress,
         )
     for name, line in done.verdicts.items():
-        print(f"{name}: {line}")
+        say(f"{name}: {line}")
     if done.finished:
-        print(f"The macro gave {count(len(done.rows), 'row')} on {count(len(done.finished), 'movie')}: see {output}.")
+        say(f"The macro gave {count(len(done.rows), 'row')} on {count(len(done.finished), 'movie')}: see {output}.")
     if done.failed:
         raise MorulaError(" ".join(f"Movie {name} failed: {message}" for name, message in done.failed.items()))

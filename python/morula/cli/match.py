@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import morula
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.errors import MorulaError
 
 
@@ -67,7 +67,7 @@ def match(
             forget=forget,
             progress=progress,
         )
-    print("\n".join(summary.lines()))
+    say("\n".join(summary.lines()))
 
 
 def _pairs(given: list[str] | None, option: str, example: str, form: str = ".+=.+") -> dict[str, str]:

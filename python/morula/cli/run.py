@@ -7,7 +7,7 @@ from typer import Option
 
 import morula
 from morula.cli import options
-from morula.cli.console import print_summary, progress_bars
+from morula.cli.console import print_summary, progress_bars, say
 from morula.errors import MorulaError
 from morula.words import count
 
@@ -84,15 +84,13 @@ def _run_many(settings: str, output: Path, workers: int | None, scheduler: str |
         many = morula.run_many(settings, output, workers=workers, scheduler=scheduler, progress=progress)
     for name, one in many.finished.items():
         doubts = count(one.doubts or 0, "doubtful place")
-        print(
-            f"{name}: {count(one.cells_first, 'cell')} to {one.cells_last} in {count(one.frames, 'frame')}, {doubts}."
-        )
-        print(f"  {one.verdict_line}")
+        say(f"{name}: {count(one.cells_first, 'cell')} to {one.cells_last} in {count(one.frames, 'frame')}, {doubts}.")
+        say(f"  {one.verdict_line}")
         for note in one.notes:
-            print(f"  Note: {note}")
+            say(f"  Note: {note}")
     for note in many.notes:
-        print(f"Note: {note}")
+        say(f"Note: {note}")
     if many.report:
-        print(f"The results are in {output}. Next: open {many.report} in a browser.")
+        say(f"The results are in {output}. Next: open {many.report} in a browser.")
     if many.failed:
         raise MorulaError(" ".join(f"Embryo {name} failed: {message}" for name, message in many.failed.items()))

@@ -8,7 +8,7 @@ from typer import Argument, Option, Typer
 import morula.fiji
 import morula.stage
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.cli.fiji import FijiOption
 from morula.cli.windows import each_match
 from morula.shell import morula_line
@@ -61,9 +61,9 @@ def crop(
             plate=plate,
             progress=progress,
         )
-    print(*crops.lines(), sep="\n")
+    say(*crops.lines())
     if len(crops.embryos):
-        print("Next: ", morula_line("stage", "label", output))
+        say("Next:  " + morula_line("stage", "label", output))
 
 
 @stage.command()
@@ -111,7 +111,7 @@ def train(
             seed=seed,
             progress=progress,
         )
-    print(*training.lines(), sep="\n")
+    say(*training.lines())
 
 
 @stage.command("import")
@@ -121,8 +121,8 @@ def import_model(
 ) -> None:
     """Make a model of the paper's authors' classifier. Nothing in the file is run."""
     folder = morula.stage.import_model(checkpoint, output)
-    print(f"The model is in {folder}. Next:")
-    print(" ", morula_line("stage", "run", "MOVIE", "-o", "OUT", "--model", folder))
+    say(f"The model is in {folder}. Next:")
+    say("  " + morula_line("stage", "run", "MOVIE", "-o", "OUT", "--model", folder))
 
 
 @stage.command()
@@ -151,7 +151,7 @@ def run(
             method=method,
             progress=progress,
         )
-    print(*result.lines(), sep="\n")
+    say(*result.lines())
 
 
 @stage.command()
@@ -159,4 +159,4 @@ def evaluate(crops: Crops, output: Output, model: Model, annotations: Annotation
     """Score a model on labelled embryos that it did not learn from."""
     with progress_bars() as progress:
         evaluation = morula.stage.evaluate(crops, output, model=model, annotations=annotations, progress=progress)
-    print(*evaluation.lines(), sep="\n")
+    say(*evaluation.lines())

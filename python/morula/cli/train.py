@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import morula
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.cli.windows import each_match
 from morula.errors import MorulaError
 from morula.shell import morula_line
@@ -62,5 +62,5 @@ def train(
             seed=seed,
             progress=progress,
         )
-    print(*training.lines(), sep="\n")
-    print("Next:\n ", morula_line("run", "MOVIE", "-o", "RESULTS", "--model", training.folder))
+    say(*training.lines())
+    say("Next:\n  " + morula_line("run", "MOVIE", "-o", "RESULTS", "--model", training.folder))

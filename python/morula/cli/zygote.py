@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 import morula.zygote
 from morula.cli import options, zygote_training
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.errors import MorulaError
 from morula.shell import morula_line
 
@@ -46,12 +46,12 @@ def measure(
             groups=options.parse_groups(group) or None,
             progress=progress,
         )
-    print(*done.lines(), sep="\n")
+    say(*done.lines())
     one = done.folder if len(done.embryos) + len(done.failed) == 1 else done.folder / "EMBRYO"
-    print("Next:")
-    print(f"  Open {done.report} in a browser, and check the outlines.")
-    print("  To mend one in Fiji: ", morula_line("correct", one))
-    print("  And then: ", morula_line("zygote", "measure", done.folder))
+    say("Next:")
+    say(f"  Open {done.report} in a browser, and check the outlines.")
+    say("  To mend one in Fiji:  " + morula_line("correct", one))
+    say("  And then:  " + morula_line("zygote", "measure", done.folder))
     if done.failed:
         raise MorulaError(" ".join(f"Embryo {name} failed: {message}" for name, message in done.failed.items()))
 

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 import morula.zygote
 from morula.cli import options
-from morula.cli.console import progress_bars
+from morula.cli.console import progress_bars, say
 from morula.cli.windows import each_match
 
 Labels = Annotated[
@@ -50,7 +50,7 @@ def train(
             seed=seed,
             progress=progress,
         )
-    print(*done.lines(), sep="\n")
+    say(*done.lines())
 
 
 def evaluate(
@@ -78,7 +78,7 @@ def evaluate(
             seed=seed,
             progress=progress,
         )
-    print(*done.lines(), sep="\n")
+    say(*done.lines())
 
 
 def train_enhancer(
@@ -104,4 +104,4 @@ def train_enhancer(
             seed=seed,
             progress=progress,
         )
-    print(*done.lines(), sep="\n")
+    say(*done.lines())

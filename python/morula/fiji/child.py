@@ -12,9 +12,13 @@ from morula.errors import MorulaError
 from morula.extras import MissingExtraError
 from morula.images.fiji import pipe
 from morula.images.fiji.pipe import Message
+from morula.mentions import in_plain_words
 from morula.progress import Progress
 
 __all__ = ["Message", "serve"]
+
+SHOWN = ("error", "message", "notice")
+"""The fields of a reply that a person reads."""
 
 
 def serve(answer: Callable[[Message, Progress], Message]) -> NoReturn:
@@ -26,7 +30,7 @@ def serve(answer: Callable[[Message, Progress], Message]) -> NoReturn:
 
     def send(message: Message) -> None:
         with sending:
-            pipe.send(outgoing, message)
+            pipe.send(outgoing, _in_plain_words(message))
 
     def ask(question: Message) -> Message:
         send(question)
@@ -47,6 +51,12 @@ def serve(answer: Callable[[Message, Progress], Message]) -> NoReturn:
         except Exception as error:
             traceback.print_exc()
             send(Message({"error": f"Morula met a fault of its own ({type(error).__name__}: {error})."}))
+
+
+def _in_plain_words(message: Message) -> Message:
+    """Word the options that are no dialog's fields, as in the corrector."""
+    shown = {key: in_plain_words(text) for key in SHOWN if isinstance(text := message.fields.get(key), str)}
+    return Message(message.fields | shown, message.payload)
 
 
 def _take_pipes() -> tuple[BinaryIO, BinaryIO]:
