@@ -8,6 +8,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ValidationError
 
 from morula.errors import MorulaError
+from morula.mentions import option
 
 Paths = str | Path | Sequence[str | Path]
 """One, or several."""
@@ -25,8 +26,8 @@ def checked_options(kind: type[Options], **given: object) -> Options:
         return kind.model_validate(given)
     except ValidationError as error:
         first = error.errors()[0]
-        option = str(first["loc"][-1]).replace("_", "-")
-        raise MorulaError(f"--{option} {first['input']} is not possible. {first['msg']}.") from error
+        given_as = option(str(first["loc"][-1]), first["input"])
+        raise MorulaError(f"{given_as} is not possible. {first['msg']}.") from error
 
 
 def read_start_times(pairs: Sequence[str]) -> dict[str, float]:
@@ -35,7 +36,9 @@ def read_start_times(pairs: Sequence[str]) -> dict[str, float]:
     for pair in pairs:
         name, _, hours = (part.strip() for part in pair.rpartition("="))
         if not name or not re.fullmatch(r"-?[0-9]*[.,]?[0-9]+", hours):
-            raise MorulaError(f"--start-time {pair} is not understood. Write it as EMBRYO=HOURS, such as wt1=68.5.")
+            raise MorulaError(
+                f"{pair} in {option('start_times')} is not understood. Write it as EMBRYO=HOURS, such as wt1=68.5."
+            )
         if found.setdefault(name, time := float(hours.replace(",", "."))) != time:
             raise MorulaError(f"{name} has two start times, {found[name]:g} and {time:g}. Give it one.")
     return found

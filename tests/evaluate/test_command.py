@@ -71,7 +71,7 @@ def test_a_truth_that_counts_frames_differently(tmp_path):
     write_table(
         tmp_path / "ours.csv", truth.nuclei.assign(t=truth.nuclei["t"] + 5, parent_t=truth.nuclei["parent_t"] + 5)
     )
-    with pytest.raises(MorulaError, match="--truth-offset"):
+    with pytest.raises(MorulaError, match="`truth_offset="):
         morula.evaluate_results(tmp_path / "ours.csv", tmp_path / "truth.xml", truth_offset=0)
     for given in 5, None:
         found = morula.evaluate_results(tmp_path / "ours.csv", tmp_path / "truth.xml", truth_offset=given)

@@ -52,7 +52,7 @@ def test_a_luxendo_experiment(tmp_path, storage):
     movie = open_movie(tmp_path, channel=1)
     assert (list(movie.frames), movie.voxel_size, movie.interval) == ([0, 1, 2, 3], (2, 0.25, 0.208), 15)
     np.testing.assert_array_equal(movie.frames[2].read(REGION), MOVIE[2, 1][REGION], strict=True)
-    with pytest.raises(MorulaError, match=r"has 2 channels. Choose with --channel from: 0 \(stack_0.*\), 1 \("):
+    with pytest.raises(MorulaError, match=r"has 2 channels. Choose with `channel=` from: 0 \(stack_0.*\), 1 \("):
         open_movie(tmp_path)
     with pytest.raises(MorulaError, match="main file"):
         open_movie(tmp_path / "main_raw.lux.h5")

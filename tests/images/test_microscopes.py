@@ -26,7 +26,7 @@ def voxels(movie):
 def test_voxels_and_calibration(tmp_path, name):
     (write, voxel_size, interval), stored = FORMATS[name], movie_of()
     path = write(tmp_path, stored)
-    with pytest.raises(MorulaError, match="--channel"):
+    with pytest.raises(MorulaError, match="`channel="):
         open_movie(path)
     movie = pickle.loads(pickle.dumps(open_movie(path, channel=2)))
     np.testing.assert_array_equal(voxels(movie), stored[:, 1])
@@ -38,7 +38,7 @@ def test_voxels_and_calibration(tmp_path, name):
 @pytest.mark.parametrize("name", WITH_POSITIONS)
 def test_a_position_is_chosen_and_never_taken_for_time(tmp_path, name):
     path = FORMATS[name][0](tmp_path, movie_of(), second := movie_of(seed=1))
-    with pytest.raises(MorulaError, match="--position"):
+    with pytest.raises(MorulaError, match="`position="):
         open_movie(path, channel=1)
     with pytest.raises(MorulaError, match="no position 3"):
         open_movie(path, channel=1, position=3)

@@ -128,7 +128,7 @@ def test_embryos_and_channels_are_never_taken_for_frames(tmp_path, names):
 def test_a_channel_is_chosen_by_the_file_names_and_keeps_its_own_frame_numbers(tmp_path):
     folder_of(tmp_path, "t1_ch0.tif", "t2_ch0.tif", "t3_ch0.tif", "t1_ch1.tif", "t3_ch1.tif")
     assert chosen(tmp_path, channel="1") == chosen(tmp_path, channel="CH1") == {1: "t1_ch1.tif", 3: "t3_ch1.tif"}
-    with pytest.raises(MorulaError, match=r"has no channel 2. Choose with --channel from: 0 \(t\*_ch0.tif\), 1"):
+    with pytest.raises(MorulaError, match=r"has no channel 2. Choose with `channel=` from: 0 \(t\*_ch0.tif\), 1"):
         open_movie(tmp_path, channel=2)
 
 

@@ -96,7 +96,7 @@ def test_a_hyperstack_gives_its_frames_channel_and_calibration(tmp_path, kind, c
     np.testing.assert_array_equal(movie.frames[2].read(), HYPERSTACK[2, :, 1])
     assert movie.frames[2].fingerprint() != open_movie(path, channel=1).frames[2].fingerprint()
     for channel in None, 0, 3, "GFP":
-        with pytest.raises(MorulaError, match="Choose with --channel from: 1"):
+        with pytest.raises(MorulaError, match="Choose with `channel=` from: 1"):
             open_movie(path, channel=channel)
 
 

@@ -44,7 +44,7 @@ def test_a_folder_keeps_its_position_and_once_corrected_its_crop(tmp_path):
         morula.track_nuclei(path, out, position=1)
     results = morula.open_results(out)
     tifffile.imwrite(results.labels.path(1), LABELS[1] * (LABELS[1] != 3))
-    with pytest.raises(MorulaError, match="--crop cannot change"):
+    with pytest.raises(MorulaError, match="`crop=` cannot change"):
         morula.track_nuclei(path, out, crop="x=20-")
     assert morula.open_results(out).manifest == results.manifest
 
@@ -53,7 +53,7 @@ def test_fates_that_were_set_by_hand_keep_the_crop_however_it_is_written(tmp_pat
     path, out = saved(tmp_path / "a.tif", LABELS), tmp_path / "out"
     morula.track_nuclei(path, out, crop="x=2-", **CALIBRATION)
     (out / "fates.csv").write_text("t,label,fate\n0,1,ICM\n")
-    with pytest.raises(MorulaError, match="--crop cannot change"):  # Nucleus 5 would come to lie in its place.
+    with pytest.raises(MorulaError, match="`crop=` cannot change"):  # Nucleus 5 would come to lie in its place.
         morula.track_nuclei(path, out, crop="x=22-")
     assert morula.track_nuclei(path, out, crop=np.s_[:, :, 2:60]).nuclei == 24
 
@@ -80,7 +80,7 @@ def test_deeper_stacks_leave_a_corrected_folder_as_it_was(tmp_path):
     results = morula.open_results(out)
     tifffile.imwrite(results.labels.path(1), (LABELS[1] * (LABELS[1] != 3))[:11])
     saved(movie / "t2.tif", LABELS[2])
-    with pytest.raises(MorulaError, match="--frames"):
+    with pytest.raises(MorulaError, match="`frames="):
         morula.track_nuclei(movie, out)
     assert morula.open_results(out).manifest == results.manifest
     assert morula.track_nuclei(movie, out, frames="0-1").nuclei == 11
@@ -112,10 +112,10 @@ def test_a_plain_stack_of_frames_times_planes_is_refused_until_its_axes_are_stat
     labels = saved(tmp_path / "b.tif", np.concatenate([each + 6 * t * (each > 0) for t, each in enumerate(moving)]))
     noisy = np.random.default_rng(0).poisson(100 + 30 * moving).astype(np.uint16)
     for run, path in (morula.run, saved(tmp_path / "a.tif", np.concatenate(noisy))), (morula.track_nuclei, labels):
-        with pytest.raises(MorulaError, match="--axes TZ12 "):
+        with pytest.raises(MorulaError, match="`axes='TZ12'`"):
             run(path, tmp_path / "out", voxel_size=(3, 1, 1))
     assert morula.track_nuclei(labels, tmp_path / "out", axes="ZYX", voxel_size=(3, 1, 1)).frames == 1
-    assert "--axes TZ12 " in " ".join(morula.track_nuclei(labels, tmp_path / "thin", **CALIBRATION).notes)
+    assert "`axes='TZ12'`" in " ".join(morula.track_nuclei(labels, tmp_path / "thin", **CALIBRATION).notes)
 
 
 def test_the_command_line_and_a_settings_file_take_the_choices(tmp_path):

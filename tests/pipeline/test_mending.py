@@ -142,5 +142,5 @@ def test_supplied_labels_are_not_mended(movie):
     nuclei = run(movie, "own", labels=movie / "segmented" / "labels")
     assert nuclei["mended"].isna().all()
     assert label_bytes(movie / "own") == label_bytes(movie / "segmented")
-    with pytest.raises(morula.MorulaError, match="--mend has no use"):
+    with pytest.raises(morula.MorulaError, match="`mend=` has no use"):
         run(movie, "own", mend=True)

@@ -34,7 +34,7 @@ def test_the_paper_s_baseline_cannot_be_corrected(tmp_path):
     embryos.steady(cells=8, frames=3, jitter=0.2)[embryos.DETECTIONS].to_csv(tmp_path / "nuclei.csv", index=False)
     morula.track_nuclei(tmp_path / "nuclei.csv", tmp_path / "out", method="paper")
     assert open_results(tmp_path / "out").lineage().nuclei.parent_t.notna().sum() == 16
-    with writing(tmp_path / "out") as results, pytest.raises(MorulaError, match="--method global"):
+    with writing(tmp_path / "out") as results, pytest.raises(MorulaError, match="`method='global'`"):
         resume_tracker(results, detections(results))
 
 

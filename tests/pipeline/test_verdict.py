@@ -101,7 +101,7 @@ def test_a_given_size_is_remembered_judged_and_taken_back(tmp_path):
 
 
 def test_a_size_is_refused_for_supplied_labels(tmp_path):
-    with pytest.raises(morula.MorulaError, match="--nucleus-size has no use"):
+    with pytest.raises(morula.MorulaError, match="`nucleus_size=` has no use"):
         morula.run(write_movie(tmp_path, [0]), tmp_path / "out", labels=tmp_path / "truth", nucleus_size=9)
 
 
@@ -130,7 +130,7 @@ def test_results_of_the_earlier_model_stay_until_the_new_one_is_asked_for(data, 
     for _ in range(2):
         summary = morula.run(stored / "histone", results)
         assert state() == before
-    assert any("--model bundled" in note for note in summary.notes)
+    assert any("`model='bundled'`" in note for note in summary.notes)
 
     store, named = morula.open_results(results).labels, morula.open_results(results).corrections.frames()
     edited = [t for t in store.frames() if t in named or store.is_edited(t)]
@@ -138,7 +138,7 @@ def test_results_of_the_earlier_model_stay_until_the_new_one_is_asked_for(data, 
     summary = morula.segment_movie(stored / "histone", results, model="bundled")
     assert 0 < len(edited) < len(digests)
     assert [t for t in digests if store.digest(t) == digests[t]] == edited
-    assert not any("--model bundled" in note for note in summary.notes)
+    assert not any("`model='bundled'`" in note for note in summary.notes)
 
 
 def test_a_frame_added_to_such_results_gets_the_earlier_model(tmp_path):

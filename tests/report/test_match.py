@@ -49,7 +49,7 @@ def test_a_stack_is_segmented_matched_and_measured(folder):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"stains": {"Sox2": 3}}, "no channel 3. Choose with --stain Sox2=CHANNEL"),
+        ({"stains": {"Sox2": 3}}, "no channel 3. Choose with `stains={'Sox2': 'CHANNEL'}`"),
         ({"channel": "Hoechst"}, "no channel Hoechst"),
         ({"voxel_size": (0, 1, 1)}, "voxel size"),
     ],

@@ -59,7 +59,7 @@ def test_a_failed_download_leaves_nothing_and_can_be_repeated(spoil, site, tmp_p
     archive = site / "late_blastocyst_model.zip"
     good = archive.read_bytes()
     spoil(archive)
-    with pytest.raises(MorulaError, match=r"Cannot download .*late_blastocyst_model\.zip.*--model"):
+    with pytest.raises(MorulaError, match=r"Cannot download .*late_blastocyst_model\.zip.*`model="):
         find_models(["blastospim"])
     assert [path.name for path in (tmp_path / "cache/models").iterdir()] == ["early_embryo_model"]
     archive.write_bytes(good)

@@ -62,7 +62,7 @@ def test_a_faulty_row_is_used_as_far_as_it_is_clear(tmp_path, cells, words, labe
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        ("a,0,1-1,been,0,1", "--stages"),
+        ("a,0,1-1,been,0,1", "`stages=`"),
         ("a,0,1-1,bean,x,1", "whole number"),
         ("a,0,1-1,bean,0,1\na,0,1-1,fold,0,1", "disagrees"),
     ],

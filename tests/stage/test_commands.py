@@ -140,7 +140,7 @@ def test_a_damaged_movie_does_not_stop_the_others(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "words"), [({}, "--pixel-size"), ({"pixel_size": 13}, "--embryo-size"), ({"pixel_size": 0}, "above 0")]
+    ("options", "words"), [({}, "pixel_size="), ({"pixel_size": 13}, "embryo_size="), ({"pixel_size": 0}, "above 0")]
 )
 def test_missing_or_absurd_sizes_are_refused(tmp_path, options, words):
     write_planes(tmp_path / "a.tif", np.zeros((6, 50, 50), np.uint8), 6)

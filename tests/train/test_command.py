@@ -116,7 +116,7 @@ def test_no_embryo_is_on_both_sides_of_the_split(sizes, share):
         ({"labels": []}, "Say what to learn from"),
         ({"simulated": True}, "Say what to learn from"),
         ({"frames": {7}}, "none of the chosen frames"),
-        ({"hold_out": 1}, "--hold-out 1"),
+        ({"hold_out": 1}, "`hold_out=1`"),
         ({"steps": 0}, "above 0"),
         ({"model": None, "thresholds_only": True}, "needs a trained model"),
         ({"model": "bundled,bundled"}, "pair of models"),

@@ -131,7 +131,7 @@ def test_a_frame_of_noise_holds_no_zygote(tmp_path, grey):
 
 @pytest.mark.parametrize("times", [1 / 3, 1 / 2, 2, 3])
 def test_a_pixel_size_that_no_zygote_fits_is_refused(stack, tmp_path, times):
-    with pytest.raises(MorulaError, match=r"Give the true --pixel-size, which seems to be near 0\.[56]"):
+    with pytest.raises(MorulaError, match=r"Give the true `pixel_size=`, which seems to be near 0\.[56]"):
         measure(stack, tmp_path / "out", pixel_size=PIXEL_UM * times)
     assert not (tmp_path / "out").exists()
 
@@ -175,12 +175,12 @@ def test_a_cohort_goes_on_past_a_faulty_movie(scenes, tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({}, "Give --pixel-size"),
-        ({"pixel_size": 0}, "--pixel-size 0 is not"),
-        ({"pixel_size": float("nan")}, "--pixel-size nan is not"),
+        ({}, "Give `pixel_size=`"),
+        ({"pixel_size": 0}, "`pixel_size=0` is not"),
+        ({"pixel_size": float("nan")}, "`pixel_size=nan` is not"),
         ({"pixel_size": 572}, "Check the pixel size"),
         ({"pixel_size": 0.5, "well_diameter": 250}, "Give one of them"),
-        ({"pixel_size": 0.5, "interval": -1}, "--interval -1 is not"),
+        ({"pixel_size": 0.5, "interval": -1}, "`interval=-1` is not"),
     ],
 )
 def test_bad_settings_are_refused_before_anything_is_written(stack, tmp_path, options, message):

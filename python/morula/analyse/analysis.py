@@ -25,6 +25,7 @@ from morula.analyse.stages import describe_stages
 from morula.analyse.stains import classify_stain, is_stain
 from morula.analyse.volumes import describe_volumes
 from morula.lineage.tags import UNTAGGED, tags_among
+from morula.mentions import option
 from morula.words import count
 
 OF_NUCLEI = ("depth_um", "radius_um", "position", "neighbours")
@@ -165,14 +166,15 @@ def _remarks(embryo: MeasuredEmbryo) -> list[str]:
         return ["Its run failed, so it has no fates or classes, and is in no test."]
     lacks = " or ".join(["stages"] * (not embryo.has_stages) + ["fates"] * bool(embryo.no_mouse or embryo.ends_cut))
     if embryo.no_mouse:
-        remedy = " If it is one, check the voxel size and interval, or give --specimen mouse."
+        remedy = f" If it is one, check the voxel size and interval, or give {option('specimen', 'mouse')}."
         remark = f"This is not taken for a whole mouse embryo, as {embryo.no_mouse}, so it has no {lacks}."
         return [remark + remedy * (embryo.specimen == "auto")]
     if lacks:
-        remedy = "Give its stage with --start-stage. " * (not embryo.has_stages)
+        remedy = f"Give its stage with {option('start_stage')}. " * (not embryo.has_stages)
         return [
-            f"The edge of the images cuts the embryo in {count(len(embryo.cut_frames), 'frame')}, so cells are missing "
-            f"and it has no {lacks}. {remedy}If all of it is in the images, give --specimen whole-mouse."
+            f"The edge of the images cuts the embryo in {count(len(embryo.cut_frames), 'frame')}, so cells are "
+            f"missing and it has no {lacks}. {remedy}If all of it is in the images, give "
+            f"{option('specimen', 'whole-mouse')}."
         ]
     return []
 

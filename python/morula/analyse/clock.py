@@ -8,6 +8,7 @@ import pandas as pd
 
 from morula.analyse.embryo import WHOLE_STAGE, MeasuredEmbryo
 from morula.errors import MorulaError
+from morula.mentions import option
 from morula.words import listed
 
 GIVEN, COUNT, FIRST_FRAME, ESTIMATED, NONE = "given", "count", "first frame", "estimated", "none"
@@ -46,9 +47,11 @@ def common_clock(embryos: Sequence[MeasuredEmbryo]) -> CommonClock:
     if any(each.start_min is not None for each in embryos):
         for each in embryos:
             if each.start_min is None:
-                raise MorulaError(f"{each.name} has no start time. Give --start-time for every embryo, or for none.")
+                raise MorulaError(
+                    f"{each.name} has no start time. Give {option('start_times')} for every embryo, or for none."
+                )
             if each.start_min and not each.interval:
-                raise MorulaError(f"{each.name} has a start time, but no interval. Give --interval too.")
+                raise MorulaError(f"{each.name} has a start time, but no interval. Give {option('interval')} too.")
             zeros[each.name] -= each.start_min / each.frame_min
         return CommonClock(zeros, dict.fromkeys(zeros, GIVEN))
     asked, movies = embryos[0].align_at, [each for each in embryos if len(each.counts) > 1 and not each.failed]
@@ -57,7 +60,9 @@ def common_clock(embryos: Sequence[MeasuredEmbryo]) -> CommonClock:
     cells = asked or _shared_count(movies)
     aligned = [each for each in movies if np.isfinite(passes(each, cells))]
     if asked and not aligned:
-        raise MorulaError(f"No whole embryo passes {cells} cells in its movie. Give --align-at a count that they pass.")
+        raise MorulaError(
+            f"No whole embryo passes {cells} cells in its movie. Give {option('align_at')} a count that they pass."
+        )
     if not asked and len(aligned) < len(movies) and _side_by_side(movies):
         note = f"Not every embryo passes {cells} cells, but all start at one stage, so they count from there."
         return CommonClock(zeros, sources, None, [note])
@@ -72,7 +77,7 @@ def common_clock(embryos: Sequence[MeasuredEmbryo]) -> CommonClock:
     if len(embryos) > 1:
         clock.notes.append(
             f"Time 0 is when each embryo passes {cells} cells, so a delay before that does not show. To see one, give "
-            "each embryo's age at its first frame with --start-time."
+            f"each embryo's age at its first frame with {option('start_times')}."
         )
     if guessed := [name for name, source in sources.items() if source == ESTIMATED]:
         clock.notes.append(
@@ -132,5 +137,5 @@ def _place_one(clock: CommonClock, movies: Sequence[MeasuredEmbryo]) -> tuple[st
 def _unplaced(embryos: Sequence[MeasuredEmbryo]) -> str:
     return (
         f"No wave of divisions ties {listed([each.name for each in embryos])} to a common clock. Each counts from its "
-        "own first frame, and is in no test of time. Give their ages with --start-time."
+        f"own first frame, and is in no test of time. Give their ages with {option('start_times')}."
     )

@@ -16,6 +16,7 @@ from morula.folders.lock import holding
 from morula.folders.outputs import OutputRecord, renewing
 from morula.images import Source, VoxelSize, find_planes, open_planes
 from morula.masks.folder import is_masks
+from morula.mentions import option
 from morula.networks.folder import read_card
 from morula.progress import Progress, counted, silent
 from morula.tables import write_table
@@ -61,7 +62,9 @@ def segment_scans(
         return _several(scans, output, one, progress)
     ((name, source),) = scans.items()
     if Record.read(output):
-        raise MorulaError(f"{output} holds the results of several scans. For this one alone, give -o {output / name}.")
+        raise MorulaError(
+            f"{output} holds the results of several scans. For this one alone, give {option('output', output / name)}."
+        )
     return Segmentations({name: one(source, output)}, {}, None)
 
 

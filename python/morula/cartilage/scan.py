@@ -15,6 +15,7 @@ from morula.cartilage.resampling import resampled_shape, resized
 from morula.errors import MorulaError
 from morula.images import Planes, VoxelSize
 from morula.images.calibration import chosen_voxel_size, overruled
+from morula.mentions import option
 
 SURVEYED_SLICES = 48
 CHECKED_ROWS = 4
@@ -44,7 +45,7 @@ class Scan:
         if max(*ratios, 1 / min(ratios)) > MOST_RESAMPLING or math.prod(shape) > MOST_SLICE_PX:
             raise MorulaError(
                 f"{self.planes.source.path} has pixels of {self.voxel_size[2]:g} um and the model of {pixel_um:g} um, "
-                f"so a slice would become {shape[1]:,} x {shape[0]:,} pixels. Check that --voxel-size is in "
+                f"so a slice would become {shape[1]:,} x {shape[0]:,} pixels. Check that {option('voxel_size')} is in "
                 "micrometres, or train a model at this scan's size."
             )
         return shape

@@ -15,6 +15,7 @@ from morula.cartilage.resampling import resized
 from morula.cartilage.scan import Scan, evenly
 from morula.cartilage.verdict import judge_mask
 from morula.masks.folder import Masks
+from morula.mentions import option
 from morula.report.charts import Chart
 from morula.report.page import Check, Page, Section, write_page
 from morula.report.style import BLUE, COLUMN_IN, GREY, ORANGE, PAGE_IN, house_style, panels
@@ -101,7 +102,7 @@ def _sides(findings: Findings) -> Chart:
         axes.set(title=f"Along {'zyx'[axis]}", xticks=[], yticks=[])
     caption = (
         "Brighter where there is more of it. If separate pieces are not the structure, repeat the command with "
-        "--largest 1, or with the number of true pieces."
+        f"{option('largest', 1)}, or with the number of true pieces."
     )
     return Chart("sides", "The whole mask", caption, all_axes[0], pd.DataFrame({"axis": [*"zyx"], "um": size_um}))
 

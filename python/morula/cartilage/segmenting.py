@@ -20,6 +20,7 @@ from morula.folders.figures import FIGURES
 from morula.folders.outputs import OutputRecord, check_outputs, remove_outputs, renewing
 from morula.images import Planes, Source, VoxelSize, open_planes, write_planes
 from morula.masks.folder import MaskClass, Masks, is_masks, open_masks, writing_masks
+from morula.mentions import option
 from morula.networks.folder import model_key, read_card, read_network
 from morula.networks.layers import Layer
 from morula.progress import Progress, counted, silent
@@ -83,7 +84,7 @@ def segment(
     With `largest`, only so many of the separate 3D pieces that the model finds are kept.
     """
     if largest is not None and largest < 1:
-        raise MorulaError(f"--largest {largest} would keep nothing. Give the number of pieces to keep.")
+        raise MorulaError(f"{option('largest', largest)} would keep nothing. Give the number of pieces to keep.")
     check_not_results(source.path if isinstance(source, Source) else source)
     output, model = Path(output), Path(model)
     card, network = read_card(model, Card), read_network(model)
@@ -121,7 +122,7 @@ def check_not_results(source: str | Path) -> None:
     """Refuse a results folder, whose masks would pass for scans."""
     if is_masks(source):
         scan = open_masks(source).record.source.path
-        raise MorulaError(f'{source} is a results folder. Give its scan, "{scan}", with -o {source}.')
+        raise MorulaError(f'{source} is a results folder. Give its scan, "{scan}", with {option("output", source)}.')
 
 
 def _check_folder(folder: Path, planes: Planes) -> None:
@@ -166,7 +167,7 @@ def _keep_largest(masks: Masks, largest: int, record: Record, progress: Progress
         if (pieces.ranks[z] >= largest).any():
             masks.write_computed(masks.numbers[z], pieces.largest(largest, z, plane))
     dropped = 1 - pieces.voxels[:largest].sum() / found if found else 0
-    return f"--largest {largest} dropped the smaller pieces, {dropped:.1%} of what the model found."
+    return f"{option('largest', largest)} dropped the smaller pieces, {dropped:.1%} of what the model found."
 
 
 def _current(masks: Masks, shadows: Shadows) -> Iterator[NDArray[np.uint8]]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from morula.cartilage.card import Card
 from morula.cartilage.intensities import Likeness
 from morula.cartilage.scan import Scan
+from morula.mentions import option
 from morula.results.manifest import Verdict
 from morula.verdict.findings import Finding, verdict_of
 
@@ -25,8 +26,8 @@ def judge_mask(scan: Scan, card: Card, likenesses: Sequence[Likeness], is_empty:
 def _sampling(scan: Scan, card: Card) -> Iterator[Finding]:
     if (pixel_um := max(scan.voxel_size[1:])) > MOST_COARSER * card.pixel_um:
         text = (
-            f"The scan has pixels of {pixel_um:g} um and the model of {card.pixel_um:g} um. Check --voxel-size, or "
-            "train a model at this size."
+            f"The scan has pixels of {pixel_um:g} um and the model of {card.pixel_um:g} um. Check "
+            f"{option('voxel_size')}, or train a model at this size."
         )
         yield Finding("check", "voxel size", text)
 

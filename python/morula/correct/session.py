@@ -21,6 +21,7 @@ from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin, Status
 from morula.lineage.names import track_names
 from morula.lineage.tags import Tag, tagged_tracks
 from morula.mend.expected import Expected, TrackedCells
+from morula.mentions import option
 from morula.pipeline.fates import FATE_NAMES, said_fates, write_fate
 from morula.pipeline.measure import update_measurements
 from morula.pipeline.polar_bodies import can_be_mouse, suggests_polar_bodies, without_polar_bodies
@@ -202,8 +203,9 @@ class Session(LabelEditor):
             for named in pin.nuclei:
                 if self.lineage.nuclei["status"].iloc[self.row(named)] == Status.OTHER_EMBRYO.value:
                     raise MorulaError(
-                        f"{_name(named).capitalize()} belongs to another embryo, which is not tracked. Choose that one "
-                        "with `morula track --embryo`, or give --embryo 0 if they are all one."
+                        f"{_name(named).capitalize()} belongs to another embryo, which is not tracked. Choose that "
+                        f"one with {option('embryo')} in `morula track`, or give {option('embryo', 0)} if they are "
+                        "all one."
                     )
         # Tracked first: a decision that the tracker cannot keep must never get into the log.
         tracker = self._tracked(pins)

@@ -17,6 +17,7 @@ from morula.folders.outputs import OutputRecord, check_outputs, renewing
 from morula.images import VoxelSize
 from morula.images.naming import shared_folder
 from morula.lineage.formats import is_lineage
+from morula.mentions import option
 from morula.progress import Progress, silent
 from morula.results import is_results, open_results
 from morula.tables import write_table
@@ -70,7 +71,7 @@ def evaluate_results(
     found from the nuclei.
     """
     if not 0 < iou <= 1:
-        raise MorulaError(f"An IoU cut-off of {iou:g} is not possible. Give --iou above 0 and at most 1.")
+        raise MorulaError(f"An IoU cut-off of {iou:g} is not possible. Give {option('iou')} above 0 and at most 1.")
     if output is not None:
         check_outputs(Path(output), EvaluationRecord, OUTPUTS)
     methods = _named(predicted)

@@ -22,6 +22,7 @@ from morula.images.tiff import TiffFrame
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.lineage.formats import is_lineage
 from morula.lineage.formats.ctc import find_masks, track_list
+from morula.mentions import option
 from morula.progress import Progress, counted
 from morula.results import is_results, open_results
 
@@ -75,7 +76,7 @@ def evaluate_labels(
     if not shared:
         raise MorulaError(
             f"{truth} has no frame that {' and '.join(map(str, methods.values()))} also has. Give the files the same "
-            "frame numbers, or give --truth-offset."
+            f"frame numbers, or give {option('truth_offset')}."
         )
     if len(shared) < len(true):
         notes.append(f"{len(true) - len(shared)} of the {len(true)} true frames lack a prediction and are not scored.")

@@ -15,6 +15,7 @@ from morula.evaluate.offset import find_offset, offset_note, shifted
 from morula.images import VoxelSize, open_movie, read_given_labels
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.lineage.formats import PARENT_KNOWN, SOURCE_ID, open_lineage
+from morula.mentions import option
 from morula.results import is_results, open_results
 
 SUSPECT_RECALL = 0.7
@@ -56,7 +57,7 @@ def evaluate_lineages(
             if ours.nuclei.empty:
                 raise MorulaError(
                     f"{source} has no nuclei in frames {first} to {last}, which {truth} covers. If the two count "
-                    "their frames differently, give --truth-offset."
+                    f"their frames differently, give {option('truth_offset')}."
                 )
             notes.append(f"Only frames {first} to {last}, which the truth covers, are scored.")
         with _naming(source, truth):
@@ -71,7 +72,7 @@ def evaluate_lineages(
         if score.nuclei.recall < SUSPECT_RECALL:
             notes.append(
                 f"{name} has only {score.nuclei.recall:.0%} of the true nuclei. Check that both show the same embryo, "
-                "in the same frames (--truth-offset) and units (--voxel-size)."
+                f"in the same frames ({option('truth_offset')}) and units ({option('voxel_size')})."
             )
     listed = pd.concat(errors, ignore_index=True)
     return {
@@ -117,9 +118,11 @@ def _placed(truth: Lineage, labels: str | Path, voxel_size: VoxelSize | None) ->
     """The truth with the positions of its own label images."""
     movie = open_movie(labels)
     if SOURCE_ID in truth.nuclei:
-        raise MorulaError(f"The truth names no labels to look up in {labels}. Leave out --truth-labels.")
+        raise MorulaError(f"The truth names no labels to look up in {labels}. Leave out {option('truth_labels')}.")
     if (voxel_size := movie.voxel_size or voxel_size) is None:
-        raise MorulaError(f"{labels} does not state its voxel size. Give it, such as --voxel-size 2 0.208 0.208.")
+        raise MorulaError(
+            f"{labels} does not state its voxel size. Give it, such as {option('voxel_size', (2, 0.208, 0.208))}."
+        )
     places: dict[tuple[int, int], NDArray[np.float64]] = {}
     for t in set(truth.nuclei["t"]) & set(movie.frames):
         found, centres = read_given_labels(movie.frames[t]).centres()

@@ -9,6 +9,7 @@ from morula.errors import MorulaError
 from morula.images.pairing import best_pairs
 from morula.lineage import POSITION, Lineage
 from morula.lineage.formats import SOURCE_ID
+from morula.mentions import option
 
 MatchBy = Literal["position", "label"]
 UNMATCHED = -1
@@ -26,7 +27,8 @@ def choose_match(predicted: Lineage, truth: Lineage) -> MatchBy:
     if SOURCE_ID in predicted.nuclei or SOURCE_ID in truth.nuclei:
         raise MorulaError(
             "One lineage has no labels and one has no positions in micrometres, so their nuclei cannot be matched. "
-            "Give the truth's label images with --truth-labels, or --voxel-size for positions in voxels."
+            f"Give the truth's label images with {option('truth_labels')}, or {option('voxel_size')} for positions in "
+            "voxels."
         )
     return "label"
 
@@ -36,7 +38,9 @@ def match_nuclei(predicted: Lineage, truth: Lineage, by: MatchBy) -> NDArray[np.
     if by == "label":
         return truth.index.get_indexer(predicted.index)
     if not (has_positions(predicted) and has_positions(truth)):
-        raise MorulaError("One of the lineages has no positions in micrometres. Leave out --match position.")
+        raise MorulaError(
+            f"One of the lineages has no positions in micrometres. Leave out {option('match', 'position')}."
+        )
     from scipy.spatial import KDTree
 
     matched = np.full(len(predicted.nuclei), UNMATCHED)

@@ -9,6 +9,7 @@ import pandas as pd
 from morula.arrays import Rows
 from morula.evaluate.matching import MAX_REACH_UM, REACH_SPACINGS, MatchBy, has_positions
 from morula.lineage import NO_PARENT, POSITION, Lineage
+from morula.mentions import option
 
 SAMPLE = 2000
 """True nuclei, spread through the movie. Some dozens of them are then daughters, which date a frame best."""
@@ -52,7 +53,7 @@ def offset_note(offset: int, name: str) -> list[str]:
     """What to tell the user of an offset that was found."""
     note = (
         f"The truth counts its frames differently: its frame t shows frame t {'+' if offset > 0 else '-'} "
-        f"{abs(offset)} of {name}, and was scored so. --truth-offset overrules that."
+        f"{abs(offset)} of {name}, and was scored so. {option('truth_offset')} overrules that."
     )
     return [note] if offset else []
 

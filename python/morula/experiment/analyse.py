@@ -16,6 +16,7 @@ from morula.folders.outputs import OutputRecord, check_outputs, renewing
 from morula.images import VoxelSize
 from morula.images.calibration import same_size
 from morula.lineage.formats import open_lineage
+from morula.mentions import option
 from morula.pipeline.embryos import Given, prepare_embryo
 from morula.pipeline.inputs import set_interval, set_specimen
 from morula.pipeline.report import TABLES, TASK, record_of, results_given, write_tables
@@ -93,7 +94,9 @@ def analyse_embryos(
                 f"{name} has {len(files)} tables for {len(places)} embryos. Give one each, in their order."
             )
     if align_at is not None and start_times:
-        raise MorulaError("There can be only one clock. Give --align-at or --start-time, not both.")
+        raise MorulaError(
+            f"There can be only one clock. Give {option('align_at')} or {option('start_times')}, not both."
+        )
     names = _names(places)
     grouped, started = by_name(names, groups or {}, "group"), by_name(names, start_times or {}, "start time")
     order = [*dict.fromkeys((groups or {}).values()), None]
@@ -116,7 +119,9 @@ def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, p
     names = _names(list(givens))
     folder = Path(output or (POOLED_OUTPUT if len(names) > 1 else f"{Path(names[0]).name}-report"))
     if is_results(folder):
-        raise MorulaError(f"{folder} is a results folder, with a report of its own. Choose another with -o.")
+        raise MorulaError(
+            f"{folder} is a results folder, with a report of its own. Choose another with {option('output')}."
+        )
     check_outputs(folder, AnalysisRecord, OUTPUTS)
     embryos, notes = [], []
     for name, (path, given) in zip(names, counted(givens.items(), "Reading lineages", progress), strict=True):
@@ -125,7 +130,9 @@ def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, p
         notes += [f"{name}: {remark}" if len(names) > 1 else remark for remark in remarks]
     untimed = [embryo.name for embryo in embryos if not embryo.interval and embryo.nuclei["t"].nunique() > 1]
     if untimed and len({embryo.interval for embryo in embryos}) > 1:
-        raise MorulaError(f"{untimed[0]} has no interval, so it cannot be pooled with the others. Give --interval.")
+        raise MorulaError(
+            f"{untimed[0]} has no interval, so it cannot be pooled with the others. Give {option('interval')}."
+        )
 
     from morula.analyse.analysis import analyse
     from morula.report.embryo.layout import FolderExtras, embryo_page, pooled_page

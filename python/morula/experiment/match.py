@@ -16,6 +16,7 @@ from morula.images.readers import stored_frame
 from morula.images.selection import number_or_name
 from morula.lineage import POSITION
 from morula.match.registration import fit_clouds, which_is_which, why_unfit
+from morula.mentions import option
 from morula.pipeline.stained.changes import Changes
 from morula.pipeline.stained.from_images import StackImages, StackReading, read_stained_images
 from morula.pipeline.stained.from_table import read_stained_table
@@ -128,9 +129,9 @@ def _check_options(folders: int, files: int, how: StackReading, changed: bool, f
     if not files and how != StackReading(None, {}, None, None, None, None):
         raise MorulaError("These options say how to read a stack, and no stack is given. Name it after the results.")
     if forget and (files or changed):
-        raise MorulaError("--forget takes the stained embryo out. Give it with the results folder alone.")
+        raise MorulaError(f"{option('forget')} takes the stained embryo out. Give it with the results folder alone.")
     if changed and max(folders, files) > 1:
-        raise MorulaError("--set names the nuclei of one embryo. Give it with one results folder.")
+        raise MorulaError(f"{option('changes')} names the nuclei of one embryo. Give it with one results folder.")
     if files > 1 and (how.labels or any(Path(each.partition("#")[0]).is_file() for each in how.stains.values())):
         raise MorulaError("A file of labels or of a stain belongs to one stack. Match the stacks one at a time.")
 
@@ -168,7 +169,9 @@ def _live_points(results: Results, frame: int | None) -> Floats:
     points = live_nuclei(results, frame)[POSITION].to_numpy(float)
     if why := why_unfit(points):
         which = "The last frame" if frame is None else f"Frame {frame}"
-        raise MorulaError(f"{which} of {results.path} {why}. Choose a frame that shows the embryo with --frame.")
+        raise MorulaError(
+            f"{which} of {results.path} {why}. Choose a frame that shows the embryo with {option('frame')}."
+        )
     return points
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from morula.errors import MorulaError
 from morula.experiment.analyse import analyse_elsewhere
 from morula.images import VoxelSize
+from morula.mentions import option
 from morula.pipeline.embryos import Given
 from morula.pipeline.inputs import set_interval, set_specimen
 from morula.pipeline.update import update
@@ -36,7 +37,7 @@ def write_report(
     if not is_results(source):
         return analyse_elsewhere({Path(source): given}, output, progress).report
     if output is not None and Path(output).resolve() != Path(source).resolve():
-        raise MorulaError(f"{source} is a results folder, which holds its own report. Leave -o out.")
+        raise MorulaError(f"{source} is a results folder, which holds its own report. Leave {option('output')} out.")
     with writing(source) as results:
         set_specimen(results, specimen)
         set_interval(results, interval)

@@ -18,6 +18,7 @@ from morula.lineage import NO_PARENT, PARENT, POSITION, Lineage
 from morula.lineage.formats import blastospim, ctc, tabular
 from morula.lineage.formats.registered import GRID, write_registered
 from morula.measure.geometry import describe_nuclei
+from morula.mentions import option
 from morula.pipeline.detections import kept_geometry
 from morula.progress import Progress, silent
 from morula.register.transforms import poses_at
@@ -74,7 +75,9 @@ def export_results(
         remember_export(folder, lineage)
     notes += kept
     if others := int((~lineage.is_cell).sum()):
-        notes.append(f"{others:,} of the nuclei are polar bodies, debris or the like; --cells-only leaves them out.")
+        notes.append(
+            f"{others:,} of the nuclei are polar bodies, debris or the like; {option('cells_only')} leaves them out."
+        )
     return Export(path, len(lineage.nuclei), int((lineage.parents != NO_PARENT).sum()), tuple(notes))
 
 
@@ -161,13 +164,15 @@ def _target(results: Results, output: Path, format: Format) -> Path:
     if any(place.is_relative_to(part.resolve()) for part in own) or any(
         source and Path(source.path).is_relative_to(place) for source in inputs
     ):
-        raise MorulaError(f"{output} is part of {results.path} or of its input. Name another place with -o.")
+        raise MorulaError(
+            f"{output} is part of {results.path} or of its input. Name another place with {option('output')}."
+        )
     if ending and not output.suffix:
         return _target(results, output.with_suffix(ending), format)
     if ending and output.suffix.lower() != ending:
         raise MorulaError(f"{output} has the wrong ending for {format}. Name a file that ends in {ending}.")
     if ending and is_other_kind(place, OPENINGS[format]):
-        raise MorulaError(f"{output} exists, and is not an earlier export. Name another place with -o.")
+        raise MorulaError(f"{output} exists, and is not an earlier export. Name another place with {option('output')}.")
     if not ending and output.exists():
         _check_folder(output, format)
     return output

@@ -18,6 +18,7 @@ from morula.folders.digests import digest
 from morula.images import Frame, Shape
 from morula.images.calibration import same_size
 from morula.lineage.formats.trackmate import Backdrop
+from morula.mentions import option
 from morula.progress import Progress, counted
 from morula.results import Results
 
@@ -75,7 +76,9 @@ def write_view(results: Results, path: Path, progress: Progress) -> Backdrop | N
 def check_view(path: Path) -> None:
     """Refuse to replace a file that is no earlier view."""
     if path.exists() and not _software(path).startswith(SOFTWARE):
-        raise MorulaError(f"{path} exists, and is not an earlier export's image. Name another place with -o.")
+        raise MorulaError(
+            f"{path} exists, and is not an earlier export's image. Name another place with {option('output')}."
+        )
 
 
 def _software(path: Path) -> str:

@@ -10,11 +10,15 @@ import jpype
 from morula.errors import MorulaError
 from morula.fiji.installation import JAR, find_fiji
 from morula.fiji.java import OPTIONS, has_class, java_class, set_property, start_java
+from morula.mentions import option
 
 MAVEN_NAME = "sc.fiji:fiji"
 BRIDGE_JARS = ("imglib2-imglyb", "imglib2-unsafe")
 """PyImageJ needs them, and Fiji does not come with them."""
-NO_FIJI = "Morula knows of no Fiji. Give its folder with --fiji or FIJI_DIR, or run `morula fiji install FIJI_DIR`."
+NO_FIJI = (
+    f"Morula knows of no Fiji. Run `morula fiji install FIJI_DIR`, or give its folder with {option('fiji')} or in the "
+    "variable FIJI_DIR."
+)
 
 
 def start(fiji: str | Path | None = None, *, headless: bool = True, download: bool = False) -> Any:

@@ -15,6 +15,7 @@ import jpype.config
 
 from morula.errors import MorulaError
 from morula.fiji.installation import JAR, imagej_jars
+from morula.mentions import option
 
 OLDEST_JAVA = 11
 JVM_LIBRARY = {"win32": "jvm.dll", "darwin": "libjvm.dylib"}.get(sys.platform, "libjvm.so")
@@ -89,7 +90,7 @@ def has_class(name: str) -> bool:
 
 def _jars(folder: Path) -> list[Path]:
     if not imagej_jars(folder):
-        raise MorulaError(f"{folder} has no ij.jar. Give the folder of a whole Fiji or ImageJ with --fiji.")
+        raise MorulaError(f"{folder} has no ij.jar. Give the folder of a whole Fiji or ImageJ with {option('fiji')}.")
     # Ours comes first, so that it matches this Python whichever version is installed in that folder.
     found = [jar for place in ("jars", "plugins") for jar in sorted((folder / place).rglob("*.jar"))]
     return list(dict.fromkeys([JAR, *imagej_jars(folder), *found]))

@@ -12,6 +12,7 @@ from morula.errors import MorulaError
 from morula.fiji.gateway import NO_FIJI
 from morula.fiji.java import has_class, java_class, start_java
 from morula.lineage import KEY, NO_PARENT, PARENT, Lineage
+from morula.mentions import option
 
 PACKAGE = "fiji.plugin.trackmate"
 FACTORY = f"{PACKAGE}.tracking.jaqaman.SparseLAPTrackerFactory"
@@ -23,7 +24,7 @@ def start_trackmate(fiji: Path | None) -> str:
         raise MorulaError(NO_FIJI)
     if fiji is not None:
         if not any(fiji.glob("*/TrackMate*.jar")):
-            raise MorulaError(f"{fiji} has no TrackMate. Give the folder of a Fiji with --fiji.")
+            raise MorulaError(f"{fiji} has no TrackMate. Give the folder of a Fiji with {option('fiji')}.")
         start_java(fiji, headless=True)
     if not has_class(FACTORY):
         raise MorulaError("This Fiji has no TrackMate 7.10 or newer. Update it with Help > Update.")

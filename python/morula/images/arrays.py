@@ -20,6 +20,7 @@ from morula.images.limits import check_counts, check_frame
 from morula.images.mapped import MappedVolume
 from morula.images.movie import PixelSize, Shape, Volume, VoxelSize
 from morula.images.stored import FileContents, StoredFrame, numbered, reading
+from morula.mentions import option
 
 
 class Array(Protocol):
@@ -158,7 +159,9 @@ def plane_volume(path: Path, shape: Shape, dtype: np.dtype[Any], read: Callable[
 def _mapped(array: Raw, axes: Axes, place: tuple[int, int, int]) -> Volume:
     sizes = axes.sizes
     if array.is_fortran and sizes != array.shape:
-        raise MorulaError(f"{array.path} is not stored plane by plane. Give --axes one letter for each of its axes.")
+        raise MorulaError(
+            f"{array.path} is not stored plane by plane. Give {option('axes')} one letter for each of its axes."
+        )
     faster = [sizes[:at] if array.is_fortran else sizes[at + 1 :] for at in range(len(sizes))]
     strides = [math.prod(each) * array.dtype.itemsize for each in faster]
     start = sum(part.start * stride for part, stride in zip(axes.index(*place), strides, strict=True))

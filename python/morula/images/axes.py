@@ -11,6 +11,7 @@ from morula.errors import MorulaError
 from morula.images.limits import check_counts
 from morula.images.movie import WHOLE, Region, Shape
 from morula.images.stored import StoredFrame
+from morula.mentions import option
 from morula.words import sides
 
 MAX_CHANNELS = 7
@@ -86,11 +87,11 @@ def parse_axes(text: str) -> list[tuple[str, int | None]]:
     names = [name for name, _ in axes]
     if not axes or STATED_AXIS.sub("", plain) or len(set(names)) < len(names) or 0 in dict(axes).values():
         raise MorulaError(
-            f"--axes {text} does not name axes. Give the letters P (position), T, C, Z, Y and X once each, the slowest "
-            "first, such as TZYX; or with counts, such as TZ24 for frames of 24 planes."
+            f"{option('axes', text)} does not name axes. Give the letters P (position), T, C, Z, Y and X once each, "
+            "the slowest first, such as TZYX; or with counts, such as TZ24 for frames of 24 planes."
         )
     if ("Y" in names) != ("X" in names):
-        raise MorulaError(f"--axes {text} has only one of Y and X. Give both, or neither if they come last.")
+        raise MorulaError(f"{option('axes', text)} has only one of Y and X. Give both, or neither if they come last.")
     return axes
 
 
@@ -127,8 +128,8 @@ def stated_axes(source: object, text: str, letters: str, sizes: Sequence[int]) -
     )
     if not fits or over or counts.count(None) > 1 or (rest > 1 and None not in counts):
         raise MorulaError(
-            f"--axes {text} does not fit {source}, which holds {sides(size for size in sizes if size > 1)} values. "
-            f"Give a letter for each of these axes, or counts that divide its {planes:,} planes, as in TZ24."
+            f"{option('axes', text)} does not fit {source}, which holds {sides(size for size in sizes if size > 1)} "
+            f"values. Give a letter for each of these axes, or counts that divide its {planes:,} planes, as in TZ24."
         )
     return Axes(names, (*(count or rest for count in counts), *pixels))
 
@@ -169,8 +170,8 @@ def _likeliest(frame: StoredFrame, letters: str, sizes: Sequence[int]) -> Axes:
         unnamed.remove(shortest)
     if len(unnamed) > len(free) or any(names.count(name) > 1 for name in "TZYX"):
         raise MorulaError(
-            f"{path} has more axes ({sides(size for size in sizes if size > 1)}) than time, channel and depth. "
-            "Say what they are with --axes, such as PTCZYX where the first counts positions."
+            f"{path} has more axes ({sides(size for size in sizes if size > 1)}) than time, channel and depth. Say "
+            f"what they are with {option('axes')}, such as PTCZYX where the first counts positions."
         )
     for at, name in zip(reversed(unnamed), reversed(free), strict=False):
         names[at] = name

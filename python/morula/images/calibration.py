@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from morula.errors import MorulaError
 from morula.images.movie import PixelSize, VoxelSize
+from morula.mentions import option
 from morula.words import sides
 
 MICROMETRES = {
@@ -85,11 +86,13 @@ def pixel_size(lengths: Sequence[Stated], units: Sequence[str | None] = ("um",) 
 def chosen_voxel_size(given: Sequence[float] | None, stated: VoxelSize | None, name: object) -> VoxelSize:
     """A scan's: as given, else as its file states it. It is never guessed."""
     if (size := given or stated) is None:
-        raise MorulaError(f"{name} does not state its voxel size. Give it in micrometres, such as --voxel-size 6 6 6.")
+        raise MorulaError(
+            f"{name} does not state its voxel size. Give it in micrometres, such as {option('voxel_size', (6, 6, 6))}."
+        )
     if len(size) != 3 or not all(0 < length < MAX_VOXEL_UM for length in size):
         raise MorulaError(
-            f"The voxel size {sides(size)} is not possible. "
-            f"Give --voxel-size Z Y X in micrometres, each above 0 and below {MAX_VOXEL_UM:g}."
+            f"The voxel size {sides(size)} is not possible. Give {option('voxel_size')} as z, y and x in micrometres, "
+            f"each above 0 and below {MAX_VOXEL_UM:g}."
         )
     return float(size[0]), float(size[1]), float(size[2])
 

@@ -8,6 +8,7 @@ from morula.errors import MorulaError
 from morula.images.naming import Series
 from morula.images.selection import Reading, Selection, frame_spans
 from morula.images.stored import FileContents, StoredFrame
+from morula.mentions import option
 from morula.words import listed
 
 CHOICES_LISTED = 8
@@ -38,7 +39,7 @@ def choose_series(
     if len(movies) > 1 and None not in numbers and len(set(numbers)) == len(movies):
         choices = listed([f"{series.channel_number()} ({series.pattern})" for series in movies], CHOICES_LISTED)
         problem = f"has {len(movies)} channels" if channel is None else f"has no channel {channel}"
-        raise MorulaError(f"{source} {problem}. Choose with --channel from: {choices}.")
+        raise MorulaError(f"{source} {problem}. Choose with {option('channel')} from: {choices}.")
     if len(movies) > 1:
         example = (named or movies)[0]
         problem = "" if wanted.position is None else f"has no position {wanted.position}, and "
@@ -46,7 +47,8 @@ def choose_series(
         raise MorulaError(
             f"{source} {problem}holds {len(movies)} movies (cameras, channels or embryos): "
             f"{listed([series.pattern for series in movies])}. "
-            f'Choose with --position and --channel, or name one, in quotes: "{root / example.pattern}".{together}'
+            f"Choose with {option('position')} and {option('channel')}, or name one, in quotes: "
+            f'"{root / example.pattern}".{together}'
         )
     return movies[0], wanted, notes
 
@@ -57,7 +59,7 @@ def choose_inside(
     """Return the frame with the user's axes, position and channel; its header; and the position's name."""
     path, position, channel = file.path, wanted.position, wanted.channel
     if wanted.axes and not file.TAKES_AXES:
-        raise MorulaError(f"{path} lists its own frames and planes, so --axes has no use. Leave it out.")
+        raise MorulaError(f"{path} lists its own frames and planes, so {option('axes')} has no use. Leave it out.")
     frame = replace(file, axes=wanted.axes, channel=None if channel is None else 0)
     positions = frame.positions() or ("",)
     if (
@@ -93,7 +95,9 @@ def choose_frames(source: str | Path, numbers: Sequence[int], wanted: str | None
     """Return the chosen ones of a movie's frame numbers. A range may reach past the frames that exist so far."""
     spans = frame_spans(wanted) if wanted else None
     if not (chosen := [t for t in numbers if spans is None or any(t in span for span in spans)]):
-        raise MorulaError(f"{source} has the frames {numbers[0]} to {numbers[-1]}, and none of --frames {wanted}.")
+        raise MorulaError(
+            f"{source} has the frames {numbers[0]} to {numbers[-1]}, and none of {option('frames', wanted)}."
+        )
     return chosen
 
 

@@ -12,6 +12,7 @@ from morula.errors import MorulaError
 from morula.images.blocks import shared_part
 from morula.images.movie import WHOLE, Frame, Movie, Region, Shape, Volume
 from morula.images.selection import crop_region
+from morula.mentions import option
 from morula.words import listed, sides
 
 
@@ -58,7 +59,7 @@ def _check_shapes(frames: Mapping[int, Frame], shapes: Mapping[int, Shape]) -> N
             other_t, other = known[at - 1 if at else 1]
             raise MorulaError(
                 f"{frames[t].path} has the shape {sides(shape)} in frame {t}, and frame {other_t} {sides(other)}. "
-                "Replace it, move it out of the movie's folder, or leave it out with --frames."
+                f"Replace it, move it out of the movie's folder, or leave it out with {option('frames')}."
             )
 
 

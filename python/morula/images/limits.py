@@ -8,6 +8,7 @@ import numpy as np
 
 from morula.errors import MorulaError
 from morula.images.movie import VoxelSize
+from morula.mentions import option
 from morula.words import sides
 
 MAX_FRAME_VOXELS = 2**32
@@ -71,6 +72,6 @@ def check_voxel_size(voxel_size: VoxelSize | None) -> None:
     """Refuse a voxel size that cannot be."""
     if voxel_size and (len(voxel_size) != 3 or not all(0 < size <= MAX_VOXEL_SIZE_UM for size in voxel_size)):
         raise MorulaError(
-            f"The voxel size {sides(voxel_size)} um is not possible. Give --voxel-size Z Y X in micrometres, each "
-            f"above 0 and at most {MAX_VOXEL_SIZE_UM:g}."
+            f"The voxel size {sides(voxel_size)} um is not possible. Give {option('voxel_size')} as z, y and x in "
+            f"micrometres, each above 0 and at most {MAX_VOXEL_SIZE_UM:g}."
         )

@@ -20,6 +20,7 @@ from morula.images.selection import Crop, Frames, Reading, Selection
 from morula.images.stored import FileContents, StoredFrame
 from morula.images.survey import clocked_interval, survey_shapes
 from morula.images.tiff.ome_set import OmeSetFrame, lists_its_planes, whole_set
+from morula.mentions import option
 from morula.words import listed
 
 
@@ -42,8 +43,9 @@ def open_selection(source: str | Path, wanted: Selection, reading: Reading) -> M
     movie = _Opening(source, wanted, reading, []).movie(join_planes=True)
     if movie.shape[0] == 1:
         raise MorulaError(
-            f"{next(iter(movie.frames.values())).path} is a 2D image, and Morula needs a 3D stack for each frame. "
-            "If these are the planes of stacks, say so with --axes: Z for one stack, or TZ24 for frames of 24 planes."
+            f"{next(iter(movie.frames.values())).path} is a 2D image, and Morula needs a 3D stack for each frame. If "
+            f"these are the planes of stacks, say so with {option('axes')}: Z for one stack, or TZ24 for frames of 24 "
+            "planes."
         )
     return movie
 

@@ -24,6 +24,7 @@ from morula.images.naming import (
     shared_folder,
 )
 from morula.images.stored import StoredFrame, reading
+from morula.mentions import option
 
 
 def group_planes(files: list[Path]) -> tuple[dict[Path, dict[int, Path]], list[str]]:
@@ -76,7 +77,7 @@ def in_order(planes: dict[int, Path], numbers: list[int]) -> tuple[Path, ...]:
         missing = next(number for number in expected if number not in planes)
         raise MorulaError(
             f"The stack of {planes[min(planes)]} lacks plane {missing}. Copy it again, or leave its frame out with "
-            "--frames."
+            f"{option('frames')}."
         )
     return tuple(planes[number] for number in sorted(planes))
 

@@ -7,6 +7,7 @@ from morula.errors import MorulaError
 from morula.images.axes import MAX_CHANNELS
 from morula.images.movie import Frame, Movie
 from morula.images.readers import stored_frame
+from morula.mentions import option
 
 GRID = 4
 """A plane is reduced to so many cells along each side. They are wide enough to hide that an embryo turns."""
@@ -32,7 +33,8 @@ def check_one_stack(movie: Movie, z_step: float, *, labels: bool) -> list[str]:
     channels = f", ZC{period} for channels in turn" if period <= MAX_CHANNELS else ""
     text = (
         f"{frame.path} is saved as one stack of {depth} planes, but its picture repeats every {period} planes. Say "
-        f"what it holds: --axes TZ{period} for frames of {period} planes{channels}, or ZYX for one stack."
+        f"what it holds: {option('axes', f'TZ{period}')} for frames of {period} planes{channels}, or ZYX for one "
+        "stack."
     )
     if period * z_step > THICKEST_LAYER_UM:
         raise MorulaError(text)

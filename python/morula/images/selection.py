@@ -11,6 +11,7 @@ from morula.errors import MorulaError
 from morula.images.axes import parse_axes
 from morula.images.limits import MAX_FRAME_NUMBER
 from morula.images.movie import Region, Shape
+from morula.mentions import option
 
 Frames = str | range | Sequence[int]
 """Frame numbers, or text such as `10-50`, `10-` or `3,7-9`."""
@@ -93,7 +94,9 @@ def frame_spans(text: str) -> list[range]:
     """Return the ranges of `--frames`."""
     spans = [_span(part, MAX_FRAME_NUMBER + 1) for part in _plain(text).replace(",", " ").split()]
     if not spans or not all(spans):
-        raise MorulaError(f"--frames {text} is not a list of frames. Write numbers and ranges, such as 10-50 or 3,7-.")
+        raise MorulaError(
+            f"{option('frames', text)} is not a list of frames. Write numbers and ranges, such as 10-50 or 3,7-."
+        )
     return spans
 
 
@@ -103,9 +106,9 @@ def crop_region(text: str, shape: Shape) -> Region:
     for axis, size in zip("zyx", shape, strict=True):
         span = _span(spans.get(axis, "0-"), size)
         if not span or span.stop > size:
-            raise MorulaError(f"--crop {text} is outside the frames, whose {axis} runs from 0 to {size - 1}.")
+            raise MorulaError(f"{option('crop', text)} is outside the frames, whose {axis} runs from 0 to {size - 1}.")
         if len(span) == 1 < size:
-            raise MorulaError(f"--crop {text} leaves one voxel along {axis}. Keep whole nuclei inside it.")
+            raise MorulaError(f"{option('crop', text)} leaves one voxel along {axis}. Keep whole nuclei inside it.")
         region.append(slice(span.start, span.stop))
     return region[0], region[1], region[2]
 
@@ -122,8 +125,8 @@ def _crop_spans(text: str) -> dict[str, str]:
     is_ordered = all(_span(span, 10**9) for _, span in spans)
     if not spans or CROPPED_AXIS.sub("", plain) or len(dict(spans)) < len(spans) or not is_ordered:
         raise MorulaError(
-            f"--crop {text} is not a crop. Give the first and last voxel along any of z, y and x, counted from 0, "
-            "such as y=50-449,x=100-599."
+            f"{option('crop', text)} is not a crop. Give the first and last voxel along any of z, y and x, counted "
+            "from 0, such as y=50-449,x=100-599."
         )
     return dict(spans)
 

@@ -9,6 +9,7 @@ from morula.errors import MorulaError
 from morula.images import calibration
 from morula.images.movie import Shape
 from morula.images.stored import FileContents, StoredFrame, reading
+from morula.mentions import option
 from morula.words import sides
 
 CLOCKED_FRAMES = 4
@@ -39,7 +40,7 @@ def survey_shapes(frames: Mapping[int, StoredFrame], first: FileContents) -> dic
         step, first_step = contents.voxel_size, first.voxel_size
         if contents.shape != first.shape and step and first_step and not calibration.same_size(step, first_step):
             raise MorulaError(
-                f"{frame.path} has voxels of {sides(step)} um, and the first frame {sides(first_step)}. "
-                "Run the two parts of the movie separately, with --frames."
+                f"{frame.path} has voxels of {sides(step)} um, and the first frame {sides(first_step)}. Run the two "
+                f"parts of the movie separately, with {option('frames')}."
             )
     return shapes

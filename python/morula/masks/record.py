@@ -13,6 +13,7 @@ from morula.folders.digests import digest
 from morula.folders.records import Positive, Record
 from morula.images import Planes, Source, open_planes
 from morula.images.limits import MAX_AXIS_VOXELS
+from morula.mentions import option
 
 Side = Annotated[int, Field(gt=0, le=MAX_AXIS_VOXELS)]
 
@@ -57,8 +58,8 @@ class MaskRecord(Record):
                 if self.belongs_to(planes := open_planes(replace(self.source, path=path))):
                     return planes
         raise MorulaError(
-            f"The images of {folder} are missing, damaged or changed: {self.source.path}. Put them back, or say "
-            "where they are now with `morula correct` and --images."
+            f"The images of {folder} are missing, damaged or changed: {self.source.path}. Put them back, or say where "
+            f"they are now with `morula correct` and {option('images')}."
         )
 
 

@@ -3,14 +3,15 @@
 import math
 
 from morula.errors import MorulaError
+from morula.mentions import option
 
 SEEDS = 2**31
 
 
 def check_training(steps: int | None, minutes: float | None, seed: int) -> None:
     """Refuse what cannot be meant."""
-    for option, value in (("--steps", steps), ("--minutes", minutes)):
+    for name, value in (("steps", steps), ("minutes", minutes)):
         if value is not None and not 0 < value < math.inf:
-            raise MorulaError(f"{option} {value:g} is not possible. Give a number above 0.")
+            raise MorulaError(f"{option(name, value)} is not possible. Give a number above 0.")
     if not 0 <= seed < SEEDS:
-        raise MorulaError(f"--seed {seed} is not possible. Give a whole number from 0 to {SEEDS - 1}.")
+        raise MorulaError(f"{option('seed', seed)} is not possible. Give a whole number from 0 to {SEEDS - 1}.")

@@ -11,6 +11,7 @@ from morula.arrays import Floats
 from morula.errors import MorulaError
 from morula.images import Frame, Labels, Volume
 from morula.measure.camera_mirror import MIRRORS, Mirrored
+from morula.mentions import option
 from morula.progress import Progress
 from morula.results import Results
 
@@ -39,8 +40,8 @@ class Camera:
         with frame.open() as volume:
             if tuple(volume.shape) != tuple(labels.shape):
                 raise MorulaError(
-                    f"{frame.path} has the shape {volume.shape}, and the labels {labels.shape}. Give the signal on the "
-                    "same grid, or drop it with `morula measure RESULTS --forget NAME`."
+                    f"{frame.path} has the shape {volume.shape}, and the labels {labels.shape}. Give the signal on "
+                    f"the same grid, or drop it with {option('forget')} in `morula measure`."
                 )
             yield Mirrored(volume, MIRRORS[self.mirror]) if self.mirror else volume
 
@@ -55,10 +56,14 @@ def parse_camera_shifts(text: str, names: list[str]) -> dict[str, str]:
     for part in text.split(";"):
         if not (found := SETTING.fullmatch(part.strip())):
             raise MorulaError(
-                f"--camera-shift {part} is not understood. Give auto, off, or whole pixels as Y,X or Y,X,{MIRROR}x."
+                f"{option('camera_shift', part)} is not understood. Give auto, off, or whole pixels as Y,X or "
+                f"Y,X,{MIRROR}x."
             )
         if found["name"] and found["name"] not in names:
-            raise MorulaError(f"--camera-shift names {found['name']}, which is no signal. Use a name from --signal.")
+            raise MorulaError(
+                f"{option('camera_shift')} names {found['name']}, which is no signal. Use a name from "
+                f"{option('signals')}."
+            )
         settings |= dict.fromkeys([found["name"]] if found["name"] else names, "".join(found["value"].lower().split()))
     return settings
 
@@ -98,8 +103,8 @@ def found_camera(aligned: pd.DataFrame | None) -> tuple[Camera, str]:
     """The camera that `align_camera` found, and what to tell the user."""
     if aligned is None or aligned.empty:
         return Camera(), (
-            "no camera shift was applied, as no clear one was found. If the cameras are offset, "
-            "give --camera-shift Y,X."
+            "no camera shift was applied, as no clear one was found. If the cameras are offset, give "
+            f"{option('camera_shift', 'Y,X')}."
         )
     (row,) = aligned.to_dict("records")
     camera, evidence = Camera(row["y"], row["x"], row["mirror"]), f"{row['agreeing']} of {row['tried']} frames tried"

@@ -7,6 +7,7 @@ from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.images.selection import Crop, Frames, Selection
 from morula.lineage.formats import has_spots
+from morula.mentions import option
 from morula.pipeline.inputs import attach_images, set_interval
 from morula.pipeline.label_import import import_labels
 from morula.pipeline.paired_movies import attach_signals
@@ -71,14 +72,18 @@ def track_nuclei(
     """
     in_place = is_results(source)
     if in_place and output is not None and Path(output).resolve() != Path(source).resolve():
-        raise MorulaError(f"{source} is a results folder, which is tracked in place. Leave -o out, or copy it first.")
+        raise MorulaError(
+            f"{source} is a results folder, which is tracked in place. Leave {option('output')} out, or copy it first."
+        )
     if not in_place and output is None:
-        raise MorulaError(f"{source} is not a results folder, so the results need one. Name it with -o.")
+        raise MorulaError(
+            f"{source} is not a results folder, so the results need one. Name it with {option('output')}."
+        )
     selection = Selection.of(channel=channel, position=position, frames=frames, crop=crop, axes=axes)
     if selection != Selection() and (in_place or has_spots(source)):
         raise MorulaError(
-            f"--channel, --position, --frames, --crop and --axes choose among label images, which {source} is not. "
-            "Leave them out."
+            f"{option('channel')}, {option('position')}, {option('frames')}, {option('crop')} and {option('axes')} "
+            f"choose among label images, which {source} is not. Leave them out."
         )
     with writing(output or source, create=True) as results:
         if in_place:
@@ -115,7 +120,9 @@ def measure_nuclei(
     with writing(folder) as results, start_workers(workers, scheduler) as started:
         for name in forget:
             if results.manifest.signals.pop(name, None) is None:
-                raise MorulaError(f"{folder} has no signal named {name}. Give --forget a name from morula.json.")
+                raise MorulaError(
+                    f"{folder} has no signal named {name}. Give {option('forget')} a name from morula.json."
+                )
         attach_signals(results, signals or {})
         update(
             results, start="measure", through="measure", camera_shift=camera_shift, workers=started, progress=progress

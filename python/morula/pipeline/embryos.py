@@ -14,6 +14,7 @@ from morula.images import VoxelSize
 from morula.images.limits import check_voxel_size
 from morula.lineage import KEY, Lineage
 from morula.measure.imported import follows_cells, join_intensities
+from morula.mentions import option
 from morula.pipeline.fates import read_fates
 from morula.pipeline.inputs import check_interval
 from morula.results import is_results, open_results
@@ -44,11 +45,15 @@ class Given:
         check_voxel_size(self.voxel_size)
         check_specimen(self.specimen)
         if self.start_stage is not None and (self.start_stage < 1 or self.start_stage.bit_count() != 1):
-            raise MorulaError(f"{self.start_stage} is no stage. Give --start-stage as 1, 2, 4, 8, 16 and so on.")
+            raise MorulaError(
+                f"{self.start_stage} is no stage. Give {option('start_stage')} as 1, 2, 4, 8, 16 and so on."
+            )
         if not np.isfinite(self.start_hours or 0):
-            raise MorulaError(f"{self.start_hours} is no time. Give --start-time in hours.")
+            raise MorulaError(f"{self.start_hours} is no time. Give {option('start_times')} in hours.")
         if self.align_at is not None and self.align_at < 2:
-            raise MorulaError(f"No embryo grows to {self.align_at} cells. Give --align-at a count such as 12 or 24.")
+            raise MorulaError(
+                f"No embryo grows to {self.align_at} cells. Give {option('align_at')} a count such as 12 or 24."
+            )
 
 
 def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> tuple[MeasuredEmbryo, list[str]]:
@@ -73,11 +78,14 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
     fates, remarks = read_fates(source, lineage)
     notes += remarks
     if given.interval is None and lineage.nuclei["t"].nunique() > 1:
-        notes.append("The time between frames is not known, so times are in frames. Give --interval for hours.")
+        notes.append(
+            f"The time between frames is not known, so times are in frames. Give {option('interval')} for hours."
+        )
     if given.interval and (step := int(np.gcd.reduce(np.diff(lineage.nuclei["t"].unique())))) > 1:
         notes.append(
             f"The frame numbers go in steps of {step}, so the frames were taken to be {step * given.interval:g} "
-            f"minutes apart. If they are {given.interval:g} minutes apart, give --interval {given.interval / step:g}."
+            f"minutes apart. If they are {given.interval:g} minutes apart, give "
+            f"{option('interval', given.interval / step)}."
         )
     embryo = MeasuredEmbryo(
         name,

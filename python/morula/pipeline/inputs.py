@@ -11,6 +11,7 @@ from morula.images.given_labels import check_numbering
 from morula.images.limits import check_voxel_size
 from morula.images.repeats import check_one_stack
 from morula.images.selection import NOTHING_CHOSEN, Reading, Selection, crop_start
+from morula.mentions import option
 from morula.pipeline.detections import forget_changed_images
 from morula.pipeline.embryo_choice import move_anchor
 from morula.pipeline.fates import browser_saves, has_fates
@@ -128,7 +129,7 @@ def set_specimen(results: Results, given: Specimen | None) -> None:
 def check_interval(interval: float | None) -> None:
     """Refuse a time between frames that cannot be."""
     if interval is not None and not 0 < interval < math.inf:
-        raise MorulaError(f"The interval {interval:g} is not possible. Give --interval in minutes, above 0.")
+        raise MorulaError(f"The interval {interval:g} is not possible. Give {option('interval')} in minutes, above 0.")
 
 
 def _set_voxel_size(results: Results, given: VoxelSize | None, stated: VoxelSize | None, source: Source) -> None:
@@ -137,7 +138,8 @@ def _set_voxel_size(results: Results, given: VoxelSize | None, stated: VoxelSize
     size = given or (None if manifest.voxel_size_given else stated) or manifest.voxel_size_um
     if size is None:
         raise MorulaError(
-            f"{source.path} does not state its voxel size. Give it in micrometres, such as --voxel-size 2 0.208 0.208."
+            f"{source.path} does not state its voxel size. Give it in micrometres, such as "
+            f"{option('voxel_size', (2, 0.208, 0.208))}."
         )
     check_voxel_size(size)
     if stated and not all(map(_agree, size, stated)):
@@ -165,19 +167,19 @@ def _check_corrections_fit(results: Results, old: Selection, new: Selection, mov
     """Corrections and fates name voxels and nuclei, which another crop, other axes or deeper stacks would move."""
     shape, before = movie.shape, results.manifest.shape or movie.shape
     is_moved = old.crop != new.crop and (shape != before or (crop_start(old.crop) != crop_start(new.crop)).any())
-    option = "--axes" if old.axes != new.axes else "--crop" if is_moved else None
-    if not option and shape == before:
+    changed = option("axes") if old.axes != new.axes else option("crop") if is_moved else None
+    if not changed and shape == before:
         return
     is_corrected = results.corrections.history().done or any(map(results.labels.is_edited, results.labels.frames()))
-    if option and (is_corrected or has_fates(results) or browser_saves(results.path / MATCH_CHANGES)):
+    if changed and (is_corrected or has_fates(results) or browser_saves(results.path / MATCH_CHANGES)):
         raise MorulaError(
-            f"{results.path} was corrected by hand, so its {option} cannot change. Leave {option} out, or choose "
+            f"{results.path} was corrected by hand, so its {changed} cannot change. Leave {changed} out, or choose "
             "a new results folder."
         )
     if is_corrected and not holds_these_frames(results, movie):
         raise MorulaError(
             f"{results.path} was corrected by hand on frames of {sides(before)} voxels, and the input has changed to "
-            f"{sides(shape)}. Choose the earlier frames with --frames, or a new results folder."
+            f"{sides(shape)}. Choose the earlier frames with {option('frames')}, or a new results folder."
         )
 
 

@@ -9,6 +9,7 @@ from morula.errors import MorulaError
 from morula.folders.changes import applied
 from morula.folders.sources import sample_digest
 from morula.images import Frame, Labels, Movie, Shape
+from morula.mentions import option
 from morula.pipeline.detections import remember_geometry
 from morula.pipeline.embryo_choice import anchor_older_folder
 from morula.pipeline.fates import place_fates
@@ -66,8 +67,8 @@ def label_frames(
         origin = results.labels.origin(t)
         if origin and origin.fingerprint != fingerprints[t] and not _is_same_image(results, t, frames[t]):
             raise MorulaError(
-                f"{frames[t].path} has changed since frame {t} was corrected by hand. Put the old file back, give "
-                "the old --channel, or choose a new results folder."
+                f"{frames[t].path} has changed since frame {t} was corrected by hand. Put the old file back, give the "
+                f"old {option('channel')}, or choose a new results folder."
             )
     todo = [t for t in stale if t not in corrected]
     if todo:

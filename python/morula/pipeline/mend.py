@@ -17,6 +17,7 @@ from morula.measure.geometry import describe_nuclei
 from morula.mend.draft import MovieDraft, Repair, marks_of, repaired
 from morula.mend.movie import mend
 from morula.mend.repairs import ImageReader
+from morula.mentions import option
 from morula.pipeline.detections import describe_frames, frame_notes, remember_geometry, update_detections
 from morula.pipeline.embryo_choice import anchor_older_folder, anchor_setting, stored_anchor
 from morula.pipeline.fates import place_fates
@@ -36,8 +37,8 @@ def update_mending(results: Results, progress: Progress, *, embryo: int | None =
     origins = filter(None, map(results.labels.origin, results.manifest.frames))
     if removed := sum(mark.how == Mending.REMOVED for origin in origins for mark in origin.mended.values()):
         results.step("segment").notes.append(
-            f"{count(removed, 'label')} of faint things that came and went were taken for haze and removed. "
-            "To keep the network's own labels, give --no-mend."
+            f"{count(removed, 'label')} of faint things that came and went were taken for haze and removed. To keep "
+            f"the network's own labels, give {option('mend', False)}."
         )
     results.save()
 

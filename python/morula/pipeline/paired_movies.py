@@ -10,6 +10,7 @@ from morula.errors import MorulaError
 from morula.folders.sources import Source, open_source, record_companion
 from morula.images import Movie
 from morula.images.selection import Reading, Selection, number_or_name
+from morula.mentions import option
 from morula.results import Results
 
 CHANNEL_SUFFIX = re.compile(r"(?P<path>.+)#(?P<channel>[^#/\\]+)")
@@ -50,7 +51,8 @@ def attach_signals(results: Results, signals: Mapping[str, str | Path]) -> None:
             wanted, earlier = replace(own.selection, channel=channel), manifest.signals.get(name)
             source, movie = record_companion(path, results.path, wanted, reading, manifest.shape, earlier)
         except MorulaError as error:  # That option is the histone's.
-            raise MorulaError(str(error).replace("--channel", f"{name}={path}#CHANNEL")) from error
+            own_option = option("signals", {name: f"{path}#CHANNEL"})
+            raise MorulaError(str(error).replace(option("channel"), own_option)) from error
         if nuclei:
             check_pairing(path, movie, own.path, nuclei)
         manifest.signals[name] = source

@@ -11,6 +11,7 @@ from morula.images.limits import MAX_FRAME_NUMBER, MAX_LABEL, check_voxel_size
 from morula.lineage import KEY, POSITION
 from morula.lineage.formats import LineageFile, open_lineage
 from morula.lineage.formats.spot_tables import read_spots
+from morula.mentions import option
 from morula.pipeline.detections import DETECTION_COLUMNS, detections_key, store_detections
 from morula.pipeline.embryo_choice import anchor_older_folder
 from morula.pipeline.fates import follow_fates
@@ -61,7 +62,7 @@ def _spots(path: Path, found: LineageFile) -> pd.DataFrame:
     if not set(POSITION) <= set(nuclei):
         raise MorulaError(
             f"{path} has no positions in micrometres. If they are in voxels, give the voxels' size, such as "
-            "--voxel-size 2 0.208 0.208."
+            f"{option('voxel_size', (2, 0.208, 0.208))}."
         )
     if not np.isfinite(nuclei[POSITION].to_numpy(float)).all():
         raise MorulaError(f"{path} has a nucleus without a position. Remove it, or export the file again.")

@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from morula.errors import MorulaError
 from morula.folders.digests import digest
+from morula.mentions import option
 from morula.pipeline.detections import update_detections
 from morula.pipeline.label_import import import_labels
 from morula.pipeline.labelling import LabelledFrame, label_frames
@@ -38,9 +39,9 @@ def update_labels(
     """
     if results.manifest.labels:
         if model is not None or nucleus_size or mend:
-            option = "--model" if model is not None else "--nucleus-size" if nucleus_size else "--mend"
+            given = option("model" if model is not None else "nucleus_size" if nucleus_size else "mend")
             raise MorulaError(
-                f"{results.path} takes its labels from {results.manifest.labels.path}, so {option} has no use. "
+                f"{results.path} takes its labels from {results.manifest.labels.path}, so {given} has no use. "
                 "Leave it out, or segment into another folder."
             )
         forget_pair(results)
@@ -76,7 +77,7 @@ def update_labels(
     if EARLIER in names:
         notes.append(
             "These labels are from the model of Morula 0.1.0. For today's, which is far better on real images, give "
-            "--model bundled: corrected frames stay as they are."
+            f"{option('model', 'bundled')}: corrected frames stay as they are."
         )
     update_detections(results, list(movie.frames), settings, [*movie.notes, *notes], progress)
 

@@ -12,6 +12,7 @@ from morula.images import Frame, Labels, VoxelSize
 from morula.images.fiji.pipe import UnreachableError
 from morula.measure.background import cut_edges
 from morula.measure.signals import INTENSITIES, measure_signal
+from morula.mentions import option
 from morula.pipeline.cameras import AUTO, Camera, align_camera, found_camera, set_camera
 from morula.pipeline.workers import Workers
 from morula.progress import Progress, counted
@@ -46,7 +47,7 @@ class SignalChannel:
         if movie is None:
             self.notes.append(
                 f"{self.source.path} cannot be reached, or now holds other images: {self.name} is empty in any frame "
-                "that has changed. Connect its drive, or give --signal again."
+                f"that has changed. Connect its drive, or give {option('signals')} again."
             )
             return None
         paired = {t: movie.frames[t] for t in numbers if t in movie.frames}

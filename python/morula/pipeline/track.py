@@ -11,6 +11,7 @@ from morula.folders.digests import digest
 from morula.lineage import KEY, PARENT, Pin
 from morula.lineage.names import NAME, with_names
 from morula.lineage.tags import tag_columns
+from morula.mentions import option
 from morula.pipeline.detections import DETECTION_COLUMNS, detections, detections_key
 from morula.pipeline.embryo_choice import ANCHOR, anchor_older_folder, anchor_setting, stored_anchor
 from morula.pipeline.polar_bodies import can_be_mouse, suggests_polar_bodies, without_polar_bodies
@@ -49,7 +50,10 @@ def resume_tracker(results: Results, nuclei: pd.DataFrame, progress: Progress = 
     settings = _settings(results)
     _track_if_stale(results, nuclei, settings, progress)
     if settings["method"] == "paper":
-        raise MorulaError(f"{results.path} holds the paper's baseline. Run `morula track --method global` on it first.")
+        raise MorulaError(
+            f"{results.path} holds the paper's baseline. Run `morula track` on it first, with "
+            f"{option('method', 'global')}."
+        )
     review = results.review().drop(columns=NAME, errors="ignore")
     tracking = Tracking(results.lineage(), results.transforms(), review, tuple(results.step("track").notes))
     return Tracker(nuclei, tracking, pins=results.corrections.pins(), embryo=settings["embryo"])

@@ -11,6 +11,7 @@ from typing import Protocol, TypeVar
 
 from morula.errors import MorulaError
 from morula.extras import require_extra
+from morula.mentions import option
 
 Result = TypeVar("Result")
 
@@ -53,15 +54,17 @@ class Workers:
 def start_workers(workers: int | None = None, scheduler: str | Cluster | None = None) -> Iterator[Workers]:
     """With neither argument, nothing is started and no socket is opened."""
     if workers is not None and scheduler is not None:
-        raise MorulaError("--workers and --scheduler were both given. Give one: a cluster has its own workers.")
+        raise MorulaError(
+            f"{option('workers')} and {option('scheduler')} were both given. Give one: a cluster has its own workers."
+        )
     if workers is not None and workers < 1:
-        raise MorulaError(f"--workers is {workers}. Give 1 or more.")
+        raise MorulaError(f"{option('workers')} is {workers}. Give 1 or more.")
     if workers is None and scheduler is None:
         with ThreadPoolExecutor(LOCAL_FRAMES) as threads:
             yield Workers(threads, lambda: LOCAL_FRAMES)
         return
 
-    require_extra("cluster", "--scheduler" if workers is None else "--workers")
+    require_extra("cluster", option("scheduler" if workers is None else "workers"))
     from distributed import Client, LocalCluster
 
     with ExitStack() as stack:

@@ -14,6 +14,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from morula import __version__
 from morula.atomic import write_text
 from morula.folders.figures import FIGURES
+from morula.mentions import in_plain_words
 from morula.report.charts import Chart, save_charts
 from morula.results.manifest import Verdict
 
@@ -87,6 +88,7 @@ def write_page(path: Path, page: Page) -> None:
     )
     pages.policies["json.dumps_function"] = lambda data, **_: json.dumps(data, separators=(",", ":"), allow_nan=False)
     pages.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
+    pages.filters["plain"] = in_plain_words
     pages.filters["kind"] = lambda block: type(block).__name__
     pages.filters["asset"] = lambda name, package: files(package).joinpath(f"assets/{name}").read_text(encoding="utf-8")
     template = pages.get_template("page.html")

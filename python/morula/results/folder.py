@@ -16,6 +16,7 @@ from morula.folders.guard import discard, guarding, record_files
 from morula.folders.sources import Source, open_source
 from morula.images import Frame, Movie, VoxelSize
 from morula.lineage import KEY, PARENT, POSITION, Lineage
+from morula.mentions import option
 from morula.results.cache import FrameCache
 from morula.results.labels import SECOND, UNMENDED, LabelStore
 from morula.results.manifest import STEPS, Manifest, StepName, StepRecord
@@ -71,7 +72,9 @@ class Results:
     def movie(self) -> Movie:
         """The histone channel."""
         if self.manifest.movie is None:
-            raise MorulaError(f"{self.path} was made without images. Use `morula run MOVIE --labels LABELS`.")
+            raise MorulaError(
+                f"{self.path} was made without images. Use `morula run` on the movie, with {option('labels')}."
+            )
         return self.open(self.manifest.movie)
 
     def reachable_images(self) -> Mapping[int, Frame]:

@@ -22,7 +22,9 @@ def is_results(path: str | Path) -> bool:
 def open_results(path: str | Path) -> Results:
     """Open a results folder for reading."""
     if not (manifest := Manifest.read(Path(path))):
-        raise MorulaError(f"{path} is not a results folder: it has no {MANIFEST}. Give the folder named after -o.")
+        raise MorulaError(
+            f"{path} is not a results folder: it has no {MANIFEST}. Give the folder that `morula run` made."
+        )
     return Results(Path(path), manifest)
 
 

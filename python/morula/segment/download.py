@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from morula.atomic import rename
 from morula.errors import MorulaError
+from morula.mentions import option
 from morula.networks.downloads import MOST_BYTES, cache_folder, cause_of, fetch
 from morula.networks.weights import Weights
 from morula.progress import Progress
@@ -50,7 +51,7 @@ def _install(address: str, folder: Path, progress: Progress) -> None:
         cause = "it holds no usable StarDist model" if isinstance(error, MorulaError) else cause_of(error)
         raise MorulaError(
             f"Cannot download {address}: {cause}. Check the connection, or fetch and unzip both of BlastoSPIM's "
-            "models by hand and give --model EARLY_FOLDER,LATE_FOLDER."
+            f"models by hand and give {option('model', 'EARLY_FOLDER,LATE_FOLDER')}."
         ) from error
 
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from morula.images import ArrayVolume, Region, Shape, Volume, VoxelSize
 from morula.images.blocks import KEPT_BYTES
+from morula.mentions import option
 from morula.networks.boxes import Box, BrickMask, coarser, extent, full_box
 from morula.segment import resampling
 from morula.segment.levels import Levels, as_input, levels_of
@@ -162,8 +163,8 @@ def _check_size(shape: Shape, voxel_size: VoxelSize, zoom: float, resampled: Sha
     if is_tiny or max(voxel_size) > LARGEST_VOXEL_UM or math.prod(resampled) > MOST_VOXELS:
         size, span = sides(voxel_size), sides(np.multiply(shape, voxel_size))
         raise UnusableFrame(
-            f"with voxels of {size} um it spans {span} um, which is out of range for finding nuclei. "
-            "Give --voxel-size Z Y X in micrometres, or crop a very large frame."
+            f"with voxels of {size} um it spans {span} um, which is out of range for finding nuclei. Give "
+            f"{option('voxel_size')} as z, y and x in micrometres, or crop a very large frame."
         )
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from morula.errors import MorulaError
 from morula.images import Labels, Volume, VoxelSize
+from morula.mentions import option
 from morula.segment import memory
 from morula.segment.detection import Detection, detect
 from morula.segment.evidence import Evidence, weigh_evidence
@@ -67,13 +68,14 @@ def check_nucleus_size(nucleus_size: float | None, model: Model) -> None:
     least, most = NUCLEUS_SIZES_UM
     if not (math.isfinite(nucleus_size) and least <= nucleus_size <= most):
         raise MorulaError(
-            f"--nucleus-size {nucleus_size:g} is not possible. Give the width of a typical nucleus, from {least:g} to "
-            f"{most:g} micrometres, or 0 to have it found."
+            f"{option('nucleus_size', nucleus_size)} is not possible. Give the width of a typical nucleus, from "
+            f"{least:g} to {most:g} micrometres, or 0 to have it found."
         )
     if not model.input.nucleus_size_um:
         raise MorulaError(
             f"The model in {model.folder} does not say what size of nuclei it learnt, so it cannot follow "
-            "--nucleus-size. Give 0 for that, or --model bundled, or add nucleus_size_um to the model's input.json."
+            f"{option('nucleus_size')}. Give 0 for that, or {option('model', 'bundled')}, or add nucleus_size_um to "
+            "the model's input.json."
         )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from morula.errors import MorulaError
 from morula.folders.guard import guarding
 from morula.images.tiff import write_tiff
+from morula.mentions import option
 from morula.pipeline.run import run
 from morula.pipeline.summary import Summary
 from morula.progress import Progress, counted, silent
@@ -28,7 +29,9 @@ def demo(output: str | Path = "morula-demo", *, progress: Progress = silent) -> 
     with writing(output, create=True) as results:
         source = results.manifest.movie or results.manifest.labels or results.manifest.table
         if source and source.relative != "simulated/histone":
-            raise MorulaError(f"{output} holds the results of {source.path}. Give the demo another folder with -o.")
+            raise MorulaError(
+                f"{output} holds the results of {source.path}. Give the demo another folder with {option('output')}."
+            )
         embryo = simulate_embryo(seed=SEED, frames=FRAMES, interval=INTERVAL_MIN)
         # The signal is written last, so its file marks a frame that an earlier demo finished.
         missing = [t for t in range(FRAMES) if not (folder / "Cdx2" / _name(t)).exists()]

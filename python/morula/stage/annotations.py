@@ -11,6 +11,7 @@ import pandas as pd
 
 from morula.atomic import write_text
 from morula.errors import MorulaError
+from morula.mentions import option
 from morula.stage.layout import Embryo
 from morula.stage.stages import MAX_STAGES, Stages, stage_name
 from morula.stage.timeline import Interval, impossible_steps
@@ -43,8 +44,8 @@ def read_annotations(path: Path, stages: Stages | None = None) -> Annotations:
         if stages:
             if unknown := [each.stage for each in intervals if each.stage not in stages.names]:
                 raise MorulaError(
-                    f"{where} has the stage '{unknown[0]}', which is none of {', '.join(stages.names)}. "
-                    "Correct it, or give your own stages in order with --stages."
+                    f"{where} has the stage '{unknown[0]}', which is none of {', '.join(stages.names)}. Correct it, "
+                    f"or give your own stages in order with {option('stages')}."
                 )
             faults += [f"{step}; its frames are used as labelled" for step in impossible_steps(intervals, stages)]
         if found.setdefault(embryo, intervals) != intervals:

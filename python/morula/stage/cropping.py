@@ -13,6 +13,7 @@ from morula.errors import MorulaError
 from morula.folders.lock import remove_partial_files
 from morula.folders.outputs import check_outputs, owning, renewing
 from morula.images import Source, find_planes, open_planes
+from morula.mentions import option
 from morula.progress import Progress, counted, silent
 from morula.stage import layout
 from morula.stage.annotations import read_annotations
@@ -138,7 +139,9 @@ def crop_into(
         settings["embryo_size"] = next(iter(earlier.values())).embryo_size_um if earlier else size
     sources, plate = find_fields(movie, settings.get("channel")), plate_of(settings)
     if others := [field for key, field in earlier.items() if key not in sources]:
-        raise MorulaError(f"{output} holds the embryos of {others[0].source}. Name a new folder with -o.")
+        raise MorulaError(
+            f"{output} holds the embryos of {others[0].source}. Name a new folder with {option('output')}."
+        )
     annotations = output / layout.ANNOTATIONS
     labelled = read_annotations(annotations).intervals if annotations.exists() else {}
     fields, notes, failures = [], list[str](), []
@@ -170,7 +173,9 @@ def crop_into(
 def _opened(dataset: str, fov: int, source: Source, settings: dict[str, Any]) -> Field:
     planes = open_planes(source)
     if not (pixel_um := settings.get("pixel_size") or planes.pixel_um):
-        raise WrongSettingsError(f"{source.path} states no size of square pixels. Give --pixel-size in micrometres.")
+        raise WrongSettingsError(
+            f"{source.path} states no size of square pixels. Give {option('pixel_size')} in micrometres."
+        )
     length, width = settings["embryo_size"]
     return Field(dataset, fov, planes, pixel_um, (length, width), settings.get("interval") or planes.interval)
 

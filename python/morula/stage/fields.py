@@ -15,6 +15,7 @@ from morula.folders.digests import digest, file_digest
 from morula.folders.guard import keep_foreign
 from morula.folders.outputs import remove_outputs
 from morula.images import Planes, writing_zarr
+from morula.mentions import option
 from morula.stage.features import WINDOW_FRAMES
 from morula.stage.finding.cutting import Cutter
 from morula.stage.finding.objects import Found, find_objects
@@ -54,7 +55,9 @@ def crop_field(
     length, width = _sizes_px(field)
     first_frame = digest(planes[0].tobytes())
     if earlier and earlier.first_frame != first_frame:
-        raise WrongSettingsError(f"{folder} was cut from another movie or channel. Name a new folder with -o.")
+        raise WrongSettingsError(
+            f"{folder} was cut from another movie or channel. Name a new folder with {option('output')}."
+        )
     seen = survey(planes, len(planes), width)
     found = find_objects(seen, length, width)
     record = FieldRecord(
@@ -72,7 +75,7 @@ def crop_field(
         each for each in (earlier.embryos if earlier else ()) if each in labelled and each not in record.embryos
     ]:
         raise WrongSettingsError(
-            f"{lost[0]} is labelled, and would be lost with these settings. Name a new folder with -o."
+            f"{lost[0]} is labelled, and would be lost with these settings. Name a new folder with {option('output')}."
         )
     remove_results(output)
     remove_outputs(output, PlateRecord, TABLES)
@@ -103,7 +106,7 @@ def _sizes_px(field: Field) -> tuple[float, float]:
         raise WrongSettingsError(
             f"At {field.pixel_um:g} um a pixel, an embryo of {length_um:g} x {width_um:g} um is {length:.0f} x "
             f"{width:.0f} pixels in {planes.source.path}. It must be {LEAST_WIDTH_PX} or more wide, and fit in the "
-            "field. Check --pixel-size and --embryo-size, both in micrometres."
+            f"field. Check {option('pixel_size')} and {option('embryo_size')}, both in micrometres."
         )
     return length, width
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.images import Planes
+from morula.mentions import option
 from morula.stage.annotations import read_annotations
 from morula.stage.classifier import open_embryo
 from morula.stage.decoding import Labels
@@ -34,7 +35,9 @@ def find_labelled(folders: list[Path], files: list[Path], stages: Stages) -> tup
             if movies.setdefault(embryo, path) != path:
                 raise MorulaError(f"{movies[embryo]} and {path} have the same name. Leave one of the folders out.")
     if not (files := files or [path for folder in folders if (path := folder / ANNOTATIONS).exists()]):
-        raise MorulaError(f"{folders[0]} has no {ANNOTATIONS}. Use `morula stage label`, or give --annotations FILE.")
+        raise MorulaError(
+            f"{folders[0]} has no {ANNOTATIONS}. Use `morula stage label`, or give {option('annotations')}."
+        )
     found: dict[Embryo, Labelled] = {}
     notes: list[str] = []
     for file in files:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from morula.mentions import option
 from morula.stage import layout
 from morula.stage.finding.objects import UNCHANGING
 from morula.stage.folder import FieldRecord
@@ -34,6 +35,7 @@ def size_advice(field: FieldRecord) -> str:
     """For a field in which no embryo was found."""
     length, width = (size / field.pixel_um for size in field.embryo_size_um)
     return (
-        f"Embryos of about {length:.0f} x {width:.0f} pixels were sought. Measure one in Fiji: if it has another size, "
-        "correct --pixel-size or --embryo-size. If not, it needs a sharp outline that lies whole in the picture."
+        f"Embryos of about {length:.0f} x {width:.0f} pixels were sought. Measure one in Fiji: if it has another "
+        f"size, correct {option('pixel_size')} or {option('embryo_size')}. If not, it needs a sharp outline that lies "
+        "whole in the picture."
     )

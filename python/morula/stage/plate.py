@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from morula.errors import MorulaError
+from morula.mentions import option
 from morula.tables import read_table
 from morula.tables.cells import text_of
 
@@ -82,7 +83,9 @@ def plate_notes(plate: Plate, embryos: pd.DataFrame) -> list[str]:
     """About a table that is gone, and the embryos that it does not reach."""
     if plate.path is None:
         return []
-    gone = f"{plate.path} is gone, so the conditions are those that it last had. To change them, give --plate."
+    gone = (
+        f"{plate.path} is gone, so the conditions are those that it last had. To change them, give {option('plate')}."
+    )
     notes, lacking = [] if plate.path.exists() else [gone], embryos[embryos["condition"] == ""]
     if lacking.empty:
         return notes

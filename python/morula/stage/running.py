@@ -18,6 +18,7 @@ from morula.errors import MorulaError
 from morula.folders.guard import guarding
 from morula.folders.lock import remove_partial_files
 from morula.folders.outputs import owning, renewing
+from morula.mentions import option
 from morula.progress import Progress, counted, silent
 from morula.results.manifest import Verdict
 from morula.stage import layout
@@ -89,7 +90,10 @@ def run(
     if (movies := _cropped(Path(movie))) is None:
         find_fields(movie, channel)
     elif {"pixel_size", "embryo_size", "channel"} & set(given):
-        raise MorulaError(f"{movie} is already cropped. Leave out --pixel-size, --embryo-size and --channel.")
+        raise MorulaError(
+            f"{movie} is already cropped. Leave out {option('pixel_size')}, {option('embryo_size')} and "
+            f"{option('channel')}."
+        )
     elif fields_in(Path(movie)) and not (Path(movie) / layout.EMBRYOS).exists():
         raise MorulaError(f"{movie} has no {layout.EMBRYOS}, so its cropping did not finish. Repeat that command.")
     with owning(folder, PlateRecord()) as record:
@@ -97,7 +101,7 @@ def run(
             crops = crop_into(movie, folder, record, given, classifier.card.embryo_size_um or NEMATODE_UM, progress)
             movies = {embryo: embryo.path(folder) for field in crops.fields for embryo in field.embryos}
         elif fields_in(folder) and folder.resolve() != Path(movie).resolve():
-            raise MorulaError(f"{folder} holds other embryos. Name a new folder with -o.")
+            raise MorulaError(f"{folder} holds other embryos. Name a new folder with {option('output')}.")
         else:
             record.settings = (PlateRecord.read(Path(movie)) or PlateRecord()).settings | given
         remove_results(folder)
@@ -163,7 +167,9 @@ def _classify(
             probabilities, unlikeness, thumbnails = classified(classifier, embryo, planes, folder)
             interval = settings.get("interval") or planes.interval
             if not interval:
-                notes.append("The time between frames is unknown, so times are in frames. Give it with --interval.")
+                notes.append(
+                    f"The time between frames is unknown, so times are in frames. Give it with {option('interval')}."
+                )
             doubts += judge_settings(classifier.card, interval, field.embryo_size_um if field else None)
             well, condition = plate.describe(dataset, fov, field.position if field else "")
             minutes = np.array((field or planes).places) * (interval or np.nan)

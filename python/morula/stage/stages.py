@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, ValidationError, model_validator
 
 from morula.errors import MorulaError
+from morula.mentions import option
 from morula.tables import read_table, write_table
 from morula.tables.cells import text_of
 
@@ -104,7 +105,10 @@ def _names(text: str) -> list[str]:
 
 def _from_table(path: Path) -> Stages:
     if not path.exists():
-        raise MorulaError(f"--stages {path} is no file. Give a table, or the stages in order: --stages alive,dead.")
+        raise MorulaError(
+            f"{option('stages', path)} is no file. Give a table, or the stages in order: "
+            f"{option('stages', 'alive,dead')}."
+        )
     table = read_table(path, ["stage", "next"]).dropna(subset="stage")
     rows = [(stage_name(text_of(name)), text_of(later)) for name, later in table[["stage", "next"]].to_numpy()]
     steps = tuple((name, after) for name, later in rows for after in _names(later))

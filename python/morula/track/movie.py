@@ -9,6 +9,7 @@ from morula.arrays import Floats
 from morula.errors import MorulaError
 from morula.lineage import KEY, PARENT, POSITION, Lineage, Pin, Status
 from morula.lineage.pauses import find_pauses
+from morula.mentions import option
 from morula.register.transforms import registered_positions, transform_table
 from morula.track.debris import never_born
 from morula.track.embryos import Anchor, number_embryos
@@ -96,7 +97,9 @@ def one_embryo(nodes: Nodes, wanted: int, anchor: Anchor | None) -> tuple[Nodes,
     number, table = number_embryos(nodes, anchor), nodes.table
     count = len(np.unique(number))
     if wanted not in number:
-        raise MorulaError(f"There is no embryo {wanted}: the field has {count}. Choose another with --embryo.")
+        raise MorulaError(
+            f"There is no embryo {wanted}: the field has {count}. Choose another with {option('embryo')}."
+        )
     if count == 1:
         return nodes, table[:0], []
     places = [
@@ -105,8 +108,8 @@ def one_embryo(nodes: Nodes, wanted: int, anchor: Anchor | None) -> tuple[Nodes,
         for k, nuclei in table.groupby(number)
     ]
     note = (
-        f"The field has {count} embryos ({'; '.join(places)}). Embryo {wanted} was tracked. "
-        "Choose another with --embryo, or give --embryo 0 if they are all one."
+        f"The field has {count} embryos ({'; '.join(places)}). Embryo {wanted} was tracked. Choose another with "
+        f"{option('embryo')}, or give {option('embryo', 0)} if they are all one."
     )
     return Nodes(table[number == wanted].reset_index(drop=True)), table[number != wanted], [note]
 
@@ -124,7 +127,9 @@ def _as_in_the_paper(nuclei: pd.DataFrame, others: pd.DataFrame, pins: Sequence[
     from morula.track.paper import link_frames
 
     if pins:
-        raise MorulaError("The paper's method cannot keep corrections to the lineage. Use --method global.")
+        raise MorulaError(
+            f"The paper's method cannot keep corrections to the lineage. Use {option('method', 'global')}."
+        )
     transforms = register_frames(nuclei)
     table = with_parents(nuclei, link_frames(nuclei, registered_positions(nuclei, transforms)))
     table = pd.concat([table.assign(status=Status.OK.value), others.assign(status=Status.OTHER_EMBRYO.value)])

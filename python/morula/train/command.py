@@ -11,6 +11,7 @@ from morula.errors import MorulaError
 from morula.extras import require_extra
 from morula.folders.records import Record
 from morula.images import VoxelSize
+from morula.mentions import option
 from morula.networks.settings import check_training
 from morula.progress import Progress, counted, silent
 from morula.segment import Model, find_model, find_models, model_names
@@ -61,10 +62,11 @@ def train_model(
     if not thresholds_only:
         require_extra("train", "Training")
     if thresholds_only and model is None:
-        raise MorulaError("--thresholds-only needs a trained model. Leave out --from-scratch.")
+        raise MorulaError(f"{option('thresholds_only')} needs a trained model. Do not start from scratch.")
     if len(images) != len(labels) or simulated == bool(results or images):
         raise MorulaError(
-            "Say what to learn from: results folders, or --images with --labels for each embryo, or --simulated alone."
+            f"Say what to learn from: results folders, or {option('images')} with {option('labels')} for each embryo, "
+            f"or {option('simulated')} alone."
         )
     check_free(output)
     base = None if model is None else _one_model(model, progress)

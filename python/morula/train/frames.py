@@ -9,6 +9,7 @@ from morula.images import Frame, VoxelSize, read_given_labels
 from morula.images.limits import check_voxel_size
 from morula.images.opening import open_selection
 from morula.images.selection import Reading, Selection
+from morula.mentions import option
 from morula.results import open_results
 from morula.results.marks import guessed_labels
 from morula.train.labelled import LabelledFrame
@@ -24,10 +25,12 @@ def corrected_frames(folder: str | Path, chosen: Collection[int] | None) -> Embr
     if not numbers:
         raise MorulaError(
             f"{folder} has {'no corrected frames' if chosen is None else 'none of the chosen frames'}. Correct some "
-            "with `morula correct`, or name frames whose labels are right with --frames."
+            f"with `morula correct`, or name frames whose labels are right with {option('frames')}."
         )
     if missing := [t for t in numbers if t not in movie.frames]:
-        raise MorulaError(f"The movie of {folder} no longer has frame {missing[0]}. Put it back, or use --frames.")
+        raise MorulaError(
+            f"The movie of {folder} no longer has frame {missing[0]}. Put it back, or use {option('frames')}."
+        )
     return [
         LabelledFrame(
             _name(t, movie.frames[t]),
@@ -52,14 +55,16 @@ def paired_frames(
     truth = open_selection(labels, Selection(), Reading(by_name=True, survey=False, labels=True))
     size = voxel_size or movie.voxel_size or truth.voxel_size
     if size is None:
-        raise MorulaError(f"{images} states no voxel size. Give it in micrometres, such as --voxel-size 2 0.2 0.2.")
+        raise MorulaError(
+            f"{images} states no voxel size. Give it in micrometres, such as {option('voxel_size', (2, 0.2, 0.2))}."
+        )
     check_voxel_size(size)
     frames = dict(movie.frames)
     if len(frames) == len(truth.frames) == 1:
         frames = dict(zip(truth.frames, frames.values(), strict=True))
     numbers = [t for t in truth.frames if chosen is None or t in chosen]
     if not numbers:
-        raise MorulaError(f"{labels} has none of the chosen frames. Check the numbers after --frames.")
+        raise MorulaError(f"{labels} has none of the chosen frames. Check the numbers in {option('frames')}.")
     if missing := [t for t in numbers if t not in frames]:
         raise MorulaError(
             f"{truth.frames[missing[0]].path} labels frame {missing[0]}, which {images} lacks. "
@@ -77,7 +82,7 @@ def split(embryos: Sequence[Embryo], share: float) -> tuple[list[LabelledFrame],
     Frames of one embryo are so alike that a score on some of them flatters a model that learnt from the others.
     """
     if not 0 <= share < 1:
-        raise MorulaError(f"--hold-out {share:g} is not possible. Give a share from 0 to below 1, such as 0.2.")
+        raise MorulaError(f"{option('hold_out', share)} is not possible. Give a share from 0 to below 1, such as 0.2.")
     names = [frame.name for embryo in embryos for frame in embryo]
     if twice := [name for name in names if names.count(name) > 1]:
         raise MorulaError(f"{twice[0]} is given twice. Give each embryo once.")

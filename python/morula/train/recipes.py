@@ -79,7 +79,7 @@ def for_frames(base: Model | None, frames: Sequence[LabelledFrame]) -> Recipe:
 def simulated_input(base: Model | None) -> ModelInput:
     """How the simulator's scenes are given to a model."""
     if base and not _suits_simulator(base):
-        raise MorulaError(f"{base.folder} expects other input than the simulator gives. Use --from-scratch.")
+        raise MorulaError(f"{base.folder} expects other input than the simulator gives. Train a network from scratch.")
     return base.input if base else BUNDLED_INPUT
 
 

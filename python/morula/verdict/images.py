@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from morula.mentions import option
 from morula.verdict.findings import Finding
 from morula.words import count
 
@@ -22,7 +23,10 @@ POOR_FRAMES = 0.2
 SIZE_MISMATCH = 1.5
 """The factor beyond which a model sees nuclei poorly."""
 CHANNEL = "Check that the channel is the one that shows nuclei."
-TRAINING = "Look at the outlines. If they are wrong, give --nucleus-size, or correct a few frames and train a model."
+TRAINING = (
+    f"Look at the outlines. If they are wrong, give {option('nucleus_size')}, or correct a few frames and train a "
+    "model."
+)
 
 
 def judge_images(evidence: pd.DataFrame, counts: "pd.Series[int]") -> Iterator[Finding]:
@@ -36,7 +40,7 @@ def judge_images(evidence: pd.DataFrame, counts: "pd.Series[int]") -> Iterator[F
         like = "dark on bright, like a negative" if typical["darkness"] > DARKNESS["negative"] else "like noise"
         yield Finding("failed", "channel", f"The images look {like}. {CHANNEL}")
     if empty > EMPTY_FRAMES["failed"]:
-        advice = " Check the voxel size too; if both are right, give --nucleus-size." * bool(len(evidence))
+        advice = f" Check the voxel size too; if both are right, give {option('nucleus_size')}." * bool(len(evidence))
         yield Finding("failed", "channel", f"{empty:.0%} of the frames show no nuclei. {CHANNEL}{advice}")
     if typical["rim"] > MEMBRANE_RIM:
         yield Finding("failed", "channel", f"The labels are no brighter than what surrounds them. {CHANNEL}")
@@ -64,7 +68,7 @@ def judge_images(evidence: pd.DataFrame, counts: "pd.Series[int]") -> Iterator[F
 def judge_given_size(given_um: float, typical: "pd.Series[float]") -> Iterator[Finding]:
     """A size that the user gave, against the nuclei that were found with it."""
     found, confidence = typical["nucleus_size_um"], typical["confidence"]
-    remedy = "Give --nucleus-size 0 to have the size found."
+    remedy = f"Give {option('nucleus_size', 0)} to have the size found."
     if not confidence >= CONFIDENCE["failed"]:
         yield Finding("failed", "nucleus size", f"No clear nuclei were found at a size of {given_um:g} um. {remedy}")
     elif not 1 / SIZE_MISMATCH < found / given_um < SIZE_MISMATCH:

@@ -15,6 +15,7 @@ from morula.folders.lock import holding
 from morula.folders.outputs import check_outputs, remove_outputs, renewing
 from morula.images import Planes, Source, find_planes, open_planes
 from morula.masks.folder import is_masks, open_masks
+from morula.mentions import option
 from morula.progress import Progress, counted, silent
 from morula.report.page import write_page
 from morula.results.manifest import State
@@ -96,12 +97,16 @@ def measure(
     sources = paths(source)
     if len(sources) == 1 and (earlier := _earlier_run(folder := sources[0])):
         if output is not None and Path(output).resolve() != folder.resolve():
-            raise MorulaError(f"{folder} is a results folder, which is measured again in place. Leave out -o.")
+            raise MorulaError(
+                f"{folder} is a results folder, which is measured again in place. Leave out {option('output')}."
+            )
         places = {name: folder / name for name in earlier.embryos} or {"": folder}
         movies: Movies = {name: partial(_reopened, place, settings) for name, place in places.items()}
         many = bool(earlier.embryos)
     elif output is None:
-        raise MorulaError(f"{sources[0]} is not a results folder. To measure a movie, name one with -o.")
+        raise MorulaError(
+            f"{sources[0]} is not a results folder. To measure a movie, name one with {option('output')}."
+        )
     else:
         folder = Path(output)
         movies = _find_movies(sources, folder, settings)

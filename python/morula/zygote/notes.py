@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from morula.mentions import option
 from morula.zygote.records import Settings
 
 
@@ -10,6 +11,6 @@ def notes_on(pixel_um: float, settings: Settings, interval: float | None, focal_
     if settings.well_diameter:
         yield f"A well of {settings.well_diameter:g} um gives pixels of {pixel_um:g} um."
     if settings.start is not None and not interval:
-        yield "--start has no effect without --interval."
+        yield f"{option('start')} has no effect without {option('interval')}."
     if focal_planes > 1:
         yield f"Pronuclei and the cleavage were looked for in {focal_planes} focal planes. The middle one is shown."

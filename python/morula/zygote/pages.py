@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from morula.mentions import option
 from morula.report.page import Block, Check, Page, Section, Table, Widget
 from morula.results.manifest import Verdict
 from morula.zygote import flags, records
@@ -125,7 +126,7 @@ def cohort_page(
     embryos = embryos.dropna(axis="columns", how="all").fillna("")
     faults = [Check(name, "look", f"Not measured: {message}") for name, message in failed.items()]
     pages = {f"{name}/{records.REPORT}": "shows its outlines and curves." for name in tables.embryos["embryo"]}
-    origin = "Times count from insemination where --start was given, else from the first frame."
+    origin = f"Times count from insemination where {option('start')} was given, else from the first frame."
     each = Table("Each embryo", f"{origin} Each embryo's own report is linked at the foot of this page.", embryos)
     return Page(
         title,

@@ -9,6 +9,7 @@ from morula.arguments import checked_options
 from morula.errors import MorulaError
 from morula.folders.outputs import OutputRecord
 from morula.folders.records import Positive
+from morula.mentions import option
 from morula.results.manifest import Verdict
 
 FRAMES, SERIES, EMBRYOS, COHORT, REPORT = "frames.csv", "series.csv", "embryos.csv", "cohort.csv", "report.html"
@@ -53,5 +54,5 @@ def checked_settings(**given: object) -> Settings:
     """Refuse what cannot be meant."""
     settings = checked_options(Settings, **given)
     if settings.pixel_size and settings.well_diameter:
-        raise MorulaError("--pixel-size and --well-diameter both set the scale. Give one of them.")
+        raise MorulaError(f"{option('pixel_size')} and {option('well_diameter')} both set the scale. Give one of them.")
     return settings

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from morula.errors import MorulaError
 from morula.images import Planes
+from morula.mentions import option
 from morula.zygote.movies import images_of
 from morula.zygote.network import Segmenter
 from morula.zygote.network.segmenter import check_field
@@ -32,12 +33,14 @@ def pixel_size_of(planes: Planes, settings: Settings) -> float:
         chosen = _spread(len(planes), WELL_FRAMES)
         found = [each for image in images_of(planes, chosen) if image is not None and (each := well_diameter_px(image))]
         if 2 * len(found) <= len(chosen):
-            raise MorulaError(f"The edge of the well cannot be found in {path}. Give --pixel-size in its place.")
+            raise MorulaError(
+                f"The edge of the well cannot be found in {path}. Give {option('pixel_size')} in its place."
+            )
         size = float(f"{settings.well_diameter / np.median(found):.4g}")
     if not (size := size or planes.pixel_um):
         raise MorulaError(
-            f"{path} states no size of square pixels. Give --pixel-size in micrometres, or --well-diameter "
-            "(250 for an EmbryoSlide)."
+            f"{path} states no size of square pixels. Give {option('pixel_size')} in micrometres, or "
+            f"{option('well_diameter')} (250 for an EmbryoSlide)."
         )
     check_field(planes.shape, size)
     return size
@@ -56,8 +59,8 @@ def check_scale(planes: Planes, segment: Segmenter, pixel_um: float) -> None:
             if across and not POSSIBLE_UM[0] <= across * pixel_um <= POSSIBLE_UM[1]:
                 raise MorulaError(
                     f"At {pixel_um:g} um a pixel the zygote in {planes.source.path} would be {across * pixel_um:.0f} "
-                    f"um across, but a human one is about {USUAL_UM:g}. Give the true --pixel-size, which seems to "
-                    f"be near {USUAL_UM / across:.1g}."
+                    f"um across, but a human one is about {USUAL_UM:g}. Give the true {option('pixel_size')}, which "
+                    f"seems to be near {USUAL_UM / across:.1g}."
                 )
 
 

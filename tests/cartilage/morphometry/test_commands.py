@@ -72,7 +72,7 @@ def test_slices_nifti_and_labels_give_the_same(tmp_path):
     cartilage.thickness(sliced(tmp_path / "slices"), tmp_path / "a", voxel_size=SIDES)
     cartilage.thickness(nifti(tmp_path / "mask.nii.gz"), tmp_path / "b")
     labelled = saved(tmp_path / "labels.tif", np.where(SHELL, 2 + np.arange(44) % 2, 1).astype(np.uint16))
-    with pytest.raises(MorulaError, match=r"several values besides 0 \(1, 2, 3\).*--label"):
+    with pytest.raises(MorulaError, match=r"several values besides 0 \(1, 2, 3\).*`labels=`"):
         cartilage.thickness(labelled, tmp_path / "c", voxel_size=SIDES)
     cartilage.thickness(labelled, tmp_path / "c", voxel_size=SIDES, labels=[2, 3])
     for name in "abc":

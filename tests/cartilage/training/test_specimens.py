@@ -91,7 +91,7 @@ def test_masks_as_programs_save_them_are_the_same(tmp_path, mask, labels):
 
 
 def test_an_inverted_mask_is_not_learnt_unasked(tmp_path):
-    with pytest.raises(MorulaError, match="add --label 0"):
+    with pytest.raises(MorulaError, match=r"add `labels=\[0]`"):
         specimen(tmp_path, ~MASK * np.uint8(255))
 
 

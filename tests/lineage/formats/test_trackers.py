@@ -57,7 +57,7 @@ def test_each_trackers_nuclei_can_be_tracked_anew(tmp_path, save):
 
 
 def test_voxels_are_not_taken_for_micrometres(tmp_path):
-    with pytest.raises(MorulaError, match="--voxel-size"):
+    with pytest.raises(MorulaError, match="`voxel_size="):
         morula.track_nuclei(trackers.ultrack(tmp_path, TWO_DIVISIONS), tmp_path / "out")
 
 

@@ -19,6 +19,7 @@ from morula.folders.lock import holding
 from morula.folders.outputs import renewing
 from morula.images import VoxelSize
 from morula.images.calibration import chosen_voxel_size, same_size
+from morula.mentions import option
 from morula.progress import Progress, silent
 from morula.tables import write_table
 from morula.words import sides
@@ -62,7 +63,7 @@ def compare(
     record = ComparisonRecord(masks=paths, labels=values, voxel_size_um=size)
     record.check_folder(folder, [ours, true])
     with holding(folder):
-        masks = ours.read(labels, "--label", progress), true.read(truth_labels, "--truth-label", progress)
+        masks = ours.read(labels, "labels", progress), true.read(truth_labels, "truth_labels", progress)
         counts = slice_counts(*masks)
         slices = pd.DataFrame(counts, columns=["shared_voxels", "mask_voxels", "truth_voxels"])
         slices.insert(0, "slice", true.numbers)
@@ -73,7 +74,10 @@ def compare(
         notes, table = input_notes([ours, true], size), None
         measured: dict[str, Measured] = {}
         if size is None:
-            notes.append("Give --voxel-size Z Y X, in micrometres, to compare surfaces and wall thickness too.")
+            notes.append(
+                f"Give {option('voxel_size')} as z, y and x, in micrometres, to compare surfaces and wall thickness "
+                "too."
+            )
         elif unfit := [each for each, voxels in zip((ours, true), masks, strict=True) if not measurable(voxels)]:
             notes.append(f"{unfit[0].path} is empty or has no background, so it has no surface and no thickness.")
         else:
@@ -111,7 +115,7 @@ def _common_grid(ours: MaskInput, true: MaskInput, given: VoxelSize | None) -> V
         return None
     if not given and not same_size(stated[0], stated[-1]):
         raise MorulaError(
-            f"{ours.path} states voxels of {sides(stated[-1])} um and {true.path} of {sides(stated[0])}. "
-            "Give the right size with --voxel-size Z Y X."
+            f"{ours.path} states voxels of {sides(stated[-1])} um and {true.path} of {sides(stated[0])}. Give the "
+            f"right size with {option('voxel_size')}."
         )
     return chosen_voxel_size(given, stated[0] if stated else None, true.path)

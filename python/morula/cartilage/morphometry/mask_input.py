@@ -17,6 +17,7 @@ from morula.errors import MorulaError
 from morula.images import Shape, VoxelSize, open_planes
 from morula.images.planes.sequence import stride_of
 from morula.masks.folder import is_masks, open_masks
+from morula.mentions import option
 from morula.progress import Progress, counted
 
 VALUES_SHOWN = 8
@@ -41,14 +42,14 @@ class MaskInput:
     notes: Sequence[str]
     slices: Callable[[], Iterable[NDArray[Any]]]
 
-    def read(self, labels: Sequence[int], option: str, progress: Progress) -> SparseMask:
-        """The voxels with one of the labels. With none, those that are not 0; `option` is how a user gives labels."""
+    def read(self, labels: Sequence[int], keyword: str, progress: Progress) -> SparseMask:
+        """The voxels with one of the labels. With none, those that are not 0; `keyword` is how a user gives labels."""
         numbers = counted(self.numbers, f"Reading {self.name}", progress)
         slices = (plane for _, plane in zip(numbers, self.slices(), strict=True))
-        chosen = (structure(plane, labels) for plane in slices) if labels else self._binary(slices, option)
+        chosen = (structure(plane, labels) for plane in slices) if labels else self._binary(slices, keyword)
         return SparseMask.of(self._within_memory(chosen))
 
-    def _binary(self, slices: Iterable[NDArray[Any]], option: str) -> Iterator[NDArray[np.bool_]]:
+    def _binary(self, slices: Iterable[NDArray[Any]], keyword: str) -> Iterator[NDArray[np.bool_]]:
         seen: set[float] = set()
         for plane in slices:
             seen |= values_in(plane, inside := structure(plane))
@@ -61,7 +62,7 @@ class MaskInput:
             shown = ", ".join(f"{value:g}" for value in sorted(seen)[:VALUES_SHOWN])
             raise MorulaError(
                 f"{self.path} has several values besides 0 ({shown}{', ...' * (len(seen) > VALUES_SHOWN)}). "
-                f"Choose the structure with {option} VALUE; if it is a scan or a probability map, segment or "
+                f"Choose the structure with {option(keyword)}; if it is a scan or a probability map, segment or "
                 "threshold it first."
             )
 

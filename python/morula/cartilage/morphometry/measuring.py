@@ -20,6 +20,7 @@ from morula.folders.lock import holding
 from morula.folders.outputs import renewing
 from morula.images import VoxelSize, write_planes
 from morula.images.calibration import chosen_voxel_size
+from morula.mentions import option
 from morula.progress import Progress, silent
 from morula.tables import write_table
 
@@ -63,11 +64,11 @@ def thickness(
     record = ThicknessRecord(masks=[str(source.path.resolve())], labels=[list(labels)], voxel_size_um=size)
     record.check_folder(folder, [source])
     with holding(folder):
-        if not measurable(voxels := source.read(labels, "--label", progress)):
+        if not measurable(voxels := source.read(labels, "labels", progress)):
             what = f"label {' or '.join(map(str, labels))}" if labels else "a value other than 0"
             raise MorulaError(
                 f"{'Every' if len(voxels) else 'No'} voxel of {source.path} has {what}, so there is no wall to "
-                "measure. Give a mask with both a structure and a background, or another --label."
+                f"measure. Give a mask with both a structure and a background, or another {option('labels')}."
             )
         measured = Measured.of(voxels, size, progress)
         result = Thickness(

@@ -18,6 +18,7 @@ from morula.extras import require_extra
 from morula.folders.digests import digest
 from morula.folders.training import training_in
 from morula.images import VoxelSize
+from morula.mentions import option
 from morula.networks.folder import is_model, model_key, read_card
 from morula.progress import Progress, silent
 
@@ -56,9 +57,13 @@ def train(
     `docs/cartilage.md` explains each option.
     """
     if len(images) != len(masks) or not (images or results):
-        raise MorulaError("Give --images SCAN and --masks MASK once for each scan, or a folder with corrected slices.")
+        raise MorulaError(
+            f"Give {option('images')} and {option('masks')} once for each scan, or a folder with corrected slices."
+        )
     if folds is not None and hold_out is not None:
-        raise MorulaError("--folds and --hold-out are two ways to score a model. Give one of them.")
+        raise MorulaError(
+            f"{option('folds')} and {option('hold_out')} are two ways to score a model. Give one of them."
+        )
     require_extra("train", "Training")
     start = None if model is None else Path(model)
     card = read_card(start, Card) if start else None
@@ -86,7 +91,10 @@ def train(
     if patch is None and longest <= defaults.LARGE_PATCH_PX:
         recipe = recipe.model_copy(update={"patch": defaults.SMALL_PATCH_PX})
     if folds and folds > (count := len({each.scan.checksums for each in learnt})):
-        raise MorulaError(f"--folds {folds} needs as many specimens, and there are {count}. Use fewer, or --hold-out.")
+        raise MorulaError(
+            f"{option('folds', folds)} needs as many specimens, and there are {count}. Use fewer, or "
+            f"{option('hold_out')}."
+        )
     inputs = [(each.key, each.scan.planes.fingerprint(), each.scan.voxel_size, each.indices) for each in learnt + held]
     new = Training(
         folder=Path(output),
@@ -116,7 +124,7 @@ def _architecture(switches: dict[str, Any], card: Card | None) -> dict[str, Any]
     base = (card.architecture if card else Architecture(neighbours=defaults.NEIGHBOURS)).model_dump()
     chosen = base | {name: _given(value, base[name]) for name, value in switches.items()}
     if card and chosen != base:
-        raise MorulaError("Fine-tuning keeps the network of --model. Leave out the options that change it.")
+        raise MorulaError(f"Fine-tuning keeps the network of {option('model')}. Leave out the options that change it.")
     return chosen
 
 
@@ -139,5 +147,7 @@ def _split(specimens: list[Specimen], hold_out: Container[int] | None) -> tuple[
     learnt = [part for each in specimens if (part := each.only(lambda number: number not in hold_out)).indices]
     held = [part for each in specimens if (part := each.only(lambda number: number in hold_out)).indices]
     if not learnt or not held:
-        raise MorulaError(f"--hold-out has {'all' if held else 'none'} of the labelled slices. Give some of them.")
+        raise MorulaError(
+            f"{option('hold_out')} has {'all' if held else 'none'} of the labelled slices. Give some of them."
+        )
     return learnt, held

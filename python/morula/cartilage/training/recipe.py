@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, FiniteFloat
 from morula.arguments import checked_options
 from morula.cartilage.card import Architecture
 from morula.errors import MorulaError
+from morula.mentions import option
 from morula.networks.settings import SEEDS
 
 STEPS, FINE_TUNING_STEPS = 5000, 1000
@@ -43,7 +44,9 @@ class Recipe(BaseModel, frozen=True):
         """From what a user gave."""
         recipe = checked_options(cls, **settings)
         if recipe.batch * recipe.patch**2 > MOST_BATCH_PX:
-            raise MorulaError(f"A batch may have {MOST_BATCH_PX:,} pixels. Give a smaller --patch or --batch.")
+            raise MorulaError(
+                f"A batch may have {MOST_BATCH_PX:,} pixels. Give a smaller {option('patch')} or {option('batch')}."
+            )
         return recipe
 
     @property

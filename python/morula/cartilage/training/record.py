@@ -10,6 +10,7 @@ from morula.cartilage.training.recipe import Recipe
 from morula.cartilage.training.scores import Score
 from morula.cartilage.verdict import POOR_DICE
 from morula.folders.training import TrainingRecord
+from morula.mentions import option
 from morula.tables import write_table
 from morula.words import count
 
@@ -54,10 +55,10 @@ class Training(TrainingRecord):
             lines.append(f"The median Dice is {statistics.median(score.dice for score in self.scores):.3f}.")
         lines += [f"Note: {note}" for note in self.notes]
         if not self.scores:
-            lines.append("Note: the model is not scored. --folds or --hold-out does that.")
+            lines.append(f"Note: the model is not scored. {option('folds')} or {option('hold_out')} does that.")
         if self.own_dice < POOR_DICE:
             lines.append(
-                f"Warning: Dice is only {self.own_dice:.2f} on slices that the model learnt from. Check that the masks "
-                "lie on their scans, and train for more --steps."
+                f"Warning: Dice is only {self.own_dice:.2f} on slices that the model learnt from. Check that the "
+                f"masks lie on their scans, and train for more {option('steps')}."
             )
         return [*lines, f"The model is in {self.folder}."]

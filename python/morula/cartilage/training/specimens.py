@@ -16,6 +16,7 @@ from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.images import Planes, VoxelSize, open_planes
 from morula.masks.folder import is_masks, open_masks
+from morula.mentions import option
 from morula.progress import Progress
 from morula.words import listed
 
@@ -47,7 +48,9 @@ class Specimen:
 def corrected_specimen(folder: Path, voxel_size: VoxelSize | None, labels: Collection[int]) -> Specimen:
     """The slices that a person corrected or confirmed in a results folder. The model's own are not learnt from."""
     if not is_masks(folder):
-        raise MorulaError(f"{folder} is not a folder of `morula cartilage segment`. Give a scan with --images.")
+        raise MorulaError(
+            f"{folder} is not a folder of `morula cartilage segment`. Give a scan with {option('images')}."
+        )
     masks = open_masks(folder)
     if not (checked := set(masks.checked())):
         raise MorulaError(f"{folder} has no corrected slices. Correct or confirm some with `morula correct`.")
@@ -76,7 +79,9 @@ def drawn_specimen(
 ) -> Specimen:
     """A scan with a mask of the same size, or with a folder of masks that are numbered as its slices are."""
     if is_masks(mask_files):
-        raise MorulaError(f"{mask_files} is a results folder. Give it alone, without --images and --masks.")
+        raise MorulaError(
+            f"{mask_files} is a results folder. Give it alone, without {option('images')} and {option('masks')}."
+        )
     planes, masks = open_planes(images), open_planes(mask_files)
     check_one_volume(masks)
     places = _places(planes, masks)
@@ -87,23 +92,24 @@ def drawn_specimen(
         found |= values_in(plane, structure(plane))
         if len(found) > (MOST_LABELS if labels else MANY_LABELS):
             raise MorulaError(
-                f"{mask_files} has grey values, not labels. Check the order of --images and --masks, and that the "
-                "masks were not saved as JPEG or smoothed. If it is an atlas, choose the structure with --label."
+                f"{mask_files} has grey values, not labels. Check the order of {option('images')} and "
+                f"{option('masks')}, and that the masks were not saved as JPEG or smoothed. If it is an atlas, choose "
+                f"the structure with {option('labels')}."
             )
         areas[index] = np.count_nonzero(structure(plane, labels))
         progress(f"Reading the masks of {planes.name}", done, len(masks))
     _check_labels(mask_files, found | {0} if 0 in labels and areas.any() else found, labels)
     if not labels and 2 * areas.sum() > np.count_nonzero(areas) * np.prod(planes.shape):
         raise MorulaError(
-            f"{mask_files} fills most of its slices. If the structure is the part that is 0, add --label 0; "
-            f"if it is that large, add --label {max(found):g}."
+            f"{mask_files} fills most of its slices. If the structure is the part that is 0, add "
+            f"{option('labels', [0])}; if it is that large, add {option('labels', [max(found)])}."
         )
     indices = list(places) if len(masks) < len(planes) else labelled_slices(areas, empty)
     notes = []
     if (left_out := len(masks) - len(indices)) and empty == "auto":
         notes.append(
             f"{left_out:,} empty slices of {masks.name} were left out as not labelled. If the structure is not in "
-            "them, add --empty-slices background."
+            f"them, add {option('empty_slices', 'background')}."
         )
     return Specimen(
         scan,
@@ -145,6 +151,6 @@ def _check_labels(name: object, found: set[Any], labels: Collection[int]) -> Non
     if not found:
         raise MorulaError(f"{name} is empty. Give a mask in which the structure is not 0.")
     if not labels and not is_binary(found):
-        raise MorulaError(f"{name} has several labels: {choices}. Choose the structure's with --label.")
+        raise MorulaError(f"{name} has several labels: {choices}. Choose the structure's with {option('labels')}.")
     if labels and found.isdisjoint(labels):
-        raise MorulaError(f"{name} has no label {min(labels)}. Choose with --label from: {choices}.")
+        raise MorulaError(f"{name} has no label {min(labels)}. Choose with {option('labels')} from: {choices}.")

@@ -18,6 +18,7 @@ from morula.images.axes import stated_axes
 from morula.images.limits import check_counts, check_frame
 from morula.images.movie import Shape, Volume, VoxelSize
 from morula.images.stored import FileContents, StoredFrame, reading
+from morula.mentions import option
 
 HyperstackSizes = tuple[int, int, int, int, int]
 """Along t, z, c, y and x, which is the order of ImageJ's planes."""
@@ -44,7 +45,7 @@ class Hyperstack:
         """Return the same planes, counted as the user says."""
         axes = stated_axes(path, text, "TZCYX", self.sizes)
         if not axes.names.endswith("YX") or axes.size("P") > 1:
-            raise MorulaError(f"--axes {text} does not fit {path}. Give only T, Z and C, as in TZ24.")
+            raise MorulaError(f"{option('axes', text)} does not fit {path}. Give only T, Z and C, as in TZ24.")
 
         def plane(t: int, z: int, channel: int) -> NDArray[Any]:
             number = axes.planes(t, channel, 0)[z]

@@ -13,6 +13,7 @@ from morula.images.axes import UNNAMED, name_axes
 from morula.images.limits import check_frame, check_planes
 from morula.images.stored import StoredFrame, damaged
 from morula.images.tiff.metadata import ome_images, ome_planes, stored_zero
+from morula.mentions import option
 
 LETTERS = {**{name: name for name in "TCZYX"}, **dict.fromkeys("PRMAV", "P"), "E": "C"}
 """Ours for tifffile's: a phase or position, a region, a tile, an angle and a view; and a wavelength."""
@@ -35,7 +36,8 @@ class TiffLayout:
         if tiff.is_micromanager and len(tiff.pages) > 1 and not (frame.axes or tiff.is_ome or tiff.is_imagej):
             raise MorulaError(
                 f"{path} is Micro-Manager's, and lacks the list of its planes: NDTiff.index, or the description that "
-                "ends a run. Put that file beside it, or say how the planes are ordered with --axes, such as TZ24."
+                f"ends a run. Put that file beside it, or say how the planes are ordered with {option('axes')}, such "
+                "as TZ24."
             )
         parts = _parts(path, tiff)
         series, first = parts[0], parts[0].keyframe

@@ -14,6 +14,7 @@ from morula.images.tiff import TiffFrame
 from morula.lineage.formats.graphs import from_graph, positions
 from morula.lineage.formats.track_ids import track_links
 from morula.lineage.tree import NO_PARENT, Lineage
+from morula.mentions import option
 from morula.progress import Progress, counted, silent
 from morula.tables import numbers, read_table, write_table
 
@@ -79,7 +80,9 @@ def write_ctc(
     parents, linked = lineage.parents, lineage.parents != NO_PARENT
     starts = ~linked | (lineage.child_counts[parents] > 1) | (mask - mask[parents] > 1)
     if starts.sum() > MAX_TRACKS:
-        raise MorulaError(f"Cannot write {path}: 16-bit masks hold {MAX_TRACKS:,} tracks. Use --format geff.")
+        raise MorulaError(
+            f"Cannot write {path}: 16-bit masks hold {MAX_TRACKS:,} tracks. Use {option('format', 'geff')}."
+        )
     # Within one of our tracks the rows are in order of time, so each takes the last start before it.
     track = pd.Series(np.cumsum(starts) * starts).groupby(lineage.nuclei["track"]).cummax().to_numpy()
     rows = pd.DataFrame({"track": track, "mask": mask, "mother": np.where(linked, track[parents], 0)})

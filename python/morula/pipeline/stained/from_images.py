@@ -18,6 +18,7 @@ from morula.images.readers import stored_frame
 from morula.lineage import POSITION
 from morula.measure.geometry import describe_nuclei
 from morula.measure.signals import measure_signal
+from morula.mentions import option
 from morula.pipeline.paired_movies import CHANNEL_SUFFIX
 from morula.pipeline.segment_jobs import segment_frame
 from morula.pipeline.stained.record import StainedStack, columns_of
@@ -57,7 +58,8 @@ def read_stained_images(path: Path, how: StackReading, progress: Progress) -> tu
     movie = _one_stack(path, channel)
     if (size := how.voxel_size or movie.voxel_size) is None:
         raise MorulaError(
-            f"{path} does not state its voxel size. Give it in micrometres, such as --voxel-size 1 0.4 0.4."
+            f"{path} does not state its voxel size. Give it in micrometres, such as "
+            f"{option('voxel_size', (1, 0.4, 0.4))}."
         )
     check_voxel_size(size)
     frames = {name: _beside(path, movie, name, source) for name, source in stains.items()}
@@ -116,7 +118,7 @@ def _beside(path: Path, movie: Movie, name: str, source: str) -> Frame:
     try:
         other = _one_stack(file, channel)
     except MorulaError as error:  # That option is the nuclei's.
-        raise MorulaError(str(error).replace("--channel", f"--stain {name}=CHANNEL")) from error
+        raise MorulaError(str(error).replace(option("channel"), option("stains", {name: "CHANNEL"}))) from error
     if other.shape != movie.shape:
         raise MorulaError(f"{file} has the shape {other.shape}, and {path} {movie.shape}. Give the same embryo's.")
     return next(iter(other.frames.values()))

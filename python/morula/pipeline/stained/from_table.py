@@ -9,6 +9,7 @@ import pandas as pd
 from morula.analyse.embryo import ICM, TE
 from morula.errors import MorulaError
 from morula.lineage import POSITION
+from morula.mentions import option
 from morula.pipeline.stained.record import StainedStack, columns_of
 from morula.tables import numbers, read_table
 from morula.tables.cells import text_of
@@ -24,7 +25,9 @@ def read_stained_table(path: Path, stains: Mapping[str, str]) -> list[StainedSta
     if table.empty:
         raise MorulaError(f"{path} has no rows below its header. Give a table with a row for each stained nucleus.")
     if lacking := [column for column in stains.values() if column not in table]:
-        raise MorulaError(f"{path} has no column {lacking[0]}. For a table, write --stain NAME=COLUMN.")
+        raise MorulaError(
+            f"{path} has no column {lacking[0]}. For a table, write {option('stains', {'NAME': 'COLUMN'})}."
+        )
     others = table.drop(columns=[*POSITION, *OWN, "histone_mean"], errors="ignore").dropna(axis="columns", how="all")
     means = [name for name in others.columns if name.endswith("_mean")]
     stains = stains or {name.removesuffix("_mean"): name for name in means or _of_numbers(others)}

@@ -7,6 +7,7 @@ from morula.analyse.stains import Marks
 from morula.atomic import remove_file
 from morula.errors import MorulaError
 from morula.images import write_labels
+from morula.mentions import option
 from morula.pipeline.paired_movies import TAKEN_NAMES
 from morula.pipeline.stained.from_images import DNA, StackImages
 from morula.pipeline.stained.pictures import KEPT, keep_planes
@@ -26,16 +27,18 @@ def with_settings(
     if len(stack.stains) > MOST_STAINS:
         raise MorulaError(
             f"{stack.name} has {len(stack.stains)} channels or columns that could be stains: {listed(stack.stains)}. "
-            f"Choose up to {MOST_STAINS} with --stain."
+            f"Choose up to {MOST_STAINS} with {option('stains')}."
         )
     for name in stack.stains:
         if not name.strip() or not name.isprintable() or name in (*TAKEN_NAMES, DNA):
-            raise MorulaError(f"A stain cannot be named '{name}'. Give it another name with --stain, such as Cdx2=2.")
+            raise MorulaError(
+                f"A stain cannot be named '{name}'. Give it another name with {option('stains')}, such as Cdx2=2."
+            )
     names = {name.casefold(): name for name in stack.stains} | {name: name for name in stack.stains}
     for name in (*fates, *thresholds):
         if name.casefold() not in names:
             known = f"Its stains are {listed(stack.stains, MOST_STAINS)}" if stack.stains else "It has none"
-            raise MorulaError(f"{stack.name} has no stain named {name}. {known}; name them with --stain.")
+            raise MorulaError(f"{stack.name} has no stain named {name}. {known}; name them with {option('stains')}.")
     marks = {names.get(name) or names[name.casefold()]: _marks(name, text) for name, text in fates.items()}
     levels = {names.get(name) or names[name.casefold()]: level for name, level in thresholds.items()}
     settings = {"marks": stack.marks | marks, "thresholds": stack.thresholds | levels}
@@ -48,8 +51,8 @@ def _marks(name: str, text: str) -> Marks:
         return None, None
     if fates not in ([ICM], [TE], [ICM, TE], [TE, ICM]):
         raise MorulaError(
-            f"--fate {name}={text} names no fate. Write {name}=ICM or {name}=TE for its positive cells, {name}=TE/ICM "
-            f"if the negative ones are ICM, or {name}=none."
+            f"{option('fates', {name: text})} names no fate. Write {name}=ICM or {name}=TE for its positive cells, "
+            f"{name}=TE/ICM if the negative ones are ICM, or {name}=none."
         )
     return fates[0], fates[1] if len(fates) > 1 else None
 

@@ -14,6 +14,7 @@ from morula.lineage import POSITION
 from morula.lineage.names import with_names
 from morula.match.matching import Matching, match_nuclei
 from morula.match.registration import fit_clouds, why_unfit
+from morula.mentions import option
 from morula.pipeline.stained.changes import Changes
 from morula.pipeline.stained.record import StainedStack
 from morula.results import Results
@@ -39,7 +40,7 @@ def stained_embryo(results: Results) -> tuple[StainedEmbryo | None, list[str]]:
         matching = _matching(results, points, stack.points_um, pins)
     if not matching:
         lost = f"The stained embryo {stack.name} no longer fits the movie's last cells, so its stains are left out."
-        return None, [f"{lost} Correct that frame, or use `morula match` with --frame or --forget."]
+        return None, [f"{lost} Correct that frame, or use `morula match` with {option('frame')} or {option('forget')}."]
 
     # A reporter and an antibody may be of one protein.
     names = {name: f"{name}_stain" if name in results.manifest.signals else name for name in stack.stains}
@@ -52,7 +53,7 @@ def stained_embryo(results: Results) -> tuple[StainedEmbryo | None, list[str]]:
         if stains[name].threshold is None:
             notes.append(
                 f"{name} does not split the stained nuclei into two clear kinds, so none is called positive or "
-                f"negative. To split them, use `morula match` with --threshold {given}=LEVEL."
+                f"negative. To split them, use `morula match` with {option('thresholds', {given: 'LEVEL'})}."
             )
         elif any(fates):
             marks[name] = fates

@@ -15,6 +15,7 @@ from morula.errors import MorulaError
 from morula.extras import require_extra
 from morula.folders.digests import digest, file_digest
 from morula.folders.training import TrainingRecord, checkpoint_in, training_in
+from morula.mentions import option
 from morula.networks.folder import is_model, model_key, read_card
 from morula.networks.settings import check_training
 from morula.progress import Progress, counted, silent
@@ -89,7 +90,9 @@ def train(
     card = _card(learnt, named, input_size, notes)
     if start and is_model(start):
         if read_card(start, Card).features != card.features:
-            raise MorulaError(f"{start} was imported, and takes other pictures than training makes. Leave out --model.")
+            raise MorulaError(
+                f"{start} was imported, and takes other pictures than training makes. Leave out {option('model')}."
+            )
         origin: str | None = model_key(start)
         card.learnt_from = sorted({*card.learnt_from, *read_card(start, Card).learnt_from})
     else:
@@ -109,9 +112,9 @@ def train(
 
 def _check(input_size: int, hold_out: float) -> None:
     if input_size % 32 or not INPUT_PX[0] <= input_size <= INPUT_PX[1]:
-        raise MorulaError(f"--input-size must be a multiple of 32 from {INPUT_PX[0]} to {INPUT_PX[1]}.")
+        raise MorulaError(f"{option('input_size')} must be a multiple of 32 from {INPUT_PX[0]} to {INPUT_PX[1]}.")
     if not 0 <= hold_out < 1:
-        raise MorulaError("--hold-out is a share of the embryos, from 0 to under 1.")
+        raise MorulaError(f"{option('hold_out')} is a share of the embryos, from 0 to under 1.")
 
 
 def _card(learnt: list[Labelled], named: Stages, input_px: int, notes: list[str]) -> Card:

@@ -8,6 +8,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
+from morula.mentions import option
 from morula.networks.downloads import cache_folder, cause_of, fetch
 from morula.progress import Progress, silent
 
@@ -29,7 +30,7 @@ def published_file(given: Path | None = None, progress: Progress = silent) -> Pa
     except (OSError, ValueError) as error:
         raise MorulaError(
             f"Cannot download {FILE} (47 MB) from {site}/{REPOSITORY}: {cause_of(error)}. Check the connection, or "
-            "fetch it on another computer and give its folder with --model."
+            f"fetch it on another computer and give its folder with {option('model')}."
         ) from error
     return path
 

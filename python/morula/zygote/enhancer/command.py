@@ -13,6 +13,7 @@ from morula.extras import require_extra
 from morula.folders.digests import digest
 from morula.folders.training import TrainingRecord, checkpoint_in, training_in
 from morula.images import find_planes, open_planes
+from morula.mentions import option
 from morula.networks.folder import copy_model, is_model, load_weights, save_model
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
@@ -91,7 +92,9 @@ def _movie_tiles(sources: Sequence[str | Path], pixel_size: float | None, segmen
     generator, tiles = np.random.default_rng(0), []
     for movie in movies[:: -(-len(movies) // FRAMES) or 1]:
         if not (size := pixel_size or movie.pixel_um):
-            raise MorulaError(f"{movie.source.path} states no size of square pixels. Give --pixel-size in micrometres.")
+            raise MorulaError(
+                f"{movie.source.path} states no size of square pixels. Give {option('pixel_size')} in micrometres."
+            )
         chosen = np.unique(np.linspace(0, len(movie) - 1, max(FRAMES // len(movies), 1), dtype=int))
         for frame in movie.stream(chosen.tolist()):
             embryo = np.argwhere(segment(frame, size).coarse("embryo") > 0.5) * CELL_PIXELS

@@ -13,6 +13,7 @@ from morula.extras import require_extra
 from morula.folders.digests import digest
 from morula.folders.outputs import check_outputs, renewing
 from morula.folders.training import TrainingRecord, training_in
+from morula.mentions import option
 from morula.networks.folder import is_model
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
@@ -67,14 +68,14 @@ def evaluate(
     check_training(steps, None, seed)
     if folds < 0 or folds == 1:
         raise MorulaError(
-            f"--folds {folds} leaves nothing to learn from. Give 2 or more, or 0 to only score the model."
+            f"{option('folds', folds)} leaves nothing to learn from. Give 2 or more, or 0 to only score the model."
         )
     output, start = Path(output), load_segmenter(Path(model) if model else None)
     embryos = list_embryos(paths(labels), images, masks)
     frames = read_labelled(embryos, pixel_size)
     parts = split_by_patient(frames, max(folds, 1))
     if parts[1:]:
-        require_extra("train", "Cross-validation, unlike --folds 0,")
+        require_extra("train", f"Cross-validation, unlike {option('folds', 0)},")
     notes = []
     if len(parts) < folds:
         notes.append(f"{len(parts)} patients make {len(parts)} folds." if parts[1:] else "One patient makes no folds.")

@@ -11,6 +11,7 @@ from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.images import Planes, open_planes
 from morula.masks.folder import open_masks
+from morula.mentions import option
 from morula.zygote.classes import CLASSES, Mask, is_cytoplasm
 from morula.zygote.network.segmenter import check_field
 from morula.zygote.sightings import SMALLEST_CYTOPLASM_UM2
@@ -42,7 +43,8 @@ def read_labelled(embryos: Sequence[Embryo], pixel_size: float | None) -> list[L
         pairs, stated = _checked(embryo) if embryo.images is None else _paired(embryo, embryo.images)
         if (size := embryo.pixel_size or (embryo.images is None and stated) or pixel_size or stated) is None:
             raise MorulaError(
-                f"{embryo.images or embryo.masks} states no size of square pixels. Give --pixel-size in micrometres."
+                f"{embryo.images or embryo.masks} states no size of square pixels. Give {option('pixel_size')} in "
+                "micrometres."
             )
         for t, image, mask in (pair for pair in pairs if pair[2].any()):
             check_field(image.shape, size)
@@ -88,7 +90,9 @@ def _checked(embryo: Embryo) -> tuple[Pairs, float | None]:
 def _paired(embryo: Embryo, movie: str) -> tuple[Pairs, float | None]:
     images, masks = open_planes(movie), open_planes(embryo.masks, colour=True)
     if images.source == masks.source:
-        raise MorulaError(f"{movie} is given as both images and masks. Give the frames without outlines as --images.")
+        raise MorulaError(
+            f"{movie} is given as both images and masks. Give the frames without outlines as {option('images')}."
+        )
     if images.shape != masks.shape:
         raise MorulaError(f"{embryo.masks} has {masks.shape} pixels, and {movie} {images.shape}. Export them alike.")
     if len(images.files) > 1 and len(masks.files) > 1 and set(masks.numbers) <= set(images.numbers):

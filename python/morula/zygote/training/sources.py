@@ -6,6 +6,7 @@ from pathlib import Path
 
 from morula.errors import MorulaError
 from morula.masks.folder import is_masks, masks_folders
+from morula.mentions import option
 from morula.tables import numbers, read_table
 from morula.tables.cells import text_of
 
@@ -24,12 +25,17 @@ class Embryo:
 def list_embryos(labels: Sequence[str | Path], images: Sequence[str], masks: Sequence[str]) -> list[Embryo]:
     """`labels` are results folders, of one embryo or many, and tables that name embryos and their patients."""
     if len(images) != len(masks):
-        raise MorulaError(f"There are {len(images)} --images but {len(masks)} --masks. Give them in pairs.")
+        raise MorulaError(
+            f"There are {len(images)} {option('images')} but {len(masks)} {option('masks')}. Give them in pairs."
+        )
     embryos = [Embryo(mask, image) for image, mask in zip(images, masks, strict=True)]
     for path in map(Path, labels):
         embryos += _in_table(path) if path.is_file() else [Embryo(str(folder)) for folder in _results_in(path)]
     if not embryos:
-        raise MorulaError("No labels were given. Name corrected results folders or a table, or --images and --masks.")
+        raise MorulaError(
+            f"No labels were given. Name corrected results folders or a table, or {option('images')} and "
+            f"{option('masks')}."
+        )
     places = [Path(one.masks).resolve() for one in embryos]
     if twice := next((place for at, place in enumerate(places) if place in places[:at]), None):
         raise MorulaError(f"{twice} is named twice. Give each embryo once.")
@@ -38,7 +44,10 @@ def list_embryos(labels: Sequence[str | Path], images: Sequence[str], masks: Seq
 
 def _results_in(folder: Path) -> list[Path]:
     if not (found := masks_folders(folder)):
-        raise MorulaError(f"{folder} is not a results folder or a table. Give other labels with --images and --masks.")
+        raise MorulaError(
+            f"{folder} is not a results folder or a table. Give other labels with {option('images')} and "
+            f"{option('masks')}."
+        )
     return found
 
 

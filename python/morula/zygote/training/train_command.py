@@ -9,6 +9,7 @@ from morula.errors import MorulaError
 from morula.extras import require_extra
 from morula.folders.digests import digest
 from morula.folders.training import TrainingRecord, training_in
+from morula.mentions import option
 from morula.networks.folder import is_model
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
@@ -57,7 +58,9 @@ def train(
     check_training(steps, None, seed)
     require_extra("train", "Training")
     if simulated and (labels or images or masks or model):
-        raise MorulaError("--simulated starts from nothing and takes no labels. Leave out either it or them.")
+        raise MorulaError(
+            f"{option('simulated')} starts from nothing and takes no labels. Leave out either it or them."
+        )
     start = None if simulated else load_segmenter(Path(model) if model else None)
     frames = [] if simulated else read_labelled(list_embryos(labels, images, masks), pixel_size)
     key = digest("train", key_of(frames), start and start.key, steps, seed)
