@@ -132,7 +132,7 @@ def test_any_pins_are_kept(pins, afresh):
     decisions = Decisions.of(pins, set(lineage.index))
     assert decisions.parent.items() <= found.items()
     assert not any(found.get(child) == parent for parent, child in decisions.unlinked)
-    assert not any(fate == "death" and key in found.values() for key, fate in decisions.fate.items())
+    assert not any(end == "death" and key in found.values() for key, end in decisions.ending.items())
     for key, nature in decisions.nature.items():
         assert (status[key] == "spurious") == (nature == "spurious")
         assert nature != "spurious" or key not in [*found, *found.values()]

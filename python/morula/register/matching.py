@@ -1,4 +1,10 @@
-"""How well a transform lays one frame's nuclei onto another's."""
+"""How well a transform lays one frame's nuclei onto another's.
+
+A nucleus that lies `d` micrometres from its partner has these odds against no relation between the frames:
+
+    odds = UNMATCHED + (1 - UNMATCHED) * ROOM spacing^3 * student(d, jolt * step) * the odds of their volumes
+    score = ln(the sum over JOLTS of share * jolt^6 * the product of all odds) - newcomers * ln(UNMATCHED), in nats
+"""
 
 from dataclasses import dataclass, field
 
@@ -12,13 +18,17 @@ from morula.register.rigid import fit, move
 UNMATCHED = 0.007
 """The odds that a nucleus has no partner although the frame before has one to spare."""
 ROOM = 4.0
-"""Cubic spacings in which a nucleus with no partner could be."""
+"""The cubic spacings in which a nucleus with no partner could be."""
 SIZE_CHANGE, SIZE_SPREAD = 0.15, 0.45
-"""Log volume: the usual change between frames, and the spread among unrelated nuclei."""
+"""The usual change of a log volume between frames, and its spread among unrelated nuclei."""
+ANY_SIZE = 0.2
+"""The share of nuclei whose volume says nothing of their partner's, as around a division or a bad label."""
+STUDENT_PEAK = 0.0746
+"""The density at the middle of a 3D Student t of unit scale with 4 degrees of freedom: Gamma(7/2) / (4 pi)^(3/2)."""
 JOLTS, JOLT_SHARES = (1.0, 1.8, 3.2), (0.9, 0.09, 0.01)
 """How many times further than usual the nuclei move in some frames, and the shares of such frames."""
 MATCH_WIDTH = 0.3
-"""Spacings. In a least-squares fit, a pair this far apart has half the weight."""
+"""In a least-squares fit, a pair that is so many spacings apart has half the weight."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +42,7 @@ class Cloud:
     known_parents: dict[int, int] = field(default_factory=dict)
     """Links that a person made: for a point here, its point in the frame before."""
     elapsed: float = 1.0
-    """Since the frame before, in usual intervals."""
+    """The time since the frame before, in usual intervals."""
 
 
 class Matchings:
@@ -46,7 +56,7 @@ class Matchings:
         np.minimum.at(nearest, claim, distance)
         self.partner: NDArray[np.intp] = np.asarray(partner)
         self.distance: Floats = np.where(distance <= nearest[claim], distance, np.inf)
-        """Infinite where another point is nearer to that partner."""
+        """Each point's distance to its partner. It is infinite where another point is nearer to that partner."""
 
     def refitted(self) -> Floats:
         """The rigid transform that fits each matching best."""
@@ -58,7 +68,7 @@ class Matchings:
         odds = np.full(self.distance.shape, ROOM * self.target.spacing**3)
         if self.source.log_volumes is not None and self.target.log_volumes is not None:
             change = (self.source.log_volumes - self.target.log_volumes[self.partner]) / SIZE_CHANGE
-            odds *= 0.2 + 0.8 * SIZE_SPREAD / SIZE_CHANGE * (1 + change**2 / 4) ** -2.5
+            odds *= ANY_SIZE + (1 - ANY_SIZE) * SIZE_SPREAD / SIZE_CHANGE * (1 + change**2 / 4) ** -2.5
         # A looser fit also holds for more of the transforms around it, in each of their six numbers.
         each = [
             np.log(share * jolt**6)
@@ -72,4 +82,4 @@ class Matchings:
 
 def student(distance: Floats, scale: float) -> Floats:
     """The density of a three-dimensional Student t with 4 degrees of freedom."""
-    return 0.0746 / scale**3 * (1 + (distance / scale) ** 2 / 4) ** -3.5
+    return STUDENT_PEAK / scale**3 * (1 + (distance / scale) ** 2 / 4) ** -3.5

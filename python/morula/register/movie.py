@@ -16,23 +16,39 @@ from morula.register.rigid import fit, move, turn
 from morula.register.strain import strain_cost, strained
 
 TYPICAL_STEP, SMALLEST_STEP = 0.12, 0.04
-"""Spacings along one axis: the prior for a nucleus's own motion between frames, and its floor."""
-SMALL_TURN_RAD, RIVAL_RAD = np.radians(4), np.radians(25)
+"""The prior for a nucleus's own motion between frames, and its floor, in spacings along one axis."""
+STEP_PRIOR_SHARE = 0.25
+"""The share of a step's variance that comes from that prior, beside what the frames show."""
+LARGEST_STEP = 0.3
+"""The most spacings along one axis, however long a pause. Neighbours that moved further would pass for strangers."""
+MEDIAN_STEP, MEDIAN_TURN = 1.5, 1.6
+"""The median length of a step and the median angle of a small turn, over their scales along one of three axes."""
+TWO_STEPS = 1.4
+"""The scale of two steps over that of one: about the square root of 2."""
+SMALL_TURN_RAD, SMALL_TURN_WORTH = np.radians(4), 3
+"""The prior scale of a turn about one axis, as real embryos turn some 7 degrees a frame; and its worth in frames."""
+TUMBLING, TUMBLING_WORTH = 0.2, 2
+"""The prior share of frames in which the embryo turns any way at all, and how many frames that prior is worth."""
+MIXTURE_ROUNDS = 3
+"""Rounds in which that share and the scale of small turns are fitted to the movie."""
 JOLTED, JOLT = 0.1, 3.0
 """The share of small turns in which the embryo is jolted, as when it collapses, and how many times further it turns."""
-LARGEST_STEP = 0.3
-"""Spacings along one axis. However long a pause, neighbours that moved further could not be told from strangers."""
 TRUST = 0.7
 """What the score of a matching counts for: it takes the nuclei to move independently, and they do not."""
 SKIP_WEIGHT = 0.2
 """What the fit between a frame's two neighbours counts for: it partly repeats the evidence of the pairs."""
-CLOSE_CALL_NATS, HOPELESS_NATS = 3.0, 15.0
+RIVAL_RAD, CLOSE_CALL_NATS = np.radians(25), 3.0
+"""A pose is a close call if one that differs by more than this angle scores less than so many nats worse."""
+HOPELESS_NATS = 15.0
+"""A pose that scores so much worse than the best is dropped."""
 NEARBY_FRAMES = 7
+"""The usual count, step and score are running medians over this many frames."""
 STRAINED_BELOW, JUNK_BELOW = 0.7, 0.3
-"""Of the movie's usual score for a nucleus: where to allow for a change of shape, and where to give a frame up."""
+"""The shares of the usual score per nucleus below which a change of shape is allowed for, and a frame is given up."""
 STRAINED_JOLT_SHARES = (0.2, 0.5, 0.3)
+"""The shares of the `JOLTS` in a frame that changed shape, where nuclei move further among each other too."""
 FEWEST_STRAINED = 6
-"""An affine map lays fewer nuclei onto almost anything."""
+"""The fewest nuclei for which that is tried. An affine map lays fewer onto almost anything."""
 
 
 @dataclass(frozen=True)
@@ -98,9 +114,9 @@ class _Pairs:
             def nearby(values: Sequence[float]) -> Floats:
                 return np.interp(range(len(clouds)), sound[1:], median_filter(values, NEARBY_FRAMES, mode="mirror"))
 
-            seen = [np.median(self.rigid(a, b).distance, axis=1).min() / spacing[b] / 1.5 for a, b in pairwise(sound)]
-            smooth = nearby(np.clip(seen, SMALLEST_STEP, 2 * TYPICAL_STEP).tolist())
-            self.step = np.sqrt(0.75 * smooth**2 + 0.25 * TYPICAL_STEP**2) * spacing
+            seen = [np.median(self.rigid(a, b).distance, axis=1).min() / spacing[b] for a, b in pairwise(sound)]
+            smooth = nearby(np.clip(np.divide(seen, MEDIAN_STEP), SMALLEST_STEP, 2 * TYPICAL_STEP).tolist())
+            self.step = np.sqrt((1 - STEP_PRIOR_SHARE) * smooth**2 + STEP_PRIOR_SHARE * TYPICAL_STEP**2) * spacing
             self.step = np.minimum(self.step * np.sqrt([cloud.elapsed for cloud in clouds]), LARGEST_STEP * spacing)
             scores = [self._each(self.rigid(a, b).scores(self.step[b]), b) for a, b in pairwise(sound)]
             self.usual_score = np.maximum(nearby(scores), 1)
@@ -141,8 +157,8 @@ class _Pairs:
 def _with_turn_priors(options: list[_Options], elapsed: list[float]) -> list[_Options]:
     """Weigh by a mixture of small turns and tumbles in any direction, fitted to the movie, and drop the hopeless."""
     angles = [turn(option.transforms) for option in options]
-    tumbling, scale = 0.2, SMALL_TURN_RAD
-    for _ in range(3):
+    tumbling, scale = TUMBLING, SMALL_TURN_RAD
+    for _ in range(MIXTURE_ROUNDS):
         steady = (1 - tumbling) ** np.array(elapsed)
         small = [
             k * _small_turn(angle, scale * np.sqrt(time))
@@ -152,8 +168,9 @@ def _with_turn_priors(options: list[_Options], elapsed: list[float]) -> list[_Op
         best = [int(total.argmax()) for total in totals]
         is_small = np.array([each[at] / (each[at] + 1 - k) for each, at, k in zip(small, best, steady, strict=True)])
         turns = np.array([angle[k] for angle, k in zip(angles, best, strict=True)])
-        tumbling = float((np.sum(1 - is_small) + 0.4) / (len(best) + 2))
-        scale = max(np.median(np.r_[turns[is_small > 0.5] / 1.6, [SMALL_TURN_RAD] * 3]), SMALL_TURN_RAD / 2)
+        tumbling = float((np.sum(1 - is_small) + TUMBLING_WORTH * TUMBLING) / (len(best) + TUMBLING_WORTH))
+        scales = np.r_[turns[is_small > 0.5] / MEDIAN_TURN, [SMALL_TURN_RAD] * SMALL_TURN_WORTH]
+        scale = max(np.median(scales), SMALL_TURN_RAD / 2)
     hopeful = [total > total.max() - HOPELESS_NATS for total in totals]
     return [_Options(o.transforms[k], s[k], o.partners[k]) for o, s, k in zip(options, totals, hopeful, strict=True)]
 
@@ -170,7 +187,7 @@ def _with_both_sides(pairs: _Pairs, frames: list[int], options: list[_Options]) 
     joins = []
     for a, b, (first, second) in zip(frames, frames[2:], pairwise(options), strict=False):
         both = first.transforms[:, None] @ second.transforms
-        skip = Matchings(both.reshape(-1, 4, 4), pairs.clouds[b], pairs.clouds[a]).scores(1.4 * pairs.step[b])
+        skip = Matchings(both.reshape(-1, 4, 4), pairs.clouds[b], pairs.clouds[a]).scores(TWO_STEPS * pairs.step[b])
         joins.append(SKIP_WEIGHT * skip.reshape(both.shape[:2]) + second.scores)
     before, after = [options[0].scores], [np.zeros(len(options[-1].scores))]
     for join in joins:

@@ -9,16 +9,27 @@ from morula.arrays import Floats
 from morula.register.rigid import rigid
 
 STARTS_PER_NUCLEUS, FEWEST_STARTS, MOST_STARTS = 16, 128, 1536
-"""The more nuclei, the nearer a start must be to the true turn."""
-COARSE_POINTS, FINE_POINTS, SHIFT_POINTS = 20, 100, 3
+"""How many evenly spread turns are tried. The more nuclei, the nearer a start must be to the true turn."""
+COARSE_POINTS, FINE_POINTS = 20, 100
+"""How many nuclei are moved from every start, and from the promising ones. The time grows with them."""
+SHIFT_POINTS, SHIFTS_KEPT = 3, 2
+"""How many nuclei are each laid on every nucleus of the other frame, unturned; and how many of those starts go on."""
 COARSE_WIDTHS = np.array([0.45, 0.35, 0.3, 0.25, 0.2, 0.2])
 FINE_WIDTHS = np.array([0.35, 0.3, 0.3, 0.25, 0.25, 0.2, 0.2, 0.2, 0.15, 0.15])
 """The kernel's width in each iteration, in spacings."""
-FEWEST_CANDIDATES, MOST_CANDIDATES = 6, 24
-"""Few nuclei can be as symmetric as a cube, and then only their volumes or the other frames tell the turns apart."""
+FEWEST_CANDIDATES, MOST_CANDIDATES, SYMMETRIC_NUCLEI = 6, 24, 8
+"""How many turns are kept. So few nuclei can be as symmetric as a cube, which has 24 turns; then only their volumes
+or the other frames tell the turns apart."""
+EXTRA_CANDIDATES = 10
+"""So many more go from the coarse fit to the fine one, which may rank them otherwise."""
+STARTS_PER_CANDIDATE = 4
+"""So many of the best starts are looked through for each distinct turn, since neighbouring starts end alike."""
 STRAY = 2.2
-"""Times the usual distance from the middle."""
+"""A point at more than so many times the median distance from the middle is a stray."""
 DISTINCT_RAD = np.radians(12)
+"""Turns that differ by less count as one."""
+SPIRAL_PSI = 1.533751168755204
+"""The root of psi^4 = psi + 4, with which the spiral of turns never falls into step with itself."""
 
 
 def candidates(source: Floats, target: Floats, spacing: float, guesses: Floats | None = None) -> Floats:
@@ -33,15 +44,15 @@ def candidates(source: Floats, target: Floats, spacing: float, guesses: Floats |
 
     def promising(starts: Floats, count: int) -> Floats:
         coarse, scores = drift(moving[:COARSE_POINTS], fixed, starts, spacing * COARSE_WIDTHS)
-        return distinct(coarse[np.argsort(-scores, kind="stable")[: 4 * count]], count)
+        return distinct(coarse[np.argsort(-scores, kind="stable")[: STARTS_PER_CANDIDATE * count]], count)
 
     turned = even_rotations(int(np.clip(STARTS_PER_NUCLEUS * len(target), FEWEST_STARTS, MOST_STARTS)))
-    count = max(min(MOST_CANDIDATES, 8 * MOST_CANDIDATES // len(target)), FEWEST_CANDIDATES)
-    shortlist = promising(turned, count + 10)
+    count = max(min(MOST_CANDIDATES, SYMMETRIC_NUCLEI * MOST_CANDIDATES // len(target)), FEWEST_CANDIDATES)
+    shortlist = promising(turned, count + EXTRA_CANDIDATES)
     # Where the field shows a different part of the embryo in each frame, their middles are no guide to the shift.
     shifts = (_spread_out(fixed, FINE_POINTS)[:, None] - moving[:SHIFT_POINTS]).reshape(-1, 3)
     unturned = np.concatenate(
-        [np.eye(4)[None, :3], promising(rigid(np.tile(np.eye(3), (len(shifts), 1, 1)), shifts)[:, :3], 2)]
+        [np.eye(4)[None, :3], promising(rigid(np.tile(np.eye(3), (len(shifts), 1, 1)), shifts)[:, :3], SHIFTS_KEPT)]
     )
     given = np.eye(4)[None] if guesses is None else np.concatenate([np.eye(4)[None], guesses])
     given = (np.linalg.inv(restore) @ given @ np.linalg.inv(centre))[:, :3]
@@ -78,7 +89,7 @@ def even_rotations(count: int) -> Floats:
     """3x4 transforms whose rotations cover all turns evenly: a super-Fibonacci spiral (Alexa 2022)."""
     step = np.arange(count) + 0.5
     inner, outer = np.sqrt(step / count), np.sqrt(1 - step / count)
-    alpha, beta = 2 * np.pi * step / np.sqrt(2), 2 * np.pi * step / 1.533751168755204
+    alpha, beta = 2 * np.pi * step / np.sqrt(2), 2 * np.pi * step / SPIRAL_PSI
     quaternions = np.stack(
         [inner * np.sin(alpha), inner * np.cos(alpha), outer * np.sin(beta), outer * np.cos(beta)], 1
     )

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.spatial.distance import cdist
 
 from morula.arrays import Bools, Floats, Rows
@@ -10,19 +9,27 @@ from morula.track.costs.densities import sum_by
 from morula.track.links import Links
 from morula.track.nodes import NONE, Nodes
 from morula.track.pins import Constraints
+from morula.track.tracks import Tracks
 
 SMALL = 0.33
-"""Of the usual nucleus's volume. A cell's nucleus is smaller only around a division."""
+"""The share of the usual volume below which a nucleus is small. A cell's is so only around a division."""
 SMALL_IF_IDLE = 0.5
-"""The same for what sat out two rounds of division. A cell that did so would be larger than the others."""
-OUTGROWN = 3.0
-"""With so many times the nuclei, most cells have divided twice."""
-BEYOND_MITOSIS = 12
-"""Frames. No daughter's chromatin stays condensed for so long."""
-OUTSIDE, STRAY = 1.0, 1.8
-"""Times the usual distance from the embryo's middle: where polar bodies lie, and where no cell does."""
+"""That share for what sat out two rounds of division. A cell that did so would be larger than the others."""
+USUAL_QUANTILE = 0.6
+"""The quantile of a frame's volumes that counts as usual: above the median, which debris and mitoses draw down."""
+GROWN_QUANTILE = 0.75
+"""The quantile of a track's volumes by which it is judged, so that the frames around a division do not count."""
+EARLY_QUANTILE = 0.9
+"""The quantile of the usual volumes along an idle track: those of its start, when it would have been like the rest."""
+BEYOND_MITOSIS_FRAMES = 12
+"""No daughter's chromatin stays condensed for so many frames."""
+OUTSIDE, STRAY, FAR_OUT = 1.0, 1.8, 3.6
+"""Distances from the embryo's middle, over the usual one: beyond the first lie polar bodies, beyond the second no cell
+but those of a blastocyst's wall, and beyond the third neither."""
 LONELY = 1.7
-"""Spacings from any other nucleus."""
+"""The spacings to its second nearest neighbour, beyond which a nucleus lies alone or as one of a stray pair."""
+FAR_SPACINGS = 9
+"""What any greater distance counts as. A frame of one or two nuclei has infinite ones, of which there is no median."""
 AROUND = 4
 """So many of a nucleus's neighbours give the spacing where it lies."""
 HOLLOW_CELLS = 24
@@ -30,26 +37,9 @@ HOLLOW_CELLS = 24
 LASTING_FRAMES = 4
 """A polar body is seen for at least so long, or throughout a shorter movie."""
 BESIDE = 1.5
-"""Times the sum of their radii: how near to a polar body its halo lies, or it is found again."""
-
-
-class Tracks:
-    """Answers about each nucleus's track."""
-
-    def __init__(self, nodes: Nodes, links: Links) -> None:
-        self._track = links.first
-        self.length = np.bincount(self._track)[self._track]
-        self.orphan: Bools = ~links.newborn[links.first] & ~links.divides[links.last] & ~links.false
-        grown = nodes.usual(nodes.counts[nodes.frame].astype(float))
-        self.idle: Bools = self.orphan & (grown[links.last] >= OUTGROWN * grown[links.first])
-        """Neither born nor dividing, while the others went through two rounds."""
-
-    def all(self, true: Bools) -> Bools:
-        always: Bools = np.bincount(self._track, ~true)[self._track] == 0
-        return always
-
-    def quantile(self, values: NDArray[np.float64], share: float) -> NDArray[np.float64]:
-        return pd.Series(values).groupby(self._track).transform("quantile", share).to_numpy()
+"""How near to a polar body its halo lies, or it is found again, in sums of their radii."""
+MIDDLE_ROUNDS = 5
+"""Rounds of reweighting in which the embryo's middle is found."""
 
 
 def never_born(nodes: Nodes, links: Links, pins: Constraints) -> Bools:
@@ -60,48 +50,58 @@ def never_born(nodes: Nodes, links: Links, pins: Constraints) -> Bools:
     if nodes.log_volume is None:
         return np.zeros(nodes.size, bool)
     tracks = Tracks(nodes, links)
-    small = tracks.quantile(nodes.log_volume - _usual_log_volume(nodes), 0.75) < np.log(SMALL)
+    small = tracks.quantile(nodes.log_volume - _usual_log_volume(nodes), GROWN_QUANTILE) < np.log(SMALL)
     twins = links.children[links.parent[links.first]]
     small &= ~(links.newborn[links.first] & small[twins].all(1))  # Both are, if frames come fast and the movie ends.
     decided = (pins.cell | pins.divides | (pins.parent != NONE))[:-1]
-    return np.asarray(small & (tracks.length >= BEYOND_MITOSIS) & ~links.divides[links.last] & tracks.all(~decided))
+    lasting = tracks.length >= BEYOND_MITOSIS_FRAMES
+    return np.asarray(small & lasting & ~links.divides[links.last] & tracks.all(~decided))
 
 
 def find_debris(nodes: Nodes, position: Floats, links: Links, pins: Constraints) -> tuple[Bools, Bools]:
-    """The polar bodies, and the debris. `position` is registered, and the scene has volumes."""
-    assert nodes.log_volume is not None
-    tracks = Tracks(nodes, links)
-    distance = _from_middle(nodes)
-    height = tracks.quantile(distance / (nodes.usual(distance) + 1e-9), 0.5)
-    # Not frame by frame: over days of cleavage, the cells' nuclei shrink towards a polar body's size.
-    usual = _usual_log_volume(nodes)
-    small = tracks.quantile(nodes.log_volume, 0.75) - tracks.quantile(usual, 0.75) < np.log(SMALL)
-    small |= tracks.idle & (
-        tracks.quantile(nodes.log_volume, 0.5) - tracks.quantile(usual, 0.9) < np.log(SMALL_IF_IDLE)
-    )
-    lonely = tracks.quantile(np.minimum(nodes.distances[:, 1] / nodes.spacing, 9), 0.5) > LONELY
-    # A blastocyst's wall is far from its crowded inner cell mass and sparse too, but evenly so.
-    around = np.median(np.minimum(nodes.distances[nodes.neighbours[:, :AROUND], 1], 9 * nodes.spacing[:, None]), axis=1)
-    apart = tracks.quantile(np.minimum(nodes.distances[:, 1] / (around + 1e-9), 9), 0.5) > LONELY
-    in_wall = ~apart & (height < 2 * STRAY) & (nodes.counts[nodes.frame] >= HOLLOW_CELLS)
-    stray = (height > STRAY) & lonely & ~in_wall & (nodes.counts[nodes.frame] > AROUND)
+    """The polar bodies, and the debris. `position` is registered, and the nodes have volumes."""
+    tracks, distance = Tracks(nodes, links), _from_middle(nodes)
+    height = tracks.median(distance / (nodes.usual(distance) + 1e-9))
+    small, stray = _is_small(nodes, tracks), _is_stray(nodes, tracks, height)
     free = tracks.orphan & tracks.all(~pins.cell[:-1])
     lasting = tracks.length >= min(LASTING_FRAMES, nodes.frames)
-    polar = free & small & lasting & (height > OUTSIDE) & (height < 2 * STRAY)
-    speck = free & (small | stray)
+    polar = free & small & lasting & (height > OUTSIDE) & (height < FAR_OUT)
+    debris = free & (small | stray)
 
     # A cell does not come from nowhere and then keep to a polar body's place.
-    unexplained = free & ~speck & ((nodes.frame[links.first] > 0) | tracks.idle)
+    unexplained = free & ~debris & ((nodes.frame[links.first] > 0) | tracks.idle)
     beside, follows = _near(nodes, position, links, polar, unexplained)
-    halo = tracks.quantile(beside.astype(float), 0.5) > 0.5
+    halo = tracks.median(beside.astype(float)) > 0.5
     polar |= follows[links.first] & lasting
-    return polar, (speck | halo) & ~polar
+    return polar, (debris | halo) & ~polar
+
+
+def _is_small(nodes: Nodes, tracks: Tracks) -> Bools:
+    """Whole tracks are compared, not frames: in days of cleavage, nuclei shrink towards a polar body's size."""
+    assert nodes.log_volume is not None
+    own, usual = nodes.log_volume, _usual_log_volume(nodes)
+    small = tracks.quantile(own, GROWN_QUANTILE) - tracks.quantile(usual, GROWN_QUANTILE) < np.log(SMALL)
+    small_if_idle = tracks.median(own) - tracks.quantile(usual, EARLY_QUANTILE) < np.log(SMALL_IF_IDLE)
+    return np.asarray(small | (tracks.idle & small_if_idle))
+
+
+def _is_stray(nodes: Nodes, tracks: Tracks, height: Floats) -> Bools:
+    """Whether each track lies alone, far outside. `height` is its distance from the middle, over the usual one."""
+    second, cells = nodes.distances[:, 1], nodes.counts[nodes.frame]
+
+    def is_lonely(spacing: Floats) -> Bools:
+        return tracks.median(np.minimum(second / spacing, FAR_SPACINGS)) > LONELY
+
+    # A blastocyst's wall is far from its crowded inner cell mass and sparse too, but evenly so.
+    around = np.minimum(second[nodes.neighbours[:, :AROUND]], FAR_SPACINGS * nodes.spacing[:, None])
+    in_wall = ~is_lonely(np.median(around, axis=1) + 1e-9) & (height < FAR_OUT) & (cells >= HOLLOW_CELLS)
+    return np.asarray((height > STRAY) & is_lonely(nodes.spacing) & ~in_wall & (cells > AROUND))
 
 
 def _from_middle(nodes: Nodes) -> Floats:
-    """The middle is nearly the geometric median, which neither far debris nor the embryo's turning moves."""
+    """Each nucleus's distance from nearly the geometric median, which neither far debris nor a turn moves."""
     distance = np.zeros(nodes.size)
-    for _ in range(5):
+    for _ in range(MIDDLE_ROUNDS):
         weight = 1 / (distance + nodes.spacing)
         middle = sum_by(nodes.frame, weight[:, None] * nodes.position, nodes.frames)
         middle /= np.bincount(nodes.frame, weight)[:, None]
@@ -110,8 +110,7 @@ def _from_middle(nodes: Nodes) -> Floats:
 
 
 def _usual_log_volume(nodes: Nodes) -> Floats:
-    """A little above each frame's median, which specks and mitoses draw down."""
-    return np.asarray(pd.Series(nodes.log_volume).groupby(nodes.frame).transform("quantile", 0.6), float)
+    return np.asarray(pd.Series(nodes.log_volume).groupby(nodes.frame).transform("quantile", USUAL_QUANTILE), float)
 
 
 def _near(nodes: Nodes, position: Floats, links: Links, polar: Bools, asked: Bools) -> tuple[Bools, Bools]:

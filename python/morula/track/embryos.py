@@ -14,12 +14,16 @@ from morula.track.rigid_bodies import FEWEST_NUCLEI, join_bodies
 
 GAP = 1.2
 """The gap between embryos is at least this many times their own long distances between neighbours."""
+LONG_QUANTILE = 0.75
+"""The quantile of the shortest spanning tree's edges that counts as a long distance. Few edges join embryos."""
+RADIUS_QUANTILE = 0.9
+"""The quantile of the distances from its centre that is an embryo's radius, which leaves out strays."""
 APART = 1.15
-"""Their centres are at least this many times the sum of their radii apart."""
+"""Two embryos' centres are at least this many times the sum of their radii apart."""
 LASTING_FRAMES = 10
-"""They are apart in a share of so many successive frames: one embryo's nuclei may fall into two groups by chance."""
+"""Embryos are apart in a share of so many successive frames: one's nuclei may fall into two groups by chance."""
 LASTING_SHARE, LASTING_SHARE_OF_POSITIONS = 0.45, 0.75
-"""A table of positions alone may list only some of the cells, which fall into groups more often."""
+"""That share, with volumes and without. Positions alone may be of only some cells, which fall apart more often."""
 
 
 class Anchor(NamedTuple):
@@ -94,7 +98,7 @@ def _halve(nodes: Nodes, rows: Rows) -> list[Rows]:
     tree = minimum_spanning_tree(graph).tocoo()
     if not tree.nnz:
         return []
-    short = tree.data < GAP * np.quantile(tree.data, 0.75, method="lower")
+    short = tree.data < GAP * np.quantile(tree.data, LONG_QUANTILE, method="lower")
     inner = sparse.coo_array((tree.data[short], (tree.row[short], tree.col[short])), shape=tree.shape)
     part = connected_components(inner, directed=False)[1]
     sizes = np.bincount(part)
@@ -113,6 +117,6 @@ def _halve(nodes: Nodes, rows: Rows) -> list[Rows]:
 
 
 def _ball(points: Floats) -> Floats:
-    """The centre, then a radius that leaves out strays."""
+    """The centre of these points, and then their radius."""
     centre = points.mean(0)
-    return np.append(centre, np.quantile(np.linalg.norm(points - centre, axis=1), 0.9))
+    return np.append(centre, np.quantile(np.linalg.norm(points - centre, axis=1), RADIUS_QUANTILE))

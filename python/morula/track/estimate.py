@@ -10,12 +10,15 @@ from morula.track.links import Links
 from morula.track.nodes import Nodes
 
 PLAUSIBLE_NATS = 8.0
+"""A link that was not chosen is kept as context if it costs less than this beyond the prices of its slots."""
 USUALLY_RIGHT = 0.95
 """The chance that a division is right, where no pass has weighed it."""
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A lineage, with how sure its divisions are."""
+
     links: Links
     dividing: Floats
     """The chance that each nucleus divides."""
@@ -31,7 +34,7 @@ class Estimate:
         return cls(links, USUALLY_RIGHT * links.divides, none, none, provisional)
 
     def after(self, nodes: Nodes, links: Links, events: Events, excess: Floats) -> "Estimate":
-        """This belief, with what a pass found about the slots of its `events`."""
+        """This estimate, with what a pass found about the slots of its `events`."""
         divisions = events.kind == EventKind.DIVISION
         dividing = np.bincount(events.parent[divisions], np.exp(-excess[divisions]), nodes.size).clip(0, 1)
         parent, child = events.parent, events.child

@@ -14,6 +14,9 @@ from numpy.typing import NDArray
 from morula.arrays import Bools, Floats, Rows
 from morula.track.nodes import NONE
 
+SLOTS = 3
+"""The most slots that one event fills: those of a mother and her two daughters."""
+
 
 class EventKind(IntEnum):
     LINK = 0
@@ -28,10 +31,12 @@ class EventKind(IntEnum):
 
 
 def came_from(rows: Rows) -> Rows:
+    """The slot for each nucleus's origin."""
     return np.where(rows == NONE, NONE, 2 * rows)
 
 
 def went_to(rows: Rows) -> Rows:
+    """The slot for what becomes of each nucleus."""
     return np.where(rows == NONE, NONE, 2 * rows + 1)
 
 
@@ -69,7 +74,7 @@ class Events:
 
     @cached_property
     def slots(self) -> Rows:
-        """Three for each event, padded with `NONE`."""
+        """The `SLOTS` of each event, padded with `NONE`."""
         return np.stack([went_to(self.parent), came_from(self.child), came_from(self.sister)], axis=1)
 
     @property

@@ -11,7 +11,7 @@ from morula.track.nodes import NONE
 
 
 class Links:
-    """Arrays with a row for each nucleus of a scene."""
+    """Arrays with a row for each of the `Nodes`."""
 
     def __init__(self, parent: Rows, false: Bools) -> None:
         self.parent, self.false = parent, false

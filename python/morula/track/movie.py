@@ -24,7 +24,9 @@ from morula.track.solution import Solution, Tracking, with_parents
 from morula.track.solver.passes import Pass, run_pass
 from morula.track.solver.rivals import find_rivals
 
-MOST_PASSES, SETTLED = 5, 0.0005
+MOST_PASSES = 5
+"""A bound on the time, for a movie whose links never settle."""
+SETTLED = 0.0005
 """Passes end when no more than this share of the nuclei change their parent."""
 RESULT_COLUMNS = [*PARENT, "link_probability", "status", "track"]
 
@@ -72,8 +74,8 @@ def settle(nodes: Nodes, poses: Floats, links: Links, constraints: Constraints) 
         found = run_pass(nodes, poses, estimate, constraints, everything, everything)
         settled = not estimate.provisional and np.mean(found.estimate.links.parent != estimate.links.parent) <= SETTLED
         estimate, poses = found.estimate, refine_poses(nodes, poses, found.estimate.links)
-        constraints.barren[:-1] |= (specks := never_born(nodes, estimate.links, constraints))
-        if settled and not (specks & estimate.links.newborn).any():
+        constraints.barren[:-1] |= (unborn := never_born(nodes, estimate.links, constraints))
+        if settled and not (unborn & estimate.links.newborn).any():
             break
     return found, poses
 

@@ -1,4 +1,7 @@
-"""The nuclei of a movie as arrays, in an order that depends on neither label numbers nor the table's row order."""
+"""The nuclei of a movie as arrays: the nodes of the graph in which the tracker chooses links.
+
+Their order depends on neither label numbers nor the table's row order.
+"""
 
 from functools import cached_property
 
@@ -12,22 +15,28 @@ from morula.lineage import KEY, POSITION, Nucleus
 from morula.lineage.pauses import find_pauses
 
 NONE = -1
-"""In place of a row: no nucleus."""
+"""The row that stands for no nucleus."""
 NEIGHBOURS = 8
+"""How many of its nearest others each nucleus knows: about the cells that touch its own."""
+MERGE_NEIGHBOURS = 2
+"""How many of those it may share a label with in another frame."""
 SPACING_FRAMES = 9
 """The spacing is a running median over this many frames."""
 LONE_SPACING_UM = 30.0
 """The spacing of a movie that never has two nuclei: that of an early mouse embryo."""
 RADIUS = 0.275
-"""Spacings."""
+"""A nucleus's radius in spacings, for a table without volumes."""
+SQUARED_RADIUS_PER_VARIANCE = 5
+"""A solid ellipsoid's squared radius along an axis, over the variance of its voxels along it."""
 TOUCHING = 0.35
-"""Labels touch where `Nodes.touching` is greater: that is, within reach."""
+"""Labels touch where `Nodes.touching` is greater. It is about exp(-1), the value at a distance of one reach."""
 SPARE = "spare_probability"
 """The column that holds the network's probability for a spare candidate, and is empty for any other nucleus."""
 COVARIANCE = ["zz_um2", "zy_um2", "zx_um2", "zy_um2", "yy_um2", "yx_um2", "zx_um2", "yx_um2", "xx_um2"]
 
 
 def in_order(nuclei: pd.DataFrame) -> pd.DataFrame:
+    """The table sorted by frame and position."""
     return nuclei.sort_values(["t", *POSITION, "label"], ignore_index=True)
 
 
@@ -82,7 +91,7 @@ class Nodes:
 
     @cached_property
     def radius(self) -> Floats:
-        """Of a ball of the nucleus's volume, in micrometres; without volumes, a share of the spacing."""
+        """The radius of a ball of the nucleus's volume, in micrometres; without volumes, a share of the spacing."""
         if self.log_volume is None:
             return RADIUS * self.spacing
         return np.asarray(np.cbrt(np.exp(self.log_volume) * 3 / (4 * np.pi)))
@@ -90,21 +99,21 @@ class Nodes:
     @cached_property
     def reach(self) -> Floats:
         """For each nucleus and its two nearest neighbours, the distance within which they could be one label."""
-        other = self.neighbours[:, :2]
+        other = self.neighbours[:, :MERGE_NEIGHBOURS]
         reach: Floats = self.radius[:, None] + self.radius[other]
         if self.covariance is not None:  # The pieces of a flat nucleus lie further apart than balls would.
-            towards = (self.position[other] - self.position[:, None]) / (self.distances[:, :2, None] + 1e-9)
+            towards = (self.position[other] - self.position[:, None]) / (
+                self.distances[:, :MERGE_NEIGHBOURS, None] + 1e-9
+            )
             ends = self.covariance[:, None], self.covariance[other]
             variances = np.array([(towards[:, :, None] @ end @ towards[..., None])[..., 0, 0] for end in ends])
-            reach = np.maximum(
-                reach, np.sqrt(5 * variances.clip(0)).sum(0)
-            )  # An ellipsoid's radius, from its variance.
+            reach = np.maximum(reach, np.sqrt(SQUARED_RADIUS_PER_VARIANCE * variances.clip(0)).sum(0))
         return reach
 
     @cached_property
     def touching(self) -> Floats:
-        """From 1 for those neighbours that are well within reach, to 0 for those well beyond it."""
-        return np.asarray(np.exp(-((self.distances[:, :2] / self.reach) ** 4)) * ~self.spare[:, None])
+        """exp(-(distance / reach)^4): 1 for a neighbour that is well within reach, and 0 for one well beyond it."""
+        return np.asarray(np.exp(-((self.distances[:, :MERGE_NEIGHBOURS] / self.reach) ** 4)) * ~self.spare[:, None])
 
     @cached_property
     def keys(self) -> list[Nucleus]:
@@ -123,7 +132,7 @@ class Nodes:
         return values if np.isfinite(values).all() else None
 
     def _log_of(self, column: str) -> Floats | None:
-        """Missing values, and those that are not positive, take the median."""
+        """A column's logarithms, or None if most are missing. Missing values, and any up to 0, take the median."""
         if column not in self.table:
             return None
         values = self.table[column].to_numpy(float, na_value=np.nan)

@@ -11,7 +11,7 @@ from morula.arrays import Floats
 from morula.lineage import NO_PARENT
 
 SAME_NUCLEUS_RATIO = 2 / 3
-"""Of a nucleus's volume to its parent's. Above it they are one nucleus; a daughter is smaller."""
+"""The paper's ratio of a nucleus's volume to its parent's, above which they are one cell. A daughter is smaller."""
 
 
 def link_frames(nuclei: pd.DataFrame, positions: Floats) -> NDArray[np.intp]:

@@ -13,6 +13,7 @@ from morula.track.events import EventKind, Events
 from morula.track.nodes import NONE, Nodes
 
 NUCLEI_IN_PIN = {"link": (2,), "unlink": (2,), "division": (1, 3)}
+"""How many nuclei each kind of pin may name. Any other kind names one."""
 SKIPPED = "A correction was skipped"
 DEFIANCE_NATS = 30.0
 """The cost of not dividing, for a pinned mother whose daughters the tracker must find: there may be none."""
@@ -48,10 +49,10 @@ class Decisions:
 
     parent: dict[Nucleus, Nucleus] = field(default_factory=dict)
     unlinked: set[tuple[Nucleus, Nucleus]] = field(default_factory=set)
-    fate: dict[Nucleus, str] = field(default_factory=dict)
-    """`division` or `death`."""
+    ending: dict[Nucleus, str] = field(default_factory=dict)
+    """How each nucleus's track ends: in `division` or `death`."""
     nature: dict[Nucleus, str] = field(default_factory=dict)
-    """`spurious`, `polar_body` or `cell`, the latest last."""
+    """What each nucleus is: `spurious`, `polar_body` or `cell`. The latest decision comes last."""
     notes: list[str] = field(default_factory=list)
 
     @classmethod
@@ -71,7 +72,7 @@ class Decisions:
         return {
             *(("link", (parent, child)) for child, parent in self.parent.items()),
             *(("unlink", pair) for pair in self.unlinked),
-            *((kind, (nucleus,)) for nucleus, kind in [*self.fate.items(), *self.nature.items()]),
+            *((kind, (nucleus,)) for nucleus, kind in [*self.ending.items(), *self.nature.items()]),
         }
 
     def _apply(self, pin: Pin) -> None:
@@ -86,8 +87,8 @@ class Decisions:
             if pin.kind in ("spurious", "death") or len(others) == 2:
                 for child in self._children(first):
                     self._orphan(child, first)
-            if pin.kind != "link" or self.fate.get(first) == "death":
-                self.fate.pop(first, None)
+            if pin.kind != "link" or self.ending.get(first) == "death":
+                self.ending.pop(first, None)
             for nucleus in pin.nuclei:
                 if self.nature.get(nucleus) == "spurious":
                     del self.nature[nucleus]
@@ -102,7 +103,7 @@ class Decisions:
                 self._orphan(first, self.parent.get(first))
                 self.nature[first] = pin.kind
             elif pin.kind != "link":
-                self.fate[first] = pin.kind
+                self.ending[first] = pin.kind
 
     def _children(self, nucleus: Nucleus) -> list[Nucleus]:
         return [child for child, parent in self.parent.items() if parent == nucleus]
@@ -111,11 +112,11 @@ class Decisions:
         """A division that loses a daughter whom a person chose is withdrawn."""
         if parent and self.parent.get(child) == parent:
             del self.parent[child]
-            self.fate.pop(parent, None)
+            self.ending.pop(parent, None)
 
 
 class Constraints:
-    """Decisions as arrays with a row for each nucleus of a scene, and a last element that answers for `NONE`."""
+    """Decisions as arrays with a row for each of the `Nodes`, and a last element that answers for `NONE`."""
 
     def __init__(self, nodes: Nodes, decisions: Decisions) -> None:
         row, self._size = nodes.row_of, nodes.size + 1
@@ -126,15 +127,15 @@ class Constraints:
         self.parent = np.full(self._size, NONE)
         self.parent[[row[child] for child in decisions.parent]] = [row[key] for key in decisions.parent.values()]
         self.child_count = np.bincount(self.parent[self.parent != NONE], minlength=self._size)
-        self.divides, self.dies = marked(decisions.fate, "division"), marked(decisions.fate, "death")
+        self.divides, self.dies = marked(decisions.ending, "division"), marked(decisions.ending, "death")
         self.false, self.cell = marked(decisions.nature, "spurious"), marked(decisions.nature, "cell")
         self.polar_body = marked(decisions.nature, "polar_body")
         self.recency = np.zeros(self._size)
-        """Of the pins on what a nucleus is, the later have more."""
+        """The rank of the pin on what each nucleus is: higher for a later pin, and 0 for none."""
         self.recency[[row[key] for key in decisions.nature]] = 1 + np.arange(len(decisions.nature))
         self.real = self.cell | self.polar_body | self.divides | self.dies
         self.barren = self.polar_body.copy()
-        """Neither mothers nor daughters, unless pinned so. Tracking adds those that it finds to be no cells."""
+        """Nuclei that are in no division, unless pinned so. Tracking adds those that it finds to be no cells."""
         self._unlinked = [row[parent] * self._size + row[child] for parent, child in decisions.unlinked]
 
     def allow(self, events: Events) -> Bools:
@@ -156,7 +157,7 @@ class Constraints:
         return penalty
 
     def fallback(self, events: Events) -> Bools:
-        """Of allowed events, those that do no more than the pins demand."""
+        """The allowed events that do no more than the pins demand."""
         demanded = [(child == NONE) | (self.parent[child] != NONE) for child in (events.child, events.sister)]
         fallback: Bools = (events.kind == EventKind.ENTRY) | (demanded[0] & demanded[1]) | self.false[events.child]
         return fallback

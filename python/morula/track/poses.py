@@ -11,14 +11,19 @@ from morula.track.nodes import NONE, Nodes
 from morula.track.pins import Constraints
 
 FEWEST_LINKS = 4
-"""A frame with fewer keeps its pose relative to the frame before."""
+"""A frame with fewer links keeps its pose relative to the frame before."""
 CONTEXT_FRAMES = 3
 """After an edit, frames are registered again with so many on each side."""
 MISPLACED = 0.4
-"""Spacings. A pose is revised only if that moves the usual nucleus further than this."""
+"""A pose is revised only if that moves the usual nucleus by more spacings than this, and so may change its link."""
+HALF_WEIGHT_ERROR = 1.5
+"""In refining, a link whose squared error is so many times the median has half the weight of a perfect one."""
+REFINING_ROUNDS = 2
+"""Rounds of that reweighting for each frame."""
 
 
 def registered(nodes: Nodes, poses: Floats) -> Floats:
+    """Each nucleus's position in the first frame's axes."""
     return move(poses[nodes.frame], nodes.position[:, None])[:, 0]
 
 
@@ -30,6 +35,7 @@ def find_poses(nodes: Nodes, pins: Constraints) -> tuple[Floats, Bools, Links]:
 
 
 def refine_poses(nodes: Nodes, poses: Floats, links: Links) -> Floats:
+    """The poses under which the links' steps are shortest, by robust least squares."""
     position, refined = registered(nodes, poses), poses.copy()
     correction = np.eye(4)
     for frame in range(1, nodes.frames):
@@ -37,9 +43,9 @@ def refine_poses(nodes: Nodes, poses: Floats, links: Links) -> Floats:
         child = rows.start + np.flatnonzero(links.previous[rows] != NONE)
         if len(child) >= FEWEST_LINKS:
             source, target = position[child], position[links.parent[child]]
-            for _ in range(2):
+            for _ in range(REFINING_ROUNDS):
                 error = ((move(correction, source) - target) ** 2).sum(1)
-                correction = fit(source, target, 1 / (error + 1.5 * np.median(error) + 1e-9))
+                correction = fit(source, target, 1 / (error + HALF_WEIGHT_ERROR * np.median(error) + 1e-9))
         position[rows], refined[frame] = move(correction, position[rows]), correction @ poses[frame]
     return refined
 

@@ -16,7 +16,7 @@ CONTEST_FIXES = ("link", "sister", "unlink", "spurious")
 
 
 class PreviousTracking:
-    """Arrays for the rows and frames of the new scene."""
+    """Arrays for the rows and frames of the new `Nodes`."""
 
     def __init__(self, nodes: Nodes, nuclei: pd.DataFrame, tracking: Tracking) -> None:
         """`nuclei` is the table that `tracking` was made from."""

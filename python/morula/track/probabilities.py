@@ -21,15 +21,22 @@ from morula.track.nodes import Nodes
 from morula.track.solver.passes import Pass
 from morula.track.solver.rivals import Rivals
 
-BASE, SURPRISE, DIMNESS, NEWBORN = -7.7, 0.2, 3.8, 1.5
+BASE = -7.7
+"""The log odds that an ordinary link is wrong for a reason that no rival shows: about 1 in 2,200."""
+SURPRISE = 0.2
+"""The log odds added for each nat of surprise."""
+DIMNESS = 3.8
+"""The log odds added where an end is e times dimmer than usual."""
+NEWBORN = 1.5
+"""The log odds added for a link to a mother."""
 MOST_SURPRISE_NATS, MOST_DIMNESS = 20.0, 1.0
-"""The regression saw next to nothing beyond these."""
+"""The caps on surprise and dimness. The regression saw next to nothing beyond them."""
 CLOSE_CALL_DOUBT = 0.25
 """The chance that a link is wrong because its frame's turn is."""
 
 
 def link_probabilities(nodes: Nodes, found: Pass, rivals: Rivals, close_call: Bools) -> Floats:
-    """For each nucleus whose parent the pass chose."""
+    """The probability of each link that the pass chose, by its child's row."""
     probability = np.full(nodes.size + 1, np.nan)
     for child in found.events.child, found.events.sister:
         probability[child[found.chosen]] = 1 - rivals.doubt[found.chosen]

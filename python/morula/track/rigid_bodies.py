@@ -1,6 +1,6 @@
 """Whether groups of nuclei are parts of one embryo, as after an ablation or where only some cells are labelled.
 
-Embryos in one field share the stage's drift, but each turns by itself. The parts of one embryo move as one rigid body,
+Embryos in one field drift together, but each turns by itself. The parts of one embryo move as one rigid body,
 so the turn of either can be foretold from the other and from how the line between them swings.
 """
 
@@ -17,18 +17,18 @@ from morula.register.rigid import fit, move
 from morula.track.nodes import NONE, Nodes
 
 FEWEST_NUCLEI = 3
-"""In an embryo, or in as much of it as the field shows. Fewer show no turn."""
+"""The fewest nuclei that count as an embryo, or as what the field shows of one. Fewer show no turn."""
 MOST_FRAMES = 60
-"""Bounds the time that registering each group takes."""
+"""Only so many of a group's frames are registered, which bounds the time."""
 MISFIT = 1.5
 """The most by which one rigid motion for both groups may raise the variance that a motion for each leaves."""
 SURE, LIKELY = 2.5, 1.0
 """Standard errors by which the turns must agree: of groups that stay apart, and of groups that come to touch."""
 TOUCH = 1.2
-"""Spacings. Nuclei of two embryos have two cells' cytoplasm and two shells between them, and never come so near."""
+"""The spacings within which groups touch. Two embryos' nuclei have cytoplasm and two shells between them."""
 
 _Moved = tuple[Floats, Floats]
-"""The same nuclei, before and after."""
+"""The positions of the same nuclei in one frame and in the next."""
 
 
 def join_bodies(nodes: Nodes, group: Rows) -> Rows:
@@ -46,7 +46,7 @@ def join_bodies(nodes: Nodes, group: Rows) -> Rows:
 
 
 def _steps(nodes: Nodes, group: Bools) -> dict[int, _Moved]:
-    """By the later frame. Each group is registered alone, or another would have a say in its turn."""
+    """A group's steps, by the later frame. It is registered alone, or another would have a say in its turn."""
     frames = np.flatnonzero(np.bincount(nodes.frame, group) >= FEWEST_NUCLEI)[:MOST_FRAMES].tolist()
     if len(frames) < 2:
         return {}
@@ -81,7 +81,7 @@ def _misfit(first: _Moved, second: _Moved) -> float:
 
 
 def _touch(nodes: Nodes, first: Bools, second: Bools) -> bool:
-    """In several frames, since a speck may lie between two embryos."""
+    """Whether two groups touch in several frames. In one frame, debris may lie between two embryos."""
     touching = 0
     for frame in range(nodes.frames):
         rows = nodes.rows(frame)

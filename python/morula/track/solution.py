@@ -34,14 +34,14 @@ class Tracking:
 
 @dataclass(frozen=True)
 class Solution:
-    """One embryo, tracked."""
+    """One embryo's tracking as arrays, before it becomes tables."""
 
     nodes: Nodes
     poses: Floats
     close_call: Bools
     links: Links
     probability: Floats
-    """Of each nucleus's link to its parent."""
+    """The chance that each nucleus's link to its parent is right."""
     contests: Sequence[Doubt]
 
     def tracking(self, pins: Constraints, others: pd.DataFrame, notes: Sequence[str]) -> Tracking:
@@ -65,7 +65,7 @@ class Solution:
         pieces = {nodes.keys[at] for at in np.flatnonzero(status == Status.SPLIT)}
 
         def matters(row: Doubt) -> bool:
-            """Not if a person has decided it, or the row of a piece or of something that is no cell covers it."""
+            """Whether a doubt is open: no person has decided it, and no row of a piece or of debris covers it."""
             at = nodes.row_of[row.t, row.label]
             if row.kind == "spurious":
                 return bool(status[at] == Status.SPURIOUS and not pins.false[at])

@@ -7,7 +7,6 @@ import pandas as pd
 
 from morula.arrays import Bools
 from morula.lineage import Pin
-from morula.track.debris import Tracks
 from morula.track.embryos import Anchor
 from morula.track.links import Links
 from morula.track.movie import checked, one_embryo, settle
@@ -17,6 +16,7 @@ from morula.track.poses import find_poses
 from morula.track.probabilities import link_probabilities
 from morula.track.solution import Solution, Tracking
 from morula.track.solver.rivals import find_rivals
+from morula.track.tracks import Tracks
 
 ORPHANS_SPARES = 0.5
 """The most that spares may make up of a track that is neither born nor divides. More would make a cell of a haze."""
@@ -30,7 +30,7 @@ def track_with_spares(
     embryo: int | None = None,
     anchor: Anchor | None = None,
 ) -> Tracking:
-    """As `track`, with those of the `spares` that the lineage needs, and a review of the labels alone.
+    """Track as `track` does, with those of the `spares` that the lineage needs, and review the labels alone.
 
     `nuclei` is not empty. `spares` has its columns and `SPARE`, and labels that their frames do not use.
     """

@@ -30,12 +30,15 @@ from morula.track.solver.passes import run_pass
 from morula.track.solver.rivals import find_rivals
 
 PASSES = 2
+"""Passes after an edit: one to follow it, and one with the costs fitted to what that found."""
 OPEN_FRAMES, REFRESHED_FRAMES = 6, 2
-"""On each side of an edit: where links are weighed again, and where probabilities and review rows are renewed."""
+"""The frames on each side of an edit whose links are weighed again, and whose probabilities are renewed."""
 OPEN_NUCLEI, REFRESHED_NUCLEI = 120, 60
-"""In each of those frames, so many that are nearest to the edit: an edit in a crowd does not reach its far side."""
+"""How many of each such frame's nuclei that is, nearest first: an edit in a crowd does not reach its far side."""
 SLIGHT_SHARE = 0.02
 """An edit of fewer of a frame's nuclei cannot change how the embryo turned, unless a pinned link is in it."""
+FRAME_UM = 20
+"""The distance that one frame counts as, in finding the nearest earlier nucleus: about one spacing."""
 
 
 class Tracker:
@@ -91,13 +94,13 @@ class Tracker:
         return solution.tracking(constraints, others, notes)
 
     def _of_other_embryos(self, nuclei: pd.DataFrame) -> Bools:
-        """As the nearest nucleus of the last tracking was, in the same frame or else in the nearest."""
+        """Whether each nucleus is another embryo's, as the nearest one of the last tracking was, in space and time."""
         earlier = self.tracking.lineage.nuclei
         other: Bools = (earlier["status"] == Status.OTHER_EMBRYO).to_numpy()
         if not other.any():
             return np.zeros(len(nuclei), bool)
         before, now = (
-            each[["t", "z_um", "y_um", "x_um"]].to_numpy(float) * [20, 1, 1, 1] for each in (earlier, nuclei)
+            each[["t", "z_um", "y_um", "x_um"]].to_numpy(float) * [FRAME_UM, 1, 1, 1] for each in (earlier, nuclei)
         )
         return other[KDTree(before).query(now)[1]]
 

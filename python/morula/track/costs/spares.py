@@ -1,6 +1,8 @@
 """What it costs to leave a spare candidate out.
 
-    leaving(spare) = the usual cost of a step in its frame + CREDIT + SLOPE * log(p / ACCEPTED)
+    leaving(spare) = the usual cost of a step in its frame + CREDIT_NATS + SLOPE_NATS * ln(min(p / ACCEPTED, 1))
+
+`p` is the network's probability for the spare, and costs are in nats.
 
 Taking a spare adds one step to a track. So a chain of weak spares never pays for itself: the lineage takes one where
 that saves a miss, an entry or an exit, and the sooner the likelier the network found it.
@@ -15,6 +17,7 @@ from morula.track.nodes import SPARE, Nodes
 CREDIT_NATS = 1.0
 """What speaks for a spare that the network all but accepted."""
 SLOPE_NATS = 1.0
+"""At 1, the odds of taking a spare are in proportion to its probability."""
 ACCEPTED = 0.65
 """The probability at which a network accepts a nucleus, roughly. A spare gets no credit for more."""
 USUAL_FRAMES = 9

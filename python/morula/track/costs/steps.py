@@ -1,4 +1,7 @@
-"""The steps from a cell's nucleus to its nucleus in the next frame."""
+"""The steps from a cell's nucleus to its nucleus in the next frame: what the costs are fitted to.
+
+a fading sum = the value of the nearest step + FADING * that of the step beyond it
+"""
 
 import numpy as np
 
@@ -31,10 +34,11 @@ class CellSteps:
         self._around = np.where(out < self.own.stop, out, NONE)[nodes.neighbours]
 
     def into(self, values: Floats) -> Floats:
-        """Of values for each step, that of the step into each nucleus, or zero."""
+        """Each nucleus's value of the step into it, or zero. `values` has one for each step."""
         return _take(values, self._into)
 
     def out_of(self, values: Floats) -> Floats:
+        """Each nucleus's value of the step out of it, or zero."""
         return _take(values, self._out)
 
     def before(self, values: Floats) -> Floats:
@@ -42,6 +46,7 @@ class CellSteps:
         return self.into(values) + FADING * _take(values, self._earlier)
 
     def after(self, values: Floats) -> Floats:
+        """The fading sum over the two steps after each nucleus."""
         return self.out_of(values) + FADING * _take(values, self._later)
 
     def around(self, values: Floats) -> Floats:
@@ -50,5 +55,5 @@ class CellSteps:
 
 
 def _take(values: Floats, steps: Rows) -> Floats:
-    """Zero for `NONE`."""
+    """The values of these steps, with zero for `NONE`."""
     return np.concatenate([values, np.zeros((1, *values.shape[1:]))]).take(steps, 0)

@@ -1,4 +1,10 @@
-"""How the embryo as a whole swelled, shrank or sheared from each frame to the next."""
+"""How the embryo as a whole swelled, shrank or sheared from each frame to the next. It is a part of `motion`.
+
+    strain = (position - the frame's middle, spacing) @ A, in micrometres
+
+The 4x3 matrix `A` of each frame is fitted to the steps that leave it, under Student t noise. Its elements have a
+Gaussian prior around 0, whose standard deviation is one of `STRAINS`; the fits are averaged by their likelihoods.
+"""
 
 import numpy as np
 
@@ -7,9 +13,13 @@ from morula.track.costs.densities import FREEDOM, sum_by
 from morula.track.nodes import Nodes
 
 STRAINS = np.array([0.003, 0.02, 0.06, 0.2])
-"""Relative changes in length. Each frame's own steps say which of these to expect."""
+"""Relative changes in length, from a still embryo to a collapse. Each frame's own steps say which to expect."""
 PRIOR_STEPS = 5.0
 """How many steps the movie's usual noise is worth against one frame's."""
+PRIOR_VARIANCE, LEAST_VARIANCE = 0.01, 1e-4
+"""A step's variance along one axis, in squared spacings: that of a movie without steps, and a floor."""
+ROUNDS = 3
+"""Rounds of reweighting, in which wrong links lose their say."""
 
 
 class Strain:
@@ -24,18 +34,20 @@ class Strain:
         middle = np.add.reduceat(position, nodes.bounds[:-1]) / np.diff(nodes.bounds)[:, None]
         basis = np.c_[position - middle[nodes.frame], nodes.spacing]
         x, residual = basis[parent], step
-        usual = np.median(np.r_[(step**2).sum(1) / 3 / nodes.spacing[parent] ** 2, 0.01]) + 1e-4
+        usual = np.median(np.r_[(step**2).sum(1) / 3 / nodes.spacing[parent] ** 2, PRIOR_VARIANCE]) + LEAST_VARIANCE
         usual *= nodes.frame_spacing**2
         worth = np.bincount(frame, minlength=nodes.frames) + PRIOR_STEPS
         noise = (by_frame((step**2).sum(1) / 3) + PRIOR_STEPS * usual) / worth
-        for _ in range(3):
+        for _ in range(ROUNDS):
             size = (residual**2).sum(1) / noise[frame]
             weight = (FREEDOM + 3) / (FREEDOM + size) / noise[frame]
             values, vectors = np.linalg.eigh(by_frame(weight[:, None, None] * x[:, :, None] * x[:, None, :]))
             pull = vectors.swapaxes(1, 2) @ by_frame(weight[:, None, None] * x[:, :, None] * step[:, None, :])
             variance = 1 / (values + STRAINS[:, None, None] ** -2)
-            evidence = ((pull**2).sum(2) * variance + 3 * np.log(variance / STRAINS[:, None, None] ** 2)).sum(2) / 2
-            share = np.exp(evidence - evidence.max(0))
+            log_likelihood = ((pull**2).sum(2) * variance + 3 * np.log(variance / STRAINS[:, None, None] ** 2)).sum(
+                2
+            ) / 2
+            share = np.exp(log_likelihood - log_likelihood.max(0))
             variance = (variance * (share / share.sum(0))[:, :, None]).sum(0)
             field = vectors @ (variance[:, :, None] * pull)
             leverage = weight * (np.einsum("ni,nij->nj", x, vectors[frame]) ** 2 * variance[frame]).sum(1)

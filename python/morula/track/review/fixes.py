@@ -9,7 +9,7 @@ from morula.lineage import NO_PARENT, Lineage, Nucleus, Pin
 
 
 class ReviewRow(Protocol):
-    """A mapping or a Series."""
+    """A row of the review table, as a mapping or a Series."""
 
     def __getitem__(self, column: str, /) -> Any: ...
 

@@ -21,7 +21,7 @@ class Gap:
     child: int
     frame: int
     place: Floats
-    """In the frame's own axes."""
+    """Where the cell is expected, in micrometres along the frame's own axes."""
     host: int
     """The nucleus whose label covers the place, or `NONE`."""
 

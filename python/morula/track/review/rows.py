@@ -10,19 +10,21 @@ from numpy.typing import NDArray
 
 from morula.arrays import Bools
 from morula.lineage import NOT_CELLS, Nucleus, Status
-from morula.track.debris import LASTING_FRAMES, Tracks
+from morula.track.debris import LASTING_FRAMES
 from morula.track.events import EventKind, Events
 from morula.track.links import Links
 from morula.track.nodes import NONE, Nodes
 from morula.track.pins import Constraints
 from morula.track.review.gaps import Gap
 from morula.track.solver.rivals import Rivals
+from morula.track.tracks import Tracks
 
 WORTH_A_LOOK = 0.02
 """The least doubt that earns a row."""
 LEAST_DOUBT = {"start": 0.6, "merged": 0.5, "turn": 0.5, "idle": 0.5, "end": 0.4, "split": 0.3, "gap": 0.3}
-"""Cells seldom come and go, and a repaired label is still wrong, however sure the tracker is of what it did."""
+"""The doubt of each kind of row, which ranks it. Cells seldom come and go, and a bridged label is still wrong."""
 NOT_A_CELL_DOUBT = 0.1
+"""The doubt of a polar body or of debris. It is low, as their size seldom misleads."""
 
 Fix = Literal["", "link", "sister", "unlink", "spurious", "cell", "polar_body", "merge", "split", "add"]
 
@@ -44,7 +46,7 @@ class Doubt(NamedTuple):
 
 
 def review_table(rows: Iterable[Doubt]) -> pd.DataFrame:
-    """Most doubtful first. Of the rows about one thing, the first is kept, with the greatest of their doubts."""
+    """The review, most doubtful first. Of the rows about one thing, the first stays, with their greatest doubt."""
     table = pd.DataFrame(rows, columns=Doubt._fields)
     table = table.astype({"t": int, "label": int, "doubt": float, "other_t": "Int64", "other_label": "Int64"})
     same = ["t", "kind", "z_um", "y_um", "x_um"]

@@ -7,14 +7,15 @@ from numpy.typing import NDArray
 
 from morula.arrays import Floats
 from morula.lineage import Status
-from morula.track.debris import Tracks, find_debris
+from morula.track.debris import find_debris
 from morula.track.links import Links
 from morula.track.nodes import NONE, TOUCHING, Nodes
 from morula.track.pins import Constraints
 from morula.track.review.gaps import Gap
+from morula.track.tracks import Tracks
 
 SHRUNK = 0.5
-"""Of its earlier volume: a nucleus that ends so small has died, and not merely left the field."""
+"""A nucleus that ends below this share of its track's median volume has died, and not merely left the field."""
 
 
 def find_statuses(
@@ -30,7 +31,7 @@ def find_statuses(
     # Positions alone cannot tell: a table may list only some of the cells, and those at the edge look stray.
     if nodes.log_volume is not None:
         ends = (links.children[:, 0] == NONE) & ~links.false & (nodes.frame < nodes.frames - 1)
-        shrunk = nodes.log_volume < tracks.quantile(nodes.log_volume, 0.5) + np.log(SHRUNK)
+        shrunk = nodes.log_volume < tracks.median(nodes.log_volume) + np.log(SHRUNK)
         status[ends & shrunk] = Status.DEATH.value
 
         polar, debris = find_debris(nodes, position, links, pins)

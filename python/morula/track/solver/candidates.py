@@ -15,14 +15,14 @@ from morula.track.solver.solve import rough_prices
 NEAREST = (7, 3, 2, 1, 1, 1)
 """How many nuclei may be a nucleus's child in each of the following frames."""
 LINK_CHOICES = 5
-"""Of those in the next frame, how many may be the same cell. Daughters land further away."""
+"""How many of those in the next frame may be the same cell. Daughters land further away."""
 LOPSIDED = (1.2, 0.6)
-"""Spacings from a mother to the middle of her daughters, beyond which a division is not weighed: if both are in the
+"""The spacings from a mother to the middle of her daughters, beyond which a division is not weighed: if both are in the
 next frame, and if not."""
 HOPELESS_NATS = 9.0
 """An event is dropped if it costs this much more than its slots are worth in a lineage without divisions."""
 MOTHERS_AT_ONCE = 2000
-"""Bounds the memory for weighing divisions."""
+"""So many mothers' divisions are weighed together, which bounds the memory."""
 
 
 def propose(model: CostModel, pins: Constraints, open_parent: Bools, open_child: Bools) -> Events:

@@ -16,13 +16,17 @@ from morula.track.solver.solve import solve
 from morula.track.solver.splits import mend_splits
 
 MOST_SOLVES = 3
+"""How often one pass is solved at most, while new divisions come too soon after each other."""
 
 
 @dataclass(frozen=True)
 class Pass:
+    """The events that one pass weighed, and what it made of them."""
+
     events: Events
     chosen: Bools
     excess: Floats
+    """Each event's cost less the prices of its slots, in nats."""
     estimate: Estimate
 
     def standing(self, links: Links) -> Bools:

@@ -9,13 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from morula.arrays import Bools, Floats, Rows
-from morula.track.events import Events
+from morula.track.events import SLOTS, Events
 from morula.track.nodes import NONE
 
 DEAREST_NATS = 9.0
-"""Dearer rivals are not followed."""
+"""Dearer rivals are not followed: each would add less than exp(-9), about 0.0001, to a doubt."""
 LONGEST, MOST_TRIES = 6, 150
 """The most new events in a rival, and the most that are tried from one of them."""
+PRUNING_ROUNDS = 4
+"""Rounds in which events that no cheap rival can hold are dropped before the search. Each drop may allow another."""
 
 
 @dataclass(frozen=True)
@@ -67,13 +69,13 @@ def find_rivals(events: Events, chosen: Bools, excess: Floats) -> Rivals:
 
 
 def _completable(events: Events, others: Rows, extra: Floats, owner: Rows) -> tuple[Rows, Floats]:
-    """Cheapest first, the events that are cheap enough, and leave no slot empty that none of the others can fill."""
+    """The events that are cheap enough, and leave no slot empty that none of the others can fill; cheapest first."""
     others = others[extra[others] < DEAREST_NATS]
-    for _ in range(4):
+    for _ in range(PRUNING_ROUNDS):
         cheapest = np.full(len(owner), np.inf)
         np.minimum.at(cheapest, events.slots[others], extra[others, None])
         own = events.slots[others]
-        freed = np.where(own[:, :, None] == NONE, NONE, events.slots[owner[own]]).reshape(len(others), 9)
+        freed = np.where(own[:, :, None] == NONE, NONE, events.slots[owner[own]]).reshape(len(others), SLOTS * SLOTS)
         empty = (freed != NONE) & (freed[:, :, None] != own[:, None, :]).all(2)
         others = others[extra[others] + np.where(empty, cheapest[freed], 0).max(1, initial=0) < DEAREST_NATS]
     return others[np.argsort(extra[others], kind="stable")], extra

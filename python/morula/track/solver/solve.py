@@ -1,5 +1,7 @@
 """The cheapest choice of events that fills every slot exactly once.
 
+    minimise the sum of cost * x over all events, with each x 0 or 1, so that the x of each slot's events sum to 1
+
 A soft relaxation prices the slots in linear time. That settles most of the movie and rules out most events;
 what is left falls into small independent parts, which are solved exactly.
 """
@@ -14,12 +16,15 @@ from morula.track.events import Events
 from morula.track.nodes import NONE
 
 BALANCING_ROUNDS = 40
+"""Rounds of the soft relaxation. Its prices need only be near enough to rule events out."""
 DAMPING = 0.55
-"""All slots shift at once, and an event has up to three."""
+"""The share of its full shift that a price takes in a round: all shift at once, and an event has up to three."""
 RULED_OUT_NATS = 5.0
 """An event that costs this much more than the prices of its slots is left out of the exact solve."""
 BATCH_EVENTS = 3000
 """Independent parts are solved together up to this size: the solver is slow to start, and slow on large problems."""
+BRANCHING_REACH = 2
+"""The linear programme is nearly always whole. The solver branches only within so many events of where it is not."""
 
 
 def solve(events: Events, fallback: Bools) -> tuple[Bools, Floats]:
@@ -52,7 +57,7 @@ def rough_prices(events: Events, slots: int) -> Floats:
 
 
 def _cover(events: Events) -> sparse.csr_array:
-    """A row for each slot and a column for each event."""
+    """The matrix of which events fill which slots: a row for each slot, and a column for each event."""
     event, place = np.nonzero(events.slots != NONE)
     return sparse.csr_array((np.ones(len(event)), (events.slots[event, place], event)))
 
@@ -71,9 +76,8 @@ def _solve_exactly(cover: sparse.csc_array, cost: Floats) -> Bools:
     share = np.asarray(milp(cost, constraints=filled_once, bounds=Bounds(0, 1)).x)
     split = np.abs(share - np.round(share)) > 1e-6
     if split.any():
-        # The linear programme is nearly always whole. Branch only within two events of where it is not.
         near = split
-        for _ in range(2):
+        for _ in range(BRANCHING_REACH):
             near = cover.T @ (cover @ near.astype(float)) > 0
         bounds = Bounds(np.where(near, 0, np.round(share)), np.where(near, 1, np.round(share)))
         share = np.asarray(milp(cost, constraints=filled_once, bounds=bounds, integrality=near.astype(int)).x)

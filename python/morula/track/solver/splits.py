@@ -10,8 +10,9 @@ from morula.track.nodes import NONE, Nodes
 from morula.track.pins import Constraints
 
 LONGEST_SPLIT_FRAMES = 8
+"""Two tracks that keep side by side for longer are taken for two cells."""
 LOOSE_REACH = 1.2
-"""Pieces need not quite touch, since their coming and going together says so much."""
+"""The reaches within which pieces lie. They need not quite touch: their coming and going together says so much."""
 
 
 def mend_splits(nodes: Nodes, links: Links, pins: Constraints) -> Links:
