@@ -11,8 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.timing import MORULA, REAL_DATA, timed_command
-from morula.cartilage.agreement import dice, surface_distance
+from morula.cartilage.agreement import surface_distance
 from morula.images import open_planes
+from tests.cartilage.overlap import dice
 
 HEAD, CORTEX = REAL_DATA / "microct" / "mouse_head", REAL_DATA / "microct" / "cortex"
 CASES = {

@@ -12,7 +12,7 @@ import tifffile
 from scipy import ndimage
 
 from benchmarks.timing import MORULA, timed_command
-from morula.cartilage.agreement import dice
+from tests.cartilage.overlap import dice
 
 SHAPE = (1792, 1280)
 DISTINCT = 4

@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmarks.timing import MORULA, durations, timed_command
 from morula.images import write_planes
-from morula.stage.simulate import WormField
+from tests.stage.simulate import WormField
 
 FRAMES, EGGS = 192, 6
 KERAS_BATCHES = (32, 100)
@@ -45,14 +45,14 @@ def untrained(folder: Path, size: int):
     """The published weights under a blank last layer, which is as fast as a trained one."""
     from morula.networks.folder import save_model
     from morula.stage import NEMATODE
-    from morula.stage.classifier import Card
+    from morula.stage.classifier import StageCard
     from morula.stage.decoding import transition_chances
     from morula.stage.training.published import published_file, read_tensors
     from morula.stage.training.resnet import resnet18, set_published
 
     set_published(model := resnet18(size, 2, len(NEMATODE.names)), read_tensors(published_file()))
     chances = transition_chances([], NEMATODE).tolist()
-    save_model(folder, model, Card(stages=NEMATODE, input_px=size, chances=chances))
+    save_model(folder, model, StageCard(stages=NEMATODE, input_px=size, chances=chances))
     return model
 
 

@@ -14,11 +14,11 @@ import tifffile
 def main(model_folder: Path, slices: Path, output: Path) -> None:
     import keras
 
-    from morula.cartilage.card import Card
+    from morula.cartilage.card import CartilageCard
     from morula.cartilage.network import build_network
     from morula.networks.folder import load_weights, read_card
 
-    card = read_card(model_folder, Card)
+    card = read_card(model_folder, CartilageCard)
     trained = build_network(card.architecture)
     load_weights(model_folder, trained)
     model = keras.Model(trained.input, trained.outputs[0])

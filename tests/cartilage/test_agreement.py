@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from morula.cartilage.agreement import dice, surface_distance
+from morula.cartilage.agreement import surface_distance
+from tests.cartilage.overlap import dice
 
 
 @given(st.integers(0, 1000), st.sampled_from([1, 6]))

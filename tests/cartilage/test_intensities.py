@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morula.cartilage.intensities import likenesses, measure_intensities
+from morula.cartilage.intensities import intensity_checks, measure_intensities
 from morula.images import open_planes
 from tests.cartilage.scans import shell
 
@@ -11,7 +11,7 @@ IMAGE = shell()[0]
 
 
 def unlike(image, learnt=IMAGE):
-    found = likenesses(measure_intensities(image), [measure_intensities(learnt)])
+    found = intensity_checks(measure_intensities(image), [measure_intensities(learnt)])
     return {each.name for each in found if not each.alike}
 
 

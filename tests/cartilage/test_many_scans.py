@@ -3,7 +3,7 @@ import pytest
 import tifffile
 
 from morula import MorulaError, cartilage
-from morula.cartilage.agreement import dice
+from tests.cartilage.overlap import dice
 from tests.cartilage.scans import saved, shell
 from tests.marks import keras_warnings
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from morula.cartilage.card import Architecture
-from morula.cartilage.folding import folded, unfolded
 from morula.cartilage.network import LOSS_WEIGHTS, build_network, losses
+from morula.cartilage.space_to_depth import depth_to_space, space_to_depth
 from morula.networks.from_keras import layers_of
 from morula.networks.runtime import compile_network
 from tests.marks import keras_warnings
@@ -33,7 +33,7 @@ def test_the_folded_network_computes_what_keras_does(switches):
     image = rng.standard_normal((model.input_shape[-1], 64, 128), np.float32)
     result = model(np.moveaxis(image, 0, -1)[None])
     expected = np.asarray(result[0] if isinstance(result, list) else result)[0, ..., 0]
-    ours = unfolded(compile_network(folded(layers_of(model)), exact=True)(image))
+    ours = depth_to_space(compile_network(space_to_depth(layers_of(model)), exact=True)(image))
     assert expected.std() > 0.01
     np.testing.assert_allclose(ours, expected, atol=1e-4)
 

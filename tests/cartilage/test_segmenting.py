@@ -5,12 +5,12 @@ import tifffile
 from typer.testing import CliRunner
 
 from morula import MorulaError, cartilage
-from morula.cartilage.agreement import dice
-from morula.cartilage.slices import SliceSegmenter
+from morula.cartilage.inference import SliceSegmenter
 from morula.cli import app
 from morula.images import open_planes
 from morula.masks.folder import holding_masks, open_masks
 from morula.networks.folder import read_network
+from tests.cartilage.overlap import dice
 from tests.cartilage.scans import SIZE, STRAY, saved, shell, with_stray_piece
 from tests.marks import keras_warnings
 

@@ -5,12 +5,12 @@ import tifffile
 
 from morula.images import open_planes, writing_zarr
 from morula.masks.folder import MaskClass, writing_masks
-from morula.stage.layout import Embryo
+from morula.stage.layout import EmbryoId
 
 SHAPE = (60, 80)
 NUMBERS = (2, 4, 6, 8)
 CLASSES = (MaskClass("zona"), MaskClass("cytoplasm", "zona"), MaskClass("pronucleus", "cytoplasm"))
-EMBRYOS = tuple(Embryo("plate é", 0, f"00{n}0-0100") for n in (1, 2, 3))
+EMBRYOS = tuple(EmbryoId("plate é", 0, f"00{n}0-0100") for n in (1, 2, 3))
 
 
 def rings(grow=0):

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from morula.errors import MorulaError
 from morula.stage import NEMATODE, Stages
 from morula.stage.annotations import read_annotations, save_annotations
-from morula.stage.layout import Embryo
+from morula.stage.layout import EmbryoId
 from morula.stage.stages import read_stages, write_stages
 from morula.stage.timeline import Interval, frame_labels, from_key_frames, intervals_of, key_frames
 
 HEADER = "dataset_id,fov_id,new_embryo_id,stage_1,t_start_1,t_end_1,stage_2,t_start_2,t_end_2\n"
-EMBRYO = Embryo("230719", 3, "0012-0100")
+EMBRYO = EmbryoId("230719", 3, "0012-0100")
 keys = st.lists(st.integers(0, 60), min_size=1, max_size=7, unique=True).map(
     lambda starts: dict(zip(NEMATODE.names, sorted(starts), strict=False))
 )
@@ -29,7 +29,7 @@ def test_the_real_files_dirt_is_named(data):
 def test_saving_one_embryo_leaves_the_other_rows_as_they_were(data, tmp_path):
     shutil.copyfile(data / "nematode" / "training_annotations.csv", path := tmp_path / "labels.csv")
     before = path.read_text().splitlines()
-    save_annotations(path, {Embryo("230719", 0, "0399-0630"): [Interval("death", 0, 9)]})
+    save_annotations(path, {EmbryoId("230719", 0, "0399-0630"): [Interval("death", 0, 9)]})
     after = path.read_text().splitlines()
     assert after[1] == "230719,0,1,0399-0630,death,0,9" + "," * 13
     assert after[:1] + after[2:] == before[:1] + before[2:]

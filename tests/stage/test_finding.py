@@ -7,8 +7,8 @@ from morula.stage.finding.cutting import Cutter
 from morula.stage.finding.ellipses import Ellipse
 from morula.stage.finding.objects import find_objects
 from morula.stage.finding.survey import survey
-from morula.stage.simulate import WormField
 from tests.stage.fields import DEBRIS, EGGS, LENGTH, LOOKS, WIDTH, field, radius, with_debris
+from tests.stage.simulate import WormField
 
 
 def objects(movie, length=LENGTH, width=WIDTH):

@@ -4,7 +4,7 @@ import numpy as np
 
 from morula.networks.folder import save_model
 from morula.stage import NEMATODE, Stages
-from morula.stage.classifier import Card
+from morula.stage.classifier import StageCard
 from morula.stage.decoding import transition_chances
 
 STAGES = NEMATODE
@@ -26,5 +26,5 @@ def motion_model(folder):
     stages, features = Stages.in_order(["alive", "dead"]), keras.Input((64, 64, 2))
     model = keras.Model(features, keras.layers.Dense(2)(keras.layers.GlobalAveragePooling2D()(features)))
     model.set_weights([np.array([[0, 0], [20, 0]]), np.array([0, -2])])
-    save_model(folder, model, Card(stages=stages, input_px=64, chances=transition_chances([], stages).tolist()))
+    save_model(folder, model, StageCard(stages=stages, input_px=64, chances=transition_chances([], stages).tolist()))
     return folder

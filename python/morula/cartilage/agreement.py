@@ -14,7 +14,7 @@ from morula.threads import THREADS
 PARALLEL = 0.99
 """The least cosine between two axes that are the same."""
 
-Mask = SparseMask | NDArray[Any]
+DenseOrSparse = SparseMask | NDArray[Any]
 """An array is (z, y, x), and not 0 in the mask."""
 
 
@@ -27,18 +27,13 @@ class SurfaceDistance:
     max_um: float
 
 
-def dice(predicted: Mask, truth: Mask) -> float:
-    """Twice the voxels in both masks, over the sum of their voxels."""
-    return float(dice_of(*slice_counts(predicted, truth).sum(axis=0)))
-
-
 def dice_of(both: Any, predicted: Any, true: Any) -> NDArray[np.float64]:
-    """From counts of voxels. Two empty masks agree, so they score 1."""
+    """Twice the voxels in `both` masks, over the sum of their voxels. Two empty masks agree, so they score 1."""
     total = np.asarray(predicted + true)
     return np.where(total > 0, 2 * both / np.maximum(total, 1), 1.0)
 
 
-def slice_counts(predicted: Mask, truth: Mask) -> NDArray[np.int64]:
+def slice_counts(predicted: DenseOrSparse, truth: DenseOrSparse) -> NDArray[np.int64]:
     """A row for each slice: the voxels in both masks, in the predicted one, and in the true one."""
     ours, true = _sparse(predicted), _sparse(truth)
     assert ours.shape == true.shape
@@ -49,7 +44,7 @@ def slice_counts(predicted: Mask, truth: Mask) -> NDArray[np.int64]:
     return np.array(counts, np.int64).reshape(-1, 3)
 
 
-def surface_distance(predicted: Mask, truth: Mask, voxel_size: VoxelSize) -> SurfaceDistance:
+def surface_distance(predicted: DenseOrSparse, truth: DenseOrSparse, voxel_size: VoxelSize) -> SurfaceDistance:
     """The edge of the image is no surface, so for masks of one slice this compares their outlines."""
     from scipy.spatial import KDTree
 
@@ -81,5 +76,5 @@ def _surface(mask: SparseMask) -> NDArray[np.int32]:
     return points[np.flatnonzero(sides.any(axis=(1, 2)))]
 
 
-def _sparse(mask: Mask) -> SparseMask:
+def _sparse(mask: DenseOrSparse) -> SparseMask:
     return mask if isinstance(mask, SparseMask) else SparseMask.of(mask)

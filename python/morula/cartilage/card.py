@@ -23,7 +23,7 @@ class Architecture(BaseModel, frozen=True):
     """Also where a block keeps its number of filters, as in the authors' own models."""
 
 
-class Card(BaseModel, frozen=True):
+class CartilageCard(BaseModel, frozen=True):
     """The facts in `model.json`."""
 
     architecture: Architecture

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from morula.cartilage.card import Architecture, Card
+from morula.cartilage.card import Architecture, CartilageCard
 from morula.errors import MorulaError
 from morula.extras import require_extra
 from morula.folders.digests import digest, file_digest
@@ -28,7 +28,7 @@ def import_model(file: str | Path, output: str | Path) -> Path:
         raise MorulaError(
             f"{path} is not the authors' network. Give one such as val0_residual_selu_deeplysup.h5."
         ) from error
-    card = Card(architecture=PUBLISHED, pixel_um=PAPER_PIXEL_UM, intensities=(), steps=0, z_scores=True)
+    card = CartilageCard(architecture=PUBLISHED, pixel_um=PAPER_PIXEL_UM, intensities=(), steps=0, z_scores=True)
     with training_in(folder, TrainingRecord(key=digest(file_digest(path)))):
         save_model(folder, model, card)
     return folder

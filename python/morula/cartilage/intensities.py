@@ -50,7 +50,7 @@ class Intensities(BaseModel, frozen=True):
 
 
 @dataclass(frozen=True)
-class Likeness:
+class IntensityCheck:
     """One way in which a scan is like or unlike the training scans."""
 
     name: str
@@ -81,23 +81,23 @@ def measure_intensities(slices: Iterable[NDArray[Any]]) -> Intensities | None:
     )
 
 
-def likenesses(scan: Intensities, learnt: Sequence[Intensities]) -> list[Likeness]:
+def intensity_checks(scan: Intensities, learnt: Sequence[Intensities]) -> list[IntensityCheck]:
     """Each against the training scan that comes closest in that respect."""
     if not learnt:
         return []
     shift = min(float(np.abs(np.subtract(scan.tissue, other.tissue)).mean()) for other in learnt)
     noise = max(scan.noise, LEAST_NOISE) / max(LEAST_NOISE, *(other.noise for other in learnt))
     found = [
-        Likeness(
+        IntensityCheck(
             "Grey values of tissue",
             shift <= MOST_TISSUE_SHIFT,
             f"After standardising, they are {shift:.0%} of the contrast away from the nearest training scan's.",
         ),
-        Likeness("Noise", noise <= MOST_NOISE_RATIO, f"It is {noise:.1f} times the noisiest training scan's."),
+        IntensityCheck("Noise", noise <= MOST_NOISE_RATIO, f"It is {noise:.1f} times the noisiest training scan's."),
     ]
     # Grey values of 8 bits cannot be compared with those of 16.
     if ratios := [scan.contrast / other.contrast for other in learnt if other.dtype == scan.dtype]:
         ratio = min(ratios, key=lambda each: max(each, 1 / each))
         text = f"Before standardising, it is {ratio:.2g} times the nearest training scan's."
-        found.append(Likeness("Contrast", max(ratio, 1 / ratio) <= MOST_CONTRAST_RATIO, text))
+        found.append(IntensityCheck("Contrast", max(ratio, 1 / ratio) <= MOST_CONTRAST_RATIO, text))
     return found

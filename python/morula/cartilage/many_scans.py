@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from morula.arguments import Paths, paths
-from morula.cartilage.card import Card
+from morula.cartilage.card import CartilageCard
 from morula.cartilage.segmenting import Segmentation, check_not_results, segment
 from morula.errors import MorulaError
 from morula.folders.lock import holding
@@ -55,7 +55,7 @@ def segment_scans(
     progress: Progress = silent,
 ) -> Segmentations:
     """As `segment`, for scans or folders of scans. One of several that fails does not stop the others."""
-    read_card(Path(model), Card)
+    read_card(Path(model), CartilageCard)
     output, scans = Path(output), _named(paths(sources))
     one = partial(segment, model=model, voxel_size=voxel_size, largest=largest, progress=progress)
     if len(scans) > 1:

@@ -9,8 +9,8 @@ import pandas as pd
 from matplotlib.colors import to_rgb
 from numpy.typing import NDArray
 
-from morula.cartilage.card import Card
-from morula.cartilage.intensities import BRIGHT, QUANTILES, Likeness
+from morula.cartilage.card import CartilageCard
+from morula.cartilage.intensities import BRIGHT, QUANTILES, IntensityCheck
 from morula.cartilage.resampling import resized
 from morula.cartilage.scan import Scan, evenly
 from morula.cartilage.verdict import judge_mask
@@ -28,7 +28,7 @@ PICTURE_PX = 480
 OPACITY = 0.55
 
 
-class Shadows:
+class Projections:
     """How many of a mask's voxels lie on each line along z, y and x."""
 
     def __init__(self, depth: int, shape: tuple[int, int]) -> None:
@@ -43,20 +43,20 @@ class Shadows:
 
 
 @dataclass(frozen=True)
-class Findings:
+class SegmentedScan:
     """About one scan."""
 
     scan: Scan
-    card: Card
+    card: CartilageCard
     model: Path
-    shadows: Shadows
-    likenesses: list[Likeness]
+    projections: Projections
+    intensity_checks: list[IntensityCheck]
     notes: tuple[str, ...]
 
     @property
     def areas_px(self) -> NDArray[np.int64]:
         """Of the mask in each slice."""
-        return np.asarray(self.shadows.along[1].sum(axis=1, dtype=np.int64))
+        return np.asarray(self.projections.along[1].sum(axis=1, dtype=np.int64))
 
     @property
     def volume_mm3(self) -> float:
@@ -64,40 +64,40 @@ class Findings:
 
     @property
     def verdict(self) -> Verdict:
-        return judge_mask(self.scan, self.card, self.likenesses, not self.areas_px.any())
+        return judge_mask(self.scan, self.card, self.intensity_checks, not self.areas_px.any())
 
 
-def write_report(path: Path, findings: Findings, masks: Masks, mask_file: str) -> None:
+def write_report(path: Path, segmented: SegmentedScan, masks: Masks, mask_file: str) -> None:
     """The page and its figures."""
-    scan = findings.scan
-    verdict = findings.verdict
+    scan = segmented.scan
+    verdict = segmented.verdict
     checks = [] if verdict.state == "good" else [Check("Verdict", "look", "See the reason above.")]
-    checks += [Check(each.name, "good" if each.alike else "look", each.text) for each in findings.likenesses]
-    checks += [Check("Note", "note", note) for note in findings.notes]
+    checks += [Check(each.name, "good" if each.alike else "look", each.text) for each in segmented.intensity_checks]
+    checks += [Check("Note", "note", note) for note in segmented.notes]
     size = sides(scan.voxel_size)
     facts = {
-        "volume (mm³)": f"{findings.volume_mm3:.4g}",
+        "volume (mm³)": f"{segmented.volume_mm3:.4g}",
         "slices": f"{len(scan.planes):,}",
-        "with a mask": f"{np.count_nonzero(findings.areas_px):,}",
+        "with a mask": f"{np.count_nonzero(segmented.areas_px):,}",
         "corrected": f"{len(masks.logged()):,}",
     }
-    subtitle = f"Voxels of {size} µm, segmented at {findings.card.pixel_um:g} µm by {findings.model.resolve().name}"
+    subtitle = f"Voxels of {size} µm, segmented at {segmented.card.pixel_um:g} µm by {segmented.model.resolve().name}"
     with house_style():
         sections = [
             Section("Checks", [checks]),
-            Section("Mask", [_sides(findings), _pictures(findings, masks), _areas(findings)]),
-            Section("Intensities", [_grey_values(findings)]),
+            Section("Mask", [_sides(segmented), _pictures(segmented, masks), _areas(segmented)]),
+            Section("Intensities", [_grey_values(segmented)]),
         ]
         files = {mask_file: "is the mask on the scan's own grid: 1 in the structure, 0 elsewhere."}
         write_page(path, Page(scan.planes.name, subtitle, sections, facts, files, verdict))
 
 
-def _sides(findings: Findings) -> Chart:
-    size_um = np.multiply((len(findings.scan.planes), *findings.scan.planes.shape), findings.scan.voxel_size)
+def _sides(segmented: SegmentedScan) -> Chart:
+    size_um = np.multiply((len(segmented.scan.planes), *segmented.scan.planes.shape), segmented.scan.voxel_size)
     all_axes = panels(3, height=PAGE_IN / 3)
-    for axis, (axes, shadow) in enumerate(zip(all_axes, findings.shadows.along, strict=True)):
+    for axis, (axes, projection) in enumerate(zip(all_axes, segmented.projections.along, strict=True)):
         height, width = np.delete(size_um, axis)
-        depths = np.sqrt(resized(shadow, tuple(min(side, PICTURE_PX) for side in shadow.shape)))
+        depths = np.sqrt(resized(projection, tuple(min(side, PICTURE_PX) for side in projection.shape)))
         axes.imshow(depths, cmap="copper", vmin=0, vmax=max(1, depths.max()), extent=(0, width, height, 0))
         axes.set(title=f"Along {'zyx'[axis]}", xticks=[], yticks=[])
     caption = (
@@ -107,16 +107,16 @@ def _sides(findings: Findings) -> Chart:
     return Chart("sides", "The whole mask", caption, all_axes[0], pd.DataFrame({"axis": [*"zyx"], "um": size_um}))
 
 
-def _pictures(findings: Findings, masks: Masks) -> Chart:
-    planes = findings.scan.planes
-    wanted = np.flatnonzero(findings.areas_px) if findings.areas_px.any() else np.arange(len(planes))
+def _pictures(segmented: SegmentedScan, masks: Masks) -> Chart:
+    planes = segmented.scan.planes
+    wanted = np.flatnonzero(segmented.areas_px) if segmented.areas_px.any() else np.arange(len(planes))
     indices = wanted[evenly(len(wanted), PICTURES)].tolist()
     numbers = [planes.numbers[index] for index in indices]
-    size_um = np.multiply(planes.shape, findings.scan.voxel_size[1:])
+    size_um = np.multiply(planes.shape, segmented.scan.voxel_size[1:])
     shape = tuple(np.ceil(size_um / size_um.max() * min(PICTURE_PX, max(planes.shape))).astype(int).tolist())
     all_axes = panels(len(indices), columns=COLUMNS, height=PAGE_IN / COLUMNS * np.clip(shape[0] / shape[1], 0.5, 1.5))
     for axes, number, image in zip(all_axes, numbers, planes.stream(indices), strict=True):
-        grey = resized(findings.scan.intensities.standardised(image), shape).clip(0, BRIGHT)[..., None] / BRIGHT
+        grey = resized(segmented.scan.intensities.standardised(image), shape).clip(0, BRIGHT)[..., None] / BRIGHT
         cover = OPACITY * resized(masks.read(number), shape)[..., None]
         picture = (1 - cover) * grey + cover * np.array(to_rgb(ORANGE))
         axes.imshow((255 * picture).astype(np.uint8), interpolation="none")
@@ -126,18 +126,18 @@ def _pictures(findings: Findings, masks: Masks) -> Chart:
     return Chart("slices", "Slices", caption, all_axes[0], pd.DataFrame({"slice": numbers}))
 
 
-def _areas(findings: Findings) -> Chart:
-    areas = findings.areas_px * math.prod(findings.scan.voxel_size[1:]) / 1e6
-    table = pd.DataFrame({"slice": findings.scan.planes.numbers, "area_mm2": areas})
+def _areas(segmented: SegmentedScan) -> Chart:
+    areas = segmented.areas_px * math.prod(segmented.scan.voxel_size[1:]) / 1e6
+    table = pd.DataFrame({"slice": segmented.scan.planes.numbers, "area_mm2": areas})
     (axes,) = panels(height=1.6)
     axes.plot(table["slice"], table["area_mm2"], color=ORANGE)
     axes.set(xlabel="Slice", ylabel="Area (mm²)", ylim=(0, None))
     return Chart("areas", "Area in each slice", "A sudden dip or spike marks slices to look at.", axes, table)
 
 
-def _grey_values(findings: Findings) -> Chart:
-    learnt = {f"training_scan_{number}": each.tissue for number, each in enumerate(findings.card.intensities, 1)}
-    table = pd.DataFrame({"percentile": 100 * QUANTILES, "this_scan": findings.scan.intensities.tissue, **learnt})
+def _grey_values(segmented: SegmentedScan) -> Chart:
+    learnt = {f"training_scan_{number}": each.tissue for number, each in enumerate(segmented.card.intensities, 1)}
+    table = pd.DataFrame({"percentile": 100 * QUANTILES, "this_scan": segmented.scan.intensities.tissue, **learnt})
     (axes,) = panels(width=COLUMN_IN)
     others = axes.plot(table["percentile"], table[list(learnt)], color=GREY) if learnt else []
     own = axes.plot(table["percentile"], table["this_scan"], color=BLUE)

@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.cartilage.card import Card
-from morula.cartilage.intensities import likenesses
-from morula.cartilage.pieces import Pieces
+from morula.cartilage.card import CartilageCard
+from morula.cartilage.components import Components
+from morula.cartilage.inference import segment_slices
+from morula.cartilage.intensities import intensity_checks
 from morula.cartilage.scan import Scan, survey
-from morula.cartilage.segment_report import Findings, Shadows, write_report
-from morula.cartilage.slices import segment_slices
+from morula.cartilage.segment_report import Projections, SegmentedScan, write_report
 from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.folders.figures import FIGURES
@@ -32,7 +32,7 @@ REPORT, MASK_FILES = "report.html", ("mask.tif", "mask.nii.gz")
 OUTPUTS = (*MASK_FILES, REPORT, FIGURES)
 
 
-class Record(OutputRecord):
+class SegmentationRecord(OutputRecord):
     """Which model made a folder's mask."""
 
     FILE = "segment.json"
@@ -87,7 +87,7 @@ def segment(
         raise MorulaError(f"{option('largest', largest)} would keep nothing. Give the number of pieces to keep.")
     check_not_results(source.path if isinstance(source, Source) else source)
     output, model = Path(output), Path(model)
-    card, network = read_card(model, Card), read_network(model)
+    card, network = read_card(model, CartilageCard), read_network(model)
     planes = open_planes(source)
     _check_folder(output, planes)
     classes = (MaskClass(WORKFLOW),)
@@ -100,22 +100,24 @@ def segment(
     with writing_masks(output, planes, classes, workflow=WORKFLOW, method=method, voxel_size=scan.voxel_size) as masks:
         if masks.missing():
             # They would otherwise outlive an interrupted run as if they were its results.
-            remove_outputs(output, Record, OUTPUTS)
+            remove_outputs(output, SegmentationRecord, OUTPUTS)
             _compute(scan, card, network, masks, progress)
-        record = Record(model=str(model.resolve()), largest=largest)
+        record = SegmentationRecord(model=str(model.resolve()), largest=largest)
         notes = (*scan.notes, _keep_largest(masks, largest, record, progress)) if largest else scan.notes
-        shadows = Shadows(len(planes), planes.shape)
+        projections = Projections(len(planes), planes.shape)
         path = output / f"mask{planes.mask_ending}"
-        with renewing(output, record, OUTPUTS), ahead(_current(masks, shadows)) as current:
+        with renewing(output, record, OUTPUTS), ahead(_current(masks, projections)) as current:
             steps = counted(masks.numbers, "Writing the mask", progress)
             slices = (plane for _, plane in zip(steps, current, strict=True))
             write_planes(
                 path, slices, len(planes), like=planes, pixel_size=scan.voxel_size[1:], step=scan.voxel_size[0]
             )
-            findings = Findings(scan, card, model, shadows, likenesses(scan.intensities, card.intensities), notes)
-            write_report(output / REPORT, findings, masks, path.name)
-            record.verdict = findings.verdict
-    return Segmentation(path, output / REPORT, findings.volume_mm3, findings.verdict, notes)
+            segmented = SegmentedScan(
+                scan, card, model, projections, intensity_checks(scan.intensities, card.intensities), notes
+            )
+            write_report(output / REPORT, segmented, masks, path.name)
+            record.verdict = segmented.verdict
+    return Segmentation(path, output / REPORT, segmented.volume_mm3, segmented.verdict, notes)
 
 
 def check_not_results(source: str | Path) -> None:
@@ -134,10 +136,10 @@ def _check_folder(folder: Path, planes: Planes) -> None:
         places = {Path(earlier.source.path), (folder.resolve() / earlier.relative).resolve()}
         if Path(planes.source.path).resolve() not in places:
             raise MorulaError(f"{folder} holds the masks of another scan, {earlier.source.path}. Choose a new folder.")
-    check_outputs(folder, Record, OUTPUTS)
+    check_outputs(folder, SegmentationRecord, OUTPUTS)
 
 
-def _compute(scan: Scan, card: Card, network: Layer, masks: Masks, progress: Progress) -> None:
+def _compute(scan: Scan, card: CartilageCard, network: Layer, masks: Masks, progress: Progress) -> None:
     numbers = masks.missing()
     index_of = {number: index for index, number in enumerate(scan.planes.numbers)}
     dark = 0.0
@@ -151,27 +153,27 @@ def _compute(scan: Scan, card: Card, network: Layer, masks: Masks, progress: Pro
             masks.write_computed(number, mask)
 
 
-def _keep_largest(masks: Masks, largest: int, record: Record, progress: Progress) -> str:
+def _keep_largest(masks: Masks, largest: int, record: SegmentationRecord, progress: Progress) -> str:
     """Drop the model's other pieces, and say how much that was. Those that stay stay whole, so a repeat is safe."""
 
     def computed(task: str) -> Iterator[NDArray[np.uint8]]:
         return (masks.read(number, uncorrected=True) for number in counted(masks.numbers, task, progress))
 
-    pieces, key = Pieces.of(computed("Finding pieces")), str(masks.record.computed_by)
-    earlier = Record.read(masks.folder) or record
-    found = earlier.found_voxels.get(key, int(pieces.voxels.sum()))
-    remove_outputs(masks.folder, Record, OUTPUTS)
+    components, key = Components.of(computed("Finding pieces")), str(masks.record.computed_by)
+    earlier = SegmentationRecord.read(masks.folder) or record
+    found = earlier.found_voxels.get(key, int(components.voxels.sum()))
+    remove_outputs(masks.folder, SegmentationRecord, OUTPUTS)
     record.found_voxels, record.digests = {key: found}, earlier.digests
     record.write(masks.folder)
     for z, plane in enumerate(computed("Dropping pieces")):
-        if (pieces.ranks[z] >= largest).any():
-            masks.write_computed(masks.numbers[z], pieces.largest(largest, z, plane))
-    dropped = 1 - pieces.voxels[:largest].sum() / found if found else 0
+        if (components.ranks[z] >= largest).any():
+            masks.write_computed(masks.numbers[z], components.largest(largest, z, plane))
+    dropped = 1 - components.voxels[:largest].sum() / found if found else 0
     return f"{option('largest', largest)} dropped the smaller pieces, {dropped:.1%} of what the model found."
 
 
-def _current(masks: Masks, shadows: Shadows) -> Iterator[NDArray[np.uint8]]:
+def _current(masks: Masks, projections: Projections) -> Iterator[NDArray[np.uint8]]:
     """The slices with their corrections. Each is measured as it passes."""
     for z, number in enumerate(masks.numbers):
-        shadows.add(z, plane := masks.read(number))
+        projections.add(z, plane := masks.read(number))
         yield plane

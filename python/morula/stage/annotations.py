@@ -12,7 +12,7 @@ import pandas as pd
 from morula.atomic import write_text
 from morula.errors import MorulaError
 from morula.mentions import option
-from morula.stage.layout import Embryo
+from morula.stage.layout import EmbryoId
 from morula.stage.stages import MAX_STAGES, Stages, stage_name
 from morula.stage.timeline import Interval, impossible_steps
 from morula.tables import numbers, read_table
@@ -27,7 +27,7 @@ TRIPLES = [(f"stage_{k}", f"t_start_{k}", f"t_end_{k}") for k in range(1, MAX_ST
 class Annotations:
     """What a file says, and what is wrong with it."""
 
-    intervals: dict[Embryo, tuple[Interval, ...]]
+    intervals: dict[EmbryoId, tuple[Interval, ...]]
     """In order of time. An embryo whose row has no usable stage has none."""
     problems: tuple[str, ...]
     """A line for each fault: the row, the cause and what was made of it."""
@@ -36,7 +36,7 @@ class Annotations:
 def read_annotations(path: Path, stages: Stages | None = None) -> Annotations:
     """Read a file, leaving out what is in doubt. With `stages`, any other stage is an error."""
     table = _read_cells(path)
-    found: dict[Embryo, tuple[Interval, ...]] = {}
+    found: dict[EmbryoId, tuple[Interval, ...]] = {}
     problems = []
     for number, (embryo, row) in enumerate(zip(_embryos(table), table.to_dict("records"), strict=True), 1):
         where = f"{path.name}, row {number} below the header ({embryo})"
@@ -54,7 +54,7 @@ def read_annotations(path: Path, stages: Stages | None = None) -> Annotations:
     return Annotations(found, tuple(problems))
 
 
-def save_annotations(path: Path, changes: Mapping[Embryo, Sequence[Interval]]) -> None:
+def save_annotations(path: Path, changes: Mapping[EmbryoId, Sequence[Interval]]) -> None:
     """Put embryos' intervals into a file, which may be new. Other rows, notes and further columns keep their cells."""
     table = _read_cells(path) if path.exists() else pd.DataFrame(columns=[*NAMING[:2], "old_embryo_id", NAMING[2]])
     rows = list(zip(_embryos(table), table.to_dict("records"), strict=True))
@@ -88,9 +88,9 @@ def _read_cells(path: Path) -> pd.DataFrame:
     return table
 
 
-def _embryos(table: pd.DataFrame) -> Iterator[Embryo]:
+def _embryos(table: pd.DataFrame) -> Iterator[EmbryoId]:
     for dataset, fov, place in table[list(NAMING)].itertuples(index=False):
-        yield Embryo(text_of(dataset), int(fov), text_of(place).removeprefix("embryo-"))
+        yield EmbryoId(text_of(dataset), int(fov), text_of(place).removeprefix("embryo-"))
 
 
 def _written(cell: Any, is_name: bool) -> str:

@@ -15,18 +15,18 @@ from morula.errors import MorulaError
 from morula.images import Planes, open_planes
 from morula.networks.folder import model_key, read_card, read_network
 from morula.networks.runtime import Network, compile_batches
-from morula.stage.decoding import Labels, Probabilities, paper_rules, posteriors, viterbi
-from morula.stage.features import WINDOW_FRAMES, moving_features, network_input
-from morula.stage.likeness import Appearances, appearance
-from morula.stage.paper_features import paper_features
+from morula.stage.decoding import Probabilities, paper_rules, posteriors, viterbi
+from morula.stage.features import WINDOW_FRAMES, moving_features, network_input, paper_features
+from morula.stage.novelty import Appearances, appearance
 from morula.stage.stages import Stages
+from morula.stage.timeline import FrameStages
 
 INPUT_PX = (64, 320)
 BATCH_FRAMES = 32
 Method = Literal["viterbi", "paper"]
 
 
-class Card(BaseModel):
+class StageCard(BaseModel):
     """What `model.json` says about a stage classifier."""
 
     stages: Stages
@@ -58,7 +58,7 @@ class Classifier:
     """The model in a folder."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.card, self.key = folder, read_card(folder, Card), model_key(folder)
+        self.folder, self.card, self.key = folder, read_card(folder, StageCard), model_key(folder)
 
     @cached_property
     def _network(self) -> Network:
@@ -70,7 +70,7 @@ class Classifier:
 
         With Morula's own features, only a batch of frames is in memory at a time.
         """
-        card, logits, unlikeness = self.card, [], []
+        card, logits, novelty = self.card, [], []
         is_own = card.features == "morula"
         if is_own:
             features = moving_features(frames, card.input_px)
@@ -79,12 +79,12 @@ class Classifier:
         while len(batch := np.array(list(islice(features, BATCH_FRAMES)))):
             logits.append(self._network(network_input(batch) if is_own else batch).reshape(len(batch), -1).copy())
             if card.appearances:
-                unlikeness.append(card.appearances.unlikeness(np.array([appearance(each) for each in batch])))
+                novelty.append(card.appearances.novelty(np.array([appearance(each) for each in batch])))
             else:
-                unlikeness.append(np.full(len(batch), np.nan, np.float32))
-        return np.asarray(softmax(np.concatenate(logits), axis=1), np.float32), np.concatenate(unlikeness)
+                novelty.append(np.full(len(batch), np.nan, np.float32))
+        return np.asarray(softmax(np.concatenate(logits), axis=1), np.float32), np.concatenate(novelty)
 
-    def decode(self, probabilities: Probabilities, method: Method) -> Labels:
+    def decode(self, probabilities: Probabilities, method: Method) -> FrameStages:
         """Each frame's place in the card's stages."""
         if method == "paper":
             return paper_rules(probabilities, self.card.stages)

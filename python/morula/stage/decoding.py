@@ -8,9 +8,8 @@ from scipy.ndimage import median_filter
 from scipy.special import softmax
 
 from morula.stage.stages import DEATH, HATCH, Stages
-from morula.stage.timeline import UNLABELLED
+from morula.stage.timeline import UNLABELLED, FrameStages
 
-Labels = NDArray[np.int64]
 Probabilities = NDArray[np.float32]
 
 LEAST_PROBABILITY = 0.01
@@ -23,7 +22,7 @@ power of their durations leaves the changes of stage neither early nor late; the
 PAPER_MEDIAN_FRAMES = 7
 
 
-def transition_chances(labelled: Iterable[Labels], stages: Stages) -> NDArray[np.float64]:
+def transition_chances(labelled: Iterable[FrameStages], stages: Stages) -> NDArray[np.float64]:
     """From the row's stage to the column's in one frame: as often as in the labels, plus once for each allowed step."""
     counts = np.ones(stages.possible.shape)
     for labels in labelled:
@@ -33,7 +32,7 @@ def transition_chances(labelled: Iterable[Labels], stages: Stages) -> NDArray[np
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
 
-def stage_durations(labelled: Iterable[Labels], stages: Stages) -> NDArray[np.float64]:
+def stage_durations(labelled: Iterable[FrameStages], stages: Stages) -> NDArray[np.float64]:
     """Each stage's mean number of frames, in the embryos that show it; at least 1."""
     frames = np.array([np.bincount(labels[labels != UNLABELLED], minlength=len(stages.names)) for labels in labelled])
     return np.asarray(np.maximum(frames.sum(axis=0) / np.maximum((frames > 0).sum(axis=0), 1), 1))
@@ -54,7 +53,7 @@ def posteriors(
     return np.asarray(softmax(before + after, axis=1))
 
 
-def viterbi(gains: NDArray[np.float64], possible: NDArray[np.bool_]) -> Labels:
+def viterbi(gains: NDArray[np.float64], possible: NDArray[np.bool_]) -> FrameStages:
     """Of the courses with only possible steps, the one that gains most. With `posteriors`: the fewest wrong frames."""
     steps = np.where(possible, 0, -np.inf)
     best, came_from = gains[0], np.zeros(gains.shape, int)
@@ -67,9 +66,9 @@ def viterbi(gains: NDArray[np.float64], possible: NDArray[np.bool_]) -> Labels:
     return labels
 
 
-def paper_rules(probabilities: Probabilities, stages: Stages) -> Labels:
+def paper_rules(probabilities: Probabilities, stages: Stages) -> FrameStages:
     """The paper's post-processing: a median filter, no death in an embryo that ends folded or hatched, no way back."""
-    labels: Labels = median_filter(probabilities.argmax(axis=1), PAPER_MEDIAN_FRAMES, mode="nearest")
+    labels: FrameStages = median_filter(probabilities.argmax(axis=1), PAPER_MEDIAN_FRAMES, mode="nearest")
     outcome = stages.names[np.bincount(labels[-PAPER_MEDIAN_FRAMES:]).argmax()]
     if outcome in ("fold", *HATCH):
         later = stages.names.index(outcome)

@@ -12,12 +12,12 @@ from morula.folders.digests import file_digest
 from morula.folders.lock import locked
 from morula.stage import key_frames
 from morula.stage.annotations import Annotations, read_annotations, save_annotations
-from morula.stage.layout import ANNOTATIONS, STAGES, Embryo, find_movies, stages_of
+from morula.stage.layout import ANNOTATIONS, STAGES, EmbryoId, find_movies, stages_of
 from morula.stage.stages import NEMATODE, StagesGiven, write_stages
-from morula.stage.timeline import UNLABELLED, Interval, frame_labels
+from morula.stage.timeline import UNLABELLED, FrameStages, Interval, frame_labels
 
 Intervals = tuple[Interval, ...]
-Step = tuple[Embryo, Intervals]
+Edit = tuple[EmbryoId, Intervals]
 
 
 @contextmanager
@@ -36,8 +36,8 @@ class StageLabels:
         self.movies, self.stages = find_movies(crops), stages_of(crops, stages)
         self.kept: Path | None = None
         """The copy of the file that the last change made."""
-        self._undo: list[Step] = []
-        self._redo: list[Step] = []
+        self._undo: list[Edit] = []
+        self._redo: list[Edit] = []
         self._read: tuple[str | None, Annotations] = None, Annotations({}, ())
         _ = self.annotations
 
@@ -48,19 +48,19 @@ class StageLabels:
             self._read = version, read_annotations(self.path, self.stages) if version else Annotations({}, ())
         return self._read[1]
 
-    def intervals(self, embryo: Embryo) -> Intervals:
+    def intervals(self, embryo: EmbryoId) -> Intervals:
         """None for an embryo without a row."""
         return self.annotations.intervals.get(embryo, ())
 
-    def problems(self, embryo: Embryo) -> list[str]:
+    def problems(self, embryo: EmbryoId) -> list[str]:
         """What is wrong with an embryo's row."""
         return [line.replace(f" ({embryo})", "") for line in self.annotations.problems if f"({embryo})" in line]
 
-    def read(self, embryo: Embryo, frames: int) -> key_frames.Stages:
+    def read(self, embryo: EmbryoId, frames: int) -> FrameStages:
         """Each frame's place among the stages."""
         return frame_labels(self.intervals(embryo), self.stages, frames)
 
-    def write(self, embryo: Embryo, stages: key_frames.Stages) -> None:
+    def write(self, embryo: EmbryoId, stages: FrameStages) -> None:
         """Replace an embryo's stages, as one step that can be undone."""
         if np.array_equal(stages, self.read(embryo, len(stages))):
             raise MorulaError("That changes nothing: it is labelled so already.")
@@ -68,21 +68,21 @@ class StageLabels:
         self._undo.append(self._save(embryo, tuple(Interval(self.stages.names[k], a, b) for k, a, b in runs)))
         self._redo.clear()
 
-    def undo(self) -> Embryo:
+    def undo(self) -> EmbryoId:
         """Take back the last change since the file was opened, and say whose it was."""
         return self._move(self._undo, self._redo, "undo")
 
-    def redo(self) -> Embryo:
+    def redo(self) -> EmbryoId:
         """Make the last undone change again, and say whose it was."""
         return self._move(self._redo, self._undo, "redo")
 
-    def _move(self, source: list[Step], target: list[Step], verb: str) -> Embryo:
+    def _move(self, source: list[Edit], target: list[Edit], verb: str) -> EmbryoId:
         if not source:
             raise MorulaError(f"There is nothing to {verb}.")
         target.append(self._save(*source[-1]))
         return source.pop()[0]
 
-    def _save(self, embryo: Embryo, intervals: Intervals) -> Step:
+    def _save(self, embryo: EmbryoId, intervals: Intervals) -> Edit:
         before, self.kept = self.intervals(embryo), None
         if self.problems(embryo) and all(embryo != changed for changed, _ in self._undo + self._redo):
             # Cells that could not be understood are not written back, but somebody may know what they meant.

@@ -11,11 +11,11 @@ from morula.folders.figures import FIGURES
 from morula.folders.outputs import OutputRecord, check_outputs, owning, renewing
 from morula.progress import Progress, counted, silent
 from morula.stage.classifier import Classifier
-from morula.stage.decoding import Labels
-from morula.stage.labelled import Labelled, find_labelled
-from morula.stage.layout import REPORT, Embryo
+from morula.stage.labelled import LabelledEmbryo, find_labelled
+from morula.stage.layout import REPORT, EmbryoId
 from morula.stage.scoring import METHODS, Scores
 from morula.stage.stages import Stages
+from morula.stage.timeline import FrameStages
 from morula.tables import write_table
 from morula.words import count
 
@@ -35,7 +35,7 @@ class EvaluationRecord(OutputRecord):
 
 
 @dataclass(frozen=True)
-class Evaluation:
+class StageEvaluation:
     """What `evaluate` found."""
 
     report: Path
@@ -59,7 +59,7 @@ def evaluate(
     model: str | Path,
     annotations: Paths | None = None,
     progress: Progress = silent,
-) -> Evaluation:
+) -> StageEvaluation:
     """Score the network alone, the paper's rules and Viterbi decoding, all on the same outputs of the network."""
     from morula.stage.report.evaluation import write_evaluation
 
@@ -80,13 +80,13 @@ def evaluate(
             write_table(folder / SCORES, scores.summary())
             write_table(folder / TRANSITIONS, scores.transitions("viterbi"))
             write_evaluation(folder / REPORT, scores, record.model.name, notes)
-    return Evaluation(folder / REPORT, scores, notes)
+    return StageEvaluation(folder / REPORT, scores, notes)
 
 
-def score(classifier: Classifier, labelled: list[Labelled], stages: Stages, progress: Progress) -> Scores:
+def score(classifier: Classifier, labelled: list[LabelledEmbryo], stages: Stages, progress: Progress) -> Scores:
     """`stages` may be more than the model knows: frames that are labelled with those count as wrong."""
     places = np.array([stages.names.index(name) for name in classifier.card.stages.names])
-    decoded: dict[str, dict[Embryo, Labels]] = {method: {} for method in METHODS}
+    decoded: dict[str, dict[EmbryoId, FrameStages]] = {method: {} for method in METHODS}
     for each in counted(labelled, "Scoring embryos", progress):
         probabilities, _ = classifier.classify(each.planes)
         decoded["network"][each.embryo] = places[probabilities.argmax(axis=1)]

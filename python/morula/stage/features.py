@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy import ndimage
 
 WINDOW_FRAMES = 5
 DEVIATION_KNEE = 0.2
@@ -15,6 +16,10 @@ DEVIATION_KNEE = 0.2
 MEAN_KNEE = 3.0
 FADE = 0.08
 """The picture fades out over this share of its radius: in the corners are only neighbours."""
+BEFORE, AFTER = 2, 1
+"""The window of a frame. The paper calls it five frames, but its networks learnt from these four."""
+EDGE = 2
+"""So many frames at each end have no features of their own, and take the nearest."""
 
 
 def resized(frame: NDArray[Any], size: int) -> NDArray[np.float32]:
@@ -58,3 +63,21 @@ def network_input(features: NDArray[np.float32]) -> NDArray[np.float32]:
 def _disc(size: int) -> NDArray[np.float32]:
     y, x = np.mgrid[:size, :size] / (size - 1) * 2 - 1
     return np.asarray(((1 + FADE / 2 - np.hypot(y, x)) / FADE).clip(0, 1), np.float32)
+
+
+def paper_features(frames: Iterable[NDArray[Any]], size: int, *, raw: bool) -> Iterator[NDArray[np.float32]]:
+    """For each frame its moving mean and standard deviation, or the `raw` frame. Each spans 0 to 1 over the movie."""
+    movie = [np.nan_to_num(frame.astype(np.float32), posinf=0, neginf=0) for frame in frames]
+
+    def channels(t: int) -> NDArray[np.float32]:
+        window = np.array(movie[t - BEFORE : t + AFTER + 1])
+        return movie[t][None] if raw else np.stack([window.mean(axis=0), window.std(axis=0)])
+
+    inner = range(EDGE, len(movie) - EDGE)
+    extremes = np.array([(each.min(axis=(1, 2)), each.max(axis=(1, 2))) for each in map(channels, inner)])
+    low, high = extremes[:, 0].min(axis=0)[:, None, None], extremes[:, 1].max(axis=0)[:, None, None]
+    for t in np.clip(range(len(movie)), inner[0], inner[-1]):
+        scaled = (channels(t) - low) / np.where(high > low, high - low, 1)
+        # Bilinear, with no smoothing where it shrinks, as in their training.
+        zoom = np.divide(size, scaled.shape[1:])
+        yield np.array([ndimage.zoom(each, zoom, order=1, mode="nearest", grid_mode=True) for each in scaled])

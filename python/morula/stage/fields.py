@@ -18,10 +18,10 @@ from morula.images import Planes, writing_zarr
 from morula.mentions import option
 from morula.stage.features import WINDOW_FRAMES
 from morula.stage.finding.cutting import Cutter
-from morula.stage.finding.objects import Found, find_objects
+from morula.stage.finding.objects import Detection, find_objects
 from morula.stage.finding.survey import survey
-from morula.stage.folder import TABLES, FieldRecord, PlateRecord, Thing, remove_results
-from morula.stage.layout import FIELD_PICTURE, Embryo
+from morula.stage.folder import TABLES, FieldObject, FieldRecord, PlateRecord, remove_results
+from morula.stage.layout import FIELD_PICTURE, EmbryoId
 from morula.stage.pictures import field_picture
 
 LEAST_WIDTH_PX = 8
@@ -45,7 +45,7 @@ class Field:
 
 
 def crop_field(
-    field: Field, output: Path, earlier: FieldRecord | None, labelled: Collection[Embryo]
+    field: Field, output: Path, earlier: FieldRecord | None, labelled: Collection[EmbryoId]
 ) -> tuple[FieldRecord, list[str]]:
     """Unless `earlier` is up to date; with notes. An embryo that is found again keeps its name, and so its labels."""
     planes, folder = field.planes, output / field.dataset / f"fov{field.fov}"
@@ -111,11 +111,11 @@ def _sizes_px(field: Field) -> tuple[float, float]:
     return length, width
 
 
-def _things(found: list[Found], pixel_um: float, earlier: FieldRecord | None) -> Iterator[Thing]:
+def _things(found: list[Detection], pixel_um: float, earlier: FieldRecord | None) -> Iterator[FieldObject]:
     unclaimed = list(earlier.embryos.values()) if earlier else []
     for each in found:
         outline = each.outline
-        thing = Thing(
+        thing = FieldObject(
             y_px=round(outline.y, 1),
             x_px=round(outline.x, 1),
             length_um=round(outline.length * pixel_um, 1),

@@ -27,7 +27,7 @@ class PlateRecord(OutputRecord):
     """Of `run`, while its results are there."""
 
 
-class Thing(BaseModel):
+class FieldObject(BaseModel):
     """An embryo or a rejected object, in the pixels of the first frame."""
 
     y_px: float
@@ -60,7 +60,7 @@ class FieldRecord(OutputRecord):
     numbers: tuple[int, ...]
     places: tuple[int, ...]
     drift_um: float
-    things: list[Thing]
+    things: list[FieldObject]
 
     @property
     def name(self) -> str:
@@ -68,8 +68,8 @@ class FieldRecord(OutputRecord):
         return f"{self.dataset}/fov{self.fov}"
 
     @property
-    def embryos(self) -> dict[layout.Embryo, Thing]:
-        return {layout.Embryo(self.dataset, self.fov, each.place): each for each in self.things if not each.rejected}
+    def embryos(self) -> dict[layout.EmbryoId, FieldObject]:
+        return {layout.EmbryoId(self.dataset, self.fov, each.place): each for each in self.things if not each.rejected}
 
 
 def fields_in(folder: Path) -> dict[tuple[str, int], FieldRecord]:

@@ -12,7 +12,7 @@ from morula.folders.digests import digest, file_digest
 from morula.folders.training import TrainingRecord, training_in
 from morula.networks.folder import save_model
 from morula.stage.checkpoints import read_state
-from morula.stage.classifier import Card
+from morula.stage.classifier import StageCard
 from morula.stage.cropping import NEMATODE_UM
 from morula.stage.decoding import transition_chances
 from morula.stage.stages import NEMATODE
@@ -38,7 +38,7 @@ def import_model(checkpoint: str | Path, output: str | Path) -> Path:
     if not all(np.isfinite(array).all() for array in model.get_weights()):
         raise MorulaError(f"{path} holds weights that are not numbers: its training failed. Give another checkpoint.")
     stays = [np.full(STAY_FRAMES, place) for place in range(len(CLASSES))]
-    card = Card(
+    card = StageCard(
         stages=NEMATODE,
         input_px=INPUT_PX,
         chances=transition_chances(stays, NEMATODE).tolist(),

@@ -1,20 +1,17 @@
 """Edits of an embryo's stage in each frame. Each returns a new array, and leaves gaps elsewhere as they are."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from morula.stage.timeline import UNLABELLED
-
-Stages = NDArray[np.int64]
+from morula.stage.timeline import UNLABELLED, FrameStages
 
 
-def runs(stages: Stages) -> list[tuple[int, int, int]]:
+def runs(stages: FrameStages) -> list[tuple[int, int, int]]:
     """Each stretch of one stage, or of none: that stage, its first frame and its last."""
     starts = np.flatnonzero(np.diff(stages, prepend=UNLABELLED - 1)).tolist()
     return [(int(stages[a]), a, b - 1) for a, b in zip(starts, [*starts[1:], len(stages)], strict=True)]
 
 
-def begin(stages: Stages, frame: int, stage: int) -> Stages:
+def begin(stages: FrameStages, frame: int, stage: int) -> FrameStages:
     """Let a stage begin at a frame, and last until the next key frame. Just after its own end, it is prolonged."""
     stretches = runs(stages)
     at = next(k for k, (_, _, last) in enumerate(stretches) if frame <= last)
@@ -28,7 +25,7 @@ def begin(stages: Stages, frame: int, stage: int) -> Stages:
     return after
 
 
-def remove(stages: Stages, stage: int) -> Stages:
+def remove(stages: FrameStages, stage: int) -> FrameStages:
     """Take away a stage's key frame, so that the stage before it goes on."""
     after = stages.copy()
     for each, first, last in runs(stages):
@@ -37,6 +34,6 @@ def remove(stages: Stages, stage: int) -> Stages:
     return after
 
 
-def stop(stages: Stages, frame: int) -> Stages:
+def stop(stages: FrameStages, frame: int) -> FrameStages:
     """Make a frame the last that is labelled."""
     return np.where(np.arange(len(stages)) > frame, UNLABELLED, stages)

@@ -8,28 +8,27 @@ from morula.images import Planes
 from morula.mentions import option
 from morula.stage.annotations import read_annotations
 from morula.stage.classifier import open_embryo
-from morula.stage.decoding import Labels
-from morula.stage.layout import ANNOTATIONS, Embryo, find_movies
+from morula.stage.layout import ANNOTATIONS, EmbryoId, find_movies
 from morula.stage.stages import Stages
-from morula.stage.timeline import UNLABELLED, Interval, frame_labels
+from morula.stage.timeline import UNLABELLED, FrameStages, Interval, frame_labels
 
 
 @dataclass(frozen=True)
-class Labelled:
+class LabelledEmbryo:
     """An embryo with at least one labelled frame."""
 
-    embryo: Embryo
+    embryo: EmbryoId
     planes: Planes
     intervals: tuple[Interval, ...]
 
-    def labels(self, stages: Stages) -> Labels:
+    def labels(self, stages: Stages) -> FrameStages:
         """Frames of any other stage count as unlabelled."""
         return frame_labels([each for each in self.intervals if each.stage in stages.names], stages, len(self.planes))
 
 
-def find_labelled(folders: list[Path], files: list[Path], stages: Stages) -> tuple[list[Labelled], list[str]]:
+def find_labelled(folders: list[Path], files: list[Path], stages: Stages) -> tuple[list[LabelledEmbryo], list[str]]:
     """The embryos, and notes on the rows that are faulty. Without `files`, each folder's own is read."""
-    movies: dict[Embryo, Path] = {}
+    movies: dict[EmbryoId, Path] = {}
     for folder in folders:
         for embryo, path in find_movies(folder).items():
             if movies.setdefault(embryo, path) != path:
@@ -38,7 +37,7 @@ def find_labelled(folders: list[Path], files: list[Path], stages: Stages) -> tup
         raise MorulaError(
             f"{folders[0]} has no {ANNOTATIONS}. Use `morula stage label`, or give {option('annotations')}."
         )
-    found: dict[Embryo, Labelled] = {}
+    found: dict[EmbryoId, LabelledEmbryo] = {}
     notes: list[str] = []
     for file in files:
         annotations = read_annotations(file, stages)
@@ -49,7 +48,7 @@ def find_labelled(folders: list[Path], files: list[Path], stages: Stages) -> tup
         for embryo in (embryo for embryo in rows if embryo in movies):
             if embryo in found and found[embryo].intervals != rows[embryo]:
                 raise MorulaError(f"{file} and an earlier file disagree about {embryo}. Remove one of its rows.")
-            each = Labelled(embryo, open_embryo(movies[embryo]), rows[embryo])
+            each = LabelledEmbryo(embryo, open_embryo(movies[embryo]), rows[embryo])
             if (end := max(interval.end for interval in each.intervals)) >= len(each.planes):
                 notes.append(f"{file.name}: {embryo} is labelled to frame {end}, and ends at {len(each.planes) - 1}.")
             if (each.labels(stages) != UNLABELLED).any():

@@ -21,7 +21,7 @@ MAX_DEPTH = 3
 """Levels of folders above a dataset's that are searched: unpacking an archive adds one or two."""
 
 
-class Embryo(NamedTuple):
+class EmbryoId(NamedTuple):
     """Which embryo: the columns `dataset_id`, `fov_id` and `new_embryo_id` of an annotation file."""
 
     dataset: str
@@ -38,7 +38,7 @@ class Embryo(NamedTuple):
         return folder / f"{self}.zarr"
 
 
-def find_movies(folder: Path) -> dict[Embryo, Path]:
+def find_movies(folder: Path) -> dict[EmbryoId, Path]:
     """Each embryo's movie in or below a folder, in order; at least one."""
     if not folder.is_dir():
         raise MorulaError(f"{folder} is not a folder. Name the folder that `morula stage crop` wrote.")
@@ -63,11 +63,11 @@ def _folders_in(folder: Path) -> list[Path]:
     return [path for path in folder.iterdir() if path.is_dir() and not skipped.fullmatch(path.name)]
 
 
-def _movies_of(datasets: list[Path]) -> dict[Embryo, Path]:
-    movies: dict[Embryo, Path] = {}
+def _movies_of(datasets: list[Path]) -> dict[EmbryoId, Path]:
+    movies: dict[EmbryoId, Path] = {}
     for path in (path for dataset in datasets for path in dataset.glob("fov*/embryo-*.zarr")):
         if (fov := path.parent.name.removeprefix("fov")).isdecimal():
-            embryo = Embryo(path.parent.parent.name, int(fov), path.stem.removeprefix("embryo-"))
+            embryo = EmbryoId(path.parent.parent.name, int(fov), path.stem.removeprefix("embryo-"))
             if movies.setdefault(embryo, path) != path:
                 raise MorulaError(f"{movies[embryo]} and {path} have the same name. Name the folder of one of them.")
     return movies

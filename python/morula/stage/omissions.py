@@ -9,7 +9,7 @@ from morula.stage.folder import FieldRecord
 from morula.words import count
 
 
-def omission_notes(fields: Collection[FieldRecord], used: Collection[layout.Embryo]) -> list[str]:
+def omission_notes(fields: Collection[FieldRecord], used: Collection[layout.EmbryoId]) -> list[str]:
     """`used` are the embryos that count: a user may have deleted some."""
     notes = []
     still = (embryo for field in fields for embryo, thing in field.embryos.items() if thing.still)

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from morula.stage.decoding import Labels, Probabilities
-from morula.stage.layout import Embryo
-from morula.stage.likeness import is_unlike
+from morula.stage.decoding import Probabilities
+from morula.stage.layout import EmbryoId
+from morula.stage.novelty import is_novel
 from morula.stage.stages import Stages
-from morula.stage.timeline import intervals_of, key_frames
+from morula.stage.timeline import FrameStages, intervals_of, key_frames
 
 Z_95 = 1.959964
 OUTCOME_FRAMES = 10
@@ -20,10 +20,10 @@ SHARES = ["outcome", "count", "embryos", "share", "low_95", "high_95"]
 
 
 @dataclass(frozen=True)
-class Course:
+class StagedEmbryo:
     """One embryo's development."""
 
-    embryo: Embryo
+    embryo: EmbryoId
     well: str
     condition: str
     numbers: Sequence[int]
@@ -31,14 +31,14 @@ class Course:
     minutes: NDArray[np.float64]
     """From the first frame; NaN where the interval is unknown."""
     probabilities: Probabilities
-    labels: Labels
+    labels: FrameStages
     """Places in the model's stages `with_unknown`."""
-    unlikeness: NDArray[np.float32]
+    novelty: NDArray[np.float32]
     """Of each frame. Above 1, it is unlike the training's."""
 
     @property
     def is_unknown(self) -> bool:
-        return is_unlike(self.unlikeness)
+        return is_novel(self.novelty)
 
     @property
     def confidence(self) -> Probabilities:
@@ -48,25 +48,25 @@ class Course:
         return self.probabilities[np.arange(len(self.labels)), self.labels]
 
 
-def frame_table(courses: Sequence[Course], stages: Stages) -> pd.DataFrame:
+def frame_table(staged: Sequence[StagedEmbryo], stages: Stages) -> pd.DataFrame:
     """A row for each frame of each embryo."""
     names, chances = np.array(stages.with_unknown().names), [f"p_{name}" for name in stages.names]
-    columns = ["embryo", "t", "source_frame", "time_min", "stage", "confidence", *chances, "unlikeness"]
+    columns = ["embryo", "t", "source_frame", "time_min", "stage", "confidence", *chances, "novelty"]
     tables = []
-    for each in courses:
+    for each in staged:
         own = (str(each.embryo), range(len(each.labels)), each.numbers, each.minutes, names[each.labels])
-        values = np.column_stack([each.confidence, each.probabilities, each.unlikeness]).astype(float).round(3)
+        values = np.column_stack([each.confidence, each.probabilities, each.novelty]).astype(float).round(3)
         tables.append(pd.DataFrame(dict(zip(columns, (*own, *values.T), strict=True))))
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame(columns=columns)
 
 
-def outcome_table(courses: Sequence[Course], stages: Stages) -> pd.DataFrame:
+def outcome_table(staged: Sequence[StagedEmbryo], stages: Stages) -> pd.DataFrame:
     """A row for each embryo. The stage that it is in when the movie starts has no starting time."""
     entered = [name for name in stages.names if any(after == name for _, after in stages.steps)]
     columns = ["embryo", "dataset_id", "fov_id", "well", "condition", "first_stage", "outcome", "confidence"]
     columns += [f"{name}_{unit}" for unit in ("t", "min") for name in entered]
     rows = []
-    for each in courses:
+    for each in staged:
         intervals = intervals_of(each.labels, stages)
         last = each.confidence[intervals[-1].start :][-OUTCOME_FRAMES:]
         own = (str(each.embryo), *each.embryo[:2], each.well, each.condition, intervals[0].stage, intervals[-1].stage)

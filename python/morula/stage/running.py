@@ -23,15 +23,15 @@ from morula.progress import Progress, counted, silent
 from morula.results.manifest import Verdict
 from morula.stage import layout
 from morula.stage.annotations import save_annotations
-from morula.stage.classified import classified
 from morula.stage.classifier import Classifier, Method, open_embryo
 from morula.stage.cropping import NEMATODE_UM, Crops, checked, crop_into, find_fields, plate_of
 from morula.stage.folder import RESULTS, PlateRecord, field_of, fields_in, remove_results
-from morula.stage.likeness import is_unlike
+from morula.stage.novelty import is_novel
 from morula.stage.omissions import omission_notes
-from morula.stage.outcomes import Course, by_condition, by_well, frame_table, outcome_table
+from morula.stage.outcomes import StagedEmbryo, by_condition, by_well, frame_table, outcome_table
 from morula.stage.pictures import filmstrip, stacked
 from morula.stage.plate import plate_notes
+from morula.stage.prediction_cache import cached_prediction
 from morula.stage.stages import UNKNOWN
 from morula.stage.timeline import intervals_of
 from morula.stage.verdict import judge_plate, judge_settings
@@ -111,31 +111,31 @@ def run(
         record.write(folder)
         notes: list[str] = []
         doubts: list[Finding] = []
-        courses, strips = _classify(movies, classifier, record.settings, folder, notes, doubts, progress)
+        staged, strips = _classify(movies, classifier, record.settings, folder, notes, doubts, progress)
         learnt = classifier.card.stages
-        stages = learnt.with_unknown() if any(each.is_unknown for each in courses) else learnt
+        stages = learnt.with_unknown() if any(each.is_unknown for each in staged) else learnt
         fields = crops.fields if crops else list(fields_in(Path(movie)).values())
-        outcomes = outcome_table(courses, stages)
+        outcomes = outcome_table(staged, stages)
         tables = {layout.WELLS: by_well(outcomes, stages), layout.CONDITIONS: by_condition(outcomes, stages)}
         notes = list(dict.fromkeys(notes))
         if not crops:
             notes += omission_notes(fields, movies)
             notes += plate_notes(plate_of(record.settings), outcomes)
         all_notes = [*(crops.notes if crops else ()), *notes]
-        verdict = judge_plate(classifier.card, courses, outcomes, fields, crops.unread if crops else 0, doubts)
+        verdict = judge_plate(classifier.card, staged, outcomes, fields, crops.unread if crops else 0, doubts)
         with renewing(folder, record, RESULTS):
             for name, table in (
-                tables | {layout.FRAMES: frame_table(courses, learnt), layout.OUTCOMES: outcomes}
+                tables | {layout.FRAMES: frame_table(staged, learnt), layout.OUTCOMES: outcomes}
             ).items():
                 write_table(folder / name, table)
-            known = {each.embryo: intervals_of(each.labels, stages) for each in courses if not each.is_unknown}
+            known = {each.embryo: intervals_of(each.labels, stages) for each in staged if not each.is_unknown}
             save_annotations(folder / layout.PREDICTED, known)
-            write_report(folder, record.settings, stages, courses, outcomes, tables, strips, all_notes, verdict)
+            write_report(folder, record.settings, stages, staged, outcomes, tables, strips, all_notes, verdict)
             record.verdict = verdict
     return Run(folder, folder / layout.REPORT, outcomes, crops, notes, verdict)
 
 
-def _cropped(folder: Path) -> dict[layout.Embryo, Path] | None:
+def _cropped(folder: Path) -> dict[layout.EmbryoId, Path] | None:
     """None unless it is a folder of cropped embryos. Earlier outputs inside a folder of movies do not make it one."""
     movies = {}
     with suppress(MorulaError):
@@ -148,23 +148,23 @@ def _cropped(folder: Path) -> dict[layout.Embryo, Path] | None:
 
 
 def _classify(
-    movies: dict[layout.Embryo, Path],
+    movies: dict[layout.EmbryoId, Path],
     classifier: Classifier,
     settings: dict[str, Any],
     folder: Path,
     notes: list[str],
     doubts: list[Finding],
     progress: Progress,
-) -> tuple[list[Course], list[Image.Image]]:
+) -> tuple[list[StagedEmbryo], list[Image.Image]]:
     """Each embryo's course, and the least certain filmstrips. It writes the filmstrips, and adds to both lists."""
-    courses, doubtful, plate = [], list[tuple[float, str, Image.Image]](), plate_of(settings)
+    staged, doubtful, plate = [], list[tuple[float, str, Image.Image]](), plate_of(settings)
     stages = classifier.card.stages.with_unknown()
     embryos = counted(movies, "Classifying embryos", progress)
     for (dataset, fov), group in groupby(embryos, lambda embryo: (embryo.dataset, embryo.fov)):
         strips = []
         for embryo in group:
             planes, field = open_embryo(movies[embryo]), field_of(movies[embryo])
-            probabilities, unlikeness, thumbnails = classified(classifier, embryo, planes, folder)
+            probabilities, novelty, thumbnails = cached_prediction(classifier, embryo, planes, folder)
             interval = settings.get("interval") or planes.interval
             if not interval:
                 notes.append(
@@ -174,14 +174,14 @@ def _classify(
             well, condition = plate.describe(dataset, fov, field.position if field else "")
             minutes = np.array((field or planes).places) * (interval or np.nan)
             labels = classifier.decode(probabilities, settings["method"])
-            if is_unlike(unlikeness):
+            if is_novel(novelty):
                 labels[:] = stages.names.index(UNKNOWN)
             numbers = (field or planes).numbers
-            courses.append(
-                course := Course(embryo, well, condition, numbers, minutes, probabilities, labels, unlikeness)
+            staged.append(
+                staged_embryo := StagedEmbryo(embryo, well, condition, numbers, minutes, probabilities, labels, novelty)
             )
-            sure = 0.0 if course.is_unknown else float(course.confidence.mean())
-            remark = "unlike the training's embryos" if course.is_unknown else f"mean confidence {sure:.2f}"
+            sure = 0.0 if staged_embryo.is_unknown else float(staged_embryo.confidence.mean())
+            remark = "unlike the training's embryos" if staged_embryo.is_unknown else f"mean confidence {sure:.2f}"
             title = "   ".join(filter(None, (str(embryo), well, remark)))
             strips.append(filmstrip(title, thumbnails, labels, stages))
             doubtful = heapq.nsmallest(SHOWN_EMBRYOS, [*doubtful, (sure, title, strips[-1])])
@@ -190,4 +190,4 @@ def _classify(
         with guarding(path.parent, [path.name], home=folder) as kept:
             write_bytes(path, picture.getvalue())
         notes += kept
-    return courses, [strip for *_, strip in doubtful]
+    return staged, [strip for *_, strip in doubtful]

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from morula.stage.decoding import Labels
-from morula.stage.layout import Embryo
+from morula.stage.layout import EmbryoId
 from morula.stage.stages import Stages
-from morula.stage.timeline import UNLABELLED, intervals_of, key_frames
+from morula.stage.timeline import UNLABELLED, FrameStages, intervals_of, key_frames
 
 METHODS = {"network": "the network alone", "paper": "the paper's rules", "viterbi": "Viterbi"}
 
@@ -20,8 +19,8 @@ class Scores:
     """Of several methods on the same embryos."""
 
     stages: Stages
-    truth: Mapping[Embryo, Labels]
-    decoded: Mapping[str, Mapping[Embryo, Labels]]
+    truth: Mapping[EmbryoId, FrameStages]
+    decoded: Mapping[str, Mapping[EmbryoId, FrameStages]]
 
     def confusion(self, method: str) -> NDArray[np.int64]:
         """Frames, by their labelled stage (rows) and the stage that was found (columns)."""

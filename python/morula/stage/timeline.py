@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from morula.stage.stages import Stages
 
+FrameStages = NDArray[np.int64]
+"""Each frame's stage, as its place in `Stages.names`, or `UNLABELLED`."""
 UNLABELLED = -1
 
 
@@ -37,7 +39,7 @@ def key_frames(intervals: Sequence[Interval]) -> dict[str, int]:
     return keys
 
 
-def frame_labels(intervals: Sequence[Interval], stages: Stages, frames: int) -> NDArray[np.int64]:
+def frame_labels(intervals: Sequence[Interval], stages: Stages, frames: int) -> FrameStages:
     """Each frame's place in `stages.names`; `UNLABELLED` where no interval covers it, or two do."""
     labels, claims = np.full(frames, UNLABELLED), np.zeros(frames, int)
     for stage, start, end in intervals:
@@ -46,7 +48,7 @@ def frame_labels(intervals: Sequence[Interval], stages: Stages, frames: int) -> 
     return np.where(claims == 1, labels, UNLABELLED)
 
 
-def intervals_of(labels: NDArray[np.int64], stages: Stages) -> tuple[Interval, ...]:
+def intervals_of(labels: FrameStages, stages: Stages) -> tuple[Interval, ...]:
     """From each frame's place in `stages.names`."""
     edges = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist(), len(labels)]
     return tuple(Interval(stages.names[labels[a]], a, b - 1) for a, b in pairwise(edges) if labels[a] != UNLABELLED)

@@ -6,12 +6,12 @@ import pandas as pd
 
 from morula.results.manifest import Verdict
 from morula.stage import layout
-from morula.stage.classifier import Card
+from morula.stage.classifier import StageCard
 from morula.stage.finding.objects import UNCHANGING
 from morula.stage.folder import FieldRecord
-from morula.stage.likeness import is_unlike
+from morula.stage.novelty import is_novel
 from morula.stage.omissions import size_advice
-from morula.stage.outcomes import OUTCOME_FRAMES, Course
+from morula.stage.outcomes import OUTCOME_FRAMES, StagedEmbryo
 from morula.verdict.findings import Finding, verdict_of
 from morula.words import count
 
@@ -24,23 +24,23 @@ UNLIKE = 1.3
 
 
 def judge_plate(
-    card: Card,
-    courses: Sequence[Course],
+    card: StageCard,
+    staged: Sequence[StagedEmbryo],
     outcomes: pd.DataFrame,
     fields: Sequence[FieldRecord],
     unread: int,
     settings: Iterable[Finding],
 ) -> Verdict:
     """`unread` counts the damaged positions, and `settings` are the findings of `judge_settings`."""
-    if not courses:
+    if not staged:
         advice = size_advice(fields[0]) if fields else "Crop the movie again."
         return verdict_of([Finding("failed", "field", f"No embryo was found. {advice}")], "")
-    findings = [*_appearance(card, courses), *dict.fromkeys(settings), *_confidence(outcomes)]
-    findings += _counting(fields, unread, courses)
+    findings = [*_appearance(card, staged), *dict.fromkeys(settings), *_confidence(outcomes)]
+    findings += _counting(fields, unread, staged)
     return verdict_of(findings, "The embryos look like those that the model learnt from, and it is sure of most.")
 
 
-def judge_settings(card: Card, interval: float | None, size: tuple[float, float] | None) -> Iterator[Finding]:
+def judge_settings(card: StageCard, interval: float | None, size: tuple[float, float] | None) -> Iterator[Finding]:
     """Of one embryo."""
     pairs = {
         "minutes between frames": (interval, card.interval_min),
@@ -52,21 +52,21 @@ def judge_settings(card: Card, interval: float | None, size: tuple[float, float]
             yield Finding("check", "movie", text)
 
 
-def _appearance(card: Card, courses: Sequence[Course]) -> Iterator[Finding]:
+def _appearance(card: StageCard, staged: Sequence[StagedEmbryo]) -> Iterator[Finding]:
     if not card.appearances:
         text = (
             "The model has no record of its training pictures, so it names a stage for anything. Check the filmstrips, "
             "or train a model on your own embryos."
         )
         yield Finding("check", "training", text)
-    if unknown := sum(each.is_unknown for each in courses):
+    if unknown := sum(each.is_unknown for each in staged):
         text = (
-            f"Unknown, as unlike those that the model learnt from: {unknown} of {count(len(courses), 'embryo')}. Check "
+            f"Unknown, as unlike those that the model learnt from: {unknown} of {count(len(staged), 'embryo')}. Check "
             "the model, the sizes and the focus. If the filmstrips show good embryos, label some and train on them too."
         )
-        yield Finding("failed" if unknown == len(courses) else "check", "training", text)
-    late = [each for each in courses if not each.is_unknown and is_unlike(each.unlikeness[-OUTCOME_FRAMES:])]
-    if len(late) > MOST_DOUBTFUL * len(courses):
+        yield Finding("failed" if unknown == len(staged) else "check", "training", text)
+    late = [each for each in staged if not each.is_unknown and is_novel(each.novelty[-OUTCOME_FRAMES:])]
+    if len(late) > MOST_DOUBTFUL * len(staged):
         text = (
             f"The last frames of {count(len(late), 'embryo')}, such as {late[0].embryo}, are unlike any that the model "
             "learnt from. Check their outcomes in the filmstrips."
@@ -80,13 +80,13 @@ def _confidence(outcomes: pd.DataFrame) -> Iterator[Finding]:
         yield Finding("check", "training", text)
 
 
-def _counting(fields: Sequence[FieldRecord], unread: int, courses: Sequence[Course]) -> Iterator[Finding]:
+def _counting(fields: Sequence[FieldRecord], unread: int, staged: Sequence[StagedEmbryo]) -> Iterator[Finding]:
     if unread:
         yield Finding("check", "movie", f"{count(unread, 'position')} could not be read. The notes say why.")
-    used = {each.embryo for each in courses}
+    used = {each.embryo for each in staged}
     still = sum(thing.still for field in fields for embryo, thing in field.embryos.items() if embryo in used)
     still += sum(thing.rejected == UNCHANGING for field in fields for thing in field.things)
-    if still > MOST_DOUBTFUL * len(courses):
+    if still > MOST_DOUBTFUL * len(staged):
         text = (
             f"Nothing changes in {count(still, 'object')}, so the deaths may be miscounted. "
             f"Check in {layout.FIELD_PICTURE} that dead embryos were kept, and debris was not."

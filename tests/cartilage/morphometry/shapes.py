@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import tifffile
 
-from morula.cartilage.morphometry.local import local_thickness
+from morula.cartilage.morphometry.local_thickness import local_thickness
 from morula.cartilage.sparse import SparseMask
 
 SIDE_UM = 44

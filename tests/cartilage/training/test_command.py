@@ -7,8 +7,8 @@ from safetensors.numpy import load_file
 from typer.testing import CliRunner
 
 from morula import MorulaError, cartilage
-from morula.cartilage.card import Card
-from morula.cartilage.training import networks
+from morula.cartilage.card import CartilageCard
+from morula.cartilage.training import cross_validation
 from morula.cli import app
 from morula.masks.folder import holding_masks
 from morula.networks.folder import read_card
@@ -21,13 +21,13 @@ pytestmark = keras_warnings
 @pytest.fixture
 def taught(monkeypatch):
     """The scans and slices that each network learns from."""
-    seen, fitted = [], networks._fitted
+    seen, fitted = [], cross_validation._fitted
 
     def watched(specimens, *rest):
         seen.append([(each.scan.planes.name, each.indices) for each in specimens])
         return fitted(specimens, *rest)
 
-    monkeypatch.setattr(networks, "_fitted", watched)
+    monkeypatch.setattr(cross_validation, "_fitted", watched)
     return seen
 
 
@@ -50,7 +50,7 @@ def test_folds_keep_specimens_apart_even_under_two_names(tmp_path, taught):
     learnt = [{name for name, _ in network} for network in taught]
     assert learnt == [{"scan1", "scan2"} - {scored} for scored in (*scores["scan"], None)]
     assert "The median Dice is" in result.output
-    assert not read_card(tmp_path / "model", Card).architecture.selu
+    assert not read_card(tmp_path / "model", CartilageCard).architecture.selu
 
 
 def test_an_interrupted_training_ends_as_an_unbroken_one_and_is_never_replaced(tmp_path, taught):
@@ -91,7 +91,7 @@ def test_corrected_slices_fine_tune_a_model(shell_model, tmp_path, taught):
     tuned = cartilage.train(tmp_path / "tuned", [out], model=shell_model.folder, steps=2, patch=16)
     assert taught == [[("new", [4])]]
     assert tuned.own_dice > 0.95
-    assert len(read_card(tuned.folder, Card).intensities) == 2
+    assert len(read_card(tuned.folder, CartilageCard).intensities) == 2
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from morula.cartilage.intensities import BRIGHT
 from morula.cartilage.neighbours import neighbourhoods
 from morula.cartilage.training import batches, patches
 from morula.cartilage.training.patches import STORED_UNIT, Slab, cut_patches
-from morula.cartilage.training.recipe import Recipe
+from morula.cartilage.training.recipe import CartilageRecipe
 from morula.cartilage.training.specimens import corrected_specimen, drawn_specimen
 from morula.images import open_planes
 from morula.masks.folder import MaskClass, writing_masks
@@ -14,7 +14,7 @@ from morula.progress import silent
 from tests.cartilage.scans import pair, saved, shell
 
 SETTINGS = {"steps": 9, "minutes": None, "learning_rate": 0.1, "batch": 2, "augment": True, "folds": None}
-RECIPE = Recipe(architecture={"depth": 1}, model_voxel_size=6, patch=16, seed=0, cross_entropy=0, **SETTINGS)
+RECIPE = CartilageRecipe(architecture={"depth": 1}, model_voxel_size=6, patch=16, seed=0, cross_entropy=0, **SETTINGS)
 
 
 @given(st.integers(0, 1000), st.sampled_from([1, 3, 20]), st.booleans())

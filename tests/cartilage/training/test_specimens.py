@@ -5,8 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morula import MorulaError
-from morula.cartilage.training.labelled import labelled_slices, runs
-from morula.cartilage.training.specimens import drawn_specimen
+from morula.cartilage.training.specimens import drawn_specimen, labelled_slices, runs
 from morula.progress import silent
 from tests.cartilage.scans import SIZE, saved, shell
 

@@ -12,8 +12,8 @@ from morula.cartilage.agreement import dice_of, same_orientation, slice_counts, 
 from morula.cartilage.morphometry.distribution import histograms, spearman
 from morula.cartilage.morphometry.folder import HISTOGRAM, REPORT, SLICES, SUMMARY, ComparisonRecord
 from morula.cartilage.morphometry.mask_input import MaskInput, open_mask
-from morula.cartilage.morphometry.measured import Measured, input_notes, measurable
 from morula.cartilage.morphometry.pages import score_rows, write_comparison_page
+from morula.cartilage.morphometry.thickness_map import ThicknessMap, input_notes, measurable
 from morula.errors import MorulaError
 from morula.folders.lock import holding
 from morula.folders.outputs import renewing
@@ -28,7 +28,7 @@ ROLES = ("mask", "truth")
 
 
 @dataclass(frozen=True)
-class Comparison:
+class MaskComparison:
     """What `compare` found."""
 
     folder: Path
@@ -55,7 +55,7 @@ def compare(
     labels: Sequence[int] = (),
     truth_labels: Sequence[int] = (),
     progress: Progress = silent,
-) -> Comparison:
+) -> MaskComparison:
     """Compare two masks of one scan: by Dice and, where the voxel size is known, by surface and wall thickness."""
     ours, true, folder = open_mask(mask), open_mask(truth), Path(output)
     size = _common_grid(ours, true, voxel_size)
@@ -72,7 +72,7 @@ def compare(
         scores = {"dice": float(dice_of(*counts.sum(axis=0)))}
         scores["median_slice_dice"] = float(occupied.median()) if len(occupied) else math.nan
         notes, table = input_notes([ours, true], size), None
-        measured: dict[str, Measured] = {}
+        measured: dict[str, ThicknessMap] = {}
         if size is None:
             notes.append(
                 f"Give {option('voxel_size')} as z, y and x, in micrometres, to compare surfaces and wall thickness "
@@ -82,7 +82,7 @@ def compare(
             notes.append(f"{unfit[0].path} is empty or has no background, so it has no surface and no thickness.")
         else:
             scores |= {f"surface_{name}": value for name, value in asdict(surface_distance(*masks, size)).items()}
-            measured = {role: Measured.of(each, size, progress) for role, each in zip(ROLES, masks, strict=True)}
+            measured = {role: ThicknessMap.of(each, size, progress) for role, each in zip(ROLES, masks, strict=True)}
             table = histograms([each.distribution for each in measured.values()], [f"{role}_" for role in ROLES])
             scores["spearman"], scores["spearman_p"] = spearman(table["mask_voxels"], table["truth_voxels"])
             for role, each in measured.items():
@@ -94,7 +94,7 @@ def compare(
             if table is not None:
                 write_table(folder / HISTOGRAM, table)
             write_comparison_page(folder, (ours.name, true.name), scores, slices, measured, table, notes)
-    return Comparison(folder, scores, slices, notes)
+    return MaskComparison(folder, scores, slices, notes)
 
 
 def _common_grid(ours: MaskInput, true: MaskInput, given: VoxelSize | None) -> VoxelSize | None:

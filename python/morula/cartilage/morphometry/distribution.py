@@ -49,9 +49,9 @@ class Distribution:
     def statistics(self) -> Statistics:
         """The numbers that a paper would give."""
         count, mean = int(self.voxels.sum()), float(np.average(self.thickness_um, weights=self.voxels))
-        spread = math.sqrt(np.average((self.thickness_um - mean) ** 2, weights=self.voxels))
+        sd = math.sqrt(np.average((self.thickness_um - mean) ** 2, weights=self.voxels))
         volume = count * math.prod(self.voxel_size) / UM3_PER_MM3
-        return Statistics(count, volume, mean, spread, *map(self.percentile, (5, 50, 95, 100)))
+        return Statistics(count, volume, mean, sd, *map(self.percentile, (5, 50, 95, 100)))
 
 
 def histograms(distributions: Sequence[Distribution], prefixes: Sequence[str]) -> pd.DataFrame:

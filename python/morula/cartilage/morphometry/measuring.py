@@ -12,9 +12,9 @@ from morula.cartilage.morphometry import pictures
 from morula.cartilage.morphometry.distribution import Statistics, histograms
 from morula.cartilage.morphometry.folder import HISTOGRAM, MAP, MESH, REPORT, SUMMARY, ThicknessRecord
 from morula.cartilage.morphometry.mask_input import open_mask
-from morula.cartilage.morphometry.measured import Measured, input_notes, measurable
 from morula.cartilage.morphometry.pages import figure, write_thickness_page
 from morula.cartilage.morphometry.ply import ply_bytes
+from morula.cartilage.morphometry.thickness_map import ThicknessMap, input_notes, measurable
 from morula.errors import MorulaError
 from morula.folders.lock import holding
 from morula.folders.outputs import renewing
@@ -70,7 +70,7 @@ def thickness(
                 f"{'Every' if len(voxels) else 'No'} voxel of {source.path} has {what}, so there is no wall to "
                 f"measure. Give a mask with both a structure and a background, or another {option('labels')}."
             )
-        measured = Measured.of(voxels, size, progress)
+        measured = ThicknessMap.of(voxels, size, progress)
         result = Thickness(
             folder, measured.distribution.statistics(), [*input_notes([source], size), *measured.doubts(source.name)]
         )
@@ -79,7 +79,7 @@ def thickness(
     return result
 
 
-def _write(result: Thickness, name: str, measured: Measured, progress: Progress) -> None:
+def _write(result: Thickness, name: str, measured: ThicknessMap, progress: Progress) -> None:
     folder, mask, size = result.folder, measured.mask, measured.surface.voxel_size
     progress("Writing", 0, 1)
     # Compressing needs no interpreter, so it runs beside the drawing.

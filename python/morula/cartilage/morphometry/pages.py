@@ -9,8 +9,8 @@ import pandas as pd
 
 from morula.cartilage.morphometry import pictures
 from morula.cartilage.morphometry.folder import HISTOGRAM, MAP, MESH, REPORT, SLICES, SUMMARY
-from morula.cartilage.morphometry.measured import Measured
 from morula.cartilage.morphometry.surface import LOOK_UNDER_VOXELS
+from morula.cartilage.morphometry.thickness_map import ThicknessMap
 from morula.report.charts import Chart
 from morula.report.page import Block, Check, Page, Section, Table, write_page
 from morula.report.style import BLUE, house_style, panels
@@ -58,7 +58,7 @@ def score_rows(scores: Mapping[str, float]) -> list[tuple[str, str, str]]:
 
 
 def write_thickness_page(
-    folder: Path, name: str, measured: Measured, table: pd.DataFrame, notes: Sequence[str]
+    folder: Path, name: str, measured: ThicknessMap, table: pd.DataFrame, notes: Sequence[str]
 ) -> None:
     """`table` is the histogram."""
     found, top_um = measured.distribution.statistics(), pictures.colour_top(measured)
@@ -85,7 +85,7 @@ def write_comparison_page(
     names: tuple[str, str],
     scores: Mapping[str, float],
     slices: pd.DataFrame,
-    measured: Mapping[str, Measured],
+    measured: Mapping[str, ThicknessMap],
     table: pd.DataFrame | None,
     notes: Sequence[str],
 ) -> None:
@@ -110,7 +110,7 @@ def _checks(notes: Sequence[str]) -> list[Section]:
 
 
 def _thickness_sections(
-    masks: Mapping[str, Measured], table: pd.DataFrame, columns: Mapping[str, str]
+    masks: Mapping[str, ThicknessMap], table: pd.DataFrame, columns: Mapping[str, str]
 ) -> list[Section]:
     top_um = pictures.colour_top(*masks.values())
     found = {name: each.distribution.statistics() for name, each in masks.items()}

@@ -14,7 +14,7 @@ from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-from morula.cartilage.morphometry.measured import Measured
+from morula.cartilage.morphometry.thickness_map import ThicknessMap
 from morula.report.charts import Chart
 from morula.report.page import Widget
 from morula.report.style import BLUE, COLUMN_IN, INK, ORANGE, letter, panels
@@ -30,7 +30,7 @@ SHADING_BLUR_PX = 1.5
 THICKNESS = "Wall thickness (µm)"
 
 
-def colour_top(*masks: Measured) -> float:
+def colour_top(*masks: ThicknessMap) -> float:
     """The micrometres at the top of the colour scale."""
     return float(MaxNLocator().tick_values(0, max(each.distribution.percentile(TOP_PERCENTILE) for each in masks))[-1])
 
@@ -40,7 +40,7 @@ def colours_of(thickness_um: NDArray[Any], top_um: float) -> NDArray[np.uint8]:
     return np.asarray(COLOURS(thickness_um / top_um, bytes=True))[..., :3]
 
 
-def turning_surface(masks: Mapping[str, Measured], top_um: float) -> Widget:
+def turning_surface(masks: Mapping[str, ThicknessMap], top_um: float) -> Widget:
     """Several masks are shown in turn, in one place."""
     meshes = {name: each.surface.mesh(PAGE_TRIANGLES) for name, each in masks.items()}
     points = np.concatenate([mesh.points_um for mesh in meshes.values()])[:, ::-1]
@@ -59,7 +59,7 @@ def turning_surface(masks: Mapping[str, Measured], top_um: float) -> Widget:
     return Widget("morula.cartilage", "surface", ("raster.js", "surface.js"), data)
 
 
-def views(masks: Mapping[str, Measured], top_um: float) -> Chart:
+def views(masks: Mapping[str, ThicknessMap], top_um: float) -> Chart:
     """A row for each mask: seen along z, y and x, all at one scale."""
     all_axes, titles, rows = panels(3 * len(masks), columns=3), [], []
     side = max(
@@ -98,7 +98,7 @@ def histogram(table: pd.DataFrame, columns: Mapping[str, str]) -> Chart:
     return Chart("histogram", "Distribution of wall thickness", f"Each bin is {edges[1]:g} µm wide.", axes, table)
 
 
-def _draw_view(axes: Axes, measured: Measured, axis: int, top_um: float) -> tuple[float, float]:
+def _draw_view(axes: Axes, measured: ThicknessMap, axis: int, top_um: float) -> tuple[float, float]:
     """Return the height and width of what is drawn."""
     from scipy.ndimage import gaussian_filter
 

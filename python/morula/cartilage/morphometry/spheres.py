@@ -6,7 +6,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.cartilage.morphometry.distances import Squares
+from morula.cartilage.morphometry.distance_transform import Squares
 from morula.cartilage.sparse import SparseMask
 from morula.threads import in_threads
 

@@ -6,13 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from morula.cartilage.card import Architecture, Card
+from morula.cartilage.card import Architecture, CartilageCard
 from morula.cartilage.training import recipe as defaults
-from morula.cartilage.training.labelled import EmptySlices
-from morula.cartilage.training.networks import cross_validate, train_final
-from morula.cartilage.training.recipe import Recipe
+from morula.cartilage.training.cross_validation import cross_validate, train_final
+from morula.cartilage.training.recipe import CartilageRecipe
 from morula.cartilage.training.record import Training
-from morula.cartilage.training.specimens import Specimen, corrected_specimen, drawn_specimen
+from morula.cartilage.training.specimens import EmptySlices, Specimen, corrected_specimen, drawn_specimen
 from morula.errors import MorulaError
 from morula.extras import require_extra
 from morula.folders.digests import digest
@@ -66,7 +65,7 @@ def train(
         )
     require_extra("train", "Training")
     start = None if model is None else Path(model)
-    card = read_card(start, Card) if start else None
+    card = read_card(start, CartilageCard) if start else None
     switches = {"depth": depth, "residual": residual, "selu": selu, "deep_supervision": deep_supervision}
     architecture = _architecture(switches | {"neighbours": neighbours}, card)
     specimens = [corrected_specimen(Path(folder), voxel_size, labels) for folder in results]
@@ -74,7 +73,7 @@ def train(
         specimens.append(drawn_specimen(scan, mask, voxel_size, labels, empty_slices, progress))
     learnt, held = _split(_once_each(specimens), hold_out)
     pixel_um = card.pixel_um if card else statistics.median_low(min(each.scan.voxel_size[1:]) for each in learnt)
-    recipe = Recipe.checked(
+    recipe = CartilageRecipe.checked(
         architecture=architecture,
         model_voxel_size=_given(model_voxel_size, pixel_um),
         steps=_given(steps, defaults.FINE_TUNING_STEPS if card else defaults.STEPS),
@@ -120,7 +119,7 @@ def _given(value: Any, default: Any) -> Any:
     return default if value is None else value
 
 
-def _architecture(switches: dict[str, Any], card: Card | None) -> dict[str, Any]:
+def _architecture(switches: dict[str, Any], card: CartilageCard | None) -> dict[str, Any]:
     base = (card.architecture if card else Architecture(neighbours=defaults.NEIGHBOURS)).model_dump()
     chosen = base | {name: _given(value, base[name]) for name, value in switches.items()}
     if card and chosen != base:

@@ -9,7 +9,7 @@ import keras
 
 from morula.cartilage.network import build_network, losses
 from morula.cartilage.training.batches import Batches
-from morula.cartilage.training.recipe import Recipe
+from morula.cartilage.training.recipe import CartilageRecipe
 from morula.cartilage.training.specimens import Specimen
 from morula.networks.folder import load_weights
 from morula.networks.training import Run, Schedule, fit
@@ -35,7 +35,12 @@ class AmsGrad(keras.optimizers.Adam):  # type: ignore[misc]
 
 
 def fitted(
-    specimens: Sequence[Specimen], recipe: Recipe, start: Path | None, checkpoint: Path, task: str, progress: Progress
+    specimens: Sequence[Specimen],
+    recipe: CartilageRecipe,
+    start: Path | None,
+    checkpoint: Path,
+    task: str,
+    progress: Progress,
 ) -> tuple[Any, Run]:
     """A Keras model, trained from the model in `start` or from random weights."""
     keras.utils.set_random_seed(recipe.seed)

@@ -22,7 +22,7 @@ SMALL_PATCH_PX, LARGE_PATCH_PX = 128, 256
 MOST_BATCH_PX = 2**25
 
 
-class Recipe(BaseModel, frozen=True):
+class CartilageRecipe(BaseModel, frozen=True):
     """The fields are named as the command's options."""
 
     architecture: Architecture

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from pydantic import Field
 
-from morula.cartilage.training.recipe import Recipe
+from morula.cartilage.training.recipe import CartilageRecipe
 from morula.cartilage.training.scores import Score
 from morula.cartilage.verdict import POOR_DICE
 from morula.folders.training import TrainingRecord
@@ -21,7 +21,7 @@ class Training(TrainingRecord):
     """A training's inputs and results."""
 
     folder: Path = Field(default=Path(), exclude=True)
-    recipe: Recipe
+    recipe: CartilageRecipe
     started_from: str | None
     learnt_from: list[tuple[str, int]]
     """Each scan, with the number of its slices."""

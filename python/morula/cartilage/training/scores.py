@@ -7,11 +7,10 @@ import numpy as np
 from pydantic import BaseModel
 
 from morula.cartilage.agreement import dice_of, slice_counts, surface_distance
-from morula.cartilage.slices import SliceSegmenter
+from morula.cartilage.inference import SliceSegmenter
 from morula.cartilage.sparse import SparseMask
-from morula.cartilage.training.labelled import runs
-from morula.cartilage.training.recipe import Recipe
-from morula.cartilage.training.specimens import Specimen
+from morula.cartilage.training.recipe import CartilageRecipe
+from morula.cartilage.training.specimens import Specimen, runs
 from morula.networks.layers import Layer
 from morula.progress import Progress
 
@@ -30,7 +29,9 @@ class Score(BaseModel):
     path: str
 
 
-def scored(network: Layer, specimens: Sequence[Specimen], recipe: Recipe, test: str, progress: Progress) -> list[Score]:
+def scored(
+    network: Layer, specimens: Sequence[Specimen], recipe: CartilageRecipe, test: str, progress: Progress
+) -> list[Score]:
     """Dice is over all labelled slices. Distances are averaged over their runs, by the true volume in each."""
     segmenter = SliceSegmenter(network)
     scores = []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from morula.cartilage.agreement import same_orientation
 from morula.cartilage.mask_values import is_binary, structure, values_in
 from morula.cartilage.scan import Scan, check_one_volume, survey
-from morula.cartilage.training.labelled import EmptySlices, labelled_slices
 from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.images import Planes, VoxelSize, open_planes
@@ -23,6 +22,12 @@ from morula.words import listed
 MOST_LABELS = 256
 MANY_LABELS = 32
 """A mask with more is likelier a scan, or a JPEG, than an atlas."""
+EmptySlices = Literal["auto", "background", "unlabelled"]
+
+TAPERED = 0.3
+"""A structure has come to its end where its last slice has less than this share of its median area."""
+DENSE_GAP = 3
+"""In slices. With wider gaps between the drawn slices, a small last one says little about where the structure ends."""
 
 
 @dataclass(frozen=True)
@@ -154,3 +159,19 @@ def _check_labels(name: object, found: set[Any], labels: Collection[int]) -> Non
         raise MorulaError(f"{name} has several labels: {choices}. Choose the structure's with {option('labels')}.")
     if labels and found.isdisjoint(labels):
         raise MorulaError(f"{name} has no label {min(labels)}. Choose with {option('labels')} from: {choices}.")
+
+
+def labelled_slices(areas: NDArray[np.int64], empty: EmptySlices) -> list[int]:
+    """Indices, from each slice's area. With `auto`, empty slices count only beyond an end that tapers off."""
+    drawn = np.flatnonzero(areas)
+    labelled = (areas > 0) | (empty == "background")
+    if empty == "auto" and len(drawn) > 1 and (gap := int(np.median(np.diff(drawn)))) <= DENSE_GAP:
+        small = areas < TAPERED * np.median(areas[drawn])
+        labelled[: max(0, drawn[0] - gap + 1)] = small[drawn[0]]
+        labelled[drawn[-1] + gap :] = small[drawn[-1]]
+    return [int(index) for index in np.flatnonzero(labelled)]
+
+
+def runs(indices: list[int]) -> list[list[int]]:
+    """Rising indices, split wherever one is skipped."""
+    return [run.tolist() for run in np.split(np.array(indices), np.flatnonzero(np.diff(indices) > 1) + 1) if run.size]

@@ -16,8 +16,8 @@ from morula.progress import Progress, counted
 from morula.stage import key_frames
 from morula.stage.annotations import read_annotations
 from morula.stage.editor import labelling
-from morula.stage.layout import PREDICTED, Embryo
-from morula.stage.timeline import UNLABELLED, frame_labels
+from morula.stage.layout import PREDICTED, EmbryoId
+from morula.stage.timeline import UNLABELLED, FrameStages, frame_labels
 from morula.words import count
 
 KEYS, EMBRYOS = "Key frames", "Embryos"
@@ -45,7 +45,7 @@ class StageService(PlaneService):
         crops, path, stages = Path(request["path"]), request.get("annotations"), request.get("stages")
         self.labels = self.closer.enter_context(labelling(crops, Path(path) if path else None, stages))
         self.embryos, self.names = list(self.labels.movies), self.labels.stages.names
-        self.planes: dict[Embryo, Planes] = {}
+        self.planes: dict[EmbryoId, Planes] = {}
         for embryo in counted(self.embryos, "Opening the movies", progress):
             with suppress(MorulaError):  # It is reported if the user goes there.
                 self.planes[embryo] = open_planes(self.labels.movies[embryo])
@@ -132,23 +132,23 @@ class StageService(PlaneService):
     def click(self, t: int, point: list[float], travel: bool) -> None:
         """A click in the image means nothing here."""
 
-    def _movie(self, embryo: Embryo) -> Planes:
+    def _movie(self, embryo: EmbryoId) -> Planes:
         return self.planes[embryo] if embryo in self.planes else open_planes(self.labels.movies[embryo])
 
-    def _stages(self, t: int) -> key_frames.Stages:
+    def _stages(self, t: int) -> FrameStages:
         if t >= (frames := len(self._movie(self.embryo))):
             raise MorulaError(f"This embryo's movie ends at frame {frames - 1}.")
         return self.labels.read(self.embryo, frames)
 
-    def _write(self, stages: key_frames.Stages, message: str) -> None:
+    def _write(self, stages: FrameStages, message: str) -> None:
         self.labels.write(self.embryo, stages)
         self.message = message + (f" The faulty row is kept in {self.labels.kept.name}." if self.labels.kept else "")
 
-    def _others(self) -> list[Embryo]:
+    def _others(self) -> list[EmbryoId]:
         at = self.embryos.index(self.embryo)
         return self.embryos[at + 1 :] + self.embryos[:at]
 
-    def _turn_to(self, embryos: list[Embryo], refusal: str) -> None:
+    def _turn_to(self, embryos: list[EmbryoId], refusal: str) -> None:
         if not embryos:
             raise MorulaError(refusal)
         self.embryo, self.go = embryos[0], 0

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.stage.finding.drift import ShiftTracker, binned, detail
 from morula.stage.finding.ellipses import Ellipse
-from morula.stage.finding.following import Follower, binned, detail
 
 MARGIN = 1.05
 """The square is as long as the size that was given, or this many times the embryo's own length if that is more."""
@@ -31,7 +31,7 @@ class Cutter:
         weights[
             Ellipse(middle, middle, outline.length / binning, self._width, outline.angle).pixels(weights.shape, 1.15)
         ] = 1
-        self._follower = Follower(max(2, SLIDE_REACH_WIDTHS * self._width), SLIDE_MATCH, weights)
+        self._tracker = ShiftTracker(max(2, SLIDE_REACH_WIDTHS * self._width), SLIDE_MATCH, weights)
         self._drift, self._slide = np.zeros(2), np.zeros(2)
 
     def cut(self, frame: NDArray[Any], drift: NDArray[np.float64]) -> NDArray[Any]:
@@ -40,7 +40,7 @@ class Cutter:
         self._drift = np.where(np.abs(drift - self._drift) > 0.7, np.rint(drift), self._drift)
         centre = np.array([self._outline.y, self._outline.x]) + self._drift
         around = binned(_square(frame, centre, self._watched * self._binning), self._binning)
-        slide = self._follower.follow(detail(around, self._width)) * self._binning
+        slide = self._tracker.follow(detail(around, self._width)) * self._binning
         if np.hypot(*(slide - self._slide)) > SLACK_WIDTHS * self._outline.width:
             self._slide = np.rint(slide)
         return _square(frame, centre + self._slide, self.side)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import ndimage, sparse
 from skimage.draw import ellipse
 
-from morula.stage.finding.following import Picture
+from morula.stage.finding.drift import Picture
 
 LENGTHS, WIDTHS = np.geomspace(0.55, 1.45, 11), np.geomspace(0.6, 1.45, 8)
 """Tried, as multiples of the size that was given."""

@@ -9,11 +9,10 @@ from scipy import ndimage
 from skimage.filters import threshold_otsu
 from skimage.measure import regionprops
 
+from morula.stage.finding.drift import DETAIL_WIDTHS, Picture
 from morula.stage.finding.ellipses import MAX_OVERLAP, RELATIVE_SLOPE, Ellipse, best_ellipses, edge_directions
-from morula.stage.finding.following import DETAIL_WIDTHS, Picture
-from morula.stage.finding.granules import grain_of, granular_outlines, granular_patches
-from morula.stage.finding.still import HALO_WIDTHS, still_outlines
-from morula.stage.finding.survey import Survey
+from morula.stage.finding.still_eggs import HALO_WIDTHS, grain_of, granular_outlines, granular_patches, still_outlines
+from morula.stage.finding.survey import FieldSurvey
 
 QUIET_PERCENTILE = 25
 """At least this much of a field is empty, and shows the camera's noise."""
@@ -41,7 +40,7 @@ UNCHANGING = "does not change"
 
 
 @dataclass(frozen=True)
-class Found:
+class Detection:
     """In the pixels of the movie's first frame."""
 
     outline: Ellipse
@@ -52,7 +51,7 @@ class Found:
     """Nothing in it changes."""
 
 
-def find_objects(survey: Survey, length_px: float, width_px: float) -> list[Found]:
+def find_objects(survey: FieldSurvey, length_px: float, width_px: float) -> list[Detection]:
     """The embryos from top to bottom, then what was rejected."""
     length, width = length_px / survey.binning, width_px / survey.binning
     fine = survey.start - ndimage.gaussian_filter(survey.start, DETAIL_WIDTHS * width)
@@ -64,13 +63,13 @@ def find_objects(survey: Survey, length_px: float, width_px: float) -> list[Foun
     return [replace(each, outline=_unbinned(each.outline, survey.binning)) for each in found]
 
 
-def _filling(survey: Survey, fine: Picture, slope: float, length: float, width: float) -> list[Found]:
+def _filling(survey: FieldSurvey, fine: Picture, slope: float, length: float, width: float) -> list[Detection]:
     """The one embryo that fills its frame, by its outline alone. The least slopes there are its own, and not noise."""
     best = best_ellipses(edge_directions((fine, slope)), np.ones(fine.shape, bool), length, width)[:1]
-    return [Found(outline, _outside(outline, survey)) for score, outline in best if score >= CLEAR_OUTLINE]
+    return [Detection(outline, _outside(outline, survey)) for score, outline in best if score >= CLEAR_OUTLINE]
 
 
-def _in_field(survey: Survey, fine: Picture, slope: float, length: float, width: float) -> list[Found]:
+def _in_field(survey: FieldSurvey, fine: Picture, slope: float, length: float, width: float) -> list[Detection]:
     change, early = (_above_noise(each, length) for each in (survey.change, survey.early_change))
     changing = np.log(change) > max(threshold_otsu(np.log(change)), np.log(CHANGING))
     # Change is a share of the light, so noise alone would make dark debris seem alive.
@@ -88,7 +87,7 @@ def _in_field(survey: Survey, fine: Picture, slope: float, length: float, width:
         empty, UNCHANGING
     )
     found = [
-        Found(
+        Detection(
             outline,
             _outside(outline, survey) or faults.get(outline, ""),
             touching=not np.isin(taken[outline.pixels(taken.shape, TOUCHING)], (0, number)).all(),
@@ -153,7 +152,7 @@ def _above_noise(change: Picture, length: float) -> Picture:
     return ratio
 
 
-def _outside(outline: Ellipse, survey: Survey) -> str:
+def _outside(outline: Ellipse, survey: FieldSurvey) -> str:
     points, _ = outline.rim()
     rim, slack = np.column_stack([points.imag, points.real]), MAX_OUTSIDE_WIDTHS * outline.width
     # One frame in which the microscope missed the position does not cost an embryo.
@@ -166,7 +165,7 @@ def _outside(outline: Ellipse, survey: Survey) -> str:
 
 def _others(
     mask: NDArray[np.bool_], changing: NDArray[np.bool_], away: NDArray[np.float64], area: float
-) -> list[Found]:
+) -> list[Detection]:
     others = []
     for region in regionprops(ndimage.label(ndimage.binary_opening(mask))[0], changing):
         if region.area < SPECK * area or away[tuple(region.coords.T)].max() < 2.5 * HALO_WIDTHS:
@@ -180,7 +179,7 @@ def _others(
         }
         y, x = region.centroid
         outline = Ellipse(y, x, region.axis_major_length, region.axis_minor_length, np.pi / 2 - region.orientation)
-        others.append(Found(outline, next(reason for reason, holds in faults.items() if holds)))
+        others.append(Detection(outline, next(reason for reason, holds in faults.items() if holds)))
     return others
 
 

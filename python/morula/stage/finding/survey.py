@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from morula.stage.finding.following import Follower, Picture, binned, detail, shifted
+from morula.stage.finding.drift import Picture, ShiftTracker, binned, detail, shifted
 
 WORKING_WIDTH_PX = 28
 """Frames are binned until an embryo is about this wide."""
@@ -28,7 +28,7 @@ LEAST_DRIFT_PX = 0.1
 
 
 @dataclass(frozen=True)
-class Survey:
+class FieldSurvey:
     """The pictures lie as the first frame does."""
 
     binning: int
@@ -44,7 +44,7 @@ class Survey:
     """The same, of the start alone."""
 
 
-def survey(frames: Iterable[NDArray[Any]], count: int, width_px: float) -> Survey:
+def survey(frames: Iterable[NDArray[Any]], count: int, width_px: float) -> FieldSurvey:
     """Look through `count` frames for embryos that are about `width_px` wide."""
     binning = max(1, round(width_px / WORKING_WIDTH_PX))
     width = width_px / binning
@@ -54,11 +54,11 @@ def survey(frames: Iterable[NDArray[Any]], count: int, width_px: float) -> Surve
     for t, frame in enumerate(frames):
         small = binned(frame, binning)
         if t == 0:
-            follower = Follower(max(2, DRIFT_REACH * min(small.shape)), DRIFT_MATCH)
+            tracker = ShiftTracker(max(2, DRIFT_REACH * min(small.shape)), DRIFT_MATCH)
         if t < start_count and not any(each.std() for each in early):
             first = binned(frame, 1)
         fine = detail(small, width)
-        drift[t] = follower.follow(fine)
+        drift[t] = tracker.follow(fine)
         if t < start_count:
             early.append(ndimage.shift(small, -drift[t], order=1, mode="nearest"))
         if t < start_count or t in sampled:
@@ -72,7 +72,7 @@ def survey(frames: Iterable[NDArray[Any]], count: int, width_px: float) -> Surve
     start = np.median(early, axis=0)
     start = np.log(start - min(start.min(), 0) + DARK_SHARE * np.abs(start).max() + 1e-12)
     early_change, whole_change = np.min(changes, axis=1)
-    return Survey(binning, drift * binning, first, start, np.maximum(early_change, whole_change), early_change)
+    return FieldSurvey(binning, drift * binning, first, start, np.maximum(early_change, whole_change), early_change)
 
 
 def _deviation(frames: Picture, width: float) -> Picture:

@@ -12,7 +12,7 @@ from PIL import Image
 
 from morula.report.charts import Chart
 from morula.report.style import GREY, INK, PAGE_IN, panels
-from morula.stage.outcomes import Course
+from morula.stage.outcomes import StagedEmbryo
 from morula.stage.pictures import stacked, stage_colours
 from morula.stage.stages import Stages
 
@@ -60,9 +60,9 @@ def well_chart(shares: pd.DataFrame, stages: Stages) -> Chart:
     return Chart("outcomes_by_well", "Outcomes by well", "The table has each share's 95% interval.", axes, shares)
 
 
-def course_chart(courses: Sequence[Course], outcomes: pd.DataFrame, stages: Stages) -> Chart:
+def timeline_chart(staged: Sequence[StagedEmbryo], outcomes: pd.DataFrame, stages: Stages) -> Chart:
     """A line for each embryo."""
-    ordered = sorted(courses, key=lambda each: (each.condition, each.labels[-1], -each.labels.sum()))
+    ordered = sorted(staged, key=lambda each: (each.condition, each.labels[-1], -each.labels.sum()))
     lines = np.full((len(ordered), max(len(each.labels) for each in ordered)), np.nan, np.float32)
     for line, each in zip(lines, ordered, strict=True):
         line[: len(each.labels)] = each.labels

@@ -12,7 +12,7 @@ from morula.report.page import Check, Page, Section, Table, write_page
 from morula.report.style import house_style
 from morula.results.manifest import Verdict
 from morula.stage import layout
-from morula.stage.outcomes import Course
+from morula.stage.outcomes import StagedEmbryo
 from morula.stage.report import charts
 from morula.stage.scoring import METHODS
 from morula.stage.stages import UNKNOWN, Stages
@@ -33,7 +33,7 @@ def write_report(
     folder: Path,
     settings: Mapping[str, Any],
     stages: Stages,
-    courses: Sequence[Course],
+    staged: Sequence[StagedEmbryo],
     outcomes: pd.DataFrame,
     shares: Mapping[str, pd.DataFrame],
     strips: Sequence[Image.Image],
@@ -45,11 +45,11 @@ def write_report(
     if len(notes) > LISTED:
         checks.append(Check("Input", "look", f"{count(len(notes) - LISTED, 'more note')} were printed by the command."))
     ends = Counter(outcomes["outcome"])
-    facts = {"embryos": f"{len(courses):,}"} | {name: f"{ends[name]:,}" for name in stages.names if ends[name]}
+    facts = {"embryos": f"{len(staged):,}"} | {name: f"{ends[name]:,}" for name in stages.names if ends[name]}
     subtitle = f"Stages by the model {Path(settings['model']).name}, decoded with {METHODS[settings['method']]}"
     with house_style():
-        if courses:
-            sections = _sections(stages, courses, outcomes, shares, strips, checks)
+        if staged:
+            sections = _sections(stages, staged, outcomes, shares, strips, checks)
         else:
             advice = (
                 f"None was found. Look at each field's {layout.FIELD_PICTURE}, and check the sizes that were given."
@@ -63,7 +63,7 @@ def write_report(
 
 def _sections(
     stages: Stages,
-    courses: Sequence[Course],
+    staged: Sequence[StagedEmbryo],
     outcomes: pd.DataFrame,
     shares: Mapping[str, pd.DataFrame],
     strips: Sequence[Image.Image],
@@ -75,7 +75,7 @@ def _sections(
     checks = [Check("Confidence", "look" if len(unsure) else "good", text), *checks]
     listed = unsure[["embryo", "well", "condition", "outcome", "confidence"]][:LISTED].astype(object).fillna("")
     doubts = [Table("The least certain outcomes", "Look at their filmstrips.", listed)] if len(unsure) else []
-    means = pd.DataFrame({"embryo": outcomes["embryo"], "mean_confidence": [e.confidence.mean() for e in courses]})
+    means = pd.DataFrame({"embryo": outcomes["embryo"], "mean_confidence": [e.confidence.mean() for e in staged]})
     timing = charts.timing_chart(outcomes, stages)
     return [
         Section("Checks", [checks, *doubts]),
@@ -88,7 +88,7 @@ def _sections(
                 _table("By well", shares[layout.WELLS], ["dataset_id", "well", "condition"]),
             ],
         ),
-        Section("Timing", [charts.course_chart(courses, outcomes, stages), *([timing] if timing else [])]),
+        Section("Timing", [charts.timeline_chart(staged, outcomes, stages), *([timing] if timing else [])]),
         Section(
             "Filmstrips",
             [charts.filmstrip_chart(strips, means.sort_values("mean_confidence", na_position="first"), stages)],

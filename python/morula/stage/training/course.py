@@ -20,14 +20,14 @@ from morula.networks.folder import is_model, model_key, read_card
 from morula.networks.settings import check_training
 from morula.progress import Progress, counted, silent
 from morula.shell import morula_line
-from morula.stage.classifier import INPUT_PX, Card, Classifier
+from morula.stage.classifier import INPUT_PX, Classifier, StageCard
 from morula.stage.decoding import stage_durations, transition_chances
 from morula.stage.evaluation import score
 from morula.stage.features import moving_features
 from morula.stage.folder import field_of
-from morula.stage.labelled import Labelled, find_labelled
+from morula.stage.labelled import LabelledEmbryo, find_labelled
 from morula.stage.layout import stages_of
-from morula.stage.likeness import Appearances, appearance
+from morula.stage.novelty import Appearances, appearance
 from morula.stage.scoring import Scores
 from morula.stage.stages import Stages, StagesGiven
 from morula.stage.timeline import UNLABELLED
@@ -89,12 +89,12 @@ def train(
     learnt = [each for number, each in enumerate(labelled) if number not in held]
     card = _card(learnt, named, input_size, notes)
     if start and is_model(start):
-        if read_card(start, Card).features != card.features:
+        if read_card(start, StageCard).features != card.features:
             raise MorulaError(
                 f"{start} was imported, and takes other pictures than training makes. Leave out {option('model')}."
             )
         origin: str | None = model_key(start)
-        card.learnt_from = sorted({*card.learnt_from, *read_card(start, Card).learnt_from})
+        card.learnt_from = sorted({*card.learnt_from, *read_card(start, StageCard).learnt_from})
     else:
         origin = file_digest(start := published_file(start))
     steps = steps or max(LEAST_STEPS, STEPS_FOR_A_STAGE * len(card.stages.names))
@@ -117,7 +117,7 @@ def _check(input_size: int, hold_out: float) -> None:
         raise MorulaError(f"{option('hold_out')} is a share of the embryos, from 0 to under 1.")
 
 
-def _card(learnt: list[Labelled], named: Stages, input_px: int, notes: list[str]) -> Card:
+def _card(learnt: list[LabelledEmbryo], named: Stages, input_px: int, notes: list[str]) -> StageCard:
     """For the stages that the labels show. It adds to `notes`."""
     shown = Counter(named.names[at] for each in learnt for at in set(each.labels(named).tolist()) - {UNLABELLED})
     if len(shown) < 2:
@@ -129,7 +129,7 @@ def _card(learnt: list[Labelled], named: Stages, input_px: int, notes: list[str]
     stages = named.only(shown)
     fields = (field_of(Path(each.planes.source.path)) for each in learnt)
     sizes = Counter(field.embryo_size_um if field else None for field in fields)
-    return Card(
+    return StageCard(
         stages=stages,
         named=named,
         input_px=input_px,
@@ -151,7 +151,7 @@ def _scratch_file(folder: Path) -> Iterator[IO[bytes]]:
 
 
 def _examples(
-    learnt: list[Labelled], card: Card, seed: int, file: IO[Any], progress: Progress
+    learnt: list[LabelledEmbryo], card: StageCard, seed: int, file: IO[Any], progress: Progress
 ) -> tuple[Examples, Appearances]:
     """The features lie in a file, so the number of embryos is not limited by memory."""
     labels, weights, looks = [], [], []

@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from morula.stage.decoding import Labels
 from morula.stage.features import network_input
-from morula.stage.timeline import UNLABELLED
+from morula.stage.timeline import UNLABELLED, FrameStages
 
 BATCH = 32
 ZOOM, SHIFT = (0.8, 1.2), 0.06
@@ -19,7 +18,7 @@ CONTRAST, MOTION, OFFSET = 1.7, 1.4, 0.5
 """The largest factors on both features and on the deviation alone, and the largest change and slope of the light."""
 
 
-def held_out(labelled: Sequence[Labels], share: float, seed: int) -> set[int]:
+def held_out(labelled: Sequence[FrameStages], share: float, seed: int) -> set[int]:
     """That share of the embryos with each outcome, rounded down; but never the last one that shows a stage."""
     shown = [set(labels[labels != UNLABELLED].tolist()) for labels in labelled]
     left = Counter(stage for stages in shown for stage in stages)
@@ -35,7 +34,7 @@ def held_out(labelled: Sequence[Labels], share: float, seed: int) -> set[int]:
     return held
 
 
-def frame_weights(labels: Labels) -> NDArray[np.float64]:
+def frame_weights(labels: FrameStages) -> NDArray[np.float64]:
     """How much each of one embryo's frames is worth. Those of a long stage are much alike, so each counts less."""
     return np.asarray(1 / np.sqrt(np.bincount(labels)[labels]))
 
@@ -45,11 +44,11 @@ class Examples:
     """Labelled frames."""
 
     features: NDArray[np.float16]
-    labels: Labels
+    labels: FrameStages
     weights: NDArray[np.float64]
     seed: int
 
-    def batch(self, step: int) -> tuple[NDArray[np.float32], Labels]:
+    def batch(self, step: int) -> tuple[NDArray[np.float32], FrameStages]:
         """Every stage equally often, turned, mirrored and scaled. Channels are last."""
         random = np.random.default_rng([self.seed, step])
         chances = self.weights / np.bincount(self.labels, self.weights)[self.labels]

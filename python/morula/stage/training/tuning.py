@@ -9,7 +9,7 @@ from morula.errors import MorulaError
 from morula.networks.folder import load_weights, read_card, save_model
 from morula.networks.training import Schedule, fit, use_bfloat16
 from morula.progress import Progress
-from morula.stage.classifier import Card
+from morula.stage.classifier import StageCard
 from morula.stage.training.examples import Examples
 from morula.stage.training.published import REPOSITORY, read_tensors
 from morula.stage.training.resnet import resnet18, set_published
@@ -22,7 +22,13 @@ LEAST_BFLOAT16_PX = 96
 
 
 def tune(
-    start: Path, examples: Examples, card: Card, steps: int, minutes: float | None, checkpoint: Path, progress: Progress
+    start: Path,
+    examples: Examples,
+    card: StageCard,
+    steps: int,
+    minutes: float | None,
+    checkpoint: Path,
+    progress: Progress,
 ) -> None:
     """From a file of published weights or a stage model's folder, to a model in the checkpoint's folder."""
     model = _started(start, card)
@@ -36,7 +42,7 @@ def tune(
     save_model(checkpoint.parent, model, card)
 
 
-def _started(start: Path, card: Card) -> Any:
+def _started(start: Path, card: StageCard) -> Any:
     model = resnet18(card.input_px, 2, len(card.stages.names))
     if start.is_file():
         try:
@@ -44,7 +50,7 @@ def _started(start: Path, card: Card) -> Any:
         except (KeyError, ValueError) as error:
             raise MorulaError(f"{start} is not a ResNet-18. Give the weights of {REPOSITORY}.") from error
         return model
-    names = read_card(start, Card).stages.names
+    names = read_card(start, StageCard).stages.names
     load_weights(start, earlier := resnet18(card.input_px, 2, len(names)))
     weights = earlier.get_weights()
     model.set_weights(weights if names == card.stages.names else weights[:-2] + model.get_weights()[-2:])

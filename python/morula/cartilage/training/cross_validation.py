@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from morula.atomic import remove_file
-from morula.cartilage.card import Card
+from morula.cartilage.card import CartilageCard
 from morula.cartilage.scan import evenly
 from morula.cartilage.training.record import Training
 from morula.cartilage.training.scores import scored
@@ -52,10 +52,10 @@ def train_final(
         replace(each, indices=[each.indices[at] for at in evenly(len(each.indices), OWN_SLICES)]) for each in learnt
     ]
     training.own_dice = float(np.median([score.dice for score in scored(network, samples, recipe, "", silent)]))
-    earlier = read_card(start, Card).intensities if start else ()
+    earlier = read_card(start, CartilageCard).intensities if start else ()
     intensities = tuple(dict.fromkeys([*earlier, *(each.scan.intensities for each in learnt)]))
     dice = float(np.median([score.dice for score in training.scores] or training.own_dice))
-    card = Card(
+    card = CartilageCard(
         architecture=recipe.architecture, pixel_um=pixel_um, intensities=intensities, steps=run.steps, dice=dice
     )
     save_model(training.folder, model, card)

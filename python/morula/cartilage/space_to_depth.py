@@ -28,12 +28,12 @@ class _Value:
     """If folded: where each channel of the usual order is. Joining two layers leaves them out of that order."""
 
 
-def folded(network: Layer) -> Layer:
-    """A network from `build_network`, whose result has a channel for each pixel of a cell: see `unfolded`."""
-    return network.evaluate(_Value(network.in_order()[0]), _fold).layer
+def space_to_depth(network: Layer) -> Layer:
+    """A network from `build_network`, whose result has a channel for each pixel of a cell: see `depth_to_space`."""
+    return network.evaluate(_Value(network.in_order()[0]), _pack).layer
 
 
-def unfolded(cells: NDArray[Any]) -> NDArray[Any]:
+def depth_to_space(cells: NDArray[Any]) -> NDArray[Any]:
     """The image that a folded network's result stands for."""
     image = np.empty((2 * cells.shape[1], 2 * cells.shape[2]), cells.dtype)
     for place, pixels in enumerate(cells):
@@ -41,24 +41,24 @@ def unfolded(cells: NDArray[Any]) -> NDArray[Any]:
     return image
 
 
-def _fold(layer: Layer, inputs: list[_Value]) -> _Value:
+def _pack(layer: Layer, inputs: list[_Value]) -> _Value:
     first, last = inputs[0], inputs[-1]
     step: tuple[Any, ...] = (layer.kind, *layer.settings)
     match step:
         case "convolution", kernel, bias, _, _ if first.layer.kind == "input":
             # A window of 4 x 4 pixels, which starts one before its cell.
-            kernel = _spread(kernel, 4, 1, 2, lambda window, _, out: window - out)
+            kernel = _packed_kernel(kernel, 4, 1, 2, lambda window, _, out: window - out)
             return _in_order(first.layer.convolved(kernel, np.tile(bias, CELL), (2, 2)))
         case "convolution", kernel, bias, (1, 1), _ if first.order:
             size = len(kernel)
-            kernel = _spread(kernel, size, 2, 2, lambda window, pixel, out: 2 * window + pixel - out - size // 2)
+            kernel = _packed_kernel(kernel, size, 2, 2, lambda window, pixel, out: 2 * window + pixel - out - size // 2)
             return _in_order(_convolved(first, kernel, np.tile(bias, CELL)))
         case "convolution", kernel, bias, (2, 2), _ if first.order:
             return _Value(
-                _convolved(first, _spread(kernel, 2, 2, 1, lambda window, pixel, _: 2 * window + pixel), bias)
+                _convolved(first, _packed_kernel(kernel, 2, 2, 1, lambda window, pixel, _: 2 * window + pixel), bias)
             )
         case "transposed", kernel, bias, _ if layer.channels <= NARROW:
-            kernel = _spread(kernel, 2, 1, 2, lambda window, _, out: 2 - 2 * window + out)
+            kernel = _packed_kernel(kernel, 2, 1, 2, lambda window, _, out: 2 - 2 * window + out)
             return _in_order(first.layer.padded((1, 1), (0, 0)).convolved(kernel, np.tile(bias, CELL), same=False))
         case "upsampling", _, _ if layer.channels <= NARROW:
             # Its input is the shortcut's convolution, which can as well give each channel four times.
@@ -80,14 +80,14 @@ def _fold(layer: Layer, inputs: list[_Value]) -> _Value:
     return _Value(replace(layer, inputs=(first.layer,)))
 
 
-def _spread(kernel: NDArray[Any], size: int, ins: int, outs: int, tap: Callable[..., Any]) -> NDArray[Any]:
+def _packed_kernel(kernel: NDArray[Any], size: int, ins: int, outs: int, tap: Callable[..., Any]) -> NDArray[Any]:
     """A kernel of `size` cells, from `ins` pixels a side to `outs`.
 
     Along an axis, `tap` gives the old kernel's place for a place in the window, an input pixel and an output pixel.
     """
     taps = tap(*np.indices((size, ins, outs)))[..., None] == np.arange(len(kernel))
-    spread = np.einsum("yaps,xbqt,stio->yxabipqo", taps, taps, kernel, optimize=False)
-    return np.reshape(spread, (size, size, ins**2 * kernel.shape[2], outs**2 * kernel.shape[3]))
+    packed = np.einsum("yaps,xbqt,stio->yxabipqo", taps, taps, kernel, optimize=False)
+    return np.reshape(packed, (size, size, ins**2 * kernel.shape[2], outs**2 * kernel.shape[3]))
 
 
 def _in_order(layer: Layer) -> _Value:

@@ -40,7 +40,7 @@ def shifted(picture: Picture, shift: NDArray[np.float64]) -> Picture:
     return picture
 
 
-class Follower:
+class ShiftTracker:
     """Matches each picture with those before it, by cross-correlation."""
 
     def __init__(self, reach: float, least_match: float, weights: Picture | float = 1.0) -> None:

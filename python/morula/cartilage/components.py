@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 
 
 @dataclass(frozen=True, eq=False)
-class Pieces:
+class Components:
     """A patch is a piece of one slice."""
 
     ranks: list[NDArray[np.intp]]
@@ -22,29 +22,31 @@ class Pieces:
     """Of each piece, in that order."""
 
     @classmethod
-    def of(cls, slices: Iterable[NDArray[Any]]) -> "Pieces":
+    def of(cls, slices: Iterable[NDArray[Any]]) -> "Components":
         """Memory follows the number of patches, not of voxels."""
         areas, links, before, first = [], [np.zeros((2, 0), np.int64)], None, 0
         for plane in slices:
-            patches = np.pad(_patches(plane), 1)
-            places = np.flatnonzero(patches)
-            own = patches.ravel()[places].astype(np.int64) - 1
+            regions = np.pad(_regions(plane), 1)
+            places = np.flatnonzero(regions)
+            own = regions.ravel()[places].astype(np.int64) - 1
             areas.append(np.bincount(own))
             if before is not None:
                 links.append(_touching(before, places, own) + np.array([[first - len(areas[-2])], [first]]))
-            before, first = patches, first + len(areas[-1])
+            before, first = regions, first + len(areas[-1])
         pairs = np.concatenate(links, axis=1)
-        _, piece_of = connected_components(coo_array((np.ones(pairs.shape[1]), pairs), (first, first)), directed=False)
-        voxels = np.bincount(piece_of, np.concatenate(areas)).astype(np.int64)
+        _, component_of = connected_components(
+            coo_array((np.ones(pairs.shape[1]), pairs), (first, first)), directed=False
+        )
+        voxels = np.bincount(component_of, np.concatenate(areas)).astype(np.int64)
         by_size, ends = np.argsort(-voxels, kind="stable"), np.cumsum([len(each) for each in areas])
-        return cls(np.split(np.argsort(by_size)[piece_of], ends[:-1]), voxels[by_size])
+        return cls(np.split(np.argsort(by_size)[component_of], ends[:-1]), voxels[by_size])
 
     def largest(self, count: int, z: int, plane: NDArray[Any]) -> NDArray[np.bool_]:
         """What the `count` largest pieces have of slice `z`."""
-        return np.asarray(np.append(False, self.ranks[z] < count)[_patches(plane)])
+        return np.asarray(np.append(False, self.ranks[z] < count)[_regions(plane)])
 
 
-def _patches(plane: NDArray[Any]) -> NDArray[np.int32]:
+def _regions(plane: NDArray[Any]) -> NDArray[np.int32]:
     return np.asarray(ndimage.label(plane, np.ones((3, 3)))[0])
 
 

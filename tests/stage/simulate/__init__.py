@@ -1,5 +1,5 @@
 """Bright-field movies of nematode eggs that follow given timelines: cartoons, which teach nothing about real worms."""
 
-from morula.stage.simulate.field import WormField
+from tests.stage.simulate.field import WormField
 
 __all__ = ["WormField"]

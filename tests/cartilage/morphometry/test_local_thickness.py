@@ -4,7 +4,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from morula.cartilage.morphometry import local
+from morula.cartilage.morphometry import local_thickness as module
 from tests.cartilage.morphometry.shapes import brute_force, cochlea_part, errors_of, measured, shape
 
 
@@ -69,6 +69,6 @@ def test_turning_and_mirroring_change_nothing(seed, order, mirrored):
 def test_many_rounds_give_the_same_as_one(monkeypatch):
     mask = lumps(2, (40, 40, 40), 4)
     whole = measured(mask)
-    monkeypatch.setattr(local, "FEWEST_IN_ROUND", 3)
-    monkeypatch.setattr(local, "MOST_IN_ROUND", 200)
+    monkeypatch.setattr(module, "FEWEST_IN_ROUND", 3)
+    monkeypatch.setattr(module, "MOST_IN_ROUND", 200)
     np.testing.assert_array_equal(measured(mask), whole)

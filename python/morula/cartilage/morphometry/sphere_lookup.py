@@ -23,7 +23,7 @@ INDEX = 3
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
-def cover(
+def look_up_spheres(
     starts: NDArray[Any],
     places: NDArray[Any],
     height: int,

@@ -16,24 +16,24 @@ from morula.images import Planes
 from morula.stage.classifier import Classifier
 from morula.stage.decoding import Probabilities
 from morula.stage.features import resized
-from morula.stage.layout import Embryo
+from morula.stage.layout import EmbryoId
 from morula.stage.pictures import THUMBNAIL_PX, thumbnail_frames, to_bytes
 
 
-class Classified(NamedTuple):
+class Prediction(NamedTuple):
     probabilities: Probabilities
-    unlikeness: NDArray[np.float32]
+    novelty: NDArray[np.float32]
     thumbnails: NDArray[np.uint8]
 
 
-def classified(classifier: Classifier, embryo: Embryo, planes: Planes, output: Path) -> Classified:
+def cached_prediction(classifier: Classifier, embryo: EmbryoId, planes: Planes, output: Path) -> Prediction:
     """From the output folder if it is up to date, else in one pass through the movie."""
     path = output / ".cache" / f"{digest(str(embryo))}.npz"
     key = digest(classifier.key, planes.fingerprint())
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
         stored = np.load(io.BytesIO(path.read_bytes()), allow_pickle=False)
         if stored["key"] == key:
-            return Classified(*(stored[name] for name in Classified._fields))
+            return Prediction(*(stored[name] for name in Prediction._fields))
     shown, thumbnails = thumbnail_frames(len(planes)).tolist(), list[NDArray[np.float32]]()
 
     def frames() -> Iterator[NDArray[Any]]:
@@ -41,7 +41,7 @@ def classified(classifier: Classifier, embryo: Embryo, planes: Planes, output: P
             thumbnails.extend(resized(frame, THUMBNAIL_PX) for _ in range(shown.count(t)))
             yield frame
 
-    result = Classified(*classifier.classify(frames()), to_bytes(np.array(thumbnails)))
+    result = Prediction(*classifier.classify(frames()), to_bytes(np.array(thumbnails)))
     np.savez(content := io.BytesIO(), key=key, **result._asdict())
     write_bytes(path, content.getvalue())
     return result

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from morula.stage.finding.drift import Picture
 from morula.stage.finding.ellipses import MAX_OVERLAP, RELATIVE_SLOPE, Ellipse, best_ellipses, edge_directions
-from morula.stage.finding.following import Picture
 
 GRAIN_PX = (0.8, 1.3)
 """The scales of an embryo's granules."""
@@ -21,6 +21,16 @@ GRANULAR_OUTLINE = 0.35
 FILLED, EXPLAINED = 0.85, 0.75
 """Granules fill so much of an egg, and eggs so much of a patch of granules. Debris is ragged, and does neither."""
 FIRST_CHOICES = 8
+STILL_OUTLINE = 0.62
+"""With no change to confirm it, an outline must be clearer than chance makes one in a grainy background."""
+EDGED = 0.04
+"""Outlines are sought only where the edges around are this strong on average."""
+HALO_WIDTHS = 0.3
+"""What blurring spreads this far around an embryo is not another object."""
+GRAIN_CORE = 0.6
+"""The share of an embryo's length and width that is clear of its shell."""
+GRAINY = 1.7
+"""Times the fine detail of the empty field. A bubble or an empty shell has no more than that field."""
 
 
 class _Egg(NamedTuple):
@@ -86,3 +96,15 @@ def _density(grain: Picture, width: float) -> Picture:
     smooth = ndimage.gaussian_filter(grain, GRAIN_BLUR_WIDTHS * width)
     highest = ndimage.maximum_filter(smooth, round(width / 2))
     return np.asarray(smooth / np.maximum(highest, GRANULAR / PATCH))
+
+
+def still_outlines(
+    grain: Picture, edges: NDArray[np.complex64], free: NDArray[np.bool_], length: float, width: float
+) -> Iterator[tuple[Ellipse, bool]]:
+    """Those centred where it is `free`, best first, each with whether it has content. They may overlap."""
+    away = ndimage.distance_transform_edt(np.pad(free, 1))[1:-1, 1:-1] / width
+    edged = ndimage.uniform_filter(np.abs(edges) * (away > HALO_WIDTHS), round(1.5 * length)) > EDGED
+    for score, outline in best_ellipses(edges, edged & (away > HALO_WIDTHS), length, width):
+        if score < STILL_OUTLINE:
+            return
+        yield outline, bool(np.median(grain[outline.pixels(grain.shape, GRAIN_CORE)]) > GRAINY)

@@ -6,7 +6,7 @@ import morula.stage
 from morula.images import open_planes
 from morula.stage.features import moving_features
 from morula.stage.layout import find_movies
-from morula.stage.likeness import Appearances, appearance, is_unlike
+from morula.stage.novelty import Appearances, appearance, is_novel
 
 
 def appearances(movie, folder, **sizes):
@@ -19,7 +19,7 @@ def test_a_real_worm_is_unlike_real_fish_and_other_fish_are_not(data, tmp_path):
     fish = appearances(data / "zebrafish" / "frames", tmp_path / "fish", pixel_size=13, embryo_size=(1250, 1250))
     (worm,) = appearances(data / "worm_eggs" / "tight", tmp_path / "worm", pixel_size=0.13)
     learnt = Appearances.of(fish[::2])
-    assert [is_unlike(learnt.unlikeness(each)) for each in (worm, *fish[1::2])] == [True] + [False] * 5
+    assert [is_novel(learnt.novelty(each)) for each in (worm, *fish[1::2])] == [True] + [False] * 5
 
 
 @given(st.integers(0, 1000), st.integers(0, 3))

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.cartilage.morphometry.covering import cover
-from morula.cartilage.morphometry.distances import Squares, across_slices, within_slices
+from morula.cartilage.morphometry.distance_transform import Squares, across_slices, within_slices
+from morula.cartilage.morphometry.sphere_lookup import look_up_spheres
 from morula.cartilage.morphometry.spheres import INSIDE, maximal_centres, widen
 from morula.cartilage.sparse import SparseMask
 from morula.images import VoxelSize
@@ -48,7 +48,7 @@ def local_thickness(mask: SparseMask, voxel_size: VoxelSize, progress: Progress 
         widened = (2 * np.sqrt(widest[taken], dtype=float) - OVERSHOOT) * unit
         diameters = np.minimum(widened, 2 * np.sqrt(squares[taken], dtype=float) * unit + MOST_GAIN * max(voxel_size))
         spheres = np.stack([*mask.coordinates(centres[taken]).T, squares[taken] * INSIDE, diameters], 1, dtype="f4")
-        _cover_slabs(mask, spheres.take(order[::-1], axis=0), weights.astype(np.float32), thickness)
+        _look_up_slabs(mask, spheres.take(order[::-1], axis=0), weights.astype(np.float32), thickness)
     return thickness
 
 
@@ -80,14 +80,16 @@ def _rounds(squares: Squares) -> Iterator[tuple[float, float]]:
         ordered, size = ordered[: np.searchsorted(ordered, least)], min(size * GROWTH, MOST_IN_ROUND)
 
 
-def _cover_slabs(
+def _look_up_slabs(
     mask: SparseMask, spheres: NDArray[np.float32], weights: NDArray[Any], out: NDArray[np.float32]
 ) -> None:
     depth, height, width = mask.shape
     left = len(out) - int(np.count_nonzero(out.view(np.uint32)))
     slices = math.ceil(depth / max(left / SLAB_VOXELS, 2 * THREADS))
 
-    def cover_slab(first: int) -> None:
-        cover(mask.starts, mask.places, height, width, (first, min(first + slices, depth)), spheres, weights, out)
+    def look_up_slab(first: int) -> None:
+        look_up_spheres(
+            mask.starts, mask.places, height, width, (first, min(first + slices, depth)), spheres, weights, out
+        )
 
-    in_threads(cover_slab, range(0, depth, slices))
+    in_threads(look_up_slab, range(0, depth, slices))

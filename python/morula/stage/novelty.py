@@ -46,7 +46,7 @@ class Appearances(BaseModel):
         limit = max(LEAST_LIMIT, MARGIN * float(np.median(apart or 0)))
         return cls(frames=frames.astype(float).round(2).tolist(), limit=round(limit, 3))
 
-    def unlikeness(self, frames: NDArray[np.float32]) -> NDArray[np.float32]:
+    def novelty(self, frames: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each frame's distance from the nearest of the training's, as a multiple of the limit."""
         return np.asarray(_nearest(frames, np.array(self.frames)) / self.limit, np.float32)
 
@@ -59,9 +59,9 @@ def appearance(features: NDArray[np.float32]) -> NDArray[np.float32]:
     return np.concatenate([blurs[0].ravel() @ _rings() / 2, *np.log(detail + LEAST_DETAIL)], dtype=np.float32)
 
 
-def is_unlike(unlikeness: NDArray[np.float32]) -> bool:
+def is_novel(novelty: NDArray[np.float32]) -> bool:
     """Whether most of these frames are."""
-    return bool((unlikeness > 1).mean() > 0.5)
+    return bool((novelty > 1).mean() > 0.5)
 
 
 def _nearest(frames: NDArray[np.float32], others: NDArray[np.float32]) -> NDArray[np.float64]:

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from morula.cartilage.morphometry.covering import cover
+from morula.cartilage.morphometry.sphere_lookup import look_up_spheres
 from morula.cartilage.sparse import SparseMask
 
 
@@ -16,7 +16,7 @@ def test_each_voxel_gets_the_first_of_many_spheres_that_graze_it(seed):
     reach = 21.3 - radii[tuple(centres.T)] + np.linspace(-0.3, 1.2, len(centres))
     spheres = np.column_stack([centres, np.round(reach**2) + 0.25, np.arange(len(centres)) + 1]).astype(np.float32)
     sparse, found = SparseMask.of(mask), np.zeros(mask.sum(), np.float32)
-    cover(sparse.starts, sparse.places, 50, 50, (0, 50), spheres, weights, found)
+    look_up_spheres(sparse.starts, sparse.places, 50, 50, (0, 50), spheres, weights, found)
     inside = np.array([(centres - voxel) ** 2 @ weights < spheres[:, 3] for voxel in np.argwhere(mask)])
     assert 0.2 < inside.any(axis=1).mean() < 1
     np.testing.assert_array_equal(found, inside.any(axis=1) * (inside.argmax(axis=1) + 1))

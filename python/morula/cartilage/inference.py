@@ -8,8 +8,8 @@ from queue import SimpleQueue
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.cartilage.folding import folded, unfolded
 from morula.cartilage.resampling import resized
+from morula.cartilage.space_to_depth import depth_to_space, space_to_depth
 from morula.networks.boxes import BrickMask, extent, full_box, relative
 from morula.networks.layers import Layer
 from morula.networks.runtime import compile_network
@@ -31,7 +31,7 @@ class SliceSegmenter:
 
     def __init__(self, network: Layer, most_tile_px: int = MOST_TILE_PX, *, streams: int = 1, dark: float = 0) -> None:
         self._dark = dark
-        self._run = compile_network(folded(network), streams=streams)
+        self._run = compile_network(space_to_depth(network), streams=streams)
         self._tiler = Tiler(network.reach, network.alignment, most_tile_px)
 
     def __call__(self, stack: Stack, own: tuple[int, ...]) -> NDArray[np.bool_]:
@@ -50,10 +50,10 @@ class SliceSegmenter:
     def probabilities(self, padded: NDArray[np.float32]) -> NDArray[np.float32]:
         """For each pixel."""
         if padded[0].size <= self._tiler.most_voxels:
-            return unfolded(self._run(padded))
+            return depth_to_space(self._run(padded))
         result, image = np.empty_like(padded[0]), full_box(padded.shape[1:])
         for tile in self._tiler.cover(BrickMask.full(extent(image), self._tiler.alignment), image, image):
-            result[tile.core] = unfolded(self._run(padded[:, *tile.outer]))[relative(tile.core, tile.outer)]
+            result[tile.core] = depth_to_space(self._run(padded[:, *tile.outer]))[relative(tile.core, tile.outer)]
         return np.asarray(result)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from morula.stage.simulate.egg import LENGTH_UM, Egg, Picture
+from tests.stage.simulate.egg import LENGTH_UM, Egg, Picture
 
 LARVA_POINTS, LARVA_STEP_UM, LARVA_RADIUS_UM = 100, 2.0, 4.0
 LARVA_PRESENT = 0.5

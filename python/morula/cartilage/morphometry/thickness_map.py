@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.cartilage.morphometry.distribution import Distribution
-from morula.cartilage.morphometry.local import local_thickness
+from morula.cartilage.morphometry.local_thickness import local_thickness
 from morula.cartilage.morphometry.mask_input import MaskInput
 from morula.cartilage.morphometry.surface import Surface
 from morula.cartilage.sparse import SparseMask
@@ -24,7 +24,7 @@ MOST_NEW_IN_SLICE = 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class ThicknessMap:
     """A mask and its thickness."""
 
     mask: SparseMask
@@ -34,7 +34,7 @@ class Measured:
     surface: Surface
 
     @classmethod
-    def of(cls, mask: SparseMask, voxel_size: VoxelSize, progress: Progress) -> "Measured":
+    def of(cls, mask: SparseMask, voxel_size: VoxelSize, progress: Progress) -> "ThicknessMap":
         """The mask must be `measurable`."""
         values = local_thickness(mask, voxel_size, progress)
         return cls(mask, values, Distribution.of(values, voxel_size), Surface.of(mask, values, voxel_size))
