@@ -61,8 +61,11 @@ class BlockVolume(Volume):
                     target, source = zip(*map(shared_part, spans, block, decoded.shape), strict=True)
                     voxels[target] = decoded[source]
 
-        if voxels.size:
-            in_threads(fill, list(self._identical(spans).items()))
+        groups = self._identical(spans) if voxels.size else {}
+        # Copying a block that is already decoded takes less time than handing it to a thread.
+        for key in [key for key in groups if key in self._kept]:
+            fill((key, groups.pop(key)))
+        in_threads(fill, list(groups.items()))
         return voxels
 
     def release(self, keep: Region | None = None) -> None:

@@ -123,6 +123,8 @@ def _prepare(
     survey = Survey.of(np.concatenate(cells), _times(binned_um, cell))
     levels = levels_of(survey, np.concatenate(rows))
     percentiles = histogram.percentiles(blastospim=expects.scaling == "blastospim") if histogram else None
+    if copy is None and math.prod(volume.shape) <= SLAB_VOXELS:
+        copy = voxels  # One slab held the whole frame, and an array is quicker to read again than a file's blocks.
     stored = volume if copy is None else ArrayVolume(copy)
     occupied = occupied_cells(survey, levels) & (not _is_saturated(np.concatenate(samples)))
     release = partial(volume.release, _worth_keeping(occupied, np.multiply(bins, cell), volume.shape))
