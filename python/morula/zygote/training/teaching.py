@@ -7,7 +7,7 @@ from pathlib import Path
 import keras
 
 from morula.folders.training import checkpoint_in
-from morula.networks.folder import copy_model, load_weights, save_model
+from morula.networks.folder import copy_model, load_weights, read_card, save_model
 from morula.networks.training import Schedule, fit
 from morula.progress import Progress
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER, Card, Segmenter
@@ -17,8 +17,8 @@ from morula.zygote.training.labelled import Labelled
 from morula.zygote.training.lessons import labelled_batches
 from morula.zygote.training.simulated import close_up_batches, frame_batches
 
-FRESH_RATE, TUNING_RATE = 0.0015, 0.0003
-FRESH_STEPS = {CLOSE_UP: 9000, FRAME: 11000}
+SIMULATED_RATE, TUNING_RATE = 0.0012, 0.0003
+SIMULATED_STEPS = {CLOSE_UP: 9000, FRAME: 5000}
 TUNING_STEPS = 400
 BATCHES_AHEAD = 6
 SIMULATED_EVERY = 3
@@ -42,20 +42,18 @@ def teach(
         model, batches = design.build(), simulated()
         if start:
             load_weights(start.folder / name, model)
+        earlier = read_card(start.folder / name, Card).steps if start and not frames else 0
         if frames:
-            own = labelled_batches(
-                frames, start.enhance if start else lambda plane: plane, seed, close=design is CLOSE_UP
-            )
-            batches = _mixed(own, batches)
-        schedule = (
-            Schedule(steps or TUNING_STEPS, TUNING_RATE)
-            if start
-            else Schedule(steps or FRESH_STEPS[design], FRESH_RATE)
-        )
+            enhance = start.enhance if start else lambda plane: plane
+            batches = _mixed(labelled_batches(frames, enhance, seed, close=design is CLOSE_UP), batches)
+            schedule = Schedule(steps or TUNING_STEPS, TUNING_RATE)
+        else:
+            batches = _after(earlier, batches)
+            schedule = Schedule(steps or SIMULATED_STEPS[design], SIMULATED_RATE)
         with ThreadPoolExecutor(1) as maker:
             fit(model, design.loss, _ahead(batches, maker), schedule, checkpoint_in(folder / name), progress, task=task)
         labelled = len(frames) + (start.card.labelled_frames if start else 0)
-        card = Card(workflow="zygote", labelled_frames=labelled, steps=schedule.steps, enhanced=enhanced)
+        card = Card(workflow="zygote", labelled_frames=labelled, steps=earlier + schedule.steps, enhanced=enhanced)
         save_model(folder / name, model, card)
 
 
@@ -69,6 +67,11 @@ def _ahead(batches: Callable[[int], Batch], maker: ThreadPoolExecutor) -> Callab
         return coming.pop(step).result()
 
     return batch
+
+
+def _after(steps: int, batches: Callable[[int], Batch]) -> Callable[[int], Batch]:
+    """Skip the batches that a model has already learnt from."""
+    return lambda step: batches(steps + step)
 
 
 def _mixed(own: Callable[[int], Batch], simulated: Callable[[int], Batch]) -> Callable[[int], Batch]:

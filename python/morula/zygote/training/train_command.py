@@ -52,16 +52,14 @@ def train(
     """Teach `model`, or the bundled one, your labelled frames. The same call resumes.
 
     `labels` are corrected results folders, or tables of embryos; `images` and `masks` are pairs of movies. With
-    `simulated` and neither, new networks learn from the simulator alone, as the bundled ones did.
+    `simulated` and neither, `model` learns from the simulator alone; without a `model`, new networks do.
     """
     labels, output = paths(labels), Path(output)
     check_training(steps, None, seed)
     require_extra("train", "Training")
-    if simulated and (labels or images or masks or model):
-        raise MorulaError(
-            f"{option('simulated')} starts from nothing and takes no labels. Leave out either it or them."
-        )
-    start = None if simulated else load_segmenter(Path(model) if model else None)
+    if simulated and (labels or images or masks):
+        raise MorulaError(f"{option('simulated')} takes no labels. Leave out either it or them.")
+    start = None if simulated and not model else load_segmenter(Path(model) if model else None)
     frames = [] if simulated else read_labelled(list_embryos(labels, images, masks), pixel_size)
     key = digest("train", key_of(frames), start and start.key, steps, seed)
     with training_in(output, TrainingRecord(key=key)):
