@@ -16,10 +16,10 @@ from morula.simulate.zygotes import simulate_frame, simulate_movie
 from morula.simulate.zygotes.scenes import APPEARING, GROWING
 from morula.zygote import classes, train_enhancer
 from morula.zygote.network import load_segmenter
-from morula.zygote.outlining import outline_frame, outline_movie
-from morula.zygote.sightings import sight
+from morula.zygote.outlines.class_masks import outline_frame, outline_movie
+from morula.zygote.outlines.detection import detect_embryo
 from morula.zygote.training.scores import STRUCTURES, overlaps
-from morula.zygote.training.simulated import true_mask
+from morula.zygote.training.simulated_batches import true_mask
 
 PIXEL_UM, FRAMES = 0.572, 16
 FIRST_SEED = 5000
@@ -63,8 +63,8 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
     for seed in seeds:
         movie = [frame for frame in simulate_movie(seed, FRAMES) if frame.cells == 1]
         maps, truths = [segment(frame.image, PIXEL_UM) for frame in movie], [true_mask(frame) for frame in movie]
-        sightings = [sight(one, PIXEL_UM, frame.image) for one, frame in zip(maps, movie, strict=True)]
-        masks = list(outline_movie(sightings, maps[0].shape, PIXEL_UM))
+        detections = [detect_embryo(one, PIXEL_UM, frame.image) for one, frame in zip(maps, movie, strict=True)]
+        masks = list(outline_movie(detections, maps[0].shape, PIXEL_UM))
         for t in range(len(movie)):
             together.append(overlaps(masks[t], truths[t]))
             (grown if t / FRAMES >= APPEARING + GROWING else young).append(together[-1])

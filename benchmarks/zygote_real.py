@@ -12,7 +12,7 @@ from benchmarks.timing import REAL_DATA
 from morula.images import open_planes
 from morula.zygote import classes, measure, train_enhancer
 from morula.zygote.network import Segmenter, load_segmenter
-from morula.zygote.outlining import outline_frame
+from morula.zygote.outlines.class_masks import outline_frame
 
 PIXEL_UM, STILLS_PIXEL_UM = 0.572, 0.7
 MARGIN = 3

@@ -87,7 +87,7 @@ def test_a_finished_movie_is_not_outlined_again_and_an_unfinished_one_is(moved, 
     table = measure(moved).frames
     open_masks(moved).drop_computed(9)
     pd.testing.assert_frame_equal(measure(moved).frames, table)
-    monkeypatch.delattr(embryos, "watch")
+    monkeypatch.delattr(embryos, "detect_in_movie")
     pd.testing.assert_frame_equal(measure(moved).frames, table)
 
 

@@ -4,9 +4,9 @@ from scipy import ndimage
 
 from morula.zygote import classes, flags
 from morula.zygote.network import MAPS
-from morula.zygote.outlining import outline_frame, outline_movie
+from morula.zygote.outlines.class_masks import outline_frame, outline_movie
+from morula.zygote.outlines.detection import detect_embryo
 from morula.zygote.parameters import measure_frame
-from morula.zygote.sightings import sight
 from tests.zygote.shapes import KNOWN, THREE, TWO, Drawn
 
 PIXEL_UM = 0.572
@@ -14,7 +14,7 @@ CLEAR, NONE = Drawn().maps(), Drawn(pronuclei=()).maps()
 
 
 def masks_of(movie):
-    return list(outline_movie([sight(maps, PIXEL_UM) for maps in movie], Drawn().shape, PIXEL_UM))
+    return list(outline_movie([detect_embryo(maps, PIXEL_UM) for maps in movie], Drawn().shape, PIXEL_UM))
 
 
 def counts_of(movie):
@@ -22,7 +22,7 @@ def counts_of(movie):
 
 
 def flags_of(movie):
-    return flags.flag_frames([sight(maps, PIXEL_UM) for maps in movie])
+    return flags.flag_frames([detect_embryo(maps, PIXEL_UM) for maps in movie])
 
 
 @pytest.mark.parametrize("name", KNOWN)
@@ -112,7 +112,7 @@ def test_a_smaller_cell_tips_a_doubtful_cleavage_but_is_none_alone():
     def cleavage(half_axes, logit):
         maps = Drawn(half_axes=half_axes).maps()
         maps.logits[MAPS.index("cleaved")] = logit
-        return flags.first_cleaved([sight(CLEAR, PIXEL_UM)] * 10 + [sight(maps, PIXEL_UM)] * 3)
+        return flags.first_cleaved([detect_embryo(CLEAR, PIXEL_UM)] * 10 + [detect_embryo(maps, PIXEL_UM)] * 3)
 
     assert [cleavage((47, 50), -1), cleavage((47, 50), -9), cleavage((54, 58), -1)] == [10, 13, 13]
 
@@ -127,7 +127,11 @@ def test_a_cytoplasm_that_leaves_the_picture_is_flagged():
     at_the_edge, cut_short = Drawn(centre=(0, 55)), Drawn().image()
     cut_short[240:] = 128
     frames = [(CLEAR, Drawn().image()), (at_the_edge.maps(), at_the_edge.image()), (CLEAR, cut_short)]
-    assert flags.flag_frames([sight(maps, PIXEL_UM, image) for maps, image in frames]) == ["", "cut_off", "cut_off"]
+    assert flags.flag_frames([detect_embryo(maps, PIXEL_UM, image) for maps, image in frames]) == [
+        "",
+        "cut_off",
+        "cut_off",
+    ]
 
 
 def test_a_sudden_change_of_size_is_flagged_and_a_slow_one_is_not():

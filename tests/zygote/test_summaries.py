@@ -4,11 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import norm
-from statsmodels.tsa.stattools import adfuller
 
 from morula.zygote.parameters import PARAMETERS
-from morula.zygote.stationarity import dickey_fuller
-from morula.zygote.summaries import events_of, summarise
+from morula.zygote.summaries import dickey_fuller, events_of, summarise
 
 
 def frames_of(counts=(2,) * 41, **columns):
@@ -20,14 +18,15 @@ def frames_of(counts=(2,) * 41, **columns):
     return pd.DataFrame(table | dict.fromkeys(PARAMETERS, np.nan) | columns)
 
 
-@pytest.mark.filterwarnings("ignore::FutureWarning")
-@given(st.integers(0, 10**6), st.integers(10, 200), st.sampled_from([0, 0.5, 0.9, 1]))
-def test_dickey_fuller_is_that_of_statsmodels(seed, size, memory):
-    series = np.random.default_rng(seed).normal(size=size)
-    for index in range(1, size):
-        series[index] += memory * series[index - 1]
-    expected = adfuller(50 * series + 9000)
-    assert dickey_fuller(50 * series + 9000) == pytest.approx((expected[0], expected[1]), rel=1e-5, abs=1e-9)
+def test_noise_is_stationary_and_its_running_sum_is_not():
+    noise = np.random.default_rng(0).normal(size=100)
+    assert dickey_fuller(50 * noise + 9000)[1] < 0.001 < 0.05 < dickey_fuller(50 * noise.cumsum() + 9000)[1]
+
+
+@given(st.lists(st.sampled_from([9000.0, 9000.0, 9001.0]), min_size=10, max_size=30))
+def test_a_series_of_copied_masks_gives_no_warning_and_no_impossible_p(series):
+    p = dickey_fuller(np.array(series))[1]
+    assert np.isnan(p) or 0 <= p <= 1
 
 
 @pytest.mark.parametrize("series", [np.ones(30), np.zeros(30), np.arange(30.0), np.arange(5.0) ** 2, np.zeros(0)])

@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from morula.arrays import Bools
+
 BACKGROUND, ZONA, SPACE, CYTOPLASM, OVERLAP, HIDDEN = 0, 1, 2, 3, 7, 8
 PRONUCLEI = (4, 5, 6)
 CLASSES = {
@@ -23,26 +25,25 @@ CLASSES = {
 SMALLEST_PIECE = 0.15
 """Of the area of the largest piece of the same pronucleus class."""
 
-Mask = NDArray[np.uint8]
-Area = NDArray[np.bool_]
+ClassMask = NDArray[np.uint8]
 
 
 @dataclass(frozen=True, eq=False)
 class Regions:
     """Filled areas, each inside the one before. Pronuclei may overlap."""
 
-    embryo: Area
+    embryo: Bools
     """Inside the zona's outer edge."""
-    inside: Area
+    inside: Bools
     """Inside its inner edge."""
-    cytoplasm: Area
-    pronuclei: tuple[Area, ...] = ()
+    cytoplasm: Bools
+    pronuclei: tuple[Bools, ...] = ()
     """At most three."""
-    hidden: Area | None = None
+    hidden: Bools | None = None
     """Where the zona cannot be seen."""
 
 
-def paint(regions: Regions) -> Mask:
+def paint(regions: Regions) -> ClassMask:
     """The class mask. Pronuclei are cut to the cytoplasm."""
     mask = regions.embryo.astype(np.uint8)
     if regions.hidden is not None:
@@ -55,28 +56,28 @@ def paint(regions: Regions) -> Mask:
     return mask
 
 
-def is_zona(values: NDArray[Any]) -> Area:
+def is_zona(values: NDArray[Any]) -> Bools:
     """Seen or hidden."""
     return np.asarray((values == ZONA) | (values == HIDDEN))
 
 
-def is_cytoplasm(values: NDArray[Any]) -> Area:
+def is_cytoplasm(values: NDArray[Any]) -> Bools:
     """With its pronuclei."""
     return np.asarray((values >= CYTOPLASM) & (values <= OVERLAP))
 
 
-def is_pronucleus(values: NDArray[Any]) -> Area:
+def is_pronucleus(values: NDArray[Any]) -> Bools:
     """Any of them."""
     return np.asarray((values >= PRONUCLEI[0]) & (values <= OVERLAP))
 
 
-def regions_of(mask: Mask) -> Regions:
+def regions_of(mask: ClassMask) -> Regions:
     """The reverse of `paint`."""
     cytoplasm = is_cytoplasm(mask)
     return Regions(mask > 0, cytoplasm | (mask == SPACE), cytoplasm, pronuclei_of(mask), mask == HIDDEN)
 
 
-def pronuclei_of(mask: Mask) -> tuple[Area, ...]:
+def pronuclei_of(mask: ClassMask) -> tuple[Bools, ...]:
     """Each pronucleus, whole. A pixel of overlap belongs to the two whose circles it lies deepest in."""
     box = bounds(is_pronucleus(mask))
     part = mask[box]
@@ -95,7 +96,7 @@ def pronuclei_of(mask: Mask) -> tuple[Area, ...]:
     return tuple(whole)
 
 
-def bounds(area: Area, margin: int = 1) -> tuple[slice, slice]:
+def bounds(area: Bools, margin: int = 1) -> tuple[slice, slice]:
     """The box around an area, with a margin in pixels. That of an empty area is its first pixel."""
     rows, columns = (np.flatnonzero(area.any(axis=axis)) for axis in (1, 0))
     if not rows.size:
@@ -106,7 +107,7 @@ def bounds(area: Area, margin: int = 1) -> tuple[slice, slice]:
     )
 
 
-def _pieces(own: Area, overlap: Area) -> list[Area]:
+def _pieces(own: Bools, overlap: Bools) -> list[Bools]:
     if not own.any():
         return []
     numbered, count = ndimage.label(own | overlap, np.ones((3, 3)))
@@ -115,7 +116,7 @@ def _pieces(own: Area, overlap: Area) -> list[Area]:
     return [piece for piece in pieces if np.count_nonzero(piece) >= SMALLEST_PIECE * largest]
 
 
-def _outside_circle(area: Area, free: Area, pixels: tuple[NDArray[np.intp], ...]) -> NDArray[np.float64]:
+def _outside_circle(area: Bools, free: Bools, pixels: tuple[NDArray[np.intp], ...]) -> NDArray[np.float64]:
     """How far pixels lie outside the circle through the area's free edge."""
     edge = area & ndimage.binary_dilation(free)
     centre, radius = fit_circle(np.argwhere(edge if np.count_nonzero(edge) >= 3 else area))

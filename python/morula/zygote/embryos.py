@@ -21,17 +21,17 @@ from morula.results.manifest import Verdict
 from morula.tables import write_table
 from morula.threads import ahead
 from morula.zygote import flags, records
-from morula.zygote.classes import CLASSES, Mask, is_cytoplasm
-from morula.zygote.film import Film
-from morula.zygote.movies import images_of, watch
+from morula.zygote.classes import CLASSES, ClassMask, is_cytoplasm
+from morula.zygote.movies import detect_in_movie, images_of
 from morula.zygote.network import Segmenter
 from morula.zygote.notes import notes_on
-from morula.zygote.outlining import outline_movie
-from morula.zygote.pages import embryo_page
+from morula.zygote.outlines.class_masks import outline_movie
 from morula.zygote.parameters import FURTHER, PARAMETERS, measure_frame
 from morula.zygote.records import OUTPUTS, Record, Settings
+from morula.zygote.report.pages import embryo_page
+from morula.zygote.report.slider_pictures import SliderPictures
 from morula.zygote.scale import check_scale, pixel_size_of
-from morula.zygote.summaries import Tables, events_of, summarise
+from morula.zygote.summaries import ZygoteTables, events_of, summarise
 from morula.zygote.verdict import judge_embryo
 
 WORKFLOW = "zygote"
@@ -44,7 +44,7 @@ WRITERS = 4
 class Embryo:
     """What was measured, and what the user should know about it."""
 
-    tables: Tables
+    tables: ZygoteTables
     notes: tuple[str, ...]
     verdict: Verdict
 
@@ -74,12 +74,12 @@ def measure_embryo(
             remove_outputs(folder, Record, OUTPUTS)
             record.one_cell_t = max(drawn, default=None)
             one_cell = planes.numbers.index(max(drawn)) + 1 if drawn else 0
-            sightings, found = watch(planes, others, segment, pixel_um, one_cell, progress)
+            detections, found = detect_in_movie(planes, others, segment, pixel_um, one_cell, progress)
             record.flags = dict(zip(planes.numbers, found, strict=True))
             # The flags go first: once no mask is missing, they are taken to be those of the masks.
             record.write(folder)
-            outlines = outline_movie(sightings, planes.shape, pixel_um)
-        frames, film = _measured(planes, masks, outlines, record.flags, pixel_um, progress)
+            outlines = outline_movie(detections, planes.shape, pixel_um)
+        frames, slider = _measured(planes, masks, outlines, record.flags, pixel_um, progress)
         times = (frames["t"] - frames["t"].min()) * (interval or np.nan) + (settings.start or 0)
         frames.insert(1, "time_min", times)
         events = events_of(frames)
@@ -89,11 +89,11 @@ def measure_embryo(
         tables.embryos.insert(1, "verdict", verdict.state)
         with renewing(folder, record, OUTPUTS):
             write_tables(folder, tables)
-            write_page(folder / records.REPORT, embryo_page(tables, film, pixel_um, settings, notes, verdict))
+            write_page(folder / records.REPORT, embryo_page(tables, slider, pixel_um, settings, notes, verdict))
     return Embryo(tables, notes, verdict)
 
 
-def write_tables(folder: Path, tables: Tables) -> None:
+def write_tables(folder: Path, tables: ZygoteTables) -> None:
     """The same four for one embryo and for a cohort."""
     write_table(folder / records.FRAMES, tables.frames)
     write_table(folder / records.SERIES, tables.series)
@@ -110,17 +110,17 @@ def _overruled(record: Record, drawn: list[int]) -> bool:
 def _measured(
     planes: Planes,
     masks: Masks,
-    outlines: Iterator[Mask] | None,
+    outlines: Iterator[ClassMask] | None,
     computed: Mapping[int, str],
     pixel_um: float,
     progress: Progress,
-) -> tuple[pd.DataFrame, Film]:
+) -> tuple[pd.DataFrame, SliderPictures]:
     """New `outlines` are stored on the way."""
-    checked, film = set(masks.checked()), Film(planes.shape, pixel_um)
+    checked, slider = set(masks.checked()), SliderPictures(planes.shape, pixel_um)
     rows = {t: {"t": t, "flag": computed[t], "corrected": t in checked} for t in planes.numbers}
     late = set([t for t in planes.numbers if computed[t] == flags.CLEAVED][SHOWN_AFTER_CLEAVAGE:]) - checked
 
-    def current() -> Generator[tuple[int, Mask], None, None]:
+    def current() -> Generator[tuple[int, ClassMask], None, None]:
         for t, mask in _stored(masks, outlines) if outlines else dict.fromkeys(planes.numbers).items():
             if t not in late:
                 yield t, masks.read(t) if mask is None or t in checked else mask
@@ -136,12 +136,12 @@ def _measured(
             # A flagged frame has an empty mask, so it is measured just if a person has drawn in it.
             values = measure_frame(mask, image, pixel_um)
             rows[t] |= values | {"flag": "" if values else computed[t] or flags.ERASED}
-            film.add(t, image, mask)
+            slider.add(t, image, mask)
     columns = ["t", "flag", "corrected", "pn_count", *PARAMETERS, *FURTHER]
-    return pd.DataFrame(list(rows.values())).reindex(columns=columns), film
+    return pd.DataFrame(list(rows.values())).reindex(columns=columns), slider
 
 
-def _stored(masks: Masks, outlines: Iterator[Mask]) -> Iterator[tuple[int, Mask | None]]:
+def _stored(masks: Masks, outlines: Iterator[ClassMask]) -> Iterator[tuple[int, ClassMask | None]]:
     """Each mask with its number, while it is being written. All are on the disk when the last has been taken."""
     writes: deque[Future[None]] = deque()
     with ThreadPoolExecutor(WRITERS) as writers:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from morula.zygote.rays import Floats
-from morula.zygote.sightings import Sighting
+from morula.arrays import Floats
+from morula.zygote.outlines.detection import Detection
 
 EMPTY, BLURRED, CLEAVED = "empty", "blurred", "cleaved"
 CUT_OFF, OUTLIER, UNREADABLE, ERASED = "cut_off", "outlier", "unreadable", "erased"
@@ -32,11 +32,11 @@ SIZE_PLAY = 0.1
 """Of the radius that is usual among a frame's neighbours. A zygote shrinks by less in a whole day."""
 
 
-def flag_frames(sightings: Sequence[Sighting | None], one_cell: int = 0) -> list[str]:
+def flag_frames(detections: Sequence[Detection | None], one_cell: int = 0) -> list[str]:
     """A flag for each frame, which is empty text for one to measure. The first `one_cell` are known to be uncleaved."""
-    flags = [EMPTY if each is None else "" for each in sightings]
-    cleavage = first_cleaved(sightings, one_cell)
-    found = [(index, each) for index, each in enumerate(sightings[:cleavage]) if each]
+    flags = [EMPTY if each is None else "" for each in detections]
+    cleavage = first_cleaved(detections, one_cell)
+    found = [(index, each) for index, each in enumerate(detections[:cleavage]) if each]
     sharpness = np.array([each.sharpness for _, each in found])
     radii = np.array([each.cytoplasm.radii.mean() for _, each in found])
     for place, (index, each) in enumerate(found):
@@ -50,28 +50,28 @@ def flag_frames(sightings: Sequence[Sighting | None], one_cell: int = 0) -> list
     return flags[:cleavage] + [CLEAVED] * (len(flags) - cleavage)
 
 
-def first_cleaved(sightings: Sequence[Sighting | None], one_cell: int = 0) -> int:
+def first_cleaved(detections: Sequence[Detection | None], one_cell: int = 0) -> int:
     """The index of the first frame with two cells or more; the number of frames if there is none."""
-    found = {index: each for index, each in enumerate(sightings) if each and _plain(each)}
+    found = {index: each for index, each in enumerate(detections) if each and _plain(each)}
     leaning = _leaning(list(found.values())) if found else np.zeros(0)
     indices = list(found)
     for place in np.flatnonzero(leaning > 0):
         if indices[place] >= one_cell and np.cumsum(leaning[place : place + CLEAVAGE_FRAMES]).min() > 0:
             return indices[place]
-    return len(sightings)
+    return len(detections)
 
 
-def has_cleaved(sightings: Sequence[Sighting | None], one_cell: int = 0) -> bool:
+def has_cleaved(detections: Sequence[Detection | None], one_cell: int = 0) -> bool:
     """Whether the cleavage stands, whatever frames follow."""
-    return sum(map(_plain, sightings[first_cleaved(sightings, one_cell) :])) >= CLEAVAGE_FRAMES
+    return sum(map(_plain, detections[first_cleaved(detections, one_cell) :])) >= CLEAVAGE_FRAMES
 
 
-def _plain(sighting: Sighting | None) -> bool:
+def _plain(detection: Detection | None) -> bool:
     """In focus and whole."""
-    return sighting is not None and sighting.blurred <= 0.5 and sighting.whole
+    return detection is not None and detection.blurred <= 0.5 and detection.whole
 
 
-def _leaning(seen: Sequence[Sighting]) -> Floats:
+def _leaning(seen: Sequence[Detection]) -> Floats:
     """Positive for cleaved. A cell that lies above its sister hides it, but is smaller than the zygote was."""
     radii = np.array([each.cytoplasm.radii.mean() for each in seen])
     usual = np.median(sliding_window_view(np.pad(radii, (PAST_FRAMES, 0), "edge")[:-1], PAST_FRAMES), axis=-1)

@@ -25,8 +25,8 @@ from morula.zygote import records
 from morula.zygote.comparisons import compare_groups
 from morula.zygote.embryos import WORKFLOW, Embryo, measure_embryo, write_tables
 from morula.zygote.network import load_segmenter
-from morula.zygote.pages import cohort_page
 from morula.zygote.records import Record, Settings, checked_settings
+from morula.zygote.report.pages import cohort_page
 from morula.zygote.summaries import EVENTS, summarise
 from morula.zygote.verdict import judge_cohort
 

@@ -12,7 +12,7 @@ from morula.progress import Progress
 from morula.threads import ahead
 from morula.zygote import flags
 from morula.zygote.network import Segmenter
-from morula.zygote.sightings import Sighting, sight
+from morula.zygote.outlines.detection import Detection, detect_embryo
 
 MOST_FRAMES = 5000
 LOOK_BACK_EVERY = 4  # frames
@@ -38,16 +38,16 @@ def _in_step(other: Planes, numbers: Sequence[int]) -> Iterator[NDArray[Any] | N
     return (next(images) if number in indices else None for number in numbers)
 
 
-def watch(
+def detect_in_movie(
     planes: Planes, others: Sequence[Planes], segment: Segmenter, pixel_um: float, one_cell: int, progress: Progress
-) -> tuple[list[Sighting | None], list[str]]:
-    """Each frame's sighting, which is None if it is flagged, and its flag.
+) -> tuple[list[Detection | None], list[str]]:
+    """Each frame's detection, which is None if it is flagged, and its flag.
 
     `others` are the movie's other focal planes. The first `one_cell` frames are known to be uncleaved.
     """
     if len(planes) > MOST_FRAMES:
         raise MorulaError(f"{planes.source.path} has over {MOST_FRAMES} frames. Give one embryo's first day or two.")
-    sightings: list[Sighting | None] = []
+    detections: list[Detection | None] = []
     damaged = set()
     stacks = zip(*(_in_step(each, planes.numbers) for each in (planes, *others)), strict=True)
     with ahead(
@@ -58,14 +58,14 @@ def watch(
             progress("Finding outlines", index, len(planes))
             if image is None:
                 damaged.add(index)
-            sightings.append(sight(maps, pixel_um, image) if maps else None)
+            detections.append(detect_embryo(maps, pixel_um, image) if maps else None)
             # Most of a five-day movie comes after the first cleavage.
-            if index % LOOK_BACK_EVERY == 0 and flags.has_cleaved(sightings, one_cell):
+            if index % LOOK_BACK_EVERY == 0 and flags.has_cleaved(detections, one_cell):
                 break
     progress("Finding outlines", len(planes), len(planes))
     if len(damaged) == len(planes):
         planes[0]  # The reader's own message names the file and the cause.
-    sightings += [None] * (len(planes) - len(sightings))
-    found = flags.flag_frames(sightings, one_cell)
+    detections += [None] * (len(planes) - len(detections))
+    found = flags.flag_frames(detections, one_cell)
     found = [flags.UNREADABLE if index in damaged and flag == flags.EMPTY else flag for index, flag in enumerate(found)]
-    return [None if flag else each for each, flag in zip(sightings, found, strict=True)], found
+    return [None if flag else each for each, flag in zip(detections, found, strict=True)], found

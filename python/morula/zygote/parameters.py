@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.arrays import Bools, Floats
 from morula.zygote import classes
-from morula.zygote.classes import Area, Mask
-from morula.zygote.rays import Floats, directions, low_pass
+from morula.zygote.classes import ClassMask
+from morula.zygote.rays import directions, low_pass
 
 
 class Parameter(NamedTuple):
@@ -55,7 +56,7 @@ LEAST_ZONA_SEEN = 0.25
 """Of the way round. With less, the zona is not measured."""
 
 
-def measure_frame(mask: Mask, image: NDArray[Any], pixel_um: float) -> dict[str, float]:
+def measure_frame(mask: ClassMask, image: NDArray[Any], pixel_um: float) -> dict[str, float]:
     """By column. What the mask does not show is left out; without cytoplasm that is all."""
     box = classes.bounds(mask > 0)
     mask, image = mask[box], image[box]
@@ -79,13 +80,13 @@ def measure_frame(mask: Mask, image: NDArray[Any], pixel_um: float) -> dict[str,
     return row | _zona(mask, image, pixel_um) | _pronuclei(mask, centre, pixel_um)
 
 
-def centroid(area: Area) -> Floats:
+def centroid(area: Bools) -> Floats:
     """In pixels."""
     sums = [np.count_nonzero(area, axis=axis) for axis in (1, 0)]
     return np.array([each @ np.arange(each.size) / each.sum() for each in sums])
 
 
-def _zona(mask: Mask, image: NDArray[Any], pixel_um: float) -> dict[str, float]:
+def _zona(mask: ClassMask, image: NDArray[Any], pixel_um: float) -> dict[str, float]:
     # From its own centre: rays from a cytoplasm that lies to one side would cross it at a slant.
     crossed = _crossed(mask, centroid((mask > 0) & ~classes.is_zona(mask)))
     thickness = _length(classes.is_zona(crossed))
@@ -105,7 +106,7 @@ def _zona(mask: Mask, image: NDArray[Any], pixel_um: float) -> dict[str, float]:
     }
 
 
-def _pronuclei(mask: Mask, centre: Floats, pixel_um: float) -> dict[str, float]:
+def _pronuclei(mask: ClassMask, centre: Floats, pixel_um: float) -> dict[str, float]:
     """Numbered from the one nearest to the cytoplasm's centre."""
     found = [
         ((centroid(area) - centre) * pixel_um, np.count_nonzero(area) * pixel_um**2)
@@ -125,7 +126,7 @@ def _pronuclei(mask: Mask, centre: Floats, pixel_um: float) -> dict[str, float]:
 BEYOND_FRAME = 255
 
 
-def _crossed(mask: Mask, centre: Floats) -> Mask:
+def _crossed(mask: ClassMask, centre: Floats) -> ClassMask:
     """The classes along each ray. One that leaves the frame while in the embryo ends in `BEYOND_FRAME`."""
     fenced = np.pad(mask, 1, "edge")
     fenced[fenced > 0] = BEYOND_FRAME
@@ -139,5 +140,5 @@ def _crossed(mask: Mask, centre: Floats) -> Mask:
     return np.asarray(fenced.take(y * fenced.shape[1] + x))
 
 
-def _length(along: Area) -> Floats:
+def _length(along: Bools) -> Floats:
     return np.asarray(np.count_nonzero(along, axis=1) * RAY_STEP_PX)

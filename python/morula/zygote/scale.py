@@ -11,8 +11,8 @@ from morula.mentions import option
 from morula.zygote.movies import images_of
 from morula.zygote.network import Segmenter
 from morula.zygote.network.segmenter import check_field
+from morula.zygote.outlines.detection import detect_embryo
 from morula.zygote.records import Settings
-from morula.zygote.sightings import sight
 from morula.zygote.well import well_diameter_px
 
 WELL_FRAMES = 5
@@ -66,7 +66,7 @@ def check_scale(planes: Planes, segment: Segmenter, pixel_um: float) -> None:
 
 def _diameter_px(image: NDArray[Any], segment: Segmenter, pixel_um: float) -> float | None:
     """None unless the frame shows one cell of a possible size."""
-    if not (seen := sight(segment(image, pixel_um), pixel_um, image)) or seen.cleaved > 0.5:
+    if not (seen := detect_embryo(segment(image, pixel_um), pixel_um, image)) or seen.cleaved > 0.5:
         return None
     across = 2 * float(seen.cytoplasm.radii.mean())
     return across if POSSIBLE_UM[0] <= across * pixel_um <= POSSIBLE_UM[1] else None

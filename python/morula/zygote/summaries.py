@@ -1,14 +1,15 @@
 """From frames to one value for each embryo, and from embryos to the cohort, by the paper's rules."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from morula.arrays import Floats
 from morula.zygote.flags import CLEAVED
 from morula.zygote.parameters import PARAMETERS
-from morula.zygote.stationarity import dickey_fuller
 
 SIGNIFICANCE = 0.05
 STATIONARY_SHARE = 0.3
@@ -16,12 +17,15 @@ STATIONARY_SHARE = 0.3
 COUNT_SHARE = 0.25
 """An embryo has as many pronuclei as are seen together in this share of the frames that show any."""
 FEWEST_FOR_NORMALITY = 3
+"""Embryos. The Shapiro-Wilk test takes no fewer."""
+FEWEST_FOR_STATIONARITY = 10
+"""Frames. With fewer, the Dickey-Fuller regression has hardly more values than terms."""
 EVENTS = ("pn_appearance", "pn_fading", "cleavage")
 EVENT_NAMES = dict(zip(EVENTS, ("Pronuclei appear", "Pronuclei fade", "First cleavage"), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
-class Tables:
+class ZygoteTables:
     """With a row for each frame, for each parameter of each embryo, for each embryo, and for each parameter."""
 
     frames: pd.DataFrame
@@ -49,6 +53,19 @@ def events_of(frames: pd.DataFrame) -> dict[str, float]:
     return found
 
 
+def dickey_fuller(series: Floats) -> tuple[float, float]:
+    """The augmented test's statistic and p; a small p means stationary. A short or noiseless series gives NaN."""
+    if series.size < FEWEST_FOR_STATIONARITY or np.allclose(np.diff(series, 2), 0):
+        return np.nan, np.nan
+    from statsmodels.tools.sm_exceptions import SingularMatrixWarning
+    from statsmodels.tsa.stattools import adfuller
+
+    # A series that mostly repeats one value, as copied masks do, leaves some lags undetermined.
+    with warnings.catch_warnings(action="ignore", category=SingularMatrixWarning), np.errstate(all="ignore"):
+        test = adfuller(series, regression="c", autolag="AIC", result_object=True)
+    return float(test.statistic), float(test.pvalue)
+
+
 def series_table(frames: pd.DataFrame) -> pd.DataFrame:
     """For each parameter of one embryo: the test, and the two values that may stand for it."""
     rows = []
@@ -59,7 +76,7 @@ def series_table(frames: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["parameter", "frames", "adf_statistic", "adf_p", "median", "middle_frame"])
 
 
-def summarise(embryos: Mapping[str, pd.DataFrame]) -> Tables:
+def summarise(embryos: Mapping[str, pd.DataFrame]) -> ZygoteTables:
     """From each embryo's frames, by its name."""
     series = _stacked({name: series_table(frames) for name, frames in embryos.items()})
     passed = (series["adf_p"] < SIGNIFICANCE).astype(float).where(series["adf_p"].notna())
@@ -67,7 +84,7 @@ def summarise(embryos: Mapping[str, pd.DataFrame]) -> Tables:
     series["value"] = series["median"].where(series["stationary"], series["middle_frame"])
     values = pd.DataFrame(series["value"].to_numpy().reshape(len(embryos), -1), columns=list(PARAMETERS))
     each = pd.DataFrame([{"embryo": name} | events_of(frames) for name, frames in embryos.items()]).join(values)
-    return Tables(_stacked(embryos), series, each, cohort_table(series, each))
+    return ZygoteTables(_stacked(embryos), series, each, cohort_table(series, each))
 
 
 def cohort_table(series: pd.DataFrame, embryos: pd.DataFrame) -> pd.DataFrame:
@@ -80,15 +97,17 @@ def cohort_table(series: pd.DataFrame, embryos: pd.DataFrame) -> pd.DataFrame:
             {"structure": parameter.structure, "parameter": name, "description": parameter.description}
             | {"embryos_stationary": (tests < SIGNIFICANCE).sum(), "embryos_tested": len(tests)}
             | {"kind": kind if len(tests) else ""}
-            | _spread(of_all["value"])
+            | _distribution(of_all["value"])
         )
     fading = "pn_fading_min" if embryos["pn_fading_min"].notna().any() else "pn_fading_t"
     description = "Time at which the pronuclei fade" if fading.endswith("min") else "First frame without pronuclei"
-    rows.append({"structure": "Pronuclei", "parameter": fading, "description": description} | _spread(embryos[fading]))
+    rows.append(
+        {"structure": "Pronuclei", "parameter": fading, "description": description} | _distribution(embryos[fading])
+    )
     return pd.DataFrame(rows).fillna({"kind": ""})
 
 
-def _spread(values: pd.Series) -> dict[str, object]:
+def _distribution(values: pd.Series) -> dict[str, object]:
     values, normal_p = values.dropna().astype(float), np.nan
     if len(values) >= FEWEST_FOR_NORMALITY and values.nunique() > 1:
         from scipy.stats import shapiro

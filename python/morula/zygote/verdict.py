@@ -8,7 +8,7 @@ from morula.results.manifest import Verdict
 from morula.verdict.findings import Finding, verdict_of
 from morula.words import count, listed
 from morula.zygote import flags
-from morula.zygote.courses import USUAL_COUNT
+from morula.zygote.outlines.pronucleus_tracks import USUAL_COUNT
 from morula.zygote.parameters import PARAMETERS, USUAL
 from morula.zygote.summaries import EVENT_NAMES
 

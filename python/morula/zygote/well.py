@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from morula.zygote.rays import Floats, Outline, along_rays, rounded
+from morula.arrays import Floats
+from morula.zygote.rays import Outline, along_rays, rounded
 
 WORKING_SIDE_PX = 250
 RADII = (0.2, 0.7)

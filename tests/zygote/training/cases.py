@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from morula.simulate.zygotes import simulate_movie
-from morula.zygote.training.simulated import true_mask
+from morula.zygote.training.simulated_batches import true_mask
 
 PIXEL_UM = 1.0
 RED, YELLOW, BLUE = "#FF0000", "#FFFF00", "#0000FF"

@@ -10,8 +10,8 @@ from morula.networks.folder import copy_model
 from morula.zygote import evaluate, train, train_enhancer
 from morula.zygote.network import load_segmenter
 from morula.zygote.network.preparation import prepare
-from morula.zygote.training import teaching
-from morula.zygote.training.simulated import close_up_batches, frame_batches
+from morula.zygote.training import fitting
+from morula.zygote.training.simulated_batches import close_up_batches, frame_batches
 from tests.marks import keras_warnings
 from tests.zygote.training.cases import PIXEL_UM, save_embryo
 
@@ -48,12 +48,12 @@ def test_a_folder_with_other_files_is_left_alone(table):
 def test_no_fold_learns_from_the_patients_that_it_is_scored_on(table, tmp_path, monkeypatch):
     taught = []
 
-    def teach(folder, start, frames, *_):
+    def fit_model(folder, start, frames, *_):
         taught.append({one.patient for one in frames})
         for part in ("pronuclei", "."):
             copy_model(start.folder / part, folder / part)
 
-    monkeypatch.setattr(teaching, "teach", teach)
+    monkeypatch.setattr(fitting, "fit_model", fit_model)
     done = evaluate(table, tmp_path)
     assert taught == [{"a", "b", "c"} - set(part["patient"]) for _, part in done.scores.groupby("fold")]
     assert done.notes == ["3 patients make 3 folds."] and len(done.scores) == 16

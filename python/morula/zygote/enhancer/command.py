@@ -20,7 +20,7 @@ from morula.progress import Progress, silent
 from morula.zygote.network import Segmenter, load_segmenter
 from morula.zygote.network.preparation import CELL_PIXELS, Plane, prepare, rescaled
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER
-from morula.zygote.training.simulated import EMBRYO_FIELD_PIXELS, simulated_lesson
+from morula.zygote.training.simulated_batches import EMBRYO_FIELD_PIXELS, simulated_sample
 from morula.zygote.training.train_command import Training
 
 FRAMES = 200
@@ -55,11 +55,11 @@ def train_enhancer(
     key = digest("train-enhancer", poor.tobytes(), good.tobytes(), start.key, steps, seed)
     with training_in(output, TrainingRecord(key=key)):
         if not is_model(output):
-            _teach(output, start, (poor, good), steps or STEPS, seed, progress)
+            _fit_enhancer(output, start, (poor, good), steps or STEPS, seed, progress)
     return Training(output, f"{len(poor) // TILES_A_FRAME} frames without labels")
 
 
-def _teach(
+def _fit_enhancer(
     folder: Path, start: Segmenter, kinds: tuple[Tiles, Tiles], steps: int, seed: int, progress: Progress
 ) -> None:
     import keras
@@ -106,8 +106,8 @@ def _movie_tiles(sources: Sequence[str | Path], pixel_size: float | None, segmen
 
 def _simulated_tiles(frames: int) -> Tiles:
     generator = np.random.default_rng(0)
-    lessons = (simulated_lesson(EMBRYO_FIELD_PIXELS, number) for number in range(frames + 10))
-    sharp = (one for one in lessons if not one.verdicts["blurred"])
+    samples = (simulated_sample(EMBRYO_FIELD_PIXELS, number) for number in range(frames + 10))
+    sharp = (one for one in samples if not one.verdicts["blurred"])
     return np.array(
         [tile for one in sharp for tile in _tiles(one.prepared, np.argwhere(one.depths["embryo"] > 0), generator)]
     )

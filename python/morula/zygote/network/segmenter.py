@@ -25,7 +25,7 @@ FIELD_UM = (60.0, 1500.0)
 """The least and the greatest side of a frame. A zygote is 160 across, and its well 250."""
 
 
-class Card(BaseModel):
+class ZygoteCard(BaseModel):
     """What a zygote model's folder says about it."""
 
     workflow: Literal["zygote"]
@@ -40,7 +40,7 @@ class Segmenter:
     """Finds the parts of an embryo in one frame at a time."""
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self.card = folder, read_card(folder, Card)
+        self.folder, self.card = folder, read_card(folder, ZygoteCard)
         parts = [folder, folder / CLOSE_UP_FOLDER, *[folder / ENHANCER_FOLDER] * self.card.enhanced]
         self.key = digest(*map(model_key, parts))
         self._frame, self._close_up, *self._enhancer = (compile_network(read_network(part)) for part in parts)

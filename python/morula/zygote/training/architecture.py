@@ -17,7 +17,7 @@ FIRST_LOGITS = {"inside": -0.5, "cytoplasm": -1.0, "pronuclei": -3.0, "centres":
 
 
 @dataclass(frozen=True)
-class Design:
+class Architecture:
     """A U-Net whose way up stops at a quarter of the size: outlines are smooth, and only textures need every pixel."""
 
     maps: tuple[str, ...]
@@ -54,8 +54,8 @@ class Design:
         return ops.sum(losses * weights, axis=-1)
 
 
-FRAME = Design(FRAME_MAPS, ((32, 1), (48, 1), (64, 1), (80, 3)))
-CLOSE_UP = Design(CLOSE_UP_MAPS, ((32, 2), (64, 2), (64, 2)))
+FRAME = Architecture(FRAME_MAPS, ((32, 1), (48, 1), (64, 1), (80, 3)))
+CLOSE_UP = Architecture(CLOSE_UP_MAPS, ((32, 2), (64, 2), (64, 2)))
 
 
 def convolved(value: Any, channels: int, size: int = 3, stride: int = 1) -> Any:

@@ -7,10 +7,11 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from skimage.morphology import skeletonize
 
+from morula.arrays import Bools, Floats
 from morula.errors import MorulaError
 from morula.zygote import classes
-from morula.zygote.classes import Area, Mask, Regions, fit_circle, paint
-from morula.zygote.rays import Floats, Outline
+from morula.zygote.classes import ClassMask, Regions, fit_circle, paint
+from morula.zygote.rays import Outline
 
 LEAST_COLOURFULNESS = 80
 """Of 255: how far a pen's channels stand above the others. JPEG and soft pens leave less than all."""
@@ -23,7 +24,7 @@ THINNEST_ZONA = 0.09
 GAP_PIXELS = 2
 
 
-def mask_of_outlines(picture: NDArray[Any]) -> Mask:
+def mask_of_outlines(picture: NDArray[Any]) -> ClassMask:
     """The class mask of a colour picture; empty if nothing is drawn. Zona with only one edge drawn is hidden."""
     red, green, blue = np.moveaxis(picture.astype(np.float32) / (257 if picture.dtype == np.uint16 else 1), -1, 0)
     zona, cytoplasm, pronuclei = (
@@ -47,7 +48,7 @@ def mask_of_outlines(picture: NDArray[Any]) -> Mask:
     return paint(Regions(outer.filled(red.shape), inner.filled(red.shape), cell, filled, hidden))
 
 
-def _zona_edges(line: Area, centre: Floats, thinnest: float) -> tuple[Outline, Outline, Area]:
+def _zona_edges(line: Bools, centre: Floats, thinnest: float) -> tuple[Outline, Outline, Bools]:
     """By rays, so that it makes no difference whether two rings were drawn, two arcs, or a crescent."""
     rays, radii = _polar(np.argwhere(line), centre)
     nearest, farthest = np.full(RAYS, np.inf), np.zeros(RAYS)
@@ -75,7 +76,7 @@ def _outline(centre: Floats, rays: NDArray[np.intp], radii: Floats) -> Outline:
     return Outline(centre, np.interp(np.arange(RAYS), met, np.bincount(which, radii) / np.bincount(which), period=RAYS))
 
 
-def _filled(line: Area) -> Area:
+def _filled(line: Bools) -> Bools:
     """All that blue lines enclose, to the middle of the line."""
     box = classes.bounds(line, 2 * GAP_PIXELS + 1)
     thick = ndimage.binary_dilation(line[box], iterations=GAP_PIXELS)

@@ -19,7 +19,7 @@ from morula.networks.settings import check_training
 from morula.progress import Progress, silent
 from morula.tables import write_table
 from morula.zygote.network import load_segmenter
-from morula.zygote.training.labelled import Labelled, key_of, read_labelled
+from morula.zygote.training.labelled import LabelledFrame, key_of, read_labelled
 from morula.zygote.training.scores import score_frames, summarise
 from morula.zygote.training.sources import list_embryos
 
@@ -28,7 +28,7 @@ AS_GIVEN, RETRAINED = "as given", "trained on the other folds"
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class ZygoteScores:
     """The two tables of an evaluation."""
 
     folder: Path
@@ -60,7 +60,7 @@ def evaluate(
     steps: int | None = None,
     seed: int = 0,
     progress: Progress = silent,
-) -> Evaluation:
+) -> ZygoteScores:
     """Score `model`, or the bundled one, and by cross-validation what `train` would make of it. The same call resumes.
 
     The labels are those that `train` takes. No patient is in two folds. With 0 `folds` nothing is trained.
@@ -94,21 +94,21 @@ def evaluate(
             tables.append(score_frames(start, held_out).assign(fold=fold, model=AS_GIVEN))
             if len(parts) > 1:
                 if not is_model(folder := output / f"fold-{fold}"):
-                    from morula.zygote.training.teaching import teach
+                    from morula.zygote.training.fitting import fit_model
 
                     others = [one for part in parts if part is not held_out for one in part]
-                    teach(folder, start, others, steps, seed, _of_fold(progress, fold))
+                    fit_model(folder, start, others, steps, seed, _of_fold(progress, fold))
                 tables.append(score_frames(load_segmenter(folder), held_out).assign(fold=fold, model=RETRAINED))
         scores = pd.concat(tables, ignore_index=True)
         with renewing(output, record, (SCORES, SUMMARY)):
             write_table(output / SCORES, scores)
             write_table(output / SUMMARY, summary := summarise(scores))
-    return Evaluation(output, scores, summary, notes)
+    return ZygoteScores(output, scores, summary, notes)
 
 
-def split_by_patient(frames: Sequence[Labelled], folds: int) -> list[list[Labelled]]:
+def split_by_patient(frames: Sequence[LabelledFrame], folds: int) -> list[list[LabelledFrame]]:
     """Folds of about equal numbers of frames; fewer if there are fewer patients."""
-    parts: list[list[Labelled]] = [[] for _ in range(min(folds, len(frames)))]
+    parts: list[list[LabelledFrame]] = [[] for _ in range(min(folds, len(frames)))]
     for patient, _ in Counter(one.patient for one in frames).most_common():
         min(parts, key=len).extend(one for one in frames if one.patient == patient)
     return [part for part in parts if part]

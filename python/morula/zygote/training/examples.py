@@ -23,19 +23,21 @@ Batch = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class ZygoteExample:
     """Channels last, as Keras takes them."""
 
     inputs: NDArray[np.float16]
     targets: NDArray[np.float16]
 
-    def turned(self, quarters: int, mirrored: bool) -> "Example":
+    def turned(self, quarters: int, mirrored: bool) -> "ZygoteExample":
         """Mirrored left to right, which leaves a close-up lit as it was, then turned."""
-        return Example(*(np.rot90(one[:, ::-1] if mirrored else one, quarters) for one in (self.inputs, self.targets)))
+        return ZygoteExample(
+            *(np.rot90(one[:, ::-1] if mirrored else one, quarters) for one in (self.inputs, self.targets))
+        )
 
 
 @dataclass(frozen=True, eq=False)
-class Lesson:
+class Sample:
     """A prepared frame and what is known about it. Maps that it does not name are not learnt from it."""
 
     prepared: Plane
@@ -43,7 +45,7 @@ class Lesson:
     """Micrometres inside each outline."""
     verdicts: dict[str, bool] = field(default_factory=dict)
 
-    def whole(self) -> Example:
+    def whole(self) -> ZygoteExample:
         """For the first network."""
         example = _example(self.prepared, self.depths, FRAME_MAPS)
         cytoplasm = example.targets[..., FRAME_MAPS.index("cytoplasm")] > 0.5
@@ -51,7 +53,7 @@ class Lesson:
             example.targets[cytoplasm, FRAME_MAPS.index(name)] = verdict
         return example
 
-    def close_up(self, cytoplasm: NDArray[np.bool_], generator: np.random.Generator) -> Example | None:
+    def close_up(self, cytoplasm: NDArray[np.bool_], generator: np.random.Generator) -> ZygoteExample | None:
         """For the second network, on a mask in cells."""
         if "pronuclei" not in self.depths or (exact := CloseUp.of(self.prepared, cytoplasm)) is None:
             return None
@@ -69,7 +71,7 @@ def in_cells(plane: Plane) -> Plane:
     return np.asarray(Image.fromarray(plane).reduce(CELL_PIXELS))
 
 
-def batch_of(examples: list[Example], generator: np.random.Generator, *, upright: bool) -> Batch:
+def batch_of(examples: list[ZygoteExample], generator: np.random.Generator, *, upright: bool) -> Batch:
     """Square examples of one size, mirrored at random, turned unless `upright`, and with their contrast varied."""
     varied = [one.turned(0 if upright else int(generator.integers(4)), generator.random() < 0.5) for one in examples]
     inputs = np.array([one.inputs for one in varied], np.float32)
@@ -77,10 +79,10 @@ def batch_of(examples: list[Example], generator: np.random.Generator, *, upright
     return inputs, np.array([one.targets for one in varied], np.float32)
 
 
-def _example(inputs: Plane, depths: dict[str, Plane], maps: tuple[str, ...]) -> Example:
+def _example(inputs: Plane, depths: dict[str, Plane], maps: tuple[str, ...]) -> ZygoteExample:
     targets = np.full((*np.floor_divide(inputs.shape[1:], CELL_PIXELS), len(maps)), UNKNOWN, np.float16)
     for index, name in enumerate(maps):
         if name in depths:
             cells = in_cells(depths[name])
             targets[: len(cells), : cells.shape[1], index] = special.expit(cells / EDGE_UM)
-    return Example(np.moveaxis(inputs, 0, -1).astype(np.float16, order="C"), targets)
+    return ZygoteExample(np.moveaxis(inputs, 0, -1).astype(np.float16, order="C"), targets)

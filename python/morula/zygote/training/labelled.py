@@ -12,11 +12,11 @@ from morula.folders.digests import digest
 from morula.images import Planes, open_planes
 from morula.masks.folder import open_masks
 from morula.mentions import option
-from morula.zygote.classes import CLASSES, Mask, is_cytoplasm
+from morula.zygote.classes import CLASSES, ClassMask, is_cytoplasm
 from morula.zygote.network.segmenter import check_field
-from morula.zygote.sightings import SMALLEST_CYTOPLASM_UM2
+from morula.zygote.outlines.detection import SMALLEST_CYTOPLASM_UM2
 from morula.zygote.training.colour_outlines import mask_of_outlines
-from morula.zygote.training.sources import Embryo
+from morula.zygote.training.sources import EmbryoLabels
 
 MOST_FRAMES = 4000
 """All are held in memory. The paper labelled 1,218."""
@@ -25,18 +25,18 @@ VALUES = "1 zona, 2 perivitelline space, 3 cytoplasm and 4 to 6 pronuclei"
 
 
 @dataclass(frozen=True, eq=False)
-class Labelled:
+class LabelledFrame:
     """A frame and its class mask."""
 
     embryo: str
     patient: str
     t: int
     image: NDArray[Any]
-    mask: Mask
+    mask: ClassMask
     pixel_um: float
 
 
-def read_labelled(embryos: Sequence[Embryo], pixel_size: float | None) -> list[Labelled]:
+def read_labelled(embryos: Sequence[EmbryoLabels], pixel_size: float | None) -> list[LabelledFrame]:
     """Frames with nothing drawn are left out, as are those of a results folder that nobody has checked."""
     frames = []
     for embryo in embryos:
@@ -54,7 +54,7 @@ def read_labelled(embryos: Sequence[Embryo], pixel_size: float | None) -> list[L
                     f"In frame {t} of {embryo.masks} the cytoplasm has {area:,.0f} um2, and a zygote's about 10,000. "
                     f"Check the pixel size, and that the values are {VALUES}."
                 )
-            frames.append(Labelled(embryo.masks, embryo.patient or embryo.masks, t, image, mask, size))
+            frames.append(LabelledFrame(embryo.masks, embryo.patient or embryo.masks, t, image, mask, size))
             if len(frames) > MOST_FRAMES:
                 raise MorulaError(f"There are over {MOST_FRAMES:,} labelled frames. Give fewer of each embryo.")
     if not frames:
@@ -64,7 +64,7 @@ def read_labelled(embryos: Sequence[Embryo], pixel_size: float | None) -> list[L
     return frames
 
 
-def key_of(frames: Sequence[Labelled]) -> str:
+def key_of(frames: Sequence[LabelledFrame]) -> str:
     """Changes with any pixel, label or patient."""
     patients = list(dict.fromkeys(one.patient for one in frames))
     return digest(
@@ -72,10 +72,10 @@ def key_of(frames: Sequence[Labelled]) -> str:
     )
 
 
-Pairs = Iterable[tuple[int, NDArray[Any], Mask]]
+Pairs = Iterable[tuple[int, NDArray[Any], ClassMask]]
 
 
-def _checked(embryo: Embryo) -> tuple[Pairs, float | None]:
+def _checked(embryo: EmbryoLabels) -> tuple[Pairs, float | None]:
     masks = open_masks(embryo.masks)
     if [each.name for each in masks.classes] != list(CLASSES):
         raise MorulaError(f"{embryo.masks} holds masks of another kind. Give a folder of `morula zygote measure`.")
@@ -87,7 +87,7 @@ def _checked(embryo: Embryo) -> tuple[Pairs, float | None]:
     return zip(checked, frames, map(masks.read, checked), strict=True), size
 
 
-def _paired(embryo: Embryo, movie: str) -> tuple[Pairs, float | None]:
+def _paired(embryo: EmbryoLabels, movie: str) -> tuple[Pairs, float | None]:
     images, masks = open_planes(movie), open_planes(embryo.masks, colour=True)
     if images.source == masks.source:
         raise MorulaError(
@@ -108,7 +108,7 @@ def _paired(embryo: Embryo, movie: str) -> tuple[Pairs, float | None]:
     return zip(times, images.stream(indices), _class_masks(masks), strict=True), images.pixel_um
 
 
-def _class_masks(masks: Planes) -> Iterator[Mask]:
+def _class_masks(masks: Planes) -> Iterator[ClassMask]:
     for t, picture in zip(masks.numbers, masks, strict=True):
         try:
             if np.isin(picture, range(len(CLASSES) + 1)).all():

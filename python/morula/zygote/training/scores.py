@@ -6,15 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from morula.zygote.classes import HIDDEN, Area, Mask, is_cytoplasm, is_pronucleus, is_zona
+from morula.arrays import Bools
+from morula.zygote.classes import HIDDEN, ClassMask, is_cytoplasm, is_pronucleus, is_zona
 from morula.zygote.network import Segmenter
-from morula.zygote.outlining import outline_frame
-from morula.zygote.training.labelled import Labelled
+from morula.zygote.outlines.class_masks import outline_frame
+from morula.zygote.training.labelled import LabelledFrame
 
 STRUCTURES = ("cytoplasm", "zona", "pronuclei")
 
 
-def overlaps(found: Mask, true: Mask) -> dict[str, float]:
+def overlaps(found: ClassMask, true: ClassMask) -> dict[str, float]:
     """NaN for a structure that is not labelled. The sectors in which the true zona is hidden do not count."""
     seen = ~_sectors(true == HIDDEN, is_cytoplasm(true))
     return {
@@ -24,7 +25,7 @@ def overlaps(found: Mask, true: Mask) -> dict[str, float]:
     }
 
 
-def score_frames(segment: Segmenter, frames: Sequence[Labelled]) -> pd.DataFrame:
+def score_frames(segment: Segmenter, frames: Sequence[LabelledFrame]) -> pd.DataFrame:
     """Each frame on its own, without help from its neighbours in time."""
     rows = []
     for one in frames:
@@ -49,11 +50,11 @@ def summarise(scores: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _iou(found: Area, true: Area) -> float:
+def _iou(found: Bools, true: Bools) -> float:
     return np.count_nonzero(found & true) / np.count_nonzero(found | true) if true.any() else math.nan
 
 
-def _sectors(area: Area, cytoplasm: Area) -> Area:
+def _sectors(area: Bools, cytoplasm: Bools) -> Bools:
     """All pixels in the directions, to a degree, in which the area lies from the cytoplasm's centre."""
     if not area.any() or not cytoplasm.any():
         return area

@@ -12,7 +12,7 @@ from morula.tables.cells import text_of
 
 
 @dataclass(frozen=True)
-class Embryo:
+class EmbryoLabels:
     """Where one embryo's labels are."""
 
     masks: str
@@ -22,15 +22,15 @@ class Embryo:
     pixel_size: float | None = None
 
 
-def list_embryos(labels: Sequence[str | Path], images: Sequence[str], masks: Sequence[str]) -> list[Embryo]:
+def list_embryos(labels: Sequence[str | Path], images: Sequence[str], masks: Sequence[str]) -> list[EmbryoLabels]:
     """`labels` are results folders, of one embryo or many, and tables that name embryos and their patients."""
     if len(images) != len(masks):
         raise MorulaError(
             f"There are {len(images)} {option('images')} but {len(masks)} {option('masks')}. Give them in pairs."
         )
-    embryos = [Embryo(mask, image) for image, mask in zip(images, masks, strict=True)]
+    embryos = [EmbryoLabels(mask, image) for image, mask in zip(images, masks, strict=True)]
     for path in map(Path, labels):
-        embryos += _in_table(path) if path.is_file() else [Embryo(str(folder)) for folder in _results_in(path)]
+        embryos += _in_table(path) if path.is_file() else [EmbryoLabels(str(folder)) for folder in _results_in(path)]
     if not embryos:
         raise MorulaError(
             f"No labels were given. Name corrected results folders or a table, or {option('images')} and "
@@ -51,7 +51,7 @@ def _results_in(folder: Path) -> list[Path]:
     return found
 
 
-def _in_table(path: Path) -> Iterator[Embryo]:
+def _in_table(path: Path) -> Iterator[EmbryoLabels]:
     table = read_table(path, ["masks", "patient"], ["images", "pixel_size_um"])
     table = table.reindex(columns=["masks", "patient", "images", "pixel_size_um"])
     sizes = numbers(path, table, "pixel_size_um", empty=True, above=0)
@@ -62,4 +62,4 @@ def _in_table(path: Path) -> Iterator[Embryo]:
         if not images and not is_masks(path.parent / masks):
             raise MorulaError(f"In {path}, {masks} is not one embryo's results folder. Name its images too.")
         movie = str(path.parent / images) if images else None
-        yield Embryo(str(path.parent / masks), movie, patient.casefold(), size if size > 0 else None)
+        yield EmbryoLabels(str(path.parent / masks), movie, patient.casefold(), size if size > 0 else None)

@@ -64,8 +64,8 @@ def train(
     key = digest("train", key_of(frames), start and start.key, steps, seed)
     with training_in(output, TrainingRecord(key=key)):
         if not is_model(output):
-            from morula.zygote.training.teaching import teach
+            from morula.zygote.training.fitting import fit_model
 
-            teach(output, start, frames, steps, seed, progress)
+            fit_model(output, start, frames, steps, seed, progress)
     own = f"{count(len(frames), 'frame')} of {count(len({one.embryo for one in frames}), 'embryo')}"
     return Training(output, own if frames else "simulated frames")

@@ -10,12 +10,12 @@ from morula.folders.training import checkpoint_in
 from morula.networks.folder import copy_model, load_weights, read_card, save_model
 from morula.networks.training import Schedule, fit
 from morula.progress import Progress
-from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER, Card, Segmenter
+from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER, Segmenter, ZygoteCard
 from morula.zygote.training.architecture import CLOSE_UP, FRAME
 from morula.zygote.training.examples import Batch
-from morula.zygote.training.labelled import Labelled
-from morula.zygote.training.lessons import labelled_batches
-from morula.zygote.training.simulated import close_up_batches, frame_batches
+from morula.zygote.training.labelled import LabelledFrame
+from morula.zygote.training.labelled_batches import labelled_batches
+from morula.zygote.training.simulated_batches import close_up_batches, frame_batches
 
 SIMULATED_RATE, TUNING_RATE = 0.0012, 0.0003
 SIMULATED_STEPS = {CLOSE_UP: 9000, FRAME: 5000}
@@ -30,30 +30,45 @@ PARTS = (
 """The folder's own card is written last, so a model is never half there."""
 
 
-def teach(
-    folder: Path, start: Segmenter | None, frames: Sequence[Labelled], steps: int | None, seed: int, progress: Progress
+def fit_model(
+    folder: Path,
+    start: Segmenter | None,
+    frames: Sequence[LabelledFrame],
+    steps: int | None,
+    seed: int,
+    progress: Progress,
 ) -> None:
     """From `start` or from nothing; on the frames, or without any on the simulator alone. It resumes."""
     enhanced = start is not None and start.card.enhanced
     if start and enhanced:
         copy_model(start.folder / ENHANCER_FOLDER, folder / ENHANCER_FOLDER)
-    for design, name, simulated, task in PARTS:
+    for architecture, name, simulated, task in PARTS:
         keras.utils.set_random_seed(seed)
-        model, batches = design.build(), simulated()
+        model, batches = architecture.build(), simulated()
         if start:
             load_weights(start.folder / name, model)
-        earlier = read_card(start.folder / name, Card).steps if start and not frames else 0
+        earlier = read_card(start.folder / name, ZygoteCard).steps if start and not frames else 0
         if frames:
             enhance = start.enhance if start else lambda plane: plane
-            batches = _mixed(labelled_batches(frames, enhance, seed, close=design is CLOSE_UP), batches)
+            batches = _mixed(labelled_batches(frames, enhance, seed, close=architecture is CLOSE_UP), batches)
             schedule = Schedule(steps or TUNING_STEPS, TUNING_RATE)
         else:
             batches = _after(earlier, batches)
-            schedule = Schedule(steps or SIMULATED_STEPS[design], SIMULATED_RATE)
+            schedule = Schedule(steps or SIMULATED_STEPS[architecture], SIMULATED_RATE)
         with ThreadPoolExecutor(1) as maker:
-            fit(model, design.loss, _ahead(batches, maker), schedule, checkpoint_in(folder / name), progress, task=task)
+            fit(
+                model,
+                architecture.loss,
+                _ahead(batches, maker),
+                schedule,
+                checkpoint_in(folder / name),
+                progress,
+                task=task,
+            )
         labelled = len(frames) + (start.card.labelled_frames if start else 0)
-        card = Card(workflow="zygote", labelled_frames=labelled, steps=earlier + schedule.steps, enhanced=enhanced)
+        card = ZygoteCard(
+            workflow="zygote", labelled_frames=labelled, steps=earlier + schedule.steps, enhanced=enhanced
+        )
         save_model(folder / name, model, card)
 
 

@@ -1,6 +1,6 @@
-"""Each pronucleus's course through a movie.
+"""Each pronucleus's track through a movie.
 
-A pronucleus appears once, drifts, and fades once. So the evidence is summed along whole courses before anything is
+A pronucleus appears once, drifts, and fades once. So the evidence is summed along whole tracks before anything is
 decided: a frame in which it is faint does not lose it, and a speck that looks like one for a frame does not count.
 """
 
@@ -12,10 +12,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from morula.zygote.paths import CELL_UM, LONGEST_STEP_CELLS, Gains, Path, best_path, lead_in
-from morula.zygote.sightings import GRID_UM
+from morula.zygote.outlines.detection import GRID_UM
+from morula.zygote.outlines.viterbi import CELL_UM, LONGEST_STEP_CELLS, Gains, GridPath, best_path, lead_in
 
-Chances = NDArray[np.float32]
+Probabilities = NDArray[np.float32]
 
 POOLING_UM = 2.0
 SEEN = np.array([0.4, 0.25, 0.4])
@@ -26,10 +26,10 @@ STEADY_FRAMES = 5
 DOUBT = 0.03
 """Added to all evidence before its logarithm is taken, which bounds what one frame can veto."""
 LEAST_GAIN = 2.5
-"""What a course must gather, and more in a dim movie. A clear frame gives about 1."""
+"""What a track must gather, and more in a dim movie. A clear frame gives about 1."""
 SHORT_MOVIE_GAIN = 0.15  # for each frame, where that comes to less
 LEAST_SHARE = 0.15
-"""Of the first course's gain, for one that is a third or does not meet the first in time."""
+"""Of the first track's gain, for one that is a third or does not meet the first in time."""
 APART_UM = 8.0
 """The centres of two pronuclei are further apart than this."""
 USUAL_COUNT = 2
@@ -37,7 +37,7 @@ OUTLASTING_FRAMES = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Course:
+class PronucleusTrack:
     """From the frame `first` on, without gaps."""
 
     first: int
@@ -51,7 +51,7 @@ class Course:
         return range(self.first, self.first + len(self.places))
 
 
-def find_courses(pronuclei: Chances, centres: Chances) -> list[Course]:
+def track_pronuclei(pronuclei: Probabilities, centres: Probabilities) -> list[PronucleusTrack]:
     """From the maps on the grid, shaped (frames, y, x). At most three share a frame."""
     evidence = _Evidence(pronuclei, centres)
     paths = _without_vacuoles(_joined(_sure_paths(evidence)), len(pronuclei))
@@ -60,30 +60,30 @@ def find_courses(pronuclei: Chances, centres: Chances) -> list[Course]:
         gains = evidence.gains(paths, np.full(USUAL_COUNT, SEEN.min()))
         before = lead_in(gains[: path.first], path.cells[0])
         after = lead_in(gains[path.end : max(each.end for each in paths)][::-1], path.cells[-1])[::-1]
-        paths[place] = Path(path.first - len(before), np.concatenate([before, path.cells, after]))
-    return [Course(path.first, GRID_UM[path.cells], evidence.along(path)) for path in paths]
+        paths[place] = GridPath(path.first - len(before), np.concatenate([before, path.cells, after]))
+    return [PronucleusTrack(path.first, GRID_UM[path.cells], evidence.along(path)) for path in paths]
 
 
 class _Evidence:
     """For a pronucleus's centre in each cell of each frame."""
 
-    def __init__(self, pronuclei: Chances, centres: Chances) -> None:
+    def __init__(self, pronuclei: Probabilities, centres: Probabilities) -> None:
         pooling = POOLING_UM / CELL_UM
         self.values = np.sqrt(ndimage.gaussian_filter(pronuclei * centres, (0, pooling, pooling)))
         self._free = np.log(self.values + DOUBT)
         self._peaks = ndimage.maximum_filter(self.values == ndimage.maximum_filter(self.values, (1, 3, 3)), (1, 3, 3))
 
-    def along(self, path: Path) -> NDArray[np.float64]:
+    def along(self, path: GridPath) -> NDArray[np.float64]:
         return np.asarray(self.values[np.arange(path.first, path.end), *path.cells.T], float)
 
-    def take(self, path: Path) -> None:
+    def take(self, path: GridPath) -> None:
         """A close neighbour has a peak of its own. Else this one's slopes would pass for it."""
         y, x = GRID_UM[path.cells.T][:, :, None, None]
         squares, frames = (GRID_UM[:, None] - y) ** 2 + (GRID_UM - x) ** 2, slice(path.first, path.end)
         taken = (squares <= APART_UM**2) | ((squares <= (2 * APART_UM) ** 2) & ~self._peaks[frames])
         self._free[frames][taken] = np.log(DOUBT)
 
-    def gains(self, paths: Sequence[Path], bars: NDArray[np.float64]) -> Gains:
+    def gains(self, paths: Sequence[GridPath], bars: NDArray[np.float64]) -> Gains:
         """What the paths leave, against the bar for one more in each frame. Past the last bar there is no room."""
         for path in paths:
             self.take(path)
@@ -91,15 +91,15 @@ class _Evidence:
         return np.asarray(self._free - np.log(np.append(bars, np.inf) + DOUBT)[together, None, None], np.float32)
 
 
-def _sure_paths(evidence: _Evidence) -> list[Path]:
+def _sure_paths(evidence: _Evidence) -> list[GridPath]:
     frames = len(evidence.values)
     best = ndimage.median_filter(evidence.values.max(axis=(1, 2)), STEADY_FRAMES, mode="constant").max()
     # A few frames are too few to tell dim pronuclei from noise.
     clarity = np.clip(best, DIMMEST, CLEAR) / CLEAR if frames >= 2 * STEADY_FRAMES else 1
-    paths, surest = list[Path](), 0.0
+    paths, surest = list[GridPath](), 0.0
     while True:
         gain, path = best_path(evidence.gains(paths, SEEN * clarity))
-        # Only a course that the movie cuts short is excused: one that comes and goes within it has shown all it has.
+        # Only a track that the movie cuts short is excused: one that comes and goes within it has shown all it has.
         cut_short = path.first == 0 or path.end == frames
         if gain < min(LEAST_GAIN, SHORT_MOVIE_GAIN * frames if cut_short else np.inf) / clarity:
             return paths
@@ -109,25 +109,25 @@ def _sure_paths(evidence: _Evidence) -> list[Path]:
             paths.append(path)
 
 
-def _together(paths: Sequence[Path], frames: int) -> NDArray[np.intp]:
+def _together(paths: Sequence[GridPath], frames: int) -> NDArray[np.intp]:
     counts = np.zeros(frames, np.intp)
     for path in paths:
         counts[path.first : path.end] += 1
     return counts
 
 
-def _joined(paths: list[Path]) -> list[Path]:
+def _joined(paths: list[GridPath]) -> list[GridPath]:
     """A path that begins where another has ended is the same pronucleus, back in focus."""
     for early, late in permutations(paths, 2):
         near = np.hypot(*(late.cells[0] - early.cells[-1])) <= LONGEST_STEP_CELLS
         if near and early.end <= late.first and (_together(paths, late.first)[early.end :] < SEEN.size).all():
             gap = np.linspace(early.cells[-1], late.cells[0], late.first - early.end + 2).round().astype(np.intp)
-            whole = Path(early.first, np.concatenate([early.cells, gap[1:-1], late.cells]))
+            whole = GridPath(early.first, np.concatenate([early.cells, gap[1:-1], late.cells]))
             return _joined([whole, *(path for path in paths if path is not early and path is not late)])
     return paths
 
 
-def _without_vacuoles(paths: list[Path], frames: int) -> list[Path]:
+def _without_vacuoles(paths: list[GridPath], frames: int) -> list[GridPath]:
     """What is there before two pronuclei fade together, and stays to the end, is something else."""
     faded = sorted(path.end for path in paths if path.end <= frames - OUTLASTING_FRAMES)
     if not (np.diff(faded) < OUTLASTING_FRAMES).any():

@@ -8,10 +8,10 @@ import numpy as np
 
 from morula.simulate.zygotes import Rendering, simulate_frame
 from morula.simulate.zygotes.scenes import CLEAVED_SHARE
-from morula.zygote.classes import Mask, Regions, paint
+from morula.zygote.classes import ClassMask, Regions, paint
 from morula.zygote.network.maps import CLOSE_UP_MAPS, NESTED
 from morula.zygote.network.preparation import PIXEL_UM, prepare
-from morula.zygote.training.examples import Batch, Example, Lesson, batch_of, in_cells
+from morula.zygote.training.examples import Batch, Sample, ZygoteExample, batch_of, in_cells
 
 FIRST_SEED = 1_000_000
 """Lower seeds are never trained on."""
@@ -42,35 +42,35 @@ def close_up_batches() -> Callable[[int], Batch]:
     return _batches(_close_up, CLOSE_UPS, upright=True)
 
 
-def simulated_lesson(pixels: int, *number: int, cleaved_share: float = CLEAVED_SHARE) -> Lesson:
+def simulated_sample(pixels: int, *number: int, cleaved_share: float = CLEAVED_SHARE) -> Sample:
     """One of the frames that are set aside for training."""
     generator = np.random.default_rng((pixels, *number))
     zoom = SIZE_SPREAD ** generator.triangular(-1, 0, 1)
     frame = simulate_frame(int(generator.integers(FIRST_SEED, 2**62)), pixels, float(PIXEL_UM * zoom), cleaved_share)
     depths = {name: depth for name, depth in frame.depths.items() if not (frame.blurred and name in CLOSE_UP_MAPS)}
-    return Lesson(
+    return Sample(
         prepare(frame.image.astype(np.float32)), depths, {"cleaved": frame.cells > 1, "blurred": frame.blurred}
     )
 
 
-def true_mask(frame: Rendering) -> Mask:
+def true_mask(frame: Rendering) -> ClassMask:
     """A simulated frame's class mask, with its pronuclei in one class."""
     embryo, inside, cytoplasm, pronuclei = map(frame.mask, NESTED)
     return paint(Regions(embryo, inside, cytoplasm, (pronuclei,), ~frame.mask("clear")))
 
 
-def _whole(pixels: int, number: int) -> Example:
-    return simulated_lesson(pixels, number).whole()
+def _whole(pixels: int, number: int) -> ZygoteExample:
+    return simulated_sample(pixels, number).whole()
 
 
-def _close_up(number: int) -> Example:
-    lesson = partial(simulated_lesson, CELL_FIELD_PIXELS, number, cleaved_share=CLEAVED_CLOSE_UPS)
-    lessons = map(lesson, itertools.count())
+def _close_up(number: int) -> ZygoteExample:
+    sample = partial(simulated_sample, CELL_FIELD_PIXELS, number, cleaved_share=CLEAVED_CLOSE_UPS)
+    samples = map(sample, itertools.count())
     generator = np.random.default_rng(number)
-    return next(filter(None, (one.close_up(in_cells(one.depths["cytoplasm"]) > 0, generator) for one in lessons)))
+    return next(filter(None, (one.close_up(in_cells(one.depths["cytoplasm"]) > 0, generator) for one in samples)))
 
 
-def _batches(example: Callable[[int], Example], size: int, *, upright: bool) -> Callable[[int], Batch]:
+def _batches(example: Callable[[int], ZygoteExample], size: int, *, upright: bool) -> Callable[[int], Batch]:
     remembered = lru_cache(RECENT_FRAMES * 5 // 4)(example)
 
     def batch(step: int) -> Batch:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.zygote.sightings import GRID_UM
+from morula.zygote.outlines.detection import GRID_UM
 
 Gains = NDArray[np.float32]
 """Shaped (frames, y, x), on the grid."""
@@ -15,7 +15,7 @@ STEP_COST = 0.008  # gain for each square micrometre of a step from one frame to
 LONGEST_STEP_CELLS = 6
 
 
-class Path(NamedTuple):
+class GridPath(NamedTuple):
     """A cell in each frame from `first` on."""
 
     first: int
@@ -27,7 +27,7 @@ class Path(NamedTuple):
         return self.first + len(self.cells)
 
 
-def best_path(gains: Gains) -> tuple[float, Path]:
+def best_path(gains: Gains) -> tuple[float, GridPath]:
     """It is free to begin and to end anywhere. Its sum comes first."""
     sums = _sums(gains)
     frame, y, x = map(int, np.unravel_index(sums.argmax(), sums.shape))
@@ -58,11 +58,11 @@ def _after_a_step(sums: Gains) -> Gains:
     return best
 
 
-def _traced_back(earlier: Gains, y: int, x: int) -> Path:
+def _traced_back(earlier: Gains, y: int, x: int) -> GridPath:
     steps = np.abs(GRID_UM[:, None] - GRID_UM)
     costs = np.where(steps <= LONGEST_STEP_CELLS * CELL_UM, STEP_COST * steps**2, np.inf)
     frame, cells = len(earlier), [(y, x)]
     while frame and (before := earlier[frame - 1] - costs[y][:, None] - costs[x]).max() > 0:
         frame, (y, x) = frame - 1, divmod(int(before.argmax()), GRID_UM.size)
         cells.append((y, x))
-    return Path(frame, np.array(cells[::-1]))
+    return GridPath(frame, np.array(cells[::-1]))

@@ -10,10 +10,10 @@ from morula.report.page import Block, Check, Page, Section, Table, Widget
 from morula.results.manifest import Verdict
 from morula.zygote import flags, records
 from morula.zygote.comparisons import SIDES, event_measures
-from morula.zygote.film import Film
 from morula.zygote.parameters import PARAMETERS, USUAL
 from morula.zygote.records import Settings
-from morula.zygote.summaries import EVENT_NAMES, SIGNIFICANCE, STATIONARY_SHARE, Tables
+from morula.zygote.report.slider_pictures import SliderPictures
+from morula.zygote.summaries import EVENT_NAMES, SIGNIFICANCE, STATIONARY_SHARE, ZygoteTables
 
 RESEARCH_ONLY = "For research use only. Not for diagnosis, or for choosing embryos."
 FILES = {
@@ -42,13 +42,18 @@ RULE = "A stationary parameter is summed up by its median, any other by its valu
 
 
 def embryo_page(
-    tables: Tables, film: Film, pixel_um: float, settings: Settings, notes: Sequence[str], verdict: Verdict
+    tables: ZygoteTables,
+    slider: SliderPictures,
+    pixel_um: float,
+    settings: Settings,
+    notes: Sequence[str],
+    verdict: Verdict,
 ) -> Page:
     """Outlines over a time slider, the curves, and the summary."""
     embryo, frames = tables.embryos.iloc[0], tables.frames
-    shown = frames[frames["t"].isin(list(film.pictures))]
+    shown = frames[frames["t"].isin(list(slider.pictures))]
     data = {
-        "pictures": [film.pictures[t] for t in shown["t"]],
+        "pictures": [slider.pictures[t] for t in shown["t"]],
         "columns": {name: _plain(shown[name]) for name in shown.columns.drop("embryo")},
         "curves": list(CURVES.items()),
         "flags": flags.MEANINGS,
@@ -94,7 +99,7 @@ def embryo_page(
 
 
 def cohort_page(
-    title: str, tables: Tables, comparisons: pd.DataFrame, failed: Mapping[str, str], verdict: Verdict
+    title: str, tables: ZygoteTables, comparisons: pd.DataFrame, failed: Mapping[str, str], verdict: Verdict
 ) -> Page:
     """The paper's Table 3, and a row for each embryo. With `comparisons`, call it inside `house_style`."""
     cohort = pd.DataFrame(
@@ -144,7 +149,7 @@ def cohort_page(
 
 
 def _group_blocks(embryos: pd.DataFrame, comparisons: pd.DataFrame) -> list[Block]:
-    from morula.zygote.group_chart import group_chart
+    from morula.zygote.report.group_chart import group_chart
 
     events = zip(event_measures(embryos), EVENT_NAMES.values(), strict=True)
     names = {name: (text, "minutes" if name.endswith("_min") else "frame") for name, text in events}

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from morula.zygote import classes
-from morula.zygote.classes import Mask
+from morula.zygote.classes import ClassMask
 
 SIDE_UM = 200.0
 LONGEST_SIDE_PX = 520
@@ -20,7 +20,7 @@ BLACK_WHITE = (0.005, 0.93)
 LONGEST_RUN = 255
 
 
-class Film:
+class SliderPictures:
     """Follows the embryo. Until one is seen, it shows the whole frame."""
 
     def __init__(self, shape: tuple[int, int], pixel_um: float) -> None:
@@ -28,7 +28,7 @@ class Film:
         self._pixel_um = pixel_um
         self._box = (slice(0, shape[0]), slice(0, shape[1]))
 
-    def add(self, t: int, image: NDArray[Any], mask: Mask) -> None:
+    def add(self, t: int, image: NDArray[Any], mask: ClassMask) -> None:
         """Keep a frame."""
         if mask.any():
             y, x = (self._centred(*each) for each in zip(classes.bounds(mask > 0), mask.shape, strict=True))
@@ -56,7 +56,7 @@ def _jpeg(image: NDArray[Any]) -> str:
     return base64.b64encode(file.getvalue()).decode()
 
 
-def _bits(mask: Mask) -> Mask:
+def _bits(mask: ClassMask) -> ClassMask:
     """A bit for each of: embryo, inside, cytoplasm, hidden zona, and up to four pronuclei."""
     regions = classes.regions_of(mask)
     areas = (regions.embryo, regions.inside, regions.cytoplasm, mask == classes.HIDDEN, *regions.pronuclei[:4])
@@ -66,7 +66,7 @@ def _bits(mask: Mask) -> Mask:
     return bits
 
 
-def _runs(values: Mask) -> str:
+def _runs(values: ClassMask) -> str:
     """Pairs of bytes: a value, and how often it repeats."""
     flat = values.ravel()
     begins = np.append(True, flat[1:] != flat[:-1])

@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 from scipy import ndimage
 from scipy.special import expit
 
-from morula.zygote.membrane import on_membrane
+from morula.arrays import Floats
 from morula.zygote.network import Maps
-from morula.zygote.rays import Floats, Outline, along_rays, rounded
+from morula.zygote.outlines.membrane import on_membrane
+from morula.zygote.rays import Outline, along_rays, rounded
 
 RAYS = 72
 RAY_UM = np.arange(0.0, 130.0, 1.5)
@@ -37,7 +38,7 @@ NOISE_SHARPNESS = 0.95
 
 
 @dataclass(frozen=True, eq=False)
-class Sighting:
+class Detection:
     """Each outline is seen from its own centre."""
 
     cytoplasm: Outline
@@ -46,7 +47,7 @@ class Sighting:
     clear: Floats
     """For each ray of `embryo`, the chance that the rim does not hide the zona."""
     pronuclei: NDArray[np.float32]
-    """Chances on the grid."""
+    """Probabilities on the grid."""
     centres: NDArray[np.float32]
     cleaved: float
     blurred: float
@@ -55,7 +56,7 @@ class Sighting:
     """Whether all of the cytoplasm is in the picture."""
 
 
-def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sighting | None:
+def detect_embryo(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Detection | None:
     """The largest embryo, or None. Without the image, all rests on the network."""
     numbered, _ = ndimage.label(maps.coarse("cytoplasm") > 0.5)
     sizes = np.bincount(numbered.ravel(), minlength=2)[1:] * (maps.step * pixel_um) ** 2
@@ -74,7 +75,7 @@ def sight(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Sig
     embryo = _traced(maps, "embryo", inside.centre, pixel_um)
     grid = cytoplasm.centre[:, None, None] + np.array(np.meshgrid(GRID_UM, GRID_UM, indexing="ij")) / pixel_um
     pronuclei, centres = (expit(maps.sample(name, *grid)).astype(np.float32) for name in ("pronuclei", "centres"))
-    return Sighting(
+    return Detection(
         cytoplasm,
         inside,
         embryo,

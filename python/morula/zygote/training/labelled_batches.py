@@ -7,12 +7,13 @@ import numpy as np
 from scipy import ndimage
 from skimage.morphology import h_maxima
 
+from morula.arrays import Bools
 from morula.simulate.zygotes.rendering import CENTRE_RADIUS_UM
-from morula.zygote.classes import Area, bounds, is_pronucleus, is_zona, regions_of
+from morula.zygote.classes import bounds, is_pronucleus, is_zona, regions_of
 from morula.zygote.network.preparation import PIXEL_UM, Plane, prepare, rescaled
-from morula.zygote.training.examples import OUTSIDE_UM, Batch, Example, Lesson, batch_of, in_cells
-from morula.zygote.training.labelled import Labelled
-from morula.zygote.training.simulated import CLOSE_UPS, EMBRYO_FIELD_PIXELS, EMBRYOS
+from morula.zygote.training.examples import OUTSIDE_UM, Batch, Sample, ZygoteExample, batch_of, in_cells
+from morula.zygote.training.labelled import LabelledFrame
+from morula.zygote.training.simulated_batches import CLOSE_UPS, EMBRYO_FIELD_PIXELS, EMBRYOS
 
 VARIANTS = 6
 """Each frame is shown at so many sizes and places."""
@@ -25,27 +26,29 @@ WAIST_UM = 0.7
 Enhance = Callable[[Plane], Plane]
 
 
-def labelled_batches(frames: Sequence[Labelled], enhance: Enhance, seed: int, *, close: bool) -> Callable[[int], Batch]:
+def labelled_batches(
+    frames: Sequence[LabelledFrame], enhance: Enhance, seed: int, *, close: bool
+) -> Callable[[int], Batch]:
     """Whole frames, or close-ups. Each embryo is drawn equally often, however many of its frames are labelled."""
     _, embryos, counts = np.unique([one.embryo for one in frames], return_inverse=True, return_counts=True)
-    chances = 1 / counts[embryos] / len(counts)
+    probabilities = 1 / counts[embryos] / len(counts)
 
     @lru_cache(REMEMBERED)
-    def example(index: int, variant: int) -> Example | None:
+    def example(index: int, variant: int) -> ZygoteExample | None:
         generator = np.random.default_rng((seed, index, variant))
-        lesson = lesson_of(frames[index], enhance, generator)
-        return lesson.close_up(in_cells(lesson.depths["cytoplasm"]) > 0, generator) if close else lesson.whole()
+        sample = labelled_sample(frames[index], enhance, generator)
+        return sample.close_up(in_cells(sample.depths["cytoplasm"]) > 0, generator) if close else sample.whole()
 
     def batch(step: int) -> Batch:
         generator = np.random.default_rng((seed, step))
-        chosen = generator.choice(len(frames), CLOSE_UPS if close else EMBRYOS, p=chances)
+        chosen = generator.choice(len(frames), CLOSE_UPS if close else EMBRYOS, p=probabilities)
         examples = (example(int(index), int(generator.integers(VARIANTS))) for index in chosen)
         return batch_of(list(filter(None, examples)), generator, upright=close)
 
     return batch
 
 
-def lesson_of(frame: Labelled, enhance: Enhance, generator: np.random.Generator) -> Lesson:
+def labelled_sample(frame: LabelledFrame, enhance: Enhance, generator: np.random.Generator) -> Sample:
     """A square around the embryo. A frame with no zona drawn teaches nothing about the zona."""
     pixel_um = frame.pixel_um * float(np.exp(generator.normal(0, ZOOM_JITTER)))
     regions = regions_of(frame.mask)
@@ -67,10 +70,10 @@ def lesson_of(frame: Labelled, enhance: Enhance, generator: np.random.Generator)
         return np.asarray(values.take(spans[0], -2, mode="clip").take(spans[1], -1, mode="clip"))
 
     prepared = square(enhance(prepare(rescaled(frame.image, pixel_um))))
-    return Lesson(prepared, {name: square(rescaled(depth, pixel_um)) for name, depth in depths.items()})
+    return Sample(prepared, {name: square(rescaled(depth, pixel_um)) for name, depth in depths.items()})
 
 
-def _depth(area: Area, pixel_um: float) -> Plane:
+def _depth(area: Bools, pixel_um: float) -> Plane:
     """Micrometres inside the area's edge, which runs between pixels."""
     depth = np.full(area.shape, OUTSIDE_UM, np.float32)
     if area.any():
@@ -80,7 +83,7 @@ def _depth(area: Area, pixel_um: float) -> Plane:
     return depth
 
 
-def _centres(area: Area, pixel_um: float) -> list[tuple[float, ...]]:
+def _centres(area: Bools, pixel_um: float) -> list[tuple[float, ...]]:
     """One outline may hold several pronuclei that touch."""
     box = bounds(area)
     depth = ndimage.gaussian_filter(np.asarray(ndimage.distance_transform_edt(area[box])) * pixel_um, 1)

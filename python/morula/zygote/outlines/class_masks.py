@@ -1,4 +1,4 @@
-"""From the sightings of a movie to its class masks."""
+"""From the detections of a movie to its class masks."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from morula.arrays import Bools, Floats
 from morula.zygote import classes
-from morula.zygote.circles import fit_circles
-from morula.zygote.classes import Area, Mask, Regions, paint
-from morula.zygote.courses import find_courses
+from morula.zygote.classes import ClassMask, Regions, paint
 from morula.zygote.network import Maps
-from morula.zygote.rays import Floats, Outline
-from morula.zygote.sightings import Sighting, sight
+from morula.zygote.outlines.circles import fit_circles
+from morula.zygote.outlines.detection import Detection, detect_embryo
+from morula.zygote.outlines.pronucleus_tracks import track_pronuclei
+from morula.zygote.rays import Outline
 
 ZONA_NEIGHBOURS = 4  # frames to each side
 ZONA_PLAY_UM = 1.5
@@ -22,21 +23,23 @@ averaging would make every series look non-stationary."""
 THINNEST_ZONA_UM = 3.0
 
 
-def outline_frame(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Mask:
+def outline_frame(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> ClassMask:
     """The class mask of a frame that stands alone. With the image, the cytoplasm is laid on its membrane."""
-    return next(outline_movie([sight(maps, pixel_um, image)], maps.shape, pixel_um))
+    return next(outline_movie([detect_embryo(maps, pixel_um, image)], maps.shape, pixel_um))
 
 
-def outline_movie(sightings: Sequence[Sighting | None], shape: tuple[int, ...], pixel_um: float) -> Iterator[Mask]:
+def outline_movie(
+    detections: Sequence[Detection | None], shape: tuple[int, ...], pixel_um: float
+) -> Iterator[ClassMask]:
     """A mask for each frame. Give None for a frame to leave out: its mask is empty."""
-    seen = [each for each in sightings if each]
+    seen = [each for each in detections if each]
     masks = _masks(seen, shape, pixel_um)
-    return (next(masks) if each else np.zeros(shape, np.uint8) for each in sightings)
+    return (next(masks) if each else np.zeros(shape, np.uint8) for each in detections)
 
 
-def _masks(seen: Sequence[Sighting], shape: tuple[int, ...], pixel_um: float) -> Iterator[Mask]:
+def _masks(seen: Sequence[Detection], shape: tuple[int, ...], pixel_um: float) -> Iterator[ClassMask]:
     pronuclei = np.array([each.pronuclei for each in seen])
-    circles = fit_circles(find_courses(pronuclei, np.array([each.centres for each in seen])), pronuclei)
+    circles = fit_circles(track_pronuclei(pronuclei, np.array([each.centres for each in seen])), pronuclei)
     insides = _steadied([each.inside for each in seen], ZONA_PLAY_UM / pixel_um)
     embryos = _steadied([each.embryo for each in seen], ZONA_PLAY_UM / pixel_um)
     for each, inside, embryo, own in zip(seen, insides, embryos, circles, strict=True):
@@ -60,13 +63,13 @@ def _around(outer: Outline, inner: Outline, gap: float) -> Outline:
     return Outline(outer.centre, np.maximum(outer.radii, inner.seen_from(outer.centre).radii + gap))
 
 
-def _disc(circle: Floats | None, origin: Floats, shape: tuple[int, ...], pixel_um: float) -> Area:
+def _disc(circle: Floats | None, origin: Floats, shape: tuple[int, ...], pixel_um: float) -> Bools:
     if circle is None:
         return np.zeros(shape, bool)
     return Outline(origin + circle[:2] / pixel_um, circle[2:] / pixel_um).filled(shape)
 
 
-def _hide(mask: Mask, centre: Floats, clear: Floats) -> None:
+def _hide(mask: ClassMask, centre: Floats, clear: Floats) -> None:
     """Whole sectors: where the outer edge is hidden, the thickness is unknown."""
     if clear.min() >= 0.5:
         return

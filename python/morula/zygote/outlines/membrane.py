@@ -11,7 +11,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from morula.zygote.rays import Floats, Outline, along_rays, rounded
+from morula.arrays import Floats
+from morula.zygote.rays import Outline, along_rays, rounded
 
 STEP_UM = 0.6
 BAND_UM = (-20.0, 12.0)

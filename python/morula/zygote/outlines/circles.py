@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from morula.arrays import Floats
 from morula.zygote.classes import PRONUCLEI
-from morula.zygote.courses import Chances, Course
-from morula.zygote.rays import Floats
-from morula.zygote.sightings import GRID_UM
+from morula.zygote.outlines.detection import GRID_UM
+from morula.zygote.outlines.pronucleus_tracks import Probabilities, PronucleusTrack
 
 USUAL_RADIUS_UM = 11.0
 RADII_UM = (4.0, 18.0)
@@ -24,30 +24,30 @@ LEAST_SPREAD_FRAMES2 = np.array([0.5, 0.5, 0.05])
 """Damps the rates of y, x and the radius where one frame has all the weight."""
 
 
-def fit_circles(courses: list[Course], pronuclei: Chances) -> list[dict[int, Floats]]:
+def fit_circles(tracks: list[PronucleusTrack], pronuclei: Probabilities) -> list[dict[int, Floats]]:
     """For each frame, y, x and the radius in micrometres, by the pronucleus's class."""
-    fitted = [np.column_stack([each.places, np.full(len(each.places), USUAL_RADIUS_UM)]) for each in courses]
-    for frame, chances in enumerate(pronuclei):
-        rows = [(own, frame - each.first) for each, own in zip(courses, fitted, strict=True) if frame in each.frames]
+    fitted = [np.column_stack([each.places, np.full(len(each.places), USUAL_RADIUS_UM)]) for each in tracks]
+    for frame, probabilities in enumerate(pronuclei):
+        rows = [(own, frame - each.first) for each, own in zip(tracks, fitted, strict=True) if frame in each.frames]
         if rows:
             for (own, row), circle in zip(
-                rows, _fitted(np.array([own[row] for own, row in rows]), chances), strict=True
+                rows, _fitted(np.array([own[row] for own, row in rows]), probabilities), strict=True
             ):
                 own[row] = circle
     frames: list[dict[int, Floats]] = [{} for _ in pronuclei]
-    for course, own in sorted(zip(courses, fitted, strict=True), key=lambda pair: pair[0].first):
-        value = min(set(PRONUCLEI) - set(frames[course.first]))
-        for frame, circle in zip(course.frames, _smoothed(own, course.evidence), strict=True):
+    for track, own in sorted(zip(tracks, fitted, strict=True), key=lambda pair: pair[0].first):
+        value = min(set(PRONUCLEI) - set(frames[track.first]))
+        for frame, circle in zip(track.frames, _smoothed(own, track.evidence), strict=True):
             frames[frame][value] = circle
     return frames
 
 
-def _fitted(guess: Floats, chances: Chances) -> Floats:
+def _fitted(guess: Floats, probabilities: Probabilities) -> Floats:
     """Gauss-Newton steps that bring the union of soft discs, each as strong as it shows, to the map."""
     distances = np.hypot(GRID_UM[:, None] - guess[:, :1, None], GRID_UM - guess[:, 1:2, None])
     rows, columns = np.nonzero(distances.min(axis=0) < RADII_UM[1] + 2 * EDGE_UM)
-    points, target = np.array([GRID_UM[rows], GRID_UM[columns]]), chances[rows, columns]
-    strengths = np.array([max(chances[each < RADII_UM[0]].mean(), 1e-3) for each in distances])[:, None]
+    points, target = np.array([GRID_UM[rows], GRID_UM[columns]]), probabilities[rows, columns]
+    strengths = np.array([max(probabilities[each < RADII_UM[0]].mean(), 1e-3) for each in distances])[:, None]
     circles, pull = guess.copy(), np.tile(PULL, len(guess))
     for _ in range(STEPS):
         offsets = points - circles[:, :2, None]

@@ -1,0 +1,1 @@
+"""The pages of one embryo and of a cohort."""
