@@ -24,6 +24,10 @@ LONGEST_WINDOWS_PATH = 259
 Outcome = TypeVar("Outcome")
 
 
+class WriteError(MorulaError):
+    """A file could not be written: the disk is full, or the file is protected or open in another program."""
+
+
 def patiently(action: Callable[[], Outcome]) -> Outcome:
     """Do something to a file, and wait a little if Windows refuses it because another program has the file open."""
     deadline = time.monotonic() + PATIENCE_S
@@ -132,13 +136,13 @@ def _partial(path: Path) -> Path:
     return path.with_name(f"{PARTIAL_PREFIX}{uuid.uuid4().hex[:8]}-{path.name}")
 
 
-def _cannot_write(path: Path, error: OSError) -> MorulaError:
+def _cannot_write(path: Path, error: OSError) -> WriteError:
     is_long = len(str(_partial(path.absolute()))) > LONGEST_WINDOWS_PATH
     if sys.platform == "win32" and is_long and isinstance(error, FileNotFoundError):
-        return MorulaError(
+        return WriteError(
             f"Cannot write {path}: its path is too long for Windows. Choose a folder with a shorter path."
         )
-    return MorulaError(
+    return WriteError(
         f"Cannot write {path}: {error.strerror or error}. Check the disk's free space and the folder's "
         "permissions, close the file if another program has it open, and run again."
     )

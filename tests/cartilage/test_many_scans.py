@@ -29,6 +29,15 @@ def test_each_scan_gets_a_folder_and_a_damaged_one_stops_no_other(shell_model, t
         cartilage.segment_scans(paths, out / "monday_head", model=shell_model.folder)
 
 
+def test_a_scan_keeps_its_folder_when_a_namesake_is_added(shell_model, tmp_path):
+    names = ("monday/head.tif", "tail.tif", "friday/head.tif")
+    paths = [saved(tmp_path / name, shell(5, shift=at / 4)[0]) for at, name in enumerate(names)]
+    cartilage.segment_scans(paths[:2], out := tmp_path / "out", model=shell_model.folder)
+    written = (computed := out / "head" / "uncorrected" / "00000.tif").stat().st_mtime_ns
+    assert list(cartilage.segment_scans(paths, out, model=shell_model.folder).done) == ["head", "tail", "friday_head"]
+    assert computed.stat().st_mtime_ns == written
+
+
 def test_slices_named_one_by_one_are_not_scans(shell_model, tmp_path):
     slices = [saved(tmp_path / "scan" / f"rec_{z}.tif", image[None]) for z, image in enumerate(shell()[0][:3])]
     with pytest.raises(MorulaError, match="Give the folder"):

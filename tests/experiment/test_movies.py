@@ -6,7 +6,9 @@ import tifffile
 import zarr
 
 from morula.errors import MorulaError
-from morula.experiment.movies import find_movies
+from morula.experiment.movies import find_movies, name_movies
+from morula.pipeline.inputs import attach_images
+from morula.results import writing
 
 
 def test_folders_and_whole_movies_count_and_get_folders_of_their_own(tmp_path):
@@ -32,3 +34,22 @@ def test_folders_and_whole_movies_count_and_get_folders_of_their_own(tmp_path):
 def test_a_folder_keeps_its_whole_name_so_that_its_earlier_results_are_resumed(tmp_path):
     zarr.save_array(tmp_path / "e1.zarr", np.ones((2, 1, 5, 8, 8), np.uint8))
     assert list(find_movies(tmp_path, tmp_path / "out")[0]) == ["e1.zarr"]
+
+
+def test_movies_of_one_name_get_folders_of_their_own(tmp_path):
+    movies = [tmp_path / name for name in ("a/raw/*.tif", "b/raw/*.tif", "c.tif", "c.klb", "d.lux.h5")]
+    assert list(name_movies(movies, tmp_path / "out")) == ["a_raw", "b_raw", "c_tif", "c_klb", "d"]
+
+
+def test_folders_that_version_0_1_named_are_resumed_also_after_the_movies_moved(tmp_path):
+    files = {"a_raw": "a/raw.tif", "b_raw": "b/raw.tif", "b_other.lux": "b/other.lux.tif"}
+    for value, (name, file) in enumerate(files.items()):
+        (movie := tmp_path / "old" / file).parent.mkdir(parents=True, exist_ok=True)
+        tifffile.imwrite(movie, np.full((2, 5, 8, 8), value, np.uint8), metadata={"axes": "TZYX"})
+        with writing(tmp_path / "out" / name, create=True) as results:
+            attach_images(results, movie=movie, voxel_size=(2, 1, 1))
+    for place in ("old", "new"):
+        folder = (tmp_path / "old").rename(tmp_path / place)
+        movies = {name: folder / file for name, file in files.items()}
+        assert name_movies(movies.values(), tmp_path / "out") == movies
+        assert list(name_movies([movies["b_raw"]], tmp_path / "out")) == ["b_raw"]

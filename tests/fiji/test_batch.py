@@ -8,7 +8,6 @@ import pytest
 
 import morula
 from morula import MorulaError, fiji
-from morula.fiji.batch import _named
 
 MACRO = """
 setSlice(20); getStatistics(area, mean);
@@ -75,9 +74,3 @@ def test_a_movie_that_fails_does_not_stop_the_others(in_plain, embryo_folder, ma
     rows = pd.read_csv(tmp_path / "out/macro.csv")
     assert rows[["embryo", "t", "open"]].to_numpy().tolist() == [["embryo é", t, 2] for t in (1, 2, 3)]
     assert (tmp_path / "out/embryo é/report.html").exists()
-
-
-def test_movies_of_one_name_get_folders_of_their_own(tmp_path):
-    assert list(_named([tmp_path / "a/raw/*.tif", tmp_path / "b/raw/*.tif"])) == ["a_raw", "b_raw"]
-    with pytest.raises(MorulaError, match="share"):
-        _named([tmp_path / "a.tif", tmp_path / "a.klb"])

@@ -88,6 +88,20 @@ def test_an_empty_field_gives_an_empty_table_and_a_message(plate, tmp_path):
     assert pd.read_csv(tmp_path / "out" / "embryos.csv").empty and pd.read_csv(tmp_path / "out" / "outcomes.csv").empty
 
 
+def test_a_dataset_keeps_its_name_and_labels_when_a_namesake_is_added_and_both_move(tmp_path):
+    def movie(day, egg):
+        write_planes(tmp_path / "in" / day / "plate.tif", field("plain", EGGS[[egg]])[:6], 6, pixel_size=(0.65, 0.65))
+
+    movie("monday", 0)
+    morula.stage.crop(tmp_path / "in", out := tmp_path / "out", embryo_size=SIZE)
+    (embryo,) = find_movies(out)
+    save_annotations(out / "annotations.csv", {embryo: [Interval("alive", 0, 5)]})
+    movie("friday", 5)
+    for folder in ("in", "moved"):
+        crops = morula.stage.crop((tmp_path / "in").rename(tmp_path / folder), out)
+        assert [each.dataset for each in crops.fields] == ["friday_plate", "plate"] and embryo in find_movies(out)
+
+
 def test_cropping_again_keeps_labels_and_drops_stale_results(plate, tmp_path):
     write_planes(movie := tmp_path / "007.tif", field("plain", EGGS[:1])[:8], 8, pixel_size=(0.65, 0.65))
     morula.stage.run(movie, out := tmp_path / "out", model=plate / "model", embryo_size=SIZE)

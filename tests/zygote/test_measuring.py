@@ -172,6 +172,18 @@ def test_a_cohort_goes_on_past_a_faulty_movie(scenes, tmp_path):
         measure(tmp_path / "movies" / "e0", tmp_path / "out", pixel_size=PIXEL_UM)
 
 
+def test_a_cohort_that_numbered_its_namesakes_keeps_their_folders_and_corrections(scenes, tmp_path):
+    days = [save_frames(tmp_path / "old" / day / "WELL1", [scenes[10 + at].image] * 2) for at, day in enumerate("ab")]
+    for day, name in zip(days, ("WELL1", "WELL1-2"), strict=True):
+        measure(day, tmp_path / "out" / name, pixel_size=PIXEL_UM)
+    with holding_masks(tmp_path / "out" / "WELL1-2") as masks:
+        masks.correct(1, masks.read(1), "confirm", "Right")
+    moved = (tmp_path / "old").rename(tmp_path / "new")
+    frames = measure([moved / "b", moved / "a"], tmp_path / "out", pixel_size=PIXEL_UM).frames
+    assert frames["embryo"].unique().tolist() == ["WELL1-2", "WELL1"]
+    assert frames["corrected"].tolist() == [True, False, False, False]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -132,10 +132,9 @@ def _check_folder(folder: Path, planes: Planes) -> None:
     first = planes.files[0].path.resolve()
     if first.is_relative_to(folder.resolve()) and (len(planes.files) > 1 or first.name in MASK_FILES):
         raise MorulaError(f"{folder} holds the scan's own files. Choose another folder for the results.")
-    if is_masks(folder) and not (earlier := open_masks(folder).record).belongs_to(planes):
-        places = {Path(earlier.source.path), (folder.resolve() / earlier.relative).resolve()}
-        if Path(planes.source.path).resolve() not in places:
-            raise MorulaError(f"{folder} holds the masks of another scan, {earlier.source.path}. Choose a new folder.")
+    earlier = open_masks(folder).record if is_masks(folder) else None
+    if earlier and not earlier.belongs_to(planes) and Path(planes.source.path).resolve() not in earlier.places(folder):
+        raise MorulaError(f"{folder} holds the masks of another scan, {earlier.source.path}. Choose a new folder.")
     check_outputs(folder, SegmentationRecord, OUTPUTS)
 
 

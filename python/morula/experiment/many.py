@@ -1,7 +1,6 @@
 """`morula run SETTINGS.toml`: many embryos, and their pooled analysis."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,12 +8,13 @@ import pandas as pd
 
 from morula.errors import MorulaError
 from morula.experiment.analyse import analyse_embryos
+from morula.folders.batch import progress_of, run_each
 from morula.folders.guard import guarding, is_other_kind
 from morula.pipeline.run import run_steps
 from morula.pipeline.settings import POOLED, RunSettings, read_settings
 from morula.pipeline.summary import Summary
 from morula.pipeline.workers import Cluster, start_workers
-from morula.progress import WARNING, Progress, silent
+from morula.progress import Progress, silent
 from morula.results import is_results
 from morula.tables import write_table
 
@@ -60,29 +60,13 @@ def run_embryos(
     """`run_many`, with the settings at hand."""
     if is_results(output):
         raise MorulaError(f"{output} is one embryo's results folder. Choose another for several embryos.")
-    finished: dict[str, Summary] = {}
-    failed: dict[str, str] = {}
-
     with start_workers(workers, scheduler) as started:
-
-        def run_one(name: str) -> Summary | str:
-            def named(task: str, done: int, total: int) -> None:
-                kind = WARNING if task.startswith(WARNING) else ""
-                progress(f"{kind}{name}: {task.removeprefix(kind)}", done, total)
-
-            try:
-                return run_steps(embryos[name], output / name, started, named)
-            except (MorulaError, OSError, MemoryError) as error:
-                return str(error) or "There is not enough memory for it."
-
-        with ThreadPoolExecutor(EMBRYOS_AT_ONCE) as threads:
-            outcomes = (threads.map if workers or scheduler else map)(run_one, embryos)
-            for name, outcome in zip(embryos, outcomes, strict=True):
-                if isinstance(outcome, str):
-                    failed[name] = outcome
-                else:
-                    finished[name] = outcome
-
+        outcomes = run_each(
+            embryos,
+            lambda name: run_steps(embryos[name], output / name, started, progress_of(name, progress)),
+            at_once=EMBRYOS_AT_ONCE if workers or scheduler else 1,
+        )
+    finished, failed = outcomes.done, outcomes.failed
     rows = [
         {"embryo": name, "group": embryo.group}
         | {count: getattr(finished.get(name), count, None) for count in COUNTS}

@@ -1,14 +1,25 @@
-"""The movies in a folder, each under a name for its results."""
+"""The movies of many embryos, each under the name of its results folder."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from morula.errors import MorulaError
+from morula.folder_names import Input
+from morula.folders.inputs import EarlierResults, name_inputs
 from morula.images.files import ENDINGS, OTHER_ENDINGS, ending_of, image_files, is_clutter, main_file
 from morula.images.readers import stored_frame
 from morula.pipeline.settings import POOLED
-from morula.results import is_results
+from morula.results import is_results, open_results
 from morula.words import listed
+
+MOVIE_ENDINGS = (*ENDINGS, *OTHER_ENDINGS)
+
+
+def name_movies(movies: Iterable[Path], output: Path) -> dict[str, Path]:
+    """Return each movie, as an absolute path, by the name of its results folder in `output`."""
+    inputs = {Input(_own_name(movie), movie): movie for movie in (each.expanduser().absolute() for each in movies)}
+    return name_inputs(inputs, list(_earlier_results(output)), [POOLED])
 
 
 def find_movies(folder: Path, output: Path) -> tuple[dict[str, Path], list[str]]:
@@ -19,21 +30,32 @@ def find_movies(folder: Path, output: Path) -> tuple[dict[str, Path], list[str]]
     if not folder.is_dir():
         raise MorulaError(f"{folder} is not a folder. Choose the folder that holds the movies.")
     entries = [each for each in sorted(folder.iterdir()) if not is_clutter(each) and not _holds_results(each, output)]
-    mains = dict.fromkeys(main_file(each) for each in entries if ending_of(each, (*ENDINGS, *OTHER_ENDINGS)))
+    mains = dict.fromkeys(main_file(each) for each in entries if ending_of(each, MOVIE_ENDINGS))
     paths = [each for each in entries if (_has_frames(each) if each in mains else each.is_dir() and _has_images(each))]
-    movies: dict[str, Path] = {}
-    for path in sorted(paths, key=Path.is_file):
-        ending = path.is_file() and ending_of(path, (*ENDINGS, *OTHER_ENDINGS))
-        name = (path.name[: -len(ending)] if ending else path.name).strip(". ")
-        while name.casefold() in (POOLED, *map(str.casefold, movies)):
-            name += "_" + (path.suffix[1:] or "movie")
-        movies[name] = path
-    if not movies:
+    if not paths:
         raise MorulaError(
             f"{folder} holds no movies. Choose the folder that has a folder of frames, or one file, for each embryo."
         )
     others = [each.name for each in entries if each not in paths and main_file(each) not in paths]
-    return dict(sorted(movies.items())), [f"Left out, as no movies: {listed(others)}."] * bool(others)
+    movies = dict(sorted(name_movies(paths, output).items()))
+    return movies, [f"Left out, as no movies: {listed(others)}."] * bool(others)
+
+
+def _own_name(movie: Path) -> str:
+    """A movie is called after its folder, or after its file without the ending."""
+    if "*" in movie.name:
+        return movie.parent.name
+    if movie.is_dir():
+        return movie.name
+    return movie.name[: -len(ending)] if (ending := ending_of(movie, MOVIE_ENDINGS)) else movie.stem
+
+
+def _earlier_results(output: Path) -> Iterator[EarlierResults[Path]]:
+    for folder in filter(is_results, output.glob("*/")):
+        with suppress(MorulaError):  # A damaged folder fails when its movie's turn comes.
+            # Only a settings file chooses a position, and it names its folders itself.
+            if (movie := open_results(folder).manifest.movie) and movie.position is None:
+                yield EarlierResults(folder.name, movie.places(folder), movie.is_at)
 
 
 def _holds_results(path: Path, output: Path) -> bool:

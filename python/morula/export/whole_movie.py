@@ -18,7 +18,7 @@ def time_points(results: Results) -> Sequence[int]:
     if not (source := results.manifest.movie or results.manifest.labels):
         return range(frames[-1] + 1)
     whole = source.model_copy(update={"frames": None})
-    for place in (results.path / source.relative).resolve(), source.path:
+    for place in source.places(results.path):
         with suppress(MorulaError):
             if set(frames) <= set(numbers := whole.open(place).frames):
                 return sorted(numbers)

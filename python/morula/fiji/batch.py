@@ -8,12 +8,13 @@ import pandas as pd
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
 from morula.experiment.many import run_embryos
+from morula.experiment.movies import name_movies
 from morula.fiji.gateway import start_imagej
 from morula.fiji.macros import read_macro, run_macro
+from morula.folders.batch import progress_of, run_each
 from morula.folders.guard import guarding
 from morula.images import VoxelSize
-from morula.images.naming import shared_folder
-from morula.pipeline.settings import POOLED, RunSettings, read_settings
+from morula.pipeline.settings import RunSettings, read_settings
 from morula.progress import Progress, silent
 from morula.tables import write_table
 
@@ -61,35 +62,17 @@ def run_batch(
     else:
         options = {"voxel_size": voxel_size, "interval": interval}
         embryos = {
-            name: RunSettings.model_construct(None, movie=movie, **options) for name, movie in _named(sources).items()
+            name: RunSettings.model_construct(None, movie=movie, **options)
+            for name, movie in name_movies(sources, output).items()
         }
     many = run_embryos(embryos, output, None, None, progress)
-    tables, failed = {}, dict(many.failed)
-    for name in many.finished:
-
-        def show(task: str, done: int, total: int, name: str = name) -> None:
-            progress(f"{name}: {task}", done, total)
-
-        try:
-            tables[name] = run_macro(output / name, macro, fiji=fiji, progress=show)
-        except MorulaError as error:
-            failed[name] = str(error)
+    macros = run_each(
+        many.finished, lambda name: run_macro(output / name, macro, fiji=fiji, progress=progress_of(name, progress))
+    )
+    tables, failed = macros.done, many.failed | macros.failed
     rows = pd.DataFrame(columns=["embryo", "t"])
     if tables:
         rows = pd.concat(tables, names=["embryo"]).reset_index("embryo").reset_index(drop=True)
         with guarding(output, [TABLE]):
             write_table(output / TABLE, rows)
     return Batch(rows, tuple(tables), failed, {name: one.verdict_line for name, one in many.finished.items()})
-
-
-def _named(movies: list[Path]) -> dict[str, Path]:
-    """By their own names; where those repeat, with the folders that tell them apart."""
-    paths = list(dict.fromkeys(movie.absolute() for movie in movies))
-    places = [path.parent if "*" in path.name else path if path.is_dir() else path.with_suffix("") for path in paths]
-    for names in (
-        [place.name for place in places],
-        ["_".join(place.relative_to(shared_folder(places)).parts) for place in places],
-    ):
-        if len({name.casefold() for name in names} - {POOLED}) == len(paths):
-            return dict(zip(names, paths, strict=True))
-    raise MorulaError("Two of the movies would share a results folder. Name them in a settings file.")

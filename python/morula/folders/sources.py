@@ -1,6 +1,5 @@
 """Recording where an input is, and finding it again after folders have moved."""
 
-import os
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -10,6 +9,7 @@ from pydantic import BaseModel
 
 from morula.errors import MorulaError
 from morula.folders.digests import digest
+from morula.folders.places import likely_places, place_of
 from morula.images import Labels, Movie, Shape, Volume
 from morula.images.common_shape import unfinished
 from morula.images.files import image_files
@@ -54,13 +54,19 @@ class Source(BaseModel):
         )
         return open_selection(path, self.selection, reading)
 
+    def places(self, folder: Path) -> list[Path]:
+        """Return where this input of the results in `folder` may be now. The last is where it was."""
+        return likely_places(self.path, self.relative, folder)
+
+    def is_at(self, path: Path) -> bool:
+        """Return whether the files at `path` are these images."""
+        return _sample(self.open(path)) == self.sample
+
 
 def record_source(path: str | Path, folder: Path) -> Source:
     """Describe an input of the results in `folder`."""
-    absolute = Path(path).expanduser().resolve()
-    same_drive = absolute.anchor == folder.resolve().anchor
-    relative = os.path.relpath(absolute, folder.resolve()) if same_drive else absolute
-    return Source(path=str(absolute), relative=Path(relative).as_posix())
+    absolute, relative = place_of(path, folder)
+    return Source(path=absolute, relative=relative)
 
 
 def record_movie(
@@ -102,7 +108,7 @@ def open_source(source: Source, folder: Path) -> Movie | None:
 
     Other images are never taken for it: a microscope's folder is used again, with the same names, for the next embryo.
     """
-    if (moved := (folder / source.relative).resolve()) != Path(source.path):
+    for moved in source.places(folder)[:-1]:
         with suppress(MorulaError):
             if _sample(movie := source.open(moved)) == source.sample:
                 return _finished(movie)

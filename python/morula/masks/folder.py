@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 from morula.atomic import remove_file
 from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.folders.lock import holding, remove_partial_files
+from morula.folders.places import place_of
 from morula.images import Planes, VoxelSize
-from morula.masks.record import MaskClass, MaskRecord, place_of, sample_of
+from morula.masks.record import MaskClass, MaskRecord, sample_of
 from morula.masks.stack import CURRENT, LOG, UNCORRECTED, Masks
 from morula.results.folder import MANIFEST
 
@@ -82,11 +84,11 @@ def writing_masks(
     folder = Path(folder)
     if not is_masks(folder) and (taken := [name for name in TAKEN if (folder / name).exists()]):
         raise MorulaError(f"{folder} already has {taken[0]}, so it cannot take these masks. Choose another folder.")
-    source, relative = place_of(planes.source, folder)
+    absolute, relative = place_of(planes.source.path, folder)
     record = MaskRecord(
         workflow=workflow,
         classes=tuple(classes),
-        source=source,
+        source=replace(planes.source, path=absolute),
         relative=relative,
         sample=sample_of(planes),
         numbers=planes.numbers,

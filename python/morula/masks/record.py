@@ -1,6 +1,5 @@
 """`masks.json`: which images a stack of masks belongs to, and what its values mean."""
 
-import os
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +9,7 @@ from pydantic import Field, NonNegativeInt
 
 from morula.errors import MorulaError
 from morula.folders.digests import digest
+from morula.folders.places import likely_places
 from morula.folders.records import Positive, Record
 from morula.images import Planes, Source, open_planes
 from morula.images.limits import MAX_AXIS_VOXELS
@@ -51,23 +51,20 @@ class MaskRecord(Record):
         same_grid = tuple(planes.shape) == self.shape and number in planes.numbers
         return same_grid and digest(planes[planes.numbers.index(number)].tobytes()) == content
 
+    def places(self, folder: Path) -> list[Path]:
+        """Return where the images of the masks in `folder` may be now. The last is where they were."""
+        return likely_places(self.source.path, self.relative, folder)
+
     def find_images(self, folder: Path) -> Planes:
         """The images that have moved along with the folder, else those in the old place."""
-        for path in dict.fromkeys([os.path.normpath(folder.resolve() / self.relative), self.source.path]):
+        for path in self.places(folder):
             with suppress(MorulaError):
-                if self.belongs_to(planes := open_planes(replace(self.source, path=path))):
+                if self.belongs_to(planes := open_planes(replace(self.source, path=str(path)))):
                     return planes
         raise MorulaError(
             f"The images of {folder} are missing, damaged or changed: {self.source.path}. Put them back, or say where "
             f"they are now with `morula correct` and {option('images')}."
         )
-
-
-def place_of(source: Source, folder: Path) -> tuple[Source, str]:
-    """A source with its absolute path, and its path from a folder."""
-    absolute, folder = Path(source.path).expanduser().resolve(), folder.resolve()
-    relative = os.path.relpath(absolute, folder) if absolute.anchor == folder.anchor else absolute
-    return replace(source, path=str(absolute)), Path(relative).as_posix()
 
 
 def sample_of(planes: Planes) -> tuple[int, str]:

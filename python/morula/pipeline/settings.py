@@ -7,6 +7,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from morula.errors import MorulaError
+from morula.folder_names import folder_name, name_key
 from morula.images import VoxelSize
 from morula.images.selection import Selection
 from morula.segment import ModelChoice
@@ -14,7 +15,6 @@ from morula.specimen import Specimen
 
 POOLED = "pooled"
 """The folder of the pooled analysis, beside the embryos' own."""
-NOT_IN_NAMES = '<>:"/\\|?*'
 
 
 class RunSettings(BaseModel):
@@ -63,9 +63,9 @@ def read_settings(path: Path) -> dict[str, RunSettings]:
         raise MorulaError(f"{path} lists no embryos. Add a table [embryos.NAME] with movie = '...' for each.")
     folders = [POOLED]
     for name in embryos:
-        if name.casefold() in folders or name != name.strip(". ") or not name or set(name) & set(NOT_IN_NAMES):
+        if name_key(name) in folders or name != folder_name(name):
             raise MorulaError(f"{path}: '{name}' cannot name a results folder of its own. Rename that embryo.")
-        folders.append(name.casefold())
+        folders.append(name_key(name))
     return {name: _embryo_settings(path, name, shared | own) for name, own in embryos.items()}
 
 

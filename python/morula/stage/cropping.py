@@ -1,7 +1,6 @@
 """`crop`: from movies of whole fields to a movie of each embryo."""
 
 import math
-import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,20 +8,22 @@ from typing import Any
 
 import pandas as pd
 
+from morula.atomic import WriteError
 from morula.errors import MorulaError
+from morula.folders.batch import run_each
 from morula.folders.lock import remove_partial_files
 from morula.folders.outputs import check_outputs, owning, renewing
-from morula.images import Source, find_planes, open_planes
+from morula.images import Source, open_planes
 from morula.mentions import option
 from morula.progress import Progress, counted, silent
 from morula.stage import layout
 from morula.stage.annotations import read_annotations
+from morula.stage.datasets import find_fields, name_fields
 from morula.stage.fields import Field, WrongSettingsError, crop_field
 from morula.stage.folder import RESULTS, TABLES, FieldRecord, PlateRecord, fields_in
 from morula.stage.omissions import omission_notes, size_advice
 from morula.stage.plate import Plate, plate_notes, read_plate
 from morula.tables import write_table
-from morula.tables.cells import guarded
 from morula.words import count
 
 NEMATODE_UM = (65.0, 32.5)
@@ -100,28 +101,6 @@ def plate_of(settings: dict[str, Any]) -> Plate:
     return Plate(path, tuple(settings["plate_rows"]))
 
 
-def find_fields(movie: str | Path, channel: int | str | None) -> dict[tuple[str, int], Source]:
-    """By dataset and position. A dataset is one file, or one folder of pictures; earlier crops are passed over."""
-    sources = {
-        name: source
-        for name, source in find_planes(movie, channel=channel).items()
-        if not any((folder / PlateRecord.FILE).exists() for folder in Path(source.path).parents[1:3])
-    }
-    if not sources:
-        raise MorulaError(f"{movie} holds embryos that are already cropped. Name the microscope's movie.")
-    datasets: dict[str, str] = {}
-    for name, source in sources.items():
-        if source.path not in datasets:
-            plain = re.sub(r"[^\w.-]+", "_", name if source.position is None else Path(source.path).stem).strip("._-")
-            # A table's reader must give the name back as it is.
-            if not plain or (guarded(plain) != plain and not re.fullmatch(r"[1-9]\d{0,14}", plain)):
-                plain = f"movie_{plain}"
-            taken = {each.casefold() for each in datasets.values()}
-            names = (plain if copy == 1 else f"{plain}_{copy}" for copy in range(1, len(taken) + 2))
-            datasets[source.path] = next(each for each in names if each.casefold() not in taken)
-    return {(datasets[source.path], source.position or 0): source for source in sources.values()}
-
-
 def crop_into(
     movie: str | Path,
     output: Path,
@@ -137,37 +116,35 @@ def crop_into(
     settings = (record.settings if earlier else {}) | given
     if "embryo_size" not in settings:
         settings["embryo_size"] = next(iter(earlier.values())).embryo_size_um if earlier else size
-    sources, plate = find_fields(movie, settings.get("channel")), plate_of(settings)
+    sources, plate = name_fields(find_fields(movie, settings.get("channel")), earlier.values()), plate_of(settings)
     if others := [field for key, field in earlier.items() if key not in sources]:
         raise MorulaError(
             f"{output} holds the embryos of {others[0].source}. Name a new folder with {option('output')}."
         )
     annotations = output / layout.ANNOTATIONS
     labelled = read_annotations(annotations).intervals if annotations.exists() else {}
-    fields, notes, failures = [], list[str](), []
-    for (dataset, fov), source in counted(sources.items(), "Cropping fields", progress):
-        try:
-            field = _opened(dataset, fov, source, settings)
-            cropped, kept = crop_field(field, output, earlier.get((dataset, fov)), labelled)
-            fields.append(cropped)
-            notes += [*field.planes.notes, *kept]
-        except MorulaError as error:
-            # A full disk is no fault of one position's.
-            if isinstance(error, WrongSettingsError) or str(error).startswith("Cannot write"):
-                raise
-            failures.append(error)
-            notes.append(f"{dataset}/fov{fov} is left out: {error}")
-        if len(fields) == 1:
-            record.settings = settings
-            record.write(output)
-    if not fields:
-        raise failures[0]
+    keys = {f"{dataset}/fov{fov}": (dataset, fov) for dataset, fov in sources}
+
+    def crop_one(name: str) -> tuple[FieldRecord, list[str]]:
+        field = _opened(*keys[name], sources[keys[name]], settings)
+        cropped, kept = crop_field(field, output, earlier.get(keys[name]), labelled)
+        record.settings = settings
+        record.write(output)
+        return cropped, [*field.planes.notes, *kept]
+
+    # A full disk is no fault of one position's.
+    fatal = (WrongSettingsError, WriteError, OSError)
+    outcomes = run_each(counted(keys, "Cropping fields", progress), crop_one, fatal=fatal)
+    outcomes.require_any("fields", "cropped")
+    fields = [field for field, _ in outcomes.done.values()]
+    notes = [note for _, own in outcomes.done.values() for note in own]
+    notes += [f"{name} is left out: {message}" for name, message in outcomes.failed.items()]
     if not (output / layout.OUTCOMES).exists():
         record.verdict = None
     with renewing(output, record, TABLES):
         embryos = _write_tables(output, fields, plate)
     notes += omission_notes(fields, {embryo for field in fields for embryo in field.embryos})
-    return Crops(output, fields, embryos, [*dict.fromkeys(notes), *plate_notes(plate, embryos)], len(failures))
+    return Crops(output, fields, embryos, [*dict.fromkeys(notes), *plate_notes(plate, embryos)], len(outcomes.failed))
 
 
 def _opened(dataset: str, fov: int, source: Source, settings: dict[str, Any]) -> Field:

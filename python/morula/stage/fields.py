@@ -44,6 +44,11 @@ class Field:
     interval_min: float | None
 
 
+def first_frame_digest(planes: Planes) -> str:
+    """Return the digest by which a field's movie is recognised, wherever it is."""
+    return digest(planes[0].tobytes())
+
+
 def crop_field(
     field: Field, output: Path, earlier: FieldRecord | None, labelled: Collection[EmbryoId]
 ) -> tuple[FieldRecord, list[str]]:
@@ -53,7 +58,7 @@ def crop_field(
     if earlier and earlier.key == key and all(embryo.path(output).exists() for embryo in earlier.embryos):
         return earlier, []
     length, width = _sizes_px(field)
-    first_frame = digest(planes[0].tobytes())
+    first_frame = first_frame_digest(planes)
     if earlier and earlier.first_frame != first_frame:
         raise WrongSettingsError(
             f"{folder} was cut from another movie or channel. Name a new folder with {option('output')}."

@@ -24,7 +24,8 @@ from morula.results.manifest import Verdict
 from morula.stage import layout
 from morula.stage.annotations import save_annotations
 from morula.stage.classifier import Classifier, Method, open_embryo
-from morula.stage.cropping import NEMATODE_UM, Crops, checked, crop_into, find_fields, plate_of
+from morula.stage.cropping import NEMATODE_UM, Crops, checked, crop_into, plate_of
+from morula.stage.datasets import find_fields
 from morula.stage.folder import RESULTS, PlateRecord, field_of, fields_in, remove_results
 from morula.stage.novelty import is_novel
 from morula.stage.omissions import omission_notes

@@ -10,11 +10,13 @@ import pandas as pd
 
 from morula.arguments import Paths, paths
 from morula.errors import MorulaError
+from morula.folders.batch import run_each
 from morula.folders.figures import FIGURES
 from morula.folders.lock import holding
 from morula.folders.outputs import check_outputs, remove_outputs, renewing
-from morula.images import Planes, Source, find_planes, open_planes
+from morula.images import Planes, Source, open_planes
 from morula.masks.folder import is_masks, open_masks
+from morula.masks.naming import name_sources
 from morula.mentions import option
 from morula.progress import Progress, counted, silent
 from morula.report.page import write_page
@@ -141,20 +143,13 @@ def _opened(source: Source, settings: Settings) -> tuple[Planes, Settings]:
 
 
 def _find_movies(sources: Sequence[Path], folder: Path, settings: Settings) -> Movies:
-    movies: Movies = {}
-    seen, taken = set(), {name.casefold() for name in (*records.COHORT_OUTPUTS, FIGURES, Record.FILE)}
-    for source in sources:
-        if source.resolve().is_relative_to(folder.resolve()):
-            raise MorulaError(f"{source} is in the results folder {folder}. Choose another folder for the results.")
-        for name, each in find_planes(source).items():
-            path = Path(each.path).resolve()
-            if path.is_relative_to(folder.resolve()) or (path, each.position) in seen:
-                continue
-            seen.add((path, each.position))
-            tries = (name, *(f"{name}-{number}" for number in range(2, len(taken) + 2)))
-            unique = next(text for text in tries if text.casefold() not in taken)
-            taken.add(unique.casefold())
-            movies[unique] = partial(_opened, each, settings)
+    if inside := [source for source in sources if source.resolve().is_relative_to(folder.resolve())]:
+        raise MorulaError(f"{inside[0]} is in the results folder {folder}. Choose another folder for the results.")
+    movies: Movies = {
+        name: partial(_opened, each, settings)
+        for name, each in name_sources(sources, folder, [*records.COHORT_OUTPUTS, FIGURES, Record.FILE]).items()
+        if not Path(each.path).resolve().is_relative_to(folder.resolve())
+    }
     if not movies:
         raise MorulaError(f"There is no movie in {', '.join(map(str, sources))}. Give a folder of frames, or a file.")
     return movies
@@ -179,19 +174,19 @@ def _groups(names: list[str], given: Mapping[str, str] | None, folder: Path) -> 
 
 
 def _measure_cohort(movies: Movies, folder: Path, groups: dict[str, str], progress: Progress) -> Measured:
-    segmenter, done, failed = cache(load_segmenter), dict[str, Embryo](), dict[str, str]()
+    segmenter = cache(load_segmenter)
+
+    def measure_one(name: str) -> Embryo:
+        _check_folder(folder / name, many=False)
+        planes, settings = movies[name]()
+        return measure_embryo(name, planes, folder / name, settings, segmenter(settings.model), silent)
+
     with holding(folder):
         remove_outputs(folder, Record, records.COHORT_OUTPUTS)
         (record := Record(embryos=list(movies), groups=groups)).write(folder)
-        for name in counted(movies, "Measuring embryos", progress):
-            try:
-                _check_folder(folder / name, many=False)
-                planes, settings = movies[name]()
-                done[name] = measure_embryo(name, planes, folder / name, settings, segmenter(settings.model), silent)
-            except MorulaError as error:
-                failed[name] = str(error)
-        if not done:
-            raise MorulaError(f"None of the {len(movies)} embryos could be measured. {next(iter(failed.values()))}")
+        outcomes = run_each(counted(movies, "Measuring embryos", progress), measure_one)
+        outcomes.require_any("embryos", "measured")
+        done, failed = outcomes.done, outcomes.failed
         tables = summarise({name: one.tables.frames.drop(columns="embryo") for name, one in done.items()})
         tables.embryos.insert(1, "group", [groups.get(name) for name in done])
         tables.embryos.insert(2, "verdict", [one.verdict.state for one in done.values()])

@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from morula.errors import MorulaError
+from morula.folder_names import Input, distinct_names
 from morula.images.files import NIFTI_ENDINGS, PICTURE_ENDINGS, PLANE_ENDINGS, VIDEO_ENDINGS, ending_of, is_clutter
 from morula.images.naming import TIME_MARK, Series, find_series, shared_folder
 from morula.images.readers import stored_frame
@@ -67,18 +68,11 @@ def find(source: str | Path, channel: int | str | None) -> list[Found]:
 
 
 def named(found: list[Found]) -> dict[str, Found]:
-    """By names that any system takes for a folder, and that differ in more than their letter case."""
+    """Name each movie by its path below the folder that holds them all. The names can be those of folders."""
     root = shared_folder([movie.label for movie in found])
-    names: dict[str, Found] = {}
-    taken: set[str] = set()
-    for movie in found:
-        name = stem = re.sub(r"[^\w.+ -]+", "_", movie.label.relative_to(root).as_posix()).strip(". ") or "movie"
-        copies = 1
-        while name.casefold() in taken:
-            name = f"{stem}_{(copies := copies + 1)}"
-        taken.add(name.casefold())
-        names[name] = movie
-    return names
+    plain = [re.sub(r"[^\w.+ -]+", "_", movie.label.relative_to(root).as_posix()) for movie in found]
+    movies = {Input(name, movie.path, movie.position): movie for name, movie in zip(plain, found, strict=True)}
+    return {name: movies[each] for each, name in distinct_names(movies).items()}
 
 
 def _is_searched(path: Path) -> bool:
