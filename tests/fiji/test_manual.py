@@ -6,17 +6,35 @@ import re
 import zipfile
 from pathlib import Path
 
+import pytest
+
 from morula.fiji.manual import manual_jar
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def test_every_command_has_its_page_and_its_links_and_pictures_hold():
+@pytest.fixture(scope="module")
+def files():
     with zipfile.ZipFile(io.BytesIO(manual_jar(ROOT))) as jar:
-        files = {name: jar.read(name) for name in jar.namelist()}
+        return {name: jar.read(name) for name in jar.namelist()}
+
+
+def test_every_command_has_its_page(files):
     pages = dict(line.split("\t") for line in (ROOT / "jars/src/morula/help.tsv").read_text().splitlines())
     assert set(re.findall(r'"(.+?)\.*"', (ROOT / "jars/src/plugins.config").read_text())) <= set(pages)
     assert all(f"docs/{page}.html" in files for page in pages.values())
     assert b"<table>" in files["docs/correcting.html"] and b'<h2 id="tags-and-fates">' in files["docs/correcting.html"]
-    links = re.findall(r'(?:href|src)="([^"#]+)', files["docs/correcting.html"].decode())
-    assert "pictures/corrector.png" in links and all(posixpath.normpath(f"docs/{link}") in files for link in links)
+    assert b'src="pictures/corrector.png"' in files["docs/correcting.html"]
+
+
+def test_every_link_and_picture_leads_to_its_file_and_heading(files):
+    pages = {name: content.decode() for name, content in files.items() if name.endswith(".html")}
+    places = {*files, *(f"{name}#{each}" for name, page in pages.items() for each in re.findall(r' id="(.+?)"', page))}
+    links = {
+        name + link if link.startswith("#") else posixpath.normpath(posixpath.join(posixpath.dirname(name), link)): name
+        for name, page in pages.items()
+        for link in re.findall(r'(?:href|src)="([^":]+)"', page)
+    }
+    assert "docs/running.html#the-verdict" in links
+    # The README's link to the licence is for the source, as the manual has no copy.
+    assert {link: name for link, name in links.items() if link not in places} == {"LICENSE": "README.html"}
