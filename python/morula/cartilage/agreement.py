@@ -20,7 +20,10 @@ DenseOrSparse = SparseMask | NDArray[Any]
 
 @dataclass(frozen=True)
 class SurfaceDistance:
-    """From each surface voxel of either mask to the nearest of the other, pooled. NaN if a mask has no surface."""
+    """The distances from each surface voxel of either mask to the nearest of the other, pooled.
+
+    NaN if a mask has no surface.
+    """
 
     mean_um: float
     p95_um: float

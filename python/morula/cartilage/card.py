@@ -15,12 +15,13 @@ class Architecture(BaseModel, frozen=True):
     """How often a slice is halved."""
     residual: bool = True
     selu: bool = True
-    """With LeCun's initialisation; otherwise ReLU with He's."""
+    """Whether the activation is SELU, with LeCun's initialisation; otherwise ReLU with He's."""
     deep_supervision: bool = True
     neighbours: int = Field(default=0, ge=0, le=len(DISTANCES_PX))
     """The slices on each side that the network sees too. The paper's sees none."""
     convolved_shortcuts: bool = False
-    """Also where a block keeps its number of filters, as in the authors' own models."""
+    """Whether a shortcut has a convolution also where a block keeps its number of filters, as in the authors' own
+    models."""
 
 
 class CartilageCard(BaseModel, frozen=True):
@@ -30,10 +31,10 @@ class CartilageCard(BaseModel, frozen=True):
     pixel_um: FiniteFloat = Field(gt=0)
     """Slices are resampled to this."""
     intensities: tuple[Intensities, ...]
-    """Of each scan that the model has learnt from, in any training. An imported model has none."""
+    """The grey values of each scan that the model has learnt from, in any training. An imported model has none."""
     steps: int
-    """Of its last training."""
+    """The length of its last training."""
     dice: FiniteFloat | None = None
-    """Of that training: the median on slices that it did not learn from, else on its own."""
+    """That training's median Dice, on slices that it did not learn from, else on its own."""
     z_scores: bool = False
-    """It takes a scan standardised by its mean and standard deviation, as the authors' models do."""
+    """Whether the network takes a scan standardised by its mean and standard deviation, as the authors' models do."""

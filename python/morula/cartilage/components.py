@@ -1,4 +1,4 @@
-"""The separate 3D pieces of a mask, found a slice at a time. Voxels that touch, even at a corner, are one piece."""
+"""The 3D connected components of a mask, found a slice at a time. Voxels that touch at a corner are connected."""
 
 import itertools
 from collections.abc import Iterable
@@ -14,16 +14,16 @@ from scipy.sparse.csgraph import connected_components
 
 @dataclass(frozen=True, eq=False)
 class Components:
-    """A patch is a piece of one slice."""
+    """A mask's components, in order of size. A region is a connected part of one slice."""
 
     ranks: list[NDArray[np.intp]]
-    """For each slice and each of its patches, the place of its piece by size. The largest is 0."""
+    """For each slice and each of its regions, the place of its component by size. The largest is 0."""
     voxels: NDArray[np.int64]
-    """Of each piece, in that order."""
+    """The size of each component, in that order."""
 
     @classmethod
     def of(cls, slices: Iterable[NDArray[Any]]) -> "Components":
-        """Memory follows the number of patches, not of voxels."""
+        """Find the components of a mask. Memory follows the number of regions, not of voxels."""
         areas, links, before, first = [], [np.zeros((2, 0), np.int64)], None, 0
         for plane in slices:
             regions = np.pad(_regions(plane), 1)
@@ -42,7 +42,7 @@ class Components:
         return cls(np.split(np.argsort(by_size)[component_of], ends[:-1]), voxels[by_size])
 
     def largest(self, count: int, z: int, plane: NDArray[Any]) -> NDArray[np.bool_]:
-        """What the `count` largest pieces have of slice `z`."""
+        """What the `count` largest components have of slice `z`."""
         return np.asarray(np.append(False, self.ranks[z] < count)[_regions(plane)])
 
 
@@ -51,7 +51,7 @@ def _regions(plane: NDArray[Any]) -> NDArray[np.int32]:
 
 
 def _touching(before: NDArray[np.int32], places: NDArray[np.intp], own: NDArray[np.int64]) -> NDArray[np.int64]:
-    """A column for each patch of the slice `before` and patch of this one that touch, both counted from 0."""
+    """A column for each region of the slice `before` and region of this one that touch, both counted from 0."""
     pairs = []
     for dy, dx in itertools.product((-1, 0, 1), repeat=2):
         other = before.ravel()[places + dy * before.shape[1] + dx].astype(np.int64) - 1

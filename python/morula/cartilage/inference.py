@@ -23,7 +23,8 @@ THRESHOLD = 0.5
 MOST_TILE_PX = 2816**2
 """A larger slice is cut into tiles, each with all the context that the network can see."""
 STREAMS = min(2, THREADS)
-"""Slices at a time. With one, all of the network's cores would wait whenever reading or writing takes one of them."""
+"""The slices that are segmented at a time. With one, all of the network's cores would wait whenever reading or writing
+takes one of them."""
 
 
 class SliceSegmenter:
@@ -48,7 +49,7 @@ class SliceSegmenter:
         return padded
 
     def probabilities(self, padded: NDArray[np.float32]) -> NDArray[np.float32]:
-        """For each pixel."""
+        """Each pixel's probability of being the structure."""
         if padded[0].size <= self._tiler.most_voxels:
             return depth_to_space(self._run(padded))
         result, image = np.empty_like(padded[0]), full_box(padded.shape[1:])

@@ -9,36 +9,40 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field, FiniteFloat
 
 PERCENTILES = (2.0, 99.5)
-"""Of dark and bright. The paper's mean and standard deviation change much more with the air around a specimen."""
+"""The percentiles that count as dark and bright. The paper's mean and standard deviation change much more with the air
+around a specimen."""
 BRIGHT = 3.0
 """What bright is standardised to, dark being 0."""
 LIMITS = (-BRIGHT, 4 * BRIGHT)
-"""Of standardised values, so that a speck of metal cannot swamp the network."""
+"""The limits of standardised values, so that a speck of metal cannot swamp the network."""
 SAMPLED_ROWS = 48
-"""About so many in each slice."""
+"""About so many rows of each slice are measured."""
 TISSUE_ABOVE = 0.2
-"""Of the way from dark to bright."""
+"""A pixel is tissue above this share of the way from dark to bright."""
 QUANTILES = np.linspace(0.025, 0.975, 20)
+"""The middles of twenty equal shares of the tissue's pixels."""
 
 MOST_CONTRAST_RATIO = 1.5
+"""A contrast so many times larger or smaller than any training scan's suggests other staining."""
 MOST_NOISE_RATIO = 2.0
+"""A scan with so many times the noise of the noisiest training scan is unlike them."""
 MOST_TISSUE_SHIFT = 0.1
 """The mean difference between two scans' quantiles of tissue, as a share of the way from dark to bright."""
 LEAST_NOISE = 0.02
-"""As a share of the same. Less than this counts as this."""
+"""Noise under this share of the contrast counts as this much, so that two smooth scans are alike."""
 
 
 class Intensities(BaseModel, frozen=True):
-    """Of one scan."""
+    """The grey values of one scan."""
 
     dtype: str
     dark: FiniteFloat
     contrast: FiniteFloat = Field(gt=0)
-    """From dark to bright, in the scan's own grey values."""
+    """The range from dark to bright, in the scan's own grey values."""
     noise: FiniteFloat
     """The median step between neighbours in tissue, as a share of the contrast."""
     tissue: tuple[FiniteFloat, ...] = Field(min_length=len(QUANTILES), max_length=len(QUANTILES))
-    """Its `QUANTILES`, with dark at 0 and bright at 1."""
+    """The `QUANTILES` of the tissue's grey values, with dark at 0 and bright at 1."""
 
     def standardised(self, image: NDArray[Any]) -> NDArray[np.float32]:
         """A slice as the network takes it. What is not a number is dark."""
@@ -59,7 +63,7 @@ class IntensityCheck:
 
 
 def measure_intensities(slices: Iterable[NDArray[Any]]) -> Intensities | None:
-    """From some slices of a scan. None if they are blank."""
+    """The grey values of some slices of a scan, or None if they are blank."""
     rows = np.concatenate([image[:: max(1, len(image) // SAMPLED_ROWS)].copy() for image in slices])
     dtype, rows = rows.dtype.name, rows.astype(np.float32)
     rows[np.isinf(rows)] = np.nan

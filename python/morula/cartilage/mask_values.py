@@ -18,7 +18,7 @@ def structure(plane: NDArray[Any], labels: Collection[int] = ()) -> NDArray[np.b
 
 
 def values_in(plane: NDArray[Any], inside: NDArray[np.bool_]) -> set[float]:
-    """The different ones."""
+    """The different values that a plane has `inside` the structure."""
     values = plane[inside]
     return set((values[:1] if not len(values) or values.min() == values.max() else np.unique(values)).tolist())
 

@@ -7,11 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 DISTANCES_PX = (1, 3, 6)
-"""From a slice to its neighbours, in the model's pixels, so that they are the same in micrometres in every scan."""
+"""The distances from a slice to its neighbours, in the model's pixels, so that they are the same in micrometres in
+every scan."""
 
 
 def offsets_px(neighbours: int) -> NDArray[np.int64]:
-    """Of each of the network's channels, with so many neighbours on each side. The slice itself is in the middle."""
+    """Each channel's distance from its slice, with so many neighbours on each side.
+
+    The slice itself is in the middle.
+    """
     after = np.array(DISTANCES_PX[:neighbours], np.int64)
     return np.concatenate([-after[::-1], [0], after])
 

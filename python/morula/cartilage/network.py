@@ -11,16 +11,20 @@ from keras import layers, ops
 from morula.cartilage.card import Architecture
 
 STEM_FILTERS = 4
-"""At full size. They double with each level."""
+"""The filters at full size. They double with each level."""
 LOSS_WEIGHTS = (0.37, 0.2, 0.15, 0.12, 0.08, 0.05, 0.03)
-"""Of the output, then of the extra heads from the shallowest to the deepest."""
+"""The weights of the output, then of the extra heads from the shallowest to the deepest."""
 DICE_SMOOTHING_PX = 1.0
+"""The paper adds this to both sides of the fraction, so that an empty batch has a Dice."""
 LEAST_STRUCTURE = 0.002
 """A share of the pixels, which keeps the cross-entropy of a batch without structure in bounds."""
 
 
 def build_network(architecture: Architecture) -> Any:
-    """From standardised slices to probabilities. The first output is the result; the others only help training."""
+    """The Keras model, from standardised slices to probabilities.
+
+    The first output is the result; the others only help training.
+    """
     blocks = _Blocks(architecture)
     image = keras.Input((None, None, 1 + 2 * architecture.neighbours))
     # Four filters cannot hold both a slice's detail and what its neighbours add.
@@ -46,7 +50,10 @@ def losses(outputs: int, cross_entropy: float) -> list[Any]:
 
 
 def _loss(scale: int, weight: float, cross_entropy: float) -> Any:
-    """Over the whole batch. A target's two channels are the mask, and where the mask is known."""
+    """One head's loss: 1 - Dice + `cross_entropy` times the cross-entropy, over the whole batch.
+
+    A target's two channels are the mask, and where the mask is known.
+    """
 
     def loss(target: Any, probability: Any) -> Any:
         # Summing the target over blocks gives the same loss as enlarging the head's output, for less work.

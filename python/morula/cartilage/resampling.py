@@ -13,7 +13,7 @@ SAME_WITHIN = 0.02
 
 
 def resampled_shape(shape: tuple[int, ...], voxel_size: VoxelSize, pixel_um: float) -> tuple[int, int]:
-    """Of a whole slice: nothing is cropped."""
+    """The shape of a slice at `pixel_um`, to which nothing is cropped."""
     height, width = (
         size if abs(um / pixel_um - 1) <= SAME_WITHIN else max(1, round(size * um / pixel_um))
         for size, um in zip(shape, voxel_size[1:], strict=True)
@@ -22,7 +22,7 @@ def resampled_shape(shape: tuple[int, ...], voxel_size: VoxelSize, pixel_um: flo
 
 
 def resized(image: NDArray[Any], shape: tuple[int, ...]) -> NDArray[np.float32]:
-    """Bilinear, and averaged where it shrinks. The outer edges of the image stay where they are."""
+    """An image in another shape: bilinear, and averaged where it shrinks. Its outer edges stay where they are."""
     image = image.astype(np.float32, copy=False)
     if image.shape == shape:
         return image

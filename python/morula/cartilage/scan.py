@@ -18,28 +18,30 @@ from morula.images.calibration import chosen_voxel_size, overruled
 from morula.mentions import option
 
 SURVEYED_SLICES = 48
+"""The grey values are measured on so many slices, so that a long scan is not read twice."""
 CHECKED_ROWS = 4
 """One row in so many goes into a slice's checksum."""
 MOST_RESAMPLING = 8.0
 """A scan whose pixels are more times larger or smaller than a model's has the wrong unit or the wrong model."""
 MOST_SLICE_PX = 8192**2
-"""At the model's pixel size."""
+"""The most pixels of a slice at the model's pixel size, which bounds the memory."""
 PAPER_SLICE_PX = 1792 * 1280
+"""The pixels to which the paper pads each slice before it is standardised."""
 
 
 @dataclass(frozen=True)
 class Scan:
-    """Its slices are read when they are needed."""
+    """A scan with its voxel size and grey values. Its slices are read when they are needed."""
 
     planes: Planes
     voxel_size: VoxelSize
     intensities: Intensities
     checksums: tuple[int, ...]
-    """Of the surveyed slices: the same for a scan that is given twice, or under two names."""
+    """The surveyed slices' checksums: the same for a scan that is given twice, or under two names."""
     notes: tuple[str, ...]
 
     def shape_at(self, pixel_um: float) -> tuple[int, int]:
-        """Of a slice, resampled for a model."""
+        """The shape of a slice after it is resampled for a model."""
         ratios = [size / pixel_um for size in self.voxel_size[1:]]
         shape = resampled_shape(self.planes.shape, self.voxel_size, pixel_um)
         if max(*ratios, 1 / min(ratios)) > MOST_RESAMPLING or math.prod(shape) > MOST_SLICE_PX:
@@ -51,7 +53,7 @@ class Scan:
         return shape
 
     def in_z_scores(self, pixel_um: float) -> "Scan":
-        """Standardised as in the paper: to a mean of 0 and a deviation of 1, with small slices padded with zeros."""
+        """The scan standardised as in the paper: to mean 0 and deviation 1, with small slices padded with zeros."""
         shape, sums = self.shape_at(pixel_um), []
         for image in self.planes.stream(evenly(len(self.planes), SURVEYED_SLICES)):
             values = resized(np.nan_to_num(image, posinf=0, neginf=0), shape).astype(np.float64)

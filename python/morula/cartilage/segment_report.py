@@ -24,8 +24,10 @@ from morula.words import sides
 
 PICTURES, COLUMNS = 9, 3
 PICTURE_PX = 480
-"""The longer side."""
+"""The longer side of a slice's picture."""
 OPACITY = 0.55
+"""The mask's opacity, at which the scan still shows through."""
+UM2_PER_MM2, UM3_PER_MM3 = 1e6, 1e9
 
 
 class Projections:
@@ -44,7 +46,7 @@ class Projections:
 
 @dataclass(frozen=True)
 class SegmentedScan:
-    """About one scan."""
+    """A scan, its model and the projections of its mask: all that the report and the verdict need."""
 
     scan: Scan
     card: CartilageCard
@@ -55,12 +57,12 @@ class SegmentedScan:
 
     @property
     def areas_px(self) -> NDArray[np.int64]:
-        """Of the mask in each slice."""
+        """The mask's area in each slice."""
         return np.asarray(self.projections.along[1].sum(axis=1, dtype=np.int64))
 
     @property
     def volume_mm3(self) -> float:
-        return float(self.areas_px.sum()) * math.prod(self.scan.voxel_size) / 1e9
+        return float(self.areas_px.sum()) * math.prod(self.scan.voxel_size) / UM3_PER_MM3
 
     @property
     def verdict(self) -> Verdict:
@@ -127,7 +129,7 @@ def _pictures(segmented: SegmentedScan, masks: Masks) -> Chart:
 
 
 def _areas(segmented: SegmentedScan) -> Chart:
-    areas = segmented.areas_px * math.prod(segmented.scan.voxel_size[1:]) / 1e6
+    areas = segmented.areas_px * math.prod(segmented.scan.voxel_size[1:]) / UM2_PER_MM2
     table = pd.DataFrame({"slice": segmented.scan.planes.numbers, "area_mm2": areas})
     (axes,) = panels(height=1.6)
     axes.plot(table["slice"], table["area_mm2"], color=ORANGE)

@@ -40,7 +40,7 @@ class SegmentationRecord(OutputRecord):
     model: str
     largest: int | None = None
     found_voxels: dict[str, int] = {}
-    """Before smaller pieces were dropped, by the digest of what computed them."""
+    """The mask's voxels before smaller pieces were dropped, by the digest of what computed them."""
     verdict: Verdict | None = None
 
 

@@ -1,7 +1,7 @@
-"""The same network, with each 2 x 2 cell of pixels folded into channels where its layers are narrow.
+"""Space-to-depth: the same network, with each 2 x 2 cell of pixels packed into channels where its layers are narrow.
 
 A processor computes 16 channels in the time of one, so the U-Net's full-size layers of 4 channels take most of its
-time for little of its arithmetic. Folded, they have 16 channels on a quarter of the pixels.
+time for little of its arithmetic. Packed, they have 16 channels on a quarter of the pixels.
 """
 
 from collections.abc import Callable
@@ -16,16 +16,16 @@ from morula.networks.layers import Layer
 CELL = 4
 """Pixels in a cell. Channel `c` of its pixel `p`, counted row by row, becomes channel `p * channels + c`."""
 NARROW = 8
-"""Channels. An enlarging layer with no more than these is folded at any level."""
+"""An enlarging layer with no more channels than these is packed at any level."""
 LOWEST = -2.0
-"""Below every value of SELU and ReLU."""
+"""A number below every value of SELU and ReLU."""
 
 
 @dataclass(frozen=True)
 class _Value:
     layer: Layer
     order: tuple[int, ...] | None = None
-    """If folded: where each channel of the usual order is. Joining two layers leaves them out of that order."""
+    """If packed: where each channel of the usual order is. Joining two layers leaves them out of that order."""
 
 
 def space_to_depth(network: Layer) -> Layer:
@@ -34,7 +34,7 @@ def space_to_depth(network: Layer) -> Layer:
 
 
 def depth_to_space(cells: NDArray[Any]) -> NDArray[Any]:
-    """The image that a folded network's result stands for."""
+    """The image that a packed network's result stands for."""
     image = np.empty((2 * cells.shape[1], 2 * cells.shape[2]), cells.dtype)
     for place, pixels in enumerate(cells):
         image[place // 2 :: 2, place % 2 :: 2] = pixels

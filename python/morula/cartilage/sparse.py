@@ -17,7 +17,7 @@ class SparseMask:
 
     shape: Shape
     places: NDArray[np.uint32]
-    """Of each voxel in its slice: y * width + x."""
+    """Each voxel's place in its slice: y * width + x."""
     starts: NDArray[np.int64]
     """Row y of slice z has the voxels from `starts[z * height + y]` up to the next start."""
 

@@ -10,12 +10,16 @@ from morula.results.manifest import Verdict
 from morula.verdict.findings import Finding, verdict_of
 
 POOR_DICE = 0.5
+"""Under this Dice, a model's masks have more wrong voxels than twice their right ones."""
 MOST_COARSER = 2.0
 """Pixels so many times the model's, once enlarged, lack the detail that it learnt from."""
 
 
 def judge_mask(scan: Scan, card: CartilageCard, intensity_checks: Sequence[IntensityCheck], is_empty: bool) -> Verdict:
-    """It cannot tell the structure from other tissue that looks the same, and its good line says so."""
+    """The verdict on a mask.
+
+    It cannot tell the structure from other tissue that looks the same, and its good line says so.
+    """
     findings = [*_sampling(scan, card), *_training(card, intensity_checks)]
     if is_empty:
         findings.append(Finding("failed", "training", "The mask is empty. Check the voxel size and the model."))

@@ -28,7 +28,7 @@ class Annotations:
     """What a file says, and what is wrong with it."""
 
     intervals: dict[EmbryoId, tuple[Interval, ...]]
-    """In order of time. An embryo whose row has no usable stage has none."""
+    """Each embryo's stages in order of time. An embryo whose row has no usable stage has none."""
     problems: tuple[str, ...]
     """A line for each fault: the row, the cause and what was made of it."""
 

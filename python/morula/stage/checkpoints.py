@@ -13,7 +13,7 @@ from morula.errors import MorulaError
 
 STORAGES = {"FloatStorage": "<f4", "DoubleStorage": "<f8", "HalfStorage": "<f2", "LongStorage": "<i8"}
 MOST_BYTES = 2**30
-"""Unpacked. A ResNet-18 with its optimiser's state has 135 MB."""
+"""The most that a checkpoint may unpack to. A ResNet-18 with its optimiser's state has 135 MB."""
 
 
 def read_state(path: Path) -> dict[str, NDArray[Any]]:
@@ -57,7 +57,7 @@ class _Tensor:
         self._storage, self._offset, self._shape, self._strides = storage, offset, shape, strides
 
     def read(self, archive: zipfile.ZipFile) -> NDArray[Any]:
-        """NumPy refuses a shape or strides that reach outside the stored numbers."""
+        """The tensor as an array. NumPy refuses a shape or strides that reach outside the stored numbers."""
         kind, name = self._storage
         dtype = np.dtype(STORAGES[kind])
         strides = [step * dtype.itemsize for step in self._strides]

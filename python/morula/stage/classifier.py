@@ -22,7 +22,9 @@ from morula.stage.stages import Stages
 from morula.stage.timeline import FrameStages
 
 INPUT_PX = (64, 320)
+"""The least and the largest side of the network's pictures."""
 BATCH_FRAMES = 32
+"""So many frames are classified at a time."""
 Method = Literal["viterbi", "paper"]
 
 
@@ -34,14 +36,14 @@ class StageCard(BaseModel):
     """All that the user named, of which the labels may have shown only some."""
     input_px: int = Field(ge=INPUT_PX[0], le=INPUT_PX[1])
     chances: list[list[float]]
-    """Of going from the row's stage to the column's in one frame."""
+    """The chance of going from the row's stage to the column's in one frame."""
     durations: list[PositiveFloat] = []
     """Each stage's mean number of frames. Without them, all count alike."""
     embryo_size_um: tuple[float, float] | None = None
     interval_min: float | None = None
     learnt_from: list[str] = []
     appearances: Appearances | None = None
-    """Without them, nothing can be called unknown."""
+    """How the training frames look. Without that, nothing can be called unknown."""
     features: Literal["morula", "paper", "paper raw"] = "morula"
     """What the network takes. The paper's are for its authors' models."""
 
@@ -66,7 +68,7 @@ class Classifier:
         return compile_batches(read_network(self.folder), exact=True)
 
     def classify(self, frames: Iterable[NDArray[Any]]) -> tuple[Probabilities, NDArray[np.float32]]:
-        """For each frame of one embryo: each stage's probability, and its unlikeness, which is NaN if not known.
+        """For each frame of one embryo: each stage's probability, and its novelty, which is NaN if not known.
 
         With Morula's own features, only a batch of frames is in memory at a time.
         """

@@ -44,7 +44,7 @@ class Crops:
     """Positions that were damaged."""
 
     def lines(self) -> list[str]:
-        """For the user."""
+        """What to tell the user."""
         reasons = Counter(thing.rejected for field in self.fields for thing in field.things if thing.rejected)
         lines = [f"Found {count(len(self.embryos), 'embryo')} in {count(len(self.fields), 'field')}."]
         if reasons:
@@ -93,7 +93,10 @@ def checked(**settings: Any) -> dict[str, Any]:
 
 
 def plate_of(settings: dict[str, Any]) -> Plate:
-    """Its rows are also put into `settings`, so that a folder keeps its conditions when it is moved."""
+    """The plate's table.
+
+    Its rows are also put into `settings`, so that a folder keeps its conditions when it is moved.
+    """
     if "plate" not in settings:
         return Plate()
     if (path := Path(settings["plate"])).exists() or "plate_rows" not in settings:
@@ -109,7 +112,7 @@ def crop_into(
     size: tuple[float, float],
     progress: Progress,
 ) -> Crops:
-    """In a locked folder. `size` is the embryos' where none was ever given."""
+    """Crop into a folder that is already locked. `size` is the embryos' size where none was ever given."""
     check_outputs(output, PlateRecord, (*TABLES, *RESULTS))
     remove_partial_files(output, "*")
     earlier = fields_in(output)

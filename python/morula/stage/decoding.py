@@ -1,4 +1,4 @@
-"""From the network's probabilities for each frame, (frames, stages), to a course of development that is possible."""
+"""From the network's probabilities for each frame, (frames, stages), to a sequence of stages that is possible."""
 
 from collections.abc import Iterable
 
@@ -20,10 +20,14 @@ DURATION_WEIGHT = 0.5
 """The network learnt as if all stages were equally long, so a short one spreads into its neighbours. Weighting by this
 power of their durations leaves the changes of stage neither early nor late; the whole duration overshoots."""
 PAPER_MEDIAN_FRAMES = 7
+"""The window of the paper's median filter, and the last frames from which it takes the outcome."""
 
 
 def transition_chances(labelled: Iterable[FrameStages], stages: Stages) -> NDArray[np.float64]:
-    """From the row's stage to the column's in one frame: as often as in the labels, plus once for each allowed step."""
+    """The chance of going from the row's stage to the column's in one frame.
+
+    It is as often as in the labels, plus once for each allowed step.
+    """
     counts = np.ones(stages.possible.shape)
     for labels in labelled:
         known = (labels[:-1] != UNLABELLED) & (labels[1:] != UNLABELLED)
@@ -54,7 +58,7 @@ def posteriors(
 
 
 def viterbi(gains: NDArray[np.float64], possible: NDArray[np.bool_]) -> FrameStages:
-    """Of the courses with only possible steps, the one that gains most. With `posteriors`: the fewest wrong frames."""
+    """The sequence of possible steps that gains most. With `posteriors`: the fewest wrong frames."""
     steps = np.where(possible, 0, -np.inf)
     best, came_from = gains[0], np.zeros(gains.shape, int)
     for t in range(1, len(gains)):

@@ -49,7 +49,7 @@ class StageLabels:
         return self._read[1]
 
     def intervals(self, embryo: EmbryoId) -> Intervals:
-        """None for an embryo without a row."""
+        """An embryo's labelled stages. One without a row has none."""
         return self.annotations.intervals.get(embryo, ())
 
     def problems(self, embryo: EmbryoId) -> list[str]:

@@ -43,7 +43,7 @@ class StageEvaluation:
     notes: list[str]
 
     def lines(self) -> list[str]:
-        """For the user."""
+        """What to tell the user."""
         return [
             *(f"Note: {note}" for note in self.notes),
             f"On {count(len(self.scores.truth), 'embryo')} that the model did not learn from:",
@@ -84,7 +84,10 @@ def evaluate(
 
 
 def score(classifier: Classifier, labelled: list[LabelledEmbryo], stages: Stages, progress: Progress) -> Scores:
-    """`stages` may be more than the model knows: frames that are labelled with those count as wrong."""
+    """Score each method of decoding.
+
+    `stages` may be more than the model knows: frames that are labelled with those count as wrong.
+    """
     places = np.array([stages.names.index(name) for name in classifier.card.stages.names])
     decoded: dict[str, dict[EmbryoId, FrameStages]] = {method: {} for method in METHODS}
     for each in counted(labelled, "Scoring embryos", progress):

@@ -11,9 +11,11 @@ from PIL import Image
 from scipy import ndimage
 
 WINDOW_FRAMES = 5
+"""The frames of the moving window, as the paper states them."""
 DEVIATION_KNEE = 0.2
-"""As a share of the embryo's contrast. Above it the deviation is compressed, so that faint motion stays visible."""
+"""Above this share of the embryo's contrast the deviation is compressed, so that faint motion stays visible."""
 MEAN_KNEE = 3.0
+"""The mean saturates at so many times the embryo's contrast, so that a black speck does not outweigh the embryo."""
 FADE = 0.08
 """The picture fades out over this share of its radius: in the corners are only neighbours."""
 BEFORE, AFTER = 2, 1
@@ -23,7 +25,7 @@ EDGE = 2
 
 
 def resized(frame: NDArray[Any], size: int) -> NDArray[np.float32]:
-    """To a square, with smoothing where it shrinks."""
+    """A frame resized to a square, with smoothing where it shrinks."""
     picture = Image.fromarray(np.ascontiguousarray(frame, np.float32))
     return np.nan_to_num(
         np.asarray(picture.resize((size, size), Image.Resampling.BILINEAR), np.float32), posinf=0, neginf=0

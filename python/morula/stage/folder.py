@@ -17,14 +17,14 @@ RESULTS = (layout.REPORT, layout.FRAMES, layout.OUTCOMES, layout.WELLS, layout.C
 
 
 class PlateRecord(OutputRecord):
-    """Of a folder that `crop` or `run` wrote."""
+    """The record of a folder that `crop` or `run` wrote."""
 
     FILE = "stage.json"
 
     settings: dict[str, Any] = {}
     """What the user gave, which holds until they give something else."""
     verdict: Verdict | None = None
-    """Of `run`, while its results are there."""
+    """The verdict of `run`, while its results are there."""
 
 
 class FieldObject(BaseModel):
@@ -41,19 +41,19 @@ class FieldObject(BaseModel):
 
 
 class FieldRecord(OutputRecord):
-    """Beside a field's embryos."""
+    """The record of one cropped field, which lies beside its embryos."""
 
     FILE = "field.json"
 
     dataset: str
     fov: int
     position: str
-    """Its name in the ND2 file, or the movie's own."""
+    """The position's name in the ND2 file, or the movie's own."""
     source: str
     first_frame: str
     """A digest, by which the movie is recognised."""
     key: str
-    """Changes with the movie's files and with the settings."""
+    """A digest that changes with the movie's files and with the settings."""
     pixel_um: float
     embryo_size_um: tuple[float, float]
     interval_min: float | None
@@ -64,7 +64,7 @@ class FieldRecord(OutputRecord):
 
     @property
     def name(self) -> str:
-        """Of its folder."""
+        """The name of the field's folder."""
         return f"{self.dataset}/fov{self.fov}"
 
     @property
@@ -73,18 +73,18 @@ class FieldRecord(OutputRecord):
 
 
 def fields_in(folder: Path) -> dict[tuple[str, int], FieldRecord]:
-    """By dataset and position, in order."""
+    """A folder's cropped fields by dataset and position, in order."""
     records = (FieldRecord.read(path.parent) for path in folder.glob(f"[!.]*/fov*/{FieldRecord.FILE}"))
     return dict(sorted(((record.dataset, record.fov), record) for record in records if record))
 
 
 def field_of(movie: Path) -> FieldRecord | None:
-    """Of a cropped embryo; None if another program cut it out."""
+    """The record of a cropped embryo's field; None if another program cut it out."""
     return FieldRecord.read(movie.parent)
 
 
 def remove_results(folder: Path) -> None:
-    """Those of `run`, before anything that they were made from changes."""
+    """Remove the results of `run`, before anything that they were made from changes."""
     remove_outputs(folder, PlateRecord, RESULTS)
     if (record := PlateRecord.read(folder)) and record.verdict:
         record.verdict = None

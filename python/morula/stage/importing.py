@@ -18,8 +18,9 @@ from morula.stage.decoding import transition_chances
 from morula.stage.stages import NEMATODE
 
 CLASSES = ("proliferation", "bean", "comma", "fold", "hatch", "death", "unfertilized")
-"""In the order of the authors' outputs. Their checkpoints do not name them."""
+"""The stages in the order of the authors' outputs. Their checkpoints do not name them."""
 PREFIX, INPUT_PX, INTERVAL_MIN = "resnet.", 224, 5.0
+"""The start of the authors' tensors' names, the side of their pictures, and the minutes between their frames."""
 STAY_FRAMES = 40
 """A stage is taken to last so long, since a checkpoint holds no labels to learn that from."""
 

@@ -22,7 +22,7 @@ class LabelledEmbryo:
     intervals: tuple[Interval, ...]
 
     def labels(self, stages: Stages) -> FrameStages:
-        """Frames of any other stage count as unlabelled."""
+        """Each frame's stage. Frames of any other stage count as unlabelled."""
         return frame_labels([each for each in self.intervals if each.stage in stages.names], stages, len(self.planes))
 
 

@@ -34,7 +34,7 @@ class EmbryoId(NamedTuple):
         return f"{self.dataset}/fov{self.fov}/embryo-{self.place}"
 
     def path(self, folder: Path) -> Path:
-        """Of its movie."""
+        """Where the embryo's movie lies in a folder of crops."""
         return folder / f"{self}.zarr"
 
 
@@ -51,7 +51,7 @@ def find_movies(folder: Path) -> dict[EmbryoId, Path]:
 
 
 def stages_of(folder: Path, given: StagesGiven | None = None) -> Stages:
-    """Those given, else those that the folder was labelled with, else the nematode's."""
+    """The stages that were given, else those that the folder was labelled with, else the nematode's."""
     if given is not None:
         return read_stages(given)
     return read_stages(folder / STAGES) if (folder / STAGES).exists() else NEMATODE

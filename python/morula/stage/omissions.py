@@ -10,7 +10,7 @@ from morula.words import count
 
 
 def omission_notes(fields: Collection[FieldRecord], used: Collection[layout.EmbryoId]) -> list[str]:
-    """`used` are the embryos that count: a user may have deleted some."""
+    """Notes on still objects and empty fields. `used` are the embryos that count: a user may have deleted some."""
     notes = []
     still = (embryo for field in fields for embryo, thing in field.embryos.items() if thing.still)
     if kept := [embryo for embryo in still if embryo in used]:
@@ -32,7 +32,7 @@ def omission_notes(fields: Collection[FieldRecord], used: Collection[layout.Embr
 
 
 def size_advice(field: FieldRecord) -> str:
-    """For a field in which no embryo was found."""
+    """What to check about a field in which no embryo was found."""
     length, width = (size / field.pixel_um for size in field.embryo_size_um)
     return (
         f"Embryos of about {length:.0f} x {width:.0f} pixels were sought. Measure one in Fiji: if it has another "

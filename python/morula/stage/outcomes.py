@@ -14,6 +14,7 @@ from morula.stage.stages import Stages
 from morula.stage.timeline import FrameStages, intervals_of, key_frames
 
 Z_95 = 1.959964
+"""95% of a normal distribution lies within so many standard deviations."""
 OUTCOME_FRAMES = 10
 """The confidence in an outcome is the mean over this many last frames, or over all of the last stage if fewer."""
 SHARES = ["outcome", "count", "embryos", "share", "low_95", "high_95"]
@@ -21,7 +22,7 @@ SHARES = ["outcome", "count", "embryos", "share", "low_95", "high_95"]
 
 @dataclass(frozen=True)
 class StagedEmbryo:
-    """One embryo's development."""
+    """One embryo, with the stage of each of its frames."""
 
     embryo: EmbryoId
     well: str
@@ -29,12 +30,12 @@ class StagedEmbryo:
     numbers: Sequence[int]
     """Each frame's number in the microscope's files."""
     minutes: NDArray[np.float64]
-    """From the first frame; NaN where the interval is unknown."""
+    """Each frame's time since the first; NaN where the interval is unknown."""
     probabilities: Probabilities
     labels: FrameStages
-    """Places in the model's stages `with_unknown`."""
+    """Each frame's stage, as its place in the model's stages `with_unknown`."""
     novelty: NDArray[np.float32]
-    """Of each frame. Above 1, it is unlike the training's."""
+    """Each frame's novelty. Above 1, the frame is unlike the training's."""
 
     @property
     def is_unknown(self) -> bool:

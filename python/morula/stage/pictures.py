@@ -15,7 +15,10 @@ from morula.stage.finding.survey import FieldSurvey
 from morula.stage.folder import FieldRecord
 from morula.stage.stages import DEATH, UNFERTILIZED, UNKNOWN, Stages
 
-PANEL_PX, HEADER_PX = (800, 2000), 26
+PANEL_PX, HEADER_PX, GAP_PX = (800, 2000), 26, 6
+"""The least and largest side of a field's panel, the height of its title, and the white between pictures."""
+STRETCH_PERCENTILES = (0.05, 99.95)
+"""These become black and white, so that a few hot pixels do not dim a picture."""
 NAMED_PX = 140
 """A panel grows, within its limits, until an embryo is this long: its name must not hide its neighbours."""
 KEPT, REJECTED = "#56d4ff", "#ffb000"
@@ -26,15 +29,15 @@ FONT_FILE = "matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf"
 
 
 def stage_colours(stages: Stages) -> dict[str, str]:
-    """Those that colour-blind readers can tell apart; death is black."""
+    """A colour for each stage, which colour-blind readers can tell apart; death is black."""
     plain = dict.fromkeys(DEATH, "#222222") | dict.fromkeys(UNFERTILIZED, "#b0b0b0") | {UNKNOWN: "#e6dcc8"}
     others = cycle(COLOURS)
     return {name: plain.get(name) or next(others) for name in stages.names}
 
 
 def to_bytes(pictures: NDArray[Any]) -> NDArray[np.uint8]:
-    """Stretched from black to white."""
-    low, high = np.percentile(pictures, (0.05, 99.95))
+    """Pictures stretched from black to white."""
+    low, high = np.percentile(pictures, STRETCH_PERCENTILES)
     return np.asarray(((pictures - low) / (high - low or 1)).clip(0, 1) * 255, np.uint8)
 
 
@@ -44,7 +47,7 @@ def field_picture(survey: FieldSurvey, found: Sequence[Detection], record: Field
     panel_px = int(np.clip(NAMED_PX * longest * record.pixel_um / length_um, *PANEL_PX))
     zoom = panel_px / longest
     width, height = (round(side * zoom) for side in survey.first.shape[::-1])
-    sheet = Image.new("RGB", (2 * panel_px + 6, height + HEADER_PX), "white")
+    sheet = Image.new("RGB", (2 * panel_px + GAP_PX, height + HEADER_PX), "white")
     titles = (
         f"First frame. Blue: {len(record.embryos)} kept. Orange: rejected.",
         f"Standard deviation over time. Sought: {length_um:g} x {width_um:g} um, at {record.pixel_um:g} um a pixel.",
@@ -60,8 +63,8 @@ def field_picture(survey: FieldSurvey, found: Sequence[Detection], record: Field
                 half = draw.textlength(text, _font(13)) / 2 + 2
                 place = (max(half, min(rim.real.mean(), width - half)), max(9, min(rim.imag.max() - 6, height - 9)))
                 draw.text(place, text, colour, _font(13), "mm", stroke_width=2, stroke_fill="black")
-        sheet.paste(panel, (side * (panel_px + 6), HEADER_PX))
-        ImageDraw.Draw(sheet).text((side * (panel_px + 6) + 4, 4), title, "black", _font(14))
+        sheet.paste(panel, (side * (panel_px + GAP_PX), HEADER_PX))
+        ImageDraw.Draw(sheet).text((side * (panel_px + GAP_PX) + 4, 4), title, "black", _font(14))
     return sheet
 
 
@@ -73,7 +76,7 @@ def thumbnail_frames(count: int) -> NDArray[np.int64]:
 def filmstrip(title: str, thumbnails: NDArray[np.uint8], labels: NDArray[np.int64], stages: Stages) -> Image.Image:
     """One embryo: some frames, a bar with the stage of every frame, and the shown frames' numbers and stages."""
     width, colours = THUMBNAILS * THUMBNAIL_PX, list(stage_colours(stages).values())
-    strip = Image.new("RGB", (width, THUMBNAIL_PX + BAR_PX + 2 * TEXT_PX + 6), "white")
+    strip = Image.new("RGB", (width, THUMBNAIL_PX + BAR_PX + 2 * TEXT_PX + GAP_PX), "white")
     strip.paste(Image.fromarray(np.hstack(list(thumbnails))), (0, TEXT_PX))
     draw, top = ImageDraw.Draw(strip), TEXT_PX + THUMBNAIL_PX
     draw.text((2, 0), title, "black", _font(13))
@@ -93,5 +96,5 @@ def stacked(strips: Sequence[Image.Image]) -> Image.Image:
 
 @cache
 def _font(size: int) -> Any:
-    """Matplotlib's, since Pillow's own has no accents or Greek. It is found without the slow import."""
+    """Matplotlib's font, since Pillow's own has no accents or Greek. It is found without the slow import."""
     return ImageFont.truetype(str(distribution("matplotlib").locate_file(FONT_FILE)), size)

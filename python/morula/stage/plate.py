@@ -17,7 +17,8 @@ WELLS = (
     re.compile(r"^([A-P])[-_ ]?(0?[1-9]|1[0-9]|2[0-4])(?:[\W_]+[0-9]+)*$"),
     re.compile(r"(?<![A-Za-z0-9])([A-P])(0[1-9]|1[0-9]|2[0-4])(?![A-Za-z0-9])"),
 )
-"""Among other words a well needs two digits: N2 and L4 are more likely a worm's strain and age."""
+"""The ways to write a well in a name. Among other words a well needs two digits: N2 and L4 are more likely a worm's
+strain and age."""
 KEYS = ("dataset_id", "fov_id", "position")
 """The columns that pick fields. A table with none of the last two picks them by `well`."""
 
@@ -80,7 +81,7 @@ def _same(typed: str, own: str) -> bool:
 
 
 def plate_notes(plate: Plate, embryos: pd.DataFrame) -> list[str]:
-    """About a table that is gone, and the embryos that it does not reach."""
+    """Notes on a table that is gone, and the embryos that it does not reach."""
     if plate.path is None:
         return []
     gone = (

@@ -27,7 +27,7 @@ class Prediction(NamedTuple):
 
 
 def cached_prediction(classifier: Classifier, embryo: EmbryoId, planes: Planes, output: Path) -> Prediction:
-    """From the output folder if it is up to date, else in one pass through the movie."""
+    """An embryo's prediction: from the output folder if that is up to date, else from one pass through the movie."""
     path = output / ".cache" / f"{digest(str(embryo))}.npz"
     key = digest(classifier.key, planes.fingerprint())
     with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):

@@ -16,7 +16,7 @@ METHODS = {"network": "the network alone", "paper": "the paper's rules", "viterb
 
 @dataclass(frozen=True)
 class Scores:
-    """Of several methods on the same embryos."""
+    """The stages that several methods found in the same embryos, beside the labelled ones."""
 
     stages: Stages
     truth: Mapping[EmbryoId, FrameStages]

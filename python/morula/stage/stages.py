@@ -20,12 +20,12 @@ DEATH = ("death", "dead")
 HATCH = ("hatch", "hatched")
 UNFERTILIZED = ("unfertilized", "unfertilised")
 UNKNOWN = "unknown"
-"""Stands for every stage of an embryo that is unlike those that the model learnt from."""
+"""The stage, in every frame, of an embryo that is unlike those that the model learnt from."""
 MAX_STAGES = 50
 
 
 def stage_name(text: object) -> str:
-    """Letter case and spare spaces do not tell stages apart."""
+    """A stage's name in its usual form. Letter case and spare spaces do not tell stages apart."""
     return " ".join(unicodedata.normalize("NFKC", str(text)).split()).lower()
 
 
@@ -34,7 +34,7 @@ class Stages(BaseModel, frozen=True):
 
     names: tuple[str, ...]
     steps: tuple[tuple[str, str], ...]
-    """From a stage to one that is later in `names`."""
+    """The changes that can happen, each from a stage to one that is later in `names`."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -55,7 +55,7 @@ class Stages(BaseModel, frozen=True):
         return cls(names=(*(name for name in names if name not in DEATH), *deaths), steps=tuple(steps))
 
     def only(self, kept: Collection[str]) -> "Stages":
-        """Without the other stages: what led to one of those now leads to what followed it."""
+        """These stages without the others: what led to one of those now leads to what followed it."""
         steps = set(self.steps)
         for gone in (name for name in self.names if name not in kept):
             steps |= {(before, after) for before, to in steps for of, after in steps if to == of == gone}
@@ -63,7 +63,7 @@ class Stages(BaseModel, frozen=True):
         return Stages(names=tuple(name for name in self.names if name in kept), steps=tuple(sorted(steps)))
 
     def with_unknown(self) -> "Stages":
-        """For showing results."""
+        """These stages and `UNKNOWN`, for showing results."""
         return self.model_copy(update={"names": tuple(dict.fromkeys((*self.names, UNKNOWN)))})
 
     @property
@@ -94,7 +94,7 @@ def read_stages(given: StagesGiven) -> Stages:
 
 
 def write_stages(path: Path, stages: Stages) -> None:
-    """As the table that `read_stages` reads."""
+    """Write stages as the table that `read_stages` reads."""
     later = [", ".join(after for before, after in stages.steps if before == name) for name in stages.names]
     write_table(path, pd.DataFrame({"stage": stages.names, "next": later}))
 

@@ -49,7 +49,7 @@ def frame_labels(intervals: Sequence[Interval], stages: Stages, frames: int) -> 
 
 
 def intervals_of(labels: FrameStages, stages: Stages) -> tuple[Interval, ...]:
-    """From each frame's place in `stages.names`."""
+    """The stretches of one stage in a movie's frames."""
     edges = [0, *(np.flatnonzero(np.diff(labels)) + 1).tolist(), len(labels)]
     return tuple(Interval(stages.names[labels[a]], a, b - 1) for a, b in pairwise(edges) if labels[a] != UNLABELLED)
 

@@ -18,7 +18,7 @@ from morula.words import count
 SURE = 0.6
 """An outcome with less confidence is worth a look."""
 MOST_DOUBTFUL = 0.1
-"""Of the embryos. So many can change a share of outcomes by as much."""
+"""The share of the embryos that may be in doubt. They can change a share of outcomes by as much."""
 UNLIKE = 1.3
 """A size or an interval that is off the model's by this factor is another."""
 
@@ -31,7 +31,10 @@ def judge_plate(
     unread: int,
     settings: Iterable[Finding],
 ) -> Verdict:
-    """`unread` counts the damaged positions, and `settings` are the findings of `judge_settings`."""
+    """The verdict on a plate.
+
+    `unread` counts the damaged positions, and `settings` are the findings of `judge_settings`.
+    """
     if not staged:
         advice = size_advice(fields[0]) if fields else "Crop the movie again."
         return verdict_of([Finding("failed", "field", f"No embryo was found. {advice}")], "")
@@ -41,7 +44,7 @@ def judge_plate(
 
 
 def judge_settings(card: StageCard, interval: float | None, size: tuple[float, float] | None) -> Iterator[Finding]:
-    """Of one embryo."""
+    """Findings on an interval or an embryo size that is not the model's."""
     pairs = {
         "minutes between frames": (interval, card.interval_min),
         "um as the embryos' length": (size and size[0], card.embryo_size_um and card.embryo_size_um[0]),

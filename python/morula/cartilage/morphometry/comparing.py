@@ -1,4 +1,4 @@
-"""`morula cartilage compare`."""
+"""`morula cartilage compare`: how well two masks of one scan agree."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -38,7 +38,7 @@ class MaskComparison:
     notes: Sequence[str]
 
     def lines(self) -> list[str]:
-        """For a person."""
+        """What to tell the user."""
         return [
             *(f"{name}: {value}".replace("µ", "u") for name, value, _ in score_rows(self.scores)),
             *(f"Note: {note}" for note in self.notes),

@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from morula.images import VoxelSize
 
 MIN_BINS_TO_CORRELATE = 3
+"""The ranks of two bins always correlate fully."""
 UM3_PER_MM3 = 1e9
 
 
 @dataclass(frozen=True)
 class Statistics:
-    """Of one mask. Each voxel counts once, so thick parts weigh by their volume."""
+    """The volume and wall thickness of one mask. Each voxel counts once, so thick parts weigh by their volume."""
 
     voxels: int
     volume_mm3: float
@@ -38,7 +39,7 @@ class Distribution:
 
     @classmethod
     def of(cls, thickness_um: NDArray[np.float32], voxel_size: VoxelSize) -> "Distribution":
-        """From a thickness for each voxel."""
+        """Count the voxels that have each thickness."""
         values, counts = np.unique(thickness_um, return_counts=True)
         return cls(values.astype(float), counts.astype(np.int64), voxel_size)
 
@@ -55,7 +56,10 @@ class Distribution:
 
 
 def histograms(distributions: Sequence[Distribution], prefixes: Sequence[str]) -> pd.DataFrame:
-    """In common bins, one voxel wide, from 0 to the largest thickness. Each one's columns start with its prefix."""
+    """A table of histograms in common bins, one voxel wide, from 0 to the largest thickness.
+
+    Each one's columns start with its prefix.
+    """
     width = min(distributions[0].voxel_size)
     bins = int(max(each.thickness_um[-1] for each in distributions) / width) + 1
     table = pd.DataFrame({"from_um": np.arange(bins) * width, "to_um": np.arange(1, bins + 1) * width})

@@ -22,19 +22,22 @@ from morula.progress import Progress, counted, silent
 from morula.threads import THREADS, in_threads
 
 OVERSHOOT = 0.5
-"""Voxels. A diameter reaches past the surface by 1 in a flat wall along the grid, and by 0 in a large curved one."""
+"""The voxels taken off each diameter. A diameter reaches past the surface by 1 in a flat wall along the grid, and by 0
+in a large curved one."""
 MOST_GAIN = 0.9
-"""Voxels over twice the radius. It keeps every value within a voxel of what other programs define."""
+"""The most voxels that a thickness may lie over twice the radius. It keeps every value within a voxel of what other
+programs define."""
 SLAB_VOXELS = 2**21
-"""About so many are covered at a time. Each slab has to look at every sphere of a round."""
+"""About so many voxels are looked up at a time. Each slab has to look at every sphere of a round."""
 FEWEST_IN_ROUND, MOST_IN_ROUND, GROWTH = 2**15, 2**22, 4
-"""Spheres are taken in rounds, largest first. The few largest cover most voxels, which later rounds then leave out."""
+"""Spheres are taken in rounds, largest first. The few largest hold most voxels, which later rounds then leave out."""
 FIRST_ROUND_AREA = 2**29
-"""Its spheres times their squared radius, in voxels. Small spheres are cheap to try, so thin walls need few rounds."""
+"""The first round's spheres times their squared radius, in voxels. Small spheres are cheap to try, so thin walls need
+few rounds."""
 
 
 def local_thickness(mask: SparseMask, voxel_size: VoxelSize, progress: Progress = silent) -> NDArray[np.float32]:
-    """Micrometres for each voxel of a mask that has both voxels and background."""
+    """The thickness in micrometres at each voxel of a mask that has both voxels and background."""
     unit = min(voxel_size)
     weights = (np.array(voxel_size, float) / unit) ** 2
     centres, squares, widest = _spheres(mask, weights, progress)

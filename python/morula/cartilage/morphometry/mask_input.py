@@ -21,22 +21,24 @@ from morula.mentions import option
 from morula.progress import Progress, counted
 
 VALUES_SHOWN = 8
+"""An error lists so many of a mask's values."""
 MAX_VOXELS = 2**31 - 1
+"""The voxels of a structure are counted in 32 bits."""
 BYTES_PER_VOXEL, BYTES_PER_SURFACE_VOXEL = 28, 70
 """What measuring needs at most, for each voxel of the structure."""
 
 
 @dataclass(frozen=True)
 class MaskInput:
-    """Opened, but not read yet."""
+    """A mask that is opened, but not read yet."""
 
     path: Path
     name: str
     shape: Shape
     numbers: tuple[int, ...]
-    """Of the slices."""
+    """The slices' numbers."""
     voxel_size: VoxelSize | None
-    """As the files state it."""
+    """The voxel size that the files state."""
     affine: NDArray[np.float64] | None
     files: Sequence[Path]
     notes: Sequence[str]

@@ -1,4 +1,4 @@
-"""`morula cartilage thickness`."""
+"""`morula cartilage thickness`: a mask's wall thickness, as a stack, tables, a mesh and a report."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -37,7 +37,7 @@ class Thickness:
     notes: Sequence[str]
 
     def lines(self) -> list[str]:
-        """For a person."""
+        """What to tell the user."""
         found = self.statistics
         return [
             f"Wall thickness: median {figure(found.median_um)} um, mean {figure(found.mean_um)} um, "

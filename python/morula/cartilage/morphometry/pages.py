@@ -60,7 +60,7 @@ def score_rows(scores: Mapping[str, float]) -> list[tuple[str, str, str]]:
 def write_thickness_page(
     folder: Path, name: str, measured: ThicknessMap, table: pd.DataFrame, notes: Sequence[str]
 ) -> None:
-    """`table` is the histogram."""
+    """Write the report of one mask. `table` is the histogram."""
     found, top_um = measured.distribution.statistics(), pictures.colour_top(measured)
     facts = {
         "median thickness": f"{figure(found.median_um)} µm",
@@ -89,7 +89,10 @@ def write_comparison_page(
     table: pd.DataFrame | None,
     notes: Sequence[str],
 ) -> None:
-    """`measured` has both masks by their roles and `table` their histograms, where thickness was measured."""
+    """Write the report of a comparison.
+
+    `measured` has both masks by their roles and `table` their histograms, where thickness was measured.
+    """
     rows = score_rows(scores)
     facts = {name: value for name, value, _ in rows if name in (SCORES["dice"][0], SCORES["surface_mean_um"][0])}
     files = {SUMMARY: "has the scores.", SLICES: "has the Dice of each slice."}

@@ -23,10 +23,11 @@ COLOURS = colormaps["viridis"]
 TOP_PERCENTILE = 99
 """The colour scale ends at a round number above it, so that one thick knot does not leave all else dark."""
 PAGE_TRIANGLES = 300_000
-"""So many turn smoothly in a browser."""
+"""So many triangles turn smoothly in a browser."""
 AMBIENT = 0.45
 """The brightness of a surface seen edge-on."""
 SHADING_BLUR_PX = 1.5
+"""The blur of the depth before it is shaded, which hides the voxels' steps."""
 THICKNESS = "Wall thickness (µm)"
 
 
@@ -36,12 +37,12 @@ def colour_top(*masks: ThicknessMap) -> float:
 
 
 def colours_of(thickness_um: NDArray[Any], top_um: float) -> NDArray[np.uint8]:
-    """Red, green and blue."""
+    """The red, green and blue that stand for each thickness."""
     return np.asarray(COLOURS(thickness_um / top_um, bytes=True))[..., :3]
 
 
 def turning_surface(masks: Mapping[str, ThicknessMap], top_um: float) -> Widget:
-    """Several masks are shown in turn, in one place."""
+    """The surface that a reader can turn. Several masks are shown in turn, in one place."""
     meshes = {name: each.surface.mesh(PAGE_TRIANGLES) for name, each in masks.items()}
     points = np.concatenate([mesh.points_um for mesh in meshes.values()])[:, ::-1]
     low, high = points.min(axis=0), points.max(axis=0)
@@ -85,7 +86,7 @@ def views(masks: Mapping[str, ThicknessMap], top_um: float) -> Chart:
 
 
 def histogram(table: pd.DataFrame, columns: Mapping[str, str]) -> Chart:
-    """`columns` names the column of percentages for each mask."""
+    """The chart of thicknesses. `columns` names the column of percentages for each mask."""
     (axes,) = panels(width=1.4 * COLUMN_IN)
     edges = [*table["from_um"], table["to_um"].iloc[-1]]
     for (name, column), colour in zip(columns.items(), (BLUE, ORANGE), strict=False):
@@ -99,13 +100,13 @@ def histogram(table: pd.DataFrame, columns: Mapping[str, str]) -> Chart:
 
 
 def _draw_view(axes: Axes, measured: ThicknessMap, axis: int, top_um: float) -> tuple[float, float]:
-    """Return the height and width of what is drawn."""
+    """Draw the surface as seen along an axis, and return its height and width in micrometres."""
     from scipy.ndimage import gaussian_filter
 
     depth, thickness = measured.surface.view(axis)
     down, right = np.delete(measured.surface.voxel_size, axis)
     seen = ~np.isnan(depth)
-    # Blurred among the seen pixels alone, which hides the voxels' steps.
+    # Blurred among the seen pixels alone, so that the background does not bend the rim.
     weight = gaussian_filter(seen.astype(np.float32), SHADING_BLUR_PX)
     smooth = gaussian_filter(np.nan_to_num(depth), SHADING_BLUR_PX) / np.maximum(weight, 1e-6)
     slopes = np.gradient(np.pad(smooth, 1, "edge"), down, right)

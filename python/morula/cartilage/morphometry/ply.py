@@ -23,7 +23,10 @@ end_header
 
 
 def ply_bytes(mesh: Mesh, colours: NDArray[np.uint8]) -> bytes:
-    """`colours` has red, green and blue for each point. The thickness is `quality`, the number that MeshLab reads."""
+    """A mesh as a PLY file.
+
+    `colours` has red, green and blue for each point. The thickness is `quality`, the number that MeshLab reads.
+    """
     points = np.empty(len(colours), [("place", "<f4", 3), ("colour", "u1", 3), ("quality", "<f4")])
     points["place"], points["colour"], points["quality"] = mesh.points_um[:, ::-1], colours, mesh.thickness_um
     faces = np.empty(len(mesh.triangles), [("count", "u1"), ("corners", "<i4", 3)])

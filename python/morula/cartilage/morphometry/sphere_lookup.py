@@ -11,13 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 LEAF_VOXELS = 128
-"""So few are tested against the spheres directly."""
-Z, Y, X, SQUARE, VALUE = range(5)
+"""So few voxels are tested against the spheres directly."""
+COLUMNS = 5
+Z, Y, X, SQUARE, VALUE = range(COLUMNS)
 """The columns of the spheres: the centre in voxels, the squared radius, and what a voxel inside gets."""
 FEW_SPHERES = 256
 """A shorter list is not worth thinning further."""
+SAMPLED_SPHERES = 32
+"""About so many of a list give the middle of its centres. Any point would be right; a central one drops most."""
 FAR = 1e12
-"""Voxels; beyond every sphere."""
+"""A distance in voxels that is beyond every sphere."""
 INDEX = 3
 """The column of the voxels, after their coordinates, that says where their values go."""
 
@@ -47,16 +50,16 @@ def look_up_spheres(
     if not count:
         return
     # The lists of spheres, of the present part and of the parts that it was cut from, stand end to end.
-    pool = np.empty((2 * len(spheres), 5), np.float32)
+    pool = np.empty((2 * len(spheres), COLUMNS), np.float32)
     waiting = [(0, count, 0, -1)]
     low, high = np.empty(3, np.float32), np.empty(3, np.float32)
     while waiting:
         first, stop, begin, end = waiting.pop()
         _bound(voxels, first, stop, low, high)
         if 2 * end - begin > len(pool):
-            larger = np.empty((4 * end, 5), np.float32)
+            larger = np.empty((4 * end, COLUMNS), np.float32)
             for row in range(end):
-                for column in range(5):
+                for column in range(COLUMNS):
                     larger[row, column] = pool[row, column]
             pool = larger
         candidates, begin = (spheres, 0) if end < 0 else (pool[begin:end], end)
@@ -113,7 +116,7 @@ def _reaching(
     count = 0
     for at in range(len(spheres)):
         z, y, x, square = spheres[at, Z], spheres[at, Y], spheres[at, X], spheres[at, SQUARE]
-        for column in range(5):
+        for column in range(COLUMNS):
             kept[count, column] = spheres[at, column]
         dz, dy, dx = max(z0 - z, z - z1, zero), max(y0 - y, y - y1, zero), max(x0 - x, x - x1, zero)
         count += wz * dz * dz + wy * dy * dy + wx * dx * dx < square
@@ -132,7 +135,7 @@ def _touching(
     The box of a slanting patch of surface juts into the structure, where many large spheres pass. For a point m among
     their centres, |v - c|^2 = |v - m|^2 + 2 (v - m) . (m - c) + |m - c|^2: only the middle term needs the box.
     """
-    sample = spheres[:: len(spheres) // 32]
+    sample = spheres[:: len(spheres) // SAMPLED_SPHERES]
     mz, my, mx = np.float64(sample[:, Z].mean()), np.float64(sample[:, Y].mean()), np.float64(sample[:, X].mean())
     wz, wy, wx, nearest = weights[Z], weights[Y], weights[X], FAR
     for at in range(len(voxels)):
@@ -145,7 +148,7 @@ def _touching(
         dz, dy, dx = mz - spheres[at, Z], my - spheres[at, Y], mx - spheres[at, X]
         least = nearest + wz * (dz * dz + min(dz * z0, dz * z1)) + wy * (dy * dy + min(dy * y0, dy * y1))
         touches = least + wx * (dx * dx + min(dx * x0, dx * x1)) < spheres[at, SQUARE]
-        for column in range(5):
+        for column in range(COLUMNS):
             spheres[count, column] = spheres[at, column]
         count += touches
     return count

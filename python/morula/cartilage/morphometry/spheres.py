@@ -13,6 +13,7 @@ from morula.threads import in_threads
 INSIDE = 1 - 2e-6
 """A voxel is inside a sphere below this share of its squared radius. One right on it stays out despite rounding."""
 MAX_TABLE_ROWS = 2**20
+"""The most squared radii in the table of `_reach_from_neighbours`, which then takes 67 MB."""
 
 
 def maximal_centres(mask: SparseMask, weights: NDArray[np.float64], squares: Squares) -> NDArray[np.uint32]:

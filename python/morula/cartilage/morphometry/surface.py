@@ -25,9 +25,9 @@ class Mesh:
     points_um: NDArray[np.float32]
     """z, y and x, from the centre of the scan's first voxel."""
     triangles: NDArray[np.int32]
-    """Anticlockwise from outside, when the axes are taken as x, y, z."""
+    """The points of each triangle, anticlockwise from outside, when the axes are taken as x, y, z."""
     thickness_um: NDArray[np.float32]
-    """At each point."""
+    """The wall's thickness at each point."""
     step: int
     """Voxels from one point to the next."""
 
@@ -40,12 +40,12 @@ class Surface:
     sides: NDArray[np.bool_]
     """[voxel, axis, before or after]: whether that face is open."""
     thickness_um: NDArray[np.float32]
-    """Of the wall under each."""
+    """The thickness of the wall under each voxel."""
     voxel_size: VoxelSize
 
     @classmethod
     def of(cls, mask: SparseMask, thickness_um: NDArray[np.float32], voxel_size: VoxelSize) -> "Surface":
-        """From a thickness for each voxel of the mask."""
+        """The surface of a mask, given a thickness for each of its voxels."""
         voxels, sides = mask.exposed()
         points = mask.coordinates(voxels)
         return cls(points, sides, largest_near(mask, thickness_um, points, LOOK_UNDER_VOXELS), voxel_size)
@@ -93,7 +93,7 @@ class Surface:
 def largest_near(
     mask: SparseMask, values: NDArray[np.float32], points: NDArray[np.int32], steps: int
 ) -> NDArray[np.float32]:
-    """For each point (z, y, x; in reading order), among the voxels that so many steps along the axes reach."""
+    """The largest value within so many steps along the axes of each point (z, y, x; in reading order)."""
     firsts = np.searchsorted(points[:, 0], np.arange(mask.shape[0] + 1))
 
     def in_slice(z: int) -> NDArray[np.float32]:

@@ -17,8 +17,9 @@ from morula.images.calibration import overruled
 from morula.progress import Progress
 
 RESOLVED_VOXELS = 4
-"""In a thinner wall, an error of one voxel is more than a quarter."""
+"""In a wall of fewer voxels, an error of one voxel is more than a quarter."""
 MOST_UNRESOLVED_PERCENT = 25
+"""With more of its volume that thin, a mask gets a note: its rims alone are seldom so much."""
 MOST_NEW_IN_SLICE = 0.5
 """The share of the voxels that may have background in the slice before."""
 
@@ -29,7 +30,7 @@ class ThicknessMap:
 
     mask: SparseMask
     thickness_um: NDArray[np.float32]
-    """For each voxel."""
+    """The thickness at each voxel of the mask."""
     distribution: Distribution
     surface: Surface
 

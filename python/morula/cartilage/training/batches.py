@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.cartilage.resampling import resized
-from morula.cartilage.training.patches import STORED_UNIT, THICK_SLICES, Slab, cut_patches
+from morula.cartilage.training.patches import FULL_MASK, STORED_UNIT, THICK_SLICES, Slab, cut_patches
 from morula.cartilage.training.recipe import CartilageRecipe
 from morula.cartilage.training.specimens import Specimen, runs
 
 MOST_HELD_PX = 600_000_000
-"""With neighbours, at up to 3 bytes each. More are dealt into shares of every n-th slice, which take turns."""
+"""The most pixels in memory, neighbours included, at up to 3 bytes each. More are dealt into shares of every n-th
+slice, which take turns."""
 STEPS_FOR_A_SHARE = 200
+"""A share stays for so many steps, so that reading it takes little of the time."""
 
 
 class Batches:
@@ -69,7 +71,7 @@ def _slabs(specimen: Specimen, indices: list[int], recipe: CartilageRecipe) -> I
         for place, values in enumerate(scan.standardised(needed, pixel_um)):
             image[place] = values / STORED_UNIT
         for place in range(len(run)):
-            mask[place] = np.rint(resized(next(masks), shape) * 255)
+            mask[place] = np.rint(resized(next(masks), shape) * FULL_MASK)
         erased = None
         if computed := specimen.computed:
             erased = np.stack([resized(computed(index), shape) > 0 for index in run]) & (mask == 0)

@@ -19,7 +19,7 @@ from morula.networks.from_keras import layers_of
 from morula.progress import Progress, silent
 
 OWN_SLICES = 8
-"""Of each specimen, on which a model is checked for having learnt at all."""
+"""On so many slices of each specimen, a model is checked for having learnt at all."""
 
 
 def cross_validate(training: Training, specimens: Sequence[Specimen], start: Path | None, progress: Progress) -> None:

@@ -20,10 +20,11 @@ LONGEST_GRADIENT = 1.0
 NARROW_INPUTS = 72
 """A layer that sums no more values than this learns at the full rate."""
 PAPER_RATE = 1e-4
+"""The paper's learning rate, which is safe for the widest layers."""
 
 
 class AmsGrad(keras.optimizers.Adam):  # type: ignore[misc]
-    """Slower in the wide layers, down to the paper's rate: at the narrow layers' rate they grow without bound."""
+    """AMSGrad, slower in the wide layers, down to the paper's rate: at the full rate they grow without bound."""
 
     def __init__(self, rate: float) -> None:
         super().__init__(rate, amsgrad=True, global_clipnorm=LONGEST_GRADIENT)

@@ -11,26 +11,31 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from morula.cartilage.intensities import BRIGHT
-from morula.cartilage.neighbours import mirrored, offsets_px
+from morula.cartilage.neighbours import offsets_px
 from morula.cartilage.resampling import resized
 
 STORED_UNIT = 1 / 1024
 """Standardised values are held as whole numbers of this, in half the memory of float32."""
+FULL_MASK = 255
+"""The value of a pixel that is all structure."""
 ON_STRUCTURE = 0.75
 """The share of patches that are placed on the structure; the others are anywhere."""
 SPOTS = 20_000
-"""In a slab: about so many pixels of the structure are listed to place patches on."""
+"""About so many pixels of a slab's structure are listed to place patches on."""
 TILTED = 0.5
 """The share of patches that are cut at any angle through a thick slab, so that a specimen may lie in any pose."""
 THICK_SLICES = 16
+"""A slab of so many slices is thick. A tilted patch of a thinner one would have few labelled pixels."""
 CHANCE = 0.5
-"""Of each augmentation."""
+"""The chance that each augmentation is applied to a patch."""
 SCALE, GAMMA, GAIN = 1.2, 1.3, 1.3
-"""The largest factors, either way."""
+"""The largest factors, either way, on a patch's size, on the power of its grey values, and on those values."""
 MOST_HAZE = 0.1 * BRIGHT
 """The dark parts are raised to up to this, as soft tissue or agarose around the structure would."""
 WARP_CELL_PX, WARP_SD_PX = 32, 2.0
+"""The elastic warp moves the corners of cells of this side at random, with this standard deviation."""
 SHADING_SD, MOST_NOISE_SD = 0.03 * BRIGHT, 0.03 * BRIGHT
+"""The standard deviations of smooth shading and, at most, of each pixel's noise, in standardised values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,13 +43,13 @@ class Slab:
     """Labelled slices that follow each other, at the model's pixel size."""
 
     image: NDArray[np.int16]
-    """With their neighbours. No slice is skipped in a slab of `THICK_SLICES`."""
+    """The slices with their neighbours. No slice is skipped in a slab of `THICK_SLICES`."""
     rows: NDArray[np.int64]
     """For each labelled slice, the place in `image` of each of the network's channels."""
     mask: NDArray[np.uint8]
-    """The share of each pixel that is structure, out of 255."""
+    """The share of each pixel that is structure, out of `FULL_MASK`."""
     step_px: float
-    """From one slice to the next."""
+    """The distance from one slice to the next, in the model's pixels."""
     weight: float = 1.0
     """How often it is chosen, relative to others."""
     erased: NDArray[np.bool_] | None = None
@@ -81,7 +86,7 @@ def cut_patches(
             values = _tilted_channels(slab, points, normal)
         values *= STORED_UNIT
         image[:] = np.moveaxis(_recoloured(values, not slab.is_dark, rng) if augment else values, 0, -1)
-        target[..., 0], target[..., 1] = _sampled(slab.mask, points) > 255 / 2, known
+        target[..., 0], target[..., 1] = known & (_sampled(slab.mask, points) > FULL_MASK / 2), known
     return images, targets
 
 
@@ -121,20 +126,24 @@ def _points(
 
 def _flat_channels(slab: Slab, z: int, points: NDArray[Any], direction: int) -> NDArray[np.float32]:
     rows = slab.rows[z, ::direction]
-    return np.stack([ndimage.map_coordinates(slab.image[row], points, np.float32, order=1) for row in rows])
+    return np.stack([_interpolated(slab.image[row], points) for row in rows])
 
 
 def _tilted_channels(slab: Slab, points: NDArray[Any], normal: NDArray[Any]) -> NDArray[np.float32]:
     neighbours = slab.rows.shape[1] // 2
     z, y, x = points[:, None] + np.outer(normal, offsets_px(neighbours))[..., None, None]
-    z = mirrored(z + slab.rows[0, neighbours], len(slab.image))
-    return ndimage.map_coordinates(slab.image, [z, y, x], np.float32, order=1)
+    return _interpolated(slab.image, [z + slab.rows[0, neighbours], y, x])
 
 
 def _sampled(volume: NDArray[Any], points: NDArray[Any]) -> NDArray[np.float32]:
     if not np.ptp(points[0]):
         volume, points = volume[int(points[0, 0, 0])], points[1:]
-    return ndimage.map_coordinates(volume, points, np.float32, order=1)
+    return _interpolated(volume, points)
+
+
+def _interpolated(image: NDArray[Any], points: Any) -> NDArray[np.float32]:
+    """The image goes on in its mirror image. A dark border would look like a dark structure, and teach nothing."""
+    return ndimage.map_coordinates(image, points, np.float32, order=1, mode="mirror")
 
 
 def _recoloured(values: NDArray[Any], hazy: bool, rng: np.random.Generator) -> NDArray[Any]:

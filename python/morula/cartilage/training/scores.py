@@ -16,7 +16,7 @@ from morula.progress import Progress
 
 
 class Score(BaseModel):
-    """Of one specimen: a row of `scores.csv`."""
+    """The scores of one specimen: a row of `scores.csv`."""
 
     test: str
     """What kept these slices from the network: a fold, or the hold-out."""
@@ -25,14 +25,17 @@ class Score(BaseModel):
     dice: float
     surface_mean_um: float | None
     surface_p95_um: float | None
-    """Both are None where no run of slices has a surface in both masks."""
+    """Both distances are None where no run of slices has a surface in both masks."""
     path: str
 
 
 def scored(
     network: Layer, specimens: Sequence[Specimen], recipe: CartilageRecipe, test: str, progress: Progress
 ) -> list[Score]:
-    """Dice is over all labelled slices. Distances are averaged over their runs, by the true volume in each."""
+    """Score a network on each specimen.
+
+    Dice is over all labelled slices. Distances are averaged over their runs, by the true volume in each.
+    """
     segmenter = SliceSegmenter(network)
     scores = []
     for specimen in specimens:

@@ -20,6 +20,7 @@ from morula.progress import Progress
 from morula.words import listed
 
 MOST_LABELS = 256
+"""The most values that a mask may have when a user chooses among them: those of 8 bits."""
 MANY_LABELS = 32
 """A mask with more is likelier a scan, or a JPEG, than an atlas."""
 EmptySlices = Literal["auto", "background", "unlabelled"]
@@ -27,7 +28,8 @@ EmptySlices = Literal["auto", "background", "unlabelled"]
 TAPERED = 0.3
 """A structure has come to its end where its last slice has less than this share of its median area."""
 DENSE_GAP = 3
-"""In slices. With wider gaps between the drawn slices, a small last one says little about where the structure ends."""
+"""The widest gap, in slices, of a densely drawn mask. With wider gaps between the drawn slices, a small last one says
+little about where the structure ends."""
 
 
 @dataclass(frozen=True)
@@ -36,17 +38,17 @@ class Specimen:
 
     scan: Scan
     indices: list[int]
-    """Of the labelled slices, rising."""
+    """The indices of the labelled slices, rising."""
     masks: Callable[[list[int]], Iterator[NDArray[np.bool_]]]
-    """Reads those of some indices."""
+    """A function that reads the masks of some of those slices."""
     key: str
-    """Changes with the masks."""
+    """A digest that changes with the masks."""
     notes: tuple[str, ...] = ()
     computed: Callable[[int], NDArray[np.uint8]] | None = None
-    """Reads a corrected slice as the model had marked it."""
+    """A function that reads a corrected slice as the model had marked it."""
 
     def only(self, keep: Callable[[int], bool]) -> "Specimen":
-        """With the labelled slices whose numbers pass a test."""
+        """This specimen with only the labelled slices whose numbers pass a test."""
         return replace(self, indices=[index for index in self.indices if keep(self.scan.planes.numbers[index])])
 
 
@@ -162,7 +164,10 @@ def _check_labels(name: object, found: set[Any], labels: Collection[int]) -> Non
 
 
 def labelled_slices(areas: NDArray[np.int64], empty: EmptySlices) -> list[int]:
-    """Indices, from each slice's area. With `auto`, empty slices count only beyond an end that tapers off."""
+    """The indices of the labelled slices, from their areas.
+
+    With `auto`, empty slices count only beyond an end that tapers off.
+    """
     drawn = np.flatnonzero(areas)
     labelled = (areas > 0) | (empty == "background")
     if empty == "auto" and len(drawn) > 1 and (gap := int(np.median(np.diff(drawn)))) <= DENSE_GAP:

@@ -16,6 +16,10 @@ SLIDE_REACH_WIDTHS, SLIDE_MATCH = 0.45, 0.7
 """How far an embryo may slide between frames, and how well it must then correlate. Its neighbour is a width away."""
 SLACK_WIDTHS = 0.12
 """The square stays until the embryo has slid this far, since each move looks like change to the classifier."""
+DRIFT_SLACK_PX = 0.7
+"""The square stays until the field has drifted this far. With plain rounding, a drift near one half would shake it."""
+MATCHED = 1.15
+"""An embryo is matched inside its outline enlarged so many times, which takes in the shell's halo."""
 
 
 class Cutter:
@@ -28,16 +32,14 @@ class Cutter:
         self._watched = round(WATCHED_LENGTHS * outline.length / binning)
         middle, self._width = (self._watched - 1) / 2, outline.width / binning
         weights = np.zeros((self._watched,) * 2, np.float32)
-        weights[
-            Ellipse(middle, middle, outline.length / binning, self._width, outline.angle).pixels(weights.shape, 1.15)
-        ] = 1
-        self._tracker = ShiftTracker(max(2, SLIDE_REACH_WIDTHS * self._width), SLIDE_MATCH, weights)
+        centred = Ellipse(middle, middle, outline.length / binning, self._width, outline.angle)
+        weights[centred.pixels(weights.shape, MATCHED)] = 1
+        self._tracker = ShiftTracker(SLIDE_REACH_WIDTHS * self._width, SLIDE_MATCH, weights)
         self._drift, self._slide = np.zeros(2), np.zeros(2)
 
     def cut(self, frame: NDArray[Any], drift: NDArray[np.float64]) -> NDArray[Any]:
-        """Call it for each frame in turn, with the field's drift in pixels."""
-        # Not plain rounding: a drift near one half would shake the square by a pixel.
-        self._drift = np.where(np.abs(drift - self._drift) > 0.7, np.rint(drift), self._drift)
+        """The embryo's square. Call it for each frame in turn, with the field's drift in pixels."""
+        self._drift = np.where(np.abs(drift - self._drift) > DRIFT_SLACK_PX, np.rint(drift), self._drift)
         centre = np.array([self._outline.y, self._outline.x]) + self._drift
         around = binned(_square(frame, centre, self._watched * self._binning), self._binning)
         slide = self._tracker.follow(detail(around, self._width)) * self._binning
@@ -47,7 +49,7 @@ class Cutter:
 
 
 def _square(frame: NDArray[Any], centre: NDArray[np.float64], side: int) -> NDArray[Any]:
-    """Beyond the frame, its last row or column is repeated."""
+    """The square around a centre. Beyond the frame, its last row or column is repeated."""
     top, left = np.floor(centre - (side - 1) / 2 + 0.5).astype(int).tolist()
     if min(top, left) >= 0 and top + side <= frame.shape[0] and left + side <= frame.shape[1]:
         return frame[top : top + side, left : left + side]

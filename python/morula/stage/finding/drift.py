@@ -8,9 +8,20 @@ from scipy import fft, ndimage
 
 Picture = NDArray[np.float32]
 
+TINY = 1e-12
+"""This is added to the light, so that a black frame can be divided by it."""
+BLUR_REACH_SD = 3
+"""A Gaussian blur is cut off here, short of SciPy's 4, for speed."""
 DETAIL_WIDTHS = 0.2
-"""In embryo widths. What is coarser is taken for uneven light."""
+"""What is coarser than this share of an embryo's width is taken for uneven light."""
+DARK_SHARE = 0.4
+"""Light under this share of the brightest counts as this much. As a share of less, detail would be all noise."""
+CLIP_SD = 3
+"""Values are clipped at so many standard deviations: a black speck or a dark embryo must not outweigh all else."""
+LEAST_REACH_PX = 2
+"""A smaller search leaves no room for the parabola that finds a shift between pixels."""
 MEMORY_FRAMES = 8
+"""The reference is a running mean of about so many frames, so that it follows an embryo that develops."""
 FIRST_LOOK_SHARE = 0.3
 """The reference keeps this much of the first frame, so that small errors do not add up."""
 
@@ -25,14 +36,13 @@ def binned(frame: NDArray[Any], factor: int) -> Picture:
 
 def detail(picture: Picture, width: float) -> Picture:
     """Fine structure as a share of the light around it, for embryos that are `width` pixels wide."""
-    light = ndimage.gaussian_filter(picture, DETAIL_WIDTHS * width, truncate=3)
-    # Where it is nearly dark, a share of the light would be all noise.
-    result: Picture = (picture - light) / np.maximum(light, 0.4 * np.abs(light).max() + 1e-12)
+    light = ndimage.gaussian_filter(picture, DETAIL_WIDTHS * width, truncate=BLUR_REACH_SD)
+    result: Picture = (picture - light) / np.maximum(light, DARK_SHARE * np.abs(light).max() + TINY)
     return result
 
 
 def shifted(picture: Picture, shift: NDArray[np.float64]) -> Picture:
-    """Moved by a number of pixels that need not be whole; what comes in from outside is 0."""
+    """A picture moved by a number of pixels that need not be whole; what comes in from outside is 0."""
     for axis, distance in enumerate(shift.tolist()):
         whole, part = divmod(distance, 1)
         picture = (1 - part) * np.roll(picture, int(whole), axis) + part * np.roll(picture, int(whole) + 1, axis)
@@ -45,14 +55,13 @@ class ShiftTracker:
 
     def __init__(self, reach: float, least_match: float, weights: Picture | float = 1.0) -> None:
         """A move counts if it is within `reach` pixels, and correlates by `least_match` where `weights` is not 0."""
-        self._reach, self._least_match, self._weights = reach, least_match, weights
+        self._reach, self._least_match, self._weights = max(LEAST_REACH_PX, reach), least_match, weights
         self._first: Picture | None = None
         self.shift = np.zeros(2)
 
     def follow(self, picture: Picture) -> NDArray[np.float64]:
         """How far its content lies from where it was at first, in y and x. Without a match, as far as before."""
-        # One black speck, or one embryo that turns dark, must not outweigh everything else.
-        limit = 3 * float(picture.std())
+        limit = CLIP_SD * float(picture.std())
         if not limit:
             return self.shift
         picture = picture.clip(-limit, limit) / limit
@@ -82,6 +91,6 @@ class ShiftTracker:
 
 
 def _top(before: float, middle: float, after: float) -> float:
-    """Of the parabola through three values, from the middle one."""
+    """Where the parabola through three values peaks, in steps from the middle one."""
     bend = 2 * middle - before - after
     return float(np.clip((after - before) / (2 * bend), -0.5, 0.5)) if bend > 0 else 0.0

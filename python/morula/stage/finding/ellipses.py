@@ -11,15 +11,19 @@ from skimage.draw import ellipse
 from morula.stage.finding.drift import Picture
 
 LENGTHS, WIDTHS = np.geomspace(0.55, 1.45, 11), np.geomspace(0.6, 1.45, 8)
-"""Tried, as multiples of the size that was given."""
+"""The lengths and widths that are tried, as multiples of the size that was given."""
 ROUNDNESS_RANGE = 1.45
 """The ratio of length to width may be off by this factor."""
-SIZE_DOUBT = 0.5
-"""Taken off the score, times the squared logarithms of those multiples."""
+SIZE_PENALTY = 0.5
+"""A score loses this times the mean squared logarithm of those multiples, so that the given size is preferred."""
+LEAST_ELONGATION = 0.95
+"""A length may be this share of the width, and is then taken as equal: the grids of sizes may hold no exact circle."""
 RIM_POINTS = 40
+"""An outline is scored at so many points, which lie about as far apart as its tip moves between two angles."""
 RIM_STEP_PX = 3.5
 """Angles are tried so closely that the tip moves this far."""
 EDGE_BLUR_PX = 0.9
+"""Edges are blurred by this, so that an outline still fits one that it misses by a pixel."""
 HALO_PX, HALO_SHARE = 5, 0.15
 """A weak edge right beside a strong one counts for less: it is that edge's halo."""
 RELATIVE_SLOPE = 0.8
@@ -27,11 +31,12 @@ RELATIVE_SLOPE = 0.8
 MAX_OVERLAP = 0.15
 """The share of an embryo that may lie in others."""
 CHUNK = 512
+"""So many places are scored at a time, which bounds the memory."""
 
 
 @dataclass(frozen=True)
 class Ellipse:
-    """In pixels. The angle is from x towards y, in radians."""
+    """An outline, in pixels. The angle is from x towards y, in radians."""
 
     y: float
     x: float
@@ -53,7 +58,7 @@ class Ellipse:
 
 
 def edge_directions(*pictures: tuple[Picture, float]) -> NDArray[np.complex64]:
-    """From pictures, each with the slope that its noise has: twice the angle of the slope, at a length of up to 1.
+    """Each pixel's edge: twice its slope's angle, at a length of up to 1. A picture comes with its noise's slope.
 
     Doubling makes a dark rim, a bright halo and a step alike; and a faint edge counts as much as a strong one.
     """
@@ -68,7 +73,7 @@ def best_ellipses(
     edges: NDArray[np.complex64], where: NDArray[np.bool_], length: float, width: float
 ) -> list[tuple[float, Ellipse]]:
     """The ellipses that fit better than those around them, best first. A score of 1 is an edge all the way round."""
-    shapes, doubts = _shapes(length, width)
+    shapes, penalties = _shapes(length, width)
     reach = int(max(shape.length for shape in shapes) / 2) + 2
     padded = np.pad(edges, reach)
     points, outward = np.array([shape.rim() for shape in shapes]).swapaxes(0, 1)
@@ -83,7 +88,7 @@ def best_ellipses(
     for start in range(0, len(rows), CHUNK):
         y, x = rows[start : start + CHUNK], cols[start : start + CHUNK]
         seen = padded.ravel()[used[:, None] + (y + reach) * padded.shape[1] + x + reach]
-        fits = real @ seen.real + imaginary @ seen.imag - doubts[:, None]
+        fits = real @ seen.real + imaginary @ seen.imag - penalties[:, None]
         scores[y, x], choices[y, x] = fits.max(axis=0), fits.argmax(axis=0)
     peaks = np.argwhere((scores == ndimage.maximum_filter(scores, 3)) & (scores > 0)).tolist()
     found = [(float(scores[y, x]), y, x, shapes[choices[y, x]]) for y, x in peaks]
@@ -92,11 +97,11 @@ def best_ellipses(
 
 
 def _shapes(length: float, width: float) -> tuple[list[Ellipse], Picture]:
-    shapes, doubts = [], []
+    shapes, penalties = [], []
     for longer, wider in product(LENGTHS.tolist(), WIDTHS.tolist()):
         long, wide = longer * length, wider * width
-        if long >= 0.95 * wide and abs(np.log(longer / wider)) <= np.log(ROUNDNESS_RANGE):
+        if long >= LEAST_ELONGATION * wide and abs(np.log(longer / wider)) <= np.log(ROUNDNESS_RANGE):
             turns = max(1, int(np.ceil(np.pi * (long - wide) / RIM_STEP_PX)))
             shapes += [Ellipse(0, 0, max(long, wide), wide, np.pi * turn / turns) for turn in range(turns)]
-            doubts += [SIZE_DOUBT * (np.log(longer) ** 2 + np.log(wider) ** 2) / 2] * turns
-    return shapes, np.array(doubts, np.float32)
+            penalties += [SIZE_PENALTY * (np.log(longer) ** 2 + np.log(wider) ** 2) / 2] * turns
+    return shapes, np.array(penalties, np.float32)

@@ -1,4 +1,7 @@
-"""Still eggs that are known by their granules. In a sharp picture those hide the shell's edge, or there is none."""
+"""Eggs in which nothing changes. To leave out the embryos that were dead from the start would flatter a plate.
+
+They are known by a clear shell, or by their granules: in a sharp picture those hide the shell's edge.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,22 +18,30 @@ from morula.stage.finding.ellipses import MAX_OVERLAP, RELATIVE_SLOPE, Ellipse, 
 GRAIN_PX = (0.8, 1.3)
 """The scales of an embryo's granules."""
 GRAIN_BLUR_WIDTHS = 0.07
+"""The grain is blurred by this share of a width, which joins granules but not neighbouring eggs."""
+LEAST_GRAIN = 1e-5
+"""The empty field has at least this share of the brightest light as its grain, even if it is perfectly smooth."""
+APART_WIDTHS, DEEP_WIDTHS = 1 / 3, 1 / 5
+"""Granules count outside a window of this side around any found egg, and a centre lies this deep among them."""
 GRANULAR, PATCH = 3.5, 0.35
 """Granules have so many times the fine detail of the empty field, and this share of the highest nearby."""
 GRANULAR_OUTLINE = 0.35
+"""The least score of an outline around granules. It is low, since the granules confirm the egg."""
 FILLED, EXPLAINED = 0.85, 0.75
 """Granules fill so much of an egg, and eggs so much of a patch of granules. Debris is ragged, and does neither."""
 FIRST_CHOICES = 8
+"""So many of a patch's clearest outlines are each tried as its first egg."""
 STILL_OUTLINE = 0.62
 """With no change to confirm it, an outline must be clearer than chance makes one in a grainy background."""
-EDGED = 0.04
-"""Outlines are sought only where the edges around are this strong on average."""
+EDGED, EDGED_LENGTHS = 0.04, 1.5
+"""For speed, outlines are sought only where the edges within so many lengths are this strong on average."""
 HALO_WIDTHS = 0.3
 """What blurring spreads this far around an embryo is not another object."""
 GRAIN_CORE = 0.6
 """The share of an embryo's length and width that is clear of its shell."""
 GRAINY = 1.7
-"""Times the fine detail of the empty field. A bubble or an empty shell has no more than that field."""
+"""An egg's inside has so many times the fine detail of the empty field. A bubble or an empty shell has no more than
+that field."""
 
 
 class _Egg(NamedTuple):
@@ -45,7 +56,7 @@ def grain_of(start: Picture, free: NDArray[np.bool_]) -> Picture:
     light = np.exp(start)
     grain = np.abs(np.subtract(*(ndimage.gaussian_filter(light, scale) for scale in GRAIN_PX)))
     empty = float(np.median(grain[free])) if free.any() else 0.0
-    return np.asarray(grain / max(empty, 1e-5 * float(light.max())))
+    return np.asarray(grain / max(empty, LEAST_GRAIN * float(light.max())))
 
 
 def granular_outlines(
@@ -55,8 +66,8 @@ def granular_outlines(
     density = _density(grain, width)
     patches = ndimage.label(density > PATCH)[0]
     both = (edges + edge_directions((density, RELATIVE_SLOPE / width))) / 2
-    apart = ndimage.minimum_filter(free, round(width / 3))
-    deep = ndimage.distance_transform_edt(apart & (patches > 0)) > width / 5
+    apart = ndimage.minimum_filter(free, round(APART_WIDTHS * width))
+    deep = ndimage.distance_transform_edt(apart & (patches > 0)) > DEEP_WIDTHS * width
     candidates = defaultdict(list)
     for score, outline in best_ellipses(both, deep, length, width):
         inside = outline.pixels(free.shape)
@@ -92,7 +103,7 @@ def granular_patches(grain: Picture, width: float) -> NDArray[np.bool_]:
 
 
 def _density(grain: Picture, width: float) -> Picture:
-    """As a share of the highest nearby, so that a faint egg ends where a strong one would."""
+    """The grain as a share of the highest nearby, so that a faint egg ends where a strong one would."""
     smooth = ndimage.gaussian_filter(grain, GRAIN_BLUR_WIDTHS * width)
     highest = ndimage.maximum_filter(smooth, round(width / 2))
     return np.asarray(smooth / np.maximum(highest, GRANULAR / PATCH))
@@ -101,9 +112,9 @@ def _density(grain: Picture, width: float) -> Picture:
 def still_outlines(
     grain: Picture, edges: NDArray[np.complex64], free: NDArray[np.bool_], length: float, width: float
 ) -> Iterator[tuple[Ellipse, bool]]:
-    """Those centred where it is `free`, best first, each with whether it has content. They may overlap."""
+    """The still outlines centred where it is `free`, best first, each with whether it is filled. They may overlap."""
     away = ndimage.distance_transform_edt(np.pad(free, 1))[1:-1, 1:-1] / width
-    edged = ndimage.uniform_filter(np.abs(edges) * (away > HALO_WIDTHS), round(1.5 * length)) > EDGED
+    edged = ndimage.uniform_filter(np.abs(edges) * (away > HALO_WIDTHS), round(EDGED_LENGTHS * length)) > EDGED
     for score, outline in best_ellipses(edges, edged & (away > HALO_WIDTHS), length, width):
         if score < STILL_OUTLINE:
             return

@@ -74,7 +74,7 @@ def timeline_chart(staged: Sequence[StagedEmbryo], outcomes: pd.DataFrame, stage
     axes.set_yticks(firsts + sizes / 2 - 0.5, [_short(name) for name in names.tolist()])
     axes.set(xlabel="Frame", ylabel="" if any(names) else "Embryos")
     _legend(axes, stages)
-    return Chart("courses", "Each embryo's course", "A line for each embryo, sorted by its outcome.", axes, outcomes)
+    return Chart("courses", "Each embryo's stages", "A line for each embryo, sorted by its outcome.", axes, outcomes)
 
 
 def timing_chart(outcomes: pd.DataFrame, stages: Stages) -> Chart | None:
@@ -105,7 +105,7 @@ def filmstrip_chart(strips: Sequence[Image.Image], table: pd.DataFrame, stages: 
     axes.set_axis_off()
     _legend(axes, stages)
     caption = (
-        "Those on which the network and the decoded course agree least come first. The bar gives the stage of every "
+        "Those on which the network and the decoded stages agree least come first. The bar gives the stage of every "
         "frame. The folder filmstrips has all embryos."
     )
     return Chart("filmstrips", "Embryos to check", caption, axes, table)

@@ -40,7 +40,7 @@ def write_report(
     notes: Sequence[str],
     verdict: Verdict,
 ) -> None:
-    """`shares` are the tables by well and by condition, by their files' names."""
+    """Write the page and its figures. `shares` are the tables by well and by condition, by their files' names."""
     checks = [Check("Input", "note", note) for note in notes[:LISTED]]
     if len(notes) > LISTED:
         checks.append(Check("Input", "look", f"{count(len(notes) - LISTED, 'more note')} were printed by the command."))

@@ -12,14 +12,15 @@ from morula.stage.features import network_input
 from morula.stage.timeline import UNLABELLED, FrameStages
 
 BATCH = 32
+"""The frames in a step."""
 ZOOM, SHIFT = (0.8, 1.2), 0.06
-"""The shift is a share of the side."""
+"""The paper's range of zoom, and the largest shift as a share of the side: a crop is not exactly centred."""
 CONTRAST, MOTION, OFFSET = 1.7, 1.4, 0.5
 """The largest factors on both features and on the deviation alone, and the largest change and slope of the light."""
 
 
 def held_out(labelled: Sequence[FrameStages], share: float, seed: int) -> set[int]:
-    """That share of the embryos with each outcome, rounded down; but never the last one that shows a stage."""
+    """The embryos to score on: a share of each outcome, rounded down, but never the last one that shows a stage."""
     shown = [set(labels[labels != UNLABELLED].tolist()) for labels in labelled]
     left = Counter(stage for stages in shown for stage in stages)
     outcomes = defaultdict(list)

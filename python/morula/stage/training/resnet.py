@@ -9,7 +9,9 @@ from keras import layers
 from numpy.typing import NDArray
 
 CHANNELS = (64, 128, 256, 512)
+"""The width of each of the four levels."""
 EPSILON = 1e-5
+"""PyTorch adds this to the variance in a batch normalisation."""
 MOMENTUM = 0.9
 """A short training needs running statistics that keep up with the weights."""
 COLOURS_OF_FEATURES = np.array([[1, 0], [1, 0], [0, 1]], np.float32)
@@ -17,7 +19,7 @@ COLOURS_OF_FEATURES = np.array([[1, 0], [1, 0], [0, 1]], np.float32)
 
 
 def resnet18(size: int, channels: int, classes: int | None) -> Any:
-    """It gives logits; or, without `classes`, the 512 pooled features."""
+    """The Keras model. It gives logits; or, without `classes`, the 512 pooled features."""
     pictures = keras.Input((size, size, channels))
     value = layers.ReLU()(_convolved(pictures, CHANNELS[0], 7, 2, "conv1", "bn1"))
     # After a ReLU, zeros are as good a padding for a maximum as minus infinity is.

@@ -15,10 +15,11 @@ from morula.stage.training.published import REPOSITORY, read_tensors
 from morula.stage.training.resnet import resnet18, set_published
 
 LEARNING_RATE = 1e-3
+"""The paper's rate for Adam."""
 FROZEN = ("conv1", "bn1", "layer1")
 """Edges and textures are the same in any picture, and learning them again would take a third of the time."""
 LEAST_BFLOAT16_PX = 96
-"""Below it the last maps are smaller than their kernels, where oneDNN's bfloat16 gradients can be NaN."""
+"""Below this input size the last maps are smaller than their kernels, where oneDNN's bfloat16 gradients can be NaN."""
 
 
 def tune(
@@ -30,7 +31,7 @@ def tune(
     checkpoint: Path,
     progress: Progress,
 ) -> None:
-    """From a file of published weights or a stage model's folder, to a model in the checkpoint's folder."""
+    """Train from a file of published weights or a stage model's folder, and save in the checkpoint's folder."""
     model = _started(start, card)
     for layer in model.layers:
         layer.trainable = not layer.name.startswith(FROZEN)
