@@ -21,9 +21,9 @@ CLASSES = {
     "overlap of pronuclei": "cytoplasm",
     "hidden zona": "zona",
 }
-"""In the order of their values, from 1, each with the class that erasing it gives back."""
+"""The classes in the order of their values, from 1, each with the class that erasing it gives back."""
 SMALLEST_PIECE = 0.15
-"""Of the area of the largest piece of the same pronucleus class."""
+"""A share of the largest piece of the same pronucleus class. A smaller piece is a slip of the brush."""
 
 ClassMask = NDArray[np.uint8]
 
@@ -33,12 +33,12 @@ class Regions:
     """Filled areas, each inside the one before. Pronuclei may overlap."""
 
     embryo: Bools
-    """Inside the zona's outer edge."""
+    """All that lies inside the zona's outer edge."""
     inside: Bools
-    """Inside its inner edge."""
+    """All that lies inside the zona's inner edge."""
     cytoplasm: Bools
     pronuclei: tuple[Bools, ...] = ()
-    """At most three."""
+    """An area for each of at most three pronuclei."""
     hidden: Bools | None = None
     """Where the zona cannot be seen."""
 
@@ -57,22 +57,22 @@ def paint(regions: Regions) -> ClassMask:
 
 
 def is_zona(values: NDArray[Any]) -> Bools:
-    """Seen or hidden."""
+    """Which pixels are zona, whether seen or hidden."""
     return np.asarray((values == ZONA) | (values == HIDDEN))
 
 
 def is_cytoplasm(values: NDArray[Any]) -> Bools:
-    """With its pronuclei."""
+    """Which pixels are cytoplasm, with its pronuclei."""
     return np.asarray((values >= CYTOPLASM) & (values <= OVERLAP))
 
 
 def is_pronucleus(values: NDArray[Any]) -> Bools:
-    """Any of them."""
+    """Which pixels belong to any pronucleus."""
     return np.asarray((values >= PRONUCLEI[0]) & (values <= OVERLAP))
 
 
 def regions_of(mask: ClassMask) -> Regions:
-    """The reverse of `paint`."""
+    """The filled areas of a class mask: the reverse of `paint`."""
     cytoplasm = is_cytoplasm(mask)
     return Regions(mask > 0, cytoplasm | (mask == SPACE), cytoplasm, pronuclei_of(mask), mask == HIDDEN)
 

@@ -23,13 +23,17 @@ MEANINGS = {
 CLEAVAGE_FRAMES = 8
 """A cleavage is believed if most of so many frames show it. Later ones need not: a morula is one lump."""
 PAST_FRAMES = 25
+"""A cell's radius is compared with its median in so many earlier frames, which span several hours."""
 SHRUNK_WEIGHT = 0.4
-"""Added to the network's chance of a cleavage where the radius has fallen by `SIZE_PLAY`. Alone it is too little."""
+"""Added to the probability of a cleavage where the radius has fallen by the tolerance. Alone it is too little."""
 LEAST_SHARPNESS = 0.6
-"""Of the sharpness that is usual among a frame's neighbours."""
-NEIGHBOURS = 10  # frames to each side
-SIZE_PLAY = 0.1
-"""Of the radius that is usual among a frame's neighbours. A zygote shrinks by less in a whole day."""
+"""A frame is blurred below this share of the sharpness that is usual among its neighbours."""
+SHARP_QUANTILE = 0.75
+"""The usual sharpness is this quantile, and not the median, because half of the neighbours may be blurred too."""
+NEIGHBOURS = 10
+"""Frames to each side, which give a frame's usual sharpness and radius."""
+RADIUS_TOLERANCE = 0.1
+"""The share by which a radius may differ from that in the frames around it. A zygote shrinks by less in a day."""
 
 
 def flag_frames(detections: Sequence[Detection | None], one_cell: int = 0) -> list[str]:
@@ -41,39 +45,42 @@ def flag_frames(detections: Sequence[Detection | None], one_cell: int = 0) -> li
     radii = np.array([each.cytoplasm.radii.mean() for _, each in found])
     for place, (index, each) in enumerate(found):
         around = slice(max(place - NEIGHBOURS, 0), place + NEIGHBOURS + 1)
-        if not each.whole:
+        if not each.in_picture:
             flags[index] = CUT_OFF
-        elif not _plain(each) or each.sharpness < LEAST_SHARPNESS * np.quantile(sharpness[around], 0.75):
+        elif not _is_usable(each) or each.sharpness < LEAST_SHARPNESS * np.quantile(sharpness[around], SHARP_QUANTILE):
             flags[index] = BLURRED
-        elif abs(radii[place] / np.median(radii[around]) - 1) > SIZE_PLAY:
+        elif abs(radii[place] / np.median(radii[around]) - 1) > RADIUS_TOLERANCE:
             flags[index] = OUTLIER
     return flags[:cleavage] + [CLEAVED] * (len(flags) - cleavage)
 
 
 def first_cleaved(detections: Sequence[Detection | None], one_cell: int = 0) -> int:
     """The index of the first frame with two cells or more; the number of frames if there is none."""
-    found = {index: each for index, each in enumerate(detections) if each and _plain(each)}
-    leaning = _leaning(list(found.values())) if found else np.zeros(0)
+    found = {index: each for index, each in enumerate(detections) if each and _is_usable(each)}
+    scores = _cleavage_scores(list(found.values())) if found else np.zeros(0)
     indices = list(found)
-    for place in np.flatnonzero(leaning > 0):
-        if indices[place] >= one_cell and np.cumsum(leaning[place : place + CLEAVAGE_FRAMES]).min() > 0:
+    for place in np.flatnonzero(scores > 0):
+        if indices[place] >= one_cell and np.cumsum(scores[place : place + CLEAVAGE_FRAMES]).min() > 0:
             return indices[place]
     return len(detections)
 
 
 def has_cleaved(detections: Sequence[Detection | None], one_cell: int = 0) -> bool:
     """Whether the cleavage stands, whatever frames follow."""
-    return sum(map(_plain, detections[first_cleaved(detections, one_cell) :])) >= CLEAVAGE_FRAMES
+    return sum(map(_is_usable, detections[first_cleaved(detections, one_cell) :])) >= CLEAVAGE_FRAMES
 
 
-def _plain(detection: Detection | None) -> bool:
-    """In focus and whole."""
-    return detection is not None and detection.blurred <= 0.5 and detection.whole
+def _is_usable(detection: Detection | None) -> bool:
+    """Whether a frame shows an embryo that is in focus and wholly in the picture."""
+    return detection is not None and detection.blurred <= 0.5 and detection.in_picture
 
 
-def _leaning(seen: Sequence[Detection]) -> Floats:
-    """Positive for cleaved. A cell that lies above its sister hides it, but is smaller than the zygote was."""
+def _cleavage_scores(seen: Sequence[Detection]) -> Floats:
+    """For each frame, a score that is positive if it looks cleaved.
+
+    A cell that lies above its sister hides it, but is smaller than the zygote was.
+    """
     radii = np.array([each.cytoplasm.radii.mean() for each in seen])
     usual = np.median(sliding_window_view(np.pad(radii, (PAST_FRAMES, 0), "edge")[:-1], PAST_FRAMES), axis=-1)
-    shrunk = np.clip((1 - radii / usual) / SIZE_PLAY, 0, 1)
+    shrunk = np.clip((1 - radii / usual) / RADIUS_TOLERANCE, 0, 1)
     return np.asarray(SHRUNK_WEIGHT * shrunk + [each.cleaved for each in seen] - 0.5)

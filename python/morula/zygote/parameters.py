@@ -19,6 +19,14 @@ class Parameter(NamedTuple):
     description: str
 
 
+class UsualRange(NamedTuple):
+    """The values that raise no doubt, which reach about two SD from the figure in the paper's Table 4."""
+
+    least: float
+    most: float
+    published: str
+
+
 PARAMETERS = {
     "cm_size_um2": Parameter("Cytoplasm", "µm²", "Area of the cytoplasm"),
     "cm_r_mean_um": Parameter("Cytoplasm", "µm", "Mean radius of the cytoplasm"),
@@ -38,26 +46,27 @@ PARAMETERS = {
     "pn2_dist_cen_um": Parameter("Pronuclei", "µm", "Pronucleus 2 to the cytoplasm's centre"),
 }
 USUAL = {
-    "cm_size_um2": (7200, 12200, "9,678 ± 1,245"),
-    "zp_thickness_um": (10, 23, "16.6 ± 3.2"),
-    "pn_size_med_um2": (250, 750, "503, with quartiles of 434 and 558"),
+    "cm_size_um2": UsualRange(least=7200, most=12200, published="9,678 ± 1,245"),
+    "zp_thickness_um": UsualRange(least=10, most=23, published="16.6 ± 3.2"),
+    "pn_size_med_um2": UsualRange(least=250, most=750, published="503, with quartiles of 434 and 558"),
 }
-"""The least and the greatest value that raise no doubt, about two SD out, and the figure in the paper's Table 4."""
 FURTHER = ("pn3_sz_um2", "pn3_dist_cen_um", "zp_thickness_mean_um", "zp_seen_fraction")
 """Columns that the paper does not have."""
 
 RAYS = 240
+"""Edges are measured along so many rays, which lie about 1.5 um apart at the membrane."""
 RAY_STEP_PX = 0.5
+"""The mask is read at this spacing along a ray, so that no pixel is skipped."""
 HARMONICS = 16
-"""Finer ripples of an edge are the steps of its pixels."""
+"""An edge keeps the waves that go round up to so many times. Finer ones are the steps of its pixels."""
 THICKEST = 0.75
 """The paper's "75th and above": the mean of the thicknesses from this quantile up."""
 LEAST_ZONA_SEEN = 0.25
-"""Of the way round. With less, the zona is not measured."""
+"""The zona is measured only if this share of the way round is seen."""
 
 
 def measure_frame(mask: ClassMask, image: NDArray[Any], pixel_um: float) -> dict[str, float]:
-    """By column. What the mask does not show is left out; without cytoplasm that is all."""
+    """The frame's parameters, by column. What the mask does not show is left out: without cytoplasm, that is all."""
     box = classes.bounds(mask > 0)
     mask, image = mask[box], image[box]
     cytoplasm = classes.is_cytoplasm(mask)
@@ -81,7 +90,7 @@ def measure_frame(mask: ClassMask, image: NDArray[Any], pixel_um: float) -> dict
 
 
 def centroid(area: Bools) -> Floats:
-    """In pixels."""
+    """An area's centre of mass, as y and x in pixels."""
     sums = [np.count_nonzero(area, axis=axis) for axis in (1, 0)]
     return np.array([each @ np.arange(each.size) / each.sum() for each in sums])
 
@@ -107,7 +116,7 @@ def _zona(mask: ClassMask, image: NDArray[Any], pixel_um: float) -> dict[str, fl
 
 
 def _pronuclei(mask: ClassMask, centre: Floats, pixel_um: float) -> dict[str, float]:
-    """Numbered from the one nearest to the cytoplasm's centre."""
+    """The pronuclei's columns. Number 1 is the nearest to the cytoplasm's centre."""
     found = [
         ((centroid(area) - centre) * pixel_um, np.count_nonzero(area) * pixel_um**2)
         for area in classes.pronuclei_of(mask)
@@ -124,6 +133,7 @@ def _pronuclei(mask: ClassMask, centre: Floats, pixel_um: float) -> dict[str, fl
 
 
 BEYOND_FRAME = 255
+"""A value that no class has, for the places of a ray outside the frame."""
 
 
 def _crossed(mask: ClassMask, centre: Floats) -> ClassMask:

@@ -10,35 +10,36 @@ from numpy.typing import NDArray
 from morula.arrays import Floats
 
 REFITS = 5
+"""Rounds of reweighting in a robust fit, each of which lessens the outliers' say."""
 
 
 @cache
 def directions(rays: int) -> Floats:
-    """Unit steps, shaped (2, rays): y, then x."""
+    """A unit step along each ray, shaped (2, rays): y, then x."""
     angles = np.arange(rays) * 2 * np.pi / rays
     return np.array([np.sin(angles), np.cos(angles)])
 
 
 def along_rays(centre: Floats, distances: NDArray[Any], rays: int) -> Floats:
-    """Places, shaped (2, rays, distances)."""
+    """The places at these distances along each ray, shaped (2, rays, distances)."""
     return np.asarray(centre[:, None, None] + directions(rays)[:, :, None] * distances)
 
 
 @dataclass(frozen=True, eq=False)
 class Outline:
-    """In pixels of the frame."""
+    """A closed line around a centre, in pixels of the frame."""
 
     centre: Floats
     radii: Floats
 
     @property
     def points(self) -> Floats:
-        """Shaped (2, rays)."""
+        """The y and x of each ray's end, shaped (2, rays)."""
         return np.asarray(self.centre[:, None] + directions(self.radii.size) * self.radii)
 
     @property
     def centroid(self) -> Floats:
-        """Of the area inside."""
+        """The centre of mass of the area inside."""
         moments = directions(self.radii.size) @ self.radii**3
         return np.asarray(self.centre + 2 / 3 * moments / max((self.radii**2).sum(), 1e-9))
 
@@ -67,7 +68,7 @@ class Outline:
 
 
 def low_pass(radii: Floats, harmonics: int) -> Floats:
-    """Without the waves that go round more often than `harmonics`."""
+    """The radii without the waves that go round more often than `harmonics`."""
     return np.fft.irfft(np.fft.rfft(radii)[: harmonics + 1], radii.size)
 
 

@@ -19,7 +19,7 @@ COHORT_OUTPUTS = (*OUTPUTS, COMPARISONS)
 
 
 class Settings(BaseModel):
-    """As the user gave them."""
+    """The options of `measure`, as the user gave them."""
 
     pixel_size: Positive | None = None
     well_diameter: Positive | None = None
@@ -28,13 +28,13 @@ class Settings(BaseModel):
     model: Path | None = None
 
     def over(self, earlier: "Settings") -> "Settings":
-        """These, and the earlier ones where none is given now."""
+        """These settings, with the earlier ones where none is given now."""
         replaced = {"pixel_size", "well_diameter"} if self.pixel_size or self.well_diameter else set()
         return Settings(**earlier.model_dump(exclude=replaced) | self.model_dump(exclude_none=True))
 
 
 class Record(OutputRecord):
-    """Of one embryo, or of a cohort with a folder for each of its `embryos`."""
+    """The record of one embryo, or of a cohort with a folder for each of its `embryos`."""
 
     FILE = "zygote.json"
 
@@ -42,16 +42,16 @@ class Record(OutputRecord):
     embryos: list[Annotated[str, Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")]] = []
     pixel_um: float | None = None
     flags: dict[int, str] | None = None
-    """Of the computed masks, by frame number."""
+    """Each frame's flag by its number, as found when the masks were computed."""
     one_cell_t: int | None = None
     """The frame up to which the flags took a person's word that the embryo has not cleaved."""
     verdict: Verdict | None = None
     groups: dict[str, str] = {}
-    """A cohort's, by the names of its embryos."""
+    """The group of each embryo of a cohort, by the embryo's name."""
 
 
 def checked_settings(**given: object) -> Settings:
-    """Refuse what cannot be meant."""
+    """The settings, or an error for those that cannot be meant."""
     settings = checked_options(Settings, **given)
     if settings.pixel_size and settings.well_diameter:
         raise MorulaError(f"{option('pixel_size')} and {option('well_diameter')} both set the scale. Give one of them.")

@@ -16,21 +16,22 @@ from morula.zygote.records import Settings
 from morula.zygote.well import well_diameter_px
 
 WELL_FRAMES = 5
+"""The well is measured in so many frames, so that one or two faulty ones are outvoted."""
 TRIED_FRAMES, EARLY_FRAMES = 3, 40
 """So many frames are tried, spread over the first so many: later ones may have cleaved."""
 USUAL_UM, POSSIBLE_UM = 113.0, (82.0, 165.0)
 """The diameter of a human zygote's cytoplasm. The range has room for giant oocytes."""
 OTHER_SCALES = 1.6 ** np.array([1, -1, 2, -2, 3, -3])
-"""Close enough together for the network to know a zygote at one of them."""
+"""Factors on the pixel size, close enough together for the network to know a zygote at one of them."""
 OTHER_FIELDS_UM = (120.0, 700.0)
-"""A smaller frame holds no zygote, and a larger one is slow to search."""
+"""The sides of a frame at which a zygote is looked for. A smaller frame holds none, and a larger one is slow."""
 
 
 def pixel_size_of(planes: Planes, settings: Settings) -> float:
-    """In micrometres: as given, else from the well, else as the files state it."""
+    """The pixel size in micrometres: as given, else from the well, else as the files state it."""
     path, size = planes.source.path, settings.pixel_size
     if settings.well_diameter:
-        chosen = _spread(len(planes), WELL_FRAMES)
+        chosen = _evenly_spaced(len(planes), WELL_FRAMES)
         found = [each for image in images_of(planes, chosen) if image is not None and (each := well_diameter_px(image))]
         if 2 * len(found) <= len(chosen):
             raise MorulaError(
@@ -48,7 +49,7 @@ def pixel_size_of(planes: Planes, settings: Settings) -> float:
 
 def check_scale(planes: Planes, segment: Segmenter, pixel_um: float) -> None:
     """Refuse a pixel size if there is a zygote only at another one. An empty well has none at any, and passes."""
-    early = images_of(planes, _spread(min(len(planes), EARLY_FRAMES), TRIED_FRAMES))
+    early = images_of(planes, _evenly_spaced(min(len(planes), EARLY_FRAMES), TRIED_FRAMES))
     images = [image for image in early if image is not None]
     if any(_diameter_px(image, segment, pixel_um) for image in images):
         return
@@ -65,12 +66,12 @@ def check_scale(planes: Planes, segment: Segmenter, pixel_um: float) -> None:
 
 
 def _diameter_px(image: NDArray[Any], segment: Segmenter, pixel_um: float) -> float | None:
-    """None unless the frame shows one cell of a possible size."""
+    """The cytoplasm's diameter, or None unless the frame shows one cell of a possible size."""
     if not (seen := detect_embryo(segment(image, pixel_um), pixel_um, image)) or seen.cleaved > 0.5:
         return None
     across = 2 * float(seen.cytoplasm.radii.mean())
     return across if POSSIBLE_UM[0] <= across * pixel_um <= POSSIBLE_UM[1] else None
 
 
-def _spread(frames: int, most: int) -> list[int]:
+def _evenly_spaced(frames: int, most: int) -> list[int]:
     return sorted(set(np.linspace(0, frames - 1, most, dtype=int).tolist()))

@@ -12,8 +12,9 @@ from morula.zygote.flags import CLEAVED
 from morula.zygote.parameters import PARAMETERS
 
 SIGNIFICANCE = 0.05
+"""The paper's level, for both the Dickey-Fuller and the Shapiro-Wilk test."""
 STATIONARY_SHARE = 0.3
-"""A parameter is stationary if it is so in more than this share of the embryos."""
+"""By the paper's rule, a parameter is stationary if it is so in more than this share of the embryos."""
 COUNT_SHARE = 0.25
 """An embryo has as many pronuclei as are seen together in this share of the frames that show any."""
 FEWEST_FOR_NORMALITY = 3
@@ -26,7 +27,7 @@ EVENT_NAMES = dict(zip(EVENTS, ("Pronuclei appear", "Pronuclei fade", "First cle
 
 @dataclass(frozen=True, eq=False)
 class ZygoteTables:
-    """With a row for each frame, for each parameter of each embryo, for each embryo, and for each parameter."""
+    """The four tables: of frames, of each embryo's parameters, of embryos, and of the cohort's parameters."""
 
     frames: pd.DataFrame
     series: pd.DataFrame
@@ -67,7 +68,7 @@ def dickey_fuller(series: Floats) -> tuple[float, float]:
 
 
 def series_table(frames: pd.DataFrame) -> pd.DataFrame:
-    """For each parameter of one embryo: the test, and the two values that may stand for it."""
+    """A row for each parameter of one embryo, with its test and the two values that may stand for it."""
     rows = []
     for name in PARAMETERS:
         series = frames[name].dropna().to_numpy(float)
@@ -77,7 +78,7 @@ def series_table(frames: pd.DataFrame) -> pd.DataFrame:
 
 
 def summarise(embryos: Mapping[str, pd.DataFrame]) -> ZygoteTables:
-    """From each embryo's frames, by its name."""
+    """The four tables, from each embryo's frames by its name."""
     series = _stacked({name: series_table(frames) for name, frames in embryos.items()})
     passed = (series["adf_p"] < SIGNIFICANCE).astype(float).where(series["adf_p"].notna())
     series["stationary"] = passed.groupby(series["parameter"]).transform("mean") > STATIONARY_SHARE

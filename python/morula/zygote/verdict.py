@@ -13,17 +13,17 @@ from morula.zygote.parameters import PARAMETERS, USUAL
 from morula.zygote.summaries import EVENT_NAMES
 
 MOST_LOST = 0.2
-"""Of the frames before the cleavage."""
+"""The share of the frames before the cleavage that may go unmeasured without a doubt."""
 LONGEST_GAP = 3
-"""Frames without a measurement just before an event."""
+"""So many frames just before an event may go unmeasured. With more, its time is vague."""
 LEAST_AREA_KEPT, STEP_FRAMES = 0.85, 5
-"""From so many frames to the next so many. Each of two equal cells has 0.63 of the zygote's area."""
+"""The share of its area that a zygote keeps from so many frames to the next so many. A daughter cell has 0.63."""
 LONGEST_WAIT_MIN = 360
-"""From the fading to the cleavage, which usually takes two to three hours."""
+"""The longest wait from the fading to the cleavage that raises no doubt. Two to three hours are usual."""
 
 
 def judge_embryo(frames: pd.DataFrame, embryo: pd.Series, pixel_um: float) -> Verdict:
-    """From its rows of `frames.csv` and of `embryos.csv`, so a person's corrections count."""
+    """An embryo's verdict, from its rows of `frames.csv` and of `embryos.csv`, so a person's corrections count."""
     measured = frames[frames["flag"] == ""]
     if measured.empty:
         return verdict_of([_nothing_measured(frames, pixel_um)], "")
@@ -33,7 +33,7 @@ def judge_embryo(frames: pd.DataFrame, embryo: pd.Series, pixel_um: float) -> Ve
 
 
 def judge_cohort(verdicts: Mapping[str, Verdict], unread: Collection[str]) -> Verdict:
-    """From each embryo's, by its name. The `unread` ones could not be measured at all."""
+    """A cohort's verdict, from each embryo's by its name. The `unread` ones could not be measured at all."""
     failed = [*(name for name, each in verdicts.items() if each.state == "failed"), *unread]
     doubted = [name for name, each in verdicts.items() if each.state == "check"]
     good = len(verdicts) + len(unread) - len(failed) - len(doubted)

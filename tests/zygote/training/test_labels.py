@@ -62,7 +62,7 @@ def test_a_frame_teaches_what_is_drawn_in_it():
     sample = labelled_sample(
         LabelledFrame("", "", 0, mask * 50, mask, 1.0), lambda plane: plane, np.random.default_rng(0)
     )
-    targets = sample.whole().targets
+    targets = sample.full_frame().targets
     assert (targets[..., FRAME_MAPS.index("embryo")] < 0).all()
     assert targets[..., FRAME_MAPS.index("cytoplasm")].astype(float).sum() * 2.288**2 == pytest.approx(9500, rel=0.1)
     assert (sample.depths["centres"] > 0).sum() * 0.572**2 == pytest.approx(2 * np.pi * 4**2, rel=0.15)

@@ -107,7 +107,7 @@ def _movie_tiles(sources: Sequence[str | Path], pixel_size: float | None, segmen
 def _simulated_tiles(frames: int) -> Tiles:
     generator = np.random.default_rng(0)
     samples = (simulated_sample(EMBRYO_FIELD_PIXELS, number) for number in range(frames + 10))
-    sharp = (one for one in samples if not one.verdicts["blurred"])
+    sharp = (one for one in samples if not one.states["blurred"])
     return np.array(
         [tile for one in sharp for tile in _tiles(one.prepared, np.argwhere(one.depths["embryo"] > 0), generator)]
     )

@@ -13,6 +13,7 @@ from scipy import ndimage
 from morula.zygote.network.preparation import CELL_PIXELS, Plane
 
 SIDE_PIXELS = 192
+"""A close-up is 110 um across, as a usual zygote's cytoplasm is."""
 FEWEST_CELLS = 100
 """A smaller piece of cytoplasm, in cells of the maps, is debris."""
 LIT_RING = (0.6, 0.95)
@@ -20,14 +21,16 @@ LIT_RING = (0.6, 0.95)
 CORE_PIXELS = 112
 """The granules in a square of this side set the contrast."""
 SHADING_WEIGHT = 0.06
-"""The shading decides the axis where the granules are less streaky than this."""
+"""The shading decides the light's axis where the granules are less streaky than this, on a scale from 0 to 1."""
 LEAST_GRANULARITY = 0.1
+"""Contrast is divided by the granules' SD or by this, whichever is more, so that a smooth cell's noise stays small."""
 BRIGHTNESS_GAIN = 4.0
+"""Brightness that differs from the core's by more than the inverse of this is compressed."""
 
 
 @dataclass(frozen=True)
 class CloseUp:
-    """Places are x + iy in pixels, from the corner of a prepared frame."""
+    """Where a close-up lies. Places are x + iy in pixels, from the corner of a prepared frame."""
 
     centre: complex
     turn: complex
@@ -35,7 +38,7 @@ class CloseUp:
 
     @classmethod
     def of(cls, prepared: Plane, cytoplasm: NDArray[np.bool_]) -> "CloseUp | None":
-        """On the largest piece of a mask in cells, if there is one."""
+        """The close-up of the largest piece of a mask in cells, if there is one."""
         pieces, count = ndimage.label(cytoplasm)
         sizes = np.bincount(pieces.ravel())[1:]
         if not count or sizes.max() < FEWEST_CELLS:

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from PIL import Image
 from scipy import ndimage, special
 
 NESTED = ("embryo", "inside", "cytoplasm", "pronuclei")
-"""Within the zona's outer edge, within its inner edge, and so on: each lies in the one before."""
+"""The areas within the zona's outer edge, within its inner edge, and so on: each lies in the one before."""
 MAPS = (*NESTED, "centres", "clear", "cleaved", "blurred")
 """`centres` has a spot for each pronucleus, and `clear` is where the well's rim hides nothing. `cleaved` and `blurred`
-are verdicts on the frame, to be averaged over the cytoplasm."""
+are states of the frame, to be averaged over the cytoplasm."""
 FRAME_MAPS = ("embryo", "inside", "cytoplasm", "clear", "cleaved", "blurred")
 CLOSE_UP_MAPS = ("pronuclei", "centres")
 """One network sees the whole frame, and a second the cytoplasm that the first found."""
@@ -26,7 +25,7 @@ class Maps:
     step: float
     """Cell `i` is centred on the frame's pixel `(i + 0.5) * step - 0.5`."""
     shape: tuple[int, ...]
-    """The frame's."""
+    """The frame's height and width in pixels."""
 
     def coarse(self, name: str) -> NDArray[np.float32]:
         """The probability in each cell."""
@@ -36,10 +35,3 @@ class Maps:
         """The logits at places given in the frame's pixels."""
         cells = (np.array(np.broadcast_arrays(y, x)) + 0.5) / self.step - 0.5
         return np.asarray(ndimage.map_coordinates(self.logits[MAPS.index(name)], cells, order=1, mode="nearest"))
-
-    def fine(self, name: str) -> NDArray[np.float32]:
-        """The logit of each of the frame's pixels: positive inside."""
-        cells = Image.fromarray(np.pad(self.logits[MAPS.index(name)], (0, 1), "edge"))
-        height, width = self.shape
-        box = (0, 0, width / self.step, height / self.step)
-        return np.asarray(cells.resize((width, height), Image.Resampling.BILINEAR, box))

@@ -10,20 +10,23 @@ from scipy import ndimage
 Plane = NDArray[np.float32]
 
 PIXEL_UM = 0.572
-"""An EmbryoScope's, so that its frames need no resampling."""
+"""The networks work at an EmbryoScope's pixel size, so that its frames need no resampling."""
 CELL_PIXELS = 4
 """The side of a cell of the network's maps."""
 ALIGNMENT_PIXELS = 32
+"""A frame is padded to a multiple of this, because the first network halves it five times."""
 LEVEL_PERCENTILE = 70
 """This grey level is taken for the light on the well's floor; all others are shares of it."""
 BILATERAL_RANGE = 0.03
-"""Neighbours that differ by much less are averaged: camera noise goes, and the cytoplasm's granules stay."""
+"""Neighbours that differ by much less than this share of the light are averaged: noise goes, and granules stay."""
 BILATERAL_WEIGHT = 0.6
-"""Of an equal neighbour, against the pixel's own 1: a Gaussian of one pixel."""
+"""The weight of an equal neighbour, against the pixel's own 1: a Gaussian of one pixel."""
 SURROUND_PIXELS = 14.0
 """Contrast is measured against the mean under a Gaussian of this width."""
 DARKEST = 0.25
-"""Added to the surround, so that noise in the well's shadow is not amplified."""
+"""This share of the light is added to the surround, so that noise in the well's shadow is not amplified."""
+BRIGHTEST = 3
+"""The rim's glare is cut off at so many times the light on the floor."""
 CONTRAST_GAIN = 14.0
 """Contrasts beyond the inverse of this are compressed: a membrane's is ten times a pronucleus's."""
 
@@ -48,7 +51,7 @@ def prepare(plane: Plane) -> Plane:
     broad = Image.fromarray(ndimage.gaussian_filter(cells, SURROUND_PIXELS / CELL_PIXELS, truncate=3))
     surround = np.asarray(broad.resize(light.shape[::-1], Image.Resampling.BILINEAR))
     contrast = np.arcsinh((light - surround) * (CONTRAST_GAIN / (surround + DARKEST)))
-    return np.stack([contrast, np.minimum(surround, 3) - 1])
+    return np.stack([contrast, np.minimum(surround, BRIGHTEST) - 1])
 
 
 def bilateral(light: Plane) -> Plane:

@@ -21,6 +21,7 @@ BUNDLED = Path(__file__).parents[1] / "bundled"
 CLOSE_UP_FOLDER, ENHANCER_FOLDER = "pronuclei", "enhancer"
 """The other networks lie in these folders of the first's."""
 ABSENT_LOGIT = -10.0
+"""The pronuclei's logit outside the close-up: a probability of almost nothing."""
 FIELD_UM = (60.0, 1500.0)
 """The least and the greatest side of a frame. A zygote is 160 across, and its well 250."""
 
@@ -30,7 +31,7 @@ class ZygoteCard(BaseModel):
 
     workflow: Literal["zygote"]
     labelled_frames: int = 0
-    """How many it has learnt from, besides simulated ones."""
+    """How many labelled frames the model has learnt from, besides simulated ones."""
     steps: int
     enhanced: bool = False
     """Whether frames pass through an enhancer first."""
@@ -46,11 +47,11 @@ class Segmenter:
         self._frame, self._close_up, *self._enhancer = (compile_network(read_network(part)) for part in parts)
 
     def enhance(self, prepared: Plane) -> Plane:
-        """Unchanged, unless the model has an enhancer."""
+        """The prepared frame after the model's enhancer, or unchanged if it has none."""
         return self._enhancer[0](prepared) if self._enhancer else prepared
 
     def __call__(self, frame: NDArray[Any], pixel_um: float, other_planes: Sequence[NDArray[Any]] = ()) -> Maps:
-        """The outlines are those of `frame`. Its other focal planes add to the pronuclei and to `cleaved`."""
+        """The maps of `frame`. Its other focal planes add to the pronuclei and to `cleaved`."""
         check_field(frame.shape, pixel_um)
         # A network's next call overwrites its output.
         planes = [self.enhance(prepare(rescaled(plane, pixel_um))).copy() for plane in (frame, *other_planes)]
@@ -74,7 +75,7 @@ class Segmenter:
         return Maps(np.array([found[name][:rows, :columns] for name in MAPS]), step, frame.shape)
 
     def _pronuclei(self, view: Plane) -> Plane:
-        """The mirror image is lit the same way, and gives a second opinion."""
+        """The mean of the logits for a close-up and for its mirror image, which is lit the same way."""
         halved = self._close_up(view) / 2
         return np.asarray(halved + self._close_up(view[..., ::-1])[..., ::-1] / 2, np.float32)
 

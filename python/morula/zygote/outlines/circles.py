@@ -10,18 +10,25 @@ from morula.zygote.outlines.detection import GRID_UM
 from morula.zygote.outlines.pronucleus_tracks import Probabilities, PronucleusTrack
 
 USUAL_RADIUS_UM = 11.0
+"""A fit starts from the radius of a nearly grown pronucleus."""
 RADII_UM = (4.0, 18.0)
+"""The least and the greatest radius, which leave room around those of young and of grown pronuclei."""
 EDGE_UM = 0.7
-"""How soft a circle's edge is."""
+"""The width of a circle's soft edge, which gives the fit a slope to follow."""
 PULL = np.array([0.05, 0.05, 0.01])
-"""Toward the first guess of y, x and the radius. A clear free edge pulls with about 1."""
+"""How strongly y, x and the radius are drawn to their first guess. A clear free edge pulls with about 1."""
 DAMPING = 0.3
+"""Levenberg's damping, in the unit of `PULL`. It shortens the steps where the map says little."""
 LONGEST_MOVE_UM = 2.0
+"""One step moves a circle by at most a cell of the grid, beyond which its slopes say nothing."""
 STEPS = 8
+"""So many steps of the longest move reach any radius from the usual one, and then settle."""
 SMOOTHING_FRAMES = 1.2
-"""A faint frame takes after its clear neighbours."""
+"""The width of the Gaussian over time, with which a faint frame takes after its clear neighbours."""
+EVIDENCE_POWER = 4
+"""A frame's weight is this power of its evidence, so that a clear frame outweighs several faint ones."""
 LEAST_SPREAD_FRAMES2 = np.array([0.5, 0.5, 0.05])
-"""Damps the rates of y, x and the radius where one frame has all the weight."""
+"""Added to the variance of the frames' numbers. It damps the rates of y, x and radius if one frame has all weight."""
 
 
 def fit_circles(tracks: list[PronucleusTrack], pronuclei: Probabilities) -> list[dict[int, Floats]]:
@@ -67,7 +74,7 @@ def _fitted(guess: Floats, probabilities: Probabilities) -> Floats:
 def _smoothed(circles: Floats, evidence: NDArray[np.float64]) -> Floats:
     """Each frame's values on a line through its neighbours'. Their mean would make a young pronucleus too large."""
     lags = np.subtract.outer(np.arange(len(circles)), np.arange(len(circles)))
-    weights = np.exp(-0.5 * (lags / SMOOTHING_FRAMES) ** 2) * (evidence**4 + 1e-12)
+    weights = np.exp(-0.5 * (lags / SMOOTHING_FRAMES) ** 2) * (evidence**EVIDENCE_POWER + 1e-12)
     weights /= weights.sum(axis=1, keepdims=True)
     lag = (weights * lags).sum(axis=1, keepdims=True)
     around = lags - lag

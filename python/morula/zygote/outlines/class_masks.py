@@ -16,11 +16,13 @@ from morula.zygote.outlines.detection import Detection, detect_embryo
 from morula.zygote.outlines.pronucleus_tracks import track_pronuclei
 from morula.zygote.rays import Outline
 
-ZONA_NEIGHBOURS = 4  # frames to each side
-ZONA_PLAY_UM = 1.5
+ZONA_NEIGHBOURS = 4
+"""The zona's usual place is its median in so many frames to each side."""
+ZONA_TOLERANCE_UM = 1.5
 """How far the zona's edge may stray from its place in the neighbouring frames. Only such outliers are moved:
 averaging would make every series look non-stationary."""
 THINNEST_ZONA_UM = 3.0
+"""The outer edge is kept this far outside the inner one, so that the zona is a closed ring."""
 
 
 def outline_frame(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> ClassMask:
@@ -40,8 +42,8 @@ def outline_movie(
 def _masks(seen: Sequence[Detection], shape: tuple[int, ...], pixel_um: float) -> Iterator[ClassMask]:
     pronuclei = np.array([each.pronuclei for each in seen])
     circles = fit_circles(track_pronuclei(pronuclei, np.array([each.centres for each in seen])), pronuclei)
-    insides = _steadied([each.inside for each in seen], ZONA_PLAY_UM / pixel_um)
-    embryos = _steadied([each.embryo for each in seen], ZONA_PLAY_UM / pixel_um)
+    insides = _steadied([each.inside for each in seen], ZONA_TOLERANCE_UM / pixel_um)
+    embryos = _steadied([each.embryo for each in seen], ZONA_TOLERANCE_UM / pixel_um)
     for each, inside, embryo, own in zip(seen, insides, embryos, circles, strict=True):
         inside = _around(inside, each.cytoplasm, 0)
         embryo = _around(embryo, inside, THINNEST_ZONA_UM / pixel_um)
@@ -51,11 +53,11 @@ def _masks(seen: Sequence[Detection], shape: tuple[int, ...], pixel_um: float) -
         yield mask
 
 
-def _steadied(outlines: Sequence[Outline], play: float) -> list[Outline]:
-    """Radii are from each outline's own centre, so the embryo is free to move."""
+def _steadied(outlines: Sequence[Outline], tolerance: float) -> list[Outline]:
+    """The outlines with their outliers pulled back. Radii are from each one's own centre, so the embryo may move."""
     radii = np.array([each.radii for each in outlines])
     usual = ndimage.median_filter(radii, (2 * ZONA_NEIGHBOURS + 1, 1), mode="mirror")
-    steady = np.clip(radii, usual - play, usual + play)
+    steady = np.clip(radii, usual - tolerance, usual + tolerance)
     return [Outline(each.centre, own) for each, own in zip(outlines, steady, strict=True)]
 
 
@@ -70,7 +72,7 @@ def _disc(circle: Floats | None, origin: Floats, shape: tuple[int, ...], pixel_u
 
 
 def _hide(mask: ClassMask, centre: Floats, clear: Floats) -> None:
-    """Whole sectors: where the outer edge is hidden, the thickness is unknown."""
+    """Mark the zona as hidden in whole sectors: where its outer edge is hidden, its thickness is unknown."""
     if clear.min() >= 0.5:
         return
     box = classes.bounds(mask > 0)

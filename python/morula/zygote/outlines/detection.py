@@ -14,45 +14,49 @@ from morula.zygote.outlines.membrane import on_membrane
 from morula.zygote.rays import Outline, along_rays, rounded
 
 RAYS = 72
+"""Outlines are traced every five degrees, which is far finer than the waves that they keep."""
 RAY_UM = np.arange(0.0, 130.0, 1.5)
+"""The places along a ray at which the maps are read. They reach beyond the largest zona."""
 SMALLEST_CYTOPLASM_UM2 = 2500.0
-"""A quarter of a usual zygote, and far more than a polar body."""
+"""The least area is a quarter of a usual zygote's, and far more than a polar body's."""
 LARGEST_CYTOPLASM_UM2 = 30_000.0
-"""Three times a usual zygote. In a frame of mere noise the network sees granules, and so cytoplasm, everywhere."""
+"""The greatest area is three times a usual zygote's. In mere noise the network sees cytoplasm everywhere."""
 MARGIN_UM = 3.0
 """An outline that comes closer than this to where the picture ends is following that end."""
 HARMONICS = {"cytoplasm": 8, "inside": 4, "embryo": 4}
-"""The cytoplasm is soft. The zona is a stiff shell, so a bump in it is debris."""
+"""The waves that each outline keeps. The cytoplasm is soft; the zona is a stiff shell, so a bump in it is debris."""
 OUTLIER_UM = 1.5
+"""A ray that ends further than this from the smooth outline has little say in it."""
 MEMBRANE_PASSES = 2
-SURE = 3.0
+"""The second pass learns the membrane's look from a better outline than the first had."""
+MOST_LOGIT = 3.0
 """Logits are cut off here, so that a long stretch outvotes a short one however sure that is."""
 GRID_UM = np.arange(-60.0, 61.0, 2.0)
-"""From the cytoplasm's centre, in y and in x: where pronuclei are looked for."""
+"""The grid on which pronuclei are looked for, in y and in x from the cytoplasm's centre."""
 SHADOW, GLARE = 0.4, 1.8
-"""Times the usual grey along the zona's outer edge."""
+"""The zona is hidden where its outer edge is darker or brighter than so many times its median grey."""
 DETAIL_UM = (1.0, 4.0)
 """Sharpness is the contrast over the first distance, divided by that over the second."""
 NOISE_SHARPNESS = 0.95
-"""Near 1, neighbouring pixels differ as much as distant ones do: there is no picture."""
+"""Above this sharpness, neighbouring pixels differ as much as distant ones do: there is no picture."""
 
 
 @dataclass(frozen=True, eq=False)
 class Detection:
-    """Each outline is seen from its own centre."""
+    """An embryo in one frame. Each outline is seen from its own centre."""
 
     cytoplasm: Outline
     inside: Outline
     embryo: Outline
     clear: Floats
-    """For each ray of `embryo`, the chance that the rim does not hide the zona."""
+    """For each ray of `embryo`, the probability that the rim does not hide the zona."""
     pronuclei: NDArray[np.float32]
-    """Probabilities on the grid."""
+    """The probability of a pronucleus at each place of `GRID_UM`; `centres` has that of a pronucleus's centre."""
     centres: NDArray[np.float32]
     cleaved: float
     blurred: float
     sharpness: float
-    whole: bool
+    in_picture: bool
     """Whether all of the cytoplasm is in the picture."""
 
 
@@ -85,14 +89,14 @@ def detect_embryo(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None
         cleaved=float(maps.coarse("cleaved")[cells].mean()),
         blurred=float(maps.coarse("blurred")[cells].mean()),
         sharpness=sharpness,
-        whole=image is None or all(_in_picture(image, each, pixel_um) for each in (all_cells, cytoplasm)),
+        in_picture=image is None or all(_in_picture(image, each, pixel_um) for each in (all_cells, cytoplasm)),
     )
 
 
 def _traced(maps: Maps, name: str, centre: Floats, pixel_um: float) -> Outline:
     """On each ray, the place with the most evidence for inside before it and for outside after it."""
     logits = maps.sample(name, *along_rays(centre, RAY_UM / pixel_um, RAYS))
-    last = np.clip(logits, -SURE, SURE).cumsum(axis=1)[:, :-1].argmax(axis=1)
+    last = np.clip(logits, -MOST_LOGIT, MOST_LOGIT).cumsum(axis=1)[:, :-1].argmax(axis=1)
     before, after = logits[np.arange(RAYS), last], logits[np.arange(RAYS), last + 1]
     radii = np.interp(last + np.clip(before / np.maximum(before - after, 1e-6), 0, 1), np.arange(RAY_UM.size), RAY_UM)
     return _smooth(centre, radii / pixel_um, name, pixel_um)

@@ -15,18 +15,25 @@ from morula.arrays import Floats
 from morula.zygote.rays import Outline, along_rays, rounded
 
 STEP_UM = 0.6
+"""The spacing of the greys that are read along a ray: about one pixel of an EmbryoScope."""
 BAND_UM = (-20.0, 12.0)
-"""Where the membrane is looked for, from the ellipse that fits the outline."""
-PROFILE_STEPS = 6  # to each side of the membrane
+"""Where the membrane is looked for, from the ellipse that fits the outline. A polar body is up to 20 across."""
+PROFILE_STEPS = 6
+"""A profile reaches so many steps to each side of the membrane, which takes in its bright and dark fringes."""
 STRIP_RAYS = 3
-"""Averaged side by side for each ray, which evens out granules."""
+"""So many rays side by side are averaged for each one, which evens out granules."""
 BLUR_UM = 0.7
-LOYALTY, LOYALTY_UM = 0.1, 3.0
+"""Slopes are taken under a Gaussian of this width, which is about that of the membrane's line."""
+GREY_RANGE = 4
+"""Greys are scaled from 1 to 1 plus this before their logarithm is taken, so that the shaded side counts too."""
+SHIFT_COST, SHIFT_UM = 0.1, 3.0
 """What it costs to be this far from the network's outline, or any further. A perfect likeness gives 1."""
-BENDING = 0.12  # for each square micrometre that the line moves from one ray to the next
+BENDING_COST = 0.12
+"""The cost of each square micrometre that the line moves from one ray to the next."""
 WRAP_RAYS = 12
 """The line is followed this far past its start and its end, so that they meet."""
 ELLIPSE_OUTLIER_UM = 1.5
+"""A part of the outline that is further than this from the ellipse has little say in it."""
 
 
 def on_membrane(outline: Outline, image: NDArray[Any], pixel_um: float) -> Floats:
@@ -40,7 +47,9 @@ def on_membrane(outline: Outline, image: NDArray[Any], pixel_um: float) -> Float
     greys = ndimage.uniform_filter1d(greys, STRIP_RAYS, axis=0, mode="wrap")[::STRIP_RAYS]
     if not np.ptp(greys) > 0:
         return outline.radii
-    slopes = ndimage.gaussian_filter1d(np.log1p(4 * (greys - greys.min()) / np.ptp(greys)), BLUR_UM / STEP_UM, order=1)
+    slopes = ndimage.gaussian_filter1d(
+        np.log1p(GREY_RANGE * (greys - greys.min()) / np.ptp(greys)), BLUR_UM / STEP_UM, order=1
+    )
     profiles, offsets = (
         sliding_window_view(slopes, 2 * PROFILE_STEPS + 1, axis=1),
         offsets[PROFILE_STEPS:-PROFILE_STEPS],
@@ -48,19 +57,19 @@ def on_membrane(outline: Outline, image: NDArray[Any], pixel_um: float) -> Float
     away = np.abs(offsets - (outline.radii - ellipse)[:, None] / step)
     looks = _usual(profiles[np.arange(rays), away.argmin(axis=1)])[:, None]
     likeness = 2 * (profiles * looks).sum(axis=2) / ((profiles**2).sum(axis=2) + (looks**2).sum(axis=2) + 1e-12)
-    line = _best_loop(likeness - LOYALTY * np.minimum(away * STEP_UM / LOYALTY_UM, 1))
+    line = _best_loop(likeness - SHIFT_COST * np.minimum(away * STEP_UM / SHIFT_UM, 1))
     return np.asarray(ellipse + offsets[line] * step)
 
 
 def _usual(profiles: Floats) -> Floats:
-    """Relief contrast changes the profile with the sine of the angle to the light."""
+    """The membrane's usual profile on each ray. Relief contrast changes it with the sine of the angle to the light."""
     waves = np.fft.rfft(profiles, axis=0)[:2]
     return np.fft.irfft(waves, len(profiles), axis=0)
 
 
 def _best_loop(scores: Floats) -> NDArray[np.intp]:
     places = np.arange(scores.shape[1])
-    costs = BENDING * (STEP_UM * (places[:, None] - places)) ** 2
+    costs = BENDING_COST * (STEP_UM * (places[:, None] - places)) ** 2
     sums = np.pad(scores, ((WRAP_RAYS, WRAP_RAYS), (0, 0)), "wrap")
     for ray in range(1, len(sums)):
         sums[ray] += (sums[ray - 1][:, None] - costs).max(axis=0)

@@ -18,46 +18,51 @@ from morula.zygote.outlines.viterbi import CELL_UM, LONGEST_STEP_CELLS, Gains, G
 Probabilities = NDArray[np.float32]
 
 POOLING_UM = 2.0
-SEEN = np.array([0.4, 0.25, 0.4])
-"""Evidence, from 0 to 1, above which a frame speaks for a first, a second and a third pronucleus: two are usual."""
+"""Evidence is averaged under a Gaussian of this width, which is one cell of the grid."""
+THRESHOLDS = np.array([0.4, 0.25, 0.4])
+"""The evidence, from 0 to 1, above which a frame speaks for a first, a second and a third pronucleus: two are usual."""
 CLEAR, DIMMEST = 0.7, 0.3
-"""Where a movie's best evidence is below the first, `SEEN` falls with it, down to the second."""
+"""Where a movie's best evidence is below the first, the thresholds fall with it, down to the second."""
 STEADY_FRAMES = 5
-DOUBT = 0.03
+"""A movie's best evidence is its highest median over so many frames, so that a speck does not set it."""
+EVIDENCE_FLOOR = 0.03
 """Added to all evidence before its logarithm is taken, which bounds what one frame can veto."""
 LEAST_GAIN = 2.5
 """What a track must gather, and more in a dim movie. A clear frame gives about 1."""
-SHORT_MOVIE_GAIN = 0.15  # for each frame, where that comes to less
+SHORT_MOVIE_GAIN = 0.15
+"""What a track must gather for each frame of a movie that is too short for `LEAST_GAIN`."""
 LEAST_SHARE = 0.15
-"""Of the first track's gain, for one that is a third or does not meet the first in time."""
+"""A third track, or one that does not meet the first in time, must gather this share of the best one's gain."""
 APART_UM = 8.0
 """The centres of two pronuclei are further apart than this."""
 USUAL_COUNT = 2
+"""A normally fertilised zygote has two pronuclei."""
 OUTLASTING_FRAMES = 4
+"""Two pronuclei fade within fewer frames of each other than this. What outlasts them by more is a vacuole."""
 
 
 @dataclass(frozen=True, eq=False)
 class PronucleusTrack:
-    """From the frame `first` on, without gaps."""
+    """One pronucleus in each frame from `first` on, without gaps."""
 
     first: int
     places: NDArray[np.float64]
-    """Shaped (frames, 2), in micrometres from the cytoplasm's centre."""
+    """Its y and x in each frame, in micrometres from the cytoplasm's centre."""
     evidence: NDArray[np.float64]
 
     @property
     def frames(self) -> range:
-        """Their indices."""
+        """The indices of the track's frames."""
         return range(self.first, self.first + len(self.places))
 
 
 def track_pronuclei(pronuclei: Probabilities, centres: Probabilities) -> list[PronucleusTrack]:
-    """From the maps on the grid, shaped (frames, y, x). At most three share a frame."""
+    """The tracks in maps that are shaped (frames, y, x). At most three share a frame."""
     evidence = _Evidence(pronuclei, centres)
     paths = _without_vacuoles(_joined(_sure_paths(evidence)), len(pronuclei))
     for place, path in enumerate(paths):
         # Pronuclei appear faintly and slowly. They fade at once, and together.
-        gains = evidence.gains(paths, np.full(USUAL_COUNT, SEEN.min()))
+        gains = evidence.gains(paths, np.full(USUAL_COUNT, THRESHOLDS.min()))
         before = lead_in(gains[: path.first], path.cells[0])
         after = lead_in(gains[path.end : max(each.end for each in paths)][::-1], path.cells[-1])[::-1]
         paths[place] = GridPath(path.first - len(before), np.concatenate([before, path.cells, after]))
@@ -65,30 +70,32 @@ def track_pronuclei(pronuclei: Probabilities, centres: Probabilities) -> list[Pr
 
 
 class _Evidence:
-    """For a pronucleus's centre in each cell of each frame."""
+    """How strongly each cell of each frame speaks for a pronucleus's centre: sqrt(P(pronucleus) P(centre))."""
 
     def __init__(self, pronuclei: Probabilities, centres: Probabilities) -> None:
         pooling = POOLING_UM / CELL_UM
         self.values = np.sqrt(ndimage.gaussian_filter(pronuclei * centres, (0, pooling, pooling)))
-        self._free = np.log(self.values + DOUBT)
+        self._free = np.log(self.values + EVIDENCE_FLOOR)
         self._peaks = ndimage.maximum_filter(self.values == ndimage.maximum_filter(self.values, (1, 3, 3)), (1, 3, 3))
 
     def along(self, path: GridPath) -> NDArray[np.float64]:
         return np.asarray(self.values[np.arange(path.first, path.end), *path.cells.T], float)
 
     def take(self, path: GridPath) -> None:
-        """A close neighbour has a peak of its own. Else this one's slopes would pass for it."""
+        """Keep later paths off this one's cells and slopes. A close neighbour stays free, as it has its own peak."""
         y, x = GRID_UM[path.cells.T][:, :, None, None]
         squares, frames = (GRID_UM[:, None] - y) ** 2 + (GRID_UM - x) ** 2, slice(path.first, path.end)
         taken = (squares <= APART_UM**2) | ((squares <= (2 * APART_UM) ** 2) & ~self._peaks[frames])
-        self._free[frames][taken] = np.log(DOUBT)
+        self._free[frames][taken] = np.log(EVIDENCE_FLOOR)
 
-    def gains(self, paths: Sequence[GridPath], bars: NDArray[np.float64]) -> Gains:
-        """What the paths leave, against the bar for one more in each frame. Past the last bar there is no room."""
+    def gains(self, paths: Sequence[GridPath], thresholds: NDArray[np.float64]) -> Gains:
+        """log(evidence / threshold) for one more pronucleus beside the paths. Past the last threshold it is -inf."""
         for path in paths:
             self.take(path)
-        together = np.minimum(_together(paths, len(self.values)), bars.size)
-        return np.asarray(self._free - np.log(np.append(bars, np.inf) + DOUBT)[together, None, None], np.float32)
+        together = np.minimum(_together(paths, len(self.values)), thresholds.size)
+        return np.asarray(
+            self._free - np.log(np.append(thresholds, np.inf) + EVIDENCE_FLOOR)[together, None, None], np.float32
+        )
 
 
 def _sure_paths(evidence: _Evidence) -> list[GridPath]:
@@ -98,7 +105,7 @@ def _sure_paths(evidence: _Evidence) -> list[GridPath]:
     clarity = np.clip(best, DIMMEST, CLEAR) / CLEAR if frames >= 2 * STEADY_FRAMES else 1
     paths, surest = list[GridPath](), 0.0
     while True:
-        gain, path = best_path(evidence.gains(paths, SEEN * clarity))
+        gain, path = best_path(evidence.gains(paths, THRESHOLDS * clarity))
         # Only a track that the movie cuts short is excused: one that comes and goes within it has shown all it has.
         cut_short = path.first == 0 or path.end == frames
         if gain < min(LEAST_GAIN, SHORT_MOVIE_GAIN * frames if cut_short else np.inf) / clarity:
@@ -120,7 +127,7 @@ def _joined(paths: list[GridPath]) -> list[GridPath]:
     """A path that begins where another has ended is the same pronucleus, back in focus."""
     for early, late in permutations(paths, 2):
         near = np.hypot(*(late.cells[0] - early.cells[-1])) <= LONGEST_STEP_CELLS
-        if near and early.end <= late.first and (_together(paths, late.first)[early.end :] < SEEN.size).all():
+        if near and early.end <= late.first and (_together(paths, late.first)[early.end :] < THRESHOLDS.size).all():
             gap = np.linspace(early.cells[-1], late.cells[0], late.first - early.end + 2).round().astype(np.intp)
             whole = GridPath(early.first, np.concatenate([early.cells, gap[1:-1], late.cells]))
             return _joined([whole, *(path for path in paths if path is not early and path is not late)])

@@ -8,11 +8,13 @@ from numpy.typing import NDArray
 from morula.zygote.outlines.detection import GRID_UM
 
 Gains = NDArray[np.float32]
-"""Shaped (frames, y, x), on the grid."""
+"""What a path gains in each cell of the grid in each frame, shaped (frames, y, x)."""
 
 CELL_UM = float(GRID_UM[1] - GRID_UM[0])
-STEP_COST = 0.008  # gain for each square micrometre of a step from one frame to the next
+STEP_COST = 0.008
+"""The cost of each square micrometre of a step between frames. A step of 11 um undoes one clear frame."""
 LONGEST_STEP_CELLS = 6
+"""From one frame to the next, a pronucleus moves by no more than about its own radius."""
 
 
 class GridPath(NamedTuple):
@@ -23,12 +25,12 @@ class GridPath(NamedTuple):
 
     @property
     def end(self) -> int:
-        """The frame after its last."""
+        """The frame after the path's last."""
         return self.first + len(self.cells)
 
 
 def best_path(gains: Gains) -> tuple[float, GridPath]:
-    """It is free to begin and to end anywhere. Its sum comes first."""
+    """The sum and the cells of the best path, which is free to begin and to end anywhere."""
     sums = _sums(gains)
     frame, y, x = map(int, np.unravel_index(sums.argmax(), sums.shape))
     return float(sums[frame, y, x]), _traced_back(sums[:frame], y, x)

@@ -9,7 +9,7 @@ from morula.report.charts import Chart
 from morula.report.style import INK, PALETTE, letter, panels
 
 STRIP_WIDTH = 0.4
-"""Of the space between two groups."""
+"""The width of a group's dots, as a share of the space between two groups."""
 
 
 def group_chart(embryos: pd.DataFrame, names: dict[str, tuple[str, str]]) -> Chart:

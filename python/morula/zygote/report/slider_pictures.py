@@ -13,15 +13,19 @@ from morula.zygote import classes
 from morula.zygote.classes import ClassMask
 
 SIDE_UM = 200.0
-LONGEST_SIDE_PX = 520
-JPEG_QUALITY = 80
+"""A picture's side, which leaves a margin around the zona."""
+LONGEST_SIDE_PX, JPEG_QUALITY = 520, 80
+"""These keep a page of a hundred frames to a few megabytes."""
 BLACK_WHITE = (0.005, 0.93)
-"""Quantiles of the grey values. The well's bright rim lies above them."""
+"""The quantiles of the grey values that set a picture's contrast. The well's bright rim lies above them."""
+WHITE_GREY = 200
+"""The upper quantile is shown at this grey of 255, which keeps detail in a bright zona."""
 LONGEST_RUN = 255
+"""A run's length must fit in one byte."""
 
 
 class SliderPictures:
-    """Follows the embryo. Until one is seen, it shows the whole frame."""
+    """A picture for each frame, which follows the embryo. Until one is seen, it shows the whole frame."""
 
     def __init__(self, shape: tuple[int, int], pixel_um: float) -> None:
         self.pictures: dict[int, dict[str, object]] = {}
@@ -29,7 +33,7 @@ class SliderPictures:
         self._box = (slice(0, shape[0]), slice(0, shape[1]))
 
     def add(self, t: int, image: NDArray[Any], mask: ClassMask) -> None:
-        """Keep a frame."""
+        """Keep a frame's picture and its areas."""
         if mask.any():
             y, x = (self._centred(*each) for each in zip(classes.bounds(mask > 0), mask.shape, strict=True))
             self._box = (y, x)
@@ -50,8 +54,7 @@ class SliderPictures:
 
 def _jpeg(image: NDArray[Any]) -> str:
     black, white = np.quantile(image[::5, ::5].astype(np.float32), BLACK_WHITE).tolist()
-    # The page's white is a little above the quantile, which keeps detail in a bright zona.
-    grey = (image.astype(np.float32) - black) * (200 / (white - black or 1))
+    grey = (image.astype(np.float32) - black) * (WHITE_GREY / (white - black or 1))
     Image.fromarray(grey.clip(0, 255).astype(np.uint8)).save(file := io.BytesIO(), "JPEG", quality=JPEG_QUALITY)
     return base64.b64encode(file.getvalue()).decode()
 

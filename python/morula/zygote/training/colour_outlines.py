@@ -14,14 +14,17 @@ from morula.zygote.classes import ClassMask, Regions, fit_circle, paint
 from morula.zygote.rays import Outline
 
 LEAST_COLOURFULNESS = 80
-"""Of 255: how far a pen's channels stand above the others. JPEG and soft pens leave less than all."""
+"""A pen's channels stand at least so many greys of 255 above the others. JPEG and soft pens leave less than all."""
 FEWEST_PIXELS = 20
+"""Fewer pixels of a colour are a speck, and no outline."""
 RAYS = 72
+"""Outlines are read in sectors of five degrees, which bridges small gaps in a line."""
 CLOSED_SHARE, SEEN_ZONA_SHARE = 0.8, 0.25
-"""Of the rays from the cytoplasm's centre: those that must meet its outline, and both edges of the zona."""
+"""The shares of the rays from the cytoplasm's centre that must meet its outline, and both edges of the zona."""
 THINNEST_ZONA = 0.09
-"""In radii of the cytoplasm. Red that spans less along a ray is one line."""
+"""Red that spans less than this share of the cytoplasm's radius along a ray is one line."""
 GAP_PIXELS = 2
+"""A blue line is widened by this, which closes the gaps that a pen leaves."""
 
 
 def mask_of_outlines(picture: NDArray[Any]) -> ClassMask:
@@ -49,7 +52,7 @@ def mask_of_outlines(picture: NDArray[Any]) -> ClassMask:
 
 
 def _zona_edges(line: Bools, centre: Floats, thinnest: float) -> tuple[Outline, Outline, Bools]:
-    """By rays, so that it makes no difference whether two rings were drawn, two arcs, or a crescent."""
+    """The outer and inner edge, and the rays that meet both. Rings, arcs and crescents are all read alike."""
     rays, radii = _polar(np.argwhere(line), centre)
     nearest, farthest = np.full(RAYS, np.inf), np.zeros(RAYS)
     np.minimum.at(nearest, rays, radii)
@@ -71,7 +74,7 @@ def _polar(points: NDArray[Any], centre: Floats) -> tuple[NDArray[np.intp], Floa
 
 
 def _outline(centre: Floats, rays: NDArray[np.intp], radii: Floats) -> Outline:
-    """Along the middle of the pen's line, and across its gaps."""
+    """The outline along the middle of the pen's line, and across its gaps."""
     met, which = np.unique(rays, return_inverse=True)
     return Outline(centre, np.interp(np.arange(RAYS), met, np.bincount(which, radii) / np.bincount(which), period=RAYS))
 

@@ -14,23 +14,26 @@ from morula.zygote.network.preparation import CELL_PIXELS, Plane
 EDGE_UM = 1.2
 """A target's logit grows by 1 for each such length inside an outline."""
 OUTSIDE_UM = -30.0
+"""The depth that stands for any place far outside an outline."""
 UNKNOWN = -1.0
+"""The target of a cell that the loss leaves out."""
 TURN_JITTER, SHIFT_JITTER_PIXELS = 0.12, 5.0
 """Standard deviations of a close-up's turn, in radians, and of its place."""
 GAIN_JITTER = 0.1
+"""The standard deviation of the logarithm of an example's contrast."""
 
-Batch = tuple[NDArray[np.float32], NDArray[np.float32]]
+ExampleBatch = tuple[NDArray[np.float32], NDArray[np.float32]]
 
 
 @dataclass(frozen=True, eq=False)
 class ZygoteExample:
-    """Channels last, as Keras takes them."""
+    """A network's input and its targets, with channels last as Keras takes them."""
 
     inputs: NDArray[np.float16]
     targets: NDArray[np.float16]
 
     def turned(self, quarters: int, mirrored: bool) -> "ZygoteExample":
-        """Mirrored left to right, which leaves a close-up lit as it was, then turned."""
+        """The example mirrored left to right, which leaves a close-up lit as it was, and then turned."""
         return ZygoteExample(
             *(np.rot90(one[:, ::-1] if mirrored else one, quarters) for one in (self.inputs, self.targets))
         )
@@ -43,18 +46,19 @@ class Sample:
     prepared: Plane
     depths: dict[str, Plane]
     """Micrometres inside each outline."""
-    verdicts: dict[str, bool] = field(default_factory=dict)
+    states: dict[str, bool] = field(default_factory=dict)
+    """Whether the frame is `cleaved` and whether it is `blurred`."""
 
-    def whole(self) -> ZygoteExample:
-        """For the first network."""
+    def full_frame(self) -> ZygoteExample:
+        """The example for the first network, which sees all of the frame."""
         example = _example(self.prepared, self.depths, FRAME_MAPS)
         cytoplasm = example.targets[..., FRAME_MAPS.index("cytoplasm")] > 0.5
-        for name, verdict in self.verdicts.items():
-            example.targets[cytoplasm, FRAME_MAPS.index(name)] = verdict
+        for name, state in self.states.items():
+            example.targets[cytoplasm, FRAME_MAPS.index(name)] = state
         return example
 
     def close_up(self, cytoplasm: NDArray[np.bool_], generator: np.random.Generator) -> ZygoteExample | None:
-        """For the second network, on a mask in cells."""
+        """The example for the second network, around a mask in cells; None if pronuclei are unknown."""
         if "pronuclei" not in self.depths or (exact := CloseUp.of(self.prepared, cytoplasm)) is None:
             return None
         shift, turn = (
@@ -71,7 +75,7 @@ def in_cells(plane: Plane) -> Plane:
     return np.asarray(Image.fromarray(plane).reduce(CELL_PIXELS))
 
 
-def batch_of(examples: list[ZygoteExample], generator: np.random.Generator, *, upright: bool) -> Batch:
+def batch_of(examples: list[ZygoteExample], generator: np.random.Generator, *, upright: bool) -> ExampleBatch:
     """Square examples of one size, mirrored at random, turned unless `upright`, and with their contrast varied."""
     varied = [one.turned(0 if upright else int(generator.integers(4)), generator.random() < 0.5) for one in examples]
     inputs = np.array([one.inputs for one in varied], np.float32)

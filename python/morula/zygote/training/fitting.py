@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import keras
@@ -12,22 +13,28 @@ from morula.networks.training import Schedule, fit
 from morula.progress import Progress
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER, Segmenter, ZygoteCard
 from morula.zygote.training.architecture import CLOSE_UP, FRAME
-from morula.zygote.training.examples import Batch
+from morula.zygote.training.examples import ExampleBatch
 from morula.zygote.training.labelled import LabelledFrame
 from morula.zygote.training.labelled_batches import labelled_batches
 from morula.zygote.training.simulated_batches import close_up_batches, frame_batches
 
-SIMULATED_RATE, TUNING_RATE = 0.0012, 0.0003
-SIMULATED_STEPS = {CLOSE_UP: 9000, FRAME: 5000}
-TUNING_STEPS = 400
+FROM_NOTHING = {
+    CLOSE_UP: Schedule(steps=9000, learning_rate=0.0015),
+    FRAME: Schedule(steps=11000, learning_rate=0.0015),
+}
+FURTHER = {CLOSE_UP: Schedule(steps=6500, learning_rate=0.0012), FRAME: Schedule(steps=3500, learning_rate=0.0012)}
+"""The schedules on the simulator alone, for new networks and for trained ones. The bundled model had one of each."""
+ON_LABELS = Schedule(steps=400, learning_rate=0.0003)
+"""The schedule on a user's frames is short and gentle, because they are few."""
 BATCHES_AHEAD = 6
+"""So many batches are made in advance, which bridges the steps that need new frames rendered."""
 SIMULATED_EVERY = 3
-"""Steps. Labelled frames show no cleavage, blur, rim or empty well, which the networks must not forget."""
+"""One step in so many is simulated. Labels show no cleavage, blur, rim or empty well, which must not be forgotten."""
 PARTS = (
     (CLOSE_UP, CLOSE_UP_FOLDER, close_up_batches, "Learning pronuclei"),
     (FRAME, ".", frame_batches, "Learning cytoplasm and zona"),
 )
-"""The folder's own card is written last, so a model is never half there."""
+"""The networks in the order of training. The folder's own card is written last, so a model is never half there."""
 
 
 def fit_model(
@@ -38,7 +45,7 @@ def fit_model(
     seed: int,
     progress: Progress,
 ) -> None:
-    """From `start` or from nothing; on the frames, or without any on the simulator alone. It resumes."""
+    """Train `start`, or new networks, on the frames; without any, on the simulator alone. A stopped run resumes."""
     enhanced = start is not None and start.card.enhanced
     if start and enhanced:
         copy_model(start.folder / ENHANCER_FOLDER, folder / ENHANCER_FOLDER)
@@ -51,10 +58,11 @@ def fit_model(
         if frames:
             enhance = start.enhance if start else lambda plane: plane
             batches = _mixed(labelled_batches(frames, enhance, seed, close=architecture is CLOSE_UP), batches)
-            schedule = Schedule(steps or TUNING_STEPS, TUNING_RATE)
+            schedule = ON_LABELS
         else:
             batches = _after(earlier, batches)
-            schedule = Schedule(steps or SIMULATED_STEPS[architecture], SIMULATED_RATE)
+            schedule = (FURTHER if start else FROM_NOTHING)[architecture]
+        schedule = replace(schedule, steps=steps or schedule.steps)
         with ThreadPoolExecutor(1) as maker:
             fit(
                 model,
@@ -72,11 +80,11 @@ def fit_model(
         save_model(folder / name, model, card)
 
 
-def _ahead(batches: Callable[[int], Batch], maker: ThreadPoolExecutor) -> Callable[[int], Batch]:
+def _ahead(batches: Callable[[int], ExampleBatch], maker: ThreadPoolExecutor) -> Callable[[int], ExampleBatch]:
     """The next batches are made while this one is learnt from."""
-    coming: dict[int, Future[Batch]] = {}
+    coming: dict[int, Future[ExampleBatch]] = {}
 
-    def batch(step: int) -> Batch:
+    def batch(step: int) -> ExampleBatch:
         for later in range(step, step + BATCHES_AHEAD):
             coming[later] = coming.get(later) or maker.submit(batches, later)
         return coming.pop(step).result()
@@ -84,10 +92,12 @@ def _ahead(batches: Callable[[int], Batch], maker: ThreadPoolExecutor) -> Callab
     return batch
 
 
-def _after(steps: int, batches: Callable[[int], Batch]) -> Callable[[int], Batch]:
+def _after(steps: int, batches: Callable[[int], ExampleBatch]) -> Callable[[int], ExampleBatch]:
     """Skip the batches that a model has already learnt from."""
     return lambda step: batches(steps + step)
 
 
-def _mixed(own: Callable[[int], Batch], simulated: Callable[[int], Batch]) -> Callable[[int], Batch]:
+def _mixed(
+    own: Callable[[int], ExampleBatch], simulated: Callable[[int], ExampleBatch]
+) -> Callable[[int], ExampleBatch]:
     return lambda step: own(step) if (step + 1) % SIMULATED_EVERY else simulated(step // SIMULATED_EVERY)

@@ -14,13 +14,12 @@ from morula.masks.folder import open_masks
 from morula.mentions import option
 from morula.zygote.classes import CLASSES, ClassMask, is_cytoplasm
 from morula.zygote.network.segmenter import check_field
-from morula.zygote.outlines.detection import SMALLEST_CYTOPLASM_UM2
+from morula.zygote.outlines.detection import LARGEST_CYTOPLASM_UM2, SMALLEST_CYTOPLASM_UM2
 from morula.zygote.training.colour_outlines import mask_of_outlines
 from morula.zygote.training.sources import EmbryoLabels
 
 MOST_FRAMES = 4000
-"""All are held in memory. The paper labelled 1,218."""
-LARGEST_CYTOPLASM_UM2 = 25000.0
+"""All labelled frames are held in memory. The paper labelled 1,218."""
 VALUES = "1 zona, 2 perivitelline space, 3 cytoplasm and 4 to 6 pronuclei"
 
 
@@ -37,7 +36,7 @@ class LabelledFrame:
 
 
 def read_labelled(embryos: Sequence[EmbryoLabels], pixel_size: float | None) -> list[LabelledFrame]:
-    """Frames with nothing drawn are left out, as are those of a results folder that nobody has checked."""
+    """The embryos' labelled frames, without the empty ones and those of a results folder that nobody has checked."""
     frames = []
     for embryo in embryos:
         pairs, stated = _checked(embryo) if embryo.images is None else _paired(embryo, embryo.images)
@@ -65,17 +64,17 @@ def read_labelled(embryos: Sequence[EmbryoLabels], pixel_size: float | None) -> 
 
 
 def key_of(frames: Sequence[LabelledFrame]) -> str:
-    """Changes with any pixel, label or patient."""
+    """A digest that changes with any pixel, label or patient."""
     patients = list(dict.fromkeys(one.patient for one in frames))
     return digest(
         *(digest(one.image.tobytes(), one.mask.tobytes(), one.pixel_um, patients.index(one.patient)) for one in frames)
     )
 
 
-Pairs = Iterable[tuple[int, NDArray[Any], ClassMask]]
+FramesWithMasks = Iterable[tuple[int, NDArray[Any], ClassMask]]
 
 
-def _checked(embryo: EmbryoLabels) -> tuple[Pairs, float | None]:
+def _checked(embryo: EmbryoLabels) -> tuple[FramesWithMasks, float | None]:
     masks = open_masks(embryo.masks)
     if [each.name for each in masks.classes] != list(CLASSES):
         raise MorulaError(f"{embryo.masks} holds masks of another kind. Give a folder of `morula zygote measure`.")
@@ -87,7 +86,7 @@ def _checked(embryo: EmbryoLabels) -> tuple[Pairs, float | None]:
     return zip(checked, frames, map(masks.read, checked), strict=True), size
 
 
-def _paired(embryo: EmbryoLabels, movie: str) -> tuple[Pairs, float | None]:
+def _paired(embryo: EmbryoLabels, movie: str) -> tuple[FramesWithMasks, float | None]:
     images, masks = open_planes(movie), open_planes(embryo.masks, colour=True)
     if images.source == masks.source:
         raise MorulaError(

@@ -11,15 +11,16 @@ from morula.arrays import Bools
 from morula.simulate.zygotes.rendering import CENTRE_RADIUS_UM
 from morula.zygote.classes import bounds, is_pronucleus, is_zona, regions_of
 from morula.zygote.network.preparation import PIXEL_UM, Plane, prepare, rescaled
-from morula.zygote.training.examples import OUTSIDE_UM, Batch, Sample, ZygoteExample, batch_of, in_cells
+from morula.zygote.training.examples import OUTSIDE_UM, ExampleBatch, Sample, ZygoteExample, batch_of, in_cells
 from morula.zygote.training.labelled import LabelledFrame
 from morula.zygote.training.simulated_batches import CLOSE_UPS, EMBRYO_FIELD_PIXELS, EMBRYOS
 
 VARIANTS = 6
 """Each frame is shown at so many sizes and places."""
 ZOOM_JITTER, PLACE_JITTER_PIXELS = 0.05, 12.0
-"""Standard deviations."""
+"""Standard deviations of the logarithm of a frame's size, and of its place."""
 REMEMBERED = 1500
+"""So many examples are kept in memory, which is under a gigabyte."""
 WAIST_UM = 0.7
 """An outline of pronuclei is two of them if it narrows by this much between them."""
 
@@ -28,8 +29,8 @@ Enhance = Callable[[Plane], Plane]
 
 def labelled_batches(
     frames: Sequence[LabelledFrame], enhance: Enhance, seed: int, *, close: bool
-) -> Callable[[int], Batch]:
-    """Whole frames, or close-ups. Each embryo is drawn equally often, however many of its frames are labelled."""
+) -> Callable[[int], ExampleBatch]:
+    """Batches of full frames or of close-ups. Each embryo is drawn equally often, however many frames it has."""
     _, embryos, counts = np.unique([one.embryo for one in frames], return_inverse=True, return_counts=True)
     probabilities = 1 / counts[embryos] / len(counts)
 
@@ -37,9 +38,9 @@ def labelled_batches(
     def example(index: int, variant: int) -> ZygoteExample | None:
         generator = np.random.default_rng((seed, index, variant))
         sample = labelled_sample(frames[index], enhance, generator)
-        return sample.close_up(in_cells(sample.depths["cytoplasm"]) > 0, generator) if close else sample.whole()
+        return sample.close_up(in_cells(sample.depths["cytoplasm"]) > 0, generator) if close else sample.full_frame()
 
-    def batch(step: int) -> Batch:
+    def batch(step: int) -> ExampleBatch:
         generator = np.random.default_rng((seed, step))
         chosen = generator.choice(len(frames), CLOSE_UPS if close else EMBRYOS, p=probabilities)
         examples = (example(int(index), int(generator.integers(VARIANTS))) for index in chosen)
@@ -84,7 +85,7 @@ def _depth(area: Bools, pixel_um: float) -> Plane:
 
 
 def _centres(area: Bools, pixel_um: float) -> list[tuple[float, ...]]:
-    """One outline may hold several pronuclei that touch."""
+    """The centre of each pronucleus in an area, which may hold several that touch."""
     box = bounds(area)
     depth = ndimage.gaussian_filter(np.asarray(ndimage.distance_transform_edt(area[box])) * pixel_um, 1)
     peaks, count = ndimage.label(h_maxima(depth, WAIST_UM), np.ones((3, 3)))

@@ -16,7 +16,7 @@ STRUCTURES = ("cytoplasm", "zona", "pronuclei")
 
 
 def overlaps(found: ClassMask, true: ClassMask) -> dict[str, float]:
-    """NaN for a structure that is not labelled. The sectors in which the true zona is hidden do not count."""
+    """Each structure's IoU, or NaN if it is not labelled. Sectors in which the true zona is hidden do not count."""
     seen = ~_sectors(true == HIDDEN, is_cytoplasm(true))
     return {
         "cytoplasm": _iou(is_cytoplasm(found), is_cytoplasm(true)),
@@ -26,7 +26,7 @@ def overlaps(found: ClassMask, true: ClassMask) -> dict[str, float]:
 
 
 def score_frames(segment: Segmenter, frames: Sequence[LabelledFrame]) -> pd.DataFrame:
-    """Each frame on its own, without help from its neighbours in time."""
+    """A row of scores for each frame, which is outlined without help from its neighbours in time."""
     rows = []
     for one in frames:
         found = outline_frame(segment(one.image, one.pixel_um), one.pixel_um, one.image)

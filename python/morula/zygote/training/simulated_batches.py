@@ -6,22 +6,22 @@ from functools import lru_cache, partial
 
 import numpy as np
 
-from morula.simulate.zygotes import Rendering, simulate_frame
+from morula.simulate.zygotes import simulate_frame
 from morula.simulate.zygotes.scenes import CLEAVED_SHARE
-from morula.zygote.classes import ClassMask, Regions, paint
-from morula.zygote.network.maps import CLOSE_UP_MAPS, NESTED
+from morula.zygote.network.maps import CLOSE_UP_MAPS
 from morula.zygote.network.preparation import PIXEL_UM, prepare
-from morula.zygote.training.examples import Batch, Sample, ZygoteExample, batch_of, in_cells
+from morula.zygote.training.examples import ExampleBatch, Sample, ZygoteExample, batch_of, in_cells
 
 FIRST_SEED = 1_000_000
 """Lower seeds are never trained on."""
 CELL_FIELD_PIXELS, EMBRYO_FIELD_PIXELS, WELL_FIELD_PIXELS = 224, 320, 512
+"""The sides of frames that hold just the cytoplasm, the embryo with its zona, and the whole well."""
 CLOSE_UPS, EMBRYOS, WELLS = 16, 6, 3
-"""In a batch."""
+"""How many of each kind make a batch, so that all batches take about the same time."""
 WELL_EVERY = 5
-"""Steps. Most frames show little more than the embryo, where there is most to learn."""
+"""One step in so many shows wells. The others show little more than the embryo, where there is most to learn."""
 USES = 5
-"""Of each frame, on average: rendering one takes longer than learning from it."""
+"""Each frame is learnt from so many times on average, because rendering it takes longer than that."""
 RECENT_FRAMES = 1500
 """A batch is drawn from so many of the latest."""
 CLEAVED_CLOSE_UPS = 0.04
@@ -30,15 +30,15 @@ SIZE_SPREAD = 1.18
 """Embryos are shown up to this much larger or smaller than they are."""
 
 
-def frame_batches() -> Callable[[int], Batch]:
-    """For the first network."""
-    embryos = _batches(partial(_whole, EMBRYO_FIELD_PIXELS), EMBRYOS, upright=False)
-    wells = _batches(partial(_whole, WELL_FIELD_PIXELS), WELLS, upright=False)
+def frame_batches() -> Callable[[int], ExampleBatch]:
+    """The first network's batch for each step."""
+    embryos = _batches(partial(_full_frame, EMBRYO_FIELD_PIXELS), EMBRYOS, upright=False)
+    wells = _batches(partial(_full_frame, WELL_FIELD_PIXELS), WELLS, upright=False)
     return lambda step: embryos(step - step // WELL_EVERY) if step % WELL_EVERY else wells(step // WELL_EVERY)
 
 
-def close_up_batches() -> Callable[[int], Batch]:
-    """For the second network."""
+def close_up_batches() -> Callable[[int], ExampleBatch]:
+    """The second network's batch for each step."""
     return _batches(_close_up, CLOSE_UPS, upright=True)
 
 
@@ -53,14 +53,8 @@ def simulated_sample(pixels: int, *number: int, cleaved_share: float = CLEAVED_S
     )
 
 
-def true_mask(frame: Rendering) -> ClassMask:
-    """A simulated frame's class mask, with its pronuclei in one class."""
-    embryo, inside, cytoplasm, pronuclei = map(frame.mask, NESTED)
-    return paint(Regions(embryo, inside, cytoplasm, (pronuclei,), ~frame.mask("clear")))
-
-
-def _whole(pixels: int, number: int) -> ZygoteExample:
-    return simulated_sample(pixels, number).whole()
+def _full_frame(pixels: int, number: int) -> ZygoteExample:
+    return simulated_sample(pixels, number).full_frame()
 
 
 def _close_up(number: int) -> ZygoteExample:
@@ -70,10 +64,10 @@ def _close_up(number: int) -> ZygoteExample:
     return next(filter(None, (one.close_up(in_cells(one.depths["cytoplasm"]) > 0, generator) for one in samples)))
 
 
-def _batches(example: Callable[[int], ZygoteExample], size: int, *, upright: bool) -> Callable[[int], Batch]:
+def _batches(example: Callable[[int], ZygoteExample], size: int, *, upright: bool) -> Callable[[int], ExampleBatch]:
     remembered = lru_cache(RECENT_FRAMES * 5 // 4)(example)
 
-    def batch(step: int) -> Batch:
+    def batch(step: int) -> ExampleBatch:
         generator, newest = np.random.default_rng(step), step * size // USES + size
         numbers = generator.integers(max(newest // 2, newest - RECENT_FRAMES), newest, size)
         return batch_of([remembered(int(number)) for number in numbers], generator, upright=upright)

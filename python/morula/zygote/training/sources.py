@@ -17,13 +17,13 @@ class EmbryoLabels:
 
     masks: str
     images: str | None = None
-    """None for a results folder, which knows them."""
+    """The movie; None for a results folder, which knows its own."""
     patient: str | None = None
     pixel_size: float | None = None
 
 
 def list_embryos(labels: Sequence[str | Path], images: Sequence[str], masks: Sequence[str]) -> list[EmbryoLabels]:
-    """`labels` are results folders, of one embryo or many, and tables that name embryos and their patients."""
+    """The embryos in pairs of movies and in `labels`, which are results folders or tables that name patients."""
     if len(images) != len(masks):
         raise MorulaError(
             f"There are {len(images)} {option('images')} but {len(masks)} {option('masks')}. Give them in pairs."
