@@ -11,15 +11,14 @@ from PIL import Image
 from scipy import ndimage
 
 from benchmarks.timing import REAL_DATA
+from benchmarks.zygote_cases import APPEARING, GROWING, simulate_movie, true_mask
 from morula.images import open_planes, write_planes
-from morula.simulate.zygotes import simulate_frame, simulate_movie
-from morula.simulate.zygotes.scenes import APPEARING, GROWING
+from morula.simulate.zygotes import simulate_frame
 from morula.zygote import classes, train_enhancer
 from morula.zygote.network import load_segmenter
 from morula.zygote.outlines.class_masks import outline_frame, outline_movie
 from morula.zygote.outlines.detection import detect_embryo
 from morula.zygote.training.scores import STRUCTURES, overlaps
-from morula.zygote.training.simulated_batches import true_mask
 
 PIXEL_UM, FRAMES = 0.572, 16
 FIRST_SEED = 5000

@@ -4,9 +4,10 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morula.simulate.zygotes import simulate_frame, simulate_movie
+from benchmarks.zygote_cases import simulate_movie
+from morula.simulate.zygotes import simulate_frame
 from morula.simulate.zygotes.canvas import Ball, Canvas
-from morula.simulate.zygotes.chance import Chance
+from morula.simulate.zygotes.random_stream import RandomStream
 
 seeds = st.integers(0, 10**6)
 
@@ -23,9 +24,9 @@ def test_the_truth_nests_at_any_size(seed, size, pixel_um):
 
 @given(seeds)
 def test_an_outline_lies_where_its_depth_is_zero(seed):
-    chance = Chance(seed)
-    ball, canvas = Ball.uneven(chance, chance.within(10), 30, 0.08), Canvas(201, 0.5, 1j)
-    depth, point = canvas.depth_of([canvas.patch(ball, 5)]), ball.edge(chance.heading())
+    random = RandomStream(seed)
+    ball, canvas = Ball.uneven(random, random.in_disc(10), 30, by=0.08), Canvas(201, 0.5, 1j)
+    depth, point = canvas.depth_of([canvas.patch(ball, margin_um=5)]), ball.edge(random.direction())
     assert abs(depth[round(point.imag / 0.5) + 100, round(point.real / 0.5) + 100]) < 0.5
 
 

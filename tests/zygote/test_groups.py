@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 import tifffile
 
+from benchmarks.zygote_cases import simulate_movie
 from morula.errors import MorulaError
-from morula.simulate.zygotes import simulate_movie
 from morula.zygote import measure
 from morula.zygote.comparisons import compare_groups
 from morula.zygote.parameters import PARAMETERS

@@ -11,9 +11,9 @@ import tifffile
 from PIL import Image
 from scipy import ndimage
 
+from benchmarks.zygote_cases import simulate_movie
 from morula.errors import MorulaError
 from morula.masks.folder import holding_masks, open_masks
-from morula.simulate.zygotes import simulate_movie
 from morula.zygote import classes, embryos, measure, measuring
 from morula.zygote.parameters import PARAMETERS
 from tests.faults.disks import count_writes, full_disk

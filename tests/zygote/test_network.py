@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from benchmarks.zygote_cases import simulate_movie
 from morula.errors import MorulaError
-from morula.simulate.zygotes import simulate_movie
 from morula.zygote.network import MAPS, Maps, load_segmenter
 from morula.zygote.network.close_up import CloseUp
 from morula.zygote.network.maps import NESTED
@@ -23,6 +23,10 @@ def segment():
 @pytest.fixture(scope="module")
 def frame():
     return simulate_movie(5, 2)[1]
+
+
+def pixels_in(maps, name):
+    return maps.sample(name, *np.indices(maps.shape)) > 0
 
 
 def iou(first, second):
@@ -43,11 +47,11 @@ def test_preparation_does_not_depend_on_exposure(gain):
     np.testing.assert_allclose(prepare(plane * np.float32(gain)), prepare(plane), atol=1e-3)
 
 
-@given(st.floats(1.5, 9), st.integers(20, 60))
-def test_both_ways_of_reading_a_map_agree(step, size):
-    cells = int(np.ceil(size / step))
-    maps = Maps(np.random.default_rng(0).normal(size=(len(MAPS), cells, cells)).astype(np.float32), step, (size, size))
-    np.testing.assert_allclose(maps.fine("inside"), maps.sample("inside", *np.indices((size, size))), atol=1e-3)
+@given(st.floats(1.5, 9), st.integers(0, 9), st.integers(0, 9))
+def test_a_map_s_cell_is_read_at_the_middle_of_its_pixels(step, row, column):
+    maps = Maps(np.random.default_rng(0).normal(size=(len(MAPS), 10, 10)).astype(np.float32), step, (90, 90))
+    y, x = (np.array([[row], [column]]) + 0.5) * step - 0.5
+    assert maps.sample("inside", y, x)[0] == pytest.approx(maps.logits[MAPS.index("inside"), row, column], abs=1e-4)
 
 
 @given(st.floats(0, 6.3), st.floats(110, 140))
@@ -75,7 +79,7 @@ def test_the_bundled_model_finds_nested_parts_in_any_camera_s_frame(segment, fra
 
     maps = segment((resized(frame.image) * gain).astype(dtype), PIXEL_UM * 500 / size)
     for name, least in zip(NESTED, (0.95, 0.95, 0.97, 0.8), strict=True):
-        assert iou(maps.fine(name) > 0, resized(frame.depths[name]) > 0) > least
+        assert iou(pixels_in(maps, name), resized(frame.depths[name]) > 0) > least
     for outer, inner in itertools.pairwise(NESTED):
         assert (maps.coarse(inner) <= maps.coarse(outer)).all()
 
@@ -95,4 +99,4 @@ def test_a_real_frame_gives_the_same_parts_however_it_is_turned(segment, data):
     image = np.asarray(Image.open(next((data / "zygote" / "AA83-7").glob("*RUN80.jpeg"))))
     upright, turned = segment(image, PIXEL_UM), segment(np.rot90(image), PIXEL_UM)
     for name, least in zip(NESTED, (0.95, 0.95, 0.97, 0.85), strict=True):
-        assert iou(np.rot90(upright.fine(name)) > 0, turned.fine(name) > 0) > least
+        assert iou(np.rot90(pixels_in(upright, name)), pixels_in(turned, name)) > least

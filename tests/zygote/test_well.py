@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from morula.simulate.zygotes import simulate_movie
+from benchmarks.zygote_cases import simulate_movie
 from morula.zygote.classes import bounds
 from morula.zygote.well import well_diameter_px
 

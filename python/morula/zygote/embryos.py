@@ -15,6 +15,7 @@ from morula.folders.digests import digest
 from morula.folders.outputs import remove_outputs, renewing
 from morula.images import Planes, other_focal_planes
 from morula.masks.folder import MaskClass, Masks, writing_masks
+from morula.mentions import option
 from morula.progress import Progress, counted
 from morula.report.page import write_page
 from morula.results.manifest import Verdict
@@ -24,10 +25,9 @@ from morula.zygote import flags, records
 from morula.zygote.classes import CLASSES, ClassMask, is_cytoplasm
 from morula.zygote.movies import detect_in_movie, images_of
 from morula.zygote.network import Segmenter
-from morula.zygote.notes import notes_on
 from morula.zygote.outlines.class_masks import outline_movie
 from morula.zygote.parameters import FURTHER, PARAMETERS, measure_frame
-from morula.zygote.records import OUTPUTS, Record, Settings
+from morula.zygote.records import OUTPUTS, ZygoteRecord, ZygoteSettings
 from morula.zygote.report.pages import embryo_page
 from morula.zygote.report.slider_pictures import SliderPictures
 from morula.zygote.scale import check_scale, pixel_size_of
@@ -41,7 +41,7 @@ WRITERS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Embryo:
+class MeasuredZygote:
     """What was measured, and what the user should know about it."""
 
     tables: ZygoteTables
@@ -50,8 +50,8 @@ class Embryo:
 
 
 def measure_embryo(
-    name: str, planes: Planes, folder: Path, settings: Settings, segment: Segmenter, progress: Progress
-) -> Embryo:
+    name: str, planes: Planes, folder: Path, settings: ZygoteSettings, segment: Segmenter, progress: Progress
+) -> MeasuredZygote:
     """Outline the frames unless that is done, then measure the current masks, a person's corrections included."""
     pixel_um, interval = pixel_size_of(planes, settings), settings.interval or planes.interval
     check_scale(planes, segment, pixel_um)
@@ -64,14 +64,14 @@ def measure_embryo(
         method=digest(segment.key, pixel_um, __version__, *(other.fingerprint() for other in others)),
         voxel_size=(pixel_um,) * 3,
     ) as masks:
-        earlier, outlines = Record.read(folder) or Record(), None
-        record = Record(settings=settings, pixel_um=pixel_um, flags=earlier.flags, one_cell_t=earlier.one_cell_t)
+        earlier, outlines = ZygoteRecord.read(folder) or ZygoteRecord(), None
+        record = ZygoteRecord(settings=settings, pixel_um=pixel_um, flags=earlier.flags, one_cell_t=earlier.one_cell_t)
         drawn = [t for t in masks.checked() if t in planes.numbers and is_cytoplasm(masks.read(t)).any()]
         if _overruled(record, drawn):
             for t in planes.numbers:
                 masks.drop_computed(t)
         if record.flags is None or set(record.flags) != set(planes.numbers) or masks.missing():
-            remove_outputs(folder, Record, OUTPUTS)
+            remove_outputs(folder, ZygoteRecord, OUTPUTS)
             record.one_cell_t = max(drawn, default=None)
             one_cell = planes.numbers.index(max(drawn)) + 1 if drawn else 0
             detections, found = detect_in_movie(planes, others, segment, pixel_um, one_cell, progress)
@@ -84,13 +84,13 @@ def measure_embryo(
         frames.insert(1, "time_min", times)
         events = events_of(frames)
         tables = summarise({name: frames.assign(**{key: events[key] for key in ("pn_fading_t", "pn_fading_min")})})
-        notes = (*planes.file_notes, *notes_on(pixel_um, settings, interval, 1 + len(others)))
+        notes = (*planes.file_notes, *_notes_on(pixel_um, settings, interval, 1 + len(others)))
         record.verdict = verdict = judge_embryo(frames, tables.embryos.iloc[0], pixel_um)
         tables.embryos.insert(1, "verdict", verdict.state)
         with renewing(folder, record, OUTPUTS):
             write_tables(folder, tables)
             write_page(folder / records.REPORT, embryo_page(tables, slider, pixel_um, settings, notes, verdict))
-    return Embryo(tables, notes, verdict)
+    return MeasuredZygote(tables, notes, verdict)
 
 
 def write_tables(folder: Path, tables: ZygoteTables) -> None:
@@ -101,7 +101,17 @@ def write_tables(folder: Path, tables: ZygoteTables) -> None:
     write_table(folder / records.COHORT, tables.cohort)
 
 
-def _overruled(record: Record, drawn: list[int]) -> bool:
+def _notes_on(pixel_um: float, settings: ZygoteSettings, interval: float | None, focal_planes: int) -> Iterator[str]:
+    """What the user should know about how the input was taken."""
+    if settings.well_diameter:
+        yield f"A well of {settings.well_diameter:g} um gives pixels of {pixel_um:g} um."
+    if settings.start is not None and not interval:
+        yield f"{option('start')} has no effect without {option('interval')}."
+    if focal_planes > 1:
+        yield f"Pronuclei and the cleavage were looked for in {focal_planes} focal planes. The middle one is shown."
+
+
+def _overruled(record: ZygoteRecord, drawn: list[int]) -> bool:
     """Whether a person has drawn a zygote after the cleavage that was found, or has taken such a drawing back."""
     found = record.flags or {}
     return any(found.get(t) == flags.CLEAVED for t in drawn) or record.one_cell_t not in (None, *drawn)

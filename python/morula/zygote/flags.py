@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from morula.arrays import Floats
-from morula.zygote.outlines.detection import Detection
+from morula.zygote.outlines.detection import DetectedZygote
 
 EMPTY, BLURRED, CLEAVED = "empty", "blurred", "cleaved"
 CUT_OFF, OUTLIER, UNREADABLE, ERASED = "cut_off", "outlier", "unreadable", "erased"
@@ -36,7 +36,7 @@ RADIUS_TOLERANCE = 0.1
 """The share by which a radius may differ from that in the frames around it. A zygote shrinks by less in a day."""
 
 
-def flag_frames(detections: Sequence[Detection | None], one_cell: int = 0) -> list[str]:
+def flag_frames(detections: Sequence[DetectedZygote | None], one_cell: int = 0) -> list[str]:
     """A flag for each frame, which is empty text for one to measure. The first `one_cell` are known to be uncleaved."""
     flags = [EMPTY if each is None else "" for each in detections]
     cleavage = first_cleaved(detections, one_cell)
@@ -54,7 +54,7 @@ def flag_frames(detections: Sequence[Detection | None], one_cell: int = 0) -> li
     return flags[:cleavage] + [CLEAVED] * (len(flags) - cleavage)
 
 
-def first_cleaved(detections: Sequence[Detection | None], one_cell: int = 0) -> int:
+def first_cleaved(detections: Sequence[DetectedZygote | None], one_cell: int = 0) -> int:
     """The index of the first frame with two cells or more; the number of frames if there is none."""
     found = {index: each for index, each in enumerate(detections) if each and _is_usable(each)}
     scores = _cleavage_scores(list(found.values())) if found else np.zeros(0)
@@ -65,17 +65,17 @@ def first_cleaved(detections: Sequence[Detection | None], one_cell: int = 0) -> 
     return len(detections)
 
 
-def has_cleaved(detections: Sequence[Detection | None], one_cell: int = 0) -> bool:
+def has_cleaved(detections: Sequence[DetectedZygote | None], one_cell: int = 0) -> bool:
     """Whether the cleavage stands, whatever frames follow."""
     return sum(map(_is_usable, detections[first_cleaved(detections, one_cell) :])) >= CLEAVAGE_FRAMES
 
 
-def _is_usable(detection: Detection | None) -> bool:
+def _is_usable(detection: DetectedZygote | None) -> bool:
     """Whether a frame shows an embryo that is in focus and wholly in the picture."""
     return detection is not None and detection.blurred <= 0.5 and detection.in_picture
 
 
-def _cleavage_scores(seen: Sequence[Detection]) -> Floats:
+def _cleavage_scores(seen: Sequence[DetectedZygote]) -> Floats:
     """For each frame, a score that is positive if it looks cleaved.
 
     A cell that lies above its sister hides it, but is smaller than the zygote was.

@@ -25,14 +25,14 @@ from morula.tables import write_table
 from morula.tables.groups import by_name
 from morula.zygote import records
 from morula.zygote.comparisons import compare_groups
-from morula.zygote.embryos import WORKFLOW, Embryo, measure_embryo, write_tables
+from morula.zygote.embryos import WORKFLOW, MeasuredZygote, measure_embryo, write_tables
 from morula.zygote.network import load_segmenter
-from morula.zygote.records import Record, Settings, checked_settings
+from morula.zygote.records import ZygoteRecord, ZygoteSettings, checked_settings
 from morula.zygote.report.pages import cohort_page
 from morula.zygote.summaries import EVENTS, summarise
 from morula.zygote.verdict import judge_cohort
 
-Movies = dict[str, Callable[[], tuple[Planes, Settings]]]
+Movies = dict[str, Callable[[], tuple[Planes, ZygoteSettings]]]
 """By the embryos' names. Each is opened when its turn comes, so that one fault stops one embryo."""
 
 
@@ -124,30 +124,30 @@ def measure(
     return Measured(folder, tables.frames, tables.embryos, report, one.verdict.state, one.verdict.line, one.notes)
 
 
-def _earlier_run(folder: Path) -> Record | None:
+def _earlier_run(folder: Path) -> ZygoteRecord | None:
     """Masks that were drawn from nothing, or whose run was killed early, have no record yet."""
-    if (record := Record.read(folder)) or not is_masks(folder):
+    if (record := ZygoteRecord.read(folder)) or not is_masks(folder):
         return record
     size = open_masks(folder).voxel_size
-    return Record(settings=Settings(pixel_size=size[2] if size else None))
+    return ZygoteRecord(settings=ZygoteSettings(pixel_size=size[2] if size else None))
 
 
-def _reopened(folder: Path, given: Settings) -> tuple[Planes, Settings]:
+def _reopened(folder: Path, given: ZygoteSettings) -> tuple[Planes, ZygoteSettings]:
     """Each embryo keeps its own settings, but for those that are given now."""
     planes, earlier = open_masks(folder).images(), _earlier_run(folder)
     return planes, given.over(earlier.settings) if earlier else given
 
 
-def _opened(source: Source, settings: Settings) -> tuple[Planes, Settings]:
+def _opened(source: Source, settings: ZygoteSettings) -> tuple[Planes, ZygoteSettings]:
     return open_planes(source), settings
 
 
-def _find_movies(sources: Sequence[Path], folder: Path, settings: Settings) -> Movies:
+def _find_movies(sources: Sequence[Path], folder: Path, settings: ZygoteSettings) -> Movies:
     if inside := [source for source in sources if source.resolve().is_relative_to(folder.resolve())]:
         raise MorulaError(f"{inside[0]} is in the results folder {folder}. Choose another folder for the results.")
     movies: Movies = {
         name: partial(_opened, each, settings)
-        for name, each in name_sources(sources, folder, [*records.COHORT_OUTPUTS, FIGURES, Record.FILE]).items()
+        for name, each in name_sources(sources, folder, [*records.COHORT_OUTPUTS, FIGURES, ZygoteRecord.FILE]).items()
         if not Path(each.path).resolve().is_relative_to(folder.resolve())
     }
     if not movies:
@@ -156,19 +156,19 @@ def _find_movies(sources: Sequence[Path], folder: Path, settings: Settings) -> M
 
 
 def _check_folder(folder: Path, many: bool) -> None:
-    record, has_masks = Record.read(folder), is_masks(folder)
+    record, has_masks = ZygoteRecord.read(folder), is_masks(folder)
     if has_masks and (workflow := open_masks(folder).workflow) != WORKFLOW:
         raise MorulaError(f"{folder} holds the masks of another workflow ({workflow}). Choose another folder.")
     if (record and bool(record.embryos) != many) or (many and has_masks):
         held = "one embryo" if many else "several embryos"
         raise MorulaError(f"{folder} holds the results of {held}. Choose another folder.")
-    check_outputs(folder, Record, records.COHORT_OUTPUTS if many else records.OUTPUTS)
+    check_outputs(folder, ZygoteRecord, records.COHORT_OUTPUTS if many else records.OUTPUTS)
 
 
 def _groups(names: list[str], given: Mapping[str, str] | None, folder: Path) -> dict[str, str]:
     """By the embryos' names: as given, or else as in the last run."""
     if given is None:
-        earlier = Record.read(folder) or Record()
+        earlier = ZygoteRecord.read(folder) or ZygoteRecord()
         return {name: group for name, group in earlier.groups.items() if name in names}
     return {name: group for name, group in zip(names, by_name(names, given, "group"), strict=True) if group}
 
@@ -176,14 +176,14 @@ def _groups(names: list[str], given: Mapping[str, str] | None, folder: Path) -> 
 def _measure_cohort(movies: Movies, folder: Path, groups: dict[str, str], progress: Progress) -> Measured:
     segmenter = cache(load_segmenter)
 
-    def measure_one(name: str) -> Embryo:
+    def measure_one(name: str) -> MeasuredZygote:
         _check_folder(folder / name, many=False)
         planes, settings = movies[name]()
         return measure_embryo(name, planes, folder / name, settings, segmenter(settings.model), silent)
 
     with holding(folder):
-        remove_outputs(folder, Record, records.COHORT_OUTPUTS)
-        (record := Record(embryos=list(movies), groups=groups)).write(folder)
+        remove_outputs(folder, ZygoteRecord, records.COHORT_OUTPUTS)
+        (record := ZygoteRecord(embryos=list(movies), groups=groups)).write(folder)
         outcomes = run_each(counted(movies, "Measuring embryos", progress), measure_one)
         outcomes.require_any("embryos", "measured")
         done, failed = outcomes.done, outcomes.failed

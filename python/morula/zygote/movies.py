@@ -12,7 +12,7 @@ from morula.progress import Progress
 from morula.threads import ahead
 from morula.zygote import flags
 from morula.zygote.network import Segmenter
-from morula.zygote.outlines.detection import Detection, detect_embryo
+from morula.zygote.outlines.detection import DetectedZygote, detect_embryo
 
 MOST_FRAMES = 5000
 LOOK_BACK_EVERY = 4  # frames
@@ -40,14 +40,14 @@ def _in_step(other: Planes, numbers: Sequence[int]) -> Iterator[NDArray[Any] | N
 
 def detect_in_movie(
     planes: Planes, others: Sequence[Planes], segment: Segmenter, pixel_um: float, one_cell: int, progress: Progress
-) -> tuple[list[Detection | None], list[str]]:
+) -> tuple[list[DetectedZygote | None], list[str]]:
     """Each frame's detection, which is None if it is flagged, and its flag.
 
     `others` are the movie's other focal planes. The first `one_cell` frames are known to be uncleaved.
     """
     if len(planes) > MOST_FRAMES:
         raise MorulaError(f"{planes.source.path} has over {MOST_FRAMES} frames. Give one embryo's first day or two.")
-    detections: list[Detection | None] = []
+    detections: list[DetectedZygote | None] = []
     damaged = set()
     stacks = zip(*(_in_step(each, planes.numbers) for each in (planes, *others)), strict=True)
     with ahead(

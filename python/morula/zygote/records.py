@@ -18,7 +18,7 @@ COMPARISONS = "comparisons.csv"
 COHORT_OUTPUTS = (*OUTPUTS, COMPARISONS)
 
 
-class Settings(BaseModel):
+class ZygoteSettings(BaseModel):
     """The options of `measure`, as the user gave them."""
 
     pixel_size: Positive | None = None
@@ -27,18 +27,18 @@ class Settings(BaseModel):
     start: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     model: Path | None = None
 
-    def over(self, earlier: "Settings") -> "Settings":
+    def over(self, earlier: "ZygoteSettings") -> "ZygoteSettings":
         """These settings, with the earlier ones where none is given now."""
         replaced = {"pixel_size", "well_diameter"} if self.pixel_size or self.well_diameter else set()
-        return Settings(**earlier.model_dump(exclude=replaced) | self.model_dump(exclude_none=True))
+        return ZygoteSettings(**earlier.model_dump(exclude=replaced) | self.model_dump(exclude_none=True))
 
 
-class Record(OutputRecord):
+class ZygoteRecord(OutputRecord):
     """The record of one embryo, or of a cohort with a folder for each of its `embryos`."""
 
     FILE = "zygote.json"
 
-    settings: Settings = Settings()
+    settings: ZygoteSettings = ZygoteSettings()
     embryos: list[Annotated[str, Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")]] = []
     pixel_um: float | None = None
     flags: dict[int, str] | None = None
@@ -50,9 +50,9 @@ class Record(OutputRecord):
     """The group of each embryo of a cohort, by the embryo's name."""
 
 
-def checked_settings(**given: object) -> Settings:
+def checked_settings(**given: object) -> ZygoteSettings:
     """The settings, or an error for those that cannot be meant."""
-    settings = checked_options(Settings, **given)
+    settings = checked_options(ZygoteSettings, **given)
     if settings.pixel_size and settings.well_diameter:
         raise MorulaError(f"{option('pixel_size')} and {option('well_diameter')} both set the scale. Give one of them.")
     return settings

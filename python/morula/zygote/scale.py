@@ -12,7 +12,7 @@ from morula.zygote.movies import images_of
 from morula.zygote.network import Segmenter
 from morula.zygote.network.segmenter import check_field
 from morula.zygote.outlines.detection import detect_embryo
-from morula.zygote.records import Settings
+from morula.zygote.records import ZygoteSettings
 from morula.zygote.well import well_diameter_px
 
 WELL_FRAMES = 5
@@ -27,7 +27,7 @@ OTHER_FIELDS_UM = (120.0, 700.0)
 """The sides of a frame at which a zygote is looked for. A smaller frame holds none, and a larger one is slow."""
 
 
-def pixel_size_of(planes: Planes, settings: Settings) -> float:
+def pixel_size_of(planes: Planes, settings: ZygoteSettings) -> float:
     """The pixel size in micrometres: as given, else from the well, else as the files state it."""
     path, size = planes.source.path, settings.pixel_size
     if settings.well_diameter:

@@ -3,8 +3,7 @@
 import numpy as np
 from PIL import Image, ImageDraw
 
-from morula.simulate.zygotes import simulate_movie
-from morula.zygote.training.simulated_batches import true_mask
+from benchmarks.zygote_cases import simulate_movie, true_mask
 
 PIXEL_UM = 1.0
 RED, YELLOW, BLUE = "#FF0000", "#FFFF00", "#0000FF"

@@ -1,6 +1,11 @@
-"""Simulated day-one human embryos in a time-lapse incubator's well, in relief contrast, with true outlines."""
+"""Simulated day-one human embryos in a time-lapse incubator's well, in relief contrast, with true outlines.
 
-from morula.simulate.zygotes.rendering import Rendering
-from morula.simulate.zygotes.scenes import simulate_frame, simulate_movie
+The numbers inside a draw, such as `look.uniform(2, 12)`, are the range of one trait of the picture. Lengths are
+micrometres, and contrasts are changes in the logarithm of brightness. The ranges were matched by eye to real frames and
+then widened. `look` gives the same draws in every frame of an embryo, and `moment` gives new ones.
+"""
 
-__all__ = ["Rendering", "simulate_frame", "simulate_movie"]
+from morula.simulate.zygotes.rendering import SimulatedFrame
+from morula.simulate.zygotes.scenes import simulate_frame
+
+__all__ = ["SimulatedFrame", "simulate_frame"]

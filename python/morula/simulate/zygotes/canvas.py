@@ -6,9 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from morula.simulate.zygotes.chance import Chance, Field
+from morula.simulate.zygotes.random_stream import RandomStream, Raster
 
-Box = tuple[slice, slice]
 FAR_UM = 30.0
 """Depths are not followed further outside a body than this."""
 
@@ -23,9 +22,9 @@ class Ball:
     """How the radius varies twice, three times... around the outline, as shares of it."""
 
     @classmethod
-    def uneven(cls, chance: Chance, centre: complex, radius: float, by: float, waves: int = 4) -> "Ball":
-        """With a random outline."""
-        return cls(centre, radius, tuple(chance.heading() * chance.around(by) / (1 + n) ** 1.3 for n in range(waves)))
+    def uneven(cls, random: RandomStream, centre: complex, radius: float, *, by: float, waves: int = 4) -> "Ball":
+        """A ball with a random outline, whose radius varies `by` about that share."""
+        return cls(centre, radius, tuple(random.direction() * random.normal(by) / (1 + n) ** 1.3 for n in range(waves)))
 
     def edge(self, heading: complex) -> complex:
         """The point of the outline in a direction."""
@@ -37,23 +36,23 @@ class Ball:
 class Patch:
     """The pixels around a ball."""
 
-    box: Box
+    box: tuple[slice, slice]
     radius: float
-    depth: Field
+    depth: Raster
     """Micrometres inside the outline; negative outside."""
-    facing: Field
+    facing: Raster
     """1 on the side that relief contrast brightens in a dense body, -1 on the other."""
 
-    def inside(self, softness_um: float = 0.4, inset_um: float = 0.0) -> Field:
-        """From 0 outside to 1 inside."""
+    def inside(self, softness_um: float = 0.4, inset_um: float = 0.0) -> Raster:
+        """A soft mask of the ball, from 0 outside to 1 inside."""
         return step((self.depth - inset_um) / softness_um)
 
-    def slope(self, steepest: float, softness_um: float = 0.4) -> Field:
+    def slope(self, steepest: float, softness_um: float = 0.4) -> Raster:
         """How fast a sphere thins towards its edge, which is what relief contrast shows."""
         out = np.clip(1 - self.depth / self.radius, 0, 1)
         return np.asarray(out / np.sqrt(1 + steepest**-2 - out * out) * self.inside(softness_um))
 
-    def line(self, width_um: float, inset_um: float = 0.0) -> Field:
+    def line(self, width_um: float, inset_um: float = 0.0) -> Raster:
         """A line along the outline."""
         return np.exp(-np.minimum(np.square((self.depth - inset_um) / width_um), 30))
 
@@ -85,24 +84,24 @@ class Canvas:
         facing = np.asarray((x * self.light.real + y * self.light.imag) / distance, np.float32)
         return Patch((rows, columns), ball.radius, depth, facing)
 
-    def depth_of(self, patches: list[Patch]) -> Field:
+    def depth_of(self, patches: list[Patch]) -> Raster:
         """The depth inside the union of some bodies, over the whole frame."""
         depth = np.full(self.shape, -FAR_UM, np.float32)
         for patch in patches:
             np.maximum(depth[patch.box], patch.depth, out=depth[patch.box])
         return depth
 
-    def blurred(self, values: Field, blur_um: float) -> Field:
-        """Out of focus."""
+    def blurred(self, values: Raster, blur_um: float) -> Raster:
+        """The values as they look out of focus."""
         if blur_um < self.pixel_um / 2:
             return values
         return ndimage.gaussian_filter(values, blur_um / self.pixel_um, truncate=2.5)
 
-    def texture(self, chance: Chance, patch: Patch, grain_um: float) -> Field:
+    def texture(self, random: RandomStream, patch: Patch, grain_um: float) -> Raster:
         """Smooth noise over a patch, with a standard deviation of 1."""
-        return chance.texture(patch.depth.shape, grain_um / self.pixel_um)
+        return random.texture(patch.depth.shape, grain_um / self.pixel_um)
 
-    def embossed(self, heights: Field, focus: float = 0.0) -> Field:
+    def embossed(self, heights: Raster, focus: float = 0.0) -> Raster:
         """The slope towards the light for each pixel; out of focus, bumps also act as lenses."""
         relief = np.zeros_like(heights)
         above, below, left, right = heights[:-2, 1:-1], heights[2:, 1:-1], heights[1:-1, :-2], heights[1:-1, 2:]
@@ -111,15 +110,17 @@ class Canvas:
             relief[1:-1, 1:-1] += focus * (heights[1:-1, 1:-1] - (above + below + left + right) / 4)
         return relief
 
-    def granules(self, chance: Chance, patch: Patch, grain_um: float, focus: float, streaky: bool = False) -> Field:
+    def granules(
+        self, random: RandomStream, patch: Patch, grain_um: float, focus: float, streaky: bool = False
+    ) -> Raster:
         """A granular texture in relief, with a standard deviation of about 1. Streaks run across the light."""
         if streaky:
-            relief = self.embossed(self.embossed(self.texture(chance, patch, grain_um * 1.3), focus / 2))
+            relief = self.embossed(self.embossed(self.texture(random, patch, grain_um * 1.3), focus / 2))
         else:
-            relief = self.embossed(self.texture(chance, patch, grain_um), focus)
+            relief = self.embossed(self.texture(random, patch, grain_um), focus)
         return relief / (float(relief[::2, ::2].std()) + 1e-6)
 
-    def bead(self, ball: Ball, relief: float, ring: float, lens: float = 0.0, blur_um: float = 0.0) -> Patch:
+    def bead(self, ball: Ball, *, relief: float, ring: float, lens: float = 0.0, blur_um: float = 0.0) -> Patch:
         """Draw a small clear body: denser than its surroundings if `relief` is positive, with a dark `ring`."""
         patch = self.patch(ball, 2.5 + 2 * blur_um)
         shade = relief * patch.slope(2.0) * patch.facing - ring * patch.line(0.7) + lens * patch.inside(0.6, 0.7)
@@ -133,6 +134,6 @@ class Canvas:
         return slice(start, min(max(math.ceil(stop), start + 4), size))
 
 
-def step(values: Field) -> Field:
+def step(values: Raster) -> Raster:
     """A smooth step from 0 to 1 around zero."""
     return np.asarray(0.5 + 0.5 * np.tanh(values))

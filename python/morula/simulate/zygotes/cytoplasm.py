@@ -1,118 +1,118 @@
-"""Cells: their shading and granules, and the pronuclei in them.
-
-`look` gives the same draws in every frame of an embryo, and `moment` new ones.
-"""
+"""Cells: their shading and granules, and the pronuclei in them."""
 
 import numpy as np
 
 from morula.simulate.zygotes.anatomy import Pronucleus
 from morula.simulate.zygotes.canvas import Ball, Canvas, Patch, step
-from morula.simulate.zygotes.chance import Chance, Field
+from morula.simulate.zygotes.random_stream import RandomStream, Raster
 
 MARGIN_UM = 12.0
+"""A body is drawn this far beyond its outline, where its fringes and blur have died away."""
 
 
 def draw_cell(
-    canvas: Canvas, ball: Ball, look: Chance, moment: Chance, relief: float, share: float, blur_um: float
+    canvas: Canvas, ball: Ball, look: RandomStream, moment: RandomStream, relief: float, share: float, blur_um: float
 ) -> Patch:
-    """`share` is less than 1 for one of several cells, which show through each other and may be out of focus."""
+    """Draw one cell. `share` is below 1 for one of several, which show through each other and may be blurred."""
     cell = canvas.patch(ball, MARGIN_UM)
-    softness = look.scale(0.3, 1.2) * (moment.scale(0.7, 2.5) if share < 1 else 1)
-    slope, inside = cell.slope(look.between(1.5, 4), softness), cell.inside(softness)
-    shade = relief * slope * cell.facing - relief * look.between(0, 0.2) * slope * slope
-    thickness = (1 - np.clip(1 - cell.depth / cell.radius, 0, 1) ** 2) ** look.between(0.6, 2)
-    absorbed = look.between(0, 0.15 + 0.5 * (1 - abs(canvas.light)))
-    shade -= share**2 * (look.between(-0.08, 0.35) * inside + absorbed * thickness)
-    width = look.scale(0.6, 1.8)
-    unevenness = 1 + look.between(0, 0.4) * canvas.texture(look, cell, 12)
+    softness = look.log_uniform(0.3, 1.2) * (moment.log_uniform(0.7, 2.5) if share < 1 else 1)
+    slope, inside = cell.slope(look.uniform(1.5, 4), softness), cell.inside(softness)
+    shade = relief * slope * cell.facing - relief * look.uniform(0, 0.2) * slope * slope
+    thickness = (1 - np.clip(1 - cell.depth / cell.radius, 0, 1) ** 2) ** look.uniform(0.6, 2)
+    absorbed = look.uniform(0, 0.15 + 0.5 * (1 - abs(canvas.light)))
+    shade -= share**2 * (look.uniform(-0.08, 0.35) * inside + absorbed * thickness)
+    width = look.log_uniform(0.6, 1.8)
+    unevenness = 1 + look.uniform(0, 0.4) * canvas.texture(look, cell, 12)
     membrane = (
-        (moment.scale(0.3, 1.2) if share < 1 else 1)
-        * look.scale(0.12, 1.0)
+        (moment.log_uniform(0.3, 1.2) if share < 1 else 1)
+        * look.log_uniform(0.12, 1.0)
         * unevenness
-        * (1 - look.between(0, 0.7) * cell.facing)
+        * (1 - look.uniform(0, 0.7) * cell.facing)
     )
     if blur_um:
         # Beyond the focus an edge is a broad dark band, most of all on the shaded side. Before it, it is a bright line.
-        band = cell.line(moment.between(1.5, 4.5), moment.between(0, 3)) * unevenness
-        shade -= moment.scale(0.15, 1.1) * band * (0.6 - moment.between(0.2, 0.7) * cell.facing)
-        membrane *= (1 + blur_um * moment.between(0, 0.7)) * (-0.6 if moment.happens(0.3) else 1)
+        band = cell.line(moment.uniform(1.5, 4.5), moment.uniform(0, 3)) * unevenness
+        shade -= moment.log_uniform(0.15, 1.1) * band * (0.6 - moment.uniform(0.2, 0.7) * cell.facing)
+        membrane *= (1 + blur_um * moment.uniform(0, 0.7)) * (-0.6 if moment.happens(0.3) else 1)
     shade -= membrane * cell.line(width, -0.3)
     # Out of focus, a bright fringe runs along one side of an edge.
-    shade += look.between(0, 0.35) * cell.line(width * 1.2, width * (1.8 if look.happens(0.7) else -2.2))
+    shade += look.uniform(0, 0.35) * cell.line(width * 1.2, width * (1.8 if look.happens(0.7) else -2.2))
 
     granular = _granular_part(canvas, cell, ball, look)
-    shade += look.between(-0.15, 0.08) * granular * inside
-    shade += look.scale(0.005, 0.05) * canvas.texture(moment, cell, look.scale(2.5, 8)) * inside
+    shade += look.uniform(-0.15, 0.08) * granular * inside
+    shade += look.log_uniform(0.005, 0.05) * canvas.texture(moment, cell, look.log_uniform(2.5, 8)) * inside
     canvas.shade[cell.box] += canvas.blurred(shade, blur_um)
 
-    focus = look.around(1.2)
-    clumps = np.exp(look.between(0.05, 0.35) * canvas.texture(moment, cell, look.scale(3, 12)))
-    fine = canvas.granules(moment, cell, look.scale(0.35, 0.9), focus, look.happens(0.3))
-    coarse = canvas.granules(moment, cell, look.scale(0.8, 2.0), focus * 2, look.happens(0.5))
-    coarse *= np.exp(look.between(0.1, 0.5) * canvas.texture(moment, cell, look.scale(2, 14)))
+    focus = look.normal(1.2)
+    clumps = np.exp(look.uniform(0.05, 0.35) * canvas.texture(moment, cell, look.log_uniform(3, 12)))
+    fine = canvas.granules(moment, cell, look.log_uniform(0.35, 0.9), focus, look.happens(0.3))
+    coarse = canvas.granules(moment, cell, look.log_uniform(0.8, 2.0), focus * 2, look.happens(0.5))
+    coarse *= np.exp(look.uniform(0.1, 0.5) * canvas.texture(moment, cell, look.log_uniform(2, 14)))
     # The middle of a thick cell often looks smoother than its edge, much as a pronucleus does.
-    middle = canvas.patch(Ball.uneven(look, ball.centre + look.within(22), look.between(14, 38), 0.25), 30)
-    calm = step(canvas.depth_of([middle])[cell.box] / look.between(5, 14)) * look.between(-0.5, 1)
+    middle = canvas.patch(
+        Ball.uneven(look, ball.centre + look.in_disc(22), look.uniform(14, 38), by=0.25), margin_um=30
+    )
+    calm = step(canvas.depth_of([middle])[cell.box] / look.uniform(5, 14)) * look.uniform(-0.5, 1)
     coarse *= 1 - 0.8 * calm
-    fine *= 1 - look.between(0, 0.5) * calm
-    canvas.shade[cell.box] -= look.between(-0.03, 0.12) * calm * inside
-    broad = canvas.granules(moment, cell, look.scale(1.8, 4.5), focus * 3, look.happens(0.3))
-    grain = (fine * clumps + look.scale(0.2, 1.2) * coarse) * granular + look.scale(0.07, 0.5) * broad
-    canvas.grain[cell.box] += share * look.scale(0.04, 0.17) * grain * inside
+    fine *= 1 - look.uniform(0, 0.5) * calm
+    canvas.shade[cell.box] -= look.uniform(-0.03, 0.12) * calm * inside
+    broad = canvas.granules(moment, cell, look.log_uniform(1.8, 4.5), focus * 3, look.happens(0.3))
+    grain = (fine * clumps + look.log_uniform(0.2, 1.2) * coarse) * granular + look.log_uniform(0.07, 0.5) * broad
+    canvas.grain[cell.box] += share * look.log_uniform(0.04, 0.17) * grain * inside
     return cell
 
 
-def _granular_part(canvas: Canvas, cell: Patch, ball: Ball, look: Chance) -> Field:
+def _granular_part(canvas: Canvas, cell: Patch, ball: Ball, look: RandomStream) -> Raster:
     """Granules may draw back from the membrane and leave a clear halo."""
     if not look.happens(0.55):
         return np.ones_like(cell.depth)
-    halo = look.between(2, 12)
-    core = canvas.patch(Ball(ball.centre + look.within(halo), ball.radius - halo), 3 * MARGIN_UM)
+    halo = look.uniform(2, 12)
+    core = canvas.patch(Ball(ball.centre + look.in_disc(halo), ball.radius - halo), 3 * MARGIN_UM)
     depth = canvas.depth_of([core])[cell.box]
-    depth += look.between(0.5, 2) * canvas.texture(look, cell, 4)
-    depth /= look.scale(1, 5)
+    depth += look.uniform(0.5, 2) * canvas.texture(look, cell, 4)
+    depth /= look.log_uniform(1, 5)
     part = step(depth)
-    canvas.shade[cell.box] += look.between(0, 1.0) * canvas.embossed(part) * cell.inside()
-    return 1 - look.between(0.4, 0.9) * (1 - part)
+    canvas.shade[cell.box] += look.uniform(0, 1.0) * canvas.embossed(part) * cell.inside()
+    return 1 - look.uniform(0.4, 0.9) * (1 - part)
 
 
-def draw_pronucleus(canvas: Canvas, one: Pronucleus, middle: complex, look: Chance, relief: float) -> None:
+def draw_pronucleus(canvas: Canvas, one: Pronucleus, middle: complex, look: RandomStream, relief: float) -> None:
     """A clear sphere, less dense than the cytoplasm, with nucleoli that may gather towards `middle`."""
     ball, clarity = one.ball, one.clarity
     patch = canvas.patch(ball, MARGIN_UM)
-    blur = look.scale(0.25, 0.7) + (1 - clarity) ** 2 * look.between(0.6, 2.6)
-    strength = (0.55 + 0.9 * clarity) * look.between(0.8, 1.3)
+    blur = look.log_uniform(0.25, 0.7) + (1 - clarity) ** 2 * look.uniform(0.6, 2.6)
+    strength = (0.55 + 0.9 * clarity) * look.uniform(0.8, 1.3)
     # What an embryologist could not make out among the granules would not be called a pronucleus.
     granularity = float(canvas.grain[patch.box].std())
-    bowl = 0.015 + relief * look.between(0.03, 0.2) + granularity * look.between(0.35, 0.9)
-    shade = -strength * bowl * patch.slope(look.between(1.5, 3.5)) * patch.facing
-    broken = np.maximum(1 + look.between(0.1, 0.6) * canvas.texture(look, patch, 4), 0)
-    width, membrane = look.scale(0.5, 1.1), clarity * look.scale(0.4, 3) * (0.03 + granularity / 2) * broken
-    shade -= membrane * patch.line(width) * (1 + look.between(-0.3, 0.9) * patch.facing)
-    shade += membrane * look.between(0, 1) * patch.line(width, width * (1.8 if look.happens(0.5) else -1.8))
+    bowl = 0.015 + relief * look.uniform(0.03, 0.2) + granularity * look.uniform(0.35, 0.9)
+    shade = -strength * bowl * patch.slope(look.uniform(1.5, 3.5)) * patch.facing
+    broken = np.maximum(1 + look.uniform(0.1, 0.6) * canvas.texture(look, patch, 4), 0)
+    width, membrane = look.log_uniform(0.5, 1.1), clarity * look.log_uniform(0.4, 3) * (0.03 + granularity / 2) * broken
+    shade -= membrane * patch.line(width) * (1 + look.uniform(-0.3, 0.9) * patch.facing)
+    shade += membrane * look.uniform(0, 1) * patch.line(width, width * (1.8 if look.happens(0.5) else -1.8))
     # Above or below the focus it acts as a lens, and takes light from its rim to its middle or the other way.
-    lens = (0.55 + look.around(0.4)) * (0.02 + granularity) * (1.3 - clarity)
+    lens = (0.55 + look.normal(0.4)) * (0.02 + granularity) * (1.3 - clarity)
     # With no relief, it shows because it absorbs less than the granules do.
-    shade += (1 - abs(canvas.light)) * strength * look.scale(0.012, 0.16) * patch.inside(0.8)
+    shade += (1 - abs(canvas.light)) * strength * look.log_uniform(0.012, 0.16) * patch.inside(0.8)
     shade += (
-        lens * (patch.inside(1, 1) - look.between(0.3, 1.3) * patch.line(2, -0.5)) + look.around(0.025) * patch.inside()
+        lens * (patch.inside(1, 1) - look.uniform(0.3, 1.3) * patch.line(2, -0.5)) + look.normal(0.025) * patch.inside()
     )
     canvas.shade[patch.box] += canvas.blurred(shade, blur)
-    cleared = clarity * look.between(0.1, 0.85)
+    cleared = clarity * look.uniform(0.1, 0.85)
     canvas.grain[patch.box] *= 1 - cleared * patch.inside(blur + 0.5, 0.5)
 
-    gathered = look.between(0.35, 0.75) if look.happens(0.6) else 0
+    gathered = look.uniform(0.35, 0.75) if look.happens(0.6) else 0
     towards = (middle - ball.centre) / (abs(middle - ball.centre) + 1e-6)
-    count, contrast = look.count(1, 10), look.scale(0.6, 2.5) * (0.04 + granularity)
+    count, contrast = look.integer(1, 10), look.log_uniform(0.6, 2.5) * (0.04 + granularity)
     for _ in range(count if look.happens(0.55 + clarity) else 0):
-        radius = min(look.between(0.65, 1.25) * 3 / count**0.33, ball.radius / 5)
-        place = ball.centre + (towards * gathered + look.within(1 - gathered)) * (ball.radius - radius - 0.5)
+        radius = min(look.uniform(0.65, 1.25) * 3 / count**0.33, ball.radius / 5)
+        place = ball.centre + (towards * gathered + look.in_disc(1 - gathered)) * (ball.radius - radius - 0.5)
         # Each lies at its own depth, and so is a bright or a dark dot.
-        lens, ring = contrast * (0.5 + look.around(0.9)), contrast * look.between(0.2, 1.3)
+        lens, ring = contrast * (0.5 + look.normal(0.9)), contrast * look.uniform(0.2, 1.3)
         canvas.bead(
             Ball(place, radius),
-            contrast * strength * look.between(0.3, 1.2),
-            ring * strength,
-            lens,
-            blur * look.scale(0.25, 1.2),
+            relief=contrast * strength * look.uniform(0.3, 1.2),
+            ring=ring * strength,
+            lens=lens,
+            blur_um=blur * look.log_uniform(0.25, 1.2),
         )

@@ -6,98 +6,117 @@ import numpy as np
 
 from morula.simulate.zygotes.anatomy import Anatomy
 from morula.simulate.zygotes.canvas import Ball, Canvas, Patch, step
-from morula.simulate.zygotes.chance import Chance, Field
+from morula.simulate.zygotes.random_stream import RandomStream, Raster
 
 MARGIN_UM = 12.0
+"""The zona is drawn this far beyond its outline, where its frayed edge has died away."""
 AROUND_STEPS, ACROSS_STEPS = 720, 64
 """The grid of a texture that follows the zona."""
 
 
-def draw_zona(canvas: Canvas, embryo: Anatomy, look: Chance, relief: float) -> tuple[Patch, Patch]:
+def draw_zona(canvas: Canvas, embryo: Anatomy, look: RandomStream, relief: float) -> tuple[Patch, Patch]:
     """A hollow sphere with a spongy outside. Returns its outer and inner outline."""
     outer = canvas.patch(embryo.outer, MARGIN_UM)
-    inner = canvas.patch(embryo.inner, 40)
+    inner = canvas.patch(embryo.inner, margin_um=40)
     inner = Patch(outer.box, inner.radius, canvas.depth_of([inner])[outer.box], outer.facing)
-    fray = look.scale(0.15, 1.0) * (canvas.texture(look, outer, look.scale(0.8, 3)))
+    fray = look.log_uniform(0.15, 1.0) * (canvas.texture(look, outer, look.log_uniform(0.8, 3)))
     frayed = replace(outer, depth=outer.depth + fray)
-    rough = replace(inner, depth=inner.depth + fray[::-1] * look.between(0.2, 0.9))
-    outer_softness, inner_softness = look.scale(0.6, 3), look.scale(0.4, 2)
+    rough = replace(inner, depth=inner.depth + fray[::-1] * look.uniform(0.2, 0.9))
+    outer_softness, inner_softness = look.log_uniform(0.6, 3), look.log_uniform(0.4, 2)
     body = frayed.inside(outer_softness) * (1 - rough.inside(inner_softness))
 
-    density = relief * look.between(0.15, 0.45) + 0.015
-    slopes = frayed.slope(look.between(1.8, 4), outer_softness)
-    slopes -= look.between(0.7, 1.5) * rough.slope(look.between(2, 4.5), inner_softness)
-    shade = density * slopes * outer.facing + (look.around(0.06) - 0.02) * body
-    patchy = np.maximum(1 + look.between(0.1, 0.6) * canvas.texture(look, outer, look.scale(2, 10)), 0)
-    shade -= look.scale(0.01, 0.16) * patchy * frayed.line(look.scale(0.8, 3), 0.8)
-    width = look.scale(0.6, 1.6)
-    shade -= look.scale(0.02, 0.3) * patchy[::-1] * rough.line(width)
-    shade += look.scale(0.01, 0.15) * patchy[::-1] * rough.line(width * 1.3, width * (-2 if look.happens(0.7) else 2))
+    density = relief * look.uniform(0.15, 0.45) + 0.015
+    slopes = frayed.slope(look.uniform(1.8, 4), outer_softness)
+    slopes -= look.uniform(0.7, 1.5) * rough.slope(look.uniform(2, 4.5), inner_softness)
+    shade = density * slopes * outer.facing + (look.normal(0.06) - 0.02) * body
+    patchy = np.maximum(1 + look.uniform(0.1, 0.6) * canvas.texture(look, outer, look.log_uniform(2, 10)), 0)
+    shade -= look.log_uniform(0.01, 0.16) * patchy * frayed.line(look.log_uniform(0.8, 3), 0.8)
+    width = look.log_uniform(0.6, 1.6)
+    shade -= look.log_uniform(0.02, 0.3) * patchy[::-1] * rough.line(width)
+    shade += (
+        look.log_uniform(0.01, 0.15) * patchy[::-1] * rough.line(width * 1.3, width * (-2 if look.happens(0.7) else 2))
+    )
     if look.happens(0.35):
         # The inner layer is denser than the outer.
-        layer = step((inner.depth + look.between(0.3, 0.6) * (outer.radius - inner.radius)) / look.scale(0.8, 2.5))
-        shade += (look.around(0.05) + look.between(0, 0.1) * outer.facing) * layer * body
+        layer = step(
+            (inner.depth + look.uniform(0.3, 0.6) * (outer.radius - inner.radius)) / look.log_uniform(0.8, 2.5)
+        )
+        shade += (look.normal(0.05) + look.uniform(0, 0.1) * outer.facing) * layer * body
     canvas.shade[outer.box] += shade
 
-    grain = canvas.granules(look, outer, look.scale(0.4, 1.1), look.around(1.5))
-    grain += look.scale(0.1, 0.9) * _fibres(canvas, embryo.outer, outer, look)
-    over = look.between(0.1, 0.7) * rough.inside(inner_softness)
-    canvas.grain[outer.box] += look.scale(0.012, 0.07) * grain * (body + over)
+    grain = canvas.granules(look, outer, look.log_uniform(0.4, 1.1), look.normal(1.5))
+    grain += look.log_uniform(0.1, 0.9) * _fibres(canvas, embryo.outer, outer, look)
+    over = look.uniform(0.1, 0.7) * rough.inside(inner_softness)
+    canvas.grain[outer.box] += look.log_uniform(0.012, 0.07) * grain * (body + over)
     return outer, inner
 
 
-def _fibres(canvas: Canvas, ball: Ball, outer: Patch, look: Chance) -> Field:
+def _fibres(canvas: Canvas, ball: Ball, outer: Patch, look: RandomStream) -> Raster:
     """Streaks along the zona, or across it."""
     y, x = canvas.axis[outer.box[0], None] - ball.centre.imag, canvas.axis[outer.box[1]] - ball.centre.real
-    along, across = (look.scale(0.05, 0.3), 1.8) if look.happens(0.65) else (1.0, look.scale(0.15, 0.6))
+    along, across = (look.log_uniform(0.05, 0.3), 1.8) if look.happens(0.65) else (1.0, look.log_uniform(0.15, 0.6))
     around = ((np.arctan2(y, x) / (2 * np.pi) + 0.5) * along * (AROUND_STEPS - 1)).astype(np.intp)
     inwards = np.clip((outer.depth + 4) * across, 0, ACROSS_STEPS - 1).astype(np.intp)
     return np.asarray(look.texture((ACROSS_STEPS, AROUND_STEPS), 1.2)[inwards, around])
 
 
-def draw_space(canvas: Canvas, embryo: Anatomy, inner: Patch, cells: Field, look: Chance) -> None:
+def draw_space(canvas: Canvas, embryo: Anatomy, inner: Patch, cells: Raster, look: RandomStream) -> None:
     """Granules, polar bodies and fragments between the cells and the zona. `cells` is the depth in the cells."""
     if look.happens(0.55):
-        near = inner.line(look.scale(1.5, 6), look.between(1, 3)) * inner.inside(0.7)
-        where = step(2 * (canvas.texture(look, inner, look.scale(3, 14)) + look.between(-0.8, 1)))
-        crumbs = canvas.granules(look, inner, look.scale(0.7, 1.5), look.around(2.5)) - look.between(0, 0.6)
-        canvas.shade[inner.box] += look.scale(0.05, 0.26) * crumbs * near * where * step(-cells[inner.box])
+        near = inner.line(look.log_uniform(1.5, 6), look.uniform(1, 3)) * inner.inside(0.7)
+        where = step(2 * (canvas.texture(look, inner, look.log_uniform(3, 14)) + look.uniform(-0.8, 1)))
+        crumbs = canvas.granules(look, inner, look.log_uniform(0.7, 1.5), look.normal(2.5)) - look.uniform(0, 0.6)
+        canvas.shade[inner.box] += look.log_uniform(0.05, 0.26) * crumbs * near * where * step(-cells[inner.box])
     if look.happens(0.35):
-        mottle = canvas.granules(look, inner, look.scale(1.5, 3.5), look.around(5)) - look.between(0, 1)
+        mottle = canvas.granules(look, inner, look.log_uniform(1.5, 3.5), look.normal(5)) - look.uniform(0, 1)
         where = step(canvas.texture(look, inner, 18) + 0.3) * inner.inside(1, 1) * step(-cells[inner.box])
-        canvas.shade[inner.box] += look.scale(0.04, 0.2) * mottle * where
+        canvas.shade[inner.box] += look.log_uniform(0.04, 0.2) * mottle * where
     cell = embryo.cells[0]
-    widest = (embryo.inner.centre - cell.centre) + look.within(3)
+    widest = (embryo.inner.centre - cell.centre) + look.in_disc(3)
     heading = widest / abs(widest)
-    fragments = look.count(2, 12) if look.happens(0.3 if len(embryo.cells) == 1 else 0.7) else 0
-    for number in range(look.count(1, 3) + fragments):
-        way = heading * (-1) ** look.around(0.16 if number < 3 else 0.4)
+    fragments = look.integer(2, 12) if look.happens(0.3 if len(embryo.cells) == 1 else 0.7) else 0
+    for number in range(look.integer(1, 3) + fragments):
+        way = heading * (-1) ** look.normal(0.16 if number < 3 else 0.4)
         wall = embryo.inner.edge(way)
-        radius = look.between(5, 12) if number < 3 else look.scale(2, 7)
+        radius = look.uniform(5, 12) if number < 3 else look.log_uniform(2, 7)
         # A polar body is flattened into the gap, and may lie partly over the cell.
         gap = abs(wall - cell.edge(way))
-        squeeze = min(0.3, max(0, 1 - (gap + look.between(2, 10)) / (2 * radius)))
-        ball = Ball.uneven(look, wall - way * radius * (1 - squeeze) * look.between(1, 1.2), radius, 0.1)
+        squeeze = min(0.3, max(0, 1 - (gap + look.uniform(2, 10)) / (2 * radius)))
+        ball = Ball.uneven(look, wall - way * radius * (1 - squeeze) * look.uniform(1, 1.2), radius, by=0.1)
         ball = replace(ball, waves=(ball.waves[0] - squeeze * way.conjugate() ** 2, *ball.waves[1:]))
-        blur = look.scale(0.2, 1.8)
-        body = canvas.bead(ball, look.between(0.05, 0.35), look.scale(0.1, 0.7), look.around(0.1), blur)
-        lumps = canvas.granules(look, body, look.scale(0.6, 1.6) + blur / 2, look.around(2))
-        canvas.shade[body.box] += look.scale(0.02, 0.2) * lumps * body.inside(1)
+        blur = look.log_uniform(0.2, 1.8)
+        body = canvas.bead(
+            ball, relief=look.uniform(0.05, 0.35), ring=look.log_uniform(0.1, 0.7), lens=look.normal(0.1), blur_um=blur
+        )
+        lumps = canvas.granules(look, body, look.log_uniform(0.6, 1.6) + blur / 2, look.normal(2))
+        canvas.shade[body.box] += look.log_uniform(0.02, 0.2) * lumps * body.inside(1)
 
 
-def draw_cumulus(canvas: Canvas, outer: Ball, look: Chance) -> None:
+def draw_cumulus(canvas: Canvas, outer: Ball, look: RandomStream) -> None:
     """Clumps of small dark cells on the zona, and sperm."""
-    for _ in range(look.count(1, 4) if look.happens(0.4) else 0):
-        way, size = look.heading(), look.scale(6, 32)
-        middle = outer.edge(way) + way * size * look.between(-0.3, 1.1)
-        clump = canvas.patch(Ball.uneven(look, middle, size, 0.2), 8)
+    for _ in range(look.integer(1, 4) if look.happens(0.4) else 0):
+        way, size = look.direction(), look.log_uniform(6, 32)
+        middle = outer.edge(way) + way * size * look.uniform(-0.3, 1.1)
+        clump = canvas.patch(Ball.uneven(look, middle, size, by=0.2), margin_um=8)
         cloud = step((clump.depth + 3 * canvas.texture(look, clump, 3)) / 2) * clump.inside(2, -5)
-        lumps = look.scale(0.06, 0.3) * canvas.granules(look, clump, look.scale(0.9, 2.5), look.around(4))
-        canvas.shade[clump.box] += cloud * (lumps - look.scale(0.03, 0.7))
+        lumps = look.log_uniform(0.06, 0.3) * canvas.granules(look, clump, look.log_uniform(0.9, 2.5), look.normal(4))
+        canvas.shade[clump.box] += cloud * (lumps - look.log_uniform(0.03, 0.7))
         for _ in range(min(12, round(size**2 / 35))):
-            ball = Ball.uneven(look, middle + look.within(size), look.between(3, 6.5), 0.12, 2)
-            canvas.bead(ball, look.between(0.1, 0.4), look.between(0.2, 0.7), look.around(0.15), look.scale(0.2, 2))
-    for _ in range(look.count(3, 20) if look.happens(0.25) else look.count(0, 2)):
-        way = look.heading()
-        head = Ball(outer.edge(way) + way * look.between(-14, 8), look.between(1, 2.2), (0.25 * look.heading(),))
-        canvas.bead(head, look.between(0.1, 0.5), look.between(0.1, 0.6), look.around(0.3), look.scale(0.2, 1.2))
+            ball = Ball.uneven(look, middle + look.in_disc(size), look.uniform(3, 6.5), by=0.12, waves=2)
+            canvas.bead(
+                ball,
+                relief=look.uniform(0.1, 0.4),
+                ring=look.uniform(0.2, 0.7),
+                lens=look.normal(0.15),
+                blur_um=look.log_uniform(0.2, 2),
+            )
+    for _ in range(look.integer(3, 20) if look.happens(0.25) else look.integer(0, 2)):
+        way = look.direction()
+        head = Ball(outer.edge(way) + way * look.uniform(-14, 8), look.uniform(1, 2.2), (0.25 * look.direction(),))
+        canvas.bead(
+            head,
+            relief=look.uniform(0.1, 0.5),
+            ring=look.uniform(0.1, 0.6),
+            lens=look.normal(0.3),
+            blur_um=look.log_uniform(0.2, 1.2),
+        )

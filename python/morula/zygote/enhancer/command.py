@@ -18,7 +18,7 @@ from morula.networks.folder import copy_model, is_model, load_weights, save_mode
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
 from morula.zygote.network import Segmenter, load_segmenter
-from morula.zygote.network.preparation import CELL_PIXELS, Plane, prepare, rescaled
+from morula.zygote.network.preparation import CELL_PIXELS, Pixels, prepare, rescaled
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER
 from morula.zygote.training.simulated_batches import EMBRYO_FIELD_PIXELS, simulated_sample
 from morula.zygote.training.train_command import Training
@@ -113,7 +113,7 @@ def _simulated_tiles(frames: int) -> Tiles:
     )
 
 
-def _tiles(prepared: Plane, embryo: NDArray[np.intp], generator: np.random.Generator) -> list[Tiles]:
+def _tiles(prepared: Pixels, embryo: NDArray[np.intp], generator: np.random.Generator) -> list[Tiles]:
     """Squares around random pixels of the embryo, channels last."""
     if not len(embryo):
         return []

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-from morula.zygote.network.preparation import CELL_PIXELS, Plane
+from morula.zygote.network.preparation import CELL_PIXELS, Pixels
 
 SIDE_PIXELS = 192
 """A close-up is 110 um across, as a usual zygote's cytoplasm is."""
@@ -37,7 +37,7 @@ class CloseUp:
     """The frame's direction that points right in the close-up. The cell's bright side is then at the bottom."""
 
     @classmethod
-    def of(cls, prepared: Plane, cytoplasm: NDArray[np.bool_]) -> "CloseUp | None":
+    def of(cls, prepared: Pixels, cytoplasm: NDArray[np.bool_]) -> "CloseUp | None":
         """The close-up of the largest piece of a mask in cells, if there is one."""
         pieces, count = ndimage.label(cytoplasm)
         sizes = np.bincount(pieces.ravel())[1:]
@@ -55,25 +55,25 @@ class CloseUp:
         axis = np.exp(0.5j * np.angle(_streakiness(prepared[0], centre) + SHADING_WEIGHT * bright**2))
         return cls(centre, complex(axis if (axis / bright).real > 0 else -axis) * -1j)
 
-    def view(self, prepared: Plane) -> Plane:
+    def view(self, prepared: Pixels) -> Pixels:
         """The second network's input, in which all cytoplasm is equally granular."""
         contrast, brightness = self.cut(prepared[0], Image.Resampling.BICUBIC), self.cut(prepared[1])
         core = (slice((SIDE_PIXELS - CORE_PIXELS) // 2, (SIDE_PIXELS + CORE_PIXELS) // 2),) * 2
         granularity = max(float(contrast[core].std()), LEAST_GRANULARITY)
         return np.stack([contrast / granularity, np.tanh((brightness - brightness[core].mean()) * BRIGHTNESS_GAIN)])
 
-    def cut(self, plane: Plane, resampling: Image.Resampling = Image.Resampling.BILINEAR, beyond: float = 0) -> Plane:
+    def cut(self, plane: Pixels, resampling: Image.Resampling = Image.Resampling.BILINEAR, beyond: float = 0) -> Pixels:
         """The close-up's part of any plane of the frame."""
         corner = self.centre - self.turn * (1 + 1j) * SIDE_PIXELS / 2
         return _moved(plane, (SIDE_PIXELS, SIDE_PIXELS), self.turn, corner, resampling, beyond)
 
-    def pasted(self, cells: Plane, shape: tuple[int, ...], beyond: float) -> Plane:
+    def pasted(self, cells: Pixels, shape: tuple[int, ...], beyond: float) -> Pixels:
         """A map of the close-up, on the frame's cells."""
         corner = ((1 + 1j) * SIDE_PIXELS / 2 - self.centre / self.turn) / CELL_PIXELS
         return _moved(cells, shape, 1 / self.turn, corner, Image.Resampling.BICUBIC, beyond)
 
 
-def _streakiness(contrast: Plane, centre: complex) -> complex:
+def _streakiness(contrast: Pixels, centre: complex) -> complex:
     """The structure tensor of the granules: twice the angle of their steepest slopes, with a length of at most 1."""
     top, left = (max(round(middle) - CORE_PIXELS // 2, 0) for middle in (centre.imag, centre.real))
     down, across = np.gradient(ndimage.gaussian_filter(contrast[top:, left:][:CORE_PIXELS, :CORE_PIXELS], 1))
@@ -84,8 +84,8 @@ def _streakiness(contrast: Plane, centre: complex) -> complex:
 
 
 def _moved(
-    plane: Plane, shape: tuple[int, ...], turn: complex, corner: complex, resampling: Image.Resampling, beyond: float
-) -> Plane:
+    plane: Pixels, shape: tuple[int, ...], turn: complex, corner: complex, resampling: Image.Resampling, beyond: float
+) -> Pixels:
     """The result's place `p` shows the plane's `corner + turn * p`."""
     matrix = (turn.real, -turn.imag, corner.real, turn.imag, turn.real, corner.imag)
     size = (shape[1], shape[0])

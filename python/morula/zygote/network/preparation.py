@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from PIL import Image
 from scipy import ndimage
 
-Plane = NDArray[np.float32]
+Pixels = NDArray[np.float32]
 
 PIXEL_UM = 0.572
 """The networks work at an EmbryoScope's pixel size, so that its frames need no resampling."""
@@ -31,7 +31,7 @@ CONTRAST_GAIN = 14.0
 """Contrasts beyond the inverse of this are compressed: a membrane's is ten times a pronucleus's."""
 
 
-def rescaled(frame: NDArray[Any], pixel_um: float) -> Plane:
+def rescaled(frame: NDArray[Any], pixel_um: float) -> Pixels:
     """The frame at the network's pixel size, with its top left corner in place."""
     plane = np.nan_to_num(frame.astype(np.float32), posinf=0, neginf=0)
     if pixel_um == PIXEL_UM:
@@ -42,7 +42,7 @@ def rescaled(frame: NDArray[Any], pixel_um: float) -> Plane:
     return np.asarray(Image.fromarray(plane).resize((width, height), Image.Resampling.BICUBIC, box))
 
 
-def prepare(plane: Plane) -> Plane:
+def prepare(plane: Pixels) -> Pixels:
     """Local contrast and broad brightness, channels first, padded at the bottom and the right for the network."""
     level = float(np.percentile(plane[::CELL_PIXELS, ::CELL_PIXELS], LEVEL_PERCENTILE))
     light = np.asarray(np.maximum(plane, 0) / (level if level > 0 else max(float(plane.max()), 1)), np.float32)
@@ -54,7 +54,7 @@ def prepare(plane: Plane) -> Plane:
     return np.stack([contrast, np.minimum(surround, BRIGHTEST) - 1])
 
 
-def bilateral(light: Plane) -> Plane:
+def bilateral(light: Pixels) -> Pixels:
     """Each pixel averaged with those of its four neighbours that are like it."""
     change, weights = np.zeros_like(light), np.ones_like(light)
     for here, there in ((np.s_[:-1], np.s_[1:]), (np.s_[:, :-1], np.s_[:, 1:])):

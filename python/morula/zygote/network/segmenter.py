@@ -15,7 +15,7 @@ from morula.networks.folder import model_key, read_card, read_network
 from morula.networks.runtime import compile_network
 from morula.zygote.network.close_up import CloseUp
 from morula.zygote.network.maps import CLOSE_UP_MAPS, FRAME_MAPS, MAPS, NESTED, Maps
-from morula.zygote.network.preparation import CELL_PIXELS, PIXEL_UM, Plane, prepare, rescaled
+from morula.zygote.network.preparation import CELL_PIXELS, PIXEL_UM, Pixels, prepare, rescaled
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 CLOSE_UP_FOLDER, ENHANCER_FOLDER = "pronuclei", "enhancer"
@@ -46,7 +46,7 @@ class Segmenter:
         self.key = digest(*map(model_key, parts))
         self._frame, self._close_up, *self._enhancer = (compile_network(read_network(part)) for part in parts)
 
-    def enhance(self, prepared: Plane) -> Plane:
+    def enhance(self, prepared: Pixels) -> Pixels:
         """The prepared frame after the model's enhancer, or unchanged if it has none."""
         return self._enhancer[0](prepared) if self._enhancer else prepared
 
@@ -74,13 +74,13 @@ class Segmenter:
         rows, columns = (int(np.ceil(size / step)) for size in frame.shape)
         return Maps(np.array([found[name][:rows, :columns] for name in MAPS]), step, frame.shape)
 
-    def _pronuclei(self, view: Plane) -> Plane:
+    def _pronuclei(self, view: Pixels) -> Pixels:
         """The mean of the logits for a close-up and for its mirror image, which is lit the same way."""
         halved = self._close_up(view) / 2
         return np.asarray(halved + self._close_up(view[..., ::-1])[..., ::-1] / 2, np.float32)
 
 
-def _shows(maps: dict[str, Plane], cytoplasm: NDArray[np.bool_]) -> bool:
+def _shows(maps: dict[str, Pixels], cytoplasm: NDArray[np.bool_]) -> bool:
     """Whether a focal plane has this cytoplasm, and is not blurred."""
     return bool(maps["cytoplasm"][cytoplasm].mean() > 0 > maps["blurred"][cytoplasm].mean())
 

@@ -12,7 +12,7 @@ from morula.zygote import classes
 from morula.zygote.classes import ClassMask, Regions, paint
 from morula.zygote.network import Maps
 from morula.zygote.outlines.circles import fit_circles
-from morula.zygote.outlines.detection import Detection, detect_embryo
+from morula.zygote.outlines.detection import DetectedZygote, detect_embryo
 from morula.zygote.outlines.pronucleus_tracks import track_pronuclei
 from morula.zygote.rays import Outline
 
@@ -31,7 +31,7 @@ def outline_frame(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None
 
 
 def outline_movie(
-    detections: Sequence[Detection | None], shape: tuple[int, ...], pixel_um: float
+    detections: Sequence[DetectedZygote | None], shape: tuple[int, ...], pixel_um: float
 ) -> Iterator[ClassMask]:
     """A mask for each frame. Give None for a frame to leave out: its mask is empty."""
     seen = [each for each in detections if each]
@@ -39,7 +39,7 @@ def outline_movie(
     return (next(masks) if each else np.zeros(shape, np.uint8) for each in detections)
 
 
-def _masks(seen: Sequence[Detection], shape: tuple[int, ...], pixel_um: float) -> Iterator[ClassMask]:
+def _masks(seen: Sequence[DetectedZygote], shape: tuple[int, ...], pixel_um: float) -> Iterator[ClassMask]:
     pronuclei = np.array([each.pronuclei for each in seen])
     circles = fit_circles(track_pronuclei(pronuclei, np.array([each.centres for each in seen])), pronuclei)
     insides = _steadied([each.inside for each in seen], ZONA_TOLERANCE_UM / pixel_um)

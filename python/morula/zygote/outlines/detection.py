@@ -42,7 +42,7 @@ NOISE_SHARPNESS = 0.95
 
 
 @dataclass(frozen=True, eq=False)
-class Detection:
+class DetectedZygote:
     """An embryo in one frame. Each outline is seen from its own centre."""
 
     cytoplasm: Outline
@@ -60,7 +60,7 @@ class Detection:
     """Whether all of the cytoplasm is in the picture."""
 
 
-def detect_embryo(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> Detection | None:
+def detect_embryo(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None) -> DetectedZygote | None:
     """The largest embryo, or None. Without the image, all rests on the network."""
     numbered, _ = ndimage.label(maps.coarse("cytoplasm") > 0.5)
     sizes = np.bincount(numbered.ravel(), minlength=2)[1:] * (maps.step * pixel_um) ** 2
@@ -79,7 +79,7 @@ def detect_embryo(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None
     embryo = _traced(maps, "embryo", inside.centre, pixel_um)
     grid = cytoplasm.centre[:, None, None] + np.array(np.meshgrid(GRID_UM, GRID_UM, indexing="ij")) / pixel_um
     pronuclei, centres = (expit(maps.sample(name, *grid)).astype(np.float32) for name in ("pronuclei", "centres"))
-    return Detection(
+    return DetectedZygote(
         cytoplasm,
         inside,
         embryo,

@@ -11,7 +11,7 @@ from morula.results.manifest import Verdict
 from morula.zygote import flags, records
 from morula.zygote.comparisons import SIDES, event_measures
 from morula.zygote.parameters import PARAMETERS, USUAL
-from morula.zygote.records import Settings
+from morula.zygote.records import ZygoteSettings
 from morula.zygote.report.slider_pictures import SliderPictures
 from morula.zygote.summaries import EVENT_NAMES, SIGNIFICANCE, STATIONARY_SHARE, ZygoteTables
 
@@ -45,7 +45,7 @@ def embryo_page(
     tables: ZygoteTables,
     slider: SliderPictures,
     pixel_um: float,
-    settings: Settings,
+    settings: ZygoteSettings,
     notes: Sequence[str],
     verdict: Verdict,
 ) -> Page:
@@ -173,7 +173,7 @@ def _group_blocks(embryos: pd.DataFrame, comparisons: pd.DataFrame) -> list[Bloc
     return [group_chart(embryos, {name: names[name] for name in drawn}), Table("Tests", caption, rows)]
 
 
-def _checks(embryo: pd.Series, frames: pd.DataFrame, settings: Settings) -> list[Check]:
+def _checks(embryo: pd.Series, frames: pd.DataFrame, settings: ZygoteSettings) -> list[Check]:
     measured = int(embryo["frames_measured"])
     text = f"{measured} of {len(frames)} are measured, {frames['corrected'].sum()} corrected or confirmed by a person."
     checks = [Check("Frames", "good" if measured else "look", text)]
@@ -194,7 +194,7 @@ def _checks(embryo: pd.Series, frames: pd.DataFrame, settings: Settings) -> list
     return checks
 
 
-def _origin(frames: pd.DataFrame, settings: Settings) -> list[str]:
+def _origin(frames: pd.DataFrame, settings: ZygoteSettings) -> list[str]:
     origin = "the first frame" if settings.start is None else "insemination"
     return [f"Times count from {origin}."] if frames["time_min"].notna().any() else []
 

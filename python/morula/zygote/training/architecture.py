@@ -19,7 +19,7 @@ FIRST_LOGITS = {"inside": -0.5, "cytoplasm": -1.0, "pronuclei": -3.0, "centres":
 
 
 @dataclass(frozen=True)
-class Architecture:
+class ShallowUNet:
     """A U-Net whose way up stops at a quarter of the size: outlines are smooth, and only textures need every pixel."""
 
     maps: tuple[str, ...]
@@ -58,8 +58,8 @@ class Architecture:
         return ops.sum(losses * weights, axis=-1)
 
 
-FRAME = Architecture(FRAME_MAPS, channels=(32, 48, 64, 80), residual_blocks=(1, 1, 1, 3))
-CLOSE_UP = Architecture(CLOSE_UP_MAPS, channels=(32, 64, 64), residual_blocks=(2, 2, 2))
+FRAME = ShallowUNet(FRAME_MAPS, channels=(32, 48, 64, 80), residual_blocks=(1, 1, 1, 3))
+CLOSE_UP = ShallowUNet(CLOSE_UP_MAPS, channels=(32, 64, 64), residual_blocks=(2, 2, 2))
 
 
 def convolved(value: Any, channels: int, size: int = 3, stride: int = 1) -> Any:

@@ -9,7 +9,7 @@ from scipy import special
 
 from morula.zygote.network.close_up import CloseUp
 from morula.zygote.network.maps import CLOSE_UP_MAPS, FRAME_MAPS
-from morula.zygote.network.preparation import CELL_PIXELS, Plane
+from morula.zygote.network.preparation import CELL_PIXELS, Pixels
 
 EDGE_UM = 1.2
 """A target's logit grows by 1 for each such length inside an outline."""
@@ -43,8 +43,8 @@ class ZygoteExample:
 class Sample:
     """A prepared frame and what is known about it. Maps that it does not name are not learnt from it."""
 
-    prepared: Plane
-    depths: dict[str, Plane]
+    prepared: Pixels
+    depths: dict[str, Pixels]
     """Micrometres inside each outline."""
     states: dict[str, bool] = field(default_factory=dict)
     """Whether the frame is `cleaved` and whether it is `blurred`."""
@@ -70,7 +70,7 @@ class Sample:
         return _example(close_up.view(self.prepared), depths, CLOSE_UP_MAPS)
 
 
-def in_cells(plane: Plane) -> Plane:
+def in_cells(plane: Pixels) -> Pixels:
     """The mean of each cell of the maps."""
     return np.asarray(Image.fromarray(plane).reduce(CELL_PIXELS))
 
@@ -83,7 +83,7 @@ def batch_of(examples: list[ZygoteExample], generator: np.random.Generator, *, u
     return inputs, np.array([one.targets for one in varied], np.float32)
 
 
-def _example(inputs: Plane, depths: dict[str, Plane], maps: tuple[str, ...]) -> ZygoteExample:
+def _example(inputs: Pixels, depths: dict[str, Pixels], maps: tuple[str, ...]) -> ZygoteExample:
     targets = np.full((*np.floor_divide(inputs.shape[1:], CELL_PIXELS), len(maps)), UNKNOWN, np.float16)
     for index, name in enumerate(maps):
         if name in depths:

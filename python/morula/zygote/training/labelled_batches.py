@@ -10,7 +10,7 @@ from skimage.morphology import h_maxima
 from morula.arrays import Bools
 from morula.simulate.zygotes.rendering import CENTRE_RADIUS_UM
 from morula.zygote.classes import bounds, is_pronucleus, is_zona, regions_of
-from morula.zygote.network.preparation import PIXEL_UM, Plane, prepare, rescaled
+from morula.zygote.network.preparation import PIXEL_UM, Pixels, prepare, rescaled
 from morula.zygote.training.examples import OUTSIDE_UM, ExampleBatch, Sample, ZygoteExample, batch_of, in_cells
 from morula.zygote.training.labelled import LabelledFrame
 from morula.zygote.training.simulated_batches import CLOSE_UPS, EMBRYO_FIELD_PIXELS, EMBRYOS
@@ -24,7 +24,7 @@ REMEMBERED = 1500
 WAIST_UM = 0.7
 """An outline of pronuclei is two of them if it narrows by this much between them."""
 
-Enhance = Callable[[Plane], Plane]
+Enhance = Callable[[Pixels], Pixels]
 
 
 def labelled_batches(
@@ -67,14 +67,14 @@ def labelled_sample(frame: LabelledFrame, enhance: Enhance, generator: np.random
     corner = (middle + generator.normal(0, PLACE_JITTER_PIXELS, 2)).astype(int) - EMBRYO_FIELD_PIXELS // 2
     spans = corner[:, None] + np.arange(EMBRYO_FIELD_PIXELS)
 
-    def square(values: Plane) -> Plane:
+    def square(values: Pixels) -> Pixels:
         return np.asarray(values.take(spans[0], -2, mode="clip").take(spans[1], -1, mode="clip"))
 
     prepared = square(enhance(prepare(rescaled(frame.image, pixel_um))))
     return Sample(prepared, {name: square(rescaled(depth, pixel_um)) for name, depth in depths.items()})
 
 
-def _depth(area: Bools, pixel_um: float) -> Plane:
+def _depth(area: Bools, pixel_um: float) -> Pixels:
     """Micrometres inside the area's edge, which runs between pixels."""
     depth = np.full(area.shape, OUTSIDE_UM, np.float32)
     if area.any():
