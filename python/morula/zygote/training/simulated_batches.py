@@ -59,7 +59,7 @@ def _full_frame(pixels: int, number: int) -> ZygoteExample:
 
 def _close_up(number: int) -> ZygoteExample:
     sample = partial(simulated_sample, CELL_FIELD_PIXELS, number, cleaved_share=CLEAVED_CLOSE_UPS)
-    samples = map(sample, itertools.integer())
+    samples = map(sample, itertools.count())
     generator = np.random.default_rng(number)
     return next(filter(None, (one.close_up(in_cells(one.depths["cytoplasm"]) > 0, generator) for one in samples)))
 
