@@ -1,6 +1,6 @@
 """Nikon ND2: planes in the order that they were taken, each with all its channels."""
 
-import math
+import mmap
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -41,8 +41,6 @@ class Nd2Frame(StoredFrame):
         with reading(self.path), self.path.open("rb") as stored, nd2.ND2File(stored) as file:
             for time, z in places:
                 yield _plane(self.path, file, {"T": time, "P": self.position or 0, "Z": z}, self.channel or 0)
-                if mapping := getattr(file._rdr, "_mmap", None):
-                    page_out(mapping)
 
     @contextmanager
     def open(self) -> Iterator[Volume]:
@@ -97,14 +95,24 @@ def _number(file: nd2.ND2File, place: dict[str, Any]) -> Any:
 
 def _plane(path: Path, file: nd2.ND2File, place: dict[str, Any], channel: int) -> NDArray[Any]:
     sizes, number = file.sizes, int(_number(file, place))
-    reader: Any = file._rdr
-    # The library gives zeros for a plane that its list lacks, or places past the end.
-    if not file.is_legacy and reader._frame_offsets.get(number, math.inf) > path.stat().st_size:
+    stored = file.read_frame(number)
+    # A plane is a read-only view of the file. For one that the file lacks, the library makes a new array of zeros.
+    if not file.is_legacy and stored.flags.writeable and not stored.any():
         raise damaged(path, f"plane {number + 1} is missing")
     channel, sample = divmod(channel, sizes.get("S", 1))
-    channels = file.read_frame(number).reshape(sizes.get("C", 1), sizes.get("Y", 1), sizes.get("X", 1), -1)
+    channels = stored.reshape(sizes.get("C", 1), sizes.get("Y", 1), sizes.get("X", 1), -1)
     # A copy, because the library's view dies with the open file.
-    return np.array(channels[channel, ..., sample])
+    plane = np.array(channels[channel, ..., sample])
+    _release(stored)
+    return plane
+
+
+def _release(view: object) -> None:
+    """Stop counting the file that an array is a view of as this process's memory."""
+    while isinstance(view, np.ndarray):
+        view = view.base
+    if isinstance(view, mmap.mmap):
+        page_out(view)
 
 
 def _interval(file: nd2.ND2File) -> float | None:

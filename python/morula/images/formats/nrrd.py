@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,7 +10,6 @@ from typing import Any
 
 import nrrd
 import numpy as np
-from nrrd.reader import _determine_datatype
 from numpy.typing import NDArray
 
 from morula.errors import MorulaError
@@ -21,6 +21,7 @@ from morula.images.stored import damaged
 
 STREAMS: dict[str, Any] = {"gzip": gzip.open, "gz": gzip.open, "bzip2": bz2.open, "bz2": bz2.open}
 SPATIAL_KINDS = ("domain", "space", "???", "none")
+WIDEST_VOXEL_BYTES = 8
 UNREAD_FIELDS = ("data file", "datafile", "line skip", "lineskip", "byte skip", "byteskip")
 
 
@@ -31,7 +32,7 @@ class NrrdFrame(ArrayFrame):
     def images(self) -> Iterator[dict[str, StoredArray]]:
         with self.path.open("rb") as file:
             header = nrrd.read_header(file)
-            shape, dtype = tuple(header["sizes"][::-1].tolist()), _determine_datatype(header)
+            shape, dtype = tuple(header["sizes"][::-1].tolist()), _dtype(header)
             if header["encoding"] not in ("raw", *STREAMS) or any(map(header.get, UNREAD_FIELDS)):
                 raise MorulaError(f"{self.path} is not a plain NRRD. Save it as one file, raw or with gzip.")
             array: Array | Raw = Raw(self.path, file.tell(), shape, dtype)
@@ -56,6 +57,14 @@ class NrrdFrame(ArrayFrame):
                 slowest = min((at for at, name in enumerate(letters) if name in "ZYX"), default=max(len(shape) - 3, 0))
                 page_bytes = math.prod(shape[slowest:]) * dtype.itemsize
                 yield {"": _image(Paged(shape, dtype, len(shape) - slowest, read), header)}
+
+
+def _dtype(header: dict[str, Any]) -> np.dtype[Any]:
+    """The library tells a header's type only with the voxels, so it is asked to read the last voxel of a few zeros."""
+    kind = {key: header[key] for key in ("type", "endian") if key in header}
+    one_voxel = kind | {"dimension": 1, "sizes": np.array([1]), "encoding": "gzip", "byte skip": -1}
+    dtype: np.dtype[Any] = nrrd.read_data(one_voxel, io.BytesIO(gzip.compress(bytes(WIDEST_VOXEL_BYTES)))).dtype
+    return dtype
 
 
 def _letters(header: dict[str, Any]) -> str:
