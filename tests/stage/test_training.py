@@ -65,7 +65,7 @@ def test_features_equal_those_of_the_published_weights():
 
 def test_training_on_the_authors_layout_with_their_files(authors, trained, tmp_path):
     notes = " ".join(trained.notes)
-    assert trained.learnt_from == 7 and "117 of 124 embryos have no movie" in notes and "reversed" in notes
+    assert trained.learnt_from == "7 embryos" and "117 of 124 embryos have no movie" in notes and "reversed" in notes
     evaluation = morula.stage.evaluate(authors, tmp_path, model=trained.folder, annotations=authors / "test.csv")
     scores = pd.read_csv(tmp_path / "scores.csv").set_index("method")
     assert scores.loc["viterbi", "accuracy"] > 0.9 and scores.loc["viterbi", "embryos"] == 2
@@ -115,7 +115,7 @@ def test_a_full_disk_and_a_second_writer_give_a_message(authors, trained, tmp_pa
 
 def test_a_model_is_neither_overwritten_nor_scored_on_what_it_learnt(authors, trained, tmp_path):
     options = {"annotations": authors / "training.csv", "input_size": 64}
-    assert morula.stage.train(authors, trained.folder, steps=50, **options).learnt_from == 7
+    assert morula.stage.train(authors, trained.folder, steps=50, **options).learnt_from == "7 embryos"
     with pytest.raises(MorulaError, match="other settings"):
         morula.stage.train(authors, trained.folder, steps=51, **options)
     with pytest.raises(MorulaError, match="flatter"):

@@ -4,8 +4,6 @@ import shutil
 import numpy as np
 import pytest
 import tifffile
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy import ndimage
 
 import morula
@@ -15,8 +13,7 @@ from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume, Labels, write_labels
 from morula.segment import find_model, segment_volume
 from morula.segment.levels import as_input, find_levels
-from morula.train.frames import corrected_frames, split
-from morula.train.labelled import LabelledFrame
+from morula.train.frames import corrected_frames
 from tests.marks import keras_warnings
 from tests.movies import SMALL, command, write_movie
 
@@ -53,9 +50,10 @@ def tuned(movie, tmp_path_factory):
 def test_fine_tuning_resumes_and_improves_a_held_out_frame(tuned):
     training, steps = tuned
     assert steps[0] == 20
-    assert [name.split()[1] for name in (*training.learnt_from, *training.held_out)] == ["0", "1"]
-    assert training.after.panoptic_quality > training.before.panoptic_quality + 0.2
-    assert json.loads((training.folder / "training.json").read_text())["after"]["right"] == training.after.right
+    record = json.loads((training.folder / "training.json").read_text())
+    assert [name.split()[1] for name in (*record["learnt_from"], *record["held_out"])] == ["0", "1"]
+    assert training.scores.after.panoptic_quality > training.scores.before.panoptic_quality + 0.2
+    assert record["after"]["right"] == training.scores.after.right
     assert not (training.folder / ".training").exists()
 
 
@@ -84,7 +82,7 @@ def test_thresholds_alone_mend_a_model_that_finds_nothing(movie, tmp_path):
 def test_from_scratch_the_voxels_suit_the_nuclei(movie, tmp_path):
     options = {"images": [movie / "images"], "labels": [movie / "truth"], "voxel_size": (1, 0.416, 0.416)}
     training = morula.train_model(tmp_path / "new", **options, model=None, steps=2, hold_out=0)
-    assert training.after is None
+    assert training.scores is None
     assert find_model(training.folder).input.voxel_size_um == (1, 0.416, 0.416)
 
 
@@ -97,17 +95,6 @@ def test_a_results_folder_gives_its_corrected_frames(movie, tmp_path):
     assert np.array_equal(frame.read_labels().read(), tifffile.imread(movie / "generous" / "f1.tif"))
     assert "f1.tif" in frame.name
     assert len(corrected_frames(tmp_path, {0, 1})) == 2
-
-
-@given(st.lists(st.integers(1, 6), min_size=1, max_size=6), st.floats(0.01, 0.99))
-def test_no_embryo_is_on_both_sides_of_the_split(sizes, share):
-    embryos = [[LabelledFrame(f"{e} {t}", None, None, (1, 1, 1)) for t in range(size)] for e, size in enumerate(sizes)]
-    learnt, held = split(embryos, share)
-    assert [*learnt, *held] == [frame for embryo in embryos for frame in embryo]
-    assert learnt
-    assert bool(held) == (sum(sizes) > 1)
-    if len(sizes) > 1:
-        assert {frame.name[0] for frame in learnt}.isdisjoint(frame.name[0] for frame in held)
 
 
 @pytest.mark.parametrize(

@@ -44,7 +44,7 @@ class Schedule:
 
 
 @dataclass
-class Run:
+class FitState:
     """How far a training has come, counting the sittings before a resume."""
 
     steps: int = 0
@@ -64,7 +64,7 @@ def fit(
     task: str = "Training",
     optimiser: Any = None,
     loss_weights: Any = None,
-) -> Run:
+) -> FitState:
     """Train `model` in place. The loss, its weights and the optimiser (else Muon) are what `model.compile` takes.
 
     Training goes on from `checkpoint` if that exists, so its name should change with the data and the settings. It is
@@ -74,7 +74,7 @@ def fit(
     model.compile(optimizer=optimiser, loss=loss, loss_weights=loss_weights, jit_compile=False)
     optimiser.build(model.trainable_variables)
     state = [*model.weights, *optimiser.variables]
-    run = _restore(state, checkpoint) if checkpoint.exists() else Run()
+    run = _restore(state, checkpoint) if checkpoint.exists() else FitState()
     started, saved = time.monotonic() - run.seconds, run.seconds
     try:
         while (share := schedule.share_done(run.steps, run.seconds)) < 1:
@@ -106,12 +106,12 @@ def use_bfloat16(layers: list[Any]) -> None:
             layer.dtype_policy = "mixed_bfloat16"
 
 
-def _save(state: list[Any], run: Run, checkpoint: Path) -> None:
+def _save(state: list[Any], run: FitState, checkpoint: Path) -> None:
     with replacing(checkpoint) as partial, partial.open("wb") as file:
         np.savez(file, *map(keras.ops.convert_to_numpy, state), run=[run.steps, run.seconds, run.loss])
 
 
-def _restore(state: list[Any], checkpoint: Path) -> Run:
+def _restore(state: list[Any], checkpoint: Path) -> FitState:
     try:
         with checkpoint.open("rb") as file, np.load(file, allow_pickle=False) as saved:
             for index, variable in enumerate(state):
@@ -119,4 +119,4 @@ def _restore(state: list[Any], checkpoint: Path) -> Run:
             steps, seconds, loss = saved["run"].tolist()
     except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
         raise MorulaError(f"{checkpoint} is damaged or is another network's. Delete it to start afresh.") from error
-    return Run(int(steps), seconds, loss)
+    return FitState(int(steps), seconds, loss)

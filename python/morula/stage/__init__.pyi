@@ -4,4 +4,4 @@ from .importing import import_model as import_model
 from .running import run as run
 from .stages import NEMATODE as NEMATODE
 from .stages import Stages as Stages
-from .training.course import train as train
+from .training.command import train as train

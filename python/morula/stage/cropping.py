@@ -19,7 +19,7 @@ from morula.progress import Progress, counted, silent
 from morula.stage import layout
 from morula.stage.annotations import read_annotations
 from morula.stage.datasets import find_fields, name_fields
-from morula.stage.fields import Field, WrongSettingsError, crop_field
+from morula.stage.fields import FieldMovie, WrongSettingsError, crop_field
 from morula.stage.folder import RESULTS, TABLES, FieldRecord, PlateRecord, fields_in
 from morula.stage.omissions import omission_notes, size_advice
 from morula.stage.plate import Plate, plate_notes, read_plate
@@ -150,14 +150,14 @@ def crop_into(
     return Crops(output, fields, embryos, [*dict.fromkeys(notes), *plate_notes(plate, embryos)], len(outcomes.failed))
 
 
-def _opened(dataset: str, fov: int, source: Source, settings: dict[str, Any]) -> Field:
+def _opened(dataset: str, fov: int, source: Source, settings: dict[str, Any]) -> FieldMovie:
     planes = open_planes(source)
     if not (pixel_um := settings.get("pixel_size") or planes.pixel_um):
         raise WrongSettingsError(
             f"{source.path} states no size of square pixels. Give {option('pixel_size')} in micrometres."
         )
     length, width = settings["embryo_size"]
-    return Field(dataset, fov, planes, pixel_um, (length, width), settings.get("interval") or planes.interval)
+    return FieldMovie(dataset, fov, planes, pixel_um, (length, width), settings.get("interval") or planes.interval)
 
 
 def _write_tables(output: Path, fields: list[FieldRecord], plate: Plate) -> pd.DataFrame:

@@ -33,7 +33,7 @@ class WrongSettingsError(MorulaError):
 
 
 @dataclass(frozen=True)
-class Field:
+class FieldMovie:
     """A movie, and how to crop it."""
 
     dataset: str
@@ -50,7 +50,7 @@ def first_frame_digest(planes: Planes) -> str:
 
 
 def crop_field(
-    field: Field, output: Path, earlier: FieldRecord | None, labelled: Collection[EmbryoId]
+    field: FieldMovie, output: Path, earlier: FieldRecord | None, labelled: Collection[EmbryoId]
 ) -> tuple[FieldRecord, list[str]]:
     """Unless `earlier` is up to date; with notes. An embryo that is found again keeps its name, and so its labels."""
     planes, folder = field.planes, output / field.dataset / f"fov{field.fov}"
@@ -102,7 +102,7 @@ def crop_field(
     return record, notes
 
 
-def _sizes_px(field: Field) -> tuple[float, float]:
+def _sizes_px(field: FieldMovie) -> tuple[float, float]:
     planes, (length_um, width_um) = field.planes, field.embryo_size_um
     length, width = length_um / field.pixel_um, width_um / field.pixel_um
     if len(planes) < WINDOW_FRAMES:

@@ -45,7 +45,7 @@ SHOWN_EMBRYOS = 12
 
 
 @dataclass(frozen=True)
-class Run:
+class PlateResults:
     """What `run` found."""
 
     folder: Path
@@ -77,7 +77,7 @@ def run(
     plate: str | Path | None = None,
     method: Method = "viterbi",
     progress: Progress = silent,
-) -> Run:
+) -> PlateResults:
     """Crop, classify, decode and report. `movie` may also be a folder of cropped embryos. Repeating the call resumes.
 
     The options are those of `crop`; the embryos' size is by default the one that the model was trained with.
@@ -133,7 +133,7 @@ def run(
             save_annotations(folder / layout.PREDICTED, known)
             write_report(folder, record.settings, stages, staged, outcomes, tables, strips, all_notes, verdict)
             record.verdict = verdict
-    return Run(folder, folder / layout.REPORT, outcomes, crops, notes, verdict)
+    return PlateResults(folder, folder / layout.REPORT, outcomes, crops, notes, verdict)
 
 
 def _cropped(folder: Path) -> dict[layout.EmbryoId, Path] | None:

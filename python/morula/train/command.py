@@ -10,19 +10,24 @@ from morula.atomic import copy_file, write_text
 from morula.errors import MorulaError
 from morula.extras import require_extra
 from morula.folders.records import Record
+from morula.folders.training import TrainingRecord
 from morula.images import VoxelSize
 from morula.mentions import option
+from morula.networks.hold_out import DEFAULT_SHARE, hold_out_last
+from morula.networks.outcome import Training
 from morula.networks.settings import check_training
 from morula.progress import Progress, counted, silent
 from morula.segment import Model, find_model, find_models, model_names
 from morula.train import recipes
+from morula.train.comparison import BeforeAndAfter
 from morula.train.fitting import fit_recipe
 from morula.train.folder import check_free, drafting, read_settings, write_settings
-from morula.train.frames import corrected_frames, paired_frames, split
+from morula.train.frames import check_once_each, corrected_frames, paired_frames
 from morula.train.labelled import best_thresholds, score_model
-from morula.train.outcome import SIMULATED, Training
 from morula.train.simulated import simulated_frames
+from morula.words import count
 
+SIMULATED = "simulated scenes"
 THRESHOLD_FRAMES = 40
 """At most this many of the frames that were learnt from choose the thresholds."""
 
@@ -41,10 +46,10 @@ def train_model(
     thresholds_only: bool = False,
     steps: int | None = None,
     minutes: float | None = None,
-    hold_out: float = 0.2,
+    hold_out: float = DEFAULT_SHARE,
     seed: int = 0,
     progress: Progress = silent,
-) -> Training:
+) -> Training[BeforeAndAfter]:
     """Write a StarDist-3D folder. After an interruption, the same call goes on from the last checkpoint.
 
     Args:
@@ -76,7 +81,8 @@ def train_model(
     else:
         embryos = [corrected_frames(folder, frames) for folder in results]
         embryos += [paired_frames(*pair, frames, voxel_size, channel) for pair in zip(images, labels, strict=True)]
-        learnt, held = split(embryos, hold_out)
+        check_once_each(embryos)
+        learnt, held = hold_out_last(embryos, hold_out)
         if not any(frame.size_um for frame in learnt):
             raise MorulaError(f"The labels of {learnt[0].name} hold no nucleus. Give frames with labelled nuclei.")
     before = score_model(base or find_model(), counted(held, "Scoring before", progress)) if held else None
@@ -93,10 +99,37 @@ def train_model(
         thresholds = best_thresholds(find_model(draft), counted(sample, "Choosing thresholds", progress))
         write_text(draft / "thresholds.json", thresholds.model_dump_json() + "\n")
         after = score_model(find_model(draft), counted(held, "Scoring after", progress)) if held else None
-        names = [[SIMULATED] if simulated else [frame.name for frame in part] for part in (learnt, held)]
-        training = Training(output, names[0], names[1], done, seconds / 60, thresholds, before, after, base is None)
-        _write_record(draft, training, base, seed)
-    return training
+        record = {
+            **Record().model_dump(),
+            "started_from": base and f"{base.folder.name} {base.key}",
+            "learnt_from": [SIMULATED] if simulated else [frame.name for frame in learnt],
+            "held_out": [SIMULATED] if simulated else [frame.name for frame in held],
+            "steps": done,
+            "minutes": round(seconds / 60, 1),
+            "seed": seed,
+            "before": before and asdict(before),
+            "after": after and asdict(after),
+        }
+        write_text(draft / TrainingRecord.FILE, json.dumps(record, indent=2) + "\n")
+
+    data, held_data = (SIMULATED if simulated else count(len(part), "frame") for part in (learnt, held))
+    findings = [f"Thresholds, chosen on {data}: probability {thresholds.prob}, overlap {thresholds.nms}."]
+    if scores := BeforeAndAfter(before, after) if before and after else None:
+        findings += scores.lines(held_data, from_scratch=base is None)
+        notes = [
+            "The new model is the worse one there. Label more frames, or keep to the other model."
+        ] * scores.is_worse
+    else:
+        notes = ["No frame was held out, so the model is not scored."]
+    return Training(
+        folder=output,
+        learnt_from=data if done else "",
+        steps=done,
+        minutes=seconds / 60,
+        scores=scores,
+        findings=findings,
+        notes=notes,
+    )
 
 
 def _one_model(name: str | Path, progress: Progress) -> Model:
@@ -104,18 +137,3 @@ def _one_model(name: str | Path, progress: Progress) -> Model:
     if others:
         raise MorulaError(f"{name} is a pair of models. Train one at a time: {first.folder} or {others[0].folder}.")
     return first
-
-
-def _write_record(folder: Path, training: Training, base: Model | None, seed: int) -> None:
-    scores = {"before": training.before, "after": training.after}
-    record = {
-        **Record().model_dump(),
-        "started_from": base and f"{base.folder.name} {base.key}",
-        "learnt_from": training.learnt_from,
-        "held_out": training.held_out,
-        "steps": training.steps,
-        "minutes": round(training.minutes, 1),
-        "seed": seed,
-        **{when: score and asdict(score) for when, score in scores.items()},
-    }
-    write_text(folder / "training.json", json.dumps(record, indent=2) + "\n")

@@ -1,4 +1,4 @@
-"""The labelled frames that `morula train` is given, and which of them it holds out."""
+"""The labelled frames that `morula train` is given."""
 
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -14,10 +14,8 @@ from morula.results import open_results
 from morula.results.marks import guessed_labels
 from morula.train.labelled import LabelledFrame
 
-Embryo = list[LabelledFrame]
 
-
-def corrected_frames(folder: str | Path, chosen: Collection[int] | None) -> Embryo:
+def corrected_frames(folder: str | Path, chosen: Collection[int] | None) -> list[LabelledFrame]:
     """The frames of a results folder whose labels were edited, or else the `chosen` ones."""
     results = open_results(folder)
     movie = results.movie()
@@ -49,7 +47,7 @@ def paired_frames(
     chosen: Collection[int] | None,
     voxel_size: VoxelSize | None,
     channel: int | str | None,
-) -> Embryo:
+) -> list[LabelledFrame]:
     """Each label image with the image of the same frame number. Images without labels are passed over."""
     movie = open_selection(images, Selection.of(channel=channel), Reading(by_name=True, survey=False))
     truth = open_selection(labels, Selection(), Reading(by_name=True, survey=False, labels=True))
@@ -76,19 +74,11 @@ def paired_frames(
     ]
 
 
-def split(embryos: Sequence[Embryo], share: float) -> tuple[list[LabelledFrame], list[LabelledFrame]]:
-    """The frames to learn from, and those held out: the last embryos or, of one embryo, its last frames.
-
-    Frames of one embryo are so alike that a score on some of them flatters a model that learnt from the others.
-    """
-    if not 0 <= share < 1:
-        raise MorulaError(f"{option('hold_out', share)} is not possible. Give a share from 0 to below 1, such as 0.2.")
+def check_once_each(embryos: Sequence[list[LabelledFrame]]) -> None:
+    """Refuse a frame that is given twice, as it could be both learnt from and scored on."""
     names = [frame.name for embryo in embryos for frame in embryo]
     if twice := [name for name in names if names.count(name) > 1]:
         raise MorulaError(f"{twice[0]} is given twice. Give each embryo once.")
-    groups = embryos if len(embryos) > 1 else [[frame] for frame in embryos[0]]
-    kept = max(1, len(groups) - max(1, round(share * len(groups)))) if share else len(groups)
-    return [frame for group in groups[:kept] for frame in group], [frame for group in groups[kept:] for frame in group]
 
 
 def _name(t: int, frame: Frame) -> str:

@@ -9,6 +9,7 @@ from typer.testing import CliRunner
 from morula import MorulaError, cartilage
 from morula.cartilage.card import CartilageCard
 from morula.cartilage.training import cross_validation
+from morula.cartilage.training.record import CartilageTrainingRecord
 from morula.cli import app
 from morula.masks.folder import holding_masks
 from morula.networks.folder import read_card
@@ -33,10 +34,19 @@ def taught(monkeypatch):
 
 def test_held_out_slices_are_scored_and_not_learnt(shell_model):
     (row,) = pd.read_csv(shell_model.folder / "scores.csv").itertuples()
-    assert (row.slices, shell_model.learnt_from[0][1]) == (2, 6)
+    assert row.slices == 2 and shell_model.learnt_from.startswith("6 slices of 1 scan")
     assert row.dice > 0.95
     assert row.surface_mean_um < 3
     assert not list(shell_model.folder.glob("checkpoint*"))
+
+
+@pytest.mark.parametrize(
+    ("seeds", "learnt", "scored"), [([1], list(range(6)), ("scan1", 2)), ([1, 2], list(range(8)), ("scan2", 8))]
+)
+def test_a_share_holds_out_the_last_specimens_or_the_last_slices_of_one(tmp_path, taught, seeds, learnt, scored):
+    scans, masks = zip(*(pair(tmp_path, seed) for seed in seeds), strict=True)
+    (score,) = cartilage.train(tmp_path / "model", images=scans, masks=masks, hold_out=0.25, **QUICK).scores
+    assert taught == [[("scan1", learnt)]] and (score.scan, score.slices) == scored
 
 
 def test_folds_keep_specimens_apart_even_under_two_names(tmp_path, taught):
@@ -90,7 +100,7 @@ def test_corrected_slices_fine_tune_a_model(shell_model, tmp_path, taught):
         cartilage.train(tmp_path / "tuned", [out], model=shell_model.folder, depth=3)
     tuned = cartilage.train(tmp_path / "tuned", [out], model=shell_model.folder, steps=2, patch=16)
     assert taught == [[("new", [4])]]
-    assert tuned.own_dice > 0.95
+    assert CartilageTrainingRecord.read(tuned.folder).own_dice > 0.95
     assert len(read_card(tuned.folder, CartilageCard).intensities) == 2
 
 
@@ -103,6 +113,7 @@ def test_corrected_slices_fine_tune_a_model(shell_model, tmp_path, taught):
         ({"steps": 0}, "`steps=0`"),
         ({"patch": 10**5}, "smaller `patch=`"),
         ({"hold_out": {99}}, "none of the labelled"),
+        ({"hold_out": 1.5}, "`hold_out=1.5`"),
         ({"model_voxel_size": 0.006}, "would become"),
         ({"masks": []}, "once for each scan"),
         ({}, "other files in it"),

@@ -155,6 +155,8 @@ def test_a_plane_that_an_nd2_has_lost_is_not_read_as_black(tmp_path):
     write_nd2(tmp_path / "a.nd2", PLANES[:, None], ["A1"], lost=[5])
     with pytest.raises(MorulaError, match="missing"):
         open_planes(tmp_path / "a.nd2").read()
+    write_nd2(tmp_path / "black.nd2", 0 * PLANES[:, None], ["A1"])
+    assert not open_planes(tmp_path / "black.nd2").read().any()
 
 
 @pytest.mark.parametrize(("unit", "size"), [("mm", (9, 7, 6)), ("micron", (0.009, 0.007, 0.006)), ("unknown", None)])

@@ -1,6 +1,7 @@
-"""`morula cartilage train`."""
+"""`morula cartilage train`: from labelled slices to a model's folder."""
 
 import statistics
+from collections import defaultdict
 from collections.abc import Collection, Container, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +11,8 @@ from morula.cartilage.card import Architecture, CartilageCard
 from morula.cartilage.training import recipe as defaults
 from morula.cartilage.training.cross_validation import cross_validate, train_final
 from morula.cartilage.training.recipe import CartilageRecipe
-from morula.cartilage.training.record import Training
+from morula.cartilage.training.record import CartilageTrainingRecord
+from morula.cartilage.training.scores import Score
 from morula.cartilage.training.specimens import EmptySlices, Specimen, corrected_specimen, drawn_specimen
 from morula.errors import MorulaError
 from morula.extras import require_extra
@@ -19,6 +21,8 @@ from morula.folders.training import training_in
 from morula.images import VoxelSize
 from morula.mentions import option
 from morula.networks.folder import is_model, model_key, read_card
+from morula.networks.hold_out import hold_out_last
+from morula.networks.outcome import Training
 from morula.progress import Progress, silent
 
 
@@ -33,7 +37,7 @@ def train(
     voxel_size: VoxelSize | None = None,
     model: str | Path | None = None,
     folds: int | None = None,
-    hold_out: Container[int] | None = None,
+    hold_out: float | Container[int] | None = None,
     steps: int | None = None,
     minutes: float | None = None,
     model_voxel_size: float | None = None,
@@ -49,11 +53,11 @@ def train(
     augment: bool = True,
     seed: int = 0,
     progress: Progress = silent,
-) -> Training:
+) -> Training[list[Score]]:
     """Train a model on the corrected slices of `results` folders, and on `images` with their `masks`. A repeat resumes.
 
-    `model` is one to fine-tune, and `hold_out` has the numbers of slices to score on instead of learning from.
-    `docs/cartilage.md` explains each option.
+    `model` is one to fine-tune. `hold_out` is what to score on instead of learning from: a share of the specimens (of
+    the slices, if there is one specimen), or the numbers of slices. `docs/cartilage.md` explains each option.
     """
     if len(images) != len(masks) or not (images or results):
         raise MorulaError(
@@ -95,7 +99,7 @@ def train(
             f"{option('hold_out')}."
         )
     inputs = [(each.key, each.scan.planes.fingerprint(), each.scan.voxel_size, each.indices) for each in learnt + held]
-    new = Training(
+    new = CartilageTrainingRecord(
         folder=Path(output),
         key=digest(inputs, recipe.model_dump_json(), start and model_key(start)),
         recipe=recipe,
@@ -112,7 +116,7 @@ def train(
         if not training.steps:
             cross_validate(training, learnt, start, progress)
             train_final(training, learnt, held, start, progress)
-    return training
+    return training.outcome()
 
 
 def _given(value: Any, default: Any) -> Any:
@@ -139,10 +143,10 @@ def _once_each(specimens: list[Specimen]) -> list[Specimen]:
     return kept
 
 
-def _split(specimens: list[Specimen], hold_out: Container[int] | None) -> tuple[list[Specimen], list[Specimen]]:
-    """What to learn from, and what to score on."""
-    if hold_out is None:
-        return specimens, []
+def _split(specimens: list[Specimen], hold_out: float | Container[int] | None) -> tuple[list[Specimen], list[Specimen]]:
+    """Return what to learn from, and what to score on."""
+    if not isinstance(hold_out, Container):
+        return _split_by_share(specimens, hold_out) if hold_out else (specimens, [])
     learnt = [part for each in specimens if (part := each.only(lambda number: number not in hold_out)).indices]
     held = [part for each in specimens if (part := each.only(lambda number: number in hold_out)).indices]
     if not learnt or not held:
@@ -150,3 +154,17 @@ def _split(specimens: list[Specimen], hold_out: Container[int] | None) -> tuple[
             f"{option('hold_out')} has {'all' if held else 'none'} of the labelled slices. Give some of them."
         )
     return learnt, held
+
+
+def _split_by_share(specimens: list[Specimen], share: float) -> tuple[list[Specimen], list[Specimen]]:
+    """A scan that is given with two masks is one specimen."""
+    scans: dict[object, list[tuple[int, int]]] = defaultdict(list)
+    for place, each in enumerate(specimens):
+        scans[each.scan.checksums] += [(index, place) for index in each.indices]
+
+    def with_only(slices: list[tuple[int, int]]) -> list[Specimen]:
+        own = ([index for index, of in slices if of == place] for place in range(len(specimens)))
+        return [replace(each, indices=indices) for each, indices in zip(specimens, own, strict=True) if indices]
+
+    learnt, held = hold_out_last([sorted(slices) for slices in scans.values()], share)
+    return with_only(learnt), with_only(held)

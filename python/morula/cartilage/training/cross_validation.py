@@ -10,7 +10,7 @@ import numpy as np
 from morula.atomic import remove_file
 from morula.cartilage.card import CartilageCard
 from morula.cartilage.scan import evenly
-from morula.cartilage.training.record import Training
+from morula.cartilage.training.record import CartilageTrainingRecord
 from morula.cartilage.training.scores import scored
 from morula.cartilage.training.specimens import Specimen
 from morula.folders.training import checkpoint_in
@@ -22,7 +22,9 @@ OWN_SLICES = 8
 """On so many slices of each specimen, a model is checked for having learnt at all."""
 
 
-def cross_validate(training: Training, specimens: Sequence[Specimen], start: Path | None, progress: Progress) -> None:
+def cross_validate(
+    training: CartilageTrainingRecord, specimens: Sequence[Specimen], start: Path | None, progress: Progress
+) -> None:
     """Score each specimen with a network that never saw it. Folds that are already scored are passed over."""
     recipe = training.recipe
     scans = list(dict.fromkeys(each.scan.checksums for each in specimens))
@@ -41,7 +43,11 @@ def cross_validate(training: Training, specimens: Sequence[Specimen], start: Pat
 
 
 def train_final(
-    training: Training, learnt: Sequence[Specimen], held: Sequence[Specimen], start: Path | None, progress: Progress
+    training: CartilageTrainingRecord,
+    learnt: Sequence[Specimen],
+    held: Sequence[Specimen],
+    start: Path | None,
+    progress: Progress,
 ) -> None:
     """Train, score and save the model."""
     recipe, pixel_um = training.recipe, training.recipe.model_voxel_size

@@ -12,7 +12,7 @@ from morula.cartilage.training.batches import Batches
 from morula.cartilage.training.recipe import CartilageRecipe
 from morula.cartilage.training.specimens import Specimen
 from morula.networks.folder import load_weights
-from morula.networks.training import Run, Schedule, fit
+from morula.networks.training import FitState, Schedule, fit
 from morula.progress import Progress
 
 LONGEST_GRADIENT = 1.0
@@ -42,7 +42,7 @@ def fitted(
     checkpoint: Path,
     task: str,
     progress: Progress,
-) -> tuple[Any, Run]:
+) -> tuple[Any, FitState]:
     """A Keras model, trained from the model in `start` or from random weights."""
     keras.utils.set_random_seed(recipe.seed)
     model = build_network(recipe.architecture)

@@ -28,7 +28,7 @@ FOCAL_PLANE = re.compile(r"[_ /]F([-+]?[0-9]+)(?=[_ /.]|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundMovie:
     """One movie or scan."""
 
     path: Path
@@ -41,7 +41,7 @@ class Found:
     """The paths of the same movie in other focal planes, from the folder of `path`."""
 
 
-def find(source: str | Path, channel: int | str | None) -> list[Found]:
+def find(source: str | Path, channel: int | str | None) -> list[FoundMovie]:
     """At least one, in the natural order of their names."""
     path = Path(source).expanduser().absolute()
     with reading(path):
@@ -67,7 +67,7 @@ def find(source: str | Path, channel: int | str | None) -> list[Found]:
     return sorted(_central(_without_strays(found)), key=lambda movie: _natural(str(movie.label)))
 
 
-def named(found: list[Found]) -> dict[str, Found]:
+def named(found: list[FoundMovie]) -> dict[str, FoundMovie]:
     """Name each movie by its path below the folder that holds them all. The names can be those of folders."""
     root = shared_folder([movie.label for movie in found])
     plain = [re.sub(r"[^\w.+ -]+", "_", movie.label.relative_to(root).as_posix()) for movie in found]
@@ -98,7 +98,7 @@ def _is_zarr_group(path: Path) -> bool:
     return False
 
 
-def _with_pattern(path: Path) -> list[Found]:
+def _with_pattern(path: Path) -> list[FoundMovie]:
     """The files that a pattern of our own stands for. As a glob, `t*.png` would also match `t1_mask.png`."""
     if not path.parent.is_dir():
         return []
@@ -108,7 +108,7 @@ def _with_pattern(path: Path) -> list[Found]:
     return [movie for movie in _in_folder(files, None) if movie.path == path]
 
 
-def _in_folder(files: list[Path], channel: int | str | None) -> list[Found]:
+def _in_folder(files: list[Path], channel: int | str | None) -> list[FoundMovie]:
     whole = {file for file in files if ending_of(file, PLANE_ENDINGS) in WHOLE_ENDINGS}
     parts = [file for file in files if file not in whole]
     movies = []
@@ -125,17 +125,19 @@ def _in_folder(files: list[Path], channel: int | str | None) -> list[Found]:
         folder = files[0].parent
         stem = re.sub(r"[-_ ]*(run|t|frame)?[-_ ]*\*", "", Path(series.pattern).stem, flags=re.IGNORECASE)
         stem = stem or Path(series.pattern).stem.replace("*", "") or "frames"
-        found.append(Found(folder / series.pattern, folder / stem if len(movies) > 1 else folder, series))
+        found.append(FoundMovie(folder / series.pattern, folder / stem if len(movies) > 1 else folder, series))
     return found
 
 
-def _in_file(file: Path) -> list[Found]:
+def _in_file(file: Path) -> list[FoundMovie]:
     ending = ending_of(file, PLANE_ENDINGS) or ""
     label = file.parent / (re.sub(rf"(\.ome)?{re.escape(ending)}$", "", file.name, flags=re.IGNORECASE) or file.name)
     with suppress(MorulaError):  # A damaged file fails when it is opened.
         if ending == ".nd2" and (names := stored_frame(file).positions()):
-            return [Found(file, label / f"{re.sub(r'[/.]', '_', name)}", position=at) for at, name in enumerate(names)]
-    return [Found(file, label)]
+            return [
+                FoundMovie(file, label / f"{re.sub(r'[/.]', '_', name)}", position=at) for at, name in enumerate(names)
+            ]
+    return [FoundMovie(file, label)]
 
 
 def _is_plane(file: Path) -> bool:
@@ -148,15 +150,15 @@ def _is_plane(file: Path) -> bool:
     return False
 
 
-def _without_strays(found: list[Found]) -> list[Found]:
+def _without_strays(found: list[FoundMovie]) -> list[FoundMovie]:
     """A lone picture among movies is a preview or a figure."""
     movies = [movie for movie in found if movie.series or len(found) == 1 or not _is_plane(movie.path)]
     return movies or found
 
 
-def _central(found: list[Found]) -> list[Found]:
+def _central(found: list[FoundMovie]) -> list[FoundMovie]:
     """Of movies that differ only in their focal plane, the central one. Wells F1 and F2 have no F-1 beside them."""
-    alike: dict[tuple[Path, int | None], list[tuple[int, Found]]] = defaultdict(list)
+    alike: dict[tuple[Path, int | None], list[tuple[int, FoundMovie]]] = defaultdict(list)
     root = shared_folder([movie.path for movie in found])
     for movie in found:
         offsets = FOCAL_PLANE.findall(f"/{movie.path.relative_to(root).as_posix()}")

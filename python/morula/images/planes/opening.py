@@ -8,7 +8,7 @@ from morula.errors import MorulaError
 from morula.images.choices import choose_channel
 from morula.images.limits import check_counts
 from morula.images.opening import missing_frames
-from morula.images.planes.finding import Found, find, named
+from morula.images.planes.finding import FoundMovie, find, named
 from morula.images.planes.sequence import Planes, Source, stride_of
 from morula.images.readers import stored_frame
 from morula.images.selection import number_or_name
@@ -56,7 +56,7 @@ def other_focal_planes(planes: Planes) -> list[Planes]:
     return movies[1:] + deeper
 
 
-def _opened(name: str, movie: Found, channel: int | str | None, colour: bool) -> Planes:
+def _opened(name: str, movie: FoundMovie, channel: int | str | None, colour: bool) -> Planes:
     source = Source(str(movie.path), channel, movie.position, movie.other_planes)
     paths = movie.series.by_number() if movie.series else {0: movie.path}
     first = next(iter(paths.values()))

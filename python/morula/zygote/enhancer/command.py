@@ -15,13 +15,14 @@ from morula.folders.training import TrainingRecord, checkpoint_in, training_in
 from morula.images import find_planes, open_planes
 from morula.mentions import option
 from morula.networks.folder import copy_model, is_model, load_weights, save_model
+from morula.networks.outcome import Training
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
 from morula.zygote.network import Segmenter, load_segmenter
 from morula.zygote.network.preparation import CELL_PIXELS, Pixels, prepare, rescaled
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER
 from morula.zygote.training.simulated_batches import EMBRYO_FIELD_PIXELS, simulated_sample
-from morula.zygote.training.train_command import Training
+from morula.zygote.training.train_command import unscored_training
 
 FRAMES = 200
 """Of each kind, spread over the movies."""
@@ -42,7 +43,7 @@ def train_enhancer(
     steps: int | None = None,
     seed: int = 0,
     progress: Progress = silent,
-) -> Training:
+) -> Training[None]:
     """Copy `model`, or the bundled one, with an enhancer before it. No labels are needed. The same call resumes.
 
     The enhancer makes frames of `movies` look like those of `like`, or else like the simulator's.
@@ -56,7 +57,7 @@ def train_enhancer(
     with training_in(output, TrainingRecord(key=key)):
         if not is_model(output):
             _fit_enhancer(output, start, (poor, good), steps or STEPS, seed, progress)
-    return Training(output, f"{len(poor) // TILES_A_FRAME} frames without labels")
+    return unscored_training(output, f"{len(poor) // TILES_A_FRAME} frames without labels")
 
 
 def _fit_enhancer(

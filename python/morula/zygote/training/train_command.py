@@ -1,7 +1,6 @@
-"""`morula zygote train`."""
+"""`morula zygote train`: from labelled frames to a model's folder."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from morula.arguments import Paths, paths
@@ -11,6 +10,7 @@ from morula.folders.digests import digest
 from morula.folders.training import TrainingRecord, training_in
 from morula.mentions import option
 from morula.networks.folder import is_model
+from morula.networks.outcome import Training
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
 from morula.shell import morula_line
@@ -18,22 +18,6 @@ from morula.words import count
 from morula.zygote.network import load_segmenter
 from morula.zygote.training.labelled import key_of, read_labelled
 from morula.zygote.training.sources import list_embryos
-
-
-@dataclass(frozen=True)
-class Training:
-    """A finished model."""
-
-    folder: Path
-    learnt_from: str
-
-    def lines(self) -> list[str]:
-        """What to tell the user."""
-        return [
-            f"Learnt from {self.learnt_from}. The model is in {self.folder}.",
-            "It is not scored: `morula zygote evaluate` does that. To use it:",
-            "  " + morula_line("zygote", "measure", "MOVIE", "-o", "OUT", "--model", self.folder),
-        ]
 
 
 def train(
@@ -48,8 +32,8 @@ def train(
     steps: int | None = None,
     seed: int = 0,
     progress: Progress = silent,
-) -> Training:
-    """Teach `model`, or the bundled one, your labelled frames. The same call resumes.
+) -> Training[None]:
+    """Fine-tune `model`, or the bundled one, on your labelled frames. The same call resumes.
 
     `labels` are corrected results folders, or tables of embryos; `images` and `masks` are pairs of movies. With
     `simulated` and neither, `model` learns from the simulator alone; without a `model`, new networks do.
@@ -68,4 +52,14 @@ def train(
 
             fit_model(output, start, frames, steps, seed, progress)
     own = f"{count(len(frames), 'frame')} of {count(len({one.embryo for one in frames}), 'embryo')}"
-    return Training(output, own if frames else "simulated frames")
+    return unscored_training(output, own if frames else "simulated frames")
+
+
+def unscored_training(folder: Path, learnt_from: str) -> Training[None]:
+    """Describe a finished zygote model. Scoring one is a command of its own, which holds out whole patients."""
+    return Training(
+        folder=folder,
+        learnt_from=learnt_from,
+        notes=["The model is not scored. `morula zygote evaluate` does that."],
+        next_command=morula_line("zygote", "measure", "MOVIE", "-o", "OUT", "--model", folder),
+    )

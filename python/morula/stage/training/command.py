@@ -1,9 +1,8 @@
-"""`train`: from labelled embryos to a model's folder."""
+"""`morula stage train`: from labelled embryos to a model's folder."""
 
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -17,6 +16,8 @@ from morula.folders.digests import digest, file_digest
 from morula.folders.training import TrainingRecord, checkpoint_in, training_in
 from morula.mentions import option
 from morula.networks.folder import is_model, model_key, read_card
+from morula.networks.hold_out import DEFAULT_SHARE, check_share
+from morula.networks.outcome import Training
 from morula.networks.settings import check_training
 from morula.progress import Progress, counted, silent
 from morula.shell import morula_line
@@ -36,29 +37,15 @@ from morula.stage.training.published import published_file
 from morula.words import count
 
 DEFAULT_INPUT_PX = 96
+"""The side of the network's pictures. It takes a fifth of the work of the paper's 224 pixels."""
+INPUT_STEP_PX = 32
+"""A ResNet halves its picture five times, so the side is a multiple of this."""
 STEPS_FOR_A_STAGE, LEAST_STEPS = 80, 200
+"""By default a training is the longer, the more stages it must tell apart."""
 FEW_EMBRYOS = 3
-
-
-@dataclass(frozen=True)
-class Training:
-    """What `train` did."""
-
-    folder: Path
-    learnt_from: int
-    scores: Scores | None
-    """On the embryos that were held out."""
-    notes: list[str]
-
-    def lines(self) -> list[str]:
-        """For the user."""
-        lines = [*(f"Note: {note}" for note in self.notes), f"Learnt from {count(self.learnt_from, 'embryo')}."]
-        if self.scores:
-            lines += [f"On {count(len(self.scores.truth), 'embryo')} held out:", *self.scores.lines()]
-        else:
-            lines.append("No embryo was held out, so the model is not scored.")
-        command = morula_line("stage", "run", "MOVIE", "-o", "OUT", "--model", self.folder)
-        return [*lines, f"The model is in {self.folder}. Next:", f"  {command}"]
+"""A stage that fewer embryos show gets a note, since the network may learn those embryos in its place."""
+LARGEST_FEATURE = 1e3
+"""Features are kept as 16-bit floats, which a hot pixel could overflow."""
 
 
 def train(
@@ -71,10 +58,10 @@ def train(
     input_size: int = DEFAULT_INPUT_PX,
     steps: int | None = None,
     minutes: float | None = None,
-    hold_out: float = 0.2,
+    hold_out: float = DEFAULT_SHARE,
     seed: int = 0,
     progress: Progress = silent,
-) -> Training:
+) -> Training[Scores]:
     """Fine-tune a ResNet-18 on labelled embryos. Repeating the call resumes.
 
     `model` is an earlier stage model, or a copy of the published weights; without it those are downloaded, once.
@@ -82,7 +69,8 @@ def train(
     folder, start = Path(output), Path(model) if model else None
     check_training(steps, minutes, seed)
     require_extra("train", "Training")
-    _check(input_size, hold_out)
+    _check_input_size(input_size)
+    check_share(hold_out)
     named = stages_of(paths(crops)[0], stages)
     labelled, notes = find_labelled(paths(crops), paths(annotations), named)
     held = held_out([each.labels(named) for each in labelled], hold_out, seed)
@@ -107,18 +95,28 @@ def train(
                 examples, card.appearances = _examples(learnt, card, seed, file, progress)
                 tune(start, examples, card, steps, minutes, checkpoint_in(folder), progress)
     unseen = [each for each in labelled if str(each.embryo) not in card.learnt_from]
-    return Training(folder, len(learnt), score(Classifier(folder), unseen, named, progress) if unseen else None, notes)
+    if scores := score(Classifier(folder), unseen, named, progress) if unseen else None:
+        findings = [f"On {count(len(scores.truth), 'embryo')} held out:", *scores.lines()]
+    else:
+        findings, notes = [], [*notes, "No embryo was held out, so the model is not scored."]
+    return Training(
+        folder=folder,
+        learnt_from=count(len(learnt), "embryo"),
+        scores=scores,
+        findings=findings,
+        notes=notes,
+        next_command=morula_line("stage", "run", "MOVIE", "-o", "OUT", "--model", folder),
+    )
 
 
-def _check(input_size: int, hold_out: float) -> None:
-    if input_size % 32 or not INPUT_PX[0] <= input_size <= INPUT_PX[1]:
-        raise MorulaError(f"{option('input_size')} must be a multiple of 32 from {INPUT_PX[0]} to {INPUT_PX[1]}.")
-    if not 0 <= hold_out < 1:
-        raise MorulaError(f"{option('hold_out')} is a share of the embryos, from 0 to under 1.")
+def _check_input_size(input_size: int) -> None:
+    least, most = INPUT_PX
+    if input_size % INPUT_STEP_PX or not least <= input_size <= most:
+        raise MorulaError(f"{option('input_size')} must be a multiple of {INPUT_STEP_PX} from {least} to {most}.")
 
 
 def _card(learnt: list[LabelledEmbryo], named: Stages, input_px: int, notes: list[str]) -> StageCard:
-    """For the stages that the labels show. It adds to `notes`."""
+    """Describe a model for the stages that the labels show, and add to `notes` those that they lack."""
     shown = Counter(named.names[at] for each in learnt for at in set(each.labels(named).tolist()) - {UNLABELLED})
     if len(shown) < 2:
         raise MorulaError(f"Only {next(iter(shown))} is labelled. Label frames of at least two stages.")
@@ -159,7 +157,7 @@ def _examples(
         own, seen = each.labels(card.stages), []
         for label, features in zip(own, moving_features(each.planes, card.input_px), strict=True):
             if label != UNLABELLED:
-                file.write(features.clip(-1e3, 1e3).astype(np.float16).tobytes())
+                file.write(features.clip(-LARGEST_FEATURE, LARGEST_FEATURE).astype(np.float16).tobytes())
                 seen.append(appearance(features))
         looks.append(np.array(seen))
         labels.append(own[own != UNLABELLED])
