@@ -58,8 +58,8 @@ def segment_scans(
     """Do what `segment` does, for scans or folders of scans. One of several that fails does not stop the others."""
     read_card(Path(model), CartilageCard)
     output = Path(output)
-    for source in paths(sources):
-        check_not_results(source)
+    for path in paths(sources):
+        check_not_results(path)
     if not (scans := name_sources(paths(sources), output, [VOLUMES, ScansRecord.FILE])):
         raise MorulaError("Give a scan: a TIFF stack, a folder of slices, or a NIfTI file.")
     one = partial(segment, model=model, voxel_size=voxel_size, largest=largest, progress=progress)

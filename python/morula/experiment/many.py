@@ -29,9 +29,9 @@ class ManySummary:
 
     finished: dict[str, Summary]
     failed: dict[str, str]
-    """The error messages."""
+    """The message for each embryo that failed."""
     report: Path | None
-    """Of the pooled analysis; None where no embryo finished."""
+    """The report of the pooled analysis, or None where no embryo finished."""
     notes: tuple[str, ...] = ()
 
 
@@ -57,7 +57,7 @@ def run_embryos(
     scheduler: str | Cluster | None,
     progress: Progress,
 ) -> ManySummary:
-    """`run_many`, with the settings at hand."""
+    """Do what `run_many` does, with settings that are already read."""
     if is_results(output):
         raise MorulaError(f"{output} is one embryo's results folder. Choose another for several embryos.")
     with start_workers(workers, scheduler) as started:

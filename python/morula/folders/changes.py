@@ -12,7 +12,7 @@ from morula.images import Labels, Region
 
 
 def changes_between(t: int, region: Region, before: NDArray[Any], after: NDArray[Any]) -> list[Change]:
-    """What turns one content of a region into another."""
+    """Return the changes that turn one content of a region into another."""
     differs = before != after
     places = np.argwhere(differs) + [part.start for part in region]
     pairs = np.column_stack([before[differs], after[differs]]).astype(np.int64)
@@ -24,12 +24,12 @@ def changes_between(t: int, region: Region, before: NDArray[Any], after: NDArray
 
 
 def inverse(changes: Sequence[Change]) -> list[Change]:
-    """What undoes them. The changes of one edit share no voxel, so their order does not matter."""
+    """Return the changes that undo these. The changes of one edit share no voxel, so their order does not matter."""
     return [change.model_copy(update={"old": change.new, "new": change.old}) for change in changes]
 
 
 def applied(labels: Labels, changes: Sequence[Change]) -> Labels:
-    """One frame after its changes. Refuses if a voxel is not what the change found there."""
+    """Return a frame with its changes made. Refuse if a voxel is not what the change found there."""
     runs = np.array([run for change in changes for run in change.runs])
     low, high = runs[:, :3].min(axis=0), (runs[:, :3] + np.outer(runs[:, 3] - 1, (0, 0, 1))).max(axis=0) + 1
     if labels.voxels.size:

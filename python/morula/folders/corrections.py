@@ -48,7 +48,7 @@ class Correction(BaseModel):
 
     format: int = LOG_FORMAT
     number: int = 0
-    """One more than the line before."""
+    """The line's number, which is one more than that of the line before."""
     time: str = ""
     action: str = "edit"
     """`undo`, `redo`, or an edit's name, which is only for people to read."""
@@ -83,7 +83,7 @@ class History:
 
     @property
     def last_number(self) -> int:
-        """0 where there are no lines."""
+        """The number of the last line, or 0 where there are none."""
         return self.lines[-1].number if self.lines else 0
 
     def add(self, line: Correction) -> None:
@@ -109,18 +109,18 @@ class CorrectionLog:
         self._labels = path.parent / labels
         self._history = History()
         self._size = 0
-        """Of the file when it was last read or written."""
+        """The size of the file when it was last read or written."""
         self._end = 0
         """Where its last whole line ends, before the line break."""
 
     def history(self) -> History:
-        """All whole lines. A last line that was cut off was never acknowledged, and is left out."""
+        """Return all whole lines. A last line that was cut off was never acknowledged, and is left out."""
         if (self.path.stat().st_size if self.path.exists() else 0) != self._size:
             self._read()
         return self._history
 
     def pins(self) -> list[Pin]:
-        """The decisions that are in force, oldest first."""
+        """Return the decisions that are in force, oldest first."""
         pins: list[Pin] = []
         released: set[Nucleus] = set()
         renumbering = Renumbering.read(self.path.parent) or Renumbering()
@@ -134,7 +134,7 @@ class CorrectionLog:
         return pins[::-1]
 
     def tags(self) -> list[Tag]:
-        """The tags that are in force, oldest first. A label that was split since may be a neighbour, so it is last."""
+        """Return the tags in force, oldest first. A label that was split since may be a neighbour, so it is last."""
         tags: list[Tag] = []
         released: set[Nucleus] = set()
         renumbering = Renumbering.read(self.path.parent) or Renumbering()
@@ -146,12 +146,12 @@ class CorrectionLog:
         return tags[::-1]
 
     def nucleus_now(self, edit: Correction) -> Nucleus | None:
-        """An edit's nucleus with today's label. None if it has none, or if a later table lacks it."""
+        """Return an edit's nucleus with today's label, or None if it has none or a later table lacks it."""
         renumbering = Renumbering.read(self.path.parent) or Renumbering()
         return next(iter(renumbering.nuclei_now(edit.number, [edit.nucleus] if edit.nucleus else [])), None)
 
     def frames(self) -> set[int]:
-        """The frames that an edit in force refers to. Segmenting them again would change what their labels mean."""
+        """Return the frames that edits in force refer to. Segmenting those again would change their labels."""
         return {t for edit in self.history().done for t in edit.frames}
 
     def append(self, line: Correction, files: Mapping[str, Callable[[Path], None]] | None = None) -> Correction:

@@ -12,7 +12,7 @@ DIGEST_LENGTH = 20  # hex digits
 
 
 def digest(*parts: object) -> str:
-    """Of tables, bytes, and plain values whose `repr` is their content."""
+    """Return one digest of tables, bytes, and plain values whose `repr` is their content."""
     total = hashlib.sha256()
     for part in parts:
         if isinstance(part, pd.DataFrame):
@@ -24,7 +24,7 @@ def digest(*parts: object) -> str:
 
 
 def file_digest(path: Path) -> str | None:
-    """Of a file's content, or of all the files in a folder; None where there is nothing."""
+    """Return a digest of a file's content, or of all the files in a folder, or None where there is nothing."""
     if not path.exists():
         return None
     if path.is_dir():

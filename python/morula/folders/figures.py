@@ -10,7 +10,7 @@ from morula.folders.guard import guarding
 FIGURES = "figures"
 ENDINGS = (".svg", ".pdf", ".csv")
 WRITTEN = ".written"
-"""Lists the charts' names."""
+"""This hidden file lists the charts' names."""
 
 
 def has_figures(beside: Path) -> bool:
@@ -21,7 +21,7 @@ def has_figures(beside: Path) -> bool:
 
 @contextmanager
 def renewing_figures(beside: Path, names: Sequence[str]) -> Iterator[list[str]]:
-    """The block writes these charts, in place of the listed ones. It gives the notes of `guarding`."""
+    """Let the block write these charts in place of the listed ones. Give the notes of `guarding`."""
     folder = beside / FIGURES
     old = _files(set(_listed(folder)) - set(names))
     with guarding(folder, [*old, *_files(names)], home=beside) as notes:

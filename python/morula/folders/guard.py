@@ -17,7 +17,7 @@ from morula.folders.records import Record
 EARLIER = "earlier"
 """The folder for copies of files that no record knows: those of an older Morula may or may not have been edited."""
 OPENING_BYTES = 200
-"""Enough of a file to hold a table's header or an XML file's first tag."""
+"""This much of a file holds a table's header or an XML file's first tag."""
 
 Digests = dict[str, str | None]
 
@@ -26,7 +26,7 @@ class OutputRecord(Record):
     """A record that knows the command's own files."""
 
     digests: Digests = {}
-    """By name. While a file is being written: its old and its coming digest, or None where that is not known."""
+    """The digest of each file. One that is being written has its old and its coming digest, or None if unknown."""
 
 
 class Written(OutputRecord):
@@ -36,7 +36,7 @@ class Written(OutputRecord):
 
 
 def foreign_names(folder: Path, own: Digests, names: Collection[str]) -> list[str]:
-    """Those of the names that exist, and are not as Morula left them."""
+    """Return those of the names that exist, and are not as Morula left them."""
 
     def is_own(name: str) -> bool:
         return name in own and ((known := own[name]) is None or file_digest(folder / name) in known.split())
@@ -56,7 +56,7 @@ def is_other_kind(path: Path, opening: str) -> bool:
 def guarding(
     folder: Path, names: Collection[str], coming: Mapping[str, str | None] = {}, *, home: Path | None = None
 ) -> Iterator[list[str]]:
-    """The block writes or removes these files or folders. A person's versions are copied first.
+    """Let the block write or remove these files or folders. A person's versions are copied first.
 
     It gives a list, which after the block has a note on the copies. With the `coming` digest of a file, a change is
     noticed even if the block is killed. `home` is the output folder that this one is a part of, and has the
@@ -124,7 +124,7 @@ def _earlier_note(earlier: Path) -> str:
 
 
 def _keep_copy(path: Path, earlier: Path | None) -> Path:
-    """In `earlier`, or else beside it. The copy is named after its content, so it never replaces another."""
+    """Copy a file into `earlier`, or else beside it. The copy is named after its content, so it replaces no other."""
     mark = str(file_digest(path))[:6]
     copy = earlier / f"{path.stem}-{mark}{path.suffix}" if earlier else path.with_stem(f"{path.stem}.edited-{mark}")
     while copy.exists() and file_digest(copy) != file_digest(path):  # A copy may have been edited in its turn.

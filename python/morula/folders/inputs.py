@@ -49,8 +49,8 @@ def name_inputs(
     free = {old.name: old for old in sorted(earlier, key=lambda old: old.name) if old.name not in reserved}
     kept: dict[Input, str] = {}
     for each, old in _in_place(jobs, free.values(), distinct_names(jobs, reserved)):
-        if each not in kept and free.pop(old.name, None):
-            kept[each] = old.name
+        if each not in kept and old.name in free:
+            kept[each] = free.pop(old.name).name
     untried = set(jobs) - set(kept)
     for each, old in _elsewhere(untried, free.values()):
         if each in untried and old.name in free:

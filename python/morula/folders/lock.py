@@ -39,6 +39,6 @@ def holding(folder: Path) -> Iterator[None]:
 
 
 def remove_partial_files(folder: Path, inside: str = ".") -> None:
-    """In a locked folder, or in those of its folders that match the glob `inside`."""
+    """Remove half-written files from a locked folder, or from those of its folders that match the glob `inside`."""
     for leftover in list(folder.glob(f"{inside}/{PARTIAL_PREFIX}*")):
         remove(leftover)

@@ -19,7 +19,7 @@ Kind = TypeVar("Kind", bound=Record)
 
 
 def names_in(folder: Path) -> set[str]:
-    """Without hidden files, and those that a desktop leaves."""
+    """Return the names in a folder, without hidden files and those that a desktop leaves."""
     return {path.name for path in folder.glob("[!.]*")} - set(DESKTOP_FILES)
 
 
@@ -45,7 +45,7 @@ def check_outputs(folder: Path, kind: type[OutputRecord], names: Collection[str]
 
 
 def remove_outputs(folder: Path, kind: type[OutputRecord], names: Collection[str]) -> None:
-    """Call it before anything changes that they were made from."""
+    """Remove a command's own files. Call it before anything changes that they were made from."""
     check_outputs(folder, kind, names)
     for name in names:
         if name == FIGURES:
@@ -56,7 +56,7 @@ def remove_outputs(folder: Path, kind: type[OutputRecord], names: Collection[str
 
 @contextmanager
 def renewing(folder: Path, record: OutputRecord, names: Collection[str]) -> Iterator[None]:
-    """The block writes some or all of these names. The earlier files go first, so no kill leaves some of each."""
+    """Let the block write some or all of these names. The earlier files go first, so no kill leaves some of each."""
     remove_outputs(folder, type(record), names)
     record.digests = _digests(folder, type(record)) | dict.fromkeys(names)
     record.write(folder)

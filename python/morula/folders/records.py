@@ -11,7 +11,7 @@ from morula.atomic import write_text
 from morula.errors import MorulaError
 
 FORMAT_VERSION = 1
-"""Of all records. It rises when an older Morula would misread a folder."""
+"""The format of all records. It rises when an older Morula would misread a folder."""
 
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 
@@ -26,7 +26,7 @@ class Record(BaseModel):
 
     @classmethod
     def read(cls, folder: Path) -> Self | None:
-        """None where the folder has none."""
+        """Return the folder's record of this kind, or None where it has none."""
         if not (path := folder / cls.FILE).is_file():
             return None
         remedy = "Restore it from a backup, or make the folder anew."

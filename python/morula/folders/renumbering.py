@@ -27,7 +27,7 @@ class Renumbering(Record):
     editions: list[Edition] = []
 
     def translated(self, edit: int, pins: list[Pin]) -> list[Pin]:
-        """The pins of this edit with today's labels, less those that name a nucleus that is gone."""
+        """Return the pins of this edit with today's labels, less those that name a nucleus that is gone."""
         changes = next((edition.now for edition in self.editions if edit <= edition.last_edit), [])
         now = {(t, old): new for t, old, new in changes}
         return [
@@ -37,5 +37,5 @@ class Renumbering(Record):
         ]
 
     def nuclei_now(self, edit: int, nuclei: Iterable[Nucleus]) -> list[Nucleus]:
-        """These nuclei of an edit with today's labels, less those that are gone."""
+        """Return these nuclei of an edit with today's labels, less those that are gone."""
         return [pin.nuclei[0] for pin in self.translated(edit, [Pin("cell", (nucleus,)) for nucleus in nuclei])]

@@ -23,9 +23,9 @@ class Source(BaseModel):
     """An input: a file, a folder or a glob."""
 
     path: str
-    """Absolute."""
+    """The absolute path."""
     relative: str
-    """From the results folder, to find the input after both have been moved."""
+    """The path from the results folder, to find the input after both have been moved."""
     channel: int | str | None = None
     sample: str | None = None
     """A digest of a few voxels, which tells the moved input from another embryo's files of the same name."""
@@ -33,11 +33,11 @@ class Source(BaseModel):
     frames: str | None = None
     crop: str | None = None
     axes: str | None = None
-    """These are the user's choices, as the channel is."""
+    """The position, frames, crop and axes are the user's choices, as the channel is."""
     read_as: str | None = None
     """The axes as they were read. It is None in a folder of version 0.1.0, which numbered frames by names alone."""
     position_name: str | None = None
-    """Of the position that was read, however the user named it."""
+    """The name of the position that was read, however the user named it."""
     is_labels: bool = False
     is_numbered: bool = False
     is_padded: bool = False
@@ -104,7 +104,7 @@ def record_companion(
 
 
 def open_source(source: Source, folder: Path) -> Movie | None:
-    """The input that has moved along with the results folder, else the one in its old place, else None.
+    """Open the input that has moved along with the results folder, else the one in its old place, else give None.
 
     Other images are never taken for it: a microscope's folder is used again, with the same names, for the next embryo.
     """
@@ -121,7 +121,7 @@ def open_source(source: Source, folder: Path) -> Movie | None:
 
 
 def sample_digest(volume: Volume, labels: Labels) -> str:
-    """Of one plane through the nuclei, which costs little to read and differs between any two images."""
+    """Return a digest of one plane through the nuclei, which is quick to read and differs between any two images."""
     z, y, x = labels.region
     middle = (z.start + z.stop) // 2
     plane = volume.read((slice(middle, middle + 1), y, x)) if labels.voxels.size else np.empty(0)
@@ -129,7 +129,7 @@ def sample_digest(volume: Volume, labels: Labels) -> str:
 
 
 def _finished(movie: Movie) -> Movie:
-    """Without its last frame if that is not whole, as while the microscope writes it, or after it was stopped."""
+    """Leave out a last frame that is not whole, as while the microscope writes it, or after it was stopped."""
     *earlier, last = movie.frames
     if not earlier:
         return movie
@@ -142,7 +142,7 @@ def _finished(movie: Movie) -> Movie:
 
 
 def _sample(movie: Movie) -> str:
-    """Of the middle of the first frame."""
+    """Return a digest of the middle of the first frame."""
     z, y, x = (
         slice(max((size - side) // 2, 0), min((size + side) // 2, size))
         for size, side in zip(movie.shape, (1, SAMPLE_PX, SAMPLE_PX), strict=True)

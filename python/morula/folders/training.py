@@ -17,14 +17,14 @@ class TrainingRecord(OutputRecord):
     FILE = "training.json"
 
     key: str
-    """Changes with the images, the labels, the settings and the model to start from."""
+    """A digest that changes with the images, the labels, the settings and the model to start from."""
 
 
 Kind = TypeVar("Kind", bound=TrainingRecord)
 
 
 def checkpoint_in(folder: Path, network: str = "model") -> Path:
-    """Where a network is kept while it learns."""
+    """Return the file in which a network is kept while it learns."""
     return folder / f"checkpoint-{network}.npz"
 
 

@@ -18,7 +18,7 @@ Drawing = Callable[[Plane, Bools, int, Sequence[MaskClass]], Plane]
 
 
 class MaskEditor:
-    """`number` is a plane's, `name` a class's, and a path is (y, x) points in pixels from 0.
+    """The edits of class masks. `number` is a plane's, `name` a class's, and a path is (y, x) pixels from 0.
 
     Each edit is on disk when its call returns, and makes its plane count as checked.
     """

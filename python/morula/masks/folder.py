@@ -36,12 +36,12 @@ def is_masks(folder: str | Path) -> bool:
 
 
 def masks_folders(folder: Path) -> list[Path]:
-    """A folder of masks itself, or those inside it."""
+    """Return a folder of masks itself, or those inside it."""
     return [folder] if is_masks(folder) else sorted(path.parent for path in folder.glob(f"*/{RECORD}"))
 
 
 def masks_folder(folder: Path) -> Path:
-    """A folder of masks itself, or the only one inside it."""
+    """Return a folder of masks itself, or the only one inside it."""
     inner = masks_folders(folder)
     if len(inner) > 1:
         raise MorulaError(f"{folder} holds the masks of {len(inner)} movies or scans. Choose one, such as {inner[0]}.")

@@ -56,7 +56,7 @@ class MaskRecord(Record):
         return likely_places(self.source.path, self.relative, folder)
 
     def find_images(self, folder: Path) -> Planes:
-        """The images that have moved along with the folder, else those in the old place."""
+        """Open the images that have moved along with the folder, else those in the old place."""
         for path in self.places(folder):
             with suppress(MorulaError):
                 if self.belongs_to(planes := open_planes(replace(self.source, path=str(path)))):
@@ -68,7 +68,7 @@ class MaskRecord(Record):
 
 
 def sample_of(planes: Planes) -> tuple[int, str]:
-    """Of the middle plane, since a scan's first may be blank; of an earlier one if that is damaged."""
+    """Return the number and digest of the middle plane, as a scan's first may be blank; if damaged, of an earlier."""
     for index in range(len(planes) // 2, 0, -1):
         with suppress(MorulaError):
             return planes.numbers[index], digest(planes[index].tobytes())

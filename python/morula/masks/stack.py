@@ -27,7 +27,7 @@ Plane = NDArray[np.uint8]
 
 
 class Masks:
-    """A plane is known by its number. Get one from `open_masks` to read, or from `writing_masks` to write."""
+    """The masks of one folder, by plane number. `open_masks` gives them to read, and `writing_masks` to write."""
 
     def __init__(self, folder: Path, record: MaskRecord) -> None:
         self.folder, self.record = folder, record
@@ -36,40 +36,40 @@ class Masks:
         self.log = CorrectionLog(folder / LOG, CURRENT)
 
     def images(self) -> Planes:
-        """The images that the masks belong to."""
+        """Open the images that the masks belong to."""
         return self.record.find_images(self.folder)
 
     def path(self, number: int, *, uncorrected: bool = False) -> Path:
-        """The file of the current plane, or of the computed one."""
+        """Return the file of the current plane, or of the computed one."""
         if number not in self.numbers:
             raise MorulaError(f"{self.folder} has no plane {number}. Give {self.numbers[0]} to {self.numbers[-1]}.")
         return self.folder / (UNCORRECTED if uncorrected else CURRENT) / f"{int(number):05d}.tif"
 
     def read(self, number: int, *, uncorrected: bool = False) -> Plane:
-        """The person's plane if there is one, else the computed one, else background."""
+        """Return the person's plane if there is one, else the computed one, else background."""
         path = self.path(number, uncorrected=uncorrected)
         if not uncorrected and (self.log.is_waiting(path.name) or not path.exists()):
             return self._expected(number, self.log.history().done)
         return self._decoded(path) if path.exists() else np.zeros(self.shape, np.uint8)
 
     def missing(self) -> list[int]:
-        """The planes that are not computed yet."""
+        """Return the planes that are not computed yet."""
         return [number for number in self.numbers if not self.path(number, uncorrected=True).exists()]
 
     def logged(self) -> set[int]:
-        """The planes that a person has corrected or confirmed in Morula."""
+        """Return the planes that a person has corrected or confirmed in Morula."""
         numbers: set[int] = set()
         for edit in self.log.history().done:
             (numbers.difference_update if edit.releases else numbers.update)(edit.frames)
         return numbers
 
     def checked(self) -> list[int]:
-        """The planes that a person has corrected or confirmed, in Morula or by saving their files elsewhere."""
+        """Return the planes that a person has corrected or confirmed, in Morula or in another program."""
         logged = self.logged()
         return [number for number in self.numbers if number in logged or self._saved_elsewhere(number)]
 
     def digest(self) -> str:
-        """Changes with any current plane."""
+        """Return a digest that changes with any current plane."""
         files = [file_digest(self.path(number)) for number in self.numbers]
         return digest(files, [edit.number for edit in self.log.history().done])
 
@@ -82,7 +82,7 @@ class Masks:
             write_bytes(self.path(number), content)
 
     def drop_computed(self, number: int) -> None:
-        """The copy goes first, so that no kill leaves one that looks like a person's work."""
+        """Remove a computed plane. Its copy goes first, so that no kill leaves one that looks like a person's work."""
         self.adopt(number)
         if number not in self.logged():
             remove_file(self.path(number))

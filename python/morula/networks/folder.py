@@ -23,7 +23,7 @@ Card = TypeVar("Card", bound=BaseModel)
 
 
 class Contents(Record):
-    """`model.json`."""
+    """What `model.json` holds."""
 
     FILE = CARD_FILE
 
@@ -50,7 +50,7 @@ def save_model(folder: Path, model: Any, card: BaseModel) -> None:
 
 
 def copy_model(source: Path, folder: Path) -> None:
-    """The weights, and then the card."""
+    """Copy the weights and then the card, so that a kill leaves no card without its weights."""
     for name in (_contents(source).network, CARD_FILE):
         copy_file(source / name, folder / name)
 
@@ -61,7 +61,7 @@ def is_model(folder: Path) -> bool:
 
 
 def read_card(folder: Path, kind: type[Card]) -> Card:
-    """What was stored beside the network."""
+    """Return the facts that a workflow stored beside the network."""
     try:
         return kind.model_validate(_contents(folder).card)
     except ValidationError as error:
@@ -71,13 +71,13 @@ def read_card(folder: Path, kind: type[Card]) -> Card:
 
 
 def model_key(folder: Path) -> str:
-    """Text that changes with the weights or the card."""
+    """Return a digest that changes with the weights or the card."""
     contents = _contents(folder)
     return digest(contents.network, contents.card)
 
 
 def read_network(folder: Path) -> Layer:
-    """The network, ready for `compile_network`."""
+    """Return the network, ready for `compile_network`."""
     steps, output = _steps(folder)
     try:
         return assemble(steps, output)

@@ -16,7 +16,7 @@ from morula.networks.training_optimiser import Muon
 from morula.progress import Progress, silent
 
 Batches = Callable[[int], tuple[Any, ...]]
-"""From a step's number to its inputs, targets and optional sample weights. The same number must give the same batch."""
+"""A function of a step's number that gives its inputs, targets and optional sample weights, the same each time."""
 
 WARM_UP_STEPS = 40
 DECAY_SHARE = 0.6
@@ -34,11 +34,11 @@ class Schedule:
     minutes: float | None = None
 
     def share_done(self, step: int, seconds: float) -> float:
-        """From 0 to 1."""
+        """Return how much of the run is done, from 0 to 1."""
         return min(1.0, max(step / self.steps, seconds / (60 * self.minutes) if self.minutes else 0))
 
     def rate(self, step: int, seconds: float) -> float:
-        """The learning rate."""
+        """Return the learning rate: `learning_rate * min(1, (step + 1) / WARM_UP_STEPS, share left / DECAY_SHARE)`."""
         left = 1 - self.share_done(step, seconds)
         return self.learning_rate * min(1, (step + 1) / WARM_UP_STEPS, left / DECAY_SHARE)
 
@@ -50,7 +50,7 @@ class FitState:
     steps: int = 0
     seconds: float = 0.0
     loss: float = 0.0
-    """A running mean over the last steps."""
+    """The running mean of the loss over about `LOSS_MEMORY_STEPS`."""
 
 
 def fit(

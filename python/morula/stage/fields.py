@@ -29,7 +29,7 @@ OWN_NAMES = rf"embryo-[\d-]+\.zarr|{FIELD_PICTURE}|{FieldRecord.FILE}"
 
 
 class WrongSettingsError(MorulaError):
-    """Stops a whole plate, which one damaged position does not."""
+    """This error stops a whole plate, which one damaged position does not."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,10 @@ def first_frame_digest(planes: Planes) -> str:
 def crop_field(
     field: FieldMovie, output: Path, earlier: FieldRecord | None, labelled: Collection[EmbryoId]
 ) -> tuple[FieldRecord, list[str]]:
-    """Unless `earlier` is up to date; with notes. An embryo that is found again keeps its name, and so its labels."""
+    """Crop a field unless `earlier` is up to date, and return its record with notes.
+
+    An embryo that is found again keeps its name, and so its labels.
+    """
     planes, folder = field.planes, output / field.dataset / f"fov{field.fov}"
     key = digest(planes.fingerprint(), planes.source.channel, field.pixel_um, field.embryo_size_um, field.interval_min)
     if earlier and earlier.key == key and all(embryo.path(output).exists() for embryo in earlier.embryos):

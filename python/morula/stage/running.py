@@ -51,14 +51,14 @@ class PlateResults:
     folder: Path
     report: Path
     outcomes: pd.DataFrame
-    """`outcomes.csv`."""
+    """The table of `outcomes.csv`."""
     crops: Crops | None
-    """None where the embryos were already cropped."""
+    """What the cropping found, or None where the embryos were already cropped."""
     notes: list[str]
     verdict: Verdict
 
     def lines(self) -> list[str]:
-        """For the user."""
+        """Return what to tell the user."""
         lines = [*(self.crops.lines() if self.crops else ()), *(f"Note: {note}" for note in self.notes)]
         if ends := ", ".join(f"{n} {name}" for name, n in Counter(self.outcomes["outcome"]).most_common()):
             lines.append(f"The last stages of {count(len(self.outcomes), 'embryo')}: {ends}.")
@@ -137,7 +137,7 @@ def run(
 
 
 def _cropped(folder: Path) -> dict[layout.EmbryoId, Path] | None:
-    """None unless it is a folder of cropped embryos. Earlier outputs inside a folder of movies do not make it one."""
+    """Return the movies of a folder of cropped embryos, else None. Earlier outputs among movies do not count."""
     movies = {}
     with suppress(MorulaError):
         movies = {
@@ -157,7 +157,7 @@ def _classify(
     doubts: list[Finding],
     progress: Progress,
 ) -> tuple[list[StagedEmbryo], list[Image.Image]]:
-    """Each embryo's course, and the least certain filmstrips. It writes the filmstrips, and adds to both lists."""
+    """Return each embryo's stages, and the least certain filmstrips. Write all filmstrips, and add to both lists."""
     staged, doubtful, plate = [], list[tuple[float, str, Image.Image]](), plate_of(settings)
     stages = classifier.card.stages.with_unknown()
     embryos = counted(movies, "Classifying embryos", progress)

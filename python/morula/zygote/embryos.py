@@ -94,7 +94,7 @@ def measure_embryo(
 
 
 def write_tables(folder: Path, tables: ZygoteTables) -> None:
-    """The same four for one embryo and for a cohort."""
+    """Write the four tables, which are the same for one embryo and for a cohort."""
     write_table(folder / records.FRAMES, tables.frames)
     write_table(folder / records.SERIES, tables.series)
     write_table(folder / records.EMBRYOS, tables.embryos)
@@ -125,7 +125,7 @@ def _measured(
     pixel_um: float,
     progress: Progress,
 ) -> tuple[pd.DataFrame, SliderPictures]:
-    """New `outlines` are stored on the way."""
+    """Measure each frame, and gather the report's pictures. New `outlines` are stored on the way."""
     checked, slider = set(masks.checked()), SliderPictures(planes.shape, pixel_um)
     rows = {t: {"t": t, "flag": computed[t], "corrected": t in checked} for t in planes.numbers}
     late = set([t for t in planes.numbers if computed[t] == flags.CLEAVED][SHOWN_AFTER_CLEAVAGE:]) - checked
@@ -152,7 +152,7 @@ def _measured(
 
 
 def _stored(masks: Masks, outlines: Iterator[ClassMask]) -> Iterator[tuple[int, ClassMask | None]]:
-    """Each mask with its number, while it is being written. All are on the disk when the last has been taken."""
+    """Yield each mask with its number, while it is being written. All are on the disk once the last is taken."""
     writes: deque[Future[None]] = deque()
     with ThreadPoolExecutor(WRITERS) as writers:
         for t, mask in zip(masks.numbers, outlines, strict=True):

@@ -19,7 +19,7 @@ LOOK_BACK_EVERY = 4  # frames
 
 
 def images_of(planes: Planes, indices: list[int]) -> Iterator[NDArray[Any] | None]:
-    """None for a damaged frame, which must not cost the others."""
+    """Yield the frames, with None for a damaged one, which must not cost the others."""
     done = 0
     while done < len(indices):
         try:
@@ -32,7 +32,7 @@ def images_of(planes: Planes, indices: list[int]) -> Iterator[NDArray[Any] | Non
 
 
 def _in_step(other: Planes, numbers: Sequence[int]) -> Iterator[NDArray[Any] | None]:
-    """Another focal plane's frame for each number, or None where it has none."""
+    """Yield another focal plane's frame for each number, or None where it has none."""
     indices = {number: index for index, number in enumerate(other.numbers)}
     images = images_of(other, [indices[number] for number in numbers if number in indices])
     return (next(images) if number in indices else None for number in numbers)
@@ -41,7 +41,7 @@ def _in_step(other: Planes, numbers: Sequence[int]) -> Iterator[NDArray[Any] | N
 def detect_in_movie(
     planes: Planes, others: Sequence[Planes], segment: Segmenter, pixel_um: float, one_cell: int, progress: Progress
 ) -> tuple[list[DetectedZygote | None], list[str]]:
-    """Each frame's detection, which is None if it is flagged, and its flag.
+    """Return each frame's detection, which is None if it is flagged, and its flag.
 
     `others` are the movie's other focal planes. The first `one_cell` frames are known to be uncleaved.
     """

@@ -20,7 +20,7 @@ FORMAT_NAMES = "TIFF, JPEG, PNG, BMP, ND2, Zarr, NIfTI or video"
 WHOLE_ENDINGS = (".nd2", ".zarr", *VIDEO_ENDINGS, *NIFTI_ENDINGS)
 """A file of these formats is never one plane of a longer movie."""
 MAX_DEPTH = 5
-"""Levels of folders that are searched, as in `clinic/patient/slide/well/F0`."""
+"""This many levels of folders are searched, as in `clinic/patient/slide/well/F0`."""
 RESULT_FILES = ("morula.json", "masks.json", "report.html")
 """A folder with one of these is an output of Morula's, which is not searched unless it is named."""
 FOCAL_PLANE = re.compile(r"[_ /]F([-+]?[0-9]+)(?=[_ /.]|$)", re.IGNORECASE)
@@ -32,9 +32,9 @@ class FoundMovie:
     """One movie or scan."""
 
     path: Path
-    """Its file, or the pattern of its files."""
+    """The movie's file, or the pattern of its files."""
     label: Path
-    """Its file without the ending, or its folder, followed by whatever else tells it from its neighbours."""
+    """The movie's file without the ending, or its folder, followed by whatever else tells it from its neighbours."""
     series: Series | None = None
     position: int | None = None
     other_planes: tuple[str, ...] = ()
@@ -42,7 +42,7 @@ class FoundMovie:
 
 
 def find(source: str | Path, channel: int | str | None) -> list[FoundMovie]:
-    """At least one, in the natural order of their names."""
+    """Return the movies or scans in the natural order of their names. Finding none is an error."""
     path = Path(source).expanduser().absolute()
     with reading(path):
         if path.is_file() and not ending_of(path, PLANE_ENDINGS):
@@ -99,7 +99,7 @@ def _is_zarr_group(path: Path) -> bool:
 
 
 def _with_pattern(path: Path) -> list[FoundMovie]:
-    """The files that a pattern of our own stands for. As a glob, `t*.png` would also match `t1_mask.png`."""
+    """Return the movie that a pattern of our own stands for. As a glob, `t*.png` would also match `t1_mask.png`."""
     if not path.parent.is_dir():
         return []
     start = path.name.partition("*")[0].lower()
@@ -157,7 +157,7 @@ def _without_strays(found: list[FoundMovie]) -> list[FoundMovie]:
 
 
 def _central(found: list[FoundMovie]) -> list[FoundMovie]:
-    """Of movies that differ only in their focal plane, the central one. Wells F1 and F2 have no F-1 beside them."""
+    """Of movies that differ only in their focal plane, keep the central one. Wells F1 and F2 lack an F-1."""
     alike: dict[tuple[Path, int | None], list[tuple[int, FoundMovie]]] = defaultdict(list)
     root = shared_folder([movie.path for movie in found])
     for movie in found:
