@@ -28,9 +28,9 @@ class Truth(NamedTuple):
 
 
 MOVIES = {
-    "zygote/AA83-7": Truth(25, 89, 98),
-    "zygotes_hard/AAL839-6": Truth(32, 84, 92),
-    "zygotes_hard/video4": Truth(26, 62, 69),
+    "zygote/AA83-7": Truth(appearance=25, fading=89, cleavage=98),
+    "zygotes_hard/AAL839-6": Truth(appearance=32, fading=84, cleavage=92),
+    "zygotes_hard/video4": Truth(appearance=26, fading=62, cleavage=69),
 }
 """The first has its embryologists' labels. The others are model-labelled."""
 DARK = ("zygote/AA83-7", "zygotes_hard/AAL839-6")

@@ -11,12 +11,12 @@ from morula.zygote.verdict import judge_cohort, judge_embryo
 USUAL = [0] * 4 + [2] * 20 + [0] * 8 + ["cleaved"] * 3
 
 
-def verdict(states, areas=9500, interval=np.nan):
+def verdict(states, areas=9500, interval=np.nan, zona=16):
     """A state is a count of pronuclei, or a flag."""
     rows = [{"flag": each} if isinstance(each, str) else {"flag": "", "pn_count": each} for each in states]
     frames = pd.DataFrame(rows).reindex(columns=["flag", "pn_count"])
     frames = frames.assign(t=frames.index + 1, time_min=frames.index * interval, cm_size_um2=areas)
-    sizes = {"cm_size_um2": np.median(areas), "zp_thickness_um": 16, "pn_size_med_um2": np.nan}
+    sizes = {"cm_size_um2": np.median(areas), "zp_thickness_um": zona, "pn_size_med_um2": np.nan}
     return judge_embryo(frames, pd.Series(events_of(frames) | sizes), 0.572)
 
 
@@ -36,6 +36,7 @@ def test_an_ordinary_movie_is_good_though_it_shrinks_slowly_and_loses_a_frame():
         ([0] * 9, {}, "pronuclei", "0 pronuclei were found"),
         ([0, 3, 3, 0], {}, "pronuclei", "3 pronuclei were found"),
         (USUAL, {"areas": 16000}, "pixel size", "16,000 µm²"),
+        (USUAL, {"zona": 26}, "outlines", "(26 µm). Check the outlines."),
     ],
 )
 def test_each_doubt_is_named(states, options, cause, words):
@@ -57,6 +58,6 @@ def test_a_cohort_is_good_only_if_each_embryo_is():
     good, doubted, failed = verdict(USUAL), verdict([0] * 9), verdict(["empty"])
     assert judge_cohort({"a": good, "b": good}, []).line == "Verdict: good. 2 of 2 embryos are good."
     assert judge_cohort({"a": good, "b": doubted, "c": failed}, ["d"]).line == (
-        "Verdict: check. 1 of 4 embryos is good. Look at the reports of b. Nothing was measured in c, d."
+        "Verdict: check. 1 of 4 embryos is good. Look at the report of b. Nothing was measured in c, d."
     )
     assert judge_cohort({"c": failed}, ["d"]).state == "failed"

@@ -32,7 +32,7 @@ def train(
     masks: Masks = None,
     pixel_size: options.PixelSizeOption = None,
     model: Start = None,
-    simulated: Annotated[bool, Option("--simulated", help="Train new networks on the simulator alone.")] = False,
+    simulated: Annotated[bool, Option("--simulated", help="Learn from the simulator alone.")] = False,
     steps: Steps = None,
     seed: options.SeedOption = 0,
 ) -> None:

@@ -13,7 +13,7 @@ STEPS: tuple[StepName, ...] = get_args(StepName)
 """In the order that data flows."""
 State = Literal["good", "check", "failed"]
 NucleiCause = Literal["voxel size", "channel", "nucleus size", "training", "field", "movie"]
-ZygoteCause = Literal["pixel size", "frames", "pronuclei", "events"]
+ZygoteCause = Literal["pixel size", "outlines", "frames", "pronuclei", "events"]
 Cause = NucleiCause | ZygoteCause
 
 

@@ -35,7 +35,8 @@ from morula.zygote.summaries import ZygoteTables, events_of, summarise
 from morula.zygote.verdict import judge_embryo
 
 WORKFLOW = "zygote"
-SHOWN_AFTER_CLEAVAGE = 20  # frames in the report
+SHOWN_AFTER_CLEAVAGE = 20
+"""The report shows so many cleaved frames: enough to check the cleavage, and the page stays small."""
 WRITERS = 4
 """Each write waits for the disk, which serves several in the time of one."""
 

@@ -15,7 +15,9 @@ from morula.zygote.network import Segmenter
 from morula.zygote.outlines.detection import DetectedZygote, detect_embryo
 
 MOST_FRAMES = 5000
-LOOK_BACK_EVERY = 4  # frames
+"""All frames' detections are held in memory. A five-day movie has under a thousand."""
+LOOK_BACK_EVERY = 4
+"""Frames between two looks at whether the embryo has cleaved, each of which goes through all before it."""
 
 
 def images_of(planes: Planes, indices: list[int]) -> Iterator[NDArray[Any] | None]:

@@ -38,7 +38,7 @@ def judge_cohort(verdicts: Mapping[str, Verdict], unread: Collection[str]) -> Ve
     doubted = [name for name, each in verdicts.items() if each.state == "check"]
     good = len(verdicts) + len(unread) - len(failed) - len(doubted)
     reason = f"{good} of {count(len(verdicts) + len(unread), 'embryo')} {'is' if good == 1 else 'are'} good."
-    reason += f" Look at the reports of {listed(doubted)}." * bool(doubted)
+    reason += f" Look at the report{'s' * (len(doubted) > 1)} of {listed(doubted)}." * bool(doubted)
     reason += f" Nothing was measured in {listed(failed)}." * bool(failed)
     causes = list(dict.fromkeys(cause for each in verdicts.values() for cause in each.causes))
     if not (good or doubted):
@@ -54,14 +54,16 @@ def _nothing_measured(frames: pd.DataFrame, pixel_um: float) -> Finding:
 
 
 def _sizes(embryo: pd.Series) -> Iterator[Finding]:
-    unusual = [
-        f"{PARAMETERS[name].description.lower()} ({embryo[name]:,.0f} {PARAMETERS[name].unit})"
-        for name, (least, most, _) in USUAL.items()
-        if embryo[name] < least or embryo[name] > most
-    ]
-    if unusual:
-        text = f"These sizes are unusual: {', '.join(unusual)}. Check the outlines and the pixel size."
-        yield Finding("check", "pixel size", text)
+    """A wrong pixel size shows most in the cytoplasm's area, so it is not blamed where that is usual."""
+    unusual = [name for name, usual in USUAL.items() if embryo[name] < usual.least or embryo[name] > usual.most]
+    sizes = (
+        f"{PARAMETERS[name].description.lower()} ({embryo[name]:,.0f} {PARAMETERS[name].unit})" for name in unusual
+    )
+    text = f"These sizes are unusual: {', '.join(sizes)}."
+    if "cm_size_um2" in unusual:
+        yield Finding("check", "pixel size", f"{text} Check the outlines and the pixel size.")
+    elif unusual:
+        yield Finding("check", "outlines", f"{text} Check the outlines.")
 
 
 def _lost_frames(frames: pd.DataFrame) -> Iterator[Finding]:

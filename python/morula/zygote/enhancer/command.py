@@ -25,10 +25,13 @@ from morula.zygote.training.simulated_batches import EMBRYO_FIELD_PIXELS, simula
 from morula.zygote.training.train_command import unscored_training
 
 FRAMES = 200
-"""Of each kind, spread over the movies."""
+"""So many frames of each kind are read, spread over the movies."""
 TILE_PIXELS, TILES = 96, 4
+"""A tile's side, which shows texture but no whole embryo, and the tiles of each kind in a batch."""
 TILES_A_FRAME = 8
+"""So many tiles cover most of an embryo."""
 STEPS = 1000
+"""The default length of the training, which takes a few minutes."""
 
 Tiles = NDArray[np.float16]
 

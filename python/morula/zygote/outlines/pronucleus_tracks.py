@@ -6,7 +6,7 @@ decided: a frame in which it is faint does not lose it, and a speck that looks l
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 from numpy.typing import NDArray
@@ -66,7 +66,7 @@ def track_pronuclei(pronuclei: Probabilities, centres: Probabilities) -> list[Pr
         before = lead_in(gains[: path.first], path.cells[0])
         after = lead_in(gains[path.end : max(each.end for each in paths)][::-1], path.cells[-1])[::-1]
         paths[place] = GridPath(path.first - len(before), np.concatenate([before, path.cells, after]))
-    return [PronucleusTrack(path.first, GRID_UM[path.cells], evidence.along(path)) for path in paths]
+    return [PronucleusTrack(path.first, GRID_UM[path.cells], evidence.along(path)) for path in _uncrossed(paths)]
 
 
 class _Evidence:
@@ -131,6 +131,21 @@ def _joined(paths: list[GridPath]) -> list[GridPath]:
             gap = np.linspace(early.cells[-1], late.cells[0], late.first - early.end + 2).round().astype(np.intp)
             whole = GridPath(early.first, np.concatenate([early.cells, gap[1:-1], late.cells]))
             return _joined([whole, *(path for path in paths if path is not early and path is not late)])
+    return paths
+
+
+def _uncrossed(paths: list[GridPath]) -> list[GridPath]:
+    """The best path hops to whichever pronucleus is clearer. Swap two paths' later parts where that shortens a step."""
+    paths = list(paths)
+    for frame in range(1, max((path.end for path in paths), default=0)):
+        for one, other in combinations([at for at, path in enumerate(paths) if path.first < frame < path.end], 2):
+            (head, tail), (other_head, other_tail) = (
+                np.split(paths[at].cells, [frame - paths[at].first]) for at in (one, other)
+            )
+            # The sum of squared steps falls by a swap just if the line between the two has turned round.
+            if (head[-1] - other_head[-1]) @ (tail[0] - other_tail[0]) < 0:
+                paths[one] = GridPath(paths[one].first, np.concatenate([head, other_tail]))
+                paths[other] = GridPath(paths[other].first, np.concatenate([other_head, tail]))
     return paths
 
 

@@ -168,7 +168,7 @@ def _group_blocks(embryos: pd.DataFrame, comparisons: pd.DataFrame) -> list[Bloc
     )
     caption = (
         "These are two-sided rank-sum tests over embryos, not corrected for their number. An embryo whose movie does "
-        "not show an event is left out of that event's test."
+        "not show an event is left out of that event's test. A test needs two embryos in each group."
     )
     return [group_chart(embryos, {name: names[name] for name in drawn}), Table("Tests", caption, rows)]
 
@@ -186,7 +186,7 @@ def _checks(embryo: pd.Series, frames: pd.DataFrame, settings: ZygoteSettings) -
         if pd.notna(embryo[name]):
             parameter, usual = PARAMETERS[name], least <= embryo[name] <= most
             text = f"{parameter.description}: {_number(embryo[name], parameter.unit)}. Published: {published}."
-            advice = "" if usual else " Check the outlines and the pixel size."
+            advice = "" if usual else " Check the outlines."
             checks.append(Check(parameter.structure, "good" if usual else "look", text + advice))
     if settings.model is None:
         text = "The bundled model was trained on simulated zygotes alone. Look through the outlines before using them."

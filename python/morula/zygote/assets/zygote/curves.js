@@ -69,7 +69,9 @@ function addCurves([title, words], choose) {
 
   const svg = shape(panel, "svg", { role: "img", "aria-label": title });
   const values = names.flatMap((name) => data.columns[name]).filter((value) => value !== null);
-  const levels = ticks(Math.min(...values), Math.max(...values), 3, values.every(Number.isInteger) ? 1 : 0.05);
+  const [low, high] = [Math.min(...values), Math.max(...values)];
+  // A level curve is shown from zero, so that a share of 1 gets no axis up to 2.
+  const levels = ticks(low < high ? low : 0, high, 3, values.every(Number.isInteger) ? 1 : 0.05);
   const down = (value) => BOTTOM - ((BOTTOM - TOP) * (value - levels[0])) / (levels.at(-1) - levels[0]);
   drawAxes(svg, levels, down);
   const readouts = names.map((name, place) => {
