@@ -23,7 +23,6 @@ from benchmarks import corrector_crowd as crowd
 from morula.fiji import install
 from morula.folders.sources import record_source
 from morula.images import Labels
-from morula.images.formats.klb import write_klb
 from morula.images.tiff import write_tiff
 from morula.measure.geometry import describe_nuclei
 from morula.pipeline.detections import remember_geometry, update_detections
@@ -37,6 +36,7 @@ from morula.simulate import Microscope, render, simulate_embryo
 from tests.fiji.conftest import DEBIAN_IJ
 from tests.fiji.corrector.window import Window
 from tests.fiji.desktop import ImageJ, is_running, wait_for
+from tests.images.klb_files import write_klb
 
 SHAPE, FINE = (80, 2048, 2048), 4
 MIDDLE = Microscope(shape=(80, 768, 768), voxel_size=(2.0, 0.208, 0.208), brightness=20)

@@ -17,7 +17,7 @@ from benchmarks.timing import REAL_DATA
 from morula.lineage import POSITION
 from morula.match.matching import SURE, match_nuclei
 from morula.match.registration import fit_clouds, which_is_which
-from morula.simulate.fixation import ADDED, Fixation
+from tests.match.fixation import ADDED, Fixation
 
 TABLE = REAL_DATA / "mouse_fates.csv"
 CELLS = (32, 130)

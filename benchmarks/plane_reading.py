@@ -10,7 +10,8 @@ import numpy as np
 import tifffile
 
 from morula.images import open_planes, write_planes
-from morula.images.formats.klb import WRITTEN_BLOCK, KlbFrame, write_klb
+from morula.images.formats.klb import KlbFrame
+from tests.images.klb_files import WRITTEN_BLOCK, write_klb
 
 
 def cpu_seconds(work):

@@ -11,7 +11,8 @@ from benchmarks.timing import REAL_DATA
 from morula.evaluate.labels import LabelScore, score_labels
 from morula.images import ArrayVolume, Labels, VoxelSize
 from morula.segment import find_model, segment_volume
-from morula.simulate import Microscope, render, render_labels, simulate_embryo
+from morula.simulate import Microscope, render, simulate_embryo
+from tests.simulate.given_shapes import render_labels
 
 Frames = Iterator[tuple[np.ndarray, Labels]]
 USUAL = (2.0, 0.832, 0.832)

@@ -14,9 +14,10 @@ import numpy as np
 import tifffile
 
 from benchmarks.timing import REAL_DATA
-from morula.images.formats.klb import write_klb
 from morula.images.tiff import write_tiff
-from morula.simulate import Microscope, render, render_labels, simulate_embryo
+from morula.simulate import Microscope, render, simulate_embryo
+from tests.images.klb_files import write_klb
+from tests.simulate.given_shapes import render_labels
 
 VOXEL_SIZE = (2.0, 0.208, 0.208)
 BRIGHTNESS = 600

@@ -10,7 +10,8 @@ from benchmarks.timing import REAL_DATA
 from morula.images import write_planes
 from morula.stage.annotations import read_annotations, save_annotations
 from morula.stage.layout import ANNOTATIONS
-from morula.stage.timeline import Interval, from_key_frames, key_frames
+from morula.stage.timeline import Interval, key_frames
+from tests.stage.intervals import from_key_frames
 from tests.stage.simulate import WormField
 
 EGGS_IN_A_FIELD, FRAMES = 6, 192

@@ -15,9 +15,9 @@ import tifffile
 import morula
 from morula.export.command import Format
 from morula.fiji import install
-from morula.images.formats.klb import write_klb
 from morula.images.tiff import write_tiff
 from tests.fiji.desktop import is_running, wait_for
+from tests.images.klb_files import write_klb
 from tests.images.volumes import noise
 from tests.segment.balls import VOXEL_SIZE, lattice
 

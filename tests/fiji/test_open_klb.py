@@ -13,8 +13,9 @@ from morula.fiji import from_imagej
 from morula.fiji.java import java_class
 from morula.images import open_frames
 from morula.images.formats import klb
-from morula.images.formats.klb import HEADER, KlbFrame, write_klb
+from morula.images.formats.klb import HEADER, KlbFrame
 from tests.fiji.desktop import wait_for
+from tests.images.klb_files import write_klb
 from tests.images.test_klb import spelled_out
 from tests.images.volumes import SEEDS, SHAPES, noise
 

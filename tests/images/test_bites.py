@@ -8,7 +8,7 @@ import tifffile
 import zarr
 
 from morula.images import Labels, open_frames, open_movie, read_labels, write_labels
-from morula.images.formats.klb import write_klb
+from tests.images.klb_files import write_klb
 from tests.images.strays import scatter
 from tests.images.volumes import noise
 

@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from morula.errors import MorulaError
 from morula.images import blocks, open_movie, read_labels
 from morula.images.formats import klb
-from morula.images.formats.klb import HEADER, KlbFrame, write_klb
+from morula.images.formats.klb import HEADER, KlbFrame
+from tests.images.klb_files import write_klb
 from tests.images.volumes import SEEDS, SHAPES, label_arrays, noise, regions
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from morula.errors import MorulaError
 from morula.images import open_movie
-from morula.images.formats.klb import write_klb
 from morula.images.tiff import write_tiff
+from tests.images.klb_files import write_klb
 
 STACK = np.ones((2, 5, 6), np.uint16)
 

@@ -12,8 +12,8 @@ from morula.images import write_labels
 from morula.images.tiff import write_tiff
 from morula.lineage import KEY, POSITION, Lineage
 from morula.simulate import Microscope, render, simulate_embryo
-from morula.simulate.fixation import ADDED, Fixation
 from morula.tables import write_table
+from tests.match.fixation import ADDED, Fixation
 
 FRAMES = 12
 LIVE = Microscope(shape=(60, 144, 144))

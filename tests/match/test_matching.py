@@ -8,7 +8,7 @@ from morula.lineage import POSITION
 from morula.match.clouds import NOBODY
 from morula.match.matching import Matching, match_nuclei
 from morula.match.registration import LEAST_LEAD, fit_clouds, which_is_which, why_unfit
-from morula.simulate.fixation import Fixation
+from tests.match.fixation import Fixation
 from tests.match.stained import last_nuclei
 
 STILL = Fixation(jitter_um=0.5, lost=0, added=0)

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from morula.correct import grow
 from morula.images.regions import region_around
 from morula.mend.expected import STRANGER
-from morula.simulate import Microscope, render_labels
+from morula.simulate import Microscope
 from tests.correct.flawed import iou
 from tests.mend.test_splitting import SIZE, touching_pair
+from tests.simulate.given_shapes import render_labels
 
 NEW = 99
 

@@ -4,7 +4,8 @@ from scipy import ndimage
 
 from morula import MorulaError
 from morula.correct import split
-from morula.simulate import Microscope, render_labels
+from morula.simulate import Microscope
+from tests.simulate.given_shapes import render_labels
 
 SIZE = (2.0, 0.832, 0.832)
 

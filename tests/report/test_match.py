@@ -11,7 +11,7 @@ from morula.errors import MorulaError
 from morula.images import write_labels
 from morula.lineage import POSITION
 from morula.pipeline.stained.pictures import match_check
-from morula.simulate.fixation import Fixation
+from tests.match.fixation import Fixation
 from tests.match.stained import CONFOCAL, fixed, write_filmed, write_stained_stack
 from tests.report.browser import CHROMIUM, browser_page, picture_of
 

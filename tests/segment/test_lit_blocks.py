@@ -3,8 +3,9 @@ import pytest
 
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume
-from morula.images.formats.klb import KlbFrame, write_klb
+from morula.images.formats.klb import KlbFrame
 from morula.segment import find_model, segment_volume
+from tests.images.klb_files import write_klb
 from tests.segment.balls import balls, photograph
 
 VOXEL_SIZE = (2.0, 0.208, 0.208)

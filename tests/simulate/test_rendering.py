@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from scipy import ndimage
 
 from morula.lineage import POSITION
-from morula.simulate import Microscope, lineage_in_frame, render, render_labels, simulate_embryo
+from morula.simulate import Microscope, lineage_in_frame, render, simulate_embryo
 from morula.simulate.microscope import wide_blur
 from morula.simulate.scenes import random_scene
+from tests.simulate.given_shapes import render_labels
 
 SCOPE = Microscope(shape=(48, 116, 116))
 EMBRYO = simulate_embryo(seed=2, frames=2, start_cells=12)

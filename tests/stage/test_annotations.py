@@ -9,7 +9,8 @@ from morula.stage import NEMATODE, Stages
 from morula.stage.annotations import read_annotations, save_annotations
 from morula.stage.layout import EmbryoId
 from morula.stage.stages import read_stages, write_stages
-from morula.stage.timeline import Interval, frame_labels, from_key_frames, intervals_of, key_frames
+from morula.stage.timeline import Interval, frame_labels, intervals_of, key_frames
+from tests.stage.intervals import from_key_frames
 
 HEADER = "dataset_id,fov_id,new_embryo_id,stage_1,t_start_1,t_end_1,stage_2,t_start_2,t_end_2\n"
 EMBRYO = EmbryoId("230719", 3, "0012-0100")

@@ -18,7 +18,8 @@ from morula.progress import Progress, silent
 from morula.results import is_results
 from morula.tables import write_table
 
-EMBRYOS_AT_ONCE = 4  # where there are workers, which then stay busy while one embryo is tracked and drawn
+EMBRYOS_AT_ONCE = 4
+"""Where there are workers, this many embryos run at once, so that those stay busy while one is tracked and drawn."""
 SUMMARY, SPARE_SUMMARY = "summary.csv", "morula_summary.csv"
 COUNTS = ("frames", "nuclei", "cells_first", "cells_last", "tracks", "divisions", "doubts")
 

@@ -8,7 +8,10 @@ import pandas as pd
 
 from morula.atomic import DESKTOP_FILES
 
-DIGEST_LENGTH = 20  # hex digits
+DIGEST_LENGTH = 20
+"""In hex digits. With 80 bits, no two contents that a lab makes will get the same digest by chance."""
+REMEMBERED_FILES = 20_000
+"""The digests of this many files are kept in memory, which covers the masks of several long scans."""
 
 
 def digest(*parts: object) -> str:
@@ -34,6 +37,6 @@ def file_digest(path: Path) -> str | None:
     return _content_digest(path, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=REMEMBERED_FILES)
 def _content_digest(path: Path, version: tuple[int, ...]) -> str:
     return digest(path.read_bytes())

@@ -18,6 +18,8 @@ EARLIER = "earlier"
 """The folder for copies of files that no record knows: those of an older Morula may or may not have been edited."""
 OPENING_BYTES = 200
 """This much of a file holds a table's header or an XML file's first tag."""
+MARK_DIGITS = 6
+"""A kept copy has this many hex digits of its digest in its name, to tell it from other copies."""
 
 Digests = dict[str, str | None]
 
@@ -125,7 +127,7 @@ def _earlier_note(earlier: Path) -> str:
 
 def _keep_copy(path: Path, earlier: Path | None) -> Path:
     """Copy a file into `earlier`, or else beside it. The copy is named after its content, so it replaces no other."""
-    mark = str(file_digest(path))[:6]
+    mark = str(file_digest(path))[:MARK_DIGITS]
     copy = earlier / f"{path.stem}-{mark}{path.suffix}" if earlier else path.with_stem(f"{path.stem}.edited-{mark}")
     while copy.exists() and file_digest(copy) != file_digest(path):  # A copy may have been edited in its turn.
         copy = copy.with_stem(f"{copy.stem}+")

@@ -16,7 +16,8 @@ from morula.images.files import image_files
 from morula.images.opening import open_selection
 from morula.images.selection import Reading, Selection
 
-SAMPLE_PX = 256  # the side of a square that is quick to decode in any format
+SAMPLE_PX = 256
+"""A movie is recognised by a square of this side, which is quick to decode in any format."""
 
 
 class Source(BaseModel):

@@ -6,21 +6,21 @@ import numpy as np
 
 from morula.arrays import Bools
 from morula.masks.record import MaskClass
-from morula.masks.stack import Plane
+from morula.masks.stack import MaskPlane
 
 
-def add(plane: Plane, area: Bools, value: int, classes: Sequence[MaskClass]) -> Plane:
+def add(plane: MaskPlane, area: Bools, value: int, classes: Sequence[MaskClass]) -> MaskPlane:
     """Give an area to a class, but for the classes within it."""
     return np.where(area & ~np.isin(plane, _inner(value, classes)), np.uint8(value), plane)
 
 
-def remove(plane: Plane, area: Bools, value: int, classes: Sequence[MaskClass]) -> Plane:
+def remove(plane: MaskPlane, area: Bools, value: int, classes: Sequence[MaskClass]) -> MaskPlane:
     """Give what an area has of a class, and of those within it, to the class around."""
     taken = area & np.isin(plane, [value, *_inner(value, classes)])
     return np.where(taken, np.uint8(_around(classes)[value]), plane)
 
 
-def redraw(plane: Plane, area: Bools, value: int, classes: Sequence[MaskClass]) -> Plane:
+def redraw(plane: MaskPlane, area: Bools, value: int, classes: Sequence[MaskClass]) -> MaskPlane:
     """Make an area the whole of a class and of those within it."""
     return add(remove(plane, ~area, value, classes), area, value, classes)
 

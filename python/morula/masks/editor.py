@@ -12,9 +12,9 @@ from morula.images import Region
 from morula.images.regions import brushed, enclosed
 from morula.masks import classes
 from morula.masks.folder import MaskClass, Masks
-from morula.masks.stack import Plane
+from morula.masks.stack import MaskPlane
 
-Drawing = Callable[[Plane, Bools, int, Sequence[MaskClass]], Plane]
+Drawing = Callable[[MaskPlane, Bools, int, Sequence[MaskClass]], MaskPlane]
 
 
 class MaskEditor:

@@ -23,7 +23,8 @@ from morula.masks.record import MaskRecord
 
 CURRENT, UNCORRECTED, LOG = "masks", "uncorrected", "corrections.jsonl"
 
-Plane = NDArray[np.uint8]
+MaskPlane = NDArray[np.uint8]
+"""The mask of one plane: 0 for the background, else the place of the pixel's class, from 1."""
 
 
 class Masks:
@@ -45,7 +46,7 @@ class Masks:
             raise MorulaError(f"{self.folder} has no plane {number}. Give {self.numbers[0]} to {self.numbers[-1]}.")
         return self.folder / (UNCORRECTED if uncorrected else CURRENT) / f"{int(number):05d}.tif"
 
-    def read(self, number: int, *, uncorrected: bool = False) -> Plane:
+    def read(self, number: int, *, uncorrected: bool = False) -> MaskPlane:
         """Return the person's plane if there is one, else the computed one, else background."""
         path = self.path(number, uncorrected=uncorrected)
         if not uncorrected and (self.log.is_waiting(path.name) or not path.exists()):
@@ -152,11 +153,11 @@ class Masks:
             return computed.read_bytes()
         return self._encoded(self._expected(number, edits))
 
-    def _expected(self, number: int, edits: Sequence[Correction]) -> Plane:
+    def _expected(self, number: int, edits: Sequence[Correction]) -> MaskPlane:
         plane = self._replayed(number, edits)
         return self.read(number, uncorrected=True) if plane is None else plane
 
-    def _replayed(self, number: int, edits: Sequence[Correction]) -> Plane | None:
+    def _replayed(self, number: int, edits: Sequence[Correction]) -> MaskPlane | None:
         own = [edit for edit in edits if number in edit.frames]
         if not own or own[-1].releases:
             return None
@@ -166,7 +167,7 @@ class Masks:
                 plane[y : y + 1, x : x + length] = change.new
         return plane
 
-    def _valid(self, plane: NDArray[Any], name: str) -> Plane:
+    def _valid(self, plane: NDArray[Any], name: str) -> MaskPlane:
         whole = plane.shape == self.shape and (plane.dtype.kind in "biu" or not (plane % 1).any())
         if not whole or not 0 <= plane.min() <= plane.max() <= len(self.classes):
             values = ", ".join(f"{value} for {each.name}" for value, each in enumerate(self.classes, 1))
@@ -176,7 +177,7 @@ class Masks:
             )
         return plane.astype(np.uint8, copy=False)
 
-    def _decoded(self, path: Path) -> Plane:
+    def _decoded(self, path: Path) -> MaskPlane:
         try:
             with tifffile.TiffFile(io.BytesIO(path.read_bytes())) as file:
                 plane = file.pages[0].asarray() if file.pages[0].shape == self.shape else np.zeros(0)
@@ -184,7 +185,7 @@ class Masks:
             raise MorulaError(f"{path} is damaged ({error}). Delete it, and run the command again.") from error
         return self._valid(plane, str(path))
 
-    def _encoded(self, plane: Plane) -> bytes:
+    def _encoded(self, plane: MaskPlane) -> bytes:
         file, size = io.BytesIO(), self.voxel_size
         tags = {"min": 0, "max": len(self.classes)} | ({"unit": "micron"} if size else {})
         resolution = size and (1 / size[2], 1 / size[1])

@@ -6,6 +6,7 @@ from morula.errors import MorulaError
 from morula.mentions import option
 
 SEEDS = 2**31
+"""Seeds stay below this, so that NumPy and every back end of Keras take them."""
 
 
 def check_training(steps: int | None, minutes: float | None, seed: int) -> None:

@@ -19,10 +19,13 @@ Batches = Callable[[int], tuple[Any, ...]]
 """A function of a step's number that gives its inputs, targets and optional sample weights, the same each time."""
 
 WARM_UP_STEPS = 40
+"""The learning rate rises over these first steps, while the optimiser's running means are still unsure."""
 DECAY_SHARE = 0.6
 """The learning rate falls to zero over this last share of a run."""
 CHECKPOINT_SECONDS = 60.0
+"""A kill loses at most this much work, and writing a checkpoint takes a small share of it."""
 LOSS_MEMORY_STEPS = 100
+"""One batch's loss is noisy, so the loss that is reported is a mean over about this many steps."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from morula.simulate.embryo import SimulatedEmbryo, simulate_embryo
 from morula.simulate.microscope import Microscope
-from morula.simulate.rendering import Rendering, lineage_in_frame, render, render_labels
+from morula.simulate.rendering import Rendering, lineage_in_frame, render
 
 __all__ = [
     "Microscope",
@@ -10,6 +10,5 @@ __all__ = [
     "SimulatedEmbryo",
     "lineage_in_frame",
     "render",
-    "render_labels",
     "simulate_embryo",
 ]

@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.images import WHOLE, Labels, Region
+from morula.images import Labels, Region
 from morula.lineage import POSITION, Lineage
-from morula.simulate.body import NOISE_GRAIN, Body, Chromatin, noise_at
+from morula.simulate.body import Body, Chromatin
 from morula.simulate.embryo import SimulatedEmbryo
 from morula.simulate.microscope import Microscope
 from morula.simulate.specimen import Grid, paint_density, paint_labels
@@ -61,18 +61,6 @@ def lineage_in_frame(embryo: SimulatedEmbryo, microscope: Microscope) -> Lineage
     nuclei = embryo.lineage.nuclei.copy()
     nuclei[POSITION] += microscope.centre_um
     return Lineage(nuclei)
-
-
-def render_labels(labels: NDArray[np.integer], microscope: Microscope, seed: int = 0) -> NDArray[np.uint16]:
-    """An image of nuclei with the shapes of any label volume, whose voxel size is the microscope's."""
-    rng = np.random.default_rng(seed)
-    inside = np.nonzero(labels)
-    places = np.array(inside) * np.array(microscope.voxel_size)[:, None] * NOISE_GRAIN / HISTONE.grain_um
-    density = np.zeros(labels.shape, np.float32)
-    density[inside] = rng.lognormal(0, 0.25, int(labels.max()) + 1)[labels[inside]]
-    density[inside] *= np.exp(HISTONE.texture * noise_at(places))
-    scope = replace(microscope, shape=(labels.shape[0], labels.shape[1], labels.shape[2]))
-    return scope.expose(scope.focus(density) * scope.brightness, WHOLE, seed, rng)
 
 
 def _box(bodies: list[Body], microscope: Microscope) -> tuple[Region, Grid]:

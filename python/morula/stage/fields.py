@@ -25,6 +25,11 @@ from morula.stage.layout import FIELD_PICTURE, EmbryoId
 from morula.stage.pictures import field_picture
 
 LEAST_WIDTH_PX = 8
+"""An embryo that is narrower than this has no outline to fit an ellipse to."""
+LARGEST_IN_FIELDS = 1.5
+"""The given size may exceed the field's by this factor, as it is a guess and an embryo may fill the field."""
+SAME_EMBRYO_WIDTHS = 1 / 3
+"""An embryo that is found again within this share of its width is the same one. Neighbours are a whole width apart."""
 OWN_NAMES = rf"embryo-[\d-]+\.zarr|{FIELD_PICTURE}|{FieldRecord.FILE}"
 
 
@@ -110,7 +115,11 @@ def _sizes_px(field: FieldMovie) -> tuple[float, float]:
     length, width = length_um / field.pixel_um, width_um / field.pixel_um
     if len(planes) < WINDOW_FRAMES:
         raise MorulaError(f"{planes.source.path} has under {WINDOW_FRAMES} frames. Give a whole time-lapse.")
-    if width < LEAST_WIDTH_PX or width > 1.5 * min(planes.shape) or length > 1.5 * max(planes.shape):
+    if (
+        width < LEAST_WIDTH_PX
+        or width > LARGEST_IN_FIELDS * min(planes.shape)
+        or length > LARGEST_IN_FIELDS * max(planes.shape)
+    ):
         raise WrongSettingsError(
             f"At {field.pixel_um:g} um a pixel, an embryo of {length_um:g} x {width_um:g} um is {length:.0f} x "
             f"{width:.0f} pixels in {planes.source.path}. It must be {LEAST_WIDTH_PX} or more wide, and fit in the "
@@ -134,7 +143,9 @@ def _things(found: list[Detection], pixel_um: float, earlier: FieldRecord | None
         )
         if not each.rejected:
             same = [
-                old for old in unclaimed if np.hypot(old.y_px - outline.y, old.x_px - outline.x) < outline.width / 3
+                old
+                for old in unclaimed
+                if np.hypot(old.y_px - outline.y, old.x_px - outline.x) < SAME_EMBRYO_WIDTHS * outline.width
             ]
             thing.place = same[0].place if same else f"{round(outline.x):04d}-{round(outline.y):04d}"
             unclaimed = [old for old in unclaimed if old not in same]

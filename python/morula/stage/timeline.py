@@ -1,6 +1,6 @@
 """An embryo's stages over time, as intervals, as key frames and as a number for each frame."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -20,15 +20,6 @@ class Interval(NamedTuple):
     stage: str
     start: int
     end: int
-
-
-def from_key_frames(keys: Mapping[str, int], last: int) -> tuple[Interval, ...]:
-    """Each stage lasts from its key frame until the next stage's, and the final one through the frame `last`."""
-    ordered = sorted(((stage, start) for stage, start in keys.items() if start <= last), key=lambda key: key[1])
-    ends = [*(start - 1 for _, start in ordered[1:]), last]
-    return tuple(
-        Interval(stage, start, end) for (stage, start), end in zip(ordered, ends, strict=False) if start <= end
-    )
 
 
 def key_frames(intervals: Sequence[Interval]) -> dict[str, int]:

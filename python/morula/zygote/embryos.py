@@ -38,7 +38,7 @@ WORKFLOW = "zygote"
 SHOWN_AFTER_CLEAVAGE = 20
 """The report shows so many cleaved frames: enough to check the cleavage, and the page stays small."""
 WRITERS = 4
-"""Each write waits for the disk, which serves several in the time of one."""
+"""This many threads write masks. Each write waits for the disk, which serves several in the time of one."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import tifffile
 import zarr
 from PIL import Image
 
-from morula.images.formats.klb import write_klb
+from tests.images.klb_files import write_klb
 from tests.images.nd2_files import write_nd2
 from tests.images.videos import write_video
 from tests.images.volumes import noise

@@ -1,8 +1,6 @@
 """KLB, the Keller lab's block format: a header, the end offset of each block, then the blocks with x fastest."""
 
-import bz2
 import io
-import itertools
 import math
 import mmap
 import struct
@@ -10,7 +8,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -18,15 +15,13 @@ import indexed_bzip2
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.atomic import replacing
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.blocks import COMPARED_BYTES, BlockVolume, block_grid
+from morula.images.blocks import COMPARED_BYTES, BlockVolume
 from morula.images.limits import MAX_FRAME_NUMBER, check_block, check_frame
 from morula.images.mapped import page_out
 from morula.images.movie import Region, Shape, Volume, VoxelSize
 from morula.images.stored import FileContents, StoredFrame, damaged, reading
-from morula.threads import in_threads
 
 HEADER = struct.Struct("<B5I5fBB256s5I")
 """Version, size, pixel size, data type, codec, free text, block size. Axes run x, y, z, channel, time."""
@@ -35,7 +30,6 @@ DTYPES = [np.dtype(f"<{code}") for code in ("u1", "u2", "u4", "u8", "i1", "i2", 
 UNCOMPRESSED, BZIP2, ZLIB = range(3)
 NOT_SET = 1.0
 """The pixel size of a file that states none."""
-WRITTEN_BLOCK = (8, 96, 96)
 
 
 @dataclass(frozen=True)
@@ -139,22 +133,3 @@ class _KlbVolume(BlockVolume):
         (z, y, x), (deep, high, wide) = block, self.chunks
         number = (z // deep * self.grid[1] + y // high) * self.grid[2] + x // wide
         return self._bounds[number], self._bounds[number + 1]
-
-
-def write_klb(path: Path, voxels: NDArray[Any], voxel_size: VoxelSize | None = None) -> None:
-    """Write one volume with bzip2, in the blocks that the Keller lab's library uses."""
-    dtype = voxels.dtype.newbyteorder("<")
-    steps = tuple(map(min, WRITTEN_BLOCK, voxels.shape))
-    empty = cache(lambda size: bz2.compress(bytes(size)))
-
-    def encode(place: tuple[int, ...]) -> bytes:
-        block = voxels[tuple(slice(at * step, (at + 1) * step) for at, step in zip(place, steps, strict=True))]
-        return bz2.compress(block.astype(dtype, copy=False).tobytes()) if block.any() else empty(block.nbytes)
-
-    blocks = in_threads(encode, list(itertools.product(*map(range, block_grid(path, voxels.shape, steps)))))
-    lengths = (*(voxel_size or (NOT_SET,) * 3)[::-1], NOT_SET, NOT_SET)
-    header = HEADER.pack(
-        VERSION, *voxels.shape[::-1], 1, 1, *lengths, DTYPES.index(dtype), BZIP2, b"", *steps[::-1], 1, 1
-    )
-    with replacing(path) as partial, partial.open("wb") as file:
-        file.writelines([header, np.cumsum([len(block) for block in blocks], dtype="<u8").tobytes(), *blocks])

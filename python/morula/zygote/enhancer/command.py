@@ -1,4 +1,4 @@
-"""`morula zygote train-enhancer`."""
+"""`morula zygote train-enhancer`: a network that makes poor frames look like good ones, learnt without labels."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,10 +26,12 @@ from morula.zygote.training.train_command import unscored_training
 
 FRAMES = 200
 """So many frames of each kind are read, spread over the movies."""
-TILE_PIXELS, TILES = 96, 4
+TILE_PIXELS, TILES_A_BATCH = 96, 4
 """A tile's side, which shows texture but no whole embryo, and the tiles of each kind in a batch."""
 TILES_A_FRAME = 8
 """So many tiles cover most of an embryo."""
+SPARE_FRAMES = 10
+"""This many more frames are simulated, to make up for the blurred ones that are left out."""
 STEPS = 1000
 """The default length of the training, which takes a few minutes."""
 
@@ -76,9 +78,10 @@ def _fit_enhancer(
         generator = np.random.default_rng((seed, step))
         # Turned at random, or the judges would tell the kinds apart by the direction of the light.
         tiles = (
-            [np.rot90(tile, int(generator.integers(4))) for tile in generator.choice(kind, TILES)] for kind in kinds
+            [np.rot90(tile, int(generator.integers(4))) for tile in generator.choice(kind, TILES_A_BATCH)]
+            for kind in kinds
         )
-        return tuple(np.array(kind, np.float32) for kind in tiles), np.zeros(TILES, np.float32)
+        return tuple(np.array(kind, np.float32) for kind in tiles), np.zeros(TILES_A_BATCH, np.float32)
 
     keras.utils.set_random_seed(seed)
     gan, optimiser = CycleGan(), keras.optimizers.Adam(LEARNING_RATE, MOMENTUM)
@@ -110,7 +113,7 @@ def _movie_tiles(sources: Sequence[str | Path], pixel_size: float | None, segmen
 
 def _simulated_tiles(frames: int) -> Tiles:
     generator = np.random.default_rng(0)
-    samples = (simulated_sample(EMBRYO_FIELD_PIXELS, number) for number in range(frames + 10))
+    samples = (simulated_sample(EMBRYO_FIELD_PIXELS, number) for number in range(frames + SPARE_FRAMES))
     sharp = (one for one in samples if not one.states["blurred"])
     return np.array(
         [tile for one in sharp for tile in _tiles(one.prepared, np.argwhere(one.depths["embryo"] > 0), generator)]
@@ -118,7 +121,7 @@ def _simulated_tiles(frames: int) -> Tiles:
 
 
 def _tiles(prepared: Pixels, embryo: NDArray[np.intp], generator: np.random.Generator) -> list[Tiles]:
-    """Squares around random pixels of the embryo, channels last."""
+    """Return squares around random pixels of the embryo, channels last."""
     if not len(embryo):
         return []
     corners = np.clip(
