@@ -117,4 +117,4 @@ def choose(path: Path, thing: str, names: Sequence[str], wanted: int | str | Non
         return None
     choices = listed([f"{at} ({name})" if name else str(at) for at, name in enumerate(names, 1)], CHOICES_LISTED)
     problem = f"has {len(names)} {thing}s" if wanted is None else f"has no {thing} {wanted}"
-    raise MorulaError(f"{path} {problem}. Choose with --{thing} from: {choices}.")
+    raise MorulaError(f"{path} {problem}. Choose with {option(thing)} from: {choices}.")
