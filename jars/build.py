@@ -1,4 +1,6 @@
-"""Build the ImageJ plugin, `Morula_.jar`, from `src/`. It needs a JDK and ImageJ's `ij.jar`.
+"""Build the ImageJ plugin, `Morula_.jar`, from `src/` and the dialogs in `morula.commands`.
+
+It needs a JDK and ImageJ's `ij.jar`.
 
 python jars/build.py [--check] [--ij PATH_OF_IJ_JAR]
 """
@@ -12,6 +14,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from morula.fiji.forms import plugin_files
+
 SOURCE = Path(__file__).resolve().parent / "src"
 JAR = SOURCE.with_name("Morula_.jar")  # ImageJ loads only the jars that have an underscore in their name.
 DEBIAN_IJ = Path("/usr/share/java/ij.jar")
@@ -21,13 +25,13 @@ LINT = "-Xlint:all,-options"  # From JDK 21 on, "options" only says that Java 8 
 
 
 def files_in(folder: Path) -> dict[str, bytes]:
-    """Every file below a folder, by its name in a jar."""
+    """Return every file below a folder, by its name in a jar."""
     return dict(sorted((p.relative_to(folder).as_posix(), p.read_bytes()) for p in folder.rglob("*") if p.is_file()))
 
 
 def compile_entries(ij: Path) -> dict[str, bytes]:
-    """What the jar should hold. The manifest names the source and the compiler."""
-    source = files_in(SOURCE)
+    """Return what the jar should hold. The manifest names the source and the compiler."""
+    source = files_in(SOURCE) | plugin_files()
     digest = hashlib.sha256(repr([(name, text.splitlines()) for name, text in source.items()]).encode())
     compiler = subprocess.run(["javac", "-version"], capture_output=True, text=True, check=True).stdout.strip()
     manifest = f"Manifest-Version: 1.0\nSource-Digest: {digest.hexdigest()[:48]}\nCreated-By: {compiler}\n"
@@ -40,7 +44,7 @@ def compile_entries(ij: Path) -> dict[str, bytes]:
 
 
 def pack(entries: dict[str, bytes]) -> bytes:
-    """A jar with no dates and no compression, so that the same entries give the same bytes."""
+    """Return a jar with no dates and no compression, so that the same entries give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as jar:
         for name, content in entries.items():
@@ -51,7 +55,7 @@ def pack(entries: dict[str, bytes]) -> bytes:
 
 
 def matches(entries: dict[str, bytes]) -> bool:
-    """Whether the jar is this build, byte for byte. Another compiler's jar need only name the same source."""
+    """Return whether the jar is this build, byte for byte. Another compiler's jar need only name the same source."""
     with zipfile.ZipFile(JAR) as jar:
         *built_from, built_by = jar.read(MANIFEST).splitlines()
     *source, compiler = entries[MANIFEST].splitlines()

@@ -16,11 +16,11 @@ FLAG = re.compile(r"(?<![\w-])--(?!add-opens)[a-z]| -o\b")
 
 
 def texts(node):
-    """The strings of a file, but for its docstrings and the command lines that it offers to paste."""
+    """The strings of a file, but for its docstrings."""
     is_docstring = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         yield node
-    elif not is_docstring and not (isinstance(node, ast.Call) and ast.unparse(node.func) == "morula_line"):
+    elif not is_docstring:
         for child in ast.iter_child_nodes(node):
             yield from texts(child)
 

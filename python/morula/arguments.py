@@ -1,6 +1,5 @@
 """How the public functions take what a user gives them."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -11,12 +10,12 @@ from morula.errors import MorulaError
 from morula.mentions import option
 
 Paths = str | Path | Sequence[str | Path]
-"""One, or several."""
+"""One path, or several."""
 Options = TypeVar("Options", bound=BaseModel)
 
 
 def paths(given: Paths | None) -> list[Path]:
-    """Always a list."""
+    """Return the paths as a list."""
     return [Path(given)] if isinstance(given, str | Path) else [Path(each) for each in given or ()]
 
 
@@ -28,17 +27,3 @@ def checked_options(kind: type[Options], **given: object) -> Options:
         first = error.errors()[0]
         given_as = option(str(first["loc"][-1]), first["input"])
         raise MorulaError(f"{given_as} is not possible. {first['msg']}.") from error
-
-
-def read_start_times(pairs: Sequence[str]) -> dict[str, float]:
-    """Hours by embryo, from texts such as `wt*=68.5`. A decimal comma is as good as a point."""
-    found: dict[str, float] = {}
-    for pair in pairs:
-        name, _, hours = (part.strip() for part in pair.rpartition("="))
-        if not name or not re.fullmatch(r"-?[0-9]*[.,]?[0-9]+", hours):
-            raise MorulaError(
-                f"{pair} in {option('start_times')} is not understood. Write it as EMBRYO=HOURS, such as wt1=68.5."
-            )
-        if found.setdefault(name, time := float(hours.replace(",", "."))) != time:
-            raise MorulaError(f"{name} has two start times, {found[name]:g} and {time:g}. Give it one.")
-    return found

@@ -42,6 +42,11 @@ class Mention:
             return f'"{"yes" if self.value else "no"}" under "{label}"'
         return f'"{label}" {self.typed}'.rstrip()
 
+    @property
+    def in_plain_words(self) -> str:
+        """Its wording where the front end is not known, such as `"voxel size"`."""
+        return self.as_field(self.name.replace("_", " "))
+
 
 def option(name: str, value: object = None) -> str:
     """Return the mention of an option, for a message. `name` is its keyword in Python."""
@@ -60,7 +65,7 @@ def reword(message: str, wording: Callable[[Mention], str]) -> str:
 
 def in_plain_words(message: str) -> str:
     """Word a message for a page or a table, whose reader may use any of the front ends."""
-    return reword(message, lambda mention: mention.as_field(mention.name.replace("_", " ")))
+    return reword(message, lambda mention: mention.in_plain_words)
 
 
 def _literal(value: object) -> str:

@@ -4,7 +4,7 @@ import morula
 from morula import MorulaError
 from morula.analyse.analysis import analyse
 from morula.analyse.embryo import MeasuredEmbryo
-from morula.arguments import read_start_times
+from morula.commands.parsing import parse_start_times
 from tests.analyse.cases import lineage
 from tests.analyse.known import cut
 
@@ -46,6 +46,6 @@ def test_given_times_show_a_delay_and_groups_keep_their_order(tmp_path):
 
 
 def test_start_times_are_read_as_people_write_them():
-    assert read_start_times(["wt* = 68,5", "a=b=-1"]) == {"wt*": 68.5, "a=b": -1}
+    assert parse_start_times(["wt* = 68,5", "a=b=-1"]) == {"wt*": 68.5, "a=b": -1}
     with pytest.raises(MorulaError, match="EMBRYO=HOURS"):
-        read_start_times(["68"])
+        parse_start_times(["68"])

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from morula.commands import DIALOGS
 from morula.fiji.manual import manual_jar
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -20,9 +21,7 @@ def files():
 
 
 def test_every_command_has_its_page(files):
-    pages = dict(line.split("\t") for line in (ROOT / "jars/src/morula/help.tsv").read_text().splitlines())
-    assert set(re.findall(r'"(.+?)\.*"', (ROOT / "jars/src/plugins.config").read_text())) <= set(pages)
-    assert all(f"docs/{page}.html" in files for page in pages.values())
+    assert all(f"docs/{dialog.manual}.html" in files for dialog in DIALOGS)
     assert b"<table>" in files["docs/correcting.html"] and b'<h2 id="tags-and-fates">' in files["docs/correcting.html"]
     assert b'src="pictures/corrector.png"' in files["docs/correcting.html"]
 

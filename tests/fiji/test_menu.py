@@ -99,7 +99,7 @@ def test_embryos_are_pooled_in_groups(results, headless, tmp_path):
 
 def test_learning_needs_corrections(results, headless, tmp_path):
     output = refusal(headless, "Learn from Corrections", f"corrected=[{results.parent}] model=[{tmp_path}/model]")
-    assert output.endswith('with Correct, or name frames whose labels are right with "Frames".')
+    assert "has no corrected frames. Correct some with Morula > Correct" in output
 
 
 def test_a_macro_file_may_have_accents(headless, tmp_path):

@@ -24,6 +24,8 @@ def test_crop_embryos(headless, tmp_path):
     ("command", "options"),
     [
         ("Train Stage Classifier", "crops=nowhere model=[{}] steps=5 minutes=1 stages=alive,dead"),
+        ("Import Stage Classifier", "checkpoint=nowhere model=[{}]"),
+        ("Import Cartilage Model", "file=nowhere model=[{}]"),
         ("Classify Stages", "movie=nowhere results=[{}] model=nowhere pixel_size=1 interval=5 channel=1"),
         ("Measure Zygotes", "movie=nowhere results=[{}] pixel_size=0.5 interval=15 start=60 group1=a names1=a"),
         ("Train Zygote Model", "checked=nowhere model=[{}] pixel_size=0.5 steps=5"),

@@ -7,7 +7,7 @@ import tifffile
 from scipy import ndimage
 
 import morula
-from morula.cli.options import parse_frames
+from morula.commands.parsing import parse_numbers
 from morula.errors import MorulaError
 from morula.evaluate.labels import score_labels
 from morula.images import ArrayVolume, Labels, write_labels
@@ -139,7 +139,7 @@ def test_nothing_is_overwritten(tmp_path, name):
 
 
 def test_frame_lists():
-    assert parse_frames("3, 7-9 12") == {3, 7, 8, 9, 12}
+    assert parse_numbers("3, 7-9 12") == {3, 7, 8, 9, 12}
     for text in ("", "9-7", "a", "-3"):
         with pytest.raises(MorulaError, match="not a list of frames"):
-            parse_frames(text)
+            parse_numbers(text)

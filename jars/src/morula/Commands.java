@@ -10,10 +10,18 @@ import java.net.URLConnection;
 import java.util.Hashtable;
 import java.util.Scanner;
 import java.util.zip.ZipFile;
+import morula.python.Message;
 
-/** Makes Morula's commands known to an ImageJ that has not put them into its menu. */
+/** Morula's commands, as python/morula/commands describes them. The build puts that description into the jar. */
 public final class Commands {
     private Commands() {}
+
+    /** Returns the dialog of the command with this title, as python/morula/fiji/forms.py wrote it. */
+    public static Message dialog(String title) {
+        try (Scanner text = new Scanner(Commands.class.getResourceAsStream("dialogs.json"), "UTF-8")) {
+            return Message.parse(text.useDelimiter("\\A").next()).message(title);
+        }
+    }
 
     /**
      * Plain ImageJ cannot build its menus without a screen, and so knows no command at all. A macro that starts with
@@ -29,14 +37,14 @@ public final class Commands {
         Hashtable<String, String> commands = Menus.getCommands();
         try (ZipFile jar = new ZipFile(jar());
                 Scanner lines = new Scanner(jar.getInputStream(jar.getEntry("plugins.config")), "UTF-8")) {
-            while (lines.findWithinHorizon("\"(.+?)\", (\\S+)", 0) != null) {
+            while (lines.findWithinHorizon("\"(.+?)\", (.+)", 0) != null) {
                 commands.put(lines.match().group(1), lines.match().group(2));
             }
         }
         return "";
     }
 
-    /** The file that this plugin was loaded from. */
+    /** Returns the file that this plugin was loaded from. */
     public static File jar() throws IOException {
         try {
             URLConnection inJar = Commands.class.getResource("Commands.class").openConnection();

@@ -15,7 +15,6 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.Scanner;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import morula.python.Installation;
@@ -39,11 +38,12 @@ public final class Manual {
         });
     }
 
-    /** Returns at once. */
+    /** Opens the page of the command with this title, and returns at once. */
     public static void open(String command) {
         new Thread(() -> {
             try {
-                BrowserLauncher.openURL(folder().resolve("docs/" + page(command) + ".html").toUri().toASCIIString());
+                Path page = folder().resolve("docs/" + Commands.dialog(command).text("manual") + ".html");
+                BrowserLauncher.openURL(page.toUri().toASCIIString());
             } catch (IOException error) {
                 Errors.show("Cannot show the manual (" + error.getMessage() + "). " + Installation.remedy());
             }
@@ -62,19 +62,6 @@ public final class Manual {
                 takeOver(child, listener);
             }
         }
-    }
-
-    /** A command that help.tsv does not list gets the page about the menu. */
-    private static String page(String command) {
-        try (Scanner lines = new Scanner(Manual.class.getResourceAsStream("help.tsv"), "UTF-8")) {
-            while (lines.hasNextLine()) {
-                String[] cells = lines.nextLine().split("\t");
-                if (cells[0].equals(command)) {
-                    return cells[1];
-                }
-            }
-        }
-        return "fiji";
     }
 
     /** A browser cannot look into a jar, so the pages are unpacked until Fiji ends. */

@@ -1,48 +1,30 @@
-"""The command line: parse, call the public API, print."""
+"""The command line: parse, call the public API, print. Its commands and options are described in `morula.commands`."""
 
 import atexit
 import gc
 import inspect
 import sys
-from typing import Annotated
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any
 
 import typer
 
 from morula import __version__
-from morula.cli import windows
-from morula.cli.analyse import analyse, report
-from morula.cli.cartilage import cartilage
-from morula.cli.compare import compare
-from morula.cli.console import with_flags
-from morula.cli.correct import correct
-from morula.cli.doctor import doctor
-from morula.cli.evaluate import evaluate
-from morula.cli.export import export
-from morula.cli.fiji import fiji
-from morula.cli.match import match
-from morula.cli.measure import measure
-from morula.cli.run import demo, run
-from morula.cli.segment import segment
-from morula.cli.stage import stage
-from morula.cli.track import track
-from morula.cli.train import train
-from morula.cli.zygote import zygote
+from morula.cli import lineage, scores, windows, workflows
+from morula.cli.console import call
+from morula.cli.flags import parameter, with_flags
+from morula.commands import COMMANDS, GROUPS
+from morula.commands.description import Command, Keywords
 from morula.errors import MorulaError
 
 USER_ERROR = 2
+"""The exit status after a user's mistake."""
+
+ACTIONS: dict[str, Callable[[Command, Keywords], Iterable[str]]] = lineage.ACTIONS | scores.ACTIONS | workflows.ACTIONS
+"""By a command's name, what runs it and yields the lines to print. Any other command prints its result's `lines()`."""
 
 # Plain help: Rich's takes three times as long to appear.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-PIPELINE = (demo, run, segment, track, correct, measure, match, analyse, report)
-for command in (*PIPELINE, evaluate, compare, export, train, doctor):
-    app.command()(command)
-GROUPS = {"fiji": fiji, "stage": stage, "cartilage": cartilage, "zygote": zygote}
-# Without a short help, a list of commands cuts each description off at the end of its line.
-for name, group in GROUPS.items():
-    app.add_typer(group, name=name, short_help=group.info.help)
-for group in (app, *GROUPS.values()):
-    for entry in group.registered_commands:
-        entry.short_help = (entry.help or inspect.getdoc(entry.callback) or "").partition("\n\n")[0]
 
 
 @app.callback(invoke_without_command=True)
@@ -60,5 +42,35 @@ def main() -> None:
         # Typer would expand every pattern on Windows, even a quoted one that stands for a single movie.
         app(windows.prepare(sys.argv[1:]) if sys.platform == "win32" else None, "morula", windows_expand_args=False)
     except (MorulaError, OSError) as error:
-        print("Error:", " ".join(with_flags(str(error)).splitlines()), file=sys.stderr)
+        print("Error:", " ".join(str(error).splitlines()), file=sys.stderr)
         sys.exit(USER_ERROR)
+
+
+def _callback(command: Command) -> Callable[..., None]:
+    """Return the function that Typer calls. Typer reads the options from its signature."""
+
+    def callback(**typed: Any) -> None:
+        try:
+            given = {option.name: option.read(typed[option.name]) for option in command.options}
+            action = ACTIONS.get(command.name)
+            for line in action(command, given) if action else call(command, given).lines():
+                print(with_flags(line, command), flush=True)
+        except MorulaError as error:
+            raise MorulaError(with_flags(str(error), command)) from error
+
+    callback.__signature__ = inspect.Signature([parameter(option) for option in command.options])  # type: ignore[attr-defined]
+    return callback
+
+
+def _add_commands() -> None:
+    # Without a short help, a list of commands cuts each description off at the end of its line.
+    groups = {name: typer.Typer(no_args_is_help=True, help=text, short_help=text) for name, text in GROUPS.items()}
+    for name, group in groups.items():
+        app.add_typer(group, name=name)
+    for command in COMMANDS:
+        first, _, name = command.name.rpartition(" ")
+        add = groups.get(first, app).command(name, help=command.help, short_help=command.help.partition("\n\n")[0])
+        add(_callback(command))
+
+
+_add_commands()

@@ -1,44 +1,38 @@
-"""Progress bars and closing summaries."""
+"""Calling a command in a terminal, with progress bars."""
 
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import Any
 
-from morula.mentions import Mention, reword
+from morula.cli.flags import with_flags
+from morula.commands.description import Command, Keywords
+from morula.errors import MorulaError
 from morula.progress import WARNING, Progress
-from morula.shell import morula_line
-from morula.words import count
 
-if TYPE_CHECKING:
-    from morula.pipeline.summary import Summary
+SPEED_WINDOW_S = 600
+"""The time left is estimated from this many seconds of work, since one frame can take minutes."""
 
 
-FLAGS = {"output": "-o", "changes": "--set"}
-REPEATED = ("signals", "stains", "fates", "thresholds", "groups", "start_times")
+def call(command: Command, given: Keywords, **exactly: Any) -> Any:
+    """Return the result of `Command.call`, and show its progress meanwhile."""
+    with progress_bars(command) as progress:
+        return command.call(given, progress, **exactly)
 
 
-def with_flags(message: str) -> str:
-    """Word a message for the command line."""
-
-    def flag(mention: Mention) -> str:
-        name = mention.name
-        if name in REPEATED or (name.endswith("labels") and "cartilage" in sys.argv[1:2]):
-            name = name.removesuffix("s")
-        text = FLAGS.get(name, f"--{'no-' * (mention.value is False)}{name.replace('_', '-')}")
-        return text if isinstance(mention.value, bool) else f"{text} {mention.typed}".rstrip()
-
-    return reword(message, flag)
+def noted(notes: Iterable[str]) -> list[str]:
+    """Return a line for each note."""
+    return [f"Note: {note}" for note in notes]
 
 
-def say(*lines: str) -> None:
-    """Print lines, with options as flags."""
-    print(with_flags("\n".join(lines)), flush=True)
+def raise_failures(kind: str, failed: Mapping[str, str]) -> None:
+    """End with an error if any of many inputs failed. `kind` is such as "Embryo"."""
+    if failed:
+        raise MorulaError(" ".join(f"{kind} {name} failed: {message}" for name, message in failed.items()))
 
 
 @contextmanager
-def progress_bars() -> Iterator[Progress]:
-    """A bar with the time left for each task. In a log file, a line for each tenth of it."""
+def progress_bars(command: Command | None = None) -> Iterator[Progress]:
+    """Show a bar with the time left for each task; in a log file, a line for each tenth of it."""
     from rich import progress as bars
     from rich.console import Console
 
@@ -46,11 +40,14 @@ def progress_bars() -> Iterator[Progress]:
     left = bars.TimeRemainingColumn(elapsed_when_finished=True)
     columns = (bars.TextColumn("{task.description}", markup=False), bars.BarColumn(), bars.MofNCompleteColumn(), left)
     tasks: dict[str, bars.TaskID] = {}
-    display = bars.Progress(*columns, console=console, speed_estimate_period=600, disable=not console.is_terminal)
+    display = bars.Progress(
+        *columns, console=console, speed_estimate_period=SPEED_WINDOW_S, disable=not console.is_terminal
+    )
 
     def show(task: str, done: int, total: int) -> None:
         if WARNING in task:
-            console.print(with_flags(task.replace(WARNING, "")), soft_wrap=True)
+            warning = task.replace(WARNING, "")
+            console.print(with_flags(warning, command) if command else warning, soft_wrap=True)
             return
         if task not in tasks:
             tasks[task] = display.add_task(task, total=total)
@@ -66,33 +63,3 @@ def progress_bars() -> Iterator[Progress]:
             yield show
     else:
         yield show
-
-
-def print_summary(summary: "Summary") -> None:
-    """Say what was found and what to do next."""
-    track, report, correct = (morula_line(name, summary.folder) for name in ("track", "report", "correct"))
-    if summary.input_line:
-        say(summary.input_line)
-    say(f"Found {count(summary.nuclei, 'nucleus', 'nuclei')} in {count(summary.frames, 'frame')}.")
-    if summary.tracks is not None and summary.divisions is not None:
-        say(
-            f"Tracked {count(summary.cells_first, 'cell')} to {summary.cells_last}: "
-            f"{count(summary.tracks, 'track')}, {count(summary.divisions, 'division')}."
-        )
-    say(summary.verdict_line)
-    for note in summary.notes:
-        say(f"Note: {note}")
-    if summary.verdict == "failed":
-        say(
-            f"The results are in {summary.folder}"
-            + (f"; {summary.report} shows the outlines." if summary.report else ".")
-        )
-        return
-    say(f"The results are in {summary.folder}. Next:")
-    if summary.tracks is None:
-        say(f"  Link the nuclei:  {track}")
-        return
-    say(f"  Open {summary.report} in a browser." if summary.report else f"  Draw the tree:  {report}")
-    if summary.doubts:
-        where = f"in Fiji:  {correct}" if summary.has_labels else "in review.csv."
-        say(f"  Check {count(summary.doubts, 'doubtful place')} {where}")

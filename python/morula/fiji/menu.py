@@ -1,34 +1,40 @@
-"""What the commands in Fiji's menu ask of Python. Its other half is `morula.menu.Job` in Java."""
+"""What the entries of Fiji's menu ask of Python. Its other half is `morula.menu.Job` in Java."""
 
+from morula.commands import DIALOGS
+from morula.commands.dialog import Dialog
 from morula.errors import MorulaError
 from morula.extras import MissingExtraError
 from morula.fiji import nuclei, workflows
 from morula.fiji.child import Message, serve
-from morula.mentions import reword
+from morula.fiji.forms import keywords
+from morula.fiji.replies import reply_to, with_labels
 from morula.progress import Progress
 
 JOBS = nuclei.JOBS | workflows.JOBS
-COMMANDS = {"`morula track`": "Run Pipeline", "`morula run`": "Run Pipeline", "`morula correct`": "Correct"}
+"""What a dialog or a button does, by its title. Any other dialog calls its command's function."""
+BY_TITLE = {dialog.title: dialog for dialog in DIALOGS}
 
 
 def answer(request: Message, progress: Progress) -> Message:
-    """Do what the field `do` names. The reply's `lines` are for the Log window."""
-    titles = request.fields.get("titles", {})
-    titles["output"] = next((titles[k] for k in ("output", "results", "model", "crops") if k in titles), "Save in")
-    titles |= {"model": titles["start_from"]} if "start_from" in titles else {}
+    """Do what a dialog's OK, or another of its buttons, asks. The reply's `lines` are for the Log window."""
+    dialog: Dialog = BY_TITLE[request.fields["dialog"]]
 
-    def worded(text: str) -> str:
-        for command, title in COMMANDS.items():
-            text = text.replace(command, title)
-        return reword(text, lambda each: each.as_field(titles.get(each.name, each.name.replace("_", " ").capitalize())))
+    def worded_progress(task: str, done: int, total: int) -> None:
+        progress(with_labels(task, dialog), done, total)
 
     try:
-        reply = JOBS[request.fields["do"]](request.fields, lambda task, *steps: progress(worded(task), *steps))
+        given = keywords(dialog, request.fields["values"], is_macro=request.fields["is_macro"])
+        given |= request.fields.get("keywords", {})
+        if job := JOBS.get(request.fields.get("button") or dialog.title):
+            reply = job(given, worded_progress)
+        else:
+            assert dialog.command
+            reply = reply_to(dialog.command.call(given, worded_progress))
     except MissingExtraError:
         raise
     except MorulaError as error:
-        raise MorulaError(worded(str(error))) from error
-    return Message(reply | {"lines": [worded(line) for line in reply["lines"]]})
+        raise MorulaError(with_labels(str(error), dialog)) from error
+    return Message(reply | {"lines": [with_labels(line, dialog) for line in reply["lines"]]})
 
 
 if __name__ == "__main__":

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from morula.atomic import remove, write_text
+from morula.commands.description import Keywords
 from morula.errors import MorulaError
-from morula.fiji.fields import Fields
 from morula.images import open_movie
 from morula.images.fiji.bookmarks import Bookmark
 from morula.images.fiji.open_images import OpenImage, open_images
@@ -37,9 +37,9 @@ def named_image(text: str | None) -> OpenImage | None:
 
 
 @contextmanager
-def as_paths(given: Fields) -> Iterator[Fields]:
+def as_paths(given: Keywords) -> Iterator[Keywords]:
     """Give Run Pipeline's fields with a path in place of each open image. An error names the image again."""
-    results, titles = Path(given["results"]).absolute(), {}
+    results, titles = Path(given["output"]).absolute(), {}
 
     @cache
     def path(text: str | None) -> str | None:

@@ -1,39 +1,22 @@
-"""The settings of a run, from a dialog's fields. Their other half is `morula.menu.RunFields` in Java."""
-
-from typing import get_args
+"""The settings of a run, from the fields of Run Pipeline and of Run Pipeline on Many Movies."""
 
 import morula
+from morula.commands.description import Keywords
+from morula.commands.run import RUN
 from morula.errors import MorulaError
-from morula.fiji.fields import Fields, voxel_size
 from morula.images.fiji.open_images import OpenImage
-from morula.specimen import Specimen
-
-SPECIMENS: dict[str, Specimen] = {name: name for name in get_args(Specimen)}
-"""The dialog's other choice, "as before", leaves the folder's own."""
 
 
-def run_options(given: Fields) -> Fields:
-    """Give the options of `morula.run`, with the calibration as it was typed."""
-    if given["embryo"] is not None and given["embryo"] % 1:
-        raise MorulaError(f"There is no embryo {given['embryo']}. Give a whole number.")
-    return {
-        "movie": given["movie"],
-        "voxel_size": voxel_size(given["voxel_size"]),
-        "interval": given["interval"],
-        **_choices(given),
-        "signals": _signals(given["signals"], given["movie"]),
-        "model": given["model"],
-        "nucleus_size": given.get("nucleus_size"),
-        "mend": {"yes": True, "no": False}.get(given.get("mend", "")),
-        "labels": given["labels"],
-        "embryo": None if given["embryo"] is None else int(given["embryo"]),
-        "specimen": SPECIMENS.get(given.get("specimen", "")),
-    }
+def run_options(given: Keywords) -> Keywords:
+    """Return the options of `morula.run` but for its output, with the calibration as it was typed."""
+    options = {name: value for name, value in given.items() if RUN.option(name) and name != "output"}
+    return options | {"signals": _signals(given["signals"], given["movie"])}
 
 
-def prefer_stated(options: Fields, given: Fields, image: OpenImage | None = None) -> list[str]:
-    """The dialog remembers its values, perhaps from another microscope, so what the movie states replaces them.
+def prefer_stated(options: Keywords, given: Keywords, image: OpenImage | None = None) -> list[str]:
+    """Put the calibration that the movie states into `options`, and return notes on what it replaced.
 
+    The dialog remembers its values, perhaps from another microscope.
     An open image's calibration comes before its file's, since a person may have put it right in Image > Properties.
     """
     if not (image or options["voxel_size"] or options["interval"]):
@@ -52,7 +35,7 @@ def prefer_stated(options: Fields, given: Fields, image: OpenImage | None = None
     return notes
 
 
-def _choices(given: Fields) -> Fields:
+def _choices(given: Keywords) -> Keywords:
     return {name: given.get(name) for name in ("channel", "position", "frames", "crop", "axes")}
 
 

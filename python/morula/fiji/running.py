@@ -5,12 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import morula
+from morula.commands.description import Keywords
 from morula.errors import MorulaError
 from morula.experiment.many import run_embryos
 from morula.experiment.movies import find_movies
-from morula.fiji.fields import Fields, reply
 from morula.fiji.open_inputs import as_paths, named_image, unsaved_note
 from morula.fiji.preview import frame_picture, with_latest_frame
+from morula.fiji.replies import Reply, reply
 from morula.fiji.run_settings import prefer_stated, run_options
 from morula.images.opening import open_selection
 from morula.images.selection import Reading, Selection
@@ -23,26 +24,24 @@ from morula.results import writing
 from morula.words import count
 
 
-def run_one(given: Fields, progress: Progress) -> tuple[Summary, list[str]]:
+def run_one(given: Keywords, progress: Progress) -> tuple[Summary, list[str]]:
     """Run one movie, and give notes beside its summary."""
-    image, folder = named_image(given["movie"]), Path(given["results"])
+    image, folder = named_image(given["movie"]), Path(given["output"])
     with as_paths(given) as paths:
         notes = prefer_stated(options := run_options(paths), paths, image)
         found = morula.run(output=folder, **options, progress=with_latest_frame(progress, [folder]))
     return found, [*notes, *unsaved_note(image, paths["movie"])]
 
 
-def preview(given: Fields, progress: Progress) -> Fields:
+def preview(given: Keywords, progress: Progress) -> Reply:
     """Segment one frame as a run would, in a folder that is thrown away."""
     if not given["movie"]:
         raise MorulaError('"Movie" is empty. Choose the movie first.')
-    if (given["frame"] or 0) % 1:
-        raise MorulaError(f"There is no frame {given['frame']}. Give a whole number.")
-    with TemporaryDirectory() as folder, as_paths(given | {"results": folder}) as paths:
+    with TemporaryDirectory() as folder, as_paths(given | {"output": folder}) as paths:
         notes = prefer_stated(options := run_options(paths), paths, named_image(given["movie"]))
         chosen = RunSettings.model_construct(**options)
         frames = list(open_selection(chosen.movie, chosen.selection.after(Selection()), Reading(survey=False)).frames)
-        chosen.frames = [t := frames[len(frames) // 2] if given["frame"] is None else int(given["frame"])]
+        chosen.frames = [t := frames[len(frames) // 2] if given["preview"] is None else given["preview"]]
         with writing(Path(folder) / "preview", create=True) as results:
             inputs = {name: options[name] for name in ("movie", "labels", "voxel_size", "interval")}
             attach_images(results, **inputs, selection=chosen.selection)
@@ -51,7 +50,7 @@ def preview(given: Fields, progress: Progress) -> Fields:
     return reply([found.verdict_line, found.input_line, *notes]) | {"caption": caption, "picture": picture}
 
 
-def run_many(given: Fields, progress: Progress) -> Fields:
+def run_many(given: Keywords, progress: Progress) -> Reply:
     """Run the movies of a folder with the dialog's settings, or those of a settings file with its own."""
     source, output = Path(given["movies"]), Path(given["output"])
     embryos, notes = (read_settings(source), []) if source.suffix.lower() == ".toml" else _in_folder(source, given)
@@ -63,7 +62,7 @@ def run_many(given: Fields, progress: Progress) -> Fields:
     return reply([*lines, *notes, *many.notes], many.report)
 
 
-def _in_folder(folder: Path, given: Fields) -> tuple[dict[str, RunSettings], list[str]]:
+def _in_folder(folder: Path, given: Keywords) -> tuple[dict[str, RunSettings], list[str]]:
     embryos, (movies, notes) = {}, find_movies(folder, Path(given["output"]))
     for name, movie in movies.items():
         options = run_options(own := given | {"movie": str(movie)})

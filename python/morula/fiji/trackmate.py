@@ -24,7 +24,9 @@ def start_trackmate(fiji: Path | None) -> str:
         raise MorulaError(NO_FIJI)
     if fiji is not None:
         if not any(fiji.glob("*/TrackMate*.jar")):
-            raise MorulaError(f"{fiji} has no TrackMate. Give the folder of a Fiji with {option('fiji')}.")
+            raise MorulaError(
+                f"{fiji} has no TrackMate, which comes with Fiji. Use a Fiji, or name one with {option('fiji')}."
+            )
         start_java(fiji, headless=True)
     if not has_class(FACTORY):
         raise MorulaError("This Fiji has no TrackMate 7.10 or newer. Update it with Help > Update.")

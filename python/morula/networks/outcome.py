@@ -26,12 +26,9 @@ class Training(Generic[Scores]):
     findings: Sequence[str] = ()
     """The scores, and whatever else was measured, as lines of text."""
     notes: Sequence[str] = ()
-    next_command: str | None = None
-    """A command line that uses the model."""
 
     def lines(self) -> list[str]:
         """Return what to tell the user."""
         effort = f" in {count(self.steps, 'step')} ({self.minutes:.1f} minutes)" if self.steps else ""
         lines = [f"Learnt from {self.learnt_from}{effort}."] if self.learnt_from else []
-        lines += [*self.findings, *(f"Note: {note}" for note in self.notes), f"The model is in {self.folder}."]
-        return [*lines, "To use it:", f"  {self.next_command}"] if self.next_command else lines
+        return [*lines, *self.findings, *(f"Note: {note}" for note in self.notes), f"The model is in {self.folder}."]

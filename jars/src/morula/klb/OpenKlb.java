@@ -8,26 +8,22 @@ import ij.process.ImageProcessor;
 import java.io.File;
 import morula.images.OpenImages;
 import morula.menu.Command;
-import morula.menu.Field;
 import morula.menu.Form;
 
 /** Plugins > Morula > Open KLB. It needs no Python. */
 public final class OpenKlb extends Command {
     @Override
     protected void perform() {
-        Form form = new Form("Open KLB");
-        Field path = form.fileOrFolder("open", "Open").required().under("One KLB file, or a folder of them as a movie");
-        Field filter = form.text("filter", "Names contain").following(path, changed -> "");
-        filter.hint("for a folder that holds several cameras or channels");
+        Form form = form();
         form.fill();
-        ImagePlus image = open(path.text(), filter.text());
+        ImagePlus image = open(form.text("open"), form.text("filter"));
         if (form.isDialog()) {
             image.setPosition(1, image.getNSlices() / 2 + 1, 1);
         }
         image.show();
     }
 
-    /** A virtual hyperstack, not yet shown. The filter may be null. */
+    /** Returns a virtual hyperstack, not yet shown. The filter may be null. */
     public static ImagePlus open(String path, String filter) {
         File source = new File(path).getAbsoluteFile();
         KlbStack stack = new KlbStack(Frames.find(source, filter));

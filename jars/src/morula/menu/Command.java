@@ -1,11 +1,14 @@
 package morula.menu;
 
+import ij.Macro;
 import ij.plugin.PlugIn;
 import morula.Errors;
 import morula.MorulaException;
 
 /** A menu command. ImageJ runs it on a thread of its own, so it may take its time. */
 public abstract class Command implements PlugIn {
+    private String title;
+
     /** Fills in a {@link Form} and does the work. A MorulaException is shown, and stops a macro. */
     protected abstract void perform();
 
@@ -14,8 +17,15 @@ public abstract class Command implements PlugIn {
         return true;
     }
 
+    /** Returns this command's form, not yet filled in. */
+    protected final Form form() {
+        return Form.described(title, Macro.getOptions());
+    }
+
+    /** The menu gives each command its own title. */
     @Override
-    public final void run(String unused) {
+    public final void run(String commandTitle) {
+        title = commandTitle;
         try {
             while (!performed()) {
                 // A person gets the dialog back, to put the mistake right.

@@ -6,27 +6,21 @@ import ij.WindowManager;
 import ij.measure.ResultsTable;
 import java.awt.Rectangle;
 import java.io.File;
+import java.util.Collections;
 import java.util.List;
 import morula.python.Message;
 
 /** Plugins > Morula > Compare with TrackMate. */
 public final class Compare extends Command {
-    private static final String TITLE = "Compare with TrackMate";
     private static final String TABLE = "Morula comparison";
     private static final int TABLE_WIDTH = 520, TABLE_HEIGHT = 220;
 
     @Override
     protected void perform() {
-        Form form = new Form(TITLE);
-        Field results = form.results().under("Score Morula, the paper's tracker and TrackMate on the same nuclei");
-        Field truth = form.fileOrFolder("truth", "True lineage").of(results);
-        truth.hint("empty: your corrected lineage");
-        Field skipPaper = form.flag("skip_paper", "Skip the paper's method, which is slow beyond 32 cells");
+        Form form = form();
         form.fill();
-        Message request = new Message().with("do", "compare").with("results", results.text());
-        request.with("truth", truth.text()).with("fiji", thisFiji());
-        request.with("paper", !skipPaper.flag());
-        Message reply = Job.run(TITLE, request);
+        Message request = form.request().with("keywords", Collections.singletonMap("fiji", thisFiji()));
+        Message reply = Job.run(form.title, request);
         if (IJ.getInstance() != null) {
             ImagePlus plot = IJ.openImage(reply.text("plot"));
             plot.show();
@@ -38,7 +32,7 @@ public final class Compare extends Command {
         }
     }
 
-    /** Null in an ImageJ that has no folder. */
+    /** Returns this Fiji's folder, or null in an ImageJ that has none. */
     private static String thisFiji() {
         String plugins = IJ.getDirectory("plugins");
         return plugins == null ? System.getProperty("plugins.dir") : new File(plugins).getAbsoluteFile().getParent();

@@ -6,21 +6,22 @@ import morula.corrector.Corrector;
 
 /** Plugins > Morula > Correct. */
 public final class Correct extends Command {
+    static final String TITLE = "Correct";
     static final String WORKFLOW = "correct";
 
     @Override
     protected void perform() {
-        Form form = new Form("Correct", WORKFLOW);
-        Field results = form.results().under("Check and repair nuclei and their lineage, or masks");
+        Form form = form();
         form.fill();
+        String results = form.text(Form.RESULTS);
         if (!form.isDialog()) {
-            Corrector.open(results.text());
+            Corrector.open(results);
             return;
         }
-        if (Corrector.hasLineage(results.text())) {
-            Form.remember("", Form.RESULTS, results.text());
+        if (Corrector.hasLineage(results)) {
+            Form.remember("", Form.RESULTS, results);
         }
-        open(results.text());
+        open(results);
     }
 
     /** Opens the corrector, after asking which embryo where the folder has the masks of several. */
@@ -31,8 +32,9 @@ public final class Correct extends Command {
             return;
         }
         Arrays.sort(inner);
-        Form form = new Form("Correct which?", WORKFLOW);
-        Field embryo = form.choice("embryo", "Embryo or scan", inner);
+        Form form = new Form("Correct which?", TITLE, null);
+        Field embryo = form.add(new Field(Field.Kind.CHOICE, "embryo", "Embryo or scan"));
+        embryo.offer(Arrays.asList(inner));
         form.fill();
         Corrector.open(new File(results, embryo.text()).getPath());
     }

@@ -1,31 +1,40 @@
 package morula.menu;
 
-import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
-import java.util.function.UnaryOperator;
+import java.util.Map;
+import java.util.stream.Collectors;
 import morula.MorulaException;
 import morula.images.OpenImages;
+import morula.python.Message;
 
 /** One value that a command asks for. Its key names it in macros and in ImageJ's preferences. */
-public final class Field {
+final class Field {
     enum Kind { TEXT, NUMBER, FILE, FOLDER, FILE_OR_FOLDER, CHOICE, FLAG }
 
-    private static final String ENDING = "(?i)([/\\\\]+|\\.(tiff?|klb|nd2|zarr/?|nii(\\.gz)?|avi|mp4|mov))$";
+    private static final String ENDING =
+            "(?i)([/\\\\]+|\\.(tiff?|klb|nd2|zarr/?|nii(\\.gz)?|avi|mp4|mov|ckpt|h5))$";
 
     final Kind kind;
     final String key;
     final String label;
-    List<String> choices = Arrays.asList();
     String value = "";
+    List<String> choices = Collections.emptyList();
+    /** A few words after a text field, such as its unit. */
     String hint = "";
+    /** A line of text above the field, or null. */
     String heading;
+    /** Unless it is null, this replaces the value of last time, and stands for a value that a macro leaves out. */
     String preset;
     boolean required;
-    boolean besideLast;
+    boolean sameRow;
     boolean remembered = true;
+    /** Whenever the leader is changed in the dialog, this field takes the {@link #suggestion} for it. */
     Field leader;
-    UnaryOperator<String> suggestion;
+    private String suffix = "";
+    /** The label of a button after the field, or null. */
     String button;
+    /** What the button does, on a thread of its own. It finds the dialog's values in the fields. */
     Runnable action;
 
     Field(Kind kind, String key, String label) {
@@ -34,81 +43,48 @@ public final class Field {
         this.label = label;
     }
 
-    public Field required() {
-        required = true;
-        return this;
+    /** Makes a field as python/morula/fiji/forms.py describes it. Its leader is among the earlier fields. */
+    Field(Message described, Map<String, Field> earlier) {
+        this(Kind.valueOf(described.text("kind")), described.text("key"), described.text("label"));
+        if (kind == Kind.CHOICE) {
+            offer(described.list("choices").stream().map(String::valueOf).collect(Collectors.toList()));
+        }
+        hint = described.text("hint");
+        heading = described.text("heading");
+        required = described.flag("required");
+        sameRow = described.flag("same_row");
+        remembered = described.flag("remembered");
+        leader = earlier.get(described.text("leader"));
+        suffix = described.text("suffix");
+        button = described.text("button");
     }
 
-    /** A few words after a text field, such as its unit. */
-    public Field hint(String words) {
-        hint = words;
-        return this;
+    /** Sets the choices. The first is the default. */
+    void offer(List<String> words) {
+        choices = words;
+        value = words.get(0);
     }
 
-    /** A line of text above this field. */
-    public Field under(String line) {
-        heading = line;
-        return this;
+    /** Returns the value that goes with a new input: its path with this field's suffix, or else nothing. */
+    String suggestion(String input) {
+        if (suffix.isEmpty()) {
+            return "";
+        }
+        String stem = OpenImages.asPath(input.trim()).replaceAll("^\"|\"$", "").replaceAll("[^/\\\\]*\\*.*", "");
+        return stem.isEmpty() ? "" : stem.replaceAll(ENDING, "") + suffix;
     }
 
-    /** For a value that would silently spoil the next input's result. */
-    public Field forgotten() {
-        remembered = false;
-        return this;
-    }
-
-    /** Unless it is null, this replaces the value of last time, and stands for a value that a macro leaves out. */
-    public Field preset(String text) {
-        preset = text;
-        return this;
-    }
-
-    /** It is remembered only as long as the input stays the same. */
-    public Field of(Field input) {
-        return following(input, changed -> "");
-    }
-
-    /**
-     * A button after the field, which is then only for that button and is not recorded. The work has a thread of its
-     * own, and finds the dialog's values in the fields.
-     */
-    public Field button(String title, Runnable work) {
-        button = title;
-        action = work;
-        return this;
-    }
-
-    public Field besideLast() {
-        besideLast = true;
-        return this;
-    }
-
-    /** Whenever the other field is changed in the dialog, this one is filled in from it. */
-    public Field following(Field other, UnaryOperator<String> suggest) {
-        leader = other;
-        suggestion = suggest;
-        return this;
-    }
-
-    /** A new input gets a new folder beside it, so that the results of the last one are not overwritten. */
-    public Field beside(Field input, String suffix) {
-        return following(input, path -> {
-            String stem = OpenImages.asPath(path.trim()).replaceAll("^\"|\"$", "").replaceAll("[^/\\\\]*\\*.*", "");
-            return stem.isEmpty() ? "" : stem.replaceAll(ENDING, "") + suffix;
-        });
-    }
-
-    /** Null if it was left empty. */
-    public String text() {
+    /** Returns null if the field is empty. */
+    String text() {
         return value.isEmpty() ? null : value;
     }
 
-    public boolean flag() {
+    boolean flag() {
         return !value.isEmpty();
     }
 
-    /** Null if it was left empty. A decimal comma is as good as a point. */
-    public Double number() {
+    /** Returns null if the field is empty. A decimal comma is as good as a point. */
+    private Double number() {
         if (!value.matches("([0-9]*[.,]?[0-9]+)?")) {
             throw new MorulaException("\"" + value + "\" is not a number. Correct \"" + label + "\" (" + key + ").");
         }

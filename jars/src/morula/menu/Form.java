@@ -1,13 +1,12 @@
 package morula.menu;
 
 import ij.IJ;
-import ij.Macro;
 import ij.Prefs;
 import ij.plugin.frame.Recorder;
 import java.awt.GraphicsEnvironment;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import morula.Commands;
 import morula.Errors;
 import morula.MorulaException;
 import morula.python.Message;
@@ -18,92 +17,60 @@ import morula.python.Message;
  */
 public final class Form {
     private static final String PREFERENCES = "morula.";
-    private static final int GROUPS = 4;
+    /** The key of a results folder, where the workflow's next command and Correct start. */
     static final String RESULTS = "results";
+    /** An empty field means the same model, except that a folder keeps the one it has. */
+    private static final String BUNDLED = "bundled";
 
     final String title;
-    final String workflow;
+    /** The title of the menu's command that this form belongs to. */
+    final String command;
+    /** The title of the command that is offered afterwards, or an empty text. */
+    final String next;
+    private final String workflow;
     private final Map<String, Field> fields = new LinkedHashMap<>();
     private final String options;
 
-    public Form(String title) {
-        this(title, "");
-    }
-
-    /** Forms of one workflow share their remembered values, so that each starts where the last one ended. */
-    public Form(String title, String workflow) {
-        this(title, workflow, Macro.getOptions());
-    }
-
-    /** With a macro's options; or with null, for a person. */
-    Form(String title, String workflow, String options) {
-        this.options = options;
+    /** Makes a form with no fields, for a macro's options; or with null, for a person. */
+    Form(String title, String command, String options) {
+        Message described = Commands.dialog(command);
         this.title = title;
-        this.workflow = workflow;
+        this.command = command;
+        this.options = options;
+        next = described.text("then");
+        workflow = described.text("workflow");
     }
 
-    public Field text(String key, String label) {
-        return add(Field.Kind.TEXT, key, label);
-    }
-
-    public Field folder(String key, String label) {
-        return add(Field.Kind.FOLDER, key, label);
-    }
-
-    public Field fileOrFolder(String key, String label) {
-        return add(Field.Kind.FILE_OR_FOLDER, key, label);
-    }
-
-    public Field file(String key, String label) {
-        return add(Field.Kind.FILE, key, label);
-    }
-
-    public Field number(String key, String label) {
-        return add(Field.Kind.NUMBER, key, label);
-    }
-
-    /** Three fields in a row; this is the first. */
-    public Field voxelSize() {
-        Field z = number("voxel_z", "Voxel size z").forgotten();
-        number("voxel_y", "y").forgotten().besideLast();
-        number("voxel_x", "x").forgotten().besideLast().hint("µm");
-        return z;
-    }
-
-    /** The fields that every training has. `start` says what it starts from. */
-    public void training(String start) {
-        folder("model", "Save the model in").required().under("The model");
-        folder("start_from", "Start from").hint(start);
-        number("steps", "Steps").hint("empty for the usual number");
-    }
-
-    /** Pairs of fields: a group's name, and a part of the names of its `members`, which lie in `source`. */
-    public void groups(Field source, String members) {
-        for (int n = 1; n <= GROUPS; n++) {
-            Field name = text("group" + n, "Group " + n).of(source);
-            name.under(n == 1 ? "Groups to compare, if any: a name, then which " + members + " belong to it" : null);
-            text("names" + n, "names contain").besideLast().of(source).hint(n == 1 ? "such as wt" : "");
+    /** Returns a command's form, with the fields that python/morula/commands describes. */
+    static Form described(String command, String options) {
+        Form form = new Form(command, command, options);
+        for (Message box : Commands.dialog(command).messages("fields")) {
+            Field field = new Field(box, form.fields);
+            if (form.isDialog() && !box.text("proposal").isEmpty()) {
+                field.set(box.text("proposal"));
+            }
+            if (form.isDialog() || field.button == null) {
+                form.add(field);
+            }
         }
+        return form;
     }
 
-    /** The next command of the workflow, and Correct, start at the folder that the last one worked on. */
-    public Field results() {
-        return folder(RESULTS, "Results folder").required();
-    }
-
-    public Field flag(String key, String label) {
-        return add(Field.Kind.FLAG, key, label);
-    }
-
-    /** The first choice is the default. */
-    public Field choice(String key, String label, String... choices) {
-        Field field = add(Field.Kind.CHOICE, key, label);
-        field.choices = Arrays.asList(choices);
-        field.value = choices[0];
+    Field add(Field field) {
+        fields.put(field.key, field);
         return field;
     }
 
-    /** Whether a person, and not a macro, gives the values. */
+    Field field(String key) {
+        return fields.get(key);
+    }
+
+    /** Returns a field's value, or null if it is empty. */
+    public String text(String key) {
+        return field(key).text();
+    }
+
+    /** Returns whether a person, and not a macro, gives the values. */
     public boolean isDialog() {
         return options == null;
     }
@@ -124,24 +91,16 @@ public final class Form {
         }
     }
 
-    /** Fills the form, and gives each value under its key; an empty one is null. Messages use the `titles`. */
-    public Message request(String job) {
-        fill();
-        Message request = new Message().with("do", job);
-        fields.forEach((key, field) -> request.with(key, field.content()));
-        Map<String, String> titles = new LinkedHashMap<>();
-        fields.forEach((key, field) -> titles.put(key, field.label));
-        return request.with("titles", titles);
+    /** Returns the request for python/morula/fiji/menu.py, with the values that the fields have now. */
+    Message request() {
+        Map<String, Object> values = new LinkedHashMap<>();
+        fields.forEach((key, field) -> values.put(key, field.content()));
+        return new Message().with("dialog", command).with("values", values).with("is_macro", !isDialog());
     }
 
     /** Writes a line into ImageJ's Log window, or prints it. */
     public static void log(String text) {
         IJ.log("Morula: " + text);
-    }
-
-    private Field add(Field.Kind kind, String key, String label) {
-        fields.put(key, new Field(kind, key, label));
-        return fields.get(key);
     }
 
     /** Sets what a workflow's dialogs start with. */
@@ -159,11 +118,12 @@ public final class Form {
         fields.values().stream().filter(field -> field.preset != null && !field.preset.equals(field.value))
                 .forEach(field -> change(field, field.preset));
         fields.values().forEach(field -> Answers.restore(title, field));
-        if (!new FormDialog(title, fields.values()).ask()) {
+        if (!new FormDialog(title, command, fields.values()).ask()) {
             throw Errors.stop();
         }
         fields.values().forEach(field -> Answers.keep(title, field));
-        fields.forEach((key, field) -> remember(workflow, key, field.value));
+        // A remembered "bundled" would segment anew every older folder that is run after this one.
+        fields.forEach((key, field) -> remember(workflow, key, field.value.equals(BUNDLED) ? "" : field.value));
         if (fields.containsKey(RESULTS)) {
             remember(Correct.WORKFLOW, RESULTS, fields.get(RESULTS).value);
         }
@@ -173,7 +133,7 @@ public final class Form {
     private void change(Field field, String value) {
         field.value = value;
         fields.values().stream().filter(other -> other.leader == field)
-                .forEach(other -> change(other, other.suggestion.apply(value)));
+                .forEach(other -> change(other, other.suggestion(value)));
     }
 
     private void record() {

@@ -33,13 +33,13 @@ final class FormDialog {
     private final Map<Field, TextField> boxes = new LinkedHashMap<>();
     private Panel row;
 
-    FormDialog(String title, Collection<Field> fields) {
+    FormDialog(String title, String command, Collection<Field> fields) {
         dialog = new NonBlockingGenericDialog(title);
         fields.forEach(this::add);
-        Manual.addButton(dialog, title);
+        Manual.addButton(dialog, command);
     }
 
-    /** False for Cancel. */
+    /** Shows the dialog, and returns false for Cancel. */
     boolean ask() {
         dialog.showDialog();
         read();
@@ -71,11 +71,11 @@ final class FormDialog {
 
     private void addText(Field field) {
         boolean isPath = field.kind != Field.Kind.TEXT && field.kind != Field.Kind.NUMBER;
-        int columns = isPath ? PATH_COLUMNS / (field.besideLast ? 2 : 1) : TEXT_COLUMNS;
+        int columns = isPath ? PATH_COLUMNS / (field.sameRow ? 2 : 1) : TEXT_COLUMNS;
         // ImageJ's own field, which takes dropped files, is moved into a row that has room for more.
         dialog.addStringField(field.label, field.value, columns);
         TextField box = (TextField) last(dialog.getStringFields());
-        if (field.besideLast) {
+        if (field.sameRow) {
             row.add(dialog.getLabel());
         } else {
             row = new Panel(new FlowLayout(FlowLayout.LEFT, GAP, 0));
@@ -125,7 +125,7 @@ final class FormDialog {
         leader.addTextListener(event -> {
             if (!leader.getText().equals(seen[0])) {
                 seen[0] = leader.getText();
-                setter.accept(field.suggestion.apply(seen[0]));
+                setter.accept(field.suggestion(seen[0]));
             }
         });
     }

@@ -48,9 +48,9 @@ public final class Job {
         }
     }
 
-    /** As `run`; then a person is offered the report, if there is one, and the next step, unless that is null. */
-    public static void runAndOffer(Form form, Message request, String next, Runnable step) {
-        Message reply = run(form.title, request);
+    /** Runs a form's request. Then a person is offered the report and the next command, where there are such. */
+    static void runAndOffer(Form form) {
+        Message reply = run(form.title, form.request());
         if (!form.isDialog()) {
             return;
         }
@@ -60,6 +60,7 @@ public final class Job {
             dialog.addMessage("The rest is in the Log window.");
         }
         boolean report = reply.has("report");
+        String next = form.next.isEmpty() ? null : form.next;
         if (report && next != null) {
             dialog.enableYesNoCancel("Open report", next);
         } else if (report || next != null) {
@@ -68,12 +69,14 @@ public final class Job {
             dialog.hideCancelButton();
         }
         dialog.setCancelLabel("Close");
-        Manual.addButton(dialog, form.title);
+        Manual.addButton(dialog, form.command);
         dialog.showDialog();
         if (dialog.wasOKed() && report) {
             OpenReport.browse(reply.text("report"));
+        } else if (!dialog.wasCanceled() && Correct.TITLE.equals(next)) {
+            Correct.open(form.text(Form.RESULTS));
         } else if (!dialog.wasCanceled() && next != null) {
-            step.run();
+            IJ.doCommand(next + "...");
         }
     }
 

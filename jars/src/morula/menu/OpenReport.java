@@ -8,14 +8,11 @@ import morula.MorulaException;
 
 /** Plugins > Morula > Open Report. */
 public final class OpenReport extends Command {
-    private static final String TITLE = "Open Report";
-
     @Override
     protected void perform() {
-        Form form = new Form(TITLE);
-        form.results().under("Bring the report up to date, and show it in a browser");
-        form.flag("overlay", "Add the lineage's overlay movie, for which every frame is read again").forgotten();
-        browse(Job.run(TITLE, form.request("report")).text("report"));
+        Form form = form();
+        form.fill();
+        browse(Job.run(form.title, form.request()).text("report"));
     }
 
     static void browse(String report) {

@@ -5,7 +5,6 @@ import ij.Macro;
 import java.awt.BorderLayout;
 import java.awt.EventQueue;
 import java.util.Base64;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import javax.swing.BorderFactory;
 import javax.swing.ImageIcon;
@@ -27,11 +26,11 @@ final class Preview {
 
     private Preview() {}
 
-    /** Waits for Python, so it is not for the event thread. */
-    static void show(Supplier<Message> request) {
+    /** Shows the preview. It waits for Python, so it is not for the event thread. */
+    static void show(Form form) {
         try {
-            Message reply = Job.run(TITLE, request.get());
-            EventQueue.invokeLater(() -> open(reply));
+            Message reply = Job.run(TITLE, form.request().with("button", TITLE));
+            EventQueue.invokeLater(() -> open(reply, form.command));
         } catch (MorulaException error) {
             Errors.show(error.getMessage());
         } catch (RuntimeException error) {
@@ -41,7 +40,7 @@ final class Preview {
         }
     }
 
-    /** A PNG in base 64 (fiji/preview.py), above its caption. */
+    /** Returns a PNG in base 64 (fiji/preview.py), above its caption. */
     static JLabel picture(String caption, String png) {
         JLabel label = new JLabel(caption, new ImageIcon(Base64.getDecoder().decode(png)), JLabel.CENTER);
         label.setHorizontalTextPosition(JLabel.CENTER);
@@ -49,14 +48,14 @@ final class Preview {
         return label;
     }
 
-    private static void open(Message reply) {
+    private static void open(Message reply, String command) {
         JDialog dialog = new JDialog(IJ.getInstance(), TITLE);
         JTextArea lines = new JTextArea(reply.list("lines").stream().map(line -> Errors.wrap((String) line))
                 .collect(Collectors.joining("\n")));
         lines.setEditable(false);
         lines.setOpaque(false);
         JButton help = new JButton(Manual.HELP);
-        help.addActionListener(event -> Manual.open(RunPipeline.TITLE));
+        help.addActionListener(event -> Manual.open(command));
         JButton close = new JButton("Close");
         close.addActionListener(event -> dialog.dispose());
         JPanel buttons = new JPanel();

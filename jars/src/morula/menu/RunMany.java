@@ -18,7 +18,7 @@ public final class RunMany extends Command {
         String options = !argument.contains("|") ? argument
                 : "movies=[" + parts[0] + "] output=[" + parts[1] + "] " + parts[2];
         try {
-            new RunMany(argument.isEmpty() ? Macro.getOptions() : options).run("");
+            new RunMany(argument.isEmpty() ? Macro.getOptions() : options).run(TITLE);
         } catch (RuntimeException error) {
             if (!Macro.MACRO_CANCELED.equals(error.getMessage())) { // A macro's call() would show it as a fault.
                 throw error;
@@ -29,13 +29,8 @@ public final class RunMany extends Command {
 
     @Override
     protected void perform() {
-        Form form = new Form(TITLE, "many", options);
-        Field movies = form.fileOrFolder("movies", "Movies").required();
-        movies.under("A folder with a file or a folder for each movie; or a settings file, which replaces the rest");
-        Field output = form.folder("output", "Folder for results").required().beside(movies, "_morula");
-        RunFields settings = new RunFields(form, movies, true);
+        Form form = Form.described(TITLE, options);
         form.fill();
-        Job.runAndOffer(form, settings.request("many").with("movies", movies.text()).with("output", output.text()),
-                null, null);
+        Job.runAndOffer(form);
     }
 }

@@ -40,10 +40,11 @@ public final class SetUp extends Command {
             Errors.show("Morula is ready. To try it, choose Plugins > Morula > Run the Demo.");
             return;
         }
-        Form form = new Form(TITLE);
-        form.flag("core", "the core"); // It is always installed, but a macro must give some option.
+        Form form = form();
+        // The core is always installed, but a macro must give some option.
+        form.add(new Field(Field.Kind.FLAG, "core", "the core"));
         Map<String, Field> flags = new LinkedHashMap<>();
-        python.extras().forEach(extra -> flags.put(extra, form.flag(extra, purpose(extra))));
+        python.extras().forEach(extra -> flags.put(extra, form.add(new Field(Field.Kind.FLAG, extra, extra))));
         form.fill();
         run(python, flags.keySet().stream().filter(extra -> extras.contains(extra) || flags.get(extra).flag())
                 .collect(Collectors.toList()));

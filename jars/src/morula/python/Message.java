@@ -10,6 +10,11 @@ public final class Message {
     final Map<Object, Object> fields = new LinkedHashMap<>();
     byte[] payload = new byte[0];
 
+    /** Reads a JSON object. */
+    public static Message parse(String json) {
+        return of(Json.read(json));
+    }
+
     static Message of(Object map) {
         Message message = new Message();
         message.fields.putAll((Map<?, ?>) map);

@@ -20,7 +20,6 @@ from morula.networks.hold_out import DEFAULT_SHARE, check_share
 from morula.networks.outcome import Training
 from morula.networks.settings import check_training
 from morula.progress import Progress, counted, silent
-from morula.shell import morula_line
 from morula.stage.classifier import INPUT_PX, Classifier, StageCard
 from morula.stage.decoding import stage_durations, transition_chances
 from morula.stage.evaluation import score
@@ -105,7 +104,6 @@ def train(
         scores=scores,
         findings=findings,
         notes=notes,
-        next_command=morula_line("stage", "run", "MOVIE", "-o", "OUT", "--model", folder),
     )
 
 

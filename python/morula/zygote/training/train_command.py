@@ -13,7 +13,6 @@ from morula.networks.folder import is_model
 from morula.networks.outcome import Training
 from morula.networks.settings import check_training
 from morula.progress import Progress, silent
-from morula.shell import morula_line
 from morula.words import count
 from morula.zygote.network import load_segmenter
 from morula.zygote.training.labelled import key_of, read_labelled
@@ -61,5 +60,4 @@ def unscored_training(folder: Path, learnt_from: str) -> Training[None]:
         folder=folder,
         learnt_from=learnt_from,
         notes=["The model is not scored. `morula zygote evaluate` does that."],
-        next_command=morula_line("zygote", "measure", "MOVIE", "-o", "OUT", "--model", folder),
     )
