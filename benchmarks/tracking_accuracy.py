@@ -1,6 +1,7 @@
 """How right the tracker is, and how well it knows where it is wrong."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -28,23 +29,30 @@ def run(quick: bool) -> Iterator[dict[str, object]]:
     yield from _simulated_images(SEEDS[:1] if quick else SEEDS, last_cells=10 if quick else LAST_CELLS)
 
 
+def score_family(folder: Path) -> tuple[LineageScore, np.ndarray, np.ndarray]:
+    """The pooled score of a folder of curated embryos, each link's doubt, and whether each link is wrong.
+
+    Links between successive frames count, unless the truth leaves the child's parent open.
+    """
+    score, doubts, wrongs = LineageScore(), [], []
+    for case in sorted(folder.iterdir()):
+        found = track(pd.read_csv(case / "detections.csv")).lineage.nuclei
+        found.loc[(found.parent_t != found.t - 1).fillna(False), PARENT] = pd.NA
+        truth = pd.read_csv(case / "truth.csv")
+        truth[PARENT_KNOWN], truth["parent_t"] = truth.parent_label >= 0, truth.t - 1
+        truth[PARENT] = truth[PARENT].where(truth.parent_label > 0, axis=0)
+        comparison = LineageComparison(Lineage(found[[*KEY, *PARENT]]), Lineage(truth), match="label")
+        score += comparison.score()
+        doubts.append(1 - found.link_probability[comparison.our_links])
+        wrongs.append(~comparison.right[comparison.our_links])
+    return score, np.concatenate(doubts), np.concatenate(wrongs)
+
+
 def _curated_families(quick: bool) -> Iterator[dict[str, object]]:
-    """Links between successive frames count, unless the truth leaves the child's parent open."""
     baselines = pd.read_csv(REAL_DATA / "tracking/baselines.csv")
     trackmate = baselines[baselines.method.str.startswith("TrackMate, registered")].groupby("family")
     for family in ["worm3-dirty"] if quick else sorted(trackmate.groups):
-        score, doubts, wrongs = LineageScore(), [], []
-        for case in sorted((REAL_DATA / "tracking" / family).iterdir()):
-            found = track(pd.read_csv(case / "detections.csv")).lineage.nuclei
-            found.loc[(found.parent_t != found.t - 1).fillna(False), PARENT] = pd.NA
-            truth = pd.read_csv(case / "truth.csv")
-            truth[PARENT_KNOWN], truth["parent_t"] = truth.parent_label >= 0, truth.t - 1
-            truth[PARENT] = truth[PARENT].where(truth.parent_label > 0, axis=0)
-            comparison = LineageComparison(Lineage(found[[*KEY, *PARENT]]), Lineage(truth), match="label")
-            score += comparison.score()
-            doubts.append(1 - found.link_probability[comparison.our_links])
-            wrongs.append(~comparison.right[comparison.our_links])
-        doubt, wrong = np.concatenate(doubts), np.concatenate(wrongs)
+        score, doubt, wrong = score_family(REAL_DATA / "tracking" / family)
         least_sure = np.argsort(-doubt, kind="stable")[: round(LEAST_SURE * len(doubt))]
         yield {
             "family (real)": family,

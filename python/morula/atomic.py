@@ -28,13 +28,20 @@ class WriteError(MorulaError):
     """A file could not be written: the disk is full, or the file is protected or open in another program."""
 
 
-def patiently(action: Callable[[], Outcome]) -> Outcome:
-    """Do something to a file, and wait a little if Windows refuses it because another program has the file open."""
-    deadline = time.monotonic() + PATIENCE_S
+def patiently(
+    action: Callable[[], Outcome],
+    refusals: tuple[type[Exception], ...] = (PermissionError,),
+    seconds: float | None = None,
+) -> Outcome:
+    """Do something to a file, and wait a little if Windows refuses it because another program has the file open.
+
+    `refusals` are the errors after which it is tried again, for so many `seconds` or else for `PATIENCE_S`.
+    """
+    deadline = time.monotonic() + (PATIENCE_S if seconds is None else seconds)
     while True:
         try:
             return action()
-        except PermissionError:
+        except refusals:
             if time.monotonic() >= deadline:
                 raise
             time.sleep(RETRY_S)

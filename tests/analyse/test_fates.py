@@ -89,7 +89,7 @@ def test_stained_blastocysts_get_their_fates_with_an_honest_confidence(data, dep
     embryos = stained(data / "mouse_fates.csv")
     odds = np.concatenate([inner_log_odds(each.points * (depth, 1, 1)) for each in embryos])
     wrong, confidence = (odds > 0) != np.concatenate([each.inner for each in embryos]), expit(np.abs(odds))
-    assert wrong.mean() <= 0.07
+    assert wrong.mean() <= 0.066  # The README's 6.5% is of fits that leave the scored litters out.
     assert (confidence >= 0.9).mean() >= 0.7
     assert wrong[confidence >= 0.9].mean() <= 0.025
     assert confidence.mean() == pytest.approx(1 - wrong.mean(), abs=0.03)

@@ -41,3 +41,17 @@ def test_a_pooled_stain_names_the_embryos_without_classes_and_says_that_it_gave_
     remark = analyse([MeasuredEmbryo(name, Lineage(table), None) for name, table in tables.items()]).splits[0].remark
     assert "no two clear kinds of nuclei in even," in remark and "Fates were taken from the stains" in remark
     assert "Fates" not in analyse([MeasuredEmbryo("even", Lineage(tables["even"]), None)]).splits[0].remark
+
+
+@pytest.mark.parametrize(("neutral", "tested"), [((), set()), (("Nanog",), {"Nanog_level"})])
+def test_a_stain_is_not_tested_by_the_fates_that_it_gave(neutral, tested):
+    inner = np.arange(40) < 15
+    level, chance = np.where(inner, 10.0, 100.0) + np.arange(40), np.where(inner, 0.99, 0.01)
+    nuclei = stack(shell(40, 40)).nuclei.assign(Cdx2_mean=level, Cdx2_positive=1 - chance, stain_icm_probability=chance)
+    nuclei = nuclei.assign(Nanog_mean=200 - level, Nanog_positive=chance)
+    tests = analyse([MeasuredEmbryo("e", Lineage(nuclei), None, neutral_stains=neutral)]).comparisons
+    assert set(tests.query("by == 'fate'")["measure"]) == tested
+    by_position = Lineage(nuclei.drop(columns="stain_icm_probability"))
+    fates = {(0, label): "ICM" if is_inner else "TE" for label, is_inner in zip(nuclei["label"], inner, strict=True)}
+    tests = analyse([MeasuredEmbryo("e", by_position, None, overrides=fates)]).comparisons
+    assert set(tests.query("by == 'fate'")["measure"]) == {"Cdx2_level", "Nanog_level"}

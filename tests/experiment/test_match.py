@@ -55,6 +55,8 @@ def test_stains_become_signals_and_fates(matched):
     assert (stained["fate"] == last_nuclei().set_index("label")["fate"][stained.index]).all()
     assert ((stained["Cdx2_class"] == "positive") == (stained["fate"] == "TE")).all()
     assert "descendants" in set(cells["Cdx2_class_source"])
+    tested = set(read_table(out / "analysis" / "comparisons.csv", ["by"]).query("by == 'fate'")["measure"])
+    assert tested and "Cdx2_level" not in tested
 
 
 def test_a_stain_overrules_position_and_a_person_overrules_the_stain(matched, tmp_path):

@@ -1,6 +1,9 @@
 """Mending in folders that are corrected, grow, or have two embryos. Drawn balls stand in for the network."""
 
+from xml.etree import ElementTree
+
 import numpy as np
+import pandas as pd
 import pytest
 
 import morula
@@ -9,12 +12,14 @@ from morula.images.tiff import write_tiff
 from morula.lineage.formats import read_lineage
 from morula.lineage.mending import is_guessed
 from morula.pipeline.embryo_choice import ANCHOR
+from morula.pipeline.fates import read_fates
 from morula.pipeline.segment_jobs import describe_frame
 from morula.results import writing
 from morula.segment import find_models
 from morula.train.frames import corrected_frames
 from morula.train.warping import load_source
 from tests.correct.flawed import label_bytes
+from tests.lineages import link_set
 from tests.mend.test_movie import LAST, SHAPE, SIZE, drawn
 from tests.movies import skip_report
 
@@ -122,3 +127,29 @@ def test_a_guessed_nucleus_is_not_learnt_until_a_person_outlines_it(run):
 def test_a_guessed_nucleus_is_still_known_in_a_geff_export(run, tmp_path):
     morula.export_results(run(6, dark=[(2, 3)]).path, tmp_path / "tree.geff", format="geff")
     assert is_guessed(read_lineage(tmp_path / "tree.geff").nuclei).sum() == 1
+
+
+def test_a_guessed_size_is_marked_for_trackmate_and_mastodon(run, tmp_path):
+    results = run(6, dark=[(2, 3)])
+    guessed = is_guessed(results.nuclei()).tolist()
+    xml, csv = (morula.export_results(results.path, tmp_path, format=each).path for each in ("trackmate", "mastodon"))
+    assert sum(guessed) == 1
+    assert [spot.get("MORULA_IS_GUESSED") == "1" for spot in ElementTree.parse(xml).iter("Spot")] == guessed
+    assert (pd.read_csv(csv)["Size"] == "guessed").tolist() == guessed
+    assert link_set(read_lineage(csv)) == link_set(results.lineage())
+
+
+def test_a_nucleus_with_a_fate_outlasts_mending_being_taken_back(run):
+    results = run(6, missed=[(2, 3), (4, 5)])
+    (label,) = results.nuclei().query("t == 2 and mended == 'found'")["label"]
+    (results.path / "fates.csv").write_text(f"t,label,fate\n2,{label},ICM\n")
+    results = run(6, mend=False)
+    assert results.nuclei().dropna(subset="mended")["t"].tolist() == [2]
+    assert read_fates(results.path, results.lineage())[0].overrides == {(2, label): "ICM"}
+
+
+@pytest.mark.parametrize(("label", "mended"), [(1, [4]), (3, [2, 4])])
+def test_a_fate_keeps_its_frame_from_being_mended_if_its_nucleus_is_there(run, label, mended):
+    results = run(6, missed=[(2, 3), (4, 5)], mend=False)
+    (results.path / "fates.csv").write_text(f"t,label,fate\n2,{label},TE\n")
+    assert run(6, mend=True).nuclei().dropna(subset="mended")["t"].tolist() == mended

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from morula.analyse.specimen import cut_frames
 from morula.images import Labels
+from morula.measure.field_edges import field_corners
 from morula.measure.geometry import describe_nuclei
 from morula.verdict.findings import Finding, verdict_of
 from morula.verdict.shapes import FACES, judge_field, judge_shapes
@@ -50,3 +52,10 @@ def test_the_worst_finding_decides_and_a_doubted_voxel_size_is_always_named(find
     assert verdict.state == ("failed" if "failed" in states else "check" if states else "good")
     assert verdict.line.startswith(f"Verdict: {verdict.state}. ")
     assert ("voxel size" in verdict.causes) == any(finding.cause == "voxel size" for finding in findings)
+
+
+@pytest.mark.parametrize(("slices_in", "is_cut"), [(0, True), (1, True), (4, False), (6, False)])
+def test_the_verdict_and_the_analysis_agree_on_a_face_that_cuts_nuclei(slices_in, is_cut):
+    layer = pd.concat(nucleus((slices_in, y, x)) for y in (12, 28) for x in (12, 28))
+    assert bool(list(judge_field(layer.reset_index(), VOXEL_SIZE, SHAPE))) == is_cut
+    assert cut_frames(layer, field_corners(SHAPE, VOXEL_SIZE)) == [0] * is_cut

@@ -22,7 +22,7 @@ from morula.analyse.signal_levels import SignalLevels
 from morula.analyse.signals import Split, classify
 from morula.analyse.spans import Spans, find_spans
 from morula.analyse.stages import describe_stages
-from morula.analyse.stains import classify_stain, is_stain
+from morula.analyse.stains import classify_stain, gave_fates, is_stain
 from morula.analyse.volumes import describe_volumes
 from morula.lineage.tags import UNTAGGED, tags_among
 from morula.mentions import option
@@ -58,9 +58,9 @@ class Analysis:
         return all(embryo.interval for embryo in self.sources)
 
     @property
-    def step(self) -> str:
-        """The column by which cells are compared."""
-        return _step(self.sources)
+    def cohort(self) -> str:
+        """The column within whose values cells are compared: `stage`, or else `generation`."""
+        return _cohort(self.sources)
 
     @property
     def positions(self) -> pd.DataFrame:
@@ -114,9 +114,10 @@ def analyse(embryos: Sequence[MeasuredEmbryo]) -> Analysis:
         summary["cells_same_time"] = summary["embryo"].map(spans.counts)
     sound = [table[~table["embryo"].isin(failed)] for table in (cells, tables["stages"], summary)]
     cycle = "cycle_min" if all(embryo.interval for embryo in embryos) else "cycle_frames"
-    comparisons = compare(sound[0], sound[1], sound[2], spans, signals, cycle, _step(embryos))
+    gave = {name: [embryo.name for embryo in embryos if gave_fates(embryo, name)] for name in signals}
+    comparisons = compare(sound[0], sound[1], sound[2], spans, gave, cycle, _cohort(embryos))
     notes += [*clock.notes, *spans.notes, *(note for split in splits for note in split.notes)]
-    if _step(embryos) == "generation" and not spans.same_start:
+    if _cohort(embryos) == "generation" and not spans.same_start:
         notes.append("The groups' movies start at different cell counts, so their generations are not compared.")
     return Analysis(
         sources=embryos,
@@ -156,7 +157,7 @@ def _pooled(embryos: Sequence[MeasuredEmbryo], parts: dict[str, _Tables], kind: 
     return table.reset_index(drop=True)
 
 
-def _step(embryos: Sequence[MeasuredEmbryo]) -> str:
+def _cohort(embryos: Sequence[MeasuredEmbryo]) -> str:
     return "stage" if any(embryo.has_stages for embryo in embryos) else "generation"
 
 

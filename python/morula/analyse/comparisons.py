@@ -1,6 +1,6 @@
 """Two-sided rank-sum tests between fates, between signal classes, by tags, and between groups of embryos."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import combinations, product
 
 import numpy as np
@@ -35,24 +35,28 @@ def compare(
     stages: pd.DataFrame,
     embryos: pd.DataFrame,
     spans: Spans,
-    signals: list[str],
+    signals: Mapping[str, Collection[str]],
     cycle: str,
-    step: str,
+    cohort: str,
 ) -> pd.DataFrame:
-    """A row for each measure, `step` (stage or generation) and pair. `cycle` names the column of cycle lengths.
+    """A row for each measure, `cohort` (stage or generation) and pair. `cycle` names the column of cycle lengths.
 
     Cells of one embryo are not independent, so beside the paper's test over cells there is one over the embryos'
-    medians: paired where each embryo has both kinds of cell.
+    medians: paired where each embryo has both kinds of cell. `signals` has, for each signal, the embryos whose
+    fates it gave: those are in no test of it by fate, which would be circular.
     """
+    circular = {(f"{name}_level", "fate"): names for name, names in signals.items()}
     cells = cells[~cells["excluded"]]
     groups = [("group", *pair) for pair in combinations(embryos["group"].dropna().unique(), 2)]
     pairs = [("fate", ICM, TE), *((f"{name}_class", NEGATIVE, POSITIVE) for name in signals)]
     pairs += [(name, UNTAGGED, TAGGED) for name in tags_among(cells)]
-    pairs += groups * (step == "stage" or spans.same_start)  # Generations count from each movie's first frame.
+    pairs += groups * (cohort == "stage" or spans.same_start)  # Generations count from each movie's first frame.
     measures = [cycle, "peak_volume_um3", "aspect_ratio", *(f"{name}_level" for name in signals), *OF_PLACE]
     rows: list[_Row] = []
     for measure, pair in product(measures, pairs):
-        rows += _by_step(comparable_cells(cells, measure, pair[0], spans), step, measure, pair)
+        tested = comparable_cells(cells, measure, pair[0], spans)
+        tested = tested[~tested["embryo"].isin(circular.get((measure, pair[0]), ()))]
+        rows += _by_cohort(tested, cohort, measure, pair)
     for measure, pair, (stage, same) in product(stage_measures(stages), groups, stages.groupby("stage")):
         rows += [row | {"stage": stage} for row in _by_embryo(same, measure, pair)]
     for measure, pair in product(embryo_measures(embryos, spans), groups):
@@ -106,14 +110,14 @@ def _by_embryo(embryos: pd.DataFrame, measure: str, pair: Pair) -> Iterator[_Row
         yield row | {"p_embryos": rank_sum_p(*sides, exact=True)}
 
 
-def _by_step(cells: pd.DataFrame, step: str, measure: str, pair: Pair) -> Iterator[_Row]:
+def _by_cohort(cells: pd.DataFrame, cohort: str, measure: str, pair: Pair) -> Iterator[_Row]:
     by, *kinds = pair
     # A class is judged from its signal's level: that difference is no finding.
     if by.removesuffix("_class") + "_level" == measure or measure not in cells or by not in cells:
         return
     if by == "fate" and measure in OF_PLACE:
         return
-    for number, table in cells[["embryo", step, by]].join(lengths(cells, measure)).dropna().groupby(step):
+    for number, table in cells[["embryo", cohort, by]].join(lengths(cells, measure)).dropna().groupby(cohort):
         sides = [table[table[by] == kind] for kind in kinds]
         followed = followed_alike(sides)
         if min(map(len, sides)) < LEAST_VALUES or sum(side["exact"].sum() for side in followed) < LEAST_VALUES:
@@ -121,7 +125,7 @@ def _by_step(cells: pd.DataFrame, step: str, measure: str, pair: Pair) -> Iterat
         medians = [_medians(side) for side in sides]
         counts = {"cells": [len(side) for side in sides], "embryos": [len(each) for each in medians]}
         yield _row(measure, pair, median=[quantile(side, 0.5) for side in sides], **counts) | {
-            step: number,
+            cohort: number,
             "p_cells": rank_sum_p(*_ranked(followed)),
             "p_embryos": rank_sum_p(*_ranked(medians), exact=True)
             if by == "group"

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.specimen import cut_frames, why_no_mouse
-from morula.arrays import Floats
 from morula.lineage import POSITION, Lineage, Nucleus, Status
 from morula.lineage.mending import is_guessed
+from morula.measure.field_edges import Corners
 from morula.specimen import Specimen
 
 ICM, TE, EXCLUDE = "ICM", "TE", "exclude"
@@ -62,7 +62,7 @@ class MeasuredEmbryo:
     failed: bool = False
     """Whether its run was judged to have failed. It then has no fates or classes, and is in no threshold or test."""
     specimen: Specimen = "auto"
-    field_um: tuple[Floats, Floats] | None = None
+    field_um: Corners | None = None
     """Two opposite corners of the images, where the nuclei are from images."""
     fates_file: FatesFile = field(default_factory=FatesFile)
     """Which `overrides` are from."""
@@ -70,6 +70,8 @@ class MeasuredEmbryo:
     """The time of its first frame on the user's clock."""
     align_at: int | None = None
     """The cell count at which the user wants its time to be 0."""
+    neutral_stains: tuple[str, ...] = ()
+    """The stains that are known to have had no say in its fates."""
 
     @cached_property
     def nuclei(self) -> pd.DataFrame:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from morula.arrays import Floats
 from morula.lineage import POSITION
+from morula.measure.field_edges import CUT_RADII, Corners, face_gaps
 
 MOST_CELLS = 400
 """A blastocyst implants with about 250; the rest is room for false nuclei."""
@@ -21,11 +22,12 @@ SHORTEST_CYCLE_MIN = 240.0
 ONE_WAVE = 2.5
 """The most by which one wave of divisions, however quick, multiplies a count that has a few errors."""
 
-TOUCHING, NEAR = 0.8, 2.0
-"""In nuclear radii from a face of the field to a nucleus's centre. A halved one has 0.47, and a whole one 1 or more."""
+NEAR_RADII = 2.0
+"""The nuclei within so many of their radii from a face show the embryo's section there."""
 WIDE_SECTION = 0.65
 """Of the embryo's width. The nuclei near a face span less while only the embryo's tip touches it."""
 LEAST_AT_FACE = 3
+"""The fewest nuclei that span such a section."""
 
 
 def why_no_mouse(nuclei: pd.DataFrame, interval: float | None, *, partial: bool = False) -> str | None:
@@ -62,18 +64,17 @@ def _extents(nuclei: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["cells", "radius_um", "roundness"])
 
 
-def cut_frames(nuclei: pd.DataFrame, field_um: tuple[Floats, Floats]) -> list[int]:
-    """The frames in which a face of the field, given by two corners, goes through the embryo and not just along it."""
+def cut_frames(nuclei: pd.DataFrame, field_um: Corners) -> list[int]:
+    """The frames in which a face of the field goes through the embryo and not just along it."""
     placed = nuclei.reindex(columns=["t", *POSITION, "volume_um3"]).dropna()
-    points, radii = placed[POSITION].to_numpy(float), np.cbrt(placed["volume_um3"].to_numpy(float) * 3 / (4 * np.pi))
-    gaps = np.hstack([points - field_um[0], field_um[1] - points]) / radii[:, None]
+    points, gaps = placed[POSITION].to_numpy(float), face_gaps(placed, field_um)
     frames = placed.groupby("t").indices
     return [t for t in placed["t"].unique().tolist() if _is_cut(points[frames[t]], gaps[frames[t]])]
 
 
 def _is_cut(points: Floats, gaps: Floats) -> bool:
-    for face in np.flatnonzero((gaps < TOUCHING).any(axis=0)):
-        along, near = np.delete(points, face % 3, axis=1), gaps[:, face] < NEAR
+    for face in np.flatnonzero((gaps < CUT_RADII).any(axis=0)):
+        along, near = np.delete(points, face % 3, axis=1), gaps[:, face] < NEAR_RADII
         if near.sum() >= LEAST_AT_FACE and _width(along[near]) >= WIDE_SECTION * _width(along):
             return True
     return False

@@ -99,6 +99,11 @@ def stained_fates(embryo: MeasuredEmbryo) -> "pd.Series[float]":
     return embryo.nuclei.groupby("track")[STAIN_ICM].mean().dropna()
 
 
+def gave_fates(embryo: MeasuredEmbryo, signal: str) -> bool:
+    """Whether this signal is a stain from which any of the embryo's fates may have been taken."""
+    return is_stain(embryo, signal) and signal not in embryo.neutral_stains and not stained_fates(embryo).empty
+
+
 def classify_stain(name: str, cells: Mapping[MeasuredEmbryo, pd.DataFrame]) -> tuple[Split, dict[str, pd.DataFrame]]:
     """As `classify`, for a stain. Each embryo was split on its own, as no two are stained alike."""
     columns = {}
@@ -114,7 +119,7 @@ def classify_stain(name: str, cells: Mapping[MeasuredEmbryo, pd.DataFrame]) -> t
     remark = f"{name} is a stain of the fixed embryo, and is split in each embryo on its own."
     if unsplit and classed:
         remark += f" It has no two clear kinds of nuclei in {listed(unsplit)}, whose cells have no class."
-    if any((own["fate_source"] == "stain").any() for own in cells.values()):
-        remark += " Fates were taken from the stains, so a test by fate says nothing of a stain that gave them."
+    if circular := [embryo.name for embryo in cells if gave_fates(embryo, name)]:
+        remark += f" Fates were taken from the stains in {listed(circular)}, where it is therefore not tested by fate."
     nothing = np.empty(0)
     return Split(name, None, nothing, split_modes(nothing)[0], 1.0 if classed else None, remark, []), columns

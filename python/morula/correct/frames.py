@@ -1,20 +1,19 @@
 """The few frames that a person is working on, kept open."""
 
 import threading
-import time
 from collections import Counter, OrderedDict
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 
 from morula.arrays import Voxels
-from morula.atomic import RETRY_S
+from morula.atomic import patiently
 from morula.errors import MorulaError
 from morula.images import Frame, Labels, Region, Volume
 from morula.results.labels import LabelStore
 
-RETRIES = 20
-"""Another process may replace a label file while it is read, and Windows refuses to open it at that moment."""
+REPLACING_S = 1.0
+"""How long a label file is read again: another process may be replacing it, and Windows then refuses to open it."""
 
 
 class RecentFrames:
@@ -28,12 +27,8 @@ class RecentFrames:
         self._lock = threading.Lock()
 
     def labels(self, t: int) -> Labels:
-        """As they are on disk now. The voxels are shared: do not write to them."""
-        for _ in range(RETRIES):
-            with suppress(OSError, MorulaError):
-                return self._labels(t, self.store.digest(t))
-            time.sleep(RETRY_S)
-        return self._labels(t, self.store.digest(t))
+        """A frame's labels as they are on disk now. The voxels are shared: do not write to them."""
+        return patiently(lambda: self._labels(t, self.store.digest(t)), (OSError, MorulaError), REPLACING_S)
 
     def _read(self, t: int, digest: str | None) -> Labels:
         labels = self.store.read(t)

@@ -8,15 +8,16 @@ import numpy as np
 import pandas as pd
 
 from morula.analyse.embryo import MeasuredEmbryo
-from morula.arrays import Floats
 from morula.errors import MorulaError
 from morula.images import VoxelSize
 from morula.images.limits import check_voxel_size
 from morula.lineage import KEY, Lineage
+from morula.measure.field_edges import Corners, field_corners
 from morula.measure.imported import follows_cells, join_intensities
 from morula.mentions import option
 from morula.pipeline.fates import read_fates
 from morula.pipeline.inputs import check_interval
+from morula.pipeline.stained.record import StainedStack
 from morula.results import is_results, open_results
 from morula.specimen import Specimen, check_specimen
 from morula.tables import numbers, read_table
@@ -101,17 +102,24 @@ def prepare_embryo(name: str, source: Path, lineage: Lineage, given: Given) -> t
         fates_file=fates,
         start_min=None if given.start_hours is None else 60 * given.start_hours,
         align_at=given.align_at,
+        neutral_stains=_neutral_stains(source),
     )
     return embryo, notes
 
 
-def _field(source: Path) -> tuple[Floats, Floats] | None:
-    """Positions count from the centre of the first voxel."""
+def _field(source: Path) -> Corners | None:
     manifest = open_results(source).manifest if is_results(source) else None
     if not (manifest and manifest.shape and manifest.voxel_size_um):
         return None
-    size = np.array(manifest.voxel_size_um)
-    return -size / 2, (np.array(manifest.shape) - 0.5) * size
+    return field_corners(manifest.shape, manifest.voxel_size_um)
+
+
+def _neutral_stains(source: Path) -> tuple[str, ...]:
+    if not is_results(source) or not (stack := StainedStack.of(source)):
+        return ()
+    # Fates that came with a table may have been read from any of its stains.
+    names = {} if "fate" in stack.columns else stack.signal_names(open_results(source))
+    return tuple(name for stain, name in names.items() if not any(stack.fates_of(stain)))
 
 
 def read_intensities(path: str | Path) -> pd.DataFrame:

@@ -12,6 +12,7 @@ import pandas as pd
 
 from morula.folders.digests import digest, file_digest
 from morula.images import Frame, Labels
+from morula.lineage import PARENT, Lineage
 from morula.lineage.mending import Mending
 from morula.measure.geometry import describe_nuclei
 from morula.mend.draft import MovieDraft, Repair, marks_of, repaired
@@ -20,7 +21,7 @@ from morula.mend.repairs import ImageReader
 from morula.mentions import option
 from morula.pipeline.detections import describe_frames, frame_notes, remember_geometry, update_detections
 from morula.pipeline.embryo_choice import anchor_older_folder, anchor_setting, stored_anchor
-from morula.pipeline.fates import place_fates
+from morula.pipeline.fates import has_fates, place_fates, read_fates
 from morula.pipeline.unmended import spare_nuclei, unmended_nuclei
 from morula.pipeline.verdict import update_verdict
 from morula.progress import Progress, counted
@@ -51,9 +52,11 @@ def _mend_labels(results: Results, embryo: int | None, progress: Progress) -> No
     if wanted and results.manifest.mending_key == _key(results, embryo):
         return
     anchor_older_folder(results)
-    repairs = _find_repairs(results, embryo, progress) if wanted else {}
-    fixed = _fixed_frames(results)  # Finding the repairs takes long, and another program may have saved a frame.
+    fixed = _fixed_frames(results)
+    repairs = _find_repairs(results, fixed, embryo, progress) if wanted else {}
     todo = [t for t in frames if t not in fixed and (repairs.get(t) or results.labels.unmended_path(t).exists())]
+    # Finding the repairs takes long, and another program may have saved a frame or a fate meanwhile.
+    todo = [t for t in todo if not results.labels.is_edited(t)]
     if todo:
         outdated = set(frame_notes(results, frames, describe_frames(results, frames)))
         step.notes = [note for note in step.notes if note not in outdated]
@@ -68,18 +71,25 @@ def _mend_labels(results: Results, embryo: int | None, progress: Progress) -> No
 
 
 def _fixed_frames(results: Results) -> set[int]:
-    """Those that a person has edited or has named in a decision, and those that a decision reaches across.
+    """The frames that a person has edited or has named in a decision or a fate, and those that a decision spans.
 
     A nucleus that is added under a pinned link would be left out, and one under a cut link would join it again.
     """
     spans = {(min(pin.nuclei)[0], max(pin.nuclei)[0]) for pin in results.corrections.pins()}
-    return results.corrections.frames() | {
-        t for t in results.manifest.frames if results.labels.is_edited(t) or any(a < t < b for a, b in spans)
-    }
+    touched = {t for t in results.manifest.frames if results.labels.is_edited(t) or any(a < t < b for a, b in spans)}
+    return touched | results.corrections.frames() | _frames_with_fates(results)
 
 
-def _find_repairs(results: Results, embryo: int | None, progress: Progress) -> dict[int, list[Repair]]:
-    frames, images, fixed = results.manifest.frames, results.movie().frames, _fixed_frames(results)
+def _frames_with_fates(results: Results) -> set[int]:
+    """The frames in which a fate names a nucleus. One that has lost its nucleus is free, as mending may restore it."""
+    if not has_fates(results):
+        return set()
+    unlinked = Lineage(describe_frames(results, results.manifest.frames).assign(**dict.fromkeys(PARENT)))
+    return {t for t, _ in read_fates(results.path, unlinked)[0].overrides}
+
+
+def _find_repairs(results: Results, fixed: set[int], embryo: int | None, progress: Progress) -> dict[int, list[Repair]]:
+    frames, images = results.manifest.frames, results.movie().frames
     update_verdict(results)
     assert results.manifest.verdict
     free = [t for t in frames if t not in fixed]

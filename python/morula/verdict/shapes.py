@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from morula.images import Shape, VoxelSize
+from morula.measure.field_edges import CUT_RADII, face_gaps, field_corners
 from morula.segment.size import typical_width
 from morula.verdict.findings import Finding
 from morula.words import listed, sides
@@ -20,9 +21,6 @@ WIDTHS_UM = (1.5, 30.0)
 MANY_NUCLEI, WIDEST_OF_MANY_UM = 6, 21.0
 """From the 8-cell stage on, a mouse's nuclei are at most 17 um wide."""
 WHOLE_EMBRYO_UM = 55.0
-CUT_WITHIN = 1.85
-"""A nucleus is cut if its centroid is nearer to a face than this many standard deviations. A ball that only touches
-the face has 2.24, and half a ball 1.54."""
 CUT_FRAMES = 0.1
 """The share of frames with a cut nucleus, from which on the field is too small."""
 FACES = (("first plane", "last plane"), ("top edge", "bottom edge"), ("left edge", "right edge"))
@@ -51,18 +49,16 @@ def judge_shapes(nuclei: pd.DataFrame, voxel_size: VoxelSize, elongation: float)
 
 
 def judge_field(nuclei: pd.DataFrame, voxel_size: VoxelSize, shape: Shape) -> Iterator[Finding]:
-    """`nuclei` are as in `judge_shapes`."""
-    cut: dict[str, pd.Series[bool]] = {}
-    for axis, faces, step, count in zip("zyx", FACES, voxel_size, shape, strict=True):
-        place, reach = nuclei[f"{axis}_um"] + step / 2, CUT_WITHIN * np.sqrt(nuclei[f"{axis}{axis}_um2"])
-        cut |= dict(zip(faces, (place < reach, count * step - place < reach), strict=True))
-    by_frame = pd.DataFrame(cut).groupby(nuclei["t"]).any()
+    """Find whether the field is too small. `nuclei` are as in `judge_shapes`."""
+    cut = pd.DataFrame(face_gaps(nuclei, field_corners(shape, voxel_size)) < CUT_RADII, nuclei.index)
+    by_frame = pd.DataFrame({face: cut[3 * side + axis] for axis in range(3) for side, face in enumerate(FACES[axis])})
+    by_frame = by_frame.groupby(nuclei["t"]).any()
     if (share := by_frame.any(axis=1).mean()) >= CUT_FRAMES:
-        faces_cut = [face for face in by_frame if by_frame[face].mean() >= share / len(cut)]
+        faces_cut = [face for face in by_frame if by_frame[face].mean() >= share / cut.shape[1]]
         yield Finding(
             "check",
             "field",
-            f"Nuclei are cut by the edge of the field, at the {listed(list(map(str, faces_cut)), len(cut))}, in "
+            f"Nuclei are cut by the edge of the field, at the {listed(list(map(str, faces_cut)), cut.shape[1])}, in "
             f"{share:.0%} of the frames. Cells beyond it are missed, so counts and fates may be wrong: image a larger "
             "field or a deeper stack.",
         )

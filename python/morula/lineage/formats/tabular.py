@@ -18,6 +18,7 @@ from morula.lineage.formats.graphs import (
     spot_names,
 )
 from morula.lineage.formats.spot_tables import PROGRAMS, read_spots
+from morula.lineage.mending import is_guessed
 from morula.lineage.status import Status
 from morula.lineage.tags import tags_among
 from morula.lineage.tree import KEY, NO_PARENT, PARENT, POSITION, Lineage
@@ -58,6 +59,8 @@ def write_mastodon(path: Path, lineage: Lineage, time_points: Sequence[int] | No
     table["Parent ID"] = np.where(lineage.parents == NO_PARENT, -1, lineage.parents)
     table = table.assign(Label=spot_names(lineage), Radius=radii(lineage), Tag=nuclei.get("status", Status.OK))
     table[["Mother ID", "Name"]] = table[["Parent ID", "Label"]]
+    if (guessed := is_guessed(nuclei)).any():
+        table["Size"] = np.where(guessed, "guessed", "measured")
     if "fate" in nuclei:
         table["Tag with fate"] = nuclei["fate"].fillna(table["Tag"])
     tags = plain_names(tags_among(nuclei), r"[^\w+-]")  # "+dox" is not "-dox".

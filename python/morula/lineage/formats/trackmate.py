@@ -26,6 +26,7 @@ from morula.lineage.formats.graphs import (
     spot_names,
 )
 from morula.lineage.formats.times import stated_interval, time_step
+from morula.lineage.mending import is_guessed
 from morula.lineage.tags import TAGGED, UNTAGGED, tags_among
 from morula.lineage.tree import NO_PARENT, POSITION, Lineage
 
@@ -41,6 +42,7 @@ FEATURES = {
         "MORULA_LABEL": ("Label", "NONE", True),
         "MORULA_TRACK": ("Cell", "NONE", True),
         "MORULA_IS_CELL": ("Is a cell", "NONE", True),
+        "MORULA_IS_GUESSED": ("Size is guessed", "NONE", True),
     },
     "Edge": {
         "SPOT_SOURCE_ID": ("Source spot ID", "NONE", True),
@@ -196,6 +198,7 @@ def _add_spots(model: Element, lineage: Lineage, values: pd.DataFrame, frames: S
             "MORULA_LABEL": nuclei["label"],
             "MORULA_TRACK": nuclei["track"],
             "MORULA_IS_CELL": lineage.is_cell.astype(int),
+            "MORULA_IS_GUESSED": is_guessed(nuclei).astype(int),
         }
     ).join(values)
     everything = _add(model, "AllSpots", nspots=len(spots))

@@ -5,6 +5,7 @@ from typing import Self
 
 import pandas as pd
 
+from morula.analyse.stains import MARKERS, Marks
 from morula.arrays import Floats
 from morula.folders.digests import file_digest
 from morula.folders.records import Positive, Record
@@ -35,6 +36,14 @@ class StainedStack(Record):
     def of(cls, results: Path) -> Self | None:
         """Read that of a results folder, if it has one."""
         return cls.read(results / MATCH)
+
+    def signal_names(self, results: Results) -> dict[str, str]:
+        """Give each stain's name among the folder's signals. A reporter and an antibody may be of one protein."""
+        return {name: f"{name}_stain" if name in results.manifest.signals else name for name in self.stains}
+
+    def fates_of(self, stain: str) -> Marks:
+        """Give the fates that a stain tells: by the user's word, or else as a known marker."""
+        return self.marks.get(stain) or MARKERS.get(stain.casefold(), (None, None))
 
     @property
     def nuclei(self) -> pd.DataFrame:

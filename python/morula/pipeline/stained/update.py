@@ -7,7 +7,7 @@ import pandas as pd
 
 from morula import __version__
 from morula.analyse.stained import StainedEmbryo
-from morula.analyse.stains import MARKERS, judge_stain
+from morula.analyse.stains import judge_stain
 from morula.arrays import Floats
 from morula.folders.digests import digest
 from morula.lineage import POSITION
@@ -42,13 +42,11 @@ def stained_embryo(results: Results) -> tuple[StainedEmbryo | None, list[str]]:
         lost = f"The stained embryo {stack.name} no longer fits the movie's last cells, so its stains are left out."
         return None, [f"{lost} Correct that frame, or use `morula match` with {option('frame')} or {option('forget')}."]
 
-    # A reporter and an antibody may be of one protein.
-    names = {name: f"{name}_stain" if name in results.manifest.signals else name for name in stack.stains}
     nuclei, stains, marks = stack.nuclei, {}, {}
-    for given, name in names.items():
+    for given, name in stack.signal_names(results).items():
         nuclei = nuclei.rename(columns={f"{given}_{kind}": f"{name}_{kind}" for kind in ("mean", "net")})
         levels = nuclei[f"{name}_net" if f"{name}_net" in nuclei else f"{name}_mean"].to_numpy(float)
-        fates = stack.marks.get(given) or MARKERS.get(given.casefold(), (None, None))
+        fates = stack.fates_of(given)
         stains[name] = judge_stain(levels, stack.thresholds.get(given), fates)
         if stains[name].threshold is None:
             notes.append(

@@ -32,21 +32,21 @@ def divisions_of(analysis: Analysis, measure: str) -> dict[str, tuple[str, Mappi
 def _measured(analysis: Analysis, measure: str, by: str = "") -> pd.DataFrame:
     """The cells with a `value`, at the stages where any is `exact`."""
     cells = comparable_cells(analysis.cells[~analysis.cells["excluded"]], measure, by, analysis.spans)
-    cells = cells.join(lengths(cells, measure)).dropna(subset=["value", analysis.step])
-    return cells[cells[analysis.step].isin(cells.loc[cells["exact"], analysis.step])]
+    cells = cells.join(lengths(cells, measure)).dropna(subset=["value", analysis.cohort])
+    return cells[cells[analysis.cohort].isin(cells.loc[cells["exact"], analysis.cohort])]
 
 
 def draw_comparison(axes: Axes, analysis: Analysis, measure: str, by: str, colours: Mapping[Any, str]) -> None:
     """Strips of a measure for each stage, with the P value where there is one pair to compare."""
-    cells, tests, step = _measured(analysis, measure, by), analysis.comparisons, analysis.step
+    cells, tests, cohort = _measured(analysis, measure, by), analysis.comparisons, analysis.cohort
     tests = tests[(tests["measure"] == measure) & (tests["by"] == by)]
     # Over cells, two groups of embryos that differ only by chance would often seem to differ.
-    by_stage = tests.set_index(step)["p_embryos" if by == "group" else "p_cells"]
+    by_stage = tests.set_index(cohort)["p_embryos" if by == "group" else "p_cells"]
     p_values = by_stage.dropna().to_dict() if by != "group" or len(colours) == 2 else {}
     table = cells.assign(shown=terms.shown(cells["value"], measure))
-    strips(axes, table, "shown", colours, across=step, by=by, p_values=p_values)
-    axes.set(xlabel=terms.STEP_LABELS[step], ylabel=terms.measure_name(measure))
-    if by != step:
+    strips(axes, table, "shown", colours, across=cohort, by=by, p_values=p_values)
+    axes.set(xlabel=terms.COHORT_LABELS[cohort], ylabel=terms.measure_name(measure))
+    if by != cohort:
         key(
             axes, {kind: colour for kind, colour in colours.items() if (table.dropna(subset="shown")[by] == kind).any()}
         )
@@ -56,7 +56,7 @@ def cycle_chart(analysis: Analysis) -> Chart:
     """Of the cells whose birth was seen."""
     measure = terms.cycle_column(analysis)
     cells = _measured(analysis, measure)
-    ways = {analysis.step: ("All cells", terms.one_colour(analysis)), **divisions_of(analysis, measure)}
+    ways = {analysis.cohort: ("All cells", terms.one_colour(analysis)), **divisions_of(analysis, measure)}
     all_axes = panels(len(ways), columns=2, width=PAGE_IN if len(ways) > 1 else COLUMN_IN)
     for axes, (by, (_, colours)) in zip(all_axes, ways.items(), strict=True):
         draw_comparison(axes, analysis, measure, by, colours)
@@ -74,18 +74,18 @@ def cycle_chart(analysis: Analysis) -> Chart:
 def stage_table(analysis: Analysis) -> Table:
     """The medians of each stage."""
     cells, cycle = analysis.cells[~analysis.cells["excluded"]], terms.cycle_column(analysis)
-    stages = cells.groupby(step := analysis.step)
+    stages = cells.groupby(cohort := analysis.cohort)
     rows = pd.DataFrame({"Cells": stages.size(), "Complete cycles": stages["complete"].sum()})
     forms = {cycle: "{:.1f}", "peak_volume_um3": "{:.0f}", "daughters_sum_ratio": "{:.2f}", "aspect_ratio": "{:.2f}"}
     for measure in filter(analysis.has, forms):
         texts = {
             number: _quartiles(same, measure, forms[measure])
-            for number, same in _measured(analysis, measure).groupby(step)
+            for number, same in _measured(analysis, measure).groupby(cohort)
         }
         rows[terms.measure_name(measure)] = [texts.get(number, "") for number in rows.index]
     caption = "Medians, with the quartiles in brackets."
     caption += " Cycles count the cells that have not yet divided; ? stands where too few have." * analysis.has(cycle)
-    return Table(f"By {step}", caption, rows.rename_axis(step.capitalize()).reset_index())
+    return Table(f"By {cohort}", caption, rows.rename_axis(cohort.capitalize()).reset_index())
 
 
 def _quartiles(cells: pd.DataFrame, measure: str, form: str) -> str:

@@ -25,13 +25,13 @@ def division_blocks(analysis: Analysis) -> list[Block]:
     """The figure, or why it cannot be drawn. Without inner and outer cells, the section above has said why."""
     if not analysis.has("last_position"):
         return []
-    cells = analysis.cells[~analysis.cells["excluded"]].dropna(subset=["division_t", analysis.step])
-    table = cells.loc[cells["last_position"] == OUTSIDE, ["embryo", "group", "track", analysis.step, ANGLE]]
+    cells = analysis.cells[~analysis.cells["excluded"]].dropna(subset=["division_t", analysis.cohort])
+    table = cells.loc[cells["last_position"] == OUTSIDE, ["embryo", "group", "track", analysis.cohort, ANGLE]]
     table["division_kind"] = cells["division_kind"].fillna(UNKNOWN)
     if table.empty:
         return ["No outer cell was seen to divide."]
-    parts: Panels = [("Angle", partial(_draw_angles, table=table, step=analysis.step))] * bool(table[ANGLE].count())
-    parts.append(("Kind", partial(_draw_kinds, table=table, step=analysis.step)))
+    parts: Panels = [("Angle", partial(_draw_angles, table=table, cohort=analysis.cohort))] * bool(table[ANGLE].count())
+    parts.append(("Kind", partial(_draw_kinds, table=table, cohort=analysis.cohort)))
     compared = cells_by_group(analysis, ANGLE, "Angle") + stages_by_group(analysis, "asymmetric_share", "Asymmetric")
     caption = "Each dot is the division of an outer cell, at its mother's stage. At 0° the daughters lie along the "
     caption += "surface in their first frame, and at 90° one lies below the other. A division is asymmetric if one "
@@ -48,19 +48,21 @@ def _present(table: pd.DataFrame) -> dict[str, str]:
     return {kind: colour for kind, colour in KIND_COLOURS.items() if (table["division_kind"] == kind).any()}
 
 
-def _draw_angles(axes: Axes, table: pd.DataFrame, step: str) -> None:
-    strips(axes, table, ANGLE, KIND_COLOURS, across=step, by="division_kind")
+def _draw_angles(axes: Axes, table: pd.DataFrame, cohort: str) -> None:
+    strips(axes, table, ANGLE, KIND_COLOURS, across=cohort, by="division_kind")
     key(axes, _present(table.dropna(subset=ANGLE)))
-    axes.set(xlabel=terms.STEP_LABELS[step], ylabel=terms.measure_name(ANGLE), yticks=range(0, 91, 30), ylim=(-16, 94))
+    axes.set(
+        xlabel=terms.COHORT_LABELS[cohort], ylabel=terms.measure_name(ANGLE), yticks=range(0, 91, 30), ylim=(-16, 94)
+    )
 
 
-def _draw_kinds(axes: Axes, table: pd.DataFrame, step: str) -> None:
-    counts, colours = pd.crosstab(table[step], table["division_kind"]), _present(table)
+def _draw_kinds(axes: Axes, table: pd.DataFrame, cohort: str) -> None:
+    counts, colours = pd.crosstab(table[cohort], table["division_kind"]), _present(table)
     tops = counts[list(colours)].cumsum(axis="columns")
     for kind, colour in colours.items():
         axes.bar(range(len(counts)), counts[kind], 0.6, tops[kind] - counts[kind], color=colour)
     key(axes, colours, "s")
     axes.set_xticks(range(len(counts)), list(map(str, counts.index)))
-    axes.set(xlabel=terms.STEP_LABELS[step], ylabel="Divisions", xlim=(-0.7, len(counts) - 0.3))
+    axes.set(xlabel=terms.COHORT_LABELS[cohort], ylabel="Divisions", xlim=(-0.7, len(counts) - 0.3))
     axes.set_ylim(0, 1.05 * tops.to_numpy().max())
     axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 
 from morula.analyse.censored import quantile
 from morula.arrays import Floats
-from morula.report.embryo.terms import STEP_LABELS, p_text
+from morula.report.embryo.terms import COHORT_LABELS, p_text
 from morula.report.style import INK
 from morula.report.text_layout import panel_room, wrapped
 
@@ -63,7 +63,7 @@ def strips(
     A row that is not `exact`, where the table has that column, is a lower bound and is drawn open. Returns the places,
     which stand at 0, 1, 2...
     """
-    by, numbered = by or across, across in STEP_LABELS
+    by, numbered = by or across, across in COHORT_LABELS
     table = table.dropna(subset=[value, by, across])
     table = table.assign(exact=table.get("exact", True))
     places = sorted(table[across].unique().tolist()) if numbered else table[across].unique().tolist()

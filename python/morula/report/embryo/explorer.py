@@ -70,7 +70,7 @@ def explorer(
 
 def _of_cells(analysis: Analysis, cells: pd.DataFrame) -> list[dict[str, object]]:
     """The tree opens with the first, unless there are fates, which the page adds."""
-    step = analysis.step
+    step = analysis.cohort
     named = partial(terms.step_name, step)
     steps = {named(number): colour for number, colour in terms.stage_colours(cells[step]).items()}
     founders = cells["founder_track"].map(pd.Series(cell_names(cells), cells.index))

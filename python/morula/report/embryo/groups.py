@@ -68,7 +68,7 @@ def comparison_table(analysis: Analysis) -> Table:
         rows.append(
             {
                 "Measure": terms.measure_name(measure),
-                analysis.step.capitalize(): "" if pd.isna(test[analysis.step]) else test[analysis.step],
+                analysis.cohort.capitalize(): "" if pd.isna(test[analysis.cohort]) else test[analysis.cohort],
                 "Between": f"{prefix}{test['first']} / {test['second']}",
                 "Medians": " / ".join("?" if pd.isna(median) else f"{median:g}" for median in medians),
                 "Cells": "" if pd.isna(test["cells_first"]) else f"{test['cells_first']} / {test['cells_second']}",

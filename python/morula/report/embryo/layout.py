@@ -123,7 +123,7 @@ def _findings(analysis: Analysis, lineage: list[Block]) -> list[Section]:
     kept = analysis.cells[~analysis.cells["excluded"]]
 
     def has(*columns: str) -> bool:
-        return bool(len(kept.reindex(columns=[*columns, analysis.step]).dropna()))
+        return bool(len(kept.reindex(columns=[*columns, analysis.cohort]).dropna()))
 
     if len(kept.dropna(subset=["final_depth_spacings", "fate"])):
         lineage.append(fates.evidence_chart(analysis))

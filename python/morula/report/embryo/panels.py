@@ -65,7 +65,7 @@ def stages_by_group(analysis: Analysis, measure: str, title: str) -> Panels:
         colours = _present(analysis, table)
         p_values = _p_values(analysis, measure).dropna(subset="stage").set_index("stage")["p_embryos"].to_dict()
         stages = strips(axes, table, "shown", colours, across="stage", by="group", p_values=p_values)
-        axes.set(xlabel=terms.STEP_LABELS["stage"], ylabel=terms.measure_name(measure))
+        axes.set(xlabel=terms.COHORT_LABELS["stage"], ylabel=terms.measure_name(measure))
         if not measure.endswith("_share"):
             axes.set_xticks(range(len(stages)), [f"{stage // 2} to {stage}" for stage in stages])
             axes.set(xlabel="Halfway through the wave of divisions (cells)")

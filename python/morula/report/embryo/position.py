@@ -69,7 +69,7 @@ def position_chart(analysis: Analysis) -> Chart:
         parts.append(("Depth", partial(_draw_depths, clock=clock, depths=tables["depths"], entries=entries)))
         caption += " Each line is a nucleus, and each dot a cell that goes inside."
     elif analysis.has("depth_um"):
-        tables["depths"] = cells[["embryo", "track", analysis.step, "depth_um", "last_position"]]
+        tables["depths"] = cells[["embryo", "track", analysis.cohort, "depth_um", "last_position"]]
         parts.append(("Depth", partial(_draw_by_position, analysis=analysis, measure="depth_um")))
         caption += f" Depths are medians over a cell's life. {STRIP_CAPTION}"
     if moving or not parts:
@@ -123,13 +123,13 @@ def _draw_entries(axes: Axes, clock: terms.Clock, entries: pd.DataFrame) -> None
 
 
 def _draw_by_position(axes: Axes, analysis: Analysis, measure: str) -> None:
-    cells, step = analysis.cells[~analysis.cells["excluded"]], analysis.step
+    cells, step = analysis.cells[~analysis.cells["excluded"]], analysis.cohort
     if analysis.has("last_position"):
         strips(axes, cells, measure, POSITION_COLOURS, across=step, by="last_position")
         key(axes, POSITION_COLOURS)
     else:
         strips(axes, cells, measure, terms.one_colour(analysis), across=step)
-    axes.set(xlabel=terms.STEP_LABELS[step], ylabel=terms.measure_name(measure))
+    axes.set(xlabel=terms.COHORT_LABELS[step], ylabel=terms.measure_name(measure))
 
 
 def neighbour_chart(analysis: Analysis) -> Chart:
@@ -138,7 +138,7 @@ def neighbour_chart(analysis: Analysis) -> Chart:
     parts += cells_by_group(analysis, "neighbours", "By group")
     caption = "Two cells are neighbours if their nuclei are near and no other lies between them. Membranes are not "
     caption += f"seen, so small contacts are missed. Means over a cell's life. {STRIP_CAPTION} "
-    table = analysis.cells.filter(["embryo", "group", "track", analysis.step, "last_position", "neighbours"])
+    table = analysis.cells.filter(["embryo", "group", "track", analysis.cohort, "last_position", "neighbours"])
     return chart_of("neighbours", "Neighbours", caption + GROUP_CAPTION * (len(parts) > 1), parts, {"cells": table})
 
 

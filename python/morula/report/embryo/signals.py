@@ -19,7 +19,7 @@ def signal_chart(analysis: Analysis, split: Split) -> Chart:
     ways = {by: way for by, way in divisions_of(analysis, level).items() if by in ("fate", "group")}
     single, dense = len(analysis.sources) == 1, bool(len(split.density))
     if not (single or dense or ways):
-        ways = {analysis.step: ("All cells", terms.one_colour(analysis))}
+        ways = {analysis.cohort: ("All cells", terms.one_colour(analysis))}
     titles = (
         ["Traces"] * single
         + [f"{split.stage}-cell stage" if split.stage else "Cells"] * dense
@@ -29,7 +29,7 @@ def signal_chart(analysis: Analysis, split: Split) -> Chart:
     free, caption = iter(all_axes), " ".join(dict.fromkeys([split.remark, *split.notes]))
     tables = {
         "cells": cells[
-            list(dict.fromkeys(["embryo", "track", analysis.step, *ways, level, scaled, kind, f"{kind}_source"]))
+            list(dict.fromkeys(["embryo", "track", analysis.cohort, *ways, level, scaled, kind, f"{kind}_source"]))
         ]
     }
     if single:

@@ -55,7 +55,7 @@ MEASURES = {
     "cavity_onset_cells": "Cells at the cavity's onset",
 }
 SHOWN_UNITS = {"cycle_min": 60, "wave_min": 60, "cavity_onset_min": 60, "cavity_um3": 1000}
-STEP_LABELS = {"stage": "Stage (cells)", "generation": "Generation, from the first frame"}
+COHORT_LABELS = {"stage": "Stage (cells)", "generation": "Generation, from the first frame"}
 SIGNAL_MEASURES = {
     "net": "{} less background (counts)",
     "mean": "{} mean (counts)",
@@ -123,7 +123,7 @@ def stage_colours(stages: "pd.Series[int]") -> dict[Any, str]:
 
 def one_colour(analysis: Analysis) -> dict[Any, str]:
     """For each stage, where the axis already tells the stages apart."""
-    return dict.fromkeys(analysis.cells[analysis.step].dropna().unique().tolist(), SLATE)
+    return dict.fromkeys(analysis.cells[analysis.cohort].dropna().unique().tolist(), SLATE)
 
 
 def group_colours(analysis: Analysis) -> dict[Any, str]:

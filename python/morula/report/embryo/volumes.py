@@ -21,10 +21,10 @@ VOLUME = terms.MEASURES["volume_um3"]
 def trace_chart(analysis: Analysis) -> Chart:
     """One embryo's volumes over time, with two whole branches picked out, and a typical division of each stage."""
     clock, cells = terms.Clock(analysis), analysis.cells.set_index("track")
-    step = analysis.step
+    cohort = analysis.cohort
     table = clock.added_to(analysis.nuclei[["embryo", "t", "label", "track", "stage", "fate", "volume_um3"]])
     mothers = cells.dropna(subset="daughters_sum_ratio").sort_values("daughters_sum_ratio")
-    typical = [same.index[len(same) // 2] for _, same in mothers.groupby(step)][:FAMILIES]
+    typical = [same.index[len(same) // 2] for _, same in mothers.groupby(cohort)][:FAMILIES]
     figure = Figure(figsize=(PAGE_IN, 2.1 + 1.8 * bool(typical)), layout="constrained")
     grid = figure.add_gridspec(1 + bool(typical), max(len(typical), 1), height_ratios=[2.1, 1.8][: 1 + bool(typical)])
     all_axes = [figure.add_subplot(grid[0, :]), *(figure.add_subplot(grid[1, at]) for at in range(len(typical)))]
@@ -57,7 +57,7 @@ def trace_chart(analysis: Analysis) -> Chart:
     for axes in all_axes[:2]:
         axes.set(ylabel=VOLUME)
     all_axes[0].margins(x=0.01)
-    letter(all_axes, ["All nuclei", *(_division(step, cells[step][mother], titled=True) for mother in typical)])
+    letter(all_axes, ["All nuclei", *(_division(cohort, cells[cohort][mother], titled=True) for mother in typical)])
     caption = "Every cell in grey, and whole branches from the first frame to the last in colour."
     if typical:
         caption += " Below: for each stage, the mother (black) and daughters whose summed peaks are the most typical."
@@ -68,21 +68,21 @@ def trace_chart(analysis: Analysis) -> Chart:
 def peak_chart(analysis: Analysis) -> Chart:
     """Daughters' peak volumes against their mother's."""
     columns = ["peak_volume_um3", *(name for name in analysis.cells.columns if name.startswith("daughters_"))]
-    step = analysis.step
-    mothers = analysis.cells[~analysis.cells["excluded"]].dropna(subset=["daughters_sum_ratio", step])
-    table, colours = mothers[["embryo", "track", step, *columns]], terms.stage_colours(mothers[step])
+    cohort = analysis.cohort
+    mothers = analysis.cells[~analysis.cells["excluded"]].dropna(subset=["daughters_sum_ratio", cohort])
+    table, colours = mothers[["embryo", "track", cohort, *columns]], terms.stage_colours(mothers[cohort])
     all_axes = panels(4, columns=2, height=2.2)
     largest = 1.1 * table["peak_volume_um3"].max()
     sides = {"sum_um3": "sum_ratio", "difference_um3": "asymmetry"}
     for left, right, (absolute, relative) in zip(all_axes[::2], all_axes[1::2], sides.items(), strict=True):
-        for stage, same in table.groupby(step):
+        for stage, same in table.groupby(cohort):
             style = {"color": colours[stage], "markersize": 3.5, "markeredgewidth": 0, "alpha": 0.85}
             left.plot(same["peak_volume_um3"], same[f"daughters_{absolute}"], "o", **style)  # type: ignore[arg-type]
         left.set(xlabel="Mother's peak volume (µm³)", ylabel=f"Daughters' {absolute[:-4]} (µm³)", xlim=(0, largest))
-        stages = strips(right, table, f"daughters_{relative}", colours, across=step)
-        right.set_xticks(range(len(stages)), [_division(step, stage) for stage in stages])
+        stages = strips(right, table, f"daughters_{relative}", colours, across=cohort)
+        right.set_xticks(range(len(stages)), [_division(cohort, stage) for stage in stages])
         right.set(
-            xlabel="Division (cells)" if step == "stage" else "Division (generations)",
+            xlabel="Division (cells)" if cohort == "stage" else "Division (generations)",
             ylabel=terms.measure_name(f"daughters_{relative}"),
         )
     top = 1.15 * table["daughters_sum_um3"].max()
@@ -96,7 +96,7 @@ def peak_chart(analysis: Analysis) -> Chart:
     all_axes[1].set_ylim(min(low, 0.8), max(high, 2.1))
     all_axes[0].set_ylim(0, top)
     all_axes[2].set_ylim(bottom=0)
-    key(all_axes[0], {_division(step, stage): colours[stage] for stage in stages}, loc="lower right")
+    key(all_axes[0], {_division(cohort, stage): colours[stage] for stage in stages}, loc="lower right")
     letter(all_axes, ["Sum of the daughters", "Scaling", "Difference of the daughters", "Asymmetry"])
     caption = "Each dot is a division whose mother and daughters all reached their peak. A peak volume is the mean of "
     caption += (
@@ -109,24 +109,24 @@ def peak_chart(analysis: Analysis) -> Chart:
 def shape_chart(analysis: Analysis) -> Chart:
     """Each cell's median aspect ratio and gap."""
     cells, stages = analysis.cells[~analysis.cells["excluded"]], terms.one_colour(analysis)
-    cells = cells.dropna(subset=(step := analysis.step))
+    cells = cells.dropna(subset=(cohort := analysis.cohort))
     measures = [name for name in ("aspect_ratio", "neighbour_gap_um") if np.isfinite(cells.get(name, np.nan)).any()]
     all_axes = panels(len(measures), width=PAGE_IN * len(measures) / 2)
     for axes, measure in zip(all_axes, measures, strict=True):
         if measure == "aspect_ratio" and len(cells.dropna(subset=[measure, "fate"])):
-            strips(axes, cells, measure, terms.FATE_COLOURS, across=step, by="fate")
+            strips(axes, cells, measure, terms.FATE_COLOURS, across=cohort, by="fate")
             key(axes, terms.FATE_COLOURS)
         else:
-            strips(axes, cells, measure, stages, across=step)
-        axes.set(xlabel=terms.STEP_LABELS[step], ylabel=terms.measure_name(measure))
+            strips(axes, cells, measure, stages, across=cohort)
+        axes.set(xlabel=terms.COHORT_LABELS[cohort], ylabel=terms.measure_name(measure))
     letter(all_axes, ["Shape" if measure == "aspect_ratio" else "Packing" for measure in measures])
     caption = "Medians over each cell's life, of the ellipsoid that has the nucleus's inertia tensor: its longest axis "
     caption += f"over its shortest, and the distance from its surface to the nearest other. {STRIP_CAPTION}"
-    table = cells[["embryo", "track", step, "fate", *measures]]
+    table = cells[["embryo", "track", cohort, "fate", *measures]]
     return Chart("shapes", "Nuclear shape and packing", caption, all_axes[0], table)
 
 
-def _division(step: str, number: int, *, titled: bool = False) -> str:
-    if step == "stage":
+def _division(cohort: str, number: int, *, titled: bool = False) -> str:
+    if cohort == "stage":
         return f"{number} to {2 * number}" + " cells" * titled
     return "Generation " * titled + f"{number} to {number + 1}"
