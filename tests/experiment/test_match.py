@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 import morula
+from morula.analyse.analysis import analyse
 from morula.errors import MorulaError
 from morula.lineage import KEY, POSITION
+from morula.pipeline.embryos import Given, prepare_embryo
 from morula.tables import read_table, write_table
 from tests.match.stained import FRAMES, filmed, fixed, last_nuclei, tracked, write_stained_table
 from tests.movies import command
@@ -56,7 +58,7 @@ def test_stains_become_signals_and_fates(matched):
     assert ((stained["Cdx2_class"] == "positive") == (stained["fate"] == "TE")).all()
     assert "descendants" in set(cells["Cdx2_class_source"])
     tested = set(read_table(out / "analysis" / "comparisons.csv", ["by"]).query("by == 'fate'")["measure"])
-    assert tested and "Cdx2_level" not in tested
+    assert "Cdx2_level" not in tested
 
 
 def test_a_stain_overrules_position_and_a_person_overrules_the_stain(matched, tmp_path):
@@ -154,3 +156,11 @@ def test_a_stained_embryo_is_pooled_with_one_that_has_no_stain(out):
     cells = read_table(out.parent / "pooled" / "cells.csv", ["track"])
     assert set(cells.dropna(subset="Cdx2_class")["embryo"]) == {"out"}
     assert (out.parent / "pooled" / "figures" / "signal-Cdx2.svg").is_file()
+
+
+def test_a_stain_that_tells_no_fate_is_still_tested_by_fate(out):
+    table = fixed().assign(Nanog=lambda table: table["Cdx2"].max() - table["Cdx2"])
+    write_table(out.parent / "two.csv", table.drop(columns="truth"))
+    morula.match_stained(out, out.parent / "two.csv")
+    embryo, _ = prepare_embryo("e", out, morula.open_results(out).lineage(), Given())
+    assert set(analyse([embryo]).comparisons.query("by == 'fate'")["measure"]) == {"Nanog_level"}

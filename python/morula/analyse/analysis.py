@@ -14,7 +14,7 @@ from morula.analyse.divisions import describe_divisions
 from morula.analyse.embryo import MeasuredEmbryo
 from morula.analyse.fates import judge_fates
 from morula.analyse.founders import describe_founders
-from morula.analyse.frames import describe_frames
+from morula.analyse.frames import summarise_frames
 from morula.analyse.generations import number_generations
 from morula.analyse.neighbours import find_neighbours
 from morula.analyse.position import describe_crossings, describe_places
@@ -96,7 +96,7 @@ def analyse(embryos: Sequence[MeasuredEmbryo]) -> Analysis:
     for embryo in embryos:
         own = parts[embryo.name]
         row, remarks = summarise(embryo, own["cells"], classed)
-        own["frames"], cavity = describe_frames(embryo, own["nuclei"], clock)
+        own["frames"], cavity = summarise_frames(embryo, own["nuclei"], clock)
         own["stages"] = describe_stages(embryo, own["cells"], own["frames"], clock, classed)
         own["founders"] = describe_founders(own["cells"], classed).reset_index()
         rows.append(row | {"zero_t": clock.zeros[embryo.name], "zero_source": clock.sources[embryo.name]} | cavity)
@@ -162,7 +162,7 @@ def _cohort(embryos: Sequence[MeasuredEmbryo]) -> str:
 
 
 def _remarks(embryo: MeasuredEmbryo) -> list[str]:
-    """On what is withheld from an embryo, and why."""
+    """Notes on what is withheld from an embryo, and why."""
     if embryo.failed:
         return ["Its run failed, so it has no fates or classes, and is in no test."]
     lacks = " or ".join(["stages"] * (not embryo.has_stages) + ["fates"] * bool(embryo.no_mouse or embryo.ends_cut))
@@ -185,7 +185,7 @@ def _analysed_signals(embryo: MeasuredEmbryo) -> list[str]:
 
 
 def _analyse_one(embryo: MeasuredEmbryo, clock: CommonClock) -> _Tables:
-    """Its nuclei, cells and neighbours."""
+    """The tables of one embryo's nuclei, cells and neighbours."""
     nuclei, cells = embryo.nuclei.drop(columns=list(OF_NUCLEI), errors="ignore"), list_cells(embryo)
     cells = number_generations(embryo, cells).assign(founder_track=founders(cells)).join(cells)
     places = pd.DataFrame(np.nan, nuclei.index, ["log_odds", "depth_spacings"])

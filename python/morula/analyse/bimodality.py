@@ -6,13 +6,17 @@ import pandas as pd
 from morula.arrays import Floats
 
 LEAST_CELLS = 8
+"""The fewest values among which two modes are looked for."""
 LEAST_IN_MODE = 3
+"""The fewest values in a mode. One or two may be outliers."""
 LEAST_SHARE_IN_MODE = 0.1
+"""The least share of the values in a mode, so that a long tail is none."""
 HIGHEST_VALLEY = 0.95
 """The density between two modes must fall to this share of the lower one, which few samples of one mode do."""
 CLEAR_VALLEY = 0.8
 """Asked wherever noise has a second chance. A split above it is called weak."""
 GRID_POINTS = 512
+"""The points at which the density is computed."""
 
 
 def split_modes(

@@ -14,11 +14,13 @@ from morula.arrays import Floats
 from morula.lineage import POSITION
 
 CAVITY_RADIUS = 1.3
-"""In spacings, of a ball without a nucleus. Real morulae have room for 0.8 to 1.3, and blastocysts for 1.4 to 3.6."""
+"""The spacings of an empty ball's radius that make a cavity. Real morulae have 0.8 to 1.3, blastocysts 1.4 to 3.6."""
 EMPTY_RADIUS = 1.1
-"""In spacings. Once there is a cavity, balls this large are a part of it."""
+"""Once there is a cavity, empty balls with a radius of so many spacings are a part of it."""
 SUNK = 0.5
-"""Of its radius: how far below the hull a ball's centre must be. Others are dents in the surface."""
+"""How far below the hull a ball's centre must be, in its radii. Other balls are dents in the surface."""
+ROBERTS_RATIO = 1.2207440846
+"""The root of x^4 = x + 1, whose powers spread points most evenly in three dimensions."""
 SAMPLES = 4096
 """Points at which the cavity is looked for. They give its volume to about 2%."""
 LASTING_MIN = 120.0
@@ -74,8 +76,8 @@ def empty_room(points: Floats, spacing: float) -> tuple[float, float]:
 
 @cache
 def _samples() -> Floats:
-    """Evenly through the unit cube, by Roberts's sequence."""
-    return np.asarray(np.arange(SAMPLES)[:, None] / 1.2207440846 ** np.arange(1, 4) % 1)
+    """Points spread evenly through the unit cube, by Roberts's sequence."""
+    return np.asarray(np.arange(SAMPLES)[:, None] / ROBERTS_RATIO ** np.arange(1, 4) % 1)
 
 
 def _onset(radii: "pd.Series[float]", window: int) -> float:

@@ -16,7 +16,7 @@ GIVEN, COUNT, FIRST_FRAME, ESTIMATED, NONE = "given", "count", "first frame", "e
 ARREST_MIN = 960.0
 """Longer than a cycle. A movie so long that holds no wave of divisions is of an embryo that has stopped."""
 MID_WAVE = 3 / 4
-"""Of a stage's cells: the count halfway through the wave of divisions that makes them, where it rises fastest."""
+"""The share of a stage's cells that is reached halfway through its wave of divisions, where the count rises fastest."""
 WAVES = [int(MID_WAVE * 2**generation) for generation in (4, 5, 6, 7, 3, 2, *range(8, 16))]
 """Counts to align at, the best first. The early waves are the sharpest, but those of few cells rest on one division."""
 
@@ -36,12 +36,12 @@ class CommonClock:
         return self.sources[embryo.name] not in (ESTIMATED, NONE)
 
     def time(self, embryo: MeasuredEmbryo, t: "pd.Series[float]") -> "pd.Series[float]":
-        """In minutes, or in frames where the interval is not known."""
+        """The time of these frames in minutes, or in frames where the interval is not known."""
         return (t - self.zeros[embryo.name]) * (embryo.interval or 1)
 
 
 def common_clock(embryos: Sequence[MeasuredEmbryo]) -> CommonClock:
-    """By the user's times or count; else by the wave that most of the movies hold. One movie keeps its own time."""
+    """Align embryos by the user's times or count, else by the wave that most of them hold. One keeps its own time."""
     zeros = {each.name: float(each.lineage.nuclei["t"].min()) if len(each.nuclei) else 0.0 for each in embryos}
     sources = dict.fromkeys(zeros, FIRST_FRAME)
     if any(each.start_min is not None for each in embryos):

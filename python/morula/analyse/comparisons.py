@@ -84,7 +84,7 @@ def _shares(table: pd.DataFrame) -> list[str]:
 
 
 def comparable_cells(cells: pd.DataFrame, measure: str, by: str, spans: Spans) -> pd.DataFrame:
-    """Those whose measure does not depend on when their group's movies start and end."""
+    """The cells whose measure does not depend on when their group's movies start and end."""
     if by != "group" or spans.alike or not measure.endswith((*OVER_LIFE, *AT_DIVISION)):
         return cells
     seen = cells["division_t"].notna() if measure in AT_DIVISION else cells["complete"]
@@ -144,7 +144,7 @@ def _ranked(sides: list[pd.DataFrame]) -> tuple["pd.Series[float]", "pd.Series[f
 
 
 def _differences(first: pd.DataFrame, second: pd.DataFrame) -> "pd.Series[float]":
-    """In the embryos where it is certain which is the larger."""
+    """The differences of medians, in the embryos where it is certain which is the larger."""
     first, second = first.align(second, "inner")
     differences = first["value"] - second["value"]
     return differences[(first["exact"] | (differences > 0)) & (second["exact"] | (differences < 0))]

@@ -14,7 +14,7 @@ from morula.analyse.signals import NEGATIVE, POSITIVE
 UNSURE = 0.9
 """A fate's confidence below which a person should look."""
 LEAST_KNOWN = 0.9
-"""Of an embryo's last cells. A share is of those that were judged, and with fewer it would not be the embryo's."""
+"""The least share of an embryo's last cells that must be judged. A share of fewer would not be the embryo's."""
 SIGNS = {POSITIVE: "+", NEGATIVE: "-"}
 
 
@@ -65,7 +65,7 @@ def class_names(cells: pd.DataFrame, signals: list[str]) -> dict[str, tuple["pd.
 
 
 def share(kinds: pd.Series, kind: str) -> float:
-    """Of the cells that were judged; NaN if those are too few."""
+    """This kind's share of the cells that were judged; NaN if those are too few."""
     return float((kinds.dropna() == kind).mean()) if kinds.notna().mean() >= LEAST_KNOWN else np.nan
 
 

@@ -11,6 +11,7 @@ from morula.lineage.pauses import find_pauses
 from morula.lineage.tags import tags_among
 
 NO_MOTHER = 0
+"""The track that stands for none, as tracks count from 1."""
 
 
 def list_cells(embryo: MeasuredEmbryo) -> pd.DataFrame:

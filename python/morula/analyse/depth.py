@@ -14,11 +14,11 @@ from morula.lineage import POSITION
 LEAST_NUCLEI = 8
 """Fewer do not outline a surface."""
 LEAST_CORNERS = 14
-"""Among fewer, one that protrudes cannot be told from the shape of the others."""
+"""Among fewer corners of the hull, one that protrudes cannot be told from the shape of the others."""
 PROTRUDING = 6.0
-"""Times the median distance of the other corners from their surface, which is four standard deviations."""
+"""A corner protrudes at so many times the others' median distance from their surface: four standard deviations."""
 POLAR_BODIES = 2
-"""As many as an embryo has."""
+"""The most corners that may protrude: as many as an embryo has polar bodies."""
 
 
 def describe_depths(nuclei: pd.DataFrame) -> pd.DataFrame:

@@ -11,11 +11,11 @@ from morula.lineage import POSITION
 
 SYMMETRIC, ASYMMETRIC = "symmetric", "asymmetric"
 LONGEST_STEP_MIN = 30.0
-"""From a mother's last frame to her daughters' first. Later, their neighbours have pushed them out of line."""
+"""The most minutes from a mother's last frame to her daughters' first. Later, neighbours push them out of line."""
 
 
 def describe_divisions(embryo: MeasuredEmbryo, cells: pd.DataFrame, places: pd.DataFrame) -> pd.DataFrame:
-    """In each mother's row: `division_angle_deg`, `daughters_inside` and `division_kind`.
+    """Each mother's `division_angle_deg`, `daughters_inside` and `division_kind`.
 
     `cells` has each cell's `last_position`. A daughter's counts once she has settled.
     """
@@ -31,7 +31,7 @@ def describe_divisions(embryo: MeasuredEmbryo, cells: pd.DataFrame, places: pd.D
 def _angles(
     embryo: MeasuredEmbryo, mothers: pd.DataFrame, cells: pd.DataFrame, places: pd.DataFrame
 ) -> "pd.Series[float]":
-    """Between the daughters' line in their first frame and the surface: 0 along it, and 90 straight inwards."""
+    """The degrees between the daughters' first line and the surface: 0 along it, and 90 straight inwards."""
     layer = OuterLayer.of(embryo, embryo.nuclei[places["depth_um"].notna()])
     mothers = mothers[(mothers["division_t"] - mothers["last_t"]) * embryo.frame_min <= LONGEST_STEP_MIN]
     mothers = mothers[mothers["last_t"].map(embryo.counts) >= LEAST_NUCLEI]

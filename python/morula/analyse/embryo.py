@@ -15,24 +15,25 @@ from morula.specimen import Specimen
 
 ICM, TE, EXCLUDE = "ICM", "TE", "exclude"
 PLACE = ["z_voxel", "y_voxel", "x_voxel"]
-"""Where in its frame a fate was set by hand. Unlike a label, it outlasts a new segmentation and a new voxel size."""
+"""The columns of the place where a fate was set. Unlike a label, it outlasts a new segmentation and a new voxel
+size."""
 USUAL_INTERVAL_MIN = 15.0
 """Sizes the time windows of an embryo whose interval is not known. No time is reported with it."""
 WHOLE_STAGE = 7 / 8
-"""Of the cells of its stage: a first frame with fewer is a part of the embryo."""
+"""A first frame with less than this share of its stage's cells is only a part of the embryo."""
 EARLY_STAGES = (2, 4, 8)
-"""Cells. So early, a stack often starts within several nuclei and still misses none."""
+"""At these cell counts, a stack often starts within several nuclei and still misses none."""
 END_FRAMES = 3
-"""At each end of a movie. Most of them decide whether it is cut there, so that one jolt does not."""
+"""Most of so many frames at each end of a movie decide whether it is cut there, so that one jolt does not."""
 
 
 @dataclass(frozen=True, eq=False)
 class FatesFile:
-    """Where fates are set by hand."""
+    """The file in which a person sets fates, and the nuclei that its rows name."""
 
     name: str = "fates.csv"
     rows: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """As the user has them, with any columns of their own."""
+    """The rows as the user has them, with any columns of their own."""
     nuclei: Sequence[Nucleus | None] = ()
     """The nucleus that each row now names, if any."""
     by_position: bool = False
@@ -40,13 +41,13 @@ class FatesFile:
 
     @property
     def overrides(self) -> dict[Nucleus, str]:
-        """Of two rows for one nucleus the later counts."""
+        """The fate that was set for each nucleus. Of two rows for one nucleus the later counts."""
         return {at: fate for at, fate in zip(self.nuclei, self.rows.get("fate", ()), strict=True) if at}
 
 
 @dataclass(frozen=True, eq=False)
 class MeasuredEmbryo:
-    """Only the lineage's links are needed. Each analysis is left out where the columns that it needs are."""
+    """One embryo to analyse. It needs only links: an analysis is left out where its columns are missing."""
 
     name: str
     lineage: Lineage
@@ -130,7 +131,7 @@ class MeasuredEmbryo:
 
     @cached_property
     def cut_frames(self) -> list[int]:
-        """Those in which a part of the embryo is outside the field."""
+        """The frames in which a part of the embryo is outside the field."""
         return [] if self.field_um is None or self.specimen == "whole-mouse" else cut_frames(self.nuclei, self.field_um)
 
     @property
@@ -159,7 +160,7 @@ class MeasuredEmbryo:
 
     @cached_property
     def signals(self) -> list[str]:
-        """Their names."""
+        """The names of the signals that were measured in it."""
         columns = [name for name in self.nuclei.columns if name.endswith("_mean") and self.has(name)]
         return [name.removesuffix("_mean") for name in columns if name != "histone_mean"]
 
@@ -184,7 +185,7 @@ class MeasuredEmbryo:
 
     @cached_property
     def counts(self) -> "pd.Series[int]":
-        """Its cells in each frame."""
+        """The number of its cells in each frame."""
         return self.nuclei.groupby("t").size()
 
     def frames_in(self, minutes: float) -> int:

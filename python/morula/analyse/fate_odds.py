@@ -30,16 +30,17 @@ CAUTION = 0.8
 NEAREST, TOUCHING, AROUND = 2, 6, 12
 """Neighbours: the closest, a cell's ring in a sheet, and its shell in a ball."""
 CROWDED_SHARE = 0.2
-"""Of the nuclei: so many lie well within the inner cell mass at any stage."""
+"""This share of the nuclei lies well within the inner cell mass at any stage."""
 USUAL_CELLS = 64
+"""The cell count at which the term for an embryo's size is 0."""
 DIRECTIONS = 200
-"""In which a way out is looked for, about 14 degrees apart."""
+"""The number of directions in which a way out is looked for, about 14 degrees apart."""
 CLOSEST = 0.1
-"""In spacings. Two rows of a table may be closer, but no two nuclei are."""
+"""The least distance that counts, in spacings. Two rows of a table may be closer, but no two nuclei are."""
 
 
 def inner_log_odds(points: Floats) -> Floats:
-    """For the nuclei of one whole embryo, which must not lie in one plane."""
+    """The log odds of being ICM, for the nuclei of one whole embryo, which must not lie in one plane."""
     return np.asarray(CAUTION * regressors(points) @ np.ravel([*WEIGHTS.values(), BASE]))
 
 
@@ -87,7 +88,7 @@ def terms(points: Floats, distances: Floats, nearest: NDArray[np.intp]) -> dict[
 
 
 def _unflattened(points: Floats) -> Floats:
-    """With the shortest axis as long as the middle one, which undoes foreshortened depth and a coverslip's weight."""
+    """The points with their shortest axis as long as the middle one, which undoes foreshortening and a coverslip."""
     corners = points[ConvexHull(points).vertices]
     _, lengths, axes = np.linalg.svd(corners - corners.mean(axis=0), full_matrices=False)
     turned = (points - corners.mean(axis=0)) @ axes.T

@@ -17,7 +17,7 @@ LEAST_CELLS = 28
 """Before about the 32-cell stage, outer cells still send daughters inside, so position is not yet fate."""
 SETTLED_GENERATION = 5
 """The 32-cell stage, from which daughters keep their mother's fate."""
-EVIDENCE_MIN = 180.0
+BRANCH_END_MIN = 180.0
 """The end of a branch that is looked at: long enough to outlast a mitosis, which rounds a cell and moves it."""
 
 
@@ -27,7 +27,7 @@ def judge_fates(embryo: MeasuredEmbryo, cells: pd.DataFrame, places: pd.DataFram
     `places` has each nucleus's `log_odds` and `depth_spacings`.
     """
     tips = cells.index[cells["division_t"].isna()]
-    evidence = _evidence(embryo, cells, tips.difference(cells.index[bystanders(cells)]), places)
+    ends = _branch_ends(embryo, cells, tips.difference(cells.index[bystanders(cells)]), places)
     track_of = embryo.lineage.nuclei["track"].set_axis(embryo.lineage.index)
     said = pd.Series({track_of[nucleus]: fate for nucleus, fate in embryo.overrides.items()}, dtype="str")
     excluded = handed_down(cells, said) == EXCLUDE
@@ -35,7 +35,7 @@ def judge_fates(embryo: MeasuredEmbryo, cells: pd.DataFrame, places: pd.DataFram
     manual = handed_down(cells, said)
 
     by_stain = handed_down(cells, stained_fates(embryo))
-    judged = by_stain[tips].fillna(pd.Series(expit(evidence.pop("log_odds")), tips, float)).mask(excluded[tips])
+    judged = by_stain[tips].fillna(pd.Series(expit(ends.pop("log_odds")), tips, float)).mask(excluded[tips])
     chances = manual[tips].map({ICM: 1.0, TE: 0.0}).astype(float).fillna(judged)
     fates = carried_back(cells, chances, ICM, TE).set_axis(["fate", "fate_confidence", "icm_share"], axis="columns")
     # What a person said of a cell stands, whatever they said of its descendants.
@@ -43,7 +43,7 @@ def judge_fates(embryo: MeasuredEmbryo, cells: pd.DataFrame, places: pd.DataFram
     fates = fates.mask(excluded)
     sources = {"manual": fates["fate"] == manual, "descendants": ~cells.index.isin(tips), "stain": by_stain.notna()}
     fates["fate_source"] = pd.DataFrame(sources).assign(position=True).idxmax(axis=1).where(fates["fate"].notna())
-    return fates.join(evidence).assign(excluded=excluded)
+    return fates.join(ends).assign(excluded=excluded)
 
 
 def why_no_fates(embryo: MeasuredEmbryo) -> str | None:
@@ -57,7 +57,7 @@ def why_no_fates(embryo: MeasuredEmbryo) -> str | None:
     return None
 
 
-def _evidence(embryo: MeasuredEmbryo, cells: pd.DataFrame, tips: pd.Index, places: pd.DataFrame) -> pd.DataFrame:
+def _branch_ends(embryo: MeasuredEmbryo, cells: pd.DataFrame, tips: pd.Index, places: pd.DataFrame) -> pd.DataFrame:
     """For each tip, the median log odds of ICM over the end of its branch; and its depth and flatness there."""
     nuclei, parents = embryo.nuclei, embryo.lineage.parents
     generations = cells["generation"] if embryo.has_stages else pd.Series(0, cells.index)
@@ -65,7 +65,7 @@ def _evidence(embryo: MeasuredEmbryo, cells: pd.DataFrame, tips: pd.Index, place
     tracks = embryo.lineage.nuclei["track"].to_numpy()
     rows = nuclei.index.to_series().groupby(nuclei["track"]).last()[tips].to_numpy()
     owners, walked = tips.to_numpy(), []
-    for _ in range(max(embryo.frames_in(EVIDENCE_MIN), 1)):
+    for _ in range(max(embryo.frames_in(BRANCH_END_MIN), 1)):
         walked.append(np.stack([owners, rows]))
         rows = parents[rows]
         go_on = (rows != NO_PARENT) & ((tracks[rows] == owners) | settled[rows])
@@ -77,7 +77,7 @@ def _evidence(embryo: MeasuredEmbryo, cells: pd.DataFrame, tips: pd.Index, place
 
 
 def log_odds(embryo: MeasuredEmbryo) -> "pd.Series[float]":
-    """Of being ICM, for each nucleus; known in the frames that show a whole embryo which is old enough."""
+    """Each nucleus's log odds of being ICM; known in the frames that show a whole embryo which is old enough."""
     odds = pd.Series(np.nan, embryo.nuclei.index)
     if why_no_fates(embryo):
         return odds

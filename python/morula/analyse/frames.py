@@ -9,7 +9,7 @@ from morula.analyse.embryo import MeasuredEmbryo
 from morula.analyse.position import INSIDE
 
 
-def describe_frames(
+def summarise_frames(
     embryo: MeasuredEmbryo, nuclei: pd.DataFrame, clock: CommonClock
 ) -> tuple[pd.DataFrame, dict[str, float]]:
     """`nuclei` have their `radius_um` and `position`, where those are known."""

@@ -60,7 +60,8 @@ def _first_generations(embryo: MeasuredEmbryo, cells: pd.DataFrame) -> tuple["pd
 
 
 def _late_generations(late: pd.DataFrame, known: pd.DataFrame, generation: "pd.Series[float]") -> "pd.Series[float]":
-    """After a broken link: the generation that divides when this cell does, or that most cells have when it starts."""
+    """The generation of a cell after a broken link: the one that divides when it does, or that most have at its
+    start."""
     if late.empty:
         return pd.Series(dtype=float)
     ours = generation[known.index]

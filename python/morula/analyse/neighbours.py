@@ -14,7 +14,7 @@ CANDIDATES = 18
 NEAREST = 3
 """Nuclei, whose mean distance is a cell's width."""
 REACH = 1.5
-"""In the wider cell's widths. Nuclei that are further apart face each other across a cavity."""
+"""Neighbours lie within so many widths of the wider cell. Nuclei further apart face each other across a cavity."""
 
 
 def find_neighbours(embryo: MeasuredEmbryo) -> tuple["pd.Series[float]", pd.DataFrame]:

@@ -21,15 +21,17 @@ from morula.arrays import Floats
 from morula.lineage import NO_PARENT, POSITION
 
 AROUND_MIN = 120.0
-"""Before and after a frame."""
+"""The minutes before and after a frame whose nuclei show its surface."""
 MEMORY_MIN = 120.0
-"""After which a nucleus has moved enough to count as a new mark. With less, the ups and downs of a few nuclei are
-taken for the embryo's shape."""
+"""The minutes after which a nucleus has moved enough to count as a new mark. With less, the ups and downs of a few
+nuclei are taken for the embryo's shape."""
 LEAST_LINKS = 4
-"""Between two frames, to tell how the embryo has turned."""
+"""The fewest links between two frames that tell how the embryo has turned."""
 INNER_DEPTH, DEPTH_SCATTER = 0.16, 0.04
-"""In radii. In real morulae the outer nuclei lie less than 0.1 deep, and the inner ones more than 0.2."""
+"""The depth from which a nucleus is an inner one, and its scatter, in the embryo's radii. In real morulae the outer
+nuclei lie less than 0.1 deep, and the inner ones more than 0.2."""
 REFITS = 2
+"""How often the surface is fitted again with less weight for deep nuclei."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +40,12 @@ class OuterLayer:
 
     embryo: MeasuredEmbryo
     nuclei: pd.DataFrame
-    """With `t`, `track`, the position, the `scale` that it was enlarged by, and its `stretch`: a run of frames that
-    are tied by links."""
+    """The nuclei, with `t`, `track`, the position, the `scale` that it was enlarged by, and its `stretch`: a run of
+    frames that are tied by links."""
 
     @classmethod
     def of(cls, embryo: MeasuredEmbryo, nuclei: pd.DataFrame) -> Self:
-        """Of these rows of the embryo's lineage, whose frames do not lie in one plane."""
+        """The layer of these rows of the embryo's lineage, whose frames do not lie in one plane."""
         lineage = embryo.lineage
         points = lineage.nuclei[POSITION].to_numpy(float)
         still, scales, stretches = points.copy(), np.ones(len(points)), np.full(len(points), -1)
@@ -80,7 +82,7 @@ class OuterLayer:
         frames: list[int],
         fit: Callable[[Floats, Floats], Ellipsoid] = Ellipsoid.through,
     ) -> dict[int, Ellipsoid]:
-        """Of those frames around which there are enough nuclei to trust. `fit` gets their places and weights."""
+        """The surfaces of the frames with enough trusted nuclei around. `fit` gets their places and weights."""
         t, stretch = self.nuclei["t"].to_numpy(), self.nuclei["stretch"].to_numpy()
         points, weights, found = self.nuclei[POSITION].to_numpy(), trust[self.nuclei.index].to_numpy(), {}
         reach = self.embryo.frames_in(AROUND_MIN)
@@ -99,7 +101,7 @@ def inner_odds(depth_radii: Floats) -> Floats:
 
 
 def _outermost(points: Floats, trust: Floats) -> Ellipsoid:
-    """For as long as the inner nuclei are not known: those that turn out to lie deep lose their say."""
+    """Fit a surface while the inner nuclei are not known: those that turn out to lie deep lose their say."""
     surface = Ellipsoid.through(points, trust)
     for _ in range(REFITS):
         surface = Ellipsoid.through(points, trust * expit(-inner_odds(surface.depths(points) / surface.radius)))

@@ -27,9 +27,9 @@ SUREST = 3.0
 LASTING_MIN = 90.0
 """A visit to the other side counts if it is sure for this long. A mitosis, which moves a nucleus, is shorter."""
 AT_BIRTH = 0.4
-"""Of the cost of a change, where a cell is born: most cells go inside then."""
+"""The share of its cost that a change of position has where a cell is born: most cells go inside then."""
 SETTLING_MIN = 60.0
-"""After its birth. Until then a nucleus is still on the way that the spindle gave it."""
+"""The minutes after its birth in which a nucleus is still on the way that the spindle gave it."""
 LONGEST_UNSEEN_MIN = 60.0
 """If a cell crosses while it is unseen for longer than this and than a usual step, no time is given."""
 

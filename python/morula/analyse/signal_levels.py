@@ -11,27 +11,28 @@ from morula.analyse.bimodality import CLEAR_VALLEY, dim_and_bright, split_modes
 from morula.analyse.embryo import MeasuredEmbryo
 
 PAPER_GENERATION = 5
-"""The 32-cell stage."""
+"""The generation in which the paper classes cells: the 32-cell stage."""
 LEAST_CONTRAST = 0.05
-"""Of the background. A field is even only to a few percent, and cells glow a little without any label."""
+"""The least signal, as a share of the background. A field is even only to a few percent, and any cell glows a
+little."""
 LEAST_FOLD = 1.5
-"""From negative to positive cells, above a known background. Light that fades across an embryo does less."""
+"""The least factor from negative to positive cells, above a known background. Fading across an embryo does less."""
 
 
 @dataclass(frozen=True, eq=False)
 class SignalLevels:
-    """Its properties are of the cohort: the cells of one generation."""
+    """One signal's level in each cell. The properties are of the cohort: the cells of one generation."""
 
     cells: pd.DataFrame
     values: "pd.Series[float]"
-    """By track, for the cells that were measured and not excluded."""
+    """The levels by track, for the cells that were measured and not excluded."""
     background: float | None
-    """In counts, where the values are above it."""
+    """The background in counts, where the values are above it."""
     generation: int
 
     @classmethod
     def of(cls, embryo: MeasuredEmbryo, cells: pd.DataFrame, signal: str, column: str) -> Self:
-        """At the 32-cell stage if half of it is there, and else at the fullest."""
+        """An embryo's levels, with the cohort at the 32-cell stage if half of it is there, and else at the fullest."""
         nuclei, net = embryo.nuclei, column == f"{signal}_net"
         values = (nuclei[column] / (_fading(embryo) if net else 1)).groupby(nuclei["track"]).mean()
         values = values[np.isfinite(values) & ~cells["excluded"]]
@@ -41,12 +42,12 @@ class SignalLevels:
         return cls(cells, values, background, PAPER_GENERATION if as_in_paper or counts.empty else int(counts.index[0]))
 
     def at(self, generation: int) -> Self:
-        """With another cohort."""
+        """The same levels, with another cohort."""
         return replace(self, generation=generation)
 
     @cached_property
     def cohort(self) -> "pd.Series[float]":
-        """Its values."""
+        """The levels of the cohort's cells."""
         return self.values[self.cells["generation"][self.values.index] == self.generation]
 
     @cached_property

@@ -23,13 +23,13 @@ class Split:
 
     signal: str
     stage: int | None
-    """None where the embryos have none, or not the same."""
+    """The cohort's stage; None where the embryos have none, or not the same."""
     scaled: Floats
     """The values of which `density` is made."""
     density: pd.DataFrame
     """`scaled` and `density`; empty where there are too few cells."""
     threshold: float | None
-    """None where there are not two modes."""
+    """The scaled level between negative and positive cells; None where there are not two modes."""
     remark: str
     notes: list[str]
     """What the user should know."""
@@ -86,7 +86,7 @@ def _two_kinds(embryos: Embryos, valley: float) -> tuple[Embryos, float | None]:
 
 
 def _references(embryos: Embryos, threshold: float) -> Embryos:
-    """Those with both kinds of cell. One whose cells the others would all put on one side must show it clearly."""
+    """The embryos with both kinds of cell. One that the others would put all on one side must show it clearly."""
     both = {name: levels for name, levels in embryos.items() if levels.has_both_kinds(threshold)}
     clear = [threshold * levels.ends[1] for levels in both.values() if levels.has_two_modes]
     lowest, highest = min(clear, default=0), max(clear, default=np.inf)
@@ -94,7 +94,7 @@ def _references(embryos: Embryos, threshold: float) -> Embryos:
 
 
 def _next_stage(embryos: Embryos) -> Embryos:
-    """In the embryos that have half of it."""
+    """The levels at the next stage, in the embryos that have half of it."""
     later = {name: levels.at(levels.generation + 1) for name, levels in embryos.items()}
     return {name: later[name] if len(later[name].cohort) >= len(now.cohort) else now for name, now in embryos.items()}
 
@@ -122,7 +122,7 @@ def _borrowed_scales(
 
 
 def _shares(levels: SignalLevels, bright: float, threshold: float | None) -> "pd.Series[float]":
-    """Of the bright level, for the cohort, the undivided cells beside it, and all later ones.
+    """The levels as shares of the bright one, for the cohort, the undivided cells beside it, and all later ones.
 
     Bleaching changes the bright level, so given a `threshold`, a later generation with two clear kinds has its own.
     """

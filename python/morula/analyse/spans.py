@@ -10,7 +10,7 @@ from morula.analyse.clock import NONE, CommonClock
 from morula.analyse.embryo import WHOLE_STAGE, MeasuredEmbryo
 
 LIKE_TIME = 0.1
-"""Of the longest movie. Groups whose movies start or end further apart differ by a part of a wave of divisions."""
+"""A share of the longest movie. Groups that start or end further apart differ by a part of a wave of divisions."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Spans:
     ends_together: bool
     """Whether all of them end within a frame, so that their last cell counts can be compared."""
     counts: dict[str, int]
-    """If they do not, each embryo's cells when the first of the movies ends."""
+    """Each embryo's cells when the first of the movies ends, if they do not end together."""
 
     @property
     def alike(self) -> bool:
@@ -41,7 +41,7 @@ class Spans:
 
 
 def find_spans(embryos: Sequence[MeasuredEmbryo], clock: CommonClock) -> Spans:
-    """Of the embryos that are in a group and in tests."""
+    """The spans of the embryos that are in a group and in tests."""
     tested = [each for each in embryos if each.group and not each.failed and len(each.counts)]
     if len({each.group for each in tested}) < 2:
         return Spans(True, True, True, {})

@@ -10,22 +10,23 @@ from morula.measure.field_edges import CUT_RADII, Corners, face_gaps
 MOST_CELLS = 400
 """A blastocyst implants with about 250; the rest is room for false nuclei."""
 SOLID_CELLS, ROUND_CELLS = 4, 12
-"""From which the nuclei show the embryo's size, and no longer lie in a plane by chance."""
+"""The cell counts from which the nuclei show the embryo's size, and no longer lie in a plane by chance."""
 LEAST_RADIUS_UM = {8: 19.0, 32: 24.0}
+"""The least radius of a mouse embryo, by its cell count."""
 MOST_RADIUS_UM = {16: 50.0, 128: 100.0}
-"""By cell count, for the nuclei's root mean square distance from their middle. Real mouse embryos have 22 to 30
-micrometres up to 16 cells, and 26 to 73 later. A worm has 17, and an inner cell mass on its own about 20."""
+"""The bounds, by cell count, on the nuclei's root mean square distance from their middle. Real mouse embryos have 22 to
+30 micrometres up to 16 cells, and 26 to 73 later. A worm has 17, and an inner cell mass on its own about 20."""
 FLATTEST = 0.15
 """The shortest axis over the longest. A collapsed blastocyst with foreshortened depth has 0.26."""
 SHORTEST_CYCLE_MIN = 240.0
-"""Half the shortest that a healthy mouse blastomere has."""
+"""Half the shortest cycle that a healthy mouse blastomere has."""
 ONE_WAVE = 2.5
 """The most by which one wave of divisions, however quick, multiplies a count that has a few errors."""
 
 NEAR_RADII = 2.0
 """The nuclei within so many of their radii from a face show the embryo's section there."""
 WIDE_SECTION = 0.65
-"""Of the embryo's width. The nuclei near a face span less while only the embryo's tip touches it."""
+"""A section spans this share of the embryo's width. The nuclei near a face span less if only a tip touches it."""
 LEAST_AT_FACE = 3
 """The fewest nuclei that span such a section."""
 

@@ -12,7 +12,7 @@ from morula.analyse.inheritance import MIXED
 from morula.analyse.position import INSIDE, MOVING, OUTSIDE
 
 LEAST_DIVISIONS = 0.75
-"""Of a stage's cells. The first to divide need not be like the rest."""
+"""The share of a stage's cells that must be seen to divide. The first to divide need not be like the rest."""
 
 
 def describe_stages(

@@ -21,7 +21,7 @@ class StainedEmbryo:
     """The rows of both tables are those of the matching."""
 
     name: str
-    """Of the stack."""
+    """The stack's name."""
     live: pd.DataFrame
     """The cells' nuclei in the frame that was matched, indexed by their rows in the lineage."""
     stained: pd.DataFrame

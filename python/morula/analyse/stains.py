@@ -27,9 +27,9 @@ MARKERS: dict[str, Marks] = {
 }
 """The ICM's markers each leave out a part of it. Nanog, Gata6 and Oct4 tell no fate, as the early TE has them too."""
 LEAST_FOLD = 2.0
-"""From negative to positive nuclei. Antibodies reach the nuclei less evenly than a reporter does."""
+"""The least factor from negative to positive nuclei. Antibodies reach them less evenly than a reporter does."""
 RARE_FOLD = 4.0
-"""The same where under a tenth are positive, as the epiblast often is. The tail of one mode does not reach so far."""
+"""The least factor where under a tenth are positive, as in the epiblast. One mode's tail does not reach so far."""
 SURE_ODDS = 5.0
 """The largest log odds of one stain in one nucleus: a dividing cell loses its stain, and debris has any."""
 TELLING = 0.25
@@ -42,9 +42,9 @@ class Stain:
 
     levels: Floats
     threshold: float | None
-    """None where there are not two kinds of nuclei."""
+    """The level between negative and positive nuclei; None where there are not two kinds of nuclei."""
     log_odds: Floats
-    """Of being positive."""
+    """Each nucleus's log odds of being positive."""
 
 
 def judge_stain(levels: Floats, threshold: float | None = None, marks: Marks = (None, None)) -> Stain:
@@ -105,7 +105,7 @@ def gave_fates(embryo: MeasuredEmbryo, signal: str) -> bool:
 
 
 def classify_stain(name: str, cells: Mapping[MeasuredEmbryo, pd.DataFrame]) -> tuple[Split, dict[str, pd.DataFrame]]:
-    """As `classify`, for a stain. Each embryo was split on its own, as no two are stained alike."""
+    """Class the cells by a stain, as `classify` does. Each embryo was split on its own, as no two are stained alike."""
     columns = {}
     for embryo, own in cells.items():
         chances = embryo.nuclei.groupby("track")[f"{name}_positive"].mean().dropna()

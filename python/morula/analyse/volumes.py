@@ -7,6 +7,7 @@ from morula.analyse.embryo import MeasuredEmbryo
 from morula.arrays import Floats
 
 PEAK_WINDOW_MIN = 90.0
+"""The minutes before its largest volume over which a nucleus's peak volume is averaged."""
 SPIKE = 1.35
 """A volume this many times the median of the five frames around it is a segmentation error, and no peak."""
 SWELLING_MIN = 60.0

@@ -25,7 +25,7 @@ from morula.mend.growing import check_free
 from morula.mend.repairs import centres_of_two, cut_off, generosity_near, grown
 
 USUAL_RADIUS_UM = 6.0
-"""Of a nucleus, for adding one to a frame that has none."""
+"""The radius of a nucleus, for adding one to a frame that has none."""
 
 
 class LabelEditor(LabelHistory):
@@ -124,7 +124,7 @@ class LabelEditor(LabelHistory):
         return own.region
 
     def typical_radius(self, t: int) -> float:
-        """Of the frame's nuclei, in micrometres: that of a ball, or in a movie of one slice that of a disc."""
+        """The radius of the frame's nuclei, in micrometres: that of a ball, or in a movie of one slice of a disc."""
         labels = self.labels(t)
         if not labels.voxels.size:
             return USUAL_RADIUS_UM

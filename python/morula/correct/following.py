@@ -15,14 +15,14 @@ def nucleus_at(lineage: Lineage, row: int) -> Nucleus:
 
 
 def spot_of(lineage: Lineage, row: int, voxel_size: VoxelSize) -> Spot:
-    """A nucleus's centre."""
+    """The spot at the centre of the nucleus in this row."""
     t, label = nucleus_at(lineage, row)
     z, y, x = (float(lineage.nuclei[axis].iloc[row]) / size for axis, size in zip(POSITION, voxel_size, strict=True))
     return Spot(t, (z, y, x), label)
 
 
 def row_of(lineage: Lineage, nucleus: Nucleus) -> int | None:
-    """None where there is no such nucleus."""
+    """A nucleus's row in the lineage; None where there is no such nucleus."""
     found = np.flatnonzero(
         (lineage.nuclei["t"].to_numpy() == nucleus[0]) & (lineage.nuclei["label"].to_numpy() == nucleus[1])
     )

@@ -18,19 +18,20 @@ from morula.results import Results
 LEAST_SHARE = 0.5
 """With fewer of its spots on nuclei, a file is another embryo's. With fewer of the cells' nuclei, it is an excerpt."""
 NEW = -2
-"""In place of a row: a spot that the lineage does not have."""
+"""The row that stands for a spot that the lineage does not have."""
 
 
 @dataclass(frozen=True)
 class Difference:
-    """Between a file and one lineage that it may have been made from."""
+    """What differs between a file and one lineage that it may have been made from."""
 
     base: Lineage
     added: Bools
+    """Whether each of the file's spots is new."""
     relinked: Bools
-    """Both have a row for each of the file's spots."""
+    """Whether each of them has another parent."""
     deleted: Bools
-    """With a row for each nucleus of the base."""
+    """Whether the file lacks each nucleus of the base."""
     is_excerpt: bool
 
     @property
@@ -62,7 +63,8 @@ def read_edited(results: Results, current: Lineage, path: Path) -> LineageFile:
 
 
 def find_difference(results: Results, current: Lineage, found: LineageFile) -> Difference:
-    """From the export that the file is most like, so that what was corrected in Morula since then stands."""
+    """The file's difference from the export that the file is most like, so that what was corrected in Morula since then
+    stands."""
     differences = (_difference(found, base) for base in [*recent_exports(results), current])
     return min(differences, key=lambda difference: difference.size)
 

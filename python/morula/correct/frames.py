@@ -37,7 +37,7 @@ class RecentFrames:
         return labels
 
     def image(self, t: int, region: Region) -> Voxels | None:
-        """None where the frame has no image."""
+        """A part of a frame's image; None where the frame has no image."""
         if t not in self.images:
             return None
         with self.volume(t) as volume:

@@ -17,6 +17,7 @@ from morula.images import Frame, Labels, VoxelSize, write_labels
 from morula.results.labels import LabelStore
 
 KEPT_FRAMES = 2
+"""So many frames stay in memory between edits."""
 
 
 class LabelHistory:

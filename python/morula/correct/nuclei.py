@@ -43,7 +43,7 @@ class NucleusTable:
         return bool(changed)
 
     def current(self) -> pd.DataFrame:
-        """As `exact`, but that each frame keeps the background that it had before the edits."""
+        """The table as `exact` gives it, but that each frame keeps the background that it had before the edits."""
         for t, labels in list(self._changed.items()):
             frame = self._table["t"] == t
             kept = self._table[~(frame & self._table["label"].isin(labels))]

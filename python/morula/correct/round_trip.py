@@ -46,7 +46,7 @@ class RoundTrip:
 
     @property
     def text(self) -> str:
-        """For the log, and for a person."""
+        """What the import changes, for the log, and for a person."""
         if self.is_empty:
             return f"{self.name} has no edits that the lineage lacks"
         return (

@@ -31,7 +31,9 @@ from morula.results import Results, writing
 from morula.track import Tracker, Tracking, accepting, check_pin, fixing
 
 KEPT_TRACKERS = 30
+"""So many edits can be undone without tracking again."""
 LONGEST_TAG = 40
+"""The most characters in a tag, which becomes a column's name."""
 
 Doubt = Mapping[str, Any] | pd.Series
 """A row of `Session.doubts`."""
@@ -60,7 +62,7 @@ class Session(LabelEditor):
         self._is_mouse = can_be_mouse(results, self._tracker.tracking.lineage)
         """Judged once, since it takes too long for each edit."""
         self._trackers = {self._last_edit(): self._tracker}
-        """As they were after recent edits, so that undoing one gives back the very same lineage."""
+        """The trackers after recent edits, so that undoing one gives back the very same lineage."""
         self._trackers_lock = Lock()
         """The window reads `tracking` while another thread saves, which may find that a label file has changed."""
         self._named = self._tracker.tracking.lineage, track_names(self._tracker.tracking.lineage)

@@ -55,6 +55,6 @@ def interpolate(labels: Voxels, label: int) -> Voxels:
 
 
 def _depth(mask: Bools) -> NDArray[np.float64]:
-    """Pixels from the outline, positive inside, in a plane with one more pixel all round."""
+    """Each pixel's distance from the outline, positive inside, in a plane with one more pixel all round."""
     mask = np.pad(mask, 1)
     return np.where(mask, ndimage.distance_transform_edt(mask) - 0.5, 0.5 - ndimage.distance_transform_edt(~mask))

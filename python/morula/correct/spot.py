@@ -17,5 +17,5 @@ class Spot:
 
     @property
     def nucleus(self) -> Nucleus:
-        """Frame and label."""
+        """The frame and label under the spot."""
         return self.t, self.label

@@ -7,13 +7,13 @@ from typing import Self
 
 
 def ratio(part: float, whole: float) -> float:
-    """NaN where there is nothing to score."""
+    """The part over the whole; NaN where there is nothing to score."""
     return part / whole if whole else math.nan
 
 
 @dataclass(frozen=True)
 class Counts:
-    """Adding pools them."""
+    """The numbers of right, predicted and true things. Adding two pools them."""
 
     right: int = 0
     predicted: int = 0

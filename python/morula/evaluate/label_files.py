@@ -27,6 +27,7 @@ from morula.progress import Progress, counted
 from morula.results import is_results, open_results
 
 CUT_OFFS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+"""The IoU cut-offs over which scores are plotted."""
 DATED_FRAMES = 4
 """How many of the truth's first frames are read to find how it numbers them."""
 ROLE_WORDS = r"images?|img|raw|labels?|masks?|cp|gt|truth|pred(icted|iction)?|seg(mentation|mented)?|lux"
@@ -208,7 +209,7 @@ def _find_offset(frames: _Frames, true: _Frames) -> int:
 
 
 def _centres(frames: _Frames, wanted: Iterable[int]) -> Lineage:
-    """In voxels."""
+    """The centres of the labels in the wanted frames, in voxels."""
     rows = [
         (t, label, *centre)
         for t in wanted

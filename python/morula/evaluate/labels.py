@@ -7,6 +7,7 @@ from morula.images import Labels
 from morula.images.overlap import Overlap
 
 DEFAULT_IOU = 0.5
+"""The field's usual cut-off. Above a half, no label has two matches."""
 
 
 @dataclass(frozen=True)
@@ -14,11 +15,11 @@ class LabelScore(Counts):
     """Counts of nuclei. Pool frames with `sum(scores, LabelScore())`."""
 
     iou_sum: float = 0.0
-    """Over the matched pairs."""
+    """The sum of the IoU over the matched pairs."""
 
     @property
     def mean_iou(self) -> float:
-        """Of the matched pairs."""
+        """The mean IoU of the matched pairs."""
         return ratio(self.iou_sum, self.right)
 
     @property
@@ -33,6 +34,6 @@ def score_labels(predicted: Labels, truth: Labels, iou: float = DEFAULT_IOU) -> 
 
 
 def score_overlap(overlap: Overlap, iou: float) -> LabelScore:
-    """As `score_labels`; use it to try several cut-offs on one count of the voxels."""
+    """Score as `score_labels` does. Use it to try several cut-offs on one count of the voxels."""
     pairs = overlap.matched(iou)
     return LabelScore(len(pairs), len(overlap.predicted), len(overlap.true), float(overlap.iou[pairs].sum()))

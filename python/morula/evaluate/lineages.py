@@ -40,7 +40,7 @@ class LineageScore:
 
     @property
     def complete_share(self) -> float:
-        """Of the true lineages."""
+        """The share of the true lineages that are complete."""
         return ratio(self.complete, self.lineages)
 
 
@@ -75,7 +75,7 @@ class LineageComparison:
         self.missed[self.twin[self.right]] = False
 
     def score(self) -> LineageScore:
-        """The counts."""
+        """Count the nuclei, links, divisions and whole lineages that agree."""
         ours, true = self.predicted, self.truth
         nuclei = (self._our_nuclei & (self.twin != UNMATCHED), self._our_nuclei, self._true_nuclei)
         links = (self.right, self.our_links, self.true_links)

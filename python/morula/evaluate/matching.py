@@ -13,11 +13,13 @@ from morula.mentions import option
 
 MatchBy = Literal["position", "label"]
 UNMATCHED = -1
+"""The row that stands for no nucleus."""
 REACH_SPACINGS = 0.5
 """How far apart two positions of one nucleus may be, in the frame's median distances between nearest true nuclei."""
 MAX_REACH_UM = 15.0
-"""About a nucleus's diameter at the 8-cell stage; it applies where nuclei are few and far apart."""
+"""The furthest match, where nuclei are few and far apart: about a nucleus's diameter at the 8-cell stage."""
 NEIGHBOURS = 4
+"""So many of the nearest nuclei are candidates for a match."""
 
 
 def choose_match(predicted: Lineage, truth: Lineage) -> MatchBy:

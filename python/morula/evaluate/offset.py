@@ -12,13 +12,13 @@ from morula.lineage import NO_PARENT, POSITION, Lineage
 from morula.mentions import option
 
 SAMPLE = 2000
-"""True nuclei, spread through the movie. Some dozens of them are then daughters, which date a frame best."""
+"""So many true nuclei are used, spread through the movie. Some dozens are then daughters, which date a frame best."""
 EXACT, CLOSE = 0.01, 0.3
-"""Spacings. Nearer than the first is rounding; at the right offset, most nuclei are nearer than the second."""
+"""Distances in spacings: less than the first is rounding, and at the right offset most are less than the second."""
 SURE = 3.0
 """Standard errors by which another offset must fit better than the frame numbers as they are."""
 LEAST_SHARED = 0.5
-"""Of the shorter side's frames. With fewer, the end of one period could pass for the start of the next."""
+"""The least overlap, as a share of the shorter side's frames. With less, one period's end could pass for a start."""
 
 
 def find_offset(predicted: Lineage, truth: Lineage, by: MatchBy) -> int:
@@ -45,7 +45,7 @@ def find_offset(predicted: Lineage, truth: Lineage, by: MatchBy) -> int:
 
 
 def shifted(truth: Lineage, offset: int) -> Lineage:
-    """With this added to its frame numbers."""
+    """The truth with the offset added to its frame numbers."""
     return Lineage(truth.nuclei.assign(t=truth.nuclei["t"] + offset, parent_t=truth.nuclei["parent_t"] + offset))
 
 
@@ -76,7 +76,7 @@ def _by_position(predicted: Lineage, truth: Lineage) -> pd.DataFrame:
 
 
 def _by_label(predicted: Lineage, truth: Lineage) -> pd.DataFrame:
-    """The same without positions: a true link fits exactly, or not at all."""
+    """The misfits of `_by_position`, from labels alone: a true link fits exactly, or not at all."""
 
     def links(lineage: Lineage) -> pd.Series:
         nuclei = lineage.nuclei[lineage.parents != NO_PARENT]

@@ -42,10 +42,10 @@ class AnalysisRecord(OutputRecord):
 
 @dataclass(frozen=True)
 class AnalysisSummary:
-    """Where an analysis is."""
+    """The places of an analysis's tables and report, and its notes."""
 
     folder: Path
-    """Holds the tables."""
+    """The folder that holds the tables."""
     report: Path
     notes: tuple[str, ...]
 
@@ -115,7 +115,7 @@ def analyse_embryos(
 
 
 def analyse_elsewhere(givens: Mapping[Path, Given], output: str | Path | None, progress: Progress) -> AnalysisSummary:
-    """Into a folder of its own."""
+    """Analyse embryos into a folder of its own."""
     names = _names(list(givens))
     folder = Path(output or (POOLED_OUTPUT if len(names) > 1 else f"{Path(names[0]).name}-report"))
     if is_results(folder):

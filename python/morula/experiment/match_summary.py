@@ -19,7 +19,7 @@ class Match:
     stack: str | None
     """The name of the stack that fits."""
     embryo: StainedEmbryo | None
-    """None once it is forgotten."""
+    """The stained embryo; None once it is forgotten."""
     notes: tuple[str, ...]
 
     def table(self) -> pd.DataFrame:
@@ -46,7 +46,7 @@ class MatchSummary:
     """Which stack is which movie's."""
 
     matches: tuple[Match, ...]
-    """For each results folder that a stack fits."""
+    """The match of each results folder that a stack fits."""
     leads: pd.DataFrame
     """For each results folder (row) and stack (column), by what log odds the best way to match them stands out."""
     notes: tuple[str, ...] = ()

@@ -38,7 +38,7 @@ WITH_SPOTS = ("geff", "trackmate", "mastodon")
 
 @dataclass(frozen=True)
 class Export:
-    """What was written."""
+    """The file or folder that an export wrote, and how much it holds."""
 
     path: Path
     nuclei: int

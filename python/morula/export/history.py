@@ -25,7 +25,7 @@ def remember_export(results: Results, lineage: Lineage) -> None:
 
 
 def recent_exports(results: Results) -> list[Lineage]:
-    """The newest first."""
+    """The lineages of recent exports, the newest first."""
     return [read_lineage(path) for path in _files(results)]
 
 

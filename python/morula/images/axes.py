@@ -15,11 +15,11 @@ from morula.mentions import option
 from morula.words import sides
 
 MAX_CHANNELS = 7
-"""As many as ImageJ can overlay. A longer "channel" axis in a file without planes is a mislabelled stack."""
+"""As many channels as ImageJ can overlay. A longer such axis in a file without planes is a mislabelled stack."""
 MAX_SAMPLES = 4
 """Colours of a pixel. So short a last axis, among four or more without names, is not the image's width."""
 UNNAMED, SPARE = "?", "1"
-"""In place of a letter: an axis that its file does not name, and one of size one that stands for nothing."""
+"""The signs for an axis that its file does not name, and one of size one that stands for nothing."""
 WORDS = {
     "T": ("t", "time", "times", "timepoint", "frame", "frames"),
     "C": ("c", "ch", "channel", "channels", "rgb", "wavelength"),

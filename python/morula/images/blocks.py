@@ -46,7 +46,7 @@ class BlockVolume(Volume):
         return None
 
     def extent(self, block: Shape) -> Shape:
-        """A block's shape."""
+        """The shape of a block, which is smaller at the volume's far edges."""
         (z, y, x), (depth, height, width), (deep, high, wide) = block, self.shape, self.chunks
         return min(deep, depth - z), min(high, height - y), min(wide, width - x)
 
@@ -96,7 +96,7 @@ class BlockVolume(Volume):
         return groups
 
     def _remembered(self, key: Hashable, block: Shape) -> NDArray[Any] | None:
-        """None for a block of zeros."""
+        """A block's voxels, decoded once; None for a block of zeros."""
         with self._lock:
             if key in self._kept:
                 self._kept.move_to_end(key)
@@ -126,6 +126,6 @@ def block_grid(path: Path, shape: Sequence[int], chunks: Sequence[int]) -> list[
 
 
 def shared_part(span: range, start: int, size: int) -> tuple[slice, slice]:
-    """Along one axis: what a span and a block share, counted from the start of each."""
+    """What a span and a block share along one axis, counted from the start of each."""
     low, high = max(span.start, start), min(span.stop, start + size)
     return slice(low - span.start, high - span.start), slice(low - start, high - start)

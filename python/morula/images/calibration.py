@@ -39,12 +39,12 @@ Size = TypeVar("Size", PixelSize, VoxelSize)
 
 
 def micrometres(length: Stated, unit: str | None) -> float | None:
-    """None unless the length is not 0 and its unit is known. A stack taken downwards states a negative step."""
+    """A length in micrometres; None if it is 0 or its unit unknown. A stack taken downwards states a negative step."""
     return _converted(abs(float(length or 0)), unit, MICROMETRES)
 
 
 def minutes(time: Stated, unit: str | None) -> float | None:
-    """None unless the time is positive and its unit is known."""
+    """A time in minutes; None unless it is positive and its unit is known."""
     return _converted(time, unit, MINUTES)
 
 
@@ -72,13 +72,13 @@ def unless_one_second(interval: float | None) -> float | None:
 
 
 def voxel_size(lengths: Sequence[Stated], units: Sequence[str | None] = ("um",) * 3) -> VoxelSize | None:
-    """None unless all of z, y and x are stated."""
+    """The voxel size in micrometres; None unless all of z, y and x are stated."""
     z, y, x = map(micrometres, lengths, units)
     return (z, y, x) if z and y and x and max(z, y, x) < MAX_VOXEL_UM else None
 
 
 def pixel_size(lengths: Sequence[Stated], units: Sequence[str | None] = ("um",) * 2) -> PixelSize | None:
-    """None unless both y and x are stated."""
+    """The pixel size in micrometres; None unless both y and x are stated."""
     y, x = map(micrometres, lengths, units)
     return (y, x) if y and x and max(y, x) < MAX_VOXEL_UM else None
 
@@ -98,7 +98,7 @@ def chosen_voxel_size(given: Sequence[float] | None, stated: VoxelSize | None, n
 
 
 def same_size(first: Iterable[float], second: Iterable[float]) -> bool:
-    """Of two voxels or pixels, apart from rounding."""
+    """Whether two voxels or pixels have one size, apart from rounding."""
     return all(math.isclose(a, b, rel_tol=SIZE_TOLERANCE) for a, b in zip(first, second, strict=True))
 
 

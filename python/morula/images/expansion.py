@@ -13,7 +13,7 @@ SPARE_BYTES = 2**28
 
 
 def expands_past(stored: bytes, most: int) -> bool:
-    """For Zstandard, Blosc, zlib and gzip, told apart by their first bytes. False for any other."""
+    """Whether Zstandard, Blosc, zlib or gzip bytes would expand past `most`. False for any other kind."""
     if stored.startswith(ZSTD_MARK):
         return _zstd_bound(stored) > most
     if stored[:1] == b"\2" and stored[12:16] == struct.pack("<I", len(stored) % 2**32):
@@ -22,7 +22,8 @@ def expands_past(stored: bytes, most: int) -> bool:
 
 
 def inflated_size(stored: bytes, most: int) -> int:
-    """Of zlib or gzip streams in a row, counted until it passes `most` or they are damaged. Nothing is kept."""
+    """The size of zlib or gzip streams in a row, counted until it passes `most` or they are damaged. Nothing is
+    kept."""
     size, at, decoder = 0, 0, zlib.decompressobj(zlib.MAX_WBITS | 32)
     while at < len(stored) and size <= most:
         piece = stored[at : at + STEP_BYTES]
@@ -37,7 +38,7 @@ def inflated_size(stored: bytes, most: int) -> int:
 
 
 def _zstd_bound(stored: bytes) -> int:
-    """From the headers of its blocks (RFC 8878). The size that a frame states is allocated, so it counts too."""
+    """The most that the blocks' headers allow (RFC 8878). A frame's stated size is allocated, so it counts too."""
     size = at = 0
     while len(stored) > at + 8:
         if stored[at : at + 4] != ZSTD_MARK:  # A frame to be skipped.

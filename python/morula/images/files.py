@@ -21,7 +21,7 @@ NIFTI_ENDINGS = (".nii", ".nii.gz")
 PLANE_ENDINGS = (*ENDINGS, *PICTURE_ENDINGS, *VIDEO_ENDINGS, *NIFTI_ENDINGS)
 """What is read plane by plane. Beside a movie of stacks, a picture or a video is a preview."""
 BOOKMARK_ENDING = ".fiji-image"
-"""Such a file stands for an image that is open in Fiji."""
+"""The ending of a file that stands for an image that is open in Fiji."""
 LABEL, CORRECTED = ".label", "_SegmentationCorrected"
 """What BlastoSPIM's tools add to an image's name, for its labels and for their correction."""
 SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "#recycle", "System Volume Information", "lost+found")

@@ -14,7 +14,7 @@ from morula.images.labels import Labels
 from morula.images.movie import Frame
 
 LEAST_PIECE = 0.2
-"""Of a label's largest piece. Anything smaller may be a stray part of the same nucleus."""
+"""A piece under this share of its label's largest may be a stray part of the same nucleus."""
 MAX_SHARING = 1 / 3
 """Further pieces for each label. A few labels may cover two nuclei by mistake; classes and slices' numbers all do."""
 

@@ -12,7 +12,7 @@ from morula.images.limits import MAX_LABEL
 from morula.images.movie import Frame
 
 MAX_CHANGING_SHARE = 0.5
-"""Of neighbours in a row that are not 0. In labels they are nearly all equal; in a camera's image, few are."""
+"""The most that may differ of the neighbours in a row that are not 0. In labels few do; in an image, nearly all."""
 MIN_JUDGED_VOXELS = 10_000
 """Fewer such neighbours in the middle plane are too few to tell an image from labels."""
 

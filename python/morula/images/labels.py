@@ -18,7 +18,7 @@ class Labels:
     offset: Shape
     """The box's first voxel in the frame."""
     shape: Shape
-    """Of the whole frame."""
+    """The shape of the whole frame."""
 
     @classmethod
     def empty(cls, shape: Shape) -> "Labels":
@@ -27,7 +27,7 @@ class Labels:
 
     @classmethod
     def from_array(cls, voxels: NDArray[Any]) -> "Labels":
-        """From the voxels of a whole frame."""
+        """Make labels from the voxels of a whole frame."""
         return cls(voxels, (0, 0, 0), (voxels.shape[0], voxels.shape[1], voxels.shape[2])).trimmed()
 
     @property

@@ -20,7 +20,7 @@ MAX_BLOCK_BYTES = 2**31
 MAX_CHANNELS_STORED = 1024
 MAX_POSITIONS = 2**16
 MAX_LISTED_PLANES = 2**22
-"""In a file that lists each of its planes: OME-TIFF, CZI or NDTiff."""
+"""The most planes in a file that lists each of them: OME-TIFF, CZI or NDTiff."""
 MAX_HEADER_BYTES = 2**28
 MAX_FRAME_NUMBER = 999_999
 MAX_LABEL = 2**32 - 1

@@ -26,7 +26,7 @@ class Listing:
     planes: NDArray[np.void]
     positions: Sequence[str]
     contents: Sequence[FileContents]
-    """Their frames are the planned ones. Their depth is 0 where it may differ from frame to frame."""
+    """What each position holds. Its frames are the planned ones, and its depth is 0 where frames may differ."""
     files: Sequence[str] = ()
     """The names of the files that hold the planes, if they are not in the file that lists them."""
 

@@ -16,7 +16,7 @@ VoxelSize = tuple[float, float, float]
 PixelSize = tuple[float, float]
 """Micrometres along y and x."""
 Region = tuple[slice, slice, slice]
-"""Along z, y and x; inside the volume, without steps."""
+"""A box along z, y and x: inside the volume, without steps."""
 
 WHOLE: Region = (slice(None), slice(None), slice(None))
 
@@ -88,9 +88,9 @@ class Movie:
 
     frames: Mapping[int, Frame]
     shape: Shape
-    """Of every frame."""
+    """The shape of every frame."""
     voxel_size: VoxelSize | None
-    """None where the files do not state it."""
+    """The voxel size in micrometres; None where the files do not state it."""
     interval: float | None
     """Minutes from one frame number to the next; None where the files do not state it."""
     notes: tuple[str, ...] = ()

@@ -49,13 +49,13 @@ class Series:
     """Files that differ only in their frame number."""
 
     pattern: str
-    """Their path below the folder that all the files share, with `*` for the number."""
+    """The files' path below the folder that all the files share, with `*` for the number."""
     files: list[tuple[int, Path]]
     part_of: str = ""
     """The pattern that has it together with the other embryos or positions of its name."""
 
     def by_number(self) -> dict[int, Path]:
-        """In order. Corrected labels replace their twin; any other two files for one frame are refused."""
+        """The files in order. Corrected labels replace their twin; any other two for one frame are refused."""
         chosen: dict[int, Path] = {}
         for number, path in sorted(self.files, key=lambda file: (file[0], not is_corrected(file[1]), file[1])):
             if number > MAX_FRAME_NUMBER:
@@ -107,7 +107,7 @@ class Series:
         return re.search(rf"{text}(?!\d)", self.pattern, re.IGNORECASE) is not None
 
     def channel_number(self) -> int | None:
-        """As the names have it."""
+        """The number that the files' names give their channel."""
         found = re.search(rf"{CHANNEL_WORDS}([0-9]+)", self.pattern, re.IGNORECASE)
         return int(found[2]) if found else None
 
@@ -161,7 +161,8 @@ def _time_column(parts: list[str], columns: dict[int, list[int]]) -> int | None:
     last = len(parts) - 2
 
     def is_counter(at: int) -> bool:
-        """As in `Cam_00012` and a final `embryo_7`, but not `Cam_1` or `embryo_7_t1`."""
+        """Whether a number counts frames, as in `Cam_00012` and a final `embryo_7`, but not `Cam_1` or
+        `embryo_7_t1`."""
         padded = len(parts[at]) >= COUNTER_DIGITS and SUBJECT_MARK.search(parts[at - 1])
         return bool(padded or (at == last and EMBRYO_MARK.search(parts[at - 1])))
 

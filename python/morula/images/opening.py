@@ -109,7 +109,8 @@ class _Opening:
         return self._movie(frames, contents, survey_shapes(frames, contents) if self.reading.survey else {})
 
     def _in_plane_files(self, found: list[Path], movies: list[Series]) -> Movie | None:
-        """None where neither the names nor the user say which files are the planes of one stack."""
+        """The frames of a movie with a file for each plane; None where neither names nor user say which are one
+        stack."""
         stacks, notes = group_planes(found)
         axes, self.wanted = self.wanted.axes, replace(self.wanted, axes=None)
         if stacks:

@@ -44,7 +44,7 @@ class Overlap:
 
     @cached_property
     def iou(self) -> NDArray[np.float64]:
-        """Of each pair: the voxels in both over the voxels in either."""
+        """Each pair's IoU: the voxels in both over the voxels in either."""
         either = self.predicted_voxels[self.pair_predicted] + self.true_voxels[self.pair_true] - self.shared_voxels
         return self.shared_voxels / either
 

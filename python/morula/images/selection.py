@@ -19,14 +19,14 @@ Crop = str | Region
 """Slices along z, y and x, or text such as `y=50-449,x=100-599`, which includes its last voxels."""
 
 NO_CHOICE = ("", "all", "none", "auto")
-"""These take back an earlier choice."""
+"""The words that take back an earlier choice."""
 SPAN = re.compile(r"([0-9]{0,9})(-?)([0-9]{0,9})")
 CROPPED_AXIS = re.compile(r"([zyx])[=:]?([0-9]*-[0-9]*)")
 
 
 @dataclass(frozen=True)
 class Selection:
-    """None is no choice. Frames, crop and axes are text, as a command line gives them and a record keeps them."""
+    """The user's choices, with None for none. Frames, crop and axes are text, as typed and as a record keeps them."""
 
     channel: int | str | None = None
     position: int | str | None = None
@@ -74,15 +74,15 @@ class Reading:
     """What a caller knows of the files, beyond the user's choices."""
 
     labels: bool = False
-    """They hold labels, which seldom have channels."""
+    """Whether the files hold labels, which seldom have channels."""
     by_name: bool = False
     """Each file stands alone, and any number in its name is a frame's, as in a set of stacks to train or score on."""
     survey: bool = True
     """Every frame's header is read. Without this, all frames are taken to have the shape of the first."""
     companion: bool = False
-    """They go with another movie, whose position holds for them only if they have several."""
+    """Whether they go with another movie, whose position holds for them only if they have several."""
     numbered: bool = False
-    """That movie has several frames, so the number that ends a lone file's name says which of them it goes with."""
+    """Whether that movie has several frames, so that the number ending a lone file's name says which it goes with."""
 
 
 def number_or_name(choice: int | str | None) -> int | str | None:

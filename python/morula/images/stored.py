@@ -32,16 +32,16 @@ class FileContents:
     """A name for each; empty where it has none."""
     voxel_size: VoxelSize | None = None
     interval: float | None = None
-    """Minutes."""
+    """The time between frames, in minutes."""
     notes: tuple[str, ...] = ()
     taken: datetime | None = None
     """When the microscope began this file's frame."""
     pixel_size: PixelSize | None = None
-    """For a file that may state it without a z step."""
+    """The pixel size, for a file that may state it without a z step."""
     is_colour: bool = False
     """Whether the first three channels are red, green and blue."""
     axes: str = ""
-    """As they were read, where they need not come in the order t, c, z, y, x."""
+    """The axes as they were read, where they need not come in the order t, c, z, y, x."""
     depths: tuple[int, ...] = ()
     """The planes at each time, where they may differ. A frame that is missing has 0."""
 
@@ -56,15 +56,16 @@ class StoredFrame(Frame):
     """Whether the format's names for axes are taken at their word. Writers of TIFF and Zarr err in known ways."""
 
     time: int | None = None
-    """From 0. None says that the file holds one frame, which settles what an unnamed axis is."""
+    """The frame's place in its file, from 0. None says that the file holds one frame, which settles what an unnamed
+    axis is."""
     channel: int | None = None
-    """From 0. None says that the file holds one channel."""
+    """The channel, from 0. None says that the file holds one channel."""
     position: int | None = None
-    """From 0. None says that the file holds one position of the microscope's stage."""
+    """The microscope's position, from 0. None says that the file holds one."""
     flat: bool = False
     """Whether the planes of a lone stack may count as times, so that a scan is not held to the limits of a frame."""
     axes: str | None = None
-    """As the user stated them."""
+    """The axes as the user stated them."""
 
     @abstractmethod
     def contents(self) -> FileContents:

@@ -11,7 +11,7 @@ from morula.lineage.tree import KEY, NO_PARENT, POSITION, Lineage
 
 NAME = "name"
 DECIMALS = 2
-"""Of micrometres, so that a position which was read back from a table gives the same letter."""
+"""Micrometres are rounded to so many decimals, so that a position read back from a table gives the same letter."""
 
 
 def track_names(lineage: Lineage) -> "pd.Series[str]":

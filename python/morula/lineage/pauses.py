@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 
 PAUSE_INTERVALS = 4
-"""From a frame to the next, in the movie's usual intervals. An hour of a mouse embryo is enough for a whole mitosis."""
+"""A pause lasts so many of the movie's usual intervals. An hour of a mouse embryo is enough for a whole mitosis."""
 
 
 def find_pauses(t: pd.Series) -> pd.DataFrame:
-    """From each nucleus's frame number: `last_t` before each pause, `next_t` after it, and the `gain` in nuclei."""
+    """Each pause's `last_t` before it, `next_t` after it, and `gain` in nuclei. `t` is each nucleus's frame."""
     frames, counts = np.unique(t.to_numpy(np.int64), return_counts=True)
     steps = pd.DataFrame({"last_t": frames[:-1], "next_t": frames[1:], "gain": np.diff(counts)})
     length = steps["next_t"] - steps["last_t"]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Nucleus = tuple[int, int]
-"""Frame and label."""
+"""A nucleus's frame number and label."""
 
 
 @dataclass(frozen=True)

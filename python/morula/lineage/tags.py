@@ -20,7 +20,7 @@ class Tag:
 
     word: str
     nuclei: tuple[Nucleus, ...]
-    """Of the cell. The first that is still a cell's counts, so that removing one nucleus does not lose the tag."""
+    """The cell's nuclei. The first that is still a cell's counts, so that removing one does not lose the tag."""
     descendants: bool = False
     removed: bool = False
 

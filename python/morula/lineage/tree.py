@@ -59,7 +59,7 @@ class Lineage:
 
     @property
     def is_cell(self) -> NDArray[np.bool_]:
-        """False for polar bodies, debris and the other things that are not cells of the embryo."""
+        """Whether each nucleus is a cell's of this embryo, and not a polar body, debris or the like."""
         if "status" not in self.nuclei:
             return np.ones(len(self.nuclei), bool)
         return ~self.nuclei["status"].isin(NOT_CELLS).to_numpy()

@@ -21,14 +21,14 @@ BENDS = 36
 LINEAR = 4
 """The shift and the linear map come before the bends among the modes."""
 NOBODY = -1
-"""In place of the live nucleus of a stained one that has none."""
+"""The row that stands for the live nucleus of a stained one that has none."""
 CROWD_SPACINGS = 1.0
 """The width of the blur that says where in an embryo any nucleus could lie."""
 
 
 @dataclass(frozen=True, eq=False)
 class Clouds:
-    """Both lie around the origin and have the same radius. The unit is the usual spacing of the stained nuclei."""
+    """The live and the stained nuclei, around the origin and with one radius. The unit is the stained ones' spacing."""
 
     live: Floats
     stained: Floats

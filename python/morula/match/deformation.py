@@ -25,10 +25,11 @@ JITTER, BEND = 0.17, 0.1
 JITTER_WEIGHT, BEND_WEIGHT = 6.0, 3.0
 """For how many measurements those count."""
 FIRST_DOUBT = 0.3
-"""Spacings, by which a first guess may be off."""
+"""The spacings by which a first guess may be off."""
 PAIRING_STEPS = 6
+"""Steps in which the chances of the pairs are balanced against each other."""
 LEAST_PULL = 0.2
-"""Of a sure partner's: even a nucleus that is torn between two partners is held a little."""
+"""The least share of a sure partner's pull: even a nucleus that is torn between two is held a little."""
 DAMPING = 0.7
 """The share of a step that is taken."""
 
@@ -45,7 +46,7 @@ class Layings:
     pull: Floats
     """The precision with which each nucleus's partners fix its place."""
     pulled: Floats
-    """That place, times `pull`."""
+    """The place that its partners pull each live nucleus to, times `pull`."""
     jitter: Floats
     bend: Floats
     partner: NDArray[np.intp]

@@ -19,7 +19,7 @@ SAME_PAIRS = 0.9
 RIVAL_PAIRS = 0.3
 """Two that share less have turned the embryo differently."""
 LEAST_LEAD = 15.0
-"""Log odds. Another embryo can be laid on in many ways that are about equally good, so that none leads so far."""
+"""The log odds by which the best laying must lead. Another embryo fits in many ways that are about equally good."""
 BATCH_PAIRS = 200_000
 """So many possible pairs are weighed at a time, which fit a processor's cache."""
 

@@ -19,12 +19,14 @@ from morula.match.deformation import BEND, BEND_WEIGHT, FREEDOM, JITTER, JITTER_
 from morula.match.metropolis import try_moves
 
 ROUNDS, SETTLING_ROUNDS = 400, 60
+"""The rounds of a chain that are counted, and those before them in which it forgets its start."""
 MOVES = 12
-"""For each stained nucleus, in each round."""
+"""The moves that are tried for each stained nucleus, in each round."""
 OWNERS, NEIGHBOURS = 7, 5
 """A stained nucleus may belong to one of so many nearest live nuclei, and trades with so many nearest stained ones."""
 OUTCOMES = np.array([0.8, 10.0, 0.4])
-"""Before any is seen, as if so many live nuclei had been lost, found once, and found as two daughters."""
+"""The prior of a live nucleus's outcome: as if so many live nuclei had been lost, found once, and found as two
+daughters."""
 ADDED = 0.05
 """The share of the stained nuclei that are expected to be of no live nucleus."""
 SWAP, SWAPS = NOBODY - 1, 0.3
@@ -38,7 +40,7 @@ class Samples:
     shares: Floats
     """For each stained nucleus, the probability of each live one, and lastly of none."""
     places: Floats
-    """Of the live nuclei."""
+    """Where the live nuclei are expected."""
 
 
 def sample(clouds: Clouds, starts: Layings, pins: Mapping[int, int]) -> Samples:

@@ -14,10 +14,11 @@ TURNS = 2000
 WIDTHS = np.array([0.45, 0.4, 0.35, 0.3, 0.3])
 """The kernel's width in each step of the search, in spacings."""
 MOST_POINTS = 80
+"""At most so many live nuclei are moved in the search, which bounds the time."""
 KEPT = 120
 """Guesses for each handedness."""
 THINNEST = 0.02
-"""Of the largest variance: a flat cloud is not blown up further."""
+"""The least variance, as a share of the largest: a flat cloud is not blown up further."""
 
 
 def first_guesses(clouds: Clouds) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ from morula.images import Labels, VoxelSize
 from morula.images.overlap import Overlap
 
 SAME_NUCLEUS_IOU = 0.5
+"""The overlap from which two models' labels are one nucleus. Above a half, no label has two matches."""
 
 
 def averaged_volumes(labels: Labels, second: Labels, voxel_size: VoxelSize) -> Floats:

@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 from morula.images import Labels
 
 SAMPLES_PER_AXIS = 48
+"""About so many voxels along each axis are looked at, which bounds the time."""
 CORNER_SHARE = 0.1
-"""Of the unlabelled voxels, the share furthest from the box's middle that is taken to be outside the embryo."""
+"""The share of the unlabelled voxels, furthest from the box's middle that is taken to be outside the embryo."""
 OUTLIER_SPREADS = 3.0
+"""A voxel more than so many standard deviations from the median is debris or a hot pixel."""
 
 
 def cut_edges(labels: Labels) -> NDArray[np.bool_]:
@@ -20,7 +22,7 @@ def cut_edges(labels: Labels) -> NDArray[np.bool_]:
 
 
 def background_level(image: NDArray[Any], labels: NDArray[Any], cut: NDArray[np.bool_] | None = None) -> float:
-    """From the corners of a box around the embryo, which a ball does not reach; NaN if all of the box is labelled.
+    """The level in the corners of a box around the embryo, which a ball does not reach; NaN if all is labelled.
 
     The embryo's middle is taken to lie at the edges that `cut` it, so only the corners away from those count.
     It is a mean without outliers: a median of whole counts could be off by half a count, a tenth of a dim signal.
@@ -35,5 +37,5 @@ def background_level(image: NDArray[Any], labels: NDArray[Any], cut: NDArray[np.
     z, y, x = np.ix_(*(np.linspace(a, b, size) ** 2 for (a, b), size in zip(ends, free.shape, strict=True)))
     remoteness = (z + y + x)[free]
     corners = image[sparse][free][remoteness >= np.quantile(remoteness, 1 - CORNER_SHARE)].astype(float)
-    low, middle, high = np.quantile(corners, [0.16, 0.5, 0.84], method="nearest")
+    low, middle, high = np.quantile(corners, [0.16, 0.5, 0.84], method="nearest")  # One deviation on each side.
     return float(corners[np.abs(corners - middle) <= OUTLIER_SPREADS * (high - low) / 2].mean())

@@ -19,27 +19,37 @@ from morula.measure.signals import Shift, surroundings
 from morula.measure.voxel_runs import Runs
 
 LARGEST_SHIFT_PX = 128
+"""The largest shift that is searched for, along y and along x."""
 BIN_UM = 0.85
 """Pixels are binned up to this size. The peak's centre is found to a small part of a bin."""
 EDGE_UM = 1.5
 """The Gaussian width of an edge. It lets outlines be somewhat larger or smaller than the signal."""
 MOST_PLANES = 20
+"""At most so many evenly spread planes are correlated, which bounds the time."""
 LINEAR_SPREADS = 5.0
 """Brightness is compressed beyond so many standard deviations of the noise..."""
 LINEAR_SHARE = 0.02
 """...or, in an image with next to no noise, beyond this share of its bright parts."""
+BRIGHT_QUANTILE = 0.998
+"""The quantile that stands for those bright parts. Anything brighter is clipped."""
+WITHIN_ONE_SD = 0.68
+"""The share of Gaussian noise that lies within one standard deviation."""
 PEAK_RADIUS_UM = 6.0
+"""Shifts this near to the best belong to its peak: about a nucleus's radius."""
 PROMINENCE = 1.5
 """How many times the peak must exceed every other peak and every trough."""
 MIRROR_MARGIN = 1.05
 """How many times better mirrored labels may fit, by chance, where the nuclei lie symmetrically."""
 LEAST_NUCLEI = 3
-"""That must show an edge at the peak, for one bright speck fits any one nucleus."""
+"""So many nuclei must show an edge at the peak, for one bright speck fits any one nucleus."""
 WEAKEST_EDGE = 0.1
-"""As a share of the strongest nucleus's."""
+"""The weakest edge that counts, as a share of the strongest nucleus's."""
 AGREEING_FRAMES = 3
+"""So many frames must give one shift, where the movie has as many."""
 AGREEMENT_UM = 1.0
+"""Two frames agree if their shifts are this near, or within a pixel."""
 MOST_FRAMES = 12
+"""The most frames that are tried before the search is given up."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +57,7 @@ class Alignment:
     """What the frames that were tried agree on."""
 
     shift: Shift | None
-    """None where they do not."""
+    """The shift at which signal and labels fit; None where there is none."""
     agreeing: int
     tried: int
 
@@ -118,7 +128,7 @@ def estimate_shift(labels: Labels, signal: Volume, voxel_size: VoxelSize) -> Flo
 
 
 def _correlated(edges: NDArray[Any], outlines: NDArray[Any], size: list[int]) -> NDArray[Any]:
-    """At every shift, from the planes' Fourier transforms."""
+    """The correlation at every shift, from the planes' Fourier transforms."""
     return np.asarray(fft.irfft2((edges * outlines.conj()).sum(axis=0), size))
 
 
@@ -129,7 +139,7 @@ def _best_mirrored_fit(edges: NDArray[Any], outlines: NDArray[Any], size: list[i
 
 
 def _levelled(image: NDArray[np.float32]) -> NDArray[np.float32]:
-    """With the background at 0, and compressed so that specks or one very bright cell cannot outweigh the nuclei."""
+    """The image less its background, compressed so that specks or one very bright cell cannot outweigh the nuclei."""
     image = np.nan_to_num(image, posinf=0, neginf=0)
     if not image.size:
         return image
@@ -137,8 +147,8 @@ def _levelled(image: NDArray[np.float32]) -> NDArray[np.float32]:
     sample = np.abs(image[:, ::2, ::2])
     if not sample.any():
         return np.zeros_like(image)
-    cap = np.quantile(sample[sample > 0], 0.998)
-    linear = max(LINEAR_SPREADS * np.quantile(sample, 0.68), LINEAR_SHARE * cap)
+    cap = np.quantile(sample[sample > 0], BRIGHT_QUANTILE)
+    linear = max(LINEAR_SPREADS * np.quantile(sample, WITHIN_ONE_SD), LINEAR_SHARE * cap)
     return np.asarray(np.arcsinh(np.clip(image, -cap, cap, out=image) / linear), np.float32)
 
 

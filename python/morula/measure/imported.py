@@ -6,6 +6,7 @@ import pandas as pd
 from morula.lineage import KEY, Lineage
 
 LEAST_PAIRS = 30
+"""The fewest links over which a correlation is believed."""
 LEAST_LIKENESS = 0.4
 """The correlation between a cell's successive values, each ranked in its frame, that chance does not reach."""
 

@@ -12,6 +12,7 @@ SHAPE = ["aspect_ratio", "flatness", "neighbour_gap_um"]
 NEIGHBOURS = 6
 """How many of the nearest centres may have the nearest surface."""
 GAP_STEPS = 8
+"""Steps of the search for the gap between two ellipsoids."""
 
 
 def describe_shapes(geometry: pd.DataFrame, voxel_size: VoxelSize) -> Floats:
@@ -33,7 +34,7 @@ def describe_shapes(geometry: pd.DataFrame, voxel_size: VoxelSize) -> Floats:
 
 
 def _gaps(centres: Floats, ellipsoids: Floats) -> Floats:
-    """From each ellipsoid's surface to the nearest other; 0 where they touch.
+    """The micrometres from each ellipsoid's surface to the nearest other; 0 where they touch.
 
     Along a direction u an ellipsoid E reaches sqrt(u E u) from its centre. The distance between two is the widest gap
     along any direction, which is found by turning u towards the line between the two points that reach furthest.

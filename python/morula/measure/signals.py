@@ -12,7 +12,7 @@ from morula.measure.background import background_level, cut_edges
 from morula.measure.voxel_runs import Runs
 
 Shift = tuple[int, int]
-"""Pixels along y and x: the signal's camera sees at (y, x) + shift what the histone camera sees at (y, x)."""
+"""A shift in pixels: the signal's camera sees at (y, x) + shift what the histone camera sees at (y, x)."""
 
 INTENSITIES = ["mean", "total", "net", "saturated"]
 CYTOPLASM_UM = 8.0

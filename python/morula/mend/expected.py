@@ -12,7 +12,7 @@ from morula.lineage import KEY, NO_PARENT, POSITION, Nucleus
 from morula.register.rigid import move
 from morula.register.transforms import poses_at
 from morula.track import Tracking
-from morula.track.nodes import COVARIANCE
+from morula.track.nodes import COVARIANCE_MATRIX
 
 BETWEEN, BEYOND, STRANGER = 1.12, 1.2, 4.0
 """The factor by which a volume may lie outside what is known: of the cell on both sides, on one, or not at all."""
@@ -30,12 +30,12 @@ class Expected:
 
     place_um: Floats
     covariance_um2: Floats
-    """Only its shape counts, and not its size."""
+    """The covariance of its voxels, of which only the shape counts, and not the size."""
     volume_um3: float
     volumes_um3: tuple[float, float]
     """The least and the most."""
     brightness: float = np.nan
-    """Above the background, where it is known."""
+    """Its mean light above the background, where it is known."""
     generosity: float = 1.0
     """How many times as large this frame's labels are as the nuclei that its image shows."""
 
@@ -59,7 +59,7 @@ class Expected:
 
     @property
     def radius_um(self) -> float:
-        """That of a ball of this volume."""
+        """The radius of a ball of this volume."""
         return float(np.cbrt(self.volume_um3 * 0.75 / np.pi))
 
 
@@ -72,7 +72,7 @@ class TrackedCells:
         table = self.lineage.nuclei[KEY].merge(nuclei, how="left")
         self.t, self.volume = table["t"].to_numpy(), table["volume_um3"].to_numpy(float)
         self.position, self._brightness = table[POSITION].to_numpy(float), table["brightness"].to_numpy(float)
-        self._covariance = table[COVARIANCE].to_numpy(float).reshape(-1, 3, 3)
+        self._covariance = table[COVARIANCE_MATRIX].to_numpy(float).reshape(-1, 3, 3)
         self._track = self.lineage.nuclei["track"].to_numpy()
         parents = self.lineage.parents
         steps = np.flatnonzero((parents != NO_PARENT) & (self._track == self._track[parents]))
@@ -81,7 +81,7 @@ class TrackedCells:
         """By frame, the logarithm of how all labels have swollen or shrunk together."""
 
     def row(self, nucleus: Nucleus) -> int:
-        """A nucleus's row."""
+        """The row of the lineage that holds a nucleus."""
         return int(self.lineage.index.get_indexer(pd.MultiIndex.from_tuples([nucleus]))[0])
 
     def carrying(self, start: int, t: int) -> Floats:

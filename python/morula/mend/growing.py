@@ -26,20 +26,23 @@ from morula.segment.resampling import binned
 REACH = 2.6
 """How much of the frame is read around the place, in radii of the largest nucleus that is expected."""
 FURTHEST = 1.5
-"""Radii from the middle, beyond which a voxel's rank falls by `BEYOND` for each radius."""
+"""The distance from the middle, in radii, beyond which a voxel's rank starts to fall faster."""
 BEYOND = 2.0
+"""The further rank that it loses for each radius beyond that, so that the nucleus does not flood a neighbour."""
 EDGE_LEVEL = 0.45
+"""The light at a nucleus's edge, from 0 in the shell to 1 inside: about half, as on any blurred edge."""
 INSIDE_PERCENTILE = 70
-"""Of the nucleus's light, the one that counts as 1. Nucleoli and the rim are darker."""
+"""The percentile of the nucleus's light that counts as 1. Nucleoli and the rim are darker."""
 STIFFNESS = (0.8, 0.25)
-"""In a noisy image, and in a clear one."""
+"""The rank that a voxel loses for each radius from the middle: in a noisy image, and in a clear one."""
 CORE = 0.7
-"""Radii. The brighter half of what lies within is surely this nucleus."""
+"""The brighter half of what lies within so many radii is surely this nucleus."""
 NEIGHBOURS_GLOW = 0.3
 """The rank that a voxel loses if its light rises towards another label."""
 LOWEST_RANK = -0.8
 """No voxel below this is taken, however small that leaves the nucleus."""
 ROUNDS = 3
+"""Rounds in which the light inside and the outline are estimated from each other."""
 CLEAR = 40.0
 """The contrast, in standard deviations of the blurred noise, at which an image is half trusted."""
 WIDEST = (0.25, 2.0)
@@ -54,7 +57,7 @@ class Grown:
 
     mask: Bools
     place_um: Floats
-    """Its middle, from the part's first voxel."""
+    """The nucleus's middle, from the part's first voxel."""
     shown_um3: float | None
     """Its volume in the image alone. None if the image does not show it: then it is as expected, and where."""
 

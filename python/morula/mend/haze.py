@@ -21,11 +21,13 @@ STEADY = 0.75
 HAZY_RIM = 0.75
 """The light around a label over that inside it. Real nuclei have 0.2 to 0.6, and 0.7 deep in a worm embryo."""
 SAMPLES = 5
-"""Of a family's nuclei, so many are looked at."""
+"""So many of a family's nuclei are looked at."""
 DARK_PERCENTILE = 10
-"""Of the light in the box around a frame's labels, the one that counts as none."""
+"""The percentile of the light in the box around a frame's labels that counts as none."""
 DARK_STEP = 4
-"""It is read from the means of squares with so many pixels along a side, which have less noise."""
+"""The dark level is read from the means of squares with so many pixels along a side, which have less noise."""
+LEAST_RIM_VOXELS = 1.5
+"""The least reach of the rim around a label, so that a tiny label has voxels in it."""
 
 
 def find_haze(draft: MovieDraft, lineage: Lineage, accepted: Bools) -> Bools:
@@ -65,7 +67,7 @@ def _rim(frame: DraftFrame, label: int, dark: float) -> float:
     own, size = frame.labels.only(label), np.array(frame.voxel_size)
     radius = float(np.cbrt(np.count_nonzero(own.voxels) * size.prod() * 0.75 / np.pi))
     inner, outer = (np.subtract(SHELL, 1) * radius).tolist()
-    outer = max(outer, 1.5 * size.min())
+    outer = max(outer, LEAST_RIM_VOXELS * size.min())
     region = region_around(own.shape, own.corners, outer / size)
     labels, image = frame.labels.read(region), frame.image(region)
     assert image is not None

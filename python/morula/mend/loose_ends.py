@@ -24,11 +24,11 @@ class _LooseEnd:
     """The frame in which the cell was last placed."""
     expected: Expected
     unseen: list[tuple[int, Labels]] = field(default_factory=list)
-    """Its shape in each frame since it was last seen. These count only if it is seen again."""
+    """The cell's shape in each frame since it was last seen. These count only if it is seen again."""
 
 
 def follow_loose_ends(draft: MovieDraft, tracked: TrackedCells, progress: Progress) -> None:
-    """Forwards from each end that is no death, then backwards from each start that is no birth."""
+    """Follow cells forwards from each end that is no death, then backwards from each start that is no birth."""
     lineage = tracked.lineage
     track = lineage.nuclei["track"]
     trusted = (track.map(track.value_counts()) >= TRUSTED_FRAMES) | (track.map(lineage.tracks["parent_track"]) > 0)

@@ -14,7 +14,7 @@ from morula.mend.growing import Grown, outline, reach_um
 from morula.mend.splitting import split
 
 SPLIT_MARGIN_UM = 2.0
-"""Around a label, where the image shows its background."""
+"""The margin around a label, where the image shows its background."""
 EXAMPLES = 5
 """So many labels show how tightly a frame's nuclei are outlined."""
 BY_CHANCE, MOST_GENEROUS = 1.1, 2.0
@@ -72,7 +72,7 @@ def cut_off(
 
 
 def centres_of_two(labels: Labels, label: int, hidden: Floats) -> tuple[Point, Point] | None:
-    """Of a label that covers a second nucleus at the voxel `hidden`: the middle of its own, and that voxel.
+    """Two clicks for a label that covers a second nucleus at the voxel `hidden`: its own middle, and that voxel.
 
     None if that voxel is the label's middle, which says nothing of where to cut.
     """

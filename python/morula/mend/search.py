@@ -18,7 +18,9 @@ WORKING_STEP = 0.15
 SEARCH = 1.1
 """How far from the expected place its middle may lie."""
 BLUR = 0.11
+"""The standard deviation of the blur that takes out noise."""
 SHELL = (1.15, 1.6)
+"""The inner and outer radius of the shell. The gap inside it holds the nucleus's blurred edge."""
 FLATTEST = 6.0
 """The most that one axis of the ellipsoid may be times another."""
 SIZE_STEP = 1.5
@@ -71,7 +73,7 @@ class Surroundings:
         return np.asarray(ndimage.gaussian_filter(self._light, self._blur))
 
     def distance(self, place_um: Floats, volume_um3: float) -> Floats:
-        """Of each voxel from a place, in radii of the ellipsoid with this volume."""
+        """Each voxel's distance from a place, in radii of the ellipsoid with this volume."""
         ball = (self._places - place_um) @ self._to_ball
         return np.asarray(np.linalg.norm(ball, axis=-1) / np.cbrt(volume_um3 * 0.75 / np.pi))
 
@@ -83,7 +85,7 @@ class Surroundings:
         return fine
 
     def best_match(self) -> EllipsoidFit:
-        """Among the places near the expected one, and the volumes that the cell may have."""
+        """The best fit among the places near the expected one, and the volumes that the cell may have."""
         least, most = self._expected.volumes_um3
         steps = max(int(np.log(most / least) / np.log(SIZE_STEP)), 1)
         away = np.linalg.norm(self._places - self._expected.place_um, axis=-1) / self._expected.radius_um / SEARCH
@@ -92,7 +94,7 @@ class Surroundings:
         spectra = fft.rfftn(np.stack([self._light * self.free, self.free, np.ones_like(self.free)]), padded)
 
         def sums(part: Bools) -> Floats:
-            """With the part moved from the middle to each near voxel: its free light, free voxels, and voxels."""
+            """The part's free light, free voxels and voxels, when it is moved from the middle to each near voxel."""
             moved = fft.irfftn(spectra * fft.rfftn(part.astype(np.float32), padded).conj(), padded)
             return np.asarray(moved[:, *(np.argwhere(near) - middle).T], float)
 

@@ -16,6 +16,7 @@ from morula.images.regions import Point
 SAMPLES = 12_000
 """Points that stand for the label's voxels."""
 DIRECTIONS = 120
+"""How many directions of the plane are tried at first. Each refinement tries a quarter as many."""
 REFINEMENTS = (0.15, 0.06)
 """Spread of the further directions tried around the best one, in radians."""
 BINS = 80
@@ -23,11 +24,11 @@ BINS = 80
 CUT_THICKNESS = 0.05
 """Standard deviation of the slab that stands for the plane, as a share of the label's radius."""
 IMAGE_BLUR = 0.1
-"""As a share of the label's radius."""
+"""The standard deviation of the image's blur, as a share of the label's radius."""
 DARKEST_WEIGHT = 0.1
 """What the darkest voxels cost to cut through, where a typical one costs 1."""
 SMALLEST_SHARE = 0.06
-"""Of the label, for the smaller piece. A polar body beside a nucleus is about a tenth."""
+"""The least share of the label in the smaller piece. A polar body beside a nucleus is about a tenth."""
 CLICK_CONE_DEG = 45
 """How far the plane may tilt from facing both clicks."""
 CLICK_CLEARANCE = 0.2

@@ -23,7 +23,7 @@ PART = 2.0
 INSIDE = 0.5
 """A spare with more than this share of its voxels in one label takes them from it."""
 LEFT_OVER = 0.3
-"""If that left the label with less than this share, the spare would only be the same nucleus again."""
+"""A spare that would leave a label less than this share of its voxels is only the same nucleus again."""
 
 
 def mend_within_tracks(
@@ -64,7 +64,7 @@ def mend_within_tracks(
 
 
 def _take_spare(frame: DraftFrame, mask: Labels) -> None:
-    """Unless it would only be a label's nucleus again, or most of it lies in several labels."""
+    """Add a spare, unless it would only be a label's nucleus again, or most of it lies in several labels."""
     under = frame.labels.read(mask.region)[mask.voxels > 0]
     if not under.any():
         frame.add(Mending.CANDIDATE, mask)

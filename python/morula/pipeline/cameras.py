@@ -27,12 +27,12 @@ MIRRORED_FRAMES = 5
 
 @dataclass(frozen=True)
 class Camera:
-    """Its image is first mirrored, and then lies `y` and `x` pixels from the histone's."""
+    """A signal's camera. Its image is first mirrored, and then lies `y` and `x` pixels from the histone's."""
 
     y: int = 0
     x: int = 0
     mirror: str = ""
-    """One of `MIRRORS`, or none."""
+    """The axes that it mirrors: one of `MIRRORS`, or none."""
 
     @contextmanager
     def open(self, frame: Frame, labels: Labels) -> Iterator[Volume]:

@@ -14,11 +14,11 @@ from morula.results import NUCLEI, Results
 from morula.track import Anchor
 
 ANCHOR = "anchor"
-"""Among the track step's settings: the embryo's number, a frame, and its place there in voxels."""
+"""The track step's setting that holds the embryo's number, a frame, and its place there in voxels."""
 
 
 def anchor_setting(results: Results, nuclei: pd.DataFrame, embryo: int | None) -> dict[str, JsonValue]:
-    """For these tracked nuclei. Voxels still hold after the voxel size has been corrected."""
+    """The anchor of these tracked nuclei. Voxels still hold after the voxel size has been corrected."""
     ours = nuclei[nuclei["status"] != Status.OTHER_EMBRYO]
     if embryo == 0 or ours.empty:
         return {}
@@ -28,7 +28,7 @@ def anchor_setting(results: Results, nuclei: pd.DataFrame, embryo: int | None) -
 
 
 def stored_anchor(results: Results) -> Anchor | None:
-    """None before the first tracking."""
+    """Where the folder's embryo was last tracked; None before the first tracking."""
     if not isinstance(stored := results.step("track").settings.get(ANCHOR), list):
         return None
     embryo, t, *place = np.array(stored, float)

@@ -24,7 +24,7 @@ SAME_POSITION_UM = 0.1
 
 
 def read_fates(source: Path, lineage: Lineage) -> tuple[FatesFile, list[str]]:
-    """Those in a results folder or beside a lineage file, and notes."""
+    """Read the fates in a results folder or beside a lineage file, and notes."""
     usual = source / FATES if source.is_dir() else source.with_suffix(f".{FATES}")
     manifest = open_results(source).manifest if is_results(source) else None
     by_position, voxel_size = bool(manifest and manifest.table), manifest.voxel_size_um if manifest else None
@@ -144,7 +144,7 @@ def _checked(path: Path, table: pd.DataFrame, place: list[str]) -> pd.DataFrame:
 
 
 def _label_at(lineage: Lineage, t: int, place: Floats, voxel_size: VoxelSize) -> int | None:
-    """Of the nearest nucleus, if a ball of its volume holds the place."""
+    """The label of the nearest nucleus, if a ball of its volume holds the place."""
     frame = lineage.nuclei[lineage.nuclei["t"] == t]
     distances = np.linalg.norm(frame[POSITION].to_numpy(float) - place * voxel_size, axis=1)
     holding = 4 / 3 * np.pi * distances**3 <= frame["volume_um3"].to_numpy(float)
@@ -152,6 +152,6 @@ def _label_at(lineage: Lineage, t: int, place: Floats, voxel_size: VoxelSize) ->
 
 
 def _label_with(frame: pd.DataFrame, position: Floats) -> int | None:
-    """Of the nucleus that a table lists at this very position."""
+    """The label of the nucleus that a table lists at this very position."""
     distances = np.linalg.norm(frame[POSITION].to_numpy(float) - position, axis=1)
     return int(frame["label"].iloc[distances.argmin()]) if (distances <= SAME_POSITION_UM).any() else None

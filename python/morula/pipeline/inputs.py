@@ -133,7 +133,7 @@ def check_interval(interval: float | None) -> None:
 
 
 def _set_voxel_size(results: Results, given: VoxelSize | None, stated: VoxelSize | None, source: Source) -> None:
-    """As given now or before, else as the files state it. It is never guessed."""
+    """Set the voxel size as given now or before, else as the files state it. It is never guessed."""
     manifest = results.manifest
     size = given or (None if manifest.voxel_size_given else stated) or manifest.voxel_size_um
     if size is None:

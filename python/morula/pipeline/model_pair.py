@@ -38,7 +38,8 @@ def label_with_pair(
     workers: Workers,
     progress: Progress,
 ) -> list[str]:
-    """Like `label_frames`; `reading` is a digest of how the frames are read."""
+    """Label the frames with a pair of models, as `label_frames` does with one. `reading` is a digest of how the frames
+    are read."""
     first, second = (_Drafts(results, frames, model, nucleus_size, reading, workers) for model in (early, late))
     task = "Segmenting with the early model"
     with closing(first.counts(list(frames), task, progress)) as counts:
@@ -113,12 +114,12 @@ class _Drafts:
             yield t, len(nuclei)
 
     def evidence(self, t: int) -> KnownEvidence:
-        """Of a frame that `counts` has segmented."""
+        """What the image said about the labels of a frame that `counts` has segmented."""
         table = self.results.cache.get(f"{DRAFTS}/{self.model.key}-evidence", t, self._key(t))
         return {} if table is None else {str(name): float(value) for name, value in table.iloc[0].dropna().items()}
 
     def spares(self, t: int) -> Spares | None:
-        """Of a frame that `counts` has segmented."""
+        """The spare candidates of a frame that `counts` has segmented."""
         table = self.results.cache.get(f"{DRAFTS}/{self.model.key}-spares", t, self._key(t))
         return None if table is None else Spares(read_labels(TiffFrame(self.spares_path(t))), table["p"].tolist())
 

@@ -36,7 +36,7 @@ PAGE_BYTES = 6_000_000
 PAGE_QUALITY = 60
 
 
-def cut_frames(results: Results, images: Mapping[int, Frame]) -> dict[int, list[Cut]]:
+def frame_cuts(results: Results, images: Mapping[int, Frame]) -> dict[int, list[Cut]]:
     """A few frames with nuclei, evenly spread."""
     frames, cuts = results.nuclei()["t"].unique().tolist(), {}
     for place in np.unique(np.linspace(0, len(frames) - 1, CUT_FRAMES if frames else 0).round().astype(int)):

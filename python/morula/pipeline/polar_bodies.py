@@ -13,7 +13,7 @@ REASON = "Too small to be a cell's nucleus, so it is not counted."
 
 
 def can_be_mouse(results: Results, lineage: Lineage) -> bool:
-    """By the user's word, or else by the nuclei."""
+    """Whether the specimen is taken for a mouse embryo: by the user's word, or else by the nuclei."""
     return not MeasuredEmbryo("", lineage, results.manifest.interval_min, specimen=results.manifest.specimen).no_mouse
 
 
@@ -35,7 +35,7 @@ def polar_bodies_fit(results: Results) -> bool:
 
 
 def without_polar_bodies(tracking: Tracking, pins: Sequence[Pin]) -> Tracking:
-    """They become debris, and no doubt proposes one. Those that a person marked stay."""
+    """The tracking with polar bodies as debris, and no doubt that proposes one. Those that a person marked stay."""
     nuclei, review = tracking.lineage.nuclei, tracking.review.copy()
     marked = tracking.lineage.index.isin([pin.nuclei[0] for pin in pins if pin.kind == "polar_body"])
     guessed = (nuclei["status"] == Status.POLAR_BODY) & ~nuclei["track"].isin(nuclei["track"][marked])

@@ -10,7 +10,7 @@ from morula.results import NUCLEI, Results
 from morula.words import count
 
 REACH = 0.3
-"""Spacings. A nucleus that was found again lies this near to its old place, and a stranger seldom does."""
+"""A nucleus that was found again lies within so many spacings of its old place, and a stranger seldom does."""
 ALIKE = 0.7
 """The correlation of the distances between labels, above which a frame is the same but for its axes or units."""
 
@@ -44,7 +44,7 @@ def follow_labels(results: Results, nuclei: pd.DataFrame) -> list[str]:
 
 
 def labels_now(old: pd.DataFrame, new: pd.DataFrame) -> dict[int, int | None]:
-    """Of one frame: by place; or by label, if the whole frame has moved; or none."""
+    """Each old label's new one in a frame: by place; or by label, if the whole frame has moved; or none."""
     from scipy.spatial.distance import cdist
 
     before, after = old[POSITION].to_numpy(float), new[POSITION].to_numpy(float)

@@ -45,7 +45,7 @@ def update_report(
         return
 
     from morula.analyse.analysis import analyse
-    from morula.pipeline.overlay import cut_frames, update_overlay
+    from morula.pipeline.overlay import frame_cuts, update_overlay
     from morula.pipeline.stained.pictures import match_check
     from morula.report.embryo.layout import embryo_page
     from morula.report.page import write_page
@@ -61,7 +61,7 @@ def update_report(
     if not results.manifest.table:
         images = results.reachable_images()
         frames = update_overlay(results, analysis, images, movie, progress)
-        record = replace(record, cuts=cut_frames(results, images), movie=frames)
+        record = replace(record, cuts=frame_cuts(results, images), movie=frames)
         if frames:
             beside[OVERLAY] = "is the registered movie with outlines. It plays in a slide, and opens in Fiji."
         elif movie is None and len(record.frames) > 1 and len(analysis.cells):
@@ -101,6 +101,6 @@ def results_given(results: Results, given: Given) -> Given:
 
 
 def write_tables(analysis: "Analysis", folder: Path) -> None:
-    """The tidy tables."""
+    """Write an analysis's tables into a folder."""
     for name in TABLES:
         write_table(folder / name, analysis.named(getattr(analysis, Path(name).stem)))

@@ -83,7 +83,7 @@ def update_labels(
 
 
 def _last_mend(settings: dict[str, JsonValue], names: list[str]) -> JsonValue:
-    """None, which means no, for labels from before there was mending, as long as their model stays."""
+    """Whether to mend, as last time. Labels from before there was mending give None, or no, while their model stays."""
     if settings.get("mend") is None:
         return None if names == _last_models(settings) else True
     return settings["mend"]

@@ -18,7 +18,7 @@ POOLED = "pooled"
 
 
 class RunSettings(BaseModel):
-    """For one embryo. `morula.run` says what each means."""
+    """The options of a run on one embryo. `morula.run` says what each means."""
 
     model_config = ConfigDict(extra="forbid")
 

@@ -37,7 +37,7 @@ class SignalChannel:
 
     @cached_property
     def frames(self) -> Mapping[int, Frame] | None:
-        """Those that pair with a frame of labels, by number. None where the movie cannot be reached."""
+        """The signal's frames that pair with a frame of labels, by number. None where its movie cannot be reached."""
         numbers = self.results.manifest.frames
         try:
             movie = open_source(self.source, self.results.path)

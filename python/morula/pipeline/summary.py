@@ -18,7 +18,7 @@ class Summary:
     frames: int
     nuclei: int
     cells_first: int
-    """In the first frame. Once the nuclei are tracked, polar bodies and debris are not counted."""
+    """The cells in the first frame. Once the nuclei are tracked, polar bodies and debris are not counted."""
     cells_last: int
     tracks: int | None
     divisions: int | None
@@ -31,13 +31,13 @@ class Summary:
     verdict: State
     """Whether the result can be trusted: `good`, `check` or `failed`."""
     verdict_line: str
-    """The same for a person, with the likeliest cause and the remedy."""
+    """The verdict for a person, with the likeliest cause and the remedy."""
     voxel_size_um: VoxelSize | None
-    """None for a table of positions, as are the axes."""
+    """The voxel size. It is None for a table of positions, as are the axes."""
     axes: str | None
-    """As the first file was read, the slowest first, such as `T=4 Z=24 Y=72 X=88`."""
+    """The axes as the first file was read, the slowest first, such as `T=4 Z=24 Y=72 X=88`."""
     input_line: str
-    """The same for a person, with the interval and the chosen part of the movie. It is empty for a table."""
+    """The input for a person: the voxel size, axes, interval and chosen part of the movie. It is empty for a table."""
 
 
 def summarise(results: Results) -> Summary:

@@ -28,7 +28,7 @@ def unmended_nuclei(results: Results, t: int) -> pd.DataFrame:
 
 
 def spare_nuclei(results: Results, frames: Iterable[int], nuclei: pd.DataFrame) -> pd.DataFrame:
-    """The same of these frames' spares, with their probabilities. Their background is that of the `nuclei`."""
+    """`describe_nuclei` of these frames' spares, with their probabilities. Their background is that of the `nuclei`."""
     store, tables = results.labels, [nuclei[:0].assign(**{SPARE: np.nan})]
     for t in frames:
         if (origin := store.origin(t)) and origin.spares:

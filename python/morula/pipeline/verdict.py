@@ -16,7 +16,7 @@ from morula.verdict.shapes import judge_field, judge_shapes
 from morula.verdict.tracks import judge_tracks
 
 FIRST_FRAMES = 3
-"""After this many, a user is told if the movie looks hopeless."""
+"""After so many frames, a user is told if the movie looks hopeless."""
 
 
 def update_verdict(results: Results) -> None:

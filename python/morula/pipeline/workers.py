@@ -52,7 +52,7 @@ class Workers:
 
 @contextmanager
 def start_workers(workers: int | None = None, scheduler: str | Cluster | None = None) -> Iterator[Workers]:
-    """With neither argument, nothing is started and no socket is opened."""
+    """Start local workers, or join a cluster. With neither argument, nothing is started and no socket is opened."""
     if workers is not None and scheduler is not None:
         raise MorulaError(
             f"{option('workers')} and {option('scheduler')} were both given. Give one: a cluster has its own workers."

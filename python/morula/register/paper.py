@@ -20,10 +20,11 @@ with warnings.catch_warnings():
     from pycpd import RigidRegistration
 
 STARTS = 1000
+"""The paper's number of random starts for a pair of frames."""
 ACCEPTED_VARIANCE_UM2 = 5 * 0.832**2
 """The authors try no further start once the mixture's variance is 5 of their voxels squared."""
 ACCEPTED_SPREAD = 0.1
-"""About the same, in spacings between nuclei at the 8-cell stage. In denser tissue a wrong fit passes the first."""
+"""About the same limit, in spacings at the 8-cell stage. In denser tissue a wrong fit passes the first."""
 
 
 class _WithoutScale(RigidRegistration):  # type: ignore[misc]

@@ -26,7 +26,7 @@ class Chart:
     """Make, show and save it inside `house_style`."""
 
     name: str
-    """Of its files, without an ending. Pass any part that a user typed through `file_name`."""
+    """The name of its files, without an ending. Pass any part that a user typed through `file_name`."""
     title: str
     caption: str
     axes: "Axes"

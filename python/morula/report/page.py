@@ -30,7 +30,7 @@ class Check:
 
 @dataclass(frozen=True)
 class Table:
-    """Its cells are shown as they are, so format numbers first."""
+    """A table of the page. Its cells are shown as they are, so format numbers first."""
 
     title: str
     caption: str
@@ -65,7 +65,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Page:
-    """A report."""
+    """A whole report, which is written as one HTML file."""
 
     title: str
     subtitle: str

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.text import Text
 
 TEXT_SHARE = 0.82
-"""Of a panel's share of the figure, what is left for a title or label beside its ticks and margins."""
+"""The share of a panel's room that is left for a title or label beside its ticks and margins."""
 GAP_PT = 4.0
 
 
@@ -20,7 +20,7 @@ def panel_room(axes: Axes) -> tuple[float, float]:
 
 
 def wrapped(text: Text, room: float) -> str:
-    """Its words, in lines that are no longer than `room` pixels."""
+    """The text's words, in lines that are no longer than `room` pixels."""
     words = text.get_text()
     if not words or "\n" in words or (length := max(text.get_window_extent().size)) <= room:
         return words

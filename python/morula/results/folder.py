@@ -70,7 +70,7 @@ class Results:
         return self.manifest.voxel_size_um
 
     def movie(self) -> Movie:
-        """The histone channel."""
+        """Open the movie of the histone channel."""
         if self.manifest.movie is None:
             raise MorulaError(
                 f"{self.path} was made without images. Use `morula run` on the movie, with {option('labels')}."
@@ -84,7 +84,7 @@ class Results:
         return {}
 
     def open(self, source: Source) -> Movie:
-        """One of the manifest's inputs."""
+        """Open one of the manifest's inputs."""
         if movie := open_source(source, self.path):
             return movie
         raise MorulaError(

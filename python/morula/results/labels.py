@@ -31,7 +31,7 @@ class Origin(BaseModel):
     method: str
     """A digest of the model and the settings."""
     fingerprint: str
-    """Of the input file. It also changes when the file is only copied."""
+    """The fingerprint of the input file. It also changes when the file is only copied."""
     sample: str
     """A digest of some of the input's voxels, which tells a copy from another image."""
     evidence: dict[str, float | None] = {}
@@ -39,7 +39,7 @@ class Origin(BaseModel):
     spares: list[float] = []
     """The network's probability for each of its spare candidates."""
     mended: dict[int, Mark] = {}
-    """By label."""
+    """How each mended label was mended."""
 
 
 class LabelStore:
@@ -49,7 +49,7 @@ class LabelStore:
         self.folder = folder
 
     def path(self, t: int) -> Path:
-        """The current labels."""
+        """The file of a frame's current labels."""
         return self.folder / "labels" / f"t{t:05d}.tif"
 
     def uncorrected_path(self, t: int) -> Path:
@@ -81,7 +81,7 @@ class LabelStore:
         return _read(self.spares_path(t))
 
     def frames(self) -> list[int]:
-        """Those that have a file of current labels, whether or not the movie still has them."""
+        """The frames that have a file of current labels, whether or not the movie still has them."""
         names = (path.stem[1:] for path in self.path(0).parent.glob("t*.tif"))
         return sorted(int(name) for name in names if name.isdecimal())
 
@@ -126,7 +126,7 @@ class LabelStore:
         write_text(self._origin_path(t), origin.model_dump_json())
 
     def origin(self, t: int) -> Origin | None:
-        """None where the frame is not finished."""
+        """What a frame's labels were made from; None where it is not finished."""
         if not self.path(t).exists():
             return None
         try:

@@ -10,7 +10,7 @@ from morula.specimen import Specimen
 
 StepName = Literal["segment", "track", "measure", "report"]
 STEPS: tuple[StepName, ...] = get_args(StepName)
-"""In the order that data flows."""
+"""The steps of a run, in the order that data flows."""
 State = Literal["good", "check", "failed"]
 NucleiCause = Literal["voxel size", "channel", "nucleus size", "training", "field", "movie"]
 ZygoteCause = Literal["pixel size", "outlines", "frames", "pronuclei", "events"]
@@ -32,14 +32,14 @@ class Verdict(BaseModel):
 
     state: State
     causes: list[Cause]
-    """Likeliest first."""
+    """The possible causes, likeliest first."""
     reason: str
     """What was seen, and the remedy."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def line(self) -> str:
-        """For a person."""
+        """The verdict in one line, for a person."""
         return f"Verdict: {self.state}. {self.reason}"
 
 
@@ -61,10 +61,10 @@ class Manifest(Record):
     shape: tuple[int, int, int] | None = None
     frames: list[int] = []
     nuclei_digests: list[str] = []
-    """Of `nuclei.csv` as Morula wrote it, by which a person's changes are noticed."""
+    """Digests of `nuclei.csv` as Morula wrote it, by which a person's changes are noticed."""
     stages: dict[StepName, StepRecord] = {}
     """The steps, under the name that format 1 stores them by. `Results.step` reads them."""
     mending_key: str | None = None
     """A digest of the labels as mending last left them."""
     verdict: Verdict | None = None
-    """None from when the nuclei or their lineage change, until a command has judged them."""
+    """The last verdict. It is None from when the nuclei or their lineage change, until a command has judged them."""

@@ -12,7 +12,7 @@ from morula.results.labels import Mark
 
 
 def stored_marks(results: Results, frames: Iterable[int]) -> dict[Nucleus, Mark]:
-    """Those of these frames. A mark holds only while its nucleus has as many voxels as the mark says."""
+    """The marks of these frames. A mark holds only while its nucleus has as many voxels as the mark says."""
     origins = {t: results.labels.origin(t) for t in frames}
     marks = {(t, label): mark for t, origin in origins.items() if origin for label, mark in origin.mended.items()}
     for edit in results.corrections.history().done:

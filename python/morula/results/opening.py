@@ -44,7 +44,7 @@ def writing(path: str | Path, *, create: bool = False) -> Iterator[Results]:
 
 
 def _remove_partial_files(path: Path) -> None:
-    """Those that a killed writer left. Others beside them may be an export's, which takes no lock."""
+    """Remove the files that a killed writer left. Others beside them may be an export's, which takes no lock."""
     partial = f"{PARTIAL_PREFIX}*"
     names = (MANIFEST, FATES, MATCH_CHANGES, Written.FILE, Renumbering.FILE, "*.edited-*", *OWN_FILES)
     patterns = [f"{partial}-{name}" for name in names]

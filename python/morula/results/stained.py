@@ -3,6 +3,6 @@
 MATCH = "match"
 """The folder of what Morula writes."""
 MATCHES, LABELS = "matches.csv", "labels.tif"
-"""In that folder."""
+"""The files in that folder: the table of matches, and the stained nuclei's labels."""
 MATCH_CHANGES = "match-changes.csv"
 """What a person changed."""

@@ -14,7 +14,7 @@ Value = TypeVar("Value")
 
 LEAST_VALUES = 2
 MOST_ARRANGEMENTS = 5000
-"""Of a few embryos into two groups, for an exact test. With ties the usual approximation finds too much there."""
+"""The most ways to put embryos into two groups for an exact test. With ties, approximating few finds too much."""
 
 
 def by_name(names: Sequence[str], values: Mapping[str, Value], what: str) -> list[Value | None]:
@@ -31,7 +31,7 @@ def by_name(names: Sequence[str], values: Mapping[str, Value], what: str) -> lis
 
 
 def rank_sum_p(first: "pd.Series[float]", second: "pd.Series[float]", *, exact: bool = False) -> float:
-    """Of the two-sided Mann-Whitney test. It is NaN where a side has too few values."""
+    """The P value of the two-sided Mann-Whitney test. It is NaN where a side has too few values."""
     if min(len(first), len(second)) < LEAST_VALUES:
         return np.nan
     if first.min() == first.max() == second.min() == second.max():

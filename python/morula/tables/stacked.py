@@ -54,7 +54,7 @@ class StackedTable:
         return next((unit for each, unit in self._columns if key_of(each) == key_of(name)), None)
 
     def read(self, names: Sequence[str]) -> pd.DataFrame:
-        """These columns, under these names."""
+        """Read these columns, under these names."""
         wanted = {key_of(name): name for name in names}
         header = [wanted.get(key_of(name), "") for name, _ in self._columns]
         if twice := [name for name in names if header.count(name) > 1]:

@@ -14,7 +14,7 @@ from morula.track.tracks import Tracks
 SMALL = 0.33
 """The share of the usual volume below which a nucleus is small. A cell's is so only around a division."""
 SMALL_IF_IDLE = 0.5
-"""That share for what sat out two rounds of division. A cell that did so would be larger than the others."""
+"""The share that is small for what sat out two rounds of division. A cell that did so would be the larger."""
 USUAL_QUANTILE = 0.6
 """The quantile of a frame's volumes that counts as usual: above the median, which debris and mitoses draw down."""
 GROWN_QUANTILE = 0.75

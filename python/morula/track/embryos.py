@@ -23,7 +23,7 @@ APART = 1.15
 LASTING_FRAMES = 10
 """Embryos are apart in a share of so many successive frames: one's nuclei may fall into two groups by chance."""
 LASTING_SHARE, LASTING_SHARE_OF_POSITIONS = 0.45, 0.75
-"""That share, with volumes and without. Positions alone may be of only some cells, which fall apart more often."""
+"""The share of those frames, with volumes and without. Bare positions may be of some cells, which fall apart more."""
 
 
 class Anchor(NamedTuple):

@@ -32,7 +32,7 @@ TOUCHING = 0.35
 """Labels touch where `Nodes.touching` is greater. It is about exp(-1), the value at a distance of one reach."""
 SPARE = "spare_probability"
 """The column that holds the network's probability for a spare candidate, and is empty for any other nucleus."""
-COVARIANCE = ["zz_um2", "zy_um2", "zx_um2", "zy_um2", "yy_um2", "yx_um2", "zx_um2", "yx_um2", "xx_um2"]
+COVARIANCE_MATRIX = ["zz_um2", "zy_um2", "zx_um2", "zy_um2", "yy_um2", "yx_um2", "zx_um2", "yx_um2", "xx_um2"]
 
 
 def in_order(nuclei: pd.DataFrame) -> pd.DataFrame:
@@ -126,9 +126,9 @@ class Nodes:
     @cached_property
     def covariance(self) -> Floats | None:
         """Each nucleus's 3x3 voxel covariance in square micrometres, if the table has them all."""
-        if not set(COVARIANCE) <= set(self.table):
+        if not set(COVARIANCE_MATRIX) <= set(self.table):
             return None
-        values = self.table[COVARIANCE].to_numpy(float, na_value=np.nan).reshape(-1, 3, 3)
+        values = self.table[COVARIANCE_MATRIX].to_numpy(float, na_value=np.nan).reshape(-1, 3, 3)
         return values if np.isfinite(values).all() else None
 
     def _log_of(self, column: str) -> Floats | None:

@@ -20,7 +20,7 @@ from morula.track.review.statuses import find_statuses
 
 @dataclass(frozen=True)
 class Tracking:
-    """What tracking gives."""
+    """A lineage, with the embryo's turns and what a person should check."""
 
     lineage: Lineage
     """The nuclei as given, with `parent_t, parent_label, link_probability, status, track`."""

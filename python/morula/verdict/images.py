@@ -9,17 +9,20 @@ from morula.verdict.findings import Finding
 from morula.words import count
 
 DARKNESS = {"negative": 0.7, "noise": 0.42}
-"""Above these, an image's detail is dark on bright, or as much dark as bright. Stacks of nuclei have under 0.4."""
+"""The darkness above which detail is dark on bright, or as much dark as bright. Stacks of nuclei have under 0.4."""
 SURE = 0.8
 """A confidence that overrules the darkness, as in tissue so dense that its gaps are the detail."""
 MEMBRANE_RIM = 0.9
-"""Around nuclei the light falls to between 0.2 and 0.7 of theirs."""
+"""The light around labels, over theirs, that suggests membranes. Around nuclei it falls to between 0.2 and 0.7."""
 UNLABELLED = {"failed": 0.55, "check": 0.3}
+"""The share of the bright signal outside all labels, from which each verdict is given."""
 CONFIDENCE = {"failed": 0.74, "check": 0.78}
-"""Real stacks of nuclei have 0.8 to 0.92, and blurred noise 0.73. The bundled model accepts nothing below 0.65."""
+"""The confidence below which each verdict is given. Real stacks of nuclei have 0.8 to 0.92, and blurred noise 0.73.
+The bundled model accepts nothing below 0.65."""
 EMPTY_FRAMES = {"failed": 0.9, "check": 0.05}
+"""The share of frames without nuclei, above which each verdict is given."""
 POOR_FRAMES = 0.2
-"""Shares of the movie."""
+"""The share of frames with poor labels, above which the result is to be checked."""
 SIZE_MISMATCH = 1.5
 """The factor beyond which a model sees nuclei poorly."""
 CHANNEL = "Check that the channel is the one that shows nuclei."
@@ -30,7 +33,7 @@ TRAINING = (
 
 
 def judge_images(evidence: pd.DataFrame, counts: "pd.Series[int]") -> Iterator[Finding]:
-    """By frame: the fields of `segment.Evidence`, where they are known, and the number of nuclei."""
+    """Find what the images say against the labels. Both arguments have a row for each frame."""
     typical = evidence.median()
     empty = float((counts == 0).mean())
     # A model that gives no confidence is believed if its labels stand out, and leave little unexplained.

@@ -14,13 +14,15 @@ from morula.words import listed, sides
 BALL_WIDTH = 2 * np.sqrt(5)
 """A ball's diameter, in standard deviations of its voxels along an axis."""
 DEPTH_OVER_WIDTH = (0.75, 1.6)
-"""Of the median nucleus. Real ones have from 0.85 on a light sheet to 1.45 on a spinning disk."""
+"""The median nucleus's likely range. Real ones have from 0.85 on a light sheet to 1.45 on a spinning disk."""
 DEEPEST_LABELS = 1.85
+"""The upper bound for labels without images: people may draw them longer along z than the light is."""
 WIDTHS_UM = (1.5, 30.0)
-"""From a late worm's nuclei to a zygote's pronuclei, with room to spare."""
+"""The likely widths of nuclei: from a late worm's nuclei to a zygote's pronuclei, with room to spare."""
 MANY_NUCLEI, WIDEST_OF_MANY_UM = 6, 21.0
 """From the 8-cell stage on, a mouse's nuclei are at most 17 um wide."""
 WHOLE_EMBRYO_UM = 55.0
+"""Labels that are wider than this are whole embryos, and no nuclei."""
 CUT_FRAMES = 0.1
 """The share of frames with a cut nucleus, from which on the field is too small."""
 FACES = (("first plane", "last plane"), ("top edge", "bottom edge"), ("left edge", "right edge"))
@@ -34,7 +36,6 @@ def judge_shapes(nuclei: pd.DataFrame, voxel_size: VoxelSize, elongation: float)
     frames = (BALL_WIDTH * across).groupby(nuclei["t"]).agg([lambda each: typical_width(each.to_numpy()), "size"])
     widths, counts = frames.iloc[:, 0], frames["size"]
     width, depth = float(widths.median()), float((np.sqrt(nuclei["zz_um2"]) / across).median())
-    # Outlines that people drew may be longer along z than the light is, so there is more room for labels alone.
     depth, deepest = (depth, DEEPEST_LABELS) if np.isnan(elongation) else (elongation, DEPTH_OVER_WIDTH[1])
     remedy = f"Check the voxel size, {sides(voxel_size)} um along z, y and x: was the camera binned?"
     if width > WHOLE_EMBRYO_UM:

@@ -20,7 +20,7 @@ BYSTANDERS = (Status.POLAR_BODY, Status.DEBRIS, Status.OTHER_EMBRYO)
 
 
 def judge_tracks(lineage: Lineage) -> Iterator[Finding]:
-    """By the mean probability of a nucleus's link to an earlier frame, which is 0 where it has none."""
+    """Judge by the mean probability of a nucleus's link to an earlier frame, which is 0 where it has none."""
     nuclei = lineage.nuclei
     counted = (nuclei["t"] > nuclei["t"].min()) & ~nuclei["status"].isin(BYSTANDERS)
     followed = (nuclei["link_probability"].fillna(1) * (lineage.parents != NO_PARENT))[counted].mean()

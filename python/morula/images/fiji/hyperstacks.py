@@ -21,7 +21,7 @@ from morula.images.stored import FileContents, StoredFrame, reading
 from morula.mentions import option
 
 HyperstackSizes = tuple[int, int, int, int, int]
-"""Along t, z, c, y and x, which is the order of ImageJ's planes."""
+"""The sizes along t, z, c, y and x, which is the order of ImageJ's planes."""
 SAMPLED_DEPTHS = (0.3, 0.5, 0.7)
 """Shares of a stack. Its first and last planes are often empty."""
 

@@ -37,14 +37,14 @@ class OpenImage(BaseModel):
 
     @property
     def voxel_size(self) -> VoxelSize | None:
-        """Where ImageJ knows no z step it has 1, or for a sequence of files the pixels' width."""
+        """The voxel size. Where ImageJ knows no z step it has 1, or for a sequence of files the pixels' width."""
         depth, _, width = self.lengths
         is_guessed = depth == 1 or (depth == width and self.source is not None and self.source.is_dir())
         return None if is_guessed else calibration.voxel_size(self.lengths, self.units)
 
     @property
     def interval(self) -> float | None:
-        """Minutes."""
+        """The time between frames, in minutes."""
         return stated_interval(self.time_step, self.time_unit)
 
     def hyperstack(self) -> Hyperstack:

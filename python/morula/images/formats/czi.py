@@ -32,7 +32,7 @@ POSITION_AXES = {
 }
 ZSTD, ZSTD_WITH_HEADER = 5, 6
 SPLIT_BYTES_HEADER = b"\3\1\1"
-"""It says that the low bytes of all pixels come first, and then the high ones."""
+"""The header which says that the low bytes of all pixels come first, and then the high ones."""
 
 
 class CziFrame(ListedFrame):

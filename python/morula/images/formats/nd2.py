@@ -116,7 +116,7 @@ def _release(view: object) -> None:
 
 
 def _interval(file: nd2.ND2File) -> float | None:
-    """None where the phases of a run differ in their interval."""
+    """The minutes between frames; None where the phases of a run differ in their interval."""
     phases: list[Any] = []
     for loop in file.experiment:
         if loop.type == "TimeLoop":

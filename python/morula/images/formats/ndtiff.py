@@ -18,7 +18,7 @@ from morula.images.listed import PLANE, ListedFrame, Listing, count_from_zero
 from morula.images.stored import FileContents, damaged
 
 GREY_8, COLOUR = 0, 2
-"""Of the pixel types. All others have 16 bits."""
+"""The codes of two pixel types. All others have 16 bits."""
 NOTED_PLANES = 4
 """How many planes' metadata is read along time, and along depth, to find the steps."""
 

@@ -21,9 +21,9 @@ from morula.images.movie import Shape, VoxelSize
 from morula.images.stored import FileContents, PlanarFrame, damaged, reading
 
 LEVEL = 1
-"""Deflate's effort."""
+"""The level of deflate's compression: its fastest."""
 SEEK_BYTES = 2**22
-"""Between the places from which a compressed scan can be decoded. Each takes 32 kB."""
+"""The bytes between the places from which a compressed scan can be decoded. Each takes 32 kB."""
 REMEMBERED_SCANS = 16
 
 _QUIET = logging.Logger("nibabel's repairs to a header", logging.CRITICAL + 1)
@@ -71,7 +71,7 @@ class NiftiFrame(PlanarFrame):
 
 
 def read_header(path: Path) -> Any:
-    """Without its extensions, which may be of any size."""
+    """Read a scan's header without its extensions, which may be of any size."""
     with reading(path), _opened(path) as file:
         start = file.read(Nifti2Header.sizeof_hdr)
         kinds: tuple[Any, ...] = (Nifti1Header, Nifti2Header)
@@ -158,7 +158,7 @@ class _OpenedForEachRead(io.RawIOBase):
 
 
 def _sizes(path: Path, header: Any) -> tuple[int, int, int, int]:
-    """Along t, z, y and x."""
+    """The scan's sizes along t, z, y and x."""
     x, y, z, times, *others = [int(size) for size in header.get_data_shape()] + [1, 1, 1]
     if set(others) - {1}:
         raise MorulaError(f"{path} has several values for each voxel. Export one of them as a greyscale scan.")

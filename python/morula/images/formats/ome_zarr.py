@@ -66,7 +66,7 @@ class ZarrFrame(ArrayFrame):
         return f"{self.path.name} {digest.hexdigest()[:16]} {self.choices()}"
 
     def _chunk_files(self, image: StoredArray, axes: Axes, position: int) -> Iterator[Path]:
-        """Where the frame's voxels would be. A chunk of zeros may have no file."""
+        """The files in which the frame's voxels would be. A chunk of zeros may have no file."""
         array: Any = image.array
         steps = array.shards or array.chunks
         index = axes.index(*self.place(axes.size("T"), axes.size("C")), position)
@@ -127,5 +127,5 @@ def _is_image(node: Any) -> bool:
 
 
 def _ome(node: Any) -> Any:
-    """From version 0.5 on, the metadata is under the key `ome`."""
+    """A node's OME metadata, which from version 0.5 on is under the key `ome`."""
     return node.attrs.get("ome", node.attrs)

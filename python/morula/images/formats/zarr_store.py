@@ -70,7 +70,7 @@ class CheckedStore(LocalStore):
 
 
 def _item_bytes(kind: Any) -> int:
-    """Of `<u2`, `<U9`, `uint16` or a text type with its length; 8 where the name does not say."""
+    """The bytes of one `<u2`, `<U9`, `uint16` or a text type with its length; 8 where the name does not say."""
     if isinstance(kind, dict):
         return int(kind.get("configuration", {}).get("length_bytes", 8))
     if not (found := re.fullmatch(r"([<>|]?)(\D+)(\d+)", str(kind))):

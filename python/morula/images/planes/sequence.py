@@ -26,7 +26,7 @@ class Source:
     """A file, or the pattern of a folder's pictures."""
     channel: int | str | None = None
     position: int | None = None
-    """From 0, in a file with several positions of the microscope's stage."""
+    """The microscope's position, from 0, in a file that holds several."""
     other_planes: tuple[str, ...] = ()
     """The paths of the same movie in other focal planes, from the folder of `path`, so that all can move together."""
 
@@ -38,7 +38,7 @@ class Planes:
     name: str
     source: Source
     numbers: tuple[int, ...]
-    """As the file names have them; from 0 inside one file."""
+    """The planes' numbers as the file names have them; from 0 inside one file."""
     shape: tuple[int, int]
     pixel_size: PixelSize | None
     step: float | None
@@ -69,7 +69,7 @@ class Planes:
 
     @cached_property
     def places(self) -> tuple[int, ...]:
-        """On the regular grid of the numbers: 0, 1 and 3 for the numbers 1, 4 and 10."""
+        """The planes' places on the regular grid of the numbers: 0, 1 and 3 for the numbers 1, 4 and 10."""
         stride = stride_of(self.numbers)
         return tuple((number - self.numbers[0]) // stride for number in self.numbers)
 
@@ -90,7 +90,7 @@ class Planes:
 
     @property
     def affine(self) -> NDArray[np.float64] | None:
-        """From (x, y, z, 1) in voxels to the scanner's space, if a NIfTI file states it."""
+        """The matrix from (x, y, z, 1) in voxels to the scanner's space, if a NIfTI file states it."""
         if self.nifti is None:
             return None
         from morula.images.formats.nifti import read_header
@@ -139,7 +139,7 @@ class Planes:
         return hashlib.sha256(ascii([file.fingerprint() for file in self.files]).encode()).hexdigest()[:32]
 
     def _place(self, index: int) -> tuple[int, int]:
-        """Its time and depth in its file."""
+        """A plane's time and depth in its file."""
         if self.depth is None:
             return 0, index
         return (0 if len(self.files) > 1 else index), self.depth

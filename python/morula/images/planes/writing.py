@@ -15,7 +15,7 @@ from morula.images.planes.sequence import Planes
 from morula.images.tiff.writer import write_stack
 
 STORED_AS: dict[Any, Any] = {np.bool_: np.uint8, np.float16: np.float32, np.float64: np.float32}
-"""For the types that ImageJ lacks."""
+"""The types that stand in for those that ImageJ lacks."""
 
 
 def write_planes(

@@ -25,7 +25,7 @@ SLICE_ZIP = re.compile(r"(.+\.label)_(\d+)\.zip", re.IGNORECASE)
 POLYGONS = (ROI_TYPE.POLYGON, ROI_TYPE.FREEHAND, ROI_TYPE.TRACED)
 MAX_ROI_BYTES = 2**28
 CURVE_POINTS = 64
-"""For each quarter of an oval, and each curve of a composite ROI."""
+"""The points for each quarter of an oval, and each curve of a composite ROI."""
 
 
 @dataclass(frozen=True, eq=False)

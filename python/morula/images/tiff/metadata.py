@@ -42,7 +42,7 @@ def ome_channels(pixels: Any, count: int) -> tuple[str, ...]:
 
 
 def ome_calibration(pixels: Any) -> Calibration:
-    """Where an image states no interval, the times of its planes give it."""
+    """An OME image's calibration. Where it states no interval, the times of its planes give it."""
     lengths = [pixels.get(f"PhysicalSize{axis}") for axis in "ZYX"]
     units = [pixels.get(f"PhysicalSize{axis}Unit", "um") for axis in "ZYX"]
     seconds: dict[int, float] = {}

@@ -106,7 +106,7 @@ def _plane(layout: TiffLayout, stored: mmap.mmap, number: int) -> NDArray[Any]:
 
 
 def _mapped(path: Path, layout: TiffLayout, place: tuple[int, int, int]) -> Volume | None:
-    """None unless the planes are uncompressed and evenly spaced in the file."""
+    """A frame mapped from its file; None unless its planes are uncompressed and evenly spaced in the file."""
     if layout.start:
         return array_volume(path, Raw(path, layout.start, layout.axes.sizes, layout.dtype), layout.axes, place)
     if not (layout.is_plain and layout.is_upright):
@@ -151,7 +151,7 @@ class _SegmentVolume(BlockVolume):
         return np.asarray(voxels, self.dtype)[:, :height, :width, self._sample].reshape(extent)
 
     def _segment(self, block: Shape) -> tuple[int, int, int]:
-        """Its number in its page, its first byte and its size."""
+        """A block's number in its page, its first byte and its size."""
         z, y, x = block
         number = self._firsts[z] + y // self.chunks[1] * self.grid[2] + x // self.chunks[2]
         page = self._pages[z]

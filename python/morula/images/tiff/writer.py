@@ -19,7 +19,7 @@ from morula.images.movie import PixelSize, Shape, VoxelSize
 from morula.threads import in_threads
 
 STRIP_BYTES = 2**17
-"""Before compression. Smaller strips hug the nuclei more closely, but each costs a call. ImageJ reads no tiles."""
+"""A strip's size before compression. Smaller ones hug the nuclei, but each costs a call. ImageJ reads no tiles."""
 LEVEL = 2
 """Deflate's effort. On labels zlib-ng is as fast at 2 as at 1, and its files are five times smaller."""
 CLASSIC_BYTES = 2**32 - 2**20

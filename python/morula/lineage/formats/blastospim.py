@@ -46,7 +46,7 @@ def read_mat(path: Path) -> Lineage:
 
 
 def write_json(path: Path, lineage: Lineage) -> None:
-    """The bare form."""
+    """Write the lineage's `Nodes` and `Edges`, in BlastoSPIM's bare form."""
     nodes = names(lineage)
     edges = [{"EndNodes": [nodes[parent], nodes[child]]} for parent, child in links(lineage)]
     write_text(path, json.dumps({"Edges": edges, "Nodes": [{"Name": name} for name in nodes]}) + "\n")

@@ -22,7 +22,7 @@ SOURCE_ID = "source_id"
 PARENT_KNOWN = "parent_known"
 """A column of a partial truth: False where nobody has decided the nucleus's parent."""
 DEFAULT_RADIUS_UM = 5.0
-"""For programs that draw spheres, where a nucleus has no volume."""
+"""The radius of a nucleus without a volume, for programs that draw spheres."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class LineageFile:
     link_notes: tuple[str, ...] = ()
     """What the user should know about its positions, and about its links."""
     has_links: bool = True
-    """False for a table of positions alone."""
+    """Whether the file has links, and is not a table of positions alone."""
     has_lone_spots: bool = True
-    """False if it may have left out the spots that have no link, as the table of TrackMate's tracks does."""
+    """Whether the file surely has the spots without a link. The table of TrackMate's tracks leaves them out."""
 
     def notes(self) -> list[str]:
         """All notes, with one on the nuclei whose parents the file leaves open."""
@@ -148,7 +148,7 @@ def plain_names(columns: Sequence[str], unwanted: str = r"\W") -> dict[str, str]
 
 
 def radii(lineage: Lineage) -> NDArray[np.float64]:
-    """Of spheres of the nuclei's volumes, in micrometres."""
+    """The radii of spheres of the nuclei's volumes, in micrometres."""
     volumes = lineage.nuclei.reindex(columns=["volume_um3"])["volume_um3"].to_numpy(float)
     return np.where(np.isnan(volumes), DEFAULT_RADIUS_UM, np.cbrt(volumes * 3 / (4 * np.pi)))
 

@@ -26,7 +26,7 @@ BLOCK_LENGTHS = {b"\x77": ">B", b"\x7a": ">I"}
 """An object stream holds plain bytes in blocks, each after one of these marks and its length."""
 ARRAY_START = b"\x72\x00\x02[%c"
 ARRAY_CLASS_BYTES = 13
-"""From the name of an array's class to its length: the class's version, its flags, and that it has no fields."""
+"""The bytes from the name of an array's class to its length: the class's version, flags and count of fields."""
 
 
 def read_project(path: Path, voxel_size: VoxelSize | None = None) -> LineageFile:
@@ -75,7 +75,8 @@ def _records(stream: io.BytesIO, kind: np.dtype[np.generic]) -> NDArray[np.void]
 
 
 def _labels(objects: bytes) -> pd.Series:
-    """By spot. They are an array of the spots' numbers, and an array of bytes with each text after its length."""
+    """Each spot's name. They are stored as an array of the spots' numbers, and one of bytes with each text after its
+    length."""
     stream = io.BytesIO(objects)
 
     def array(code: int, kind: str) -> NDArray[np.void]:
@@ -102,7 +103,7 @@ def _voxel_size(dataset: Element) -> VoxelSize | None:
 
 
 def _in_voxels(dataset: Element, spots: NDArray[np.void]) -> NDArray[np.float64]:
-    """As z, y and x. Mastodon's own coordinates are those of the views' transforms, whatever unit it names."""
+    """The spots' z, y and x. Mastodon's coordinates are those of the views' transforms, whatever unit it names."""
     setup = dataset.findtext(".//ViewSetup/id", "").strip()
     views = [view for view in dataset.iterfind("ViewRegistrations/ViewRegistration") if view.get("setup") == setup]
     views.sort(key=lambda view: int(view.attrib["timepoint"]))
@@ -113,6 +114,6 @@ def _in_voxels(dataset: Element, spots: NDArray[np.void]) -> NDArray[np.float64]
 
 
 def _transform(view: Element) -> NDArray[np.float64]:
-    """From voxels, as a 4x4 matrix. Of a view's transforms the last is applied first."""
+    """A view's 4x4 matrix from voxels. Of a view's transforms the last is applied first."""
     steps = [np.array([*(step.text or "").split(), 0, 0, 0, 1], float).reshape(4, 4) for step in view.iter("affine")]
     return reduce(np.matmul, steps, np.eye(4))

@@ -43,7 +43,7 @@ def read_lineage(path: str | Path, *, voxel_size: VoxelSize | None = None) -> Li
 
 
 def open_lineage(path: str | Path, *, voxel_size: VoxelSize | None = None) -> LineageFile:
-    """As `read_lineage`, with the file's interval and notes."""
+    """Read a lineage as `read_lineage` does, with the file's interval and notes."""
     path = Path(path).expanduser()
     if not path.exists():
         raise MorulaError(f"{path} does not exist. Check the path, and that its drive is connected.")

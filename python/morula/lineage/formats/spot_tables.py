@@ -46,7 +46,7 @@ class SpotColumns:
     dummy: str = ""
     """Marks a row that only bridges a gap."""
     in_voxels: bool = False
-    """Where the table states no unit; else that is micrometres."""
+    """Whether lengths without a stated unit are voxels. If not, they are micrometres."""
     first_frame: int = 0
 
     @property
@@ -118,7 +118,7 @@ PROGRAMS = "TrackMate, Mastodon, Imaris, Ultrack, btrack or ilastik"
 
 
 def read_spots(path: Path, voxel_size: VoxelSize | None = None) -> LineageFile | None:
-    """None if the table is of none of these programs. A table of links stands for the table of its spots."""
+    """Read a table of spots; None if it is no known program's. A table of links stands for the table of its spots."""
     table = StackedTable(path, KNOWN)
     if _link_columns(table):
         words = {word: (spots,) for spots, links in TWINS.items() for word in links}

@@ -46,7 +46,7 @@ def read_csv(path: Path, voxel_size: VoxelSize | None = None) -> LineageFile:
 
 
 def write_mastodon(path: Path, lineage: Lineage, time_points: Sequence[int] | None = None) -> None:
-    """For Mastodon's CSV importer, which needs each parent above its children. `time_points` are the movie's frames.
+    """Write a CSV for Mastodon's importer, with parents above their children. `time_points` are the movie's frames.
 
     Its dialog takes the last columns whose names begin with `mother`, `name`, `tag`, `id`, `r` or `q`, and its
     parser knows no quotes. So the signals' columns have a plain word before their names.

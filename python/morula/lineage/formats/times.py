@@ -8,7 +8,7 @@ from morula.images import calibration
 PLACEHOLDER_MIN = calibration.minutes(1, "s")
 """ImageJ, TrackMate and Imaris give an interval of one second to a movie that states none."""
 ON_THE_BEAT = 0.01
-"""Of an interval: times this near to its multiples were computed from frame numbers, and not read from a clock."""
+"""Times within this share of an interval from its multiples were computed from frame numbers, and not a clock."""
 
 
 def stated_interval(step: float | str | None, unit: str | None) -> float | None:

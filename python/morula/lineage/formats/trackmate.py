@@ -53,7 +53,7 @@ FEATURES = {
 }
 """Each feature's name, its dimension, and whether it is an integer."""
 ANALYSERS = {"Spot": (), "Edge": ("Edge target",), "Track": ("Track index",)}
-"""They keep those features right after an edit in TrackMate."""
+"""TrackMate's analysers, which keep those features right after an edit in TrackMate."""
 DISPLAY = {
     "spotColorByType": "TRACKS",
     "spotColorByFeature": "TRACK_INDEX",
@@ -62,7 +62,7 @@ DISPLAY = {
     "trackDisplayMode": "LOCAL_BACKWARD",
     "fadeTrackRange": 2,
 }
-"""By default TrackMate draws whole tracks, which hide a tumbling embryo."""
+"""The display settings. By default TrackMate draws whole tracks, which hide a tumbling embryo."""
 WITHOUT_CLOCK = (".xml", ".dummy")
 """The images of MaMuT and Mastodon, which write an interval of 1 under any unit."""
 NO_IMAGE = {"filename": "no image", "folder": ""}

@@ -26,7 +26,7 @@ from morula.progress import Progress
 from morula.segment import ModelChoice, find_models, model_names
 
 DNA_DYES = re.compile(r"dapi|hoechst|draq|to-?pro|sytox|\bdna\b|nucle", re.IGNORECASE)
-"""By these a channel's name says that it shows the nuclei."""
+"""The words by which a channel's name says that it shows the nuclei."""
 DNA = "Nuclei"
 """What the page calls that channel."""
 
@@ -49,7 +49,7 @@ class StackImages:
 
     labels: Labels
     channels: Mapping[str, Frame]
-    """By name, the nuclei first."""
+    """The stack's channels by name, the nuclei first."""
 
 
 def read_stained_images(path: Path, how: StackReading, progress: Progress) -> tuple[StainedStack, StackImages]:

@@ -29,11 +29,11 @@ from morula.results import Results
 KEPT = "match-planes.json"
 SIDE_PX, MOST_PLANES = 256, 48
 MARGIN_UM = 8.0
-WHITE = 0.998
-"""The quantile of a channel that is shown as white."""
+BLACK, WHITE = 0.3, 0.998
+"""The quantiles of a channel that are shown as black and as white."""
 QUALITY = 55
 BEND_POINTS = 16
-"""Along a plane's side. The bend is smooth, so it is computed at these alone."""
+"""The bend is smooth, so it is computed at only so many points along a plane's side."""
 
 
 def keep_planes(results: Results, labels: Labels, channels: Mapping[str, Frame], size: VoxelSize) -> None:
@@ -97,7 +97,7 @@ def _bent_frame(
 
 
 def _addresses(voxels: NDArray[Any]) -> list[str]:
-    black, white = np.quantile(voxels[:, ::2, ::2], [0.3, WHITE])
+    black, white = np.quantile(voxels[:, ::2, ::2], [BLACK, WHITE])
     addresses = []
     for plane in np.clip((voxels - black) * (255 / max(white - black, 1e-6)), 0, 255).astype(np.uint8):
         Image.fromarray(plane).save(packed := io.BytesIO(), "WEBP", quality=QUALITY, method=1)

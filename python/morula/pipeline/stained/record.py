@@ -16,19 +16,19 @@ from morula.results.stained import MATCH, MATCH_CHANGES
 
 
 class StainedStack(Record):
-    """One fixed embryo."""
+    """The nuclei of one fixed embryo, and what the user said of its stains."""
 
     FILE = "stack.json"
 
     name: str
     voxel_size_um: tuple[Positive, Positive, Positive] | None = None
-    """None for a table."""
+    """The stack's voxel size; None for a table."""
     stains: list[str] = []
     marks: dict[str, tuple[str | None, str | None]] = {}
     """The fates that the user gave for stains."""
     thresholds: dict[str, float] = {}
     frame: int | None = None
-    """None for the movie's last."""
+    """The frame that it is matched to; None for the movie's last."""
     notes: list[str] = []
     columns: dict[str, list[float | str | None]]
 
@@ -53,7 +53,7 @@ class StainedStack(Record):
 
     @property
     def points_um(self) -> Floats:
-        """The positions."""
+        """Each stained nucleus's z, y and x."""
         return self.nuclei[POSITION].to_numpy(float)
 
 

@@ -76,7 +76,7 @@ def update_match(results: Results) -> tuple[dict[str, Floats], list[str]]:
 
 
 def _matching(results: Results, live_um: Floats, stained_um: Floats, pins: Mapping[int, int]) -> Matching | None:
-    """It is kept, so that a correction in another frame costs no new search."""
+    """Match the nuclei. The result is kept, so that a correction in another frame costs no new search."""
     key = digest(__version__, live_um.tobytes(), stained_um.tobytes(), sorted(pins.items()))
     if (kept := results.cache.get("match", 0, key)) is None:
         kept = pd.DataFrame()

@@ -21,7 +21,7 @@ PENDING = "to be judged again"
 
 
 def hand_remark(cells: pd.DataFrame) -> str:
-    """Empty where nobody has set or excluded any of these."""
+    """The remark on fates set by hand. It is empty where nobody has set or excluded any of these cells."""
     given, excluded = int((cells["fate_source"] == "manual").sum()), int(cells["excluded"].sum())
     parts = [f"fate set for {count(given, 'cell')}"] * bool(given) + [f"{count(excluded, 'cell')} excluded"] * bool(
         excluded
@@ -30,7 +30,7 @@ def hand_remark(cells: pd.DataFrame) -> str:
 
 
 def with_remark(chart: Chart, remark: str) -> Chart:
-    """In the figure itself too, which goes into a paper without its caption."""
+    """The chart with a remark, in the figure itself too, which goes into a paper without its caption."""
     if remark:
         chart.axes.figure.supxlabel(remark, x=0.995, ha="right", size=6)
     return replace(chart, caption=f"{chart.caption} {remark}".strip())

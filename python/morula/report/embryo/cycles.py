@@ -53,7 +53,7 @@ def draw_comparison(axes: Axes, analysis: Analysis, measure: str, by: str, colou
 
 
 def cycle_chart(analysis: Analysis) -> Chart:
-    """Of the cells whose birth was seen."""
+    """The chart of cycle lengths, for the cells whose birth was seen."""
     measure = terms.cycle_column(analysis)
     cells = _measured(analysis, measure)
     ways = {analysis.cohort: ("All cells", terms.one_colour(analysis)), **divisions_of(analysis, measure)}

@@ -17,14 +17,14 @@ from morula.report.text_layout import panel_room, wrapped
 STAGE_WIDTH = 0.8
 """The share of the space between two stages that their strips take."""
 NAME_SHARE = 0.8
-"""Of the room for a legend or a strip, what its name may take."""
+"""The share of the room for a legend or a strip that its name may take."""
 QUARTILES = (0.25, 0.5, 0.75)
 FEW_DOTS = 20
 COUNT_IN = 0.17
 """The counts of narrower strips stand in two rows."""
 SWARM_ROWS = 30
 DOT_STEP = 0.035
-"""Between neighbouring dots, in spaces between stages."""
+"""The distance between neighbouring dots, in spaces between stages."""
 
 
 def broken_lines(axes: Axes, table: pd.DataFrame, x: str, y: str, by: list[str], **style: Any) -> None:

@@ -31,7 +31,7 @@ OF_SIGNALS = ("net", "mean", "ratio", "total")
 TRACED = ("volume_um3", "volume_voxels", "aspect_ratio", "depth_um")
 DIGITS = 4
 SURE_COLOUR = "#f3ddc6"
-"""Of a link without doubt. Pale grey is kept for what is not known."""
+"""The colour of a link without doubt. Pale grey is kept for what is not known."""
 FATE_SOURCES = {"stain": BLUE, "position": VERMILION, "descendants": GREY, "you": INK}
 
 
@@ -42,7 +42,7 @@ def explorer(
     movie: Mapping[int, str],
     voxel_size: VoxelSize | None,
 ) -> Widget:
-    """For one embryo. `movie` has the overlay's frames as data addresses; `voxel_size` is that of its labels."""
+    """One embryo's explorer. `movie` has the overlay's frames as data addresses; `voxel_size` is its labels'."""
     embryo, nuclei, clock = analysis.sources[0], analysis.nuclei, terms.Clock(analysis)
     cells = branches(analysis, embryo)
     doubts = placed_doubts(pd.DataFrame() if review is None else review, nuclei)
@@ -71,7 +71,7 @@ def explorer(
 def _of_cells(analysis: Analysis, cells: pd.DataFrame) -> list[dict[str, object]]:
     """The tree opens with the first, unless there are fates, which the page adds."""
     step = analysis.cohort
-    named = partial(terms.step_name, step)
+    named = partial(terms.cohort_name, step)
     steps = {named(number): colour for number, colour in terms.stage_colours(cells[step]).items()}
     founders = cells["founder_track"].map(pd.Series(cell_names(cells), cells.index))
     clones = dict(zip(founders, terms.clone_colours(cells), strict=True))
@@ -126,7 +126,7 @@ def _scale(
 
 
 def _plain(values: Any) -> list[object]:
-    """As JSON holds them: nothing where a value is missing, and no more digits than can be seen."""
+    """The values as JSON holds them: nothing where a value is missing, and no more digits than can be seen."""
     column = pd.Series(values)
     if column.dtype.kind == "f":
         typical = column[np.isfinite(column) & (column != 0)].abs().quantile(0.5)

@@ -25,7 +25,7 @@ FADING = 0.6
 
 
 def nuclear_radii(nuclei: pd.DataFrame) -> Floats:
-    """Of balls with the nuclei's volumes."""
+    """The radii of balls with the nuclei's volumes."""
     volumes = nuclei.reindex(columns=["volume_um3"])["volume_um3"].to_numpy(float)
     return np.asarray(np.nan_to_num(np.cbrt(volumes * 3 / (4 * np.pi)), nan=USUAL_RADIUS_UM))
 

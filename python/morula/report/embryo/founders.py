@@ -18,9 +18,9 @@ from morula.report.style import PALE, PALETTE
 from morula.words import count
 
 MOST_ROWS = 64
-"""In the page's table. The file has all."""
+"""The most founders in the page's table. The file has all."""
 MOST_NAMES = 16
-"""Below the bars of a panel."""
+"""The most names below the bars of a panel."""
 HEADINGS = {
     "founder": "Founder",
     "first_label": "Its label",
@@ -62,7 +62,7 @@ def founder_blocks(analysis: Analysis) -> list[Block]:
 
 
 def _ways(analysis: Analysis) -> dict[str, Kinds]:
-    """By their titles, the ways in which the last cells can be divided."""
+    """The ways in which the last cells can be divided, by their titles."""
     columns = analysis.founders.columns
     ways = {"By fate": {fate: (f"{fate.lower()}_cells", terms.FATE_COLOURS[fate]) for fate in (ICM, TE)}}
     signals = [split.signal for split in analysis.splits if split.threshold is not None]

@@ -58,7 +58,7 @@ def growth_chart(analysis: Analysis) -> Chart:
 
 
 def comparison_table(analysis: Analysis) -> Table:
-    """Every test."""
+    """The page's table of all tests."""
     rows = []
     for test in analysis.comparisons.to_dict("records"):
         measure, by = test["measure"], test["by"]

@@ -28,7 +28,7 @@ from morula.results.manifest import Verdict
 from morula.words import count, listed
 
 MOST_TREES = 6
-"""In a pooled report."""
+"""The most trees that are drawn in a pooled report."""
 
 
 @dataclass(frozen=True, eq=False)

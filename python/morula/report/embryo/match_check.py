@@ -27,7 +27,7 @@ class CheckPlanes(BaseModel):
     step_um: list[float]
     shape: tuple[int, int, int]
     stack: dict[str, list[str]]
-    """By channel."""
+    """The stack's pictures, by channel."""
     movie: list[str] = []
     """The frame that was matched, bent to lie like the stack."""
 
@@ -42,7 +42,7 @@ class MatchCheck:
     live_rows: pd.DataFrame
     """The two halves of a row in the file of changes."""
     other_rows: pd.DataFrame
-    """That file's rows about other nuclei, which a save keeps."""
+    """The rows of the file of changes about other nuclei, which a save keeps."""
 
 
 def match_widget(check: MatchCheck, cells: pd.Index) -> Widget:

@@ -21,16 +21,16 @@ from morula.report.style import SCALE_BAR_UM
 SIDE_PX = 400
 VOXEL_UM = 0.85
 MARGIN_UM = 12.0
-"""Around the labels, to show a nucleus that was missed."""
+"""The margin around the labels, to show a nucleus that was missed."""
 WHITE = 2.2
-"""Times the nuclei's median brightness, which a few bright mitoses do not move."""
+"""White is so many times the nuclei's median brightness, which a few bright mitoses do not move."""
 NOISE_FLOOR = 2.5
 """Standard deviations above the background: the brightest of the noise along a ray, which is shown as black."""
 
 
 @dataclass(frozen=True, eq=False)
 class Viewpoint:
-    """It looks along the first frame's z, at a square of `side_um`."""
+    """A view that looks along the first frame's z, at a square of `side_um`."""
 
     pose: Floats
     """4x4, from this frame's positions to positions around the middle of the picture."""
@@ -91,8 +91,8 @@ def movie_palette() -> Image.Image:
 
 
 def _project(labels: Labels, image: Volume, voxel_size: VoxelSize, camera: Viewpoint) -> Image.Image:
-    """By shear and warp: slices are shifted so that the rays line up, and one flat picture is then stretched. That
-    costs far less than turning the volume."""
+    """Project a frame by shear and warp: slices are shifted so that the rays line up, and one flat picture is then
+    stretched. That costs far less than turning the volume."""
     region = surroundings(labels, round(MARGIN_UM / voxel_size[1]), round(MARGIN_UM / voxel_size[2]))
     step = max(1, int(VOXEL_UM / max(voxel_size[1:])))
     if min(part.stop - part.start for part in region[1:]) < step:

@@ -22,7 +22,7 @@ GROUP_CAPTION = "By group, P values are of rank-sum tests between embryos."
 
 
 def chart_of(name: str, title: str, caption: str, parts: Panels, tables: Mapping[str, pd.DataFrame]) -> Chart:
-    """In two columns. The column `part` of its table says which of the `tables` a row is from."""
+    """A chart of panels in two columns. The column `part` of its table says which of the `tables` a row is from."""
     all_axes = panels(len(parts), columns=2, width=PAGE_IN if len(parts) > 1 else 1.3 * COLUMN_IN)
     for axes, (_, draw) in zip(all_axes, parts, strict=True):
         draw(axes)
@@ -115,6 +115,6 @@ def _present(analysis: Analysis, table: pd.DataFrame) -> dict[Any, str]:
 
 
 def _p_values(analysis: Analysis, measure: str) -> pd.DataFrame:
-    """Where there is one pair of groups."""
+    """The P values of a measure, where there is one pair of groups."""
     tests = analysis.comparisons.dropna(subset="p_embryos")
     return tests[(tests["measure"] == measure) & (tests["by"] == "group") & (len(terms.group_colours(analysis)) == 2)]

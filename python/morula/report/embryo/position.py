@@ -44,7 +44,7 @@ def position_blocks(analysis: Analysis) -> list[Block]:
 
 
 def _reasons(analysis: Analysis) -> dict[str, list[str]]:
-    """Of a specimen that is no mouse embryo, a note at the top has said so, and nothing more is asked."""
+    """Why positions are missing. If the specimen is no mouse embryo, a note at the top has said so already."""
     reasons: dict[str, list[str]] = {}
     for each in analysis.sources:
         lacks = "neighbours" if each.no_mouse else "inner and outer cells, neighbours, cavity or angles of division"
@@ -123,13 +123,13 @@ def _draw_entries(axes: Axes, clock: terms.Clock, entries: pd.DataFrame) -> None
 
 
 def _draw_by_position(axes: Axes, analysis: Analysis, measure: str) -> None:
-    cells, step = analysis.cells[~analysis.cells["excluded"]], analysis.cohort
+    cells, cohort = analysis.cells[~analysis.cells["excluded"]], analysis.cohort
     if analysis.has("last_position"):
-        strips(axes, cells, measure, POSITION_COLOURS, across=step, by="last_position")
+        strips(axes, cells, measure, POSITION_COLOURS, across=cohort, by="last_position")
         key(axes, POSITION_COLOURS)
     else:
-        strips(axes, cells, measure, terms.one_colour(analysis), across=step)
-    axes.set(xlabel=terms.COHORT_LABELS[step], ylabel=terms.measure_name(measure))
+        strips(axes, cells, measure, terms.one_colour(analysis), across=cohort)
+    axes.set(xlabel=terms.COHORT_LABELS[cohort], ylabel=terms.measure_name(measure))
 
 
 def neighbour_chart(analysis: Analysis) -> Chart:

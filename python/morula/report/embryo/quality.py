@@ -16,9 +16,9 @@ from morula.words import count, listed
 
 LARGE_TURN_DEG = 30.0
 POOR_FIT = 3.0
-"""Times the movie's median residual."""
+"""A frame fits poorly at so many times the movie's median residual."""
 SHORT_CYCLE = 1 / 3
-"""Of the embryo's median cycle."""
+"""A cycle is suspect below this share of the embryo's median cycle."""
 LISTED = 6
 PER_FRAME = {
     "cells": ("Cell count", "Cells"),
@@ -70,7 +70,7 @@ def quality_chart(analysis: Analysis, frames: pd.DataFrame) -> Chart:
 
 
 def quality_checks(analysis: Analysis, frames: pd.DataFrame, review: pd.DataFrame | None) -> list[Check]:
-    """For one embryo."""
+    """The checks of one embryo's lineage."""
     cells = analysis.cells
     if cells.empty:
         return [Check("Cell count", "look", "No cells were found. Check the channel and the voxel size.")]

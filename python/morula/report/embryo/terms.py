@@ -67,14 +67,14 @@ SIGNAL_MEASURES = {
 
 
 def measure_name(column: str) -> str:
-    """With its unit, for values that have passed through `shown`."""
+    """A measure's name with its unit, for values that have passed through `shown`."""
     signal, _, kind = column.rpartition("_")
     return MEASURES.get(column) or (SIGNAL_MEASURES[kind].format(signal) if kind in SIGNAL_MEASURES else column)
 
 
-def step_name(step: str, number: int) -> str:
-    """Of a stage or a generation."""
-    return f"{number}-cell" if step == "stage" else f"Generation {number}"
+def cohort_name(cohort: str, number: int) -> str:
+    """The name of a stage or a generation."""
+    return f"{number}-cell" if cohort == "stage" else f"Generation {number}"
 
 
 def shown(values: Any, column: str) -> Any:
@@ -116,18 +116,18 @@ def ramp(count: int, low: float = 0.0, high: float = 0.92) -> list[str]:
 
 
 def stage_colours(stages: "pd.Series[int]") -> dict[Any, str]:
-    """For each stage, in order."""
+    """A colour for each stage, in order."""
     found = sorted(stages.dropna().unique().tolist())
     return dict(zip(found, ramp(len(found), 0.05, 0.78), strict=True))
 
 
 def one_colour(analysis: Analysis) -> dict[Any, str]:
-    """For each stage, where the axis already tells the stages apart."""
+    """The same colour for each stage, where the axis already tells the stages apart."""
     return dict.fromkeys(analysis.cells[analysis.cohort].dropna().unique().tolist(), SLATE)
 
 
 def group_colours(analysis: Analysis) -> dict[Any, str]:
-    """For each group of embryos; grey beyond the palette."""
+    """A colour for each group of embryos; grey beyond the palette."""
     groups = analysis.embryos["group"].dropna().unique()
     return {group: PALETTE[place] if place < len(PALETTE) else INK for place, group in enumerate(groups)}
 

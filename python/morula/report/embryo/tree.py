@@ -14,7 +14,7 @@ from morula.analyse.analysis import Analysis
 from morula.analyse.embryo import MeasuredEmbryo
 from morula.report.charts import Chart, file_name
 from morula.report.embryo.drawing import key
-from morula.report.embryo.terms import FATE_COLOURS, Clock, measure_name, ramp, stage_colours, step_name
+from morula.report.embryo.terms import FATE_COLOURS, Clock, cohort_name, measure_name, ramp, stage_colours
 from morula.report.style import INK, PALE, panels
 
 ROW_IN = 0.042
@@ -67,7 +67,7 @@ def fate_tree(analysis: Analysis, embryo: MeasuredEmbryo, name: str = "tree") ->
     by = "fate" if cells["fate"].notna().any() else step
     colours: Mapping[Any, str] = FATE_COLOURS if by == "fate" else stage_colours(cells[step])
     axes = _draw(clock, embryo, cells, cells.assign(colour=cells[by].map(colours)))
-    named = {kind if by == "fate" else step_name(step, kind): colour for kind, colour in colours.items()}
+    named = {kind if by == "fate" else cohort_name(cohort, kind): colour for kind, colour in colours.items()}
     named |= {"no fate": PALE} if by == "fate" and cells["fate"].isna().any() else {}
     key(axes, named, "", loc="lower right", bbox_to_anchor=(1, 1), ncols=8 if step == "stage" else 5, borderaxespad=0)
     if len(analysis.sources) > 1:

@@ -23,7 +23,7 @@ from morula.track.nodes import MERGE_NEIGHBOURS, TOUCHING, Nodes
 CHANCE = 0.1
 """The chance that two labels which overlap fully are one in the frame before or after."""
 CHANCE_IF_PIECE = 0.97
-"""That chance if one of them is false, and so is all but surely a piece of the other."""
+"""The chance of that if one of them is false, and so is all but surely a piece of the other."""
 NEGLIGIBLE_CHANCE = 1e-3
 """Merges that are less likely are not weighed, which spares the work for most nuclei."""
 

@@ -32,7 +32,7 @@ from morula.track.links import Links
 PRIOR_DIVISIONS = 6.0
 """How many divisions the prior of a usual value is worth."""
 SPREAD_PRIOR_DIVISIONS, SUBTLE_PRIOR_DIVISIONS = 2 * PRIOR_DIVISIONS, 3 * PRIOR_DIVISIONS
-"""The same for a spread, and for an effect that noise hides. Both take more divisions to estimate."""
+"""How many the prior of a spread is worth, and of an effect that noise hides. Both take more divisions to estimate."""
 SEPARATION, SEPARATION_SPREAD = 1.4, 0.22
 """The distance between newborn sisters in spacings, and its spread as a share of itself."""
 SEPARATION_FREEDOM = 8
