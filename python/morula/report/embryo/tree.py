@@ -63,26 +63,26 @@ def branches(analysis: Analysis, embryo: MeasuredEmbryo) -> pd.DataFrame:
 def fate_tree(analysis: Analysis, embryo: MeasuredEmbryo, name: str = "tree") -> Chart:
     """Coloured by fate where there are fates, and else by stage."""
     cells, clock = branches(analysis, embryo), Clock(analysis)
-    step = "stage" if embryo.has_stages else "generation"
-    by = "fate" if cells["fate"].notna().any() else step
-    colours: Mapping[Any, str] = FATE_COLOURS if by == "fate" else stage_colours(cells[step])
+    cohort = "stage" if embryo.has_stages else "generation"
+    by = "fate" if cells["fate"].notna().any() else cohort
+    colours: Mapping[Any, str] = FATE_COLOURS if by == "fate" else stage_colours(cells[cohort])
     axes = _draw(clock, embryo, cells, cells.assign(colour=cells[by].map(colours)))
     named = {kind if by == "fate" else cohort_name(cohort, kind): colour for kind, colour in colours.items()}
     named |= {"no fate": PALE} if by == "fate" and cells["fate"].isna().any() else {}
-    key(axes, named, "", loc="lower right", bbox_to_anchor=(1, 1), ncols=8 if step == "stage" else 5, borderaxespad=0)
+    key(axes, named, "", loc="lower right", bbox_to_anchor=(1, 1), ncols=8 if cohort == "stage" else 5, borderaxespad=0)
     if len(analysis.sources) > 1:
         axes.set_title(embryo.name, y=1)
     caption = "Each line is a cell, from its birth to its division. "
     if by == "fate":
         caption += "Fates are judged at the tips and carried back; a mixed cell has descendants of both."
     else:
-        caption += f"A cell's {step} counts the divisions on its own branch."
+        caption += f"A cell's {cohort} counts the divisions on its own branch."
     said = embryo.lineage.nuclei["track"][embryo.lineage.index.isin(list(embryo.overrides))]
     for excluded, same in cells[cells["track"].isin(said)].groupby("excluded"):
         middles = clock.at(embryo.name, (same["start"] + same["end"]) / 2)
         axes.plot(middles, same["row"], "x" if excluded else "D", color=INK, markersize=3.5, fillstyle="none", mew=0.7)
         caption += " A cross marks an excluded cell." if excluded else " A diamond marks a fate that was set by hand."
-    table = cells[["embryo", "track", "name", "mother_track", step, "fate", "fate_source", "excluded", "row"]]
+    table = cells[["embryo", "track", "name", "mother_track", cohort, "fate", "fate_source", "excluded", "row"]]
     times = {f"{end}_{clock.column}": clock.at(embryo.name, cells[end]) for end in ("start", "end")}
     return Chart(name, f"Lineage tree of {embryo.name}", caption, axes, table.assign(**times))
 
