@@ -14,7 +14,7 @@ from morula.errors import MorulaError
 from morula.folders.batch import run_each
 from morula.folders.lock import holding
 from morula.folders.outputs import OutputRecord, renewing
-from morula.images import Source, VoxelSize, open_planes
+from morula.images import PlanesSource, VoxelSize, open_planes
 from morula.masks.folder import is_masks
 from morula.masks.naming import name_sources
 from morula.mentions import option
@@ -74,7 +74,10 @@ def segment_scans(
 
 
 def _several(
-    scans: Mapping[str, Source], output: Path, one: Callable[[Source, Path], Segmentation], progress: Progress
+    scans: Mapping[str, PlanesSource],
+    output: Path,
+    one: Callable[[PlanesSource, Path], Segmentation],
+    progress: Progress,
 ) -> Segmentations:
     if is_masks(output):
         raise MorulaError(f"{output} holds the results of one scan. Choose another folder for several.")

@@ -18,7 +18,7 @@ from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.folders.figures import FIGURES
 from morula.folders.outputs import OutputRecord, check_outputs, remove_outputs, renewing
-from morula.images import Planes, Source, VoxelSize, open_planes, write_planes
+from morula.images import Planes, PlanesSource, VoxelSize, open_planes, write_planes
 from morula.masks.folder import MaskClass, Masks, is_masks, open_masks, writing_masks
 from morula.mentions import option
 from morula.networks.folder import model_key, read_card, read_network
@@ -70,7 +70,7 @@ class Segmentation:
 
 
 def segment(
-    source: str | Path | Source,
+    source: str | Path | PlanesSource,
     output: str | Path,
     *,
     model: str | Path,
@@ -85,7 +85,7 @@ def segment(
     """
     if largest is not None and largest < 1:
         raise MorulaError(f"{option('largest', largest)} would keep nothing. Give the number of pieces to keep.")
-    check_not_results(source.path if isinstance(source, Source) else source)
+    check_not_results(source.path if isinstance(source, PlanesSource) else source)
     output, model = Path(output), Path(model)
     card, network = read_card(model, CartilageCard), read_network(model)
     planes = open_planes(source)

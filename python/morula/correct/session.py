@@ -35,7 +35,7 @@ KEPT_TRACKERS = 30
 LONGEST_TAG = 40
 """The most characters in a tag, which becomes a column's name."""
 
-Doubt = Mapping[str, Any] | pd.Series
+DoubtRow = Mapping[str, Any] | pd.Series
 """A row of `Session.doubts`."""
 
 
@@ -156,13 +156,13 @@ class Session(LabelEditor):
         """Say that this belongs to a cell of the embryo."""
         self._pin("cell", f"Marked {_name(nucleus)} as a cell's", nucleus, [Pin("cell", (nucleus,))])
 
-    def accept(self, doubt: Doubt) -> None:
+    def accept(self, doubt: DoubtRow) -> None:
         """Say that a doubtful place is right as it is."""
         nucleus = (int(doubt["t"]), int(doubt["label"]))
         text = f"Accepted {_name(nucleus) if nucleus[1] else f'frame {nucleus[0]}'} as it is"
         self._pin("accept", text, nucleus, accepting(doubt, self.lineage))
 
-    def apply(self, doubt: Doubt) -> None:
+    def apply(self, doubt: DoubtRow) -> None:
         """Make the fix that a doubt proposes."""
         t, label, fix = int(doubt["t"]), int(doubt["label"]), doubt["fix"]
         if pd.isna(fix) or not fix:

@@ -28,7 +28,7 @@ TABLES = ("lineage_scores", "lineage_errors", "label_scores", "label_frames", "l
 OUTPUTS = (*(f"{name}.csv" for name in TABLES), "label_scores.png", "label_scores.svg")
 
 
-class EvaluationRecord(OutputRecord):
+class ScoresRecord(OutputRecord):
     """What was scored against which truth."""
 
     FILE = "evaluation.json"
@@ -73,7 +73,7 @@ def evaluate_results(
     if not 0 < iou <= 1:
         raise MorulaError(f"An IoU cut-off of {iou:g} is not possible. Give {option('iou')} above 0 and at most 1.")
     if output is not None:
-        check_outputs(Path(output), EvaluationRecord, OUTPUTS)
+        check_outputs(Path(output), ScoresRecord, OUTPUTS)
     methods = _named(predicted)
     sides = [truth, *methods.values()]
     tables: dict[str, pd.DataFrame] = {}
@@ -95,7 +95,7 @@ def evaluate_results(
     if output is not None:
         with (
             holding(folder := Path(output)),
-            renewing(folder, EvaluationRecord(predicted=methods, truth=truth), OUTPUTS),
+            renewing(folder, ScoresRecord(predicted=methods, truth=truth), OUTPUTS),
         ):
             files = _save(folder, tables, iou)
     return Evaluation(tables, iou, tuple(dict.fromkeys(notes)), tuple(files))

@@ -6,7 +6,7 @@ from morula.images.labels import Labels
 from morula.images.movie import WHOLE, ArrayVolume, Frame, Movie, PixelSize, Region, Shape, Volume, VoxelSize
 from morula.images.opening import open_frames, open_movie
 from morula.images.planes.opening import find_planes, open_planes, other_focal_planes
-from morula.images.planes.sequence import Planes, Source
+from morula.images.planes.sequence import Planes, PlanesSource
 from morula.images.planes.writing import write_planes
 from morula.images.planes.zarr_writing import writing_zarr
 from morula.images.tiff import write_labels
@@ -19,9 +19,9 @@ __all__ = [
     "Movie",
     "PixelSize",
     "Planes",
+    "PlanesSource",
     "Region",
     "Shape",
-    "Source",
     "Volume",
     "VoxelSize",
     "find_planes",

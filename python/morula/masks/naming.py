@@ -8,12 +8,12 @@ from pathlib import Path
 from morula.errors import MorulaError
 from morula.folder_names import Input
 from morula.folders.inputs import EarlierResults, name_inputs
-from morula.images import Source, find_planes, open_planes
+from morula.images import PlanesSource, find_planes, open_planes
 from morula.masks.folder import masks_folders, open_masks
 from morula.masks.record import MaskRecord
 
 
-def name_sources(paths: Iterable[Path], output: Path, reserved: Collection[str]) -> dict[str, Source]:
+def name_sources(paths: Iterable[Path], output: Path, reserved: Collection[str]) -> dict[str, PlanesSource]:
     """Return every movie or scan that the paths hold, by the name of its folder in `output`."""
     found = {
         Input(name, Path(source.path), source.position): source
@@ -23,7 +23,7 @@ def name_sources(paths: Iterable[Path], output: Path, reserved: Collection[str])
     return name_inputs(found, list(_earlier_masks(output)), reserved)
 
 
-def _earlier_masks(output: Path) -> Iterator[EarlierResults[Source]]:
+def _earlier_masks(output: Path) -> Iterator[EarlierResults[PlanesSource]]:
     for folder in masks_folders(output):
         with suppress(MorulaError):  # A damaged record fails when its input's turn comes.
             record = open_masks(folder).record
@@ -32,5 +32,5 @@ def _earlier_masks(output: Path) -> Iterator[EarlierResults[Source]]:
                 yield EarlierResults(folder.name, places, partial(_made_from, record), position)
 
 
-def _made_from(record: MaskRecord, source: Source) -> bool:
+def _made_from(record: MaskRecord, source: PlanesSource) -> bool:
     return record.belongs_to(open_planes(source))

@@ -11,7 +11,7 @@ from morula.errors import MorulaError
 from morula.folders.digests import digest
 from morula.folders.places import likely_places
 from morula.folders.records import Positive, Record
-from morula.images import Planes, Source, open_planes
+from morula.images import Planes, PlanesSource, open_planes
 from morula.images.limits import MAX_AXIS_VOXELS
 from morula.mentions import option
 
@@ -34,7 +34,7 @@ class MaskRecord(Record):
 
     workflow: str
     classes: Annotated[tuple[MaskClass, ...], Field(min_length=1, max_length=255)]
-    source: Source
+    source: PlanesSource
     relative: str
     """The source's path from the folder, to find it after both have been moved."""
     sample: tuple[int, str]

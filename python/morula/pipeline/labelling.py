@@ -26,7 +26,7 @@ KnownEvidence = dict[str, float | None]
 
 
 @dataclass(frozen=True)
-class LabelledFrame:
+class FrameLabels:
     """What a worker makes of one frame."""
 
     labels: Labels
@@ -40,7 +40,7 @@ class LabelledFrame:
 def label_frames(
     results: Results,
     frames: Mapping[int, Frame],
-    label: Callable[[int], Callable[[], LabelledFrame]],
+    label: Callable[[int], Callable[[], FrameLabels]],
     method: str,
     task: str,
     workers: Workers,
@@ -94,7 +94,7 @@ def label_frames(
     return [f"Frames corrected by hand were kept as they are: {', '.join(map(str, corrected))}."] if corrected else []
 
 
-def _store(results: Results, t: int, done: LabelledFrame, origin: Origin) -> None:
+def _store(results: Results, t: int, done: FrameLabels, origin: Origin) -> None:
     spares, origin.spares = (done.spares.labels, done.spares.probabilities) if done.spares else (None, [])
     origin.evidence = done.evidence
     results.labels.write_computed(t, done.labels, results.voxel_size, origin, spares)

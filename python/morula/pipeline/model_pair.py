@@ -14,7 +14,7 @@ from morula.errors import MorulaError
 from morula.folders.digests import digest, file_digest
 from morula.images import Frame, read_labels, write_labels
 from morula.images.tiff import TiffFrame
-from morula.pipeline.labelling import KnownEvidence, LabelledFrame, label_frames
+from morula.pipeline.labelling import FrameLabels, KnownEvidence, label_frames
 from morula.pipeline.segment_jobs import describe_frame, segment_frame
 from morula.pipeline.verdict import EarlyVerdict
 from morula.pipeline.workers import Workers
@@ -49,7 +49,7 @@ def label_with_pair(
     for _ in second.counts(averaged, "Segmenting with both models", progress):
         pass
 
-    def label(t: int) -> Callable[[], LabelledFrame]:
+    def label(t: int) -> Callable[[], FrameLabels]:
         drafts = second if handover.is_late(t) else first
         if drafts.path(t).exists():
             labels = read_labels(TiffFrame(drafts.path(t)))

@@ -11,7 +11,7 @@ from morula.folders.digests import digest
 from morula.mentions import option
 from morula.pipeline.detections import update_detections
 from morula.pipeline.label_import import import_labels
-from morula.pipeline.labelling import LabelledFrame, label_frames
+from morula.pipeline.labelling import FrameLabels, label_frames
 from morula.pipeline.model_pair import forget_pair, label_with_pair
 from morula.pipeline.segment_jobs import segment_frame
 from morula.pipeline.workers import Workers
@@ -63,7 +63,7 @@ def update_labels(
     assert results.manifest.movie
     reading = digest(voxel_size, results.manifest.movie.channel, *[size] * bool(size))
 
-    def label(t: int) -> Callable[[], LabelledFrame]:
+    def label(t: int) -> Callable[[], FrameLabels]:
         return partial(segment_frame, movie.frames[t], voxel_size, models[0], size)
 
     if len(models) == 2:

@@ -8,12 +8,12 @@ from morula.errors import MorulaError
 from morula.folders.sources import sample_digest
 from morula.images import Frame, Labels, Volume, VoxelSize
 from morula.measure.geometry import describe_nuclei
-from morula.pipeline.labelling import KnownEvidence, LabelledFrame
+from morula.pipeline.labelling import FrameLabels, KnownEvidence
 from morula.segment import Model, UnusableFrame, memory, segment_with_evidence
 from morula.segment.spares import Spares
 
 
-def segment_frame(frame: Frame, voxel_size: VoxelSize, model: Model, nucleus_size: float | None) -> LabelledFrame:
+def segment_frame(frame: Frame, voxel_size: VoxelSize, model: Model, nucleus_size: float | None) -> FrameLabels:
     """Find the frame's nuclei and describe them."""
     with frame.open() as volume:
         try:
@@ -25,7 +25,7 @@ def segment_frame(frame: Frame, voxel_size: VoxelSize, model: Model, nucleus_siz
 
 def describe_frame(
     frame: Frame, voxel_size: VoxelSize, labels: Labels, evidence: KnownEvidence, spares: Spares | None
-) -> LabelledFrame:
+) -> FrameLabels:
     """Describe nuclei that were found before."""
     with frame.open() as volume:
         return _described(volume, voxel_size, labels, evidence, spares)
@@ -33,10 +33,10 @@ def describe_frame(
 
 def _described(
     volume: Volume, voxel_size: VoxelSize, labels: Labels, evidence: KnownEvidence, spares: Spares | None
-) -> LabelledFrame:
+) -> FrameLabels:
     geometry = _geometry(volume, voxel_size, labels)
     of_spares = _geometry(volume, voxel_size, spares.labels) if spares else None
-    return LabelledFrame(labels, geometry, sample_digest(volume, labels), evidence, spares, of_spares)
+    return FrameLabels(labels, geometry, sample_digest(volume, labels), evidence, spares, of_spares)
 
 
 def _geometry(volume: Volume, voxel_size: VoxelSize, labels: Labels) -> pd.DataFrame:

@@ -16,7 +16,7 @@ TRIAL_CELLS = 8
 
 
 @dataclass(frozen=True)
-class Check:
+class InstallationCheck:
     """One finding."""
 
     name: str
@@ -25,7 +25,7 @@ class Check:
     detail: str
 
 
-def check_installation() -> list[Check]:
+def check_installation() -> list[InstallationCheck]:
     """Try each part that Morula needs. It takes a few seconds, starts no Java and opens no connection."""
     checks: dict[str, Callable[[], str]] = {
         "Morula": lambda: (
@@ -42,11 +42,13 @@ def check_installation() -> list[Check]:
     return [_attempt(name, check) for name, check in checks.items()]
 
 
-def _attempt(name: str, check: Callable[[], str]) -> Check:
+def _attempt(name: str, check: Callable[[], str]) -> InstallationCheck:
     try:
-        return Check(name, True, check())
+        return InstallationCheck(name, True, check())
     except Exception as error:  # Whatever is broken, the other checks still tell something.
-        return Check(name, False, f"{error} ({type(error).__name__}). Install Morula again in a new environment.")
+        return InstallationCheck(
+            name, False, f"{error} ({type(error).__name__}). Install Morula again in a new environment."
+        )
 
 
 def _versions(*packages: str) -> str:

@@ -13,7 +13,7 @@ from morula.errors import MorulaError
 from morula.folders.batch import run_each
 from morula.folders.lock import remove_partial_files
 from morula.folders.outputs import check_outputs, owning, renewing
-from morula.images import Source, open_planes
+from morula.images import PlanesSource, open_planes
 from morula.mentions import option
 from morula.progress import Progress, counted, silent
 from morula.stage import layout
@@ -150,7 +150,7 @@ def crop_into(
     return Crops(output, fields, embryos, [*dict.fromkeys(notes), *plate_notes(plate, embryos)], len(outcomes.failed))
 
 
-def _opened(dataset: str, fov: int, source: Source, settings: dict[str, Any]) -> FieldMovie:
+def _opened(dataset: str, fov: int, source: PlanesSource, settings: dict[str, Any]) -> FieldMovie:
     planes = open_planes(source)
     if not (pixel_um := settings.get("pixel_size") or planes.pixel_um):
         raise WrongSettingsError(

@@ -9,18 +9,18 @@ from pathlib import Path
 from morula.errors import MorulaError
 from morula.folder_names import Input
 from morula.folders.inputs import EarlierResults, name_inputs
-from morula.images import Source, find_planes, open_planes
+from morula.images import PlanesSource, find_planes, open_planes
 from morula.stage.fields import first_frame_digest
 from morula.stage.folder import FieldRecord, PlateRecord
 from morula.tables.cells import guarded
 
-Dataset = dict[int, Source]
+Dataset = dict[int, PlanesSource]
 """The fields of one dataset, by their positions from 0."""
 WHOLE_NUMBER = re.compile(r"[1-9]\d{0,14}")
 """A spreadsheet keeps 15 digits, so it gives such a name back as it is."""
 
 
-def find_fields(movie: str | Path, channel: int | str | None) -> dict[str, Source]:
+def find_fields(movie: str | Path, channel: int | str | None) -> dict[str, PlanesSource]:
     """Return each field's movie by its name. Embryos that an earlier run cut out are passed over."""
     sources = {
         name: source
@@ -32,7 +32,9 @@ def find_fields(movie: str | Path, channel: int | str | None) -> dict[str, Sourc
     return sources
 
 
-def name_fields(sources: Mapping[str, Source], cropped: Iterable[FieldRecord]) -> dict[tuple[str, int], Source]:
+def name_fields(
+    sources: Mapping[str, PlanesSource], cropped: Iterable[FieldRecord]
+) -> dict[tuple[str, int], PlanesSource]:
     """Return the fields by dataset and position. A dataset that is `cropped` keeps its name, and so its labels."""
     datasets: dict[Input, Dataset] = defaultdict(dict)
     for name, source in sources.items():

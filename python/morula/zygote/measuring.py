@@ -14,7 +14,7 @@ from morula.folders.batch import run_each
 from morula.folders.figures import FIGURES
 from morula.folders.lock import holding
 from morula.folders.outputs import check_outputs, remove_outputs, renewing
-from morula.images import Planes, Source, open_planes
+from morula.images import Planes, PlanesSource, open_planes
 from morula.masks.folder import is_masks, open_masks
 from morula.masks.naming import name_sources
 from morula.mentions import option
@@ -138,7 +138,7 @@ def _reopened(folder: Path, given: ZygoteSettings) -> tuple[Planes, ZygoteSettin
     return planes, given.over(earlier.settings) if earlier else given
 
 
-def _opened(source: Source, settings: ZygoteSettings) -> tuple[Planes, ZygoteSettings]:
+def _opened(source: PlanesSource, settings: ZygoteSettings) -> tuple[Planes, ZygoteSettings]:
     return open_planes(source), settings
 
 

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from morula.errors import MorulaError
-from morula.images import Source, find_planes, open_planes, other_focal_planes, write_planes
+from morula.images import PlanesSource, find_planes, open_planes, other_focal_planes, write_planes
 from tests.images.nd2_files import write_nd2
 from tests.images.planes.formats import PLANES, WRITERS
 from tests.images.videos import write_video
@@ -148,7 +148,7 @@ def test_positions_of_an_nd2_that_was_stopped_early(tmp_path):
     with pytest.raises(MorulaError, match="3 positions"):
         open_planes(tmp_path / "plate.nd2")
     with pytest.raises(MorulaError, match="no position 4"):
-        open_planes(Source(str(tmp_path / "plate.nd2"), position=3))
+        open_planes(PlanesSource(str(tmp_path / "plate.nd2"), position=3))
 
 
 def test_a_plane_that_an_nd2_has_lost_is_not_read_as_black(tmp_path):

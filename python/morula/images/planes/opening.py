@@ -9,22 +9,25 @@ from morula.images.choices import choose_channel
 from morula.images.limits import check_counts
 from morula.images.opening import missing_frames
 from morula.images.planes.finding import FoundMovie, find, named
-from morula.images.planes.sequence import Planes, Source, stride_of
+from morula.images.planes.sequence import Planes, PlanesSource, stride_of
 from morula.images.readers import stored_frame
 from morula.images.selection import number_or_name
 from morula.words import listed
 
 
-def find_planes(source: str | Path, *, channel: int | str | None = None) -> dict[str, Source]:
+def find_planes(source: str | Path, *, channel: int | str | None = None) -> dict[str, PlanesSource]:
     """Every movie or scan, by a name that can be a folder's. A damaged one fails only when it is opened."""
     found = named(find(source, number_or_name(channel)))
-    return {name: Source(str(movie.path), channel, movie.position, movie.other_planes) for name, movie in found.items()}
+    return {
+        name: PlanesSource(str(movie.path), channel, movie.position, movie.other_planes)
+        for name, movie in found.items()
+    }
 
 
-def open_planes(source: str | Path | Source, *, channel: int | str | None = None, colour: bool = False) -> Planes:
+def open_planes(source: str | Path | PlanesSource, *, channel: int | str | None = None, colour: bool = False) -> Planes:
     """Open one movie or scan: in grey, or with `colour` as (y, x, 3). `channel` is a name, or a number from 1."""
-    if not isinstance(source, Source):
-        source = Source(str(source))
+    if not isinstance(source, PlanesSource):
+        source = PlanesSource(str(source))
     channel = number_or_name(source.channel if channel is None else channel)
     found = find(source.path, channel)
     if not (found := [movie for movie in found if source.position in (None, movie.position)]):
@@ -57,7 +60,7 @@ def other_focal_planes(planes: Planes) -> list[Planes]:
 
 
 def _opened(name: str, movie: FoundMovie, channel: int | str | None, colour: bool) -> Planes:
-    source = Source(str(movie.path), channel, movie.position, movie.other_planes)
+    source = PlanesSource(str(movie.path), channel, movie.position, movie.other_planes)
     paths = movie.series.by_number() if movie.series else {0: movie.path}
     first = next(iter(paths.values()))
     if movie.series and channel is not None and movie.series.is_channel(channel):

@@ -19,7 +19,7 @@ from morula.images.stored import StoredFrame
 
 
 @dataclass(frozen=True)
-class Source:
+class PlanesSource:
     """What opens the same planes again."""
 
     path: str
@@ -36,7 +36,7 @@ class Planes:
     """A movie's frames or a scan's slices, indexed from 0. It holds no open file, and its arrays may be read-only."""
 
     name: str
-    source: Source
+    source: PlanesSource
     numbers: tuple[int, ...]
     """The planes' numbers as the file names have them; from 0 inside one file."""
     shape: tuple[int, int]

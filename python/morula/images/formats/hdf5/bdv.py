@@ -13,7 +13,7 @@ from defusedxml import ElementTree
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.formats.hdf5.datasets import Dataset, open_hdf5
+from morula.images.formats.hdf5.datasets import Hdf5Dataset, open_hdf5
 from morula.images.limits import MAX_HEADER_BYTES, check_counts, check_frame
 from morula.images.movie import Volume, VoxelSize
 from morula.images.stored import REMEMBERED_MOVIES, FileContents, StoredFrame, damaged, reading
@@ -68,7 +68,9 @@ class BdvFrame(StoredFrame):
                 # Java has no unsigned type, so 16 bits are stored as signed unless the setup states a type.
                 own = data.file.get(f"s{setups[channel].number:02}")
                 is_signed = own is not None and own.attrs.get("dataType") in ("int16", b"int16")
-                volume = Dataset(data, dtype="u2" if data.dtype.str[1:] == "i2" and not is_signed else None).volume()
+                volume = Hdf5Dataset(
+                    data, dtype="u2" if data.dtype.str[1:] == "i2" and not is_signed else None
+                ).volume()
             yield volume
 
     def fingerprint(self) -> str:

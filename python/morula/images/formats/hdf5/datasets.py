@@ -37,7 +37,7 @@ def text_of(value: Any) -> str:
     )
 
 
-class Dataset:
+class Hdf5Dataset:
     """An array that may be read as a smaller `shape` than is stored, or as another type of the same width."""
 
     def __init__(self, data: h5py.Dataset, shape: Sequence[int] | None = None, dtype: str | None = None) -> None:
@@ -95,7 +95,7 @@ class Dataset:
 class _Chunks(BlockVolume):
     """A microscope writes its chunks uncompressed, so they are mapped and copied only into what is read."""
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Hdf5Dataset) -> None:
         (z, y, x), (deep, high, wide) = dataset.shape, dataset.chunks
         super().__init__(dataset.path, (z, y, x), dataset.dtype, (deep, high, wide))
         self._dataset = dataset

@@ -8,7 +8,7 @@ import h5py
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.formats.hdf5.datasets import Dataset, open_hdf5, text_of
+from morula.images.formats.hdf5.datasets import Hdf5Dataset, open_hdf5, text_of
 from morula.images.limits import check_counts, check_frame
 from morula.images.movie import Shape, Volume
 from morula.images.stored import FileContents, StoredFrame, damaged, numbered, reading
@@ -48,7 +48,7 @@ class ImarisFrame(StoredFrame):
                 times, info = self._groups(stack.enter_context(self._file()))
                 time, channel = self.place(len(times), len(times["TimePoint 0"]))
                 shape = self._shape(times, info, time, channel)
-                volume = Dataset(times[f"TimePoint {time}/Channel {channel}/Data"], shape).volume()
+                volume = Hdf5Dataset(times[f"TimePoint {time}/Channel {channel}/Data"], shape).volume()
             yield volume
 
     def _file(self) -> h5py.File:

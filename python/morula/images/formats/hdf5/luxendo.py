@@ -11,7 +11,7 @@ import numpy as np
 
 from morula.errors import MorulaError
 from morula.images import calibration
-from morula.images.formats.hdf5.datasets import Dataset, open_hdf5
+from morula.images.formats.hdf5.datasets import Hdf5Dataset, open_hdf5
 from morula.images.limits import MAX_HEADER_BYTES, check_frame
 from morula.images.movie import Volume
 from morula.images.stored import FileContents, StoredFrame, damaged, reading
@@ -33,7 +33,7 @@ class LuxendoFrame(StoredFrame):
     def open(self) -> Iterator[Volume]:
         with ExitStack() as stack:
             with reading(self.path):
-                volume = Dataset(self._data(stack.enter_context(open_hdf5(self.path)))).volume()
+                volume = Hdf5Dataset(self._data(stack.enter_context(open_hdf5(self.path)))).volume()
             yield volume
 
     def _data(self, file: h5py.File) -> h5py.Dataset:

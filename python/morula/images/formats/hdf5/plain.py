@@ -10,7 +10,7 @@ import numpy as np
 from morula.images import calibration
 from morula.images.arrays import ArrayFrame, Raw, StoredArray
 from morula.images.axes import UNNAMED, Axes, letters_of
-from morula.images.formats.hdf5.datasets import Dataset, open_hdf5, text_of
+from morula.images.formats.hdf5.datasets import Hdf5Dataset, open_hdf5, text_of
 from morula.images.movie import Volume
 
 
@@ -29,7 +29,7 @@ class Hdf5Frame(ArrayFrame):
             yield {name: _image(data) for name, data in stacks.items()}
 
     def volume(self, image: StoredArray, axes: Axes, place: tuple[int, int, int]) -> Volume:
-        if isinstance(image.array, Dataset) and axes.names == "ZYX" and axes.sizes == image.array.shape:
+        if isinstance(image.array, Hdf5Dataset) and axes.names == "ZYX" and axes.sizes == image.array.shape:
             return image.array.volume()
         return super().volume(image, axes, place)
 
@@ -42,7 +42,7 @@ def _image(data: h5py.Dataset) -> StoredArray:
     else:
         names = [axis.label for axis in data.dims]
     lengths = np.ravel(data.attrs.get("element_size_um", [])).tolist()
-    dataset, offset = Dataset(data), data.id.get_offset()
+    dataset, offset = Hdf5Dataset(data), data.id.get_offset()
     return StoredArray(
         Raw(dataset.path, offset, data.shape, data.dtype) if offset else dataset,
         letters_of(names) if len(names) == data.ndim else UNNAMED * data.ndim,
