@@ -160,7 +160,7 @@ def test_a_stained_embryo_is_pooled_with_one_that_has_no_stain(out):
 
 def test_a_stain_that_tells_no_fate_is_still_tested_by_fate(out):
     table = fixed().assign(Nanog=lambda table: table["Cdx2"].max() - table["Cdx2"])
-    
+
     morula.match_stained(out, write_stained_table(out.parent / "two.csv", table))
     embryo, _ = prepare_embryo("e", out, morula.open_results(out).lineage(), Given())
     assert set(analyse([embryo]).comparisons.query("by == 'fate'")["measure"]) == {"Nanog_level"}
