@@ -26,7 +26,7 @@ from morula.pipeline.stained.update import live_nuclei, stained_embryo
 from morula.pipeline.update import update
 from morula.progress import Progress, counted, silent
 from morula.results import Results, is_results, open_results, writing
-from morula.results.stained import MATCH
+from morula.results.folder import MATCH
 from morula.segment import ModelChoice
 from morula.tables.reading import TABLE_ENDINGS
 

@@ -19,8 +19,7 @@ from morula.pipeline.labelling import holds_these_frames
 from morula.pipeline.paired_movies import check_pairing, is_cut_otherwise
 from morula.pipeline.polar_bodies import polar_bodies_fit
 from morula.results import Results
-from morula.results.folder import OWN_FOLDERS
-from morula.results.stained import MATCH_CHANGES
+from morula.results.folder import MATCH_CHANGES, OWN_FOLDERS
 from morula.specimen import Specimen, check_specimen
 from morula.words import sides
 

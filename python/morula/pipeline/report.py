@@ -10,9 +10,8 @@ from morula.folders.figures import discard_figures, has_figures
 from morula.pipeline.embryos import Given, prepare_embryo
 from morula.progress import Progress, silent
 from morula.results import REPORT, REVIEW, TRANSFORMS, Results
-from morula.results.folder import ANALYSIS, ANALYSIS_TABLES, OVERLAY
+from morula.results.folder import ANALYSIS, ANALYSIS_TABLES, MATCH, MATCHES, OVERLAY
 from morula.results.manifest import STEPS
-from morula.results.stained import MATCH, MATCHES
 from morula.tables import write_table
 
 if TYPE_CHECKING:

@@ -31,6 +31,10 @@ CORRECTIONS = "corrections.jsonl"
 WORK = ".morula"
 FATES = "fates.csv"
 OVERLAY = "overlay.gif"
+MATCH, MATCH_CHANGES = "match", "match-changes.csv"
+"""The folder of what Morula writes about a stained embryo, and the file of the matches that a person changed."""
+MATCHES, STAINED_LABELS = "matches.csv", "labels.tif"
+"""The table of matches and the stained nuclei's labels, in that folder."""
 ANALYSIS = "analysis"
 ANALYSIS_TABLES = {
     "cells.csv": "cell",
@@ -42,7 +46,7 @@ ANALYSIS_TABLES = {
     "positions.csv": "nucleus, with its depth and position",
     "neighbours.csv": "cell and neighbour",
 }
-"""What each has a row for."""
+"""The analysis's tables, and what each has a row for."""
 OWN_FILES = (NUCLEI, TRANSFORMS, REVIEW, CORRECTIONS, REPORT, OVERLAY)
 OWN_FOLDERS = ("labels", "uncorrected", UNMENDED, SECOND, FIGURES, ANALYSIS)
 OWN_NAMES = (*OWN_FILES, *OWN_FOLDERS)

@@ -9,9 +9,18 @@ from morula.errors import MorulaError
 from morula.folders.guard import EARLIER, Written
 from morula.folders.lock import locked
 from morula.folders.renumbering import Renumbering
-from morula.results.folder import FATES, MANIFEST, OWN_FILES, OWN_FOLDERS, OWN_NAMES, WORK, Results
+from morula.results.folder import (
+    FATES,
+    MANIFEST,
+    MATCH,
+    MATCH_CHANGES,
+    OWN_FILES,
+    OWN_FOLDERS,
+    OWN_NAMES,
+    WORK,
+    Results,
+)
 from morula.results.manifest import Manifest
-from morula.results.stained import MATCH, MATCH_CHANGES
 
 
 def is_results(path: str | Path) -> bool:

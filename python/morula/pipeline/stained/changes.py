@@ -15,7 +15,7 @@ from morula.match.clouds import NOBODY
 from morula.pipeline.fates import browser_saves
 from morula.pipeline.stained.record import StainedStack
 from morula.results import Results
-from morula.results.stained import MATCH_CHANGES
+from morula.results.folder import MATCH_CHANGES
 from morula.tables import numbers, read_table, write_table
 from morula.tables.cells import text_of
 

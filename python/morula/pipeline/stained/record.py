@@ -12,7 +12,7 @@ from morula.folders.records import Positive, Record
 from morula.lineage import POSITION
 from morula.pipeline.fates import browser_saves
 from morula.results import Results
-from morula.results.stained import MATCH, MATCH_CHANGES
+from morula.results.folder import MATCH, MATCH_CHANGES
 
 
 class StainedStack(Record):

@@ -13,7 +13,7 @@ from morula.pipeline.stained.from_images import DNA, StackImages
 from morula.pipeline.stained.pictures import KEPT, keep_planes
 from morula.pipeline.stained.record import StainedStack
 from morula.results import Results
-from morula.results.stained import LABELS, MATCH, MATCHES
+from morula.results.folder import MATCH, MATCHES, STAINED_LABELS
 from morula.words import listed
 
 MOST_STAINS = 6
@@ -61,8 +61,8 @@ def keep_stack(results: Results, stack: StainedStack, images: StackImages | None
     """The record comes last, so a kill never leaves it with another stack's pictures."""
     forget_stack(results)
     if images and stack.voxel_size_um:
-        with results.guarding(LABELS, inside=MATCH):
-            write_labels(results.path / MATCH / LABELS, images.labels, stack.voxel_size_um)
+        with results.guarding(STAINED_LABELS, inside=MATCH):
+            write_labels(results.path / MATCH / STAINED_LABELS, images.labels, stack.voxel_size_um)
         keep_planes(results, images.labels, images.channels, stack.voxel_size_um)
     stack.write(results.path / MATCH)
 
@@ -72,4 +72,4 @@ def forget_stack(results: Results) -> None:
     results.begin("measure")
     remove_file(results.path / MATCH / StainedStack.FILE)
     remove_file(results.work / KEPT)
-    results.discard(LABELS, MATCHES, inside=MATCH)
+    results.discard(STAINED_LABELS, MATCHES, inside=MATCH)

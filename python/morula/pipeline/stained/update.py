@@ -18,7 +18,7 @@ from morula.mentions import option
 from morula.pipeline.stained.changes import Changes
 from morula.pipeline.stained.record import StainedStack
 from morula.results import Results
-from morula.results.stained import MATCH, MATCHES
+from morula.results.folder import MATCH, MATCHES
 from morula.tables import write_table
 
 

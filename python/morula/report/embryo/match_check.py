@@ -11,7 +11,7 @@ from morula.lineage import POSITION
 from morula.match.matching import SURE
 from morula.report.embryo.terms import cell_names
 from morula.report.page import Widget
-from morula.results.stained import MATCH_CHANGES
+from morula.results.folder import MATCH_CHANGES
 from morula.tables.cells import guarded
 
 SCRIPTS = ("../explorer/canvas.js", "choices.js", "views.js", "match.js")
