@@ -1,5 +1,7 @@
 """Which entries of a folder are movies."""
 
+import shutil
+
 import numpy as np
 import pytest
 import tifffile
@@ -53,3 +55,11 @@ def test_folders_that_version_0_1_named_are_resumed_also_after_the_movies_moved(
         movies = {name: folder / file for name, file in files.items()}
         assert name_movies(movies.values(), tmp_path / "out") == movies
         assert list(name_movies([movies["b_raw"]], tmp_path / "out")) == ["b_raw"]
+
+
+def test_stored_results_are_known_by_their_movies_pixels(data, tmp_path):
+    """They were made from `/data/lab/histone`, beside a namesake."""
+    shutil.copytree(data / "stored_v1" / "results", tmp_path / "out" / "lab_histone")
+    own = shutil.copytree(data / "stored_v1" / "histone", tmp_path / "drive" / "histone")
+    other = shutil.copytree(data / "stored_v1" / "Cdx2", tmp_path / "backup" / "histone")
+    assert name_movies([other, own], tmp_path / "out") == {"backup_histone": other, "lab_histone": own}

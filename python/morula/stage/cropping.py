@@ -84,7 +84,7 @@ def checked(**settings: Any) -> dict[str, Any]:
     for name in {"pixel_size", "embryo_size", "interval"} & set(given):
         values = sorted(map(float, given[name]), reverse=True) if name == "embryo_size" else [float(given[name])]
         if not all(0 < value < math.inf for value in values):
-            raise MorulaError(f"--{name.replace('_', '-')} must be above 0.")
+            raise MorulaError(f"{option(name)} must be above 0.")
         given[name] = values if name == "embryo_size" else values[0]
     if "plate" in given:
         given["plate"] = str(Path(given["plate"]).resolve())
