@@ -89,6 +89,7 @@ def test_inputs_keep_their_folders_when_all_move_to_another_drive(inputs):
         for name, each in before.items()
     }
     assert named(moved.values(), results_of(before)) == moved
+    assert named(moved.values(), results_of(moved)) == moved
 
 
 @pytest.mark.parametrize(
@@ -107,8 +108,14 @@ def test_names_are_as_short_as_tells_them_apart(paths, names):
     assert list(named(map(file, paths))) == names
 
 
-def test_a_folder_that_a_person_put_aside_is_left_alone():
-    assert list(named([file("e1.tif")], results_of({"e1_old": file("e1.tif")}))) == ["e1"]
+@pytest.mark.parametrize("name", ["e1_old", "old_e1", "e1 copy"])
+def test_a_folder_that_a_person_put_aside_is_left_alone(name):
+    assert list(named([file("e1.tif")], results_of({name: file("e1.tif")}))) == ["e1"]
+
+
+def test_namesakes_keep_their_folders_once_the_folders_that_named_them_are_renamed():
+    earlier = {"monday_head": file("control/head.tif"), "friday_head": file("treated/head.tif")}
+    assert named(earlier.values(), results_of(earlier)) == earlier
 
 
 def test_of_two_folders_of_one_input_that_with_todays_name_is_resumed():

@@ -48,11 +48,12 @@ def name_inputs(
     jobs = dict(once.values())
     free = {old.name: old for old in sorted(earlier, key=lambda old: old.name) if old.name not in reserved}
     kept: dict[Input, str] = {}
-    for each, old in _in_place(jobs, free.values(), distinct_names(jobs, reserved)):
+    fresh = distinct_names(jobs, reserved)
+    for each, old in _in_place(jobs, free.values(), fresh):
         if each not in kept and old.name in free:
             kept[each] = free.pop(old.name).name
     untried = set(jobs) - set(kept)
-    for each, old in _elsewhere(untried, free.values()):
+    for each, old in _elsewhere(untried, free.values(), fresh):
         if each in untried and old.name in free:
             untried.remove(each)  # Each try reads an image, so an input gets one, with the likeliest folder left.
             with suppress(MorulaError):  # A damaged input fails in its turn.
@@ -68,11 +69,11 @@ def _in_place(
     at = {(each.path, each.position): each for each in inputs}
     pairs = [(each, old) for old in earlier for place in old.places if (each := at.get((place, old.position)))]
     pairs.sort(key=lambda pair: pair[1].name != fresh[pair[0]])
-    return ((each, old) for each, old in pairs if _is_named_after(old, each))
+    return ((each, old) for each, old in pairs if _is_named_after(old.name, each, fresh[each]))
 
 
 def _elsewhere(
-    inputs: Collection[Input], earlier: Collection[EarlierResults[Job]]
+    inputs: Collection[Input], earlier: Collection[EarlierResults[Job]], fresh: Mapping[Input, str]
 ) -> list[tuple[Input, EarlierResults[Job]]]:
     """Pair folders with the inputs that may have moved away from them. Paths that end most alike come first."""
     pairs = [
@@ -82,7 +83,7 @@ def _elsewhere(
         # A pattern such as `RUN*.jpg` is the same for every embryo, so its folder's name must be the same too.
         if old.position == each.position
         and _shared_end(each, old) > ("*" in each.path.name)
-        and _is_named_after(old, each)
+        and _is_named_after(old.name, each, fresh[each])
     ]
     return sorted(pairs, key=lambda pair: -_shared_end(*pair))
 
@@ -93,9 +94,13 @@ def _shared_end(each: Input, old: EarlierResults[Job]) -> int:
     return len(list(takewhile(lambda pair: pair[0] == pair[1], parts)))
 
 
-def _is_named_after(old: EarlierResults[Job], each: Input) -> bool:
-    """Whether Morula could have made this name. A folder that a person has renamed, to `e1_old` say, is left alone."""
-    return _words(COUNTER.sub("", old.name)) <= _words(f"{folder_name(each.name)} {old.places[-1]}")
+def _is_named_after(name: str, each: Input, fresh: str) -> bool:
+    """Whether Morula could have made this name for an input. A folder that a person renamed `e1_old` is left alone."""
+    own = name_key(folder_name(each.name))
+    if name_key(fresh) != own:
+        # A name starts with the folders that told it from its namesakes, and those may have been renamed since.
+        name = re.sub(rf"^.*_(?={re.escape(own)})", "", name_key(name))
+    return _words(COUNTER.sub("", name)) <= _words(f"{own} {each.path}")
 
 
 def _words(text: str) -> set[str]:
