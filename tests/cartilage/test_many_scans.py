@@ -38,6 +38,13 @@ def test_a_scan_keeps_its_folder_when_a_namesake_is_added(shell_model, tmp_path)
     assert computed.stat().st_mtime_ns == written
 
 
+def test_the_table_names_an_option_in_plain_words(shell_model, tmp_path):
+    tifffile.imwrite(unscaled := tmp_path / "unscaled.tif", shell(5)[0])
+    scans = [unscaled, saved(tmp_path / "head.tif", shell(5)[0])]
+    table = pd.read_csv(cartilage.segment_scans(scans, tmp_path / "out", model=shell_model.folder).table)
+    assert '"voxel size"' in table.set_index("scan").loc["unscaled", "warning"]
+
+
 def test_slices_named_one_by_one_are_not_scans(shell_model, tmp_path):
     slices = [saved(tmp_path / "scan" / f"rec_{z}.tif", image[None]) for z, image in enumerate(shell()[0][:3])]
     with pytest.raises(MorulaError, match="Give the folder"):

@@ -17,7 +17,7 @@ from morula.folders.outputs import OutputRecord, renewing
 from morula.images import PlanesSource, VoxelSize, open_planes
 from morula.masks.folder import is_masks
 from morula.masks.naming import name_sources
-from morula.mentions import option
+from morula.mentions import in_plain_words, option
 from morula.networks.folder import read_card
 from morula.progress import Progress, counted, silent
 from morula.tables import write_table
@@ -95,5 +95,6 @@ def _several(
         done, failed = outcomes.done, outcomes.failed
         rows = [(name, each.volume_mm3, " ".join(each.warnings), each.verdict.state) for name, each in done.items()]
         rows += [(name, float("nan"), message, "failed") for name, message in failed.items()]
-        write_table(output / VOLUMES, pd.DataFrame(rows, columns=["scan", "volume_mm3", "warning", "verdict"]))
+        table = pd.DataFrame(rows, columns=["scan", "volume_mm3", "warning", "verdict"])
+        write_table(output / VOLUMES, table.assign(warning=table["warning"].map(in_plain_words)))
     return Segmentations(done, failed, output / VOLUMES)

@@ -5,7 +5,7 @@ from typing import Literal
 
 from morula.commands.description import MICROMETRES, Command, Option
 from morula.commands.dialog import Dialog, Field
-from morula.commands.parsing import parse_numbers
+from morula.commands.parsing import parse_hold_out
 from morula.commands.shared import (
     CALIBRATION,
     CORRECTED,
@@ -109,9 +109,9 @@ TRAIN = Command(
         Option(
             "hold_out",
             str,
-            "Score on these slices; learn from the rest.",
-            parse=lambda text: parse_numbers(text, "hold_out", "slices"),
-            metavar="60-79",
+            "What is kept for scoring: a share, such as 0.2, or slices, such as 60-79.",
+            parse=parse_hold_out,
+            metavar="SHARE|SLICES",
         ),
         STEPS,
         TIME_LIMIT.but(help="A time limit for each network."),

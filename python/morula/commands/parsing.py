@@ -28,6 +28,11 @@ def parse_numbers(text: str, name: str = "frames", things: str = "frames") -> se
     return numbers
 
 
+def parse_hold_out(text: str) -> float | set[int]:
+    """Return a share, which has a decimal point, or else the numbers of slices."""
+    return float(text) if re.fullmatch(r"\s*[0-9]*\.[0-9]+\s*", text) else parse_numbers(text, "hold_out", "slices")
+
+
 def parse_signals(texts: Sequence[str]) -> dict[str, str]:
     """Return each signal's movie, by the signal's name."""
     signals: dict[str, str] = {}

@@ -10,6 +10,7 @@ from morula.errors import MorulaError
 from morula.experiment.analyse import analyse_embryos
 from morula.folders.batch import progress_of, run_each
 from morula.folders.guard import guarding, is_other_kind
+from morula.mentions import in_plain_words
 from morula.pipeline.run import run_steps
 from morula.pipeline.settings import POOLED, RunSettings, read_settings
 from morula.pipeline.summary import Summary
@@ -71,7 +72,10 @@ def run_embryos(
     rows = [
         {"embryo": name, "group": embryo.group}
         | {count: getattr(finished.get(name), count, None) for count in COUNTS}
-        | {"error": failed.get(name), "verdict": getattr(finished.get(name), "verdict", None)}
+        | {
+            "error": in_plain_words(failed[name]) if name in failed else None,
+            "verdict": getattr(finished.get(name), "verdict", None),
+        }
         for name, embryo in embryos.items()
     ]
     notes = _write_summary(output, pd.DataFrame(rows).astype(dict.fromkeys(COUNTS, "Int64")))

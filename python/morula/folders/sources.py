@@ -20,8 +20,8 @@ SAMPLE_PX = 256
 """A movie is recognised by a square of this side, which is quick to decode in any format."""
 
 
-class Source(BaseModel):
-    """An input: a file, a folder or a glob."""
+class RecordedInput(BaseModel):
+    """What a results folder records of one input, which is a file, a folder or a glob."""
 
     path: str
     """The absolute path."""
@@ -64,15 +64,15 @@ class Source(BaseModel):
         return _sample(self.open(path)) == self.sample
 
 
-def record_source(path: str | Path, folder: Path) -> Source:
+def record_source(path: str | Path, folder: Path) -> RecordedInput:
     """Describe an input of the results in `folder`."""
     absolute, relative = place_of(path, folder)
-    return Source(path=absolute, relative=relative)
+    return RecordedInput(path=absolute, relative=relative)
 
 
 def record_movie(
-    path: str | Path, folder: Path, wanted: Selection, reading: Reading, earlier: Source | None = None
-) -> tuple[Source, Movie]:
+    path: str | Path, folder: Path, wanted: Selection, reading: Reading, earlier: RecordedInput | None = None
+) -> tuple[RecordedInput, Movie]:
     """Open an input, and describe it so that it can be recognised in another place. `earlier` is its last record."""
     source = record_source(path, folder)
     # Its labels and corrections are stored under the frame numbers that it had.
@@ -92,8 +92,13 @@ def record_movie(
 
 
 def record_companion(
-    path: str | Path, folder: Path, wanted: Selection, reading: Reading, shape: Shape | None, earlier: Source | None
-) -> tuple[Source, Movie]:
+    path: str | Path,
+    folder: Path,
+    wanted: Selection,
+    reading: Reading,
+    shape: Shape | None,
+    earlier: RecordedInput | None,
+) -> tuple[RecordedInput, Movie]:
     """Open a signal or labels with the choices of their movie. Its axes hold only if they give that movie's `shape`."""
     reading = replace(reading, companion=True)
     if wanted.axes:
@@ -104,7 +109,7 @@ def record_companion(
     return record_movie(path, folder, replace(wanted, axes=None), reading, earlier)
 
 
-def open_source(source: Source, folder: Path) -> Movie | None:
+def open_source(source: RecordedInput, folder: Path) -> Movie | None:
     """Open the input that has moved along with the results folder, else the one in its old place, else give None.
 
     Other images are never taken for it: a microscope's folder is used again, with the same names, for the next embryo.

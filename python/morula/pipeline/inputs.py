@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from morula.errors import MorulaError
-from morula.folders.sources import Source, record_companion, record_movie, record_source
+from morula.folders.sources import RecordedInput, record_companion, record_movie, record_source
 from morula.images import Movie, VoxelSize
 from morula.images.given_labels import check_numbering
 from morula.images.limits import check_voxel_size
@@ -131,7 +131,7 @@ def check_interval(interval: float | None) -> None:
         raise MorulaError(f"The interval {interval:g} is not possible. Give {option('interval')} in minutes, above 0.")
 
 
-def _set_voxel_size(results: Results, given: VoxelSize | None, stated: VoxelSize | None, source: Source) -> None:
+def _set_voxel_size(results: Results, given: VoxelSize | None, stated: VoxelSize | None, source: RecordedInput) -> None:
     """Set the voxel size as given now or before, else as the files state it. It is never guessed."""
     manifest = results.manifest
     size = given or (None if manifest.voxel_size_given else stated) or manifest.voxel_size_um
@@ -149,7 +149,7 @@ def _set_voxel_size(results: Results, given: VoxelSize | None, stated: VoxelSize
     manifest.voxel_size_given |= given is not None
 
 
-def _check_same_embryo(results: Results, old: Source | None, new: Source, movie: Movie) -> None:
+def _check_same_embryo(results: Results, old: RecordedInput | None, new: RecordedInput, movie: Movie) -> None:
     """An input may move, or be named by another glob; another embryo must not overwrite this one's results."""
     if not old or not _is_elsewhere(old, new):
         return
@@ -158,7 +158,7 @@ def _check_same_embryo(results: Results, old: Source | None, new: Source, movie:
         raise _other_input(results, old)
 
 
-def _is_elsewhere(old: Source, new: Source) -> bool:
+def _is_elsewhere(old: RecordedInput, new: RecordedInput) -> bool:
     return (old.path, old.position_name) != (new.path, new.position_name)
 
 
@@ -182,7 +182,7 @@ def _check_corrections_fit(results: Results, old: Selection, new: Selection, mov
         )
 
 
-def _other_input(results: Results, source: Source) -> MorulaError:
+def _other_input(results: Results, source: RecordedInput) -> MorulaError:
     name = source.path + ("" if source.position is None else f" at position {source.position}")
     return MorulaError(f"{results.path} holds the results of another input, {name}. Choose another folder.")
 

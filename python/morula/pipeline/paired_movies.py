@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from morula.errors import MorulaError
-from morula.folders.sources import Source, open_source, record_companion
+from morula.folders.sources import RecordedInput, open_source, record_companion
 from morula.images import Movie
 from morula.images.selection import Reading, Selection, number_or_name
 from morula.mentions import option
@@ -59,7 +59,7 @@ def attach_signals(results: Results, signals: Mapping[str, str | Path]) -> None:
     results.save()
 
 
-def is_cut_otherwise(source: Source, wanted: Selection) -> bool:
+def is_cut_otherwise(source: RecordedInput, wanted: Selection) -> bool:
     """Whether an input was recorded with other frames, another crop or other stated axes."""
     return (source.frames, source.crop) != (wanted.frames, wanted.crop) or source.axes not in (None, wanted.axes)
 

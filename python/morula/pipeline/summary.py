@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from morula.folders.sources import Source
+from morula.folders.sources import RecordedInput
 from morula.images import VoxelSize
 from morula.results import REPORT, Results
 from morula.results.manifest import STEPS, State
@@ -76,7 +76,7 @@ def summarise(results: Results) -> Summary:
     )
 
 
-def _input_line(results: Results, source: Source) -> str:
+def _input_line(results: Results, source: RecordedInput) -> str:
     interval = results.manifest.interval_min
     parts = [f"axes {source.read_as}"] if source.read_as else []
     parts.append(f"voxels of {sides(results.voxel_size)} um (z, y, x)")

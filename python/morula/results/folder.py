@@ -13,7 +13,7 @@ from morula.folders.corrections import CorrectionLog
 from morula.folders.digests import file_digest
 from morula.folders.figures import FIGURES, discard_figures
 from morula.folders.guard import discard, guarding, record_files
-from morula.folders.sources import Source, open_source
+from morula.folders.sources import RecordedInput, open_source
 from morula.images import Frame, Movie, VoxelSize
 from morula.lineage import KEY, PARENT, POSITION, Lineage
 from morula.mentions import option
@@ -87,7 +87,7 @@ class Results:
             return self.movie().frames
         return {}
 
-    def open(self, source: Source) -> Movie:
+    def open(self, source: RecordedInput) -> Movie:
         """Open one of the manifest's inputs."""
         if movie := open_source(source, self.path):
             return movie

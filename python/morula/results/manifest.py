@@ -5,7 +5,7 @@ from typing import Literal, get_args
 from pydantic import BaseModel, JsonValue, computed_field
 
 from morula.folders.records import Positive, Record
-from morula.folders.sources import Source
+from morula.folders.sources import RecordedInput
 from morula.specimen import Specimen
 
 StepName = Literal["segment", "track", "measure", "report"]
@@ -48,10 +48,10 @@ class Manifest(Record):
 
     FILE = "morula.json"
 
-    movie: Source | None = None
-    labels: Source | None = None
-    table: Source | None = None
-    signals: dict[str, Source] = {}
+    movie: RecordedInput | None = None
+    labels: RecordedInput | None = None
+    table: RecordedInput | None = None
+    signals: dict[str, RecordedInput] = {}
     voxel_size_um: tuple[Positive, Positive, Positive] | None = None
     interval_min: Positive | None = None
     voxel_size_given: bool = False

@@ -11,6 +11,7 @@ from morula.cartilage.card import CartilageCard
 from morula.cartilage.training import cross_validation
 from morula.cartilage.training.record import CartilageTrainingRecord
 from morula.cli import app
+from morula.commands.parsing import parse_hold_out
 from morula.masks.folder import holding_masks
 from morula.networks.folder import read_card
 from tests.cartilage.scans import QUICK, pair, saved, shell
@@ -47,6 +48,10 @@ def test_a_share_holds_out_the_last_specimens_or_the_last_slices_of_one(tmp_path
     scans, masks = zip(*(pair(tmp_path, seed) for seed in seeds), strict=True)
     (score,) = cartilage.train(tmp_path / "model", images=scans, masks=masks, hold_out=0.25, **QUICK).scores
     assert taught == [[("scan1", learnt)]] and (score.scan, score.slices) == scored
+
+
+def test_a_typed_hold_out_is_a_share_only_with_a_decimal_point():
+    assert [parse_hold_out(text) for text in ("0.25", ".5", "0", "0,2", "4-6")] == [0.25, 0.5, {0}, {0, 2}, {4, 5, 6}]
 
 
 def test_folds_keep_specimens_apart_even_under_two_names(tmp_path, taught):
