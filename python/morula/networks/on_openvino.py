@@ -8,21 +8,26 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.networks.layers import LEAK, Layer
+from morula.networks.layers import LEAK, Layer, Sizes
 from morula.networks.planewise import plane_by_plane
 from morula.networks.quiet_openvino import openvino, ops
 from morula.networks.winograd import in_phases
+from morula.networks.winograd_2d import with_tiles
 
 IS_ARM = platform.machine().lower() in ("arm64", "aarch64")
 SELU_ALPHA, SELU_SCALE = 1.67326324, np.float32(1.05070098)
 
 
 class CpuNetwork:
-    """A compiled network for batches of images of every size. `count` is the size of a batch, or -1 for any."""
+    """A compiled network for batches of `count` images, or -1 for any; of one 2D `size`, or else of every size."""
 
-    def __init__(self, output: Layer, exact: bool, count: int, streams: int = 1, winograd: bool = False) -> None:
-        batch = _input(output, count)
-        if IS_ARM and len(output.spacing) == 3 and count == 1:
+    def __init__(
+        self, output: Layer, exact: bool, count: int, streams: int = 1, winograd: bool = False, size: Sizes = ()
+    ) -> None:
+        batch = _input(output, count, size)
+        if size:
+            result = output.evaluate(batch, with_tiles(_operation))
+        elif IS_ARM and len(output.spacing) == 3 and count == 1:
             result = plane_by_plane(output, batch, _operation)
         else:
             result = in_phases(output, batch, _operation) if winograd else output.evaluate(batch, _operation)
@@ -44,8 +49,8 @@ def has_short_numbers() -> bool:
     return bool(_core().get_property("CPU", "INFERENCE_PRECISION_HINT") != openvino.Type.f32)
 
 
-def _input(output: Layer, count: int) -> Any:
-    return ops.parameter([count, output.in_order()[0].channels, *[-1] * len(output.spacing)], np.float32)
+def _input(output: Layer, count: int, size: Sizes) -> Any:
+    return ops.parameter([count, output.in_order()[0].channels, *(size or [-1] * len(output.spacing))], np.float32)
 
 
 def _request(results: list[Any], batch: Any, exact: bool, streams: int = 1) -> Any:

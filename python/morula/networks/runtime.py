@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from morula.networks import devices
-from morula.networks.layers import Layer
+from morula.networks.layers import Layer, Sizes
 from morula.networks.layers import Network as Network
 
 
@@ -26,6 +26,13 @@ def compile_network(output: Layer, *, exact: bool = False, streams: int = 1, win
 def compile_batches(output: Layer, *, exact: bool = False) -> Network:
     """As `compile_network`, for any number of images at once: inputs and results have a batch axis first."""
     return _compiled(output, exact, -1)
+
+
+def compile_for_size(output: Layer, size: Sizes) -> Network:
+    """As `compile_batches` with `exact`, and faster, for small 2D images that all have one size."""
+    from morula.networks.on_openvino import CpuNetwork
+
+    return CpuNetwork(output, exact=True, count=-1, size=size)
 
 
 def _compiled(output: Layer, exact: bool, count: int, streams: int = 1, winograd: bool = False) -> Network:

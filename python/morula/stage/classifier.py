@@ -14,7 +14,7 @@ from scipy.special import softmax
 from morula.errors import MorulaError
 from morula.images import Planes, open_planes
 from morula.networks.folder import model_key, read_card, read_network
-from morula.networks.runtime import Network, compile_batches
+from morula.networks.runtime import Network, compile_for_size
 from morula.stage.decoding import Probabilities, paper_rules, posteriors, viterbi
 from morula.stage.features import WINDOW_FRAMES, moving_features, network_input, paper_features
 from morula.stage.novelty import Appearances, appearance
@@ -65,7 +65,7 @@ class Classifier:
     @cached_property
     def _network(self) -> Network:
         # Shorter numbers would be faster, but would move a doubtful change of stage from one processor to the next.
-        return compile_batches(read_network(self.folder), exact=True)
+        return compile_for_size(read_network(self.folder), (self.card.input_px,) * 2)
 
     def classify(self, frames: Iterable[NDArray[Any]]) -> tuple[Probabilities, NDArray[np.float32]]:
         """For each frame of one embryo: each stage's probability, and its novelty, which is NaN if not known.
