@@ -21,7 +21,10 @@ def import_model(file: str | Path, output: str | Path) -> Path:
     path, folder = Path(file), Path(output)
     if not path.is_file():
         raise MorulaError(f"{path} is not a file. Give one model, such as val0_residual_selu_deeplysup.h5.")
-    weights = Weights(path)
+    try:
+        weights = Weights(path)
+    except MorulaError as error:
+        raise MorulaError(f"{path} is damaged or is not a Keras model. Download the .h5 file again.") from error
     try:
         model = _network(weights)
     except MorulaError as error:

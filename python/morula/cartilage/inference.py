@@ -8,6 +8,7 @@ from queue import SimpleQueue
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.cartilage.card import VIEWS
 from morula.cartilage.resampling import resized
 from morula.cartilage.space_to_depth import depth_to_space, space_to_depth
 from morula.networks.boxes import BrickMask, extent, full_box, relative
@@ -20,6 +21,7 @@ Stack = Sequence[NDArray[np.float32]]
 """A slice among its neighbours, standardised and at the model's pixel size."""
 
 THRESHOLD = 0.5
+"""The probability above which a pixel is the structure, as in the paper."""
 MOST_TILE_PX = 2816**2
 """A larger slice is cut into tiles, each with all the context that the network can see."""
 STREAMS = min(2, THREADS)
@@ -28,25 +30,41 @@ takes one of them."""
 
 
 class SliceSegmenter:
-    """A compiled network, for one thread at a time. `streams` of them share the cores. `dark` is for padding."""
+    """A compiled network, for one thread at a time. `streams` of them share the cores.
 
-    def __init__(self, network: Layer, most_tile_px: int = MOST_TILE_PX, *, streams: int = 1, dark: float = 0) -> None:
-        self._dark = dark
+    It averages so many `views` of a slice. It pads a slice with `dark`, or without that with the slice's mirror image.
+    """
+
+    def __init__(
+        self,
+        network: Layer,
+        most_tile_px: int = MOST_TILE_PX,
+        *,
+        streams: int = 1,
+        views: int = 1,
+        dark: float | None = None,
+    ) -> None:
+        self._dark, self._views = dark, VIEWS[:views]
         self._run = compile_network(space_to_depth(network), streams=streams)
         self._tiler = Tiler(network.reach, network.alignment, most_tile_px)
 
     def __call__(self, stack: Stack, own: tuple[int, ...]) -> NDArray[np.bool_]:
         """The mask of the middle slice, on the scan's `own` shape."""
         height, width = stack[0].shape
-        return resized(self.probabilities(self.padded(stack))[:height, :width], own) > THRESHOLD
+        total = np.zeros((height, width), np.float32)
+        for z, y, x in self._views:
+            flipped = self._padded([image[::y, ::x] for image in stack[::z]])
+            total += self.probabilities(flipped)[:height, :width][::y, ::x]
+        return resized(total, own) > THRESHOLD * len(self._views)
 
-    def padded(self, stack: Stack) -> NDArray[np.float32]:
-        """With dark, to a size that the network can halve."""
-        height, width = shape = stack[0].shape
-        sizes = [size + -size % step for size, step in zip(shape, self._tiler.alignment, strict=True)]
-        padded = np.full((len(stack), *sizes), self._dark, np.float32)
-        np.stack(stack, out=padded[:, :height, :width])
-        return padded
+    def _padded(self, stack: Stack) -> NDArray[np.float32]:
+        """The slices at a size that the network can halve."""
+        after = [(0, -size % step) for size, step in zip(stack[0].shape, self._tiler.alignment, strict=True)]
+        if not np.any(after):
+            return np.stack(stack)
+        if self._dark is None:
+            return np.pad(stack, [(0, 0), *after], "reflect")
+        return np.pad(stack, [(0, 0), *after], constant_values=self._dark)
 
     def probabilities(self, padded: NDArray[np.float32]) -> NDArray[np.float32]:
         """Each pixel's probability of being the structure."""
@@ -59,12 +77,12 @@ class SliceSegmenter:
 
 
 def segment_slices(
-    network: Layer, stacks: Iterable[Stack], own: tuple[int, ...], dark: float
+    network: Layer, stacks: Iterable[Stack], own: tuple[int, ...], views: int, dark: float | None
 ) -> Generator[NDArray[np.bool_], None, None]:
     """The mask of each slice, in order. Only a few are in memory at a time."""
     idle: SimpleQueue[SliceSegmenter] = SimpleQueue()
     for _ in range(STREAMS):
-        idle.put(SliceSegmenter(network, streams=STREAMS, dark=dark))
+        idle.put(SliceSegmenter(network, streams=STREAMS, views=views, dark=dark))
 
     def segmented(stack: Stack) -> NDArray[np.bool_]:
         segmenter = idle.get()

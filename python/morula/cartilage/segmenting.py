@@ -141,12 +141,12 @@ def _check_folder(folder: Path, planes: Planes) -> None:
 def _compute(scan: Scan, card: CartilageCard, network: Layer, masks: Masks, progress: Progress) -> None:
     numbers = masks.missing()
     index_of = {number: index for index, number in enumerate(scan.planes.numbers)}
-    dark = 0.0
+    dark = None if card.mirrored_edges else 0.0
     if card.z_scores:
         scan = scan.in_z_scores(card.pixel_um)
         dark = scan.intensities.standardised(np.zeros(1)).item()
     stacks = scan.stacks([index_of[number] for number in numbers], card.architecture.neighbours, card.pixel_um)
-    found = segment_slices(network, stacks, scan.planes.shape, dark)
+    found = segment_slices(network, stacks, scan.planes.shape, card.views, dark)
     with closing(found):
         for number, mask in zip(counted(numbers, "Segmenting", progress), found, strict=True):
             masks.write_computed(number, mask)

@@ -62,7 +62,13 @@ def train_final(
     intensities = tuple(dict.fromkeys([*earlier, *(each.scan.intensities for each in learnt)]))
     dice = float(np.median([score.dice for score in training.scores] or training.own_dice))
     card = CartilageCard(
-        architecture=recipe.architecture, pixel_um=pixel_um, intensities=intensities, steps=run.steps, dice=dice
+        architecture=recipe.architecture,
+        pixel_um=pixel_um,
+        intensities=intensities,
+        steps=run.steps,
+        dice=dice,
+        views=recipe.views,
+        mirrored_edges=True,
     )
     save_model(training.folder, model, card)
     training.steps, training.minutes = run.steps, run.seconds / 60
