@@ -5,11 +5,13 @@ import tifffile
 from typer.testing import CliRunner
 
 from morula import MorulaError, cartilage
+from morula.cartilage import segmenting
+from morula.cartilage.card import CartilageCard
 from morula.cartilage.inference import SliceSegmenter
 from morula.cli import app
 from morula.images import open_planes
 from morula.masks.folder import holding_masks, open_masks
-from morula.networks.folder import read_network
+from morula.networks.folder import read_card, read_network
 from tests.cartilage.overlap import dice
 from tests.cartilage.scans import SIZE, STRAY, saved, shell, with_stray_piece
 from tests.marks import keras_warnings
@@ -53,6 +55,27 @@ def test_tiles_give_the_whole_slices_result(shell_model):
     whole, tiled = (SliceSegmenter(network, most).probabilities(image) for most in (10**6, 150**2))
     assert whole.std() > 0.05
     assert np.abs(whole - tiled).max() < 0.05
+
+
+def test_with_all_views_a_mirrored_slice_gets_the_mirrored_mask(shell_model):
+    network, stack = read_network(shell_model.folder), 3 * np.random.default_rng(0).random((7, 45, 70), np.float32)
+
+    def differing(views):
+        segmenter = SliceSegmenter(network, views=views)
+        return (segmenter(stack, (45, 70)) != segmenter(stack[:, ::-1], (45, 70))[::-1]).mean()
+
+    assert differing(4) < 0.001 < differing(1)
+
+
+def test_a_model_that_learnt_with_dark_edges_is_still_run_so(shell_model, tmp_path, monkeypatch):
+    card = read_card(shell_model.folder, CartilageCard)
+    released = CartilageCard(**card.model_dump(exclude={"views", "mirrored_edges"}))
+    seen, segment_slices = [], segmenting.segment_slices
+    monkeypatch.setattr(segmenting, "segment_slices", lambda *given: seen.append(given[-2:]) or segment_slices(*given))
+    for name, each in (("new", card), ("released", released)):
+        monkeypatch.setattr(segmenting, "read_card", lambda *_, each=each: each)
+        cartilage.segment(saved(tmp_path / f"{name}.tif", shell(5)[0][:2]), tmp_path / name, model=shell_model.folder)
+    assert seen == [(4, None), (1, 0)]
 
 
 def test_a_weakly_stained_scan_is_flagged(segment, tmp_path):

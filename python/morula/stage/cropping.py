@@ -70,7 +70,7 @@ def crop(
 ) -> Crops:
     """Cut every embryo out of every field. Repeating the call resumes, with the settings that were given before.
 
-    Sizes are micrometres, and the embryo's may be off by a third. `interval` is the minutes between two frames.
+    Sizes are micrometres, and the embryo's may be off by a quarter. `interval` is the minutes between two frames.
     """
     given = checked(pixel_size=pixel_size, embryo_size=embryo_size, interval=interval, channel=channel, plate=plate)
     find_fields(movie, channel)

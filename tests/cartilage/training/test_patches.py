@@ -48,6 +48,11 @@ def test_neighbours_lie_at_right_angles_to_a_patch_at_any_tilt(monkeypatch):
     np.testing.assert_allclose(images[:, 4, 4, 6] - images[:, 4, 4, 0], 12 * slopes[2], atol=1e-2)
 
 
+def test_a_patch_has_no_dark_border_beyond_its_slice():
+    slab = Slab(np.full((1, 9, 9), BRIGHT / STORED_UNIT, np.int16), np.zeros((1, 1), int), np.zeros((1, 9, 9), "u1"), 1)
+    np.testing.assert_allclose(cut_patches([slab], 3, (32, 32), False, np.random.default_rng(0))[0], BRIGHT)
+
+
 def test_haze_does_not_hide_a_dark_structure():
     mask = shell(shape=(1, 50, 70))[1]
     slab = Slab((mask * -2 / STORED_UNIT).astype(np.int16), np.zeros((1, 1), int), mask * np.uint8(255), 1)
