@@ -73,7 +73,7 @@ def _carried(part: str, name: str, content: bytes) -> Pin:
 
 
 def _visual_c(pin: Pin) -> dict[str, bytes]:
-    """The plugin cannot unpack the package that holds them before micromamba runs, so the zip carries them."""
+    """Return the libraries that micromamba needs on Windows. The plugin cannot unpack their package without it."""
     with tempfile.TemporaryDirectory() as folder:
         file = pooch.retrieve(f"{CHANNEL}/{pin.path}", pin.sha256, path=folder)
         with zipfile.ZipFile(file) as package:

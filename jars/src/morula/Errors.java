@@ -27,7 +27,7 @@ public final class Errors {
         }
     }
 
-    /** The last message, once. It is for Python, when that runs ImageJ. */
+    /** Returns the last message, once. It is for Python, when that runs ImageJ. */
     public static String take() {
         String message = last;
         last = "";

@@ -20,7 +20,11 @@ from morula.errors import MorulaError
 USER_ERROR = 2
 """The exit status after a user's mistake."""
 
-ACTIONS: dict[str, Callable[[Command, Keywords], Iterable[str]]] = lineage.ACTIONS | scores.ACTIONS | workflows.ACTIONS
+ACTIONS: dict[str, Callable[[Command, Keywords], Iterable[str]]] = {
+    **lineage.ACTIONS,
+    **scores.ACTIONS,
+    **workflows.ACTIONS,
+}
 """By a command's name, what runs it and yields the lines to print. Any other command prints its result's `lines()`."""
 
 # Plain help: Rich's takes three times as long to appear.

@@ -29,7 +29,7 @@ class Batch:
     """The macro's Results tables, with the columns `embryo` and `t`."""
     finished: tuple[str, ...]
     failed: dict[str, str]
-    """The error messages."""
+    """The error message of each movie that failed."""
     verdicts: dict[str, str]
     """The verdict's line for each movie that the pipeline finished."""
 

@@ -30,11 +30,11 @@ from morula.tables import write_table
 from morula.track import Tracking, track
 
 PAPER_PIXEL_UM = 0.832
-"""Of the reduced images that the paper registers and tracks."""
+"""The pixel size of the reduced images that the paper registers and tracks."""
 DISTANCES_PX = {"registered": (15, 30, 45, 60), "unregistered": (30, 45, 60, 75, 90)}
 """The ranges in which the paper searches for TrackMate's greatest linking and splitting distances."""
 WARM_UP_FRAMES = 3
-"""Tracked before the clock starts, so that loading compiled code is not counted."""
+"""So many frames are tracked before the clock starts, so that loading compiled code is not counted."""
 Row = dict[str, Any]
 
 SCORES, GRID, PLOT = "trackers.csv", "trackmate_grid.csv", "trackers"
@@ -60,7 +60,7 @@ class TrackerComparison:
     notes: tuple[str, ...]
 
     def as_text(self) -> pd.DataFrame:
-        """The main columns, rounded for reading."""
+        """Return the main columns, rounded for reading."""
         shown = {"link_f1": "Link F1", "division_f1": "Division F1", "seconds": "Seconds"}
         figures = self.scores[list(shown)].map(lambda value: "-" if np.isnan(value) else f"{value:.3f}")
         return pd.concat([self.scores["method"].rename("Tracker"), figures.rename(columns=shown)], axis="columns")
@@ -154,7 +154,7 @@ def _timed(results: Results, nuclei: pd.DataFrame, method: str) -> tuple[Trackin
 def _search(
     nuclei: pd.DataFrame, at: NDArray[np.float64], kind: str, truth: Lineage, partial_truth: bool, progress: Progress
 ) -> list[Row]:
-    """A row for each pair of distances."""
+    """Run TrackMate with each pair of distances, and return a row of scores for each."""
     trackmate, name = TrackMate(nuclei[[*KEY, *POSITION]], at), f"TrackMate, {kind}"
     distances = [round(pixels * PAPER_PIXEL_UM, 2) for pixels in DISTANCES_PX[kind]]
     trackmate.track(distances[0], distances[0])
@@ -172,7 +172,7 @@ def _row(method: str, score: LineageScore, seconds: float) -> Row:
 
 
 def _merit(row: Row) -> list[float]:
-    """Links first, as in the paper. A division F1 of NaN means that none was true and none was claimed."""
+    """Rank a trial by its links first, as in the paper. A division F1 of NaN means that none was true or claimed."""
     return list(np.nan_to_num([row["link_f1"], row["division_f1"]], nan=1.0))
 
 

@@ -11,6 +11,9 @@ from morula.report.style import BLUE, GREY, PAGE_IN, house_style
 
 PANELS = {"link_f1": "Link F1", "division_f1": "Division F1", "seconds": "Time (s)"}
 ROW_IN, MARGIN_IN = 0.3, 0.6
+"""The height of a tracker's row, and of the titles and the axis together, in inches."""
+PNG_DPI = 170
+"""Fiji shows the PNG pixel for pixel, and at this resolution it fits a laptop's screen."""
 ROOM_FOR_NUMBERS = 1.3
 """An axis's length over that of its longest possible bar."""
 
@@ -34,5 +37,5 @@ def save_plot(stem: Path, scores: pd.DataFrame) -> Path:
         panels[0].invert_yaxis()
         for ending in ".svg", ".png":
             with replacing(stem.with_suffix(ending)) as partial:
-                figure.savefig(partial, dpi=170, metadata={"Date": None} if ending == ".svg" else None)
+                figure.savefig(partial, dpi=PNG_DPI, metadata={"Date": None} if ending == ".svg" else None)
     return stem.with_suffix(".png")

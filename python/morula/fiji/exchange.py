@@ -13,8 +13,10 @@ from morula.images import Labels, VoxelSize, calibration
 
 AXES = "tzcyx"
 """The order of ImageJ's planes."""
+RGB_BITS = 24
+"""The bit depth by which ImageJ marks a colour image."""
 MAX_EXACT = 2**24
-"""ImageJ has no 32-bit integers, and above this its floats skip whole numbers."""
+"""ImageJ has no 32-bit integers, and above this number its floats skip whole numbers."""
 SIGNED_OFFSET = 2**15
 """ImageJ stores a signed 16-bit value with this added."""
 
@@ -25,11 +27,11 @@ class Image:
 
     voxels: NDArray[Any]
     axes: str
-    """Always ends in `zyx`; `t` and `c` come before where there are several."""
+    """The axes' letters, which always end in `zyx`; `t` and `c` come before where there are several."""
     voxel_size: VoxelSize | None
-    """Micrometres; None where ImageJ has no calibration."""
+    """The voxel size in micrometres, or None where ImageJ has no calibration."""
     interval: float | None
-    """Minutes."""
+    """The time from frame to frame, in minutes."""
 
 
 def to_imagej(
@@ -40,7 +42,7 @@ def to_imagej(
     interval: float | None = None,
     title: str = "image",
 ) -> Any:
-    """A copy as an `ImagePlus`. `axes` names the array's axes, from `tczyx` and in any order.
+    """Return a copy of an array as an `ImagePlus`. `axes` names the array's axes, from `tczyx` and in any order.
 
     Types other than uint8 and uint16 become 32-bit floats; whole numbers that would be rounded are refused.
     """
@@ -67,10 +69,10 @@ def to_imagej(
 
 
 def from_imagej(image: Any) -> Image:
-    """A copy of an `ImagePlus`, which may be a virtual stack."""
+    """Return a copy of an `ImagePlus`, which may be a virtual stack."""
     if not isinstance(image, java_class("ij.ImagePlus")):
         raise MorulaError(f"A {type(image).__name__} is not an ImagePlus. Convert it with ij.py.to_imageplus first.")
-    if image.getBitDepth() == 24:
+    if image.getBitDepth() == RGB_BITS:
         raise MorulaError(f"{image.getTitle()} is in colour. Choose Image > Color > Make Composite first.")
     width, height, channels, slices, frames = map(int, image.getDimensions())
     dtype = {8: np.uint8, 16: np.uint16, 32: np.float32}[int(image.getBitDepth())]
@@ -91,7 +93,7 @@ def from_imagej(image: Any) -> Image:
 
 
 def labels_to_imagej(labels: Labels, voxel_size: VoxelSize | None = None, *, title: str = "labels") -> Any:
-    """A whole frame of labels as an `ImagePlus`: 16-bit, or 32-bit if a label is above 65,535."""
+    """Return a whole frame of labels as an `ImagePlus`: 16-bit, or 32-bit if a label is above 65,535."""
     highest = int(labels.voxels.max(initial=0))
     voxels = labels.read()
     image = to_imagej(voxels.astype(np.uint16, copy=False) if highest < 2**16 else voxels, voxel_size, title=title)
@@ -100,7 +102,7 @@ def labels_to_imagej(labels: Labels, voxel_size: VoxelSize | None = None, *, tit
 
 
 def labels_from_imagej(image: Any) -> Labels:
-    """The labels of an `ImagePlus` that holds one frame."""
+    """Return the labels of an `ImagePlus` that holds one frame."""
     copy = from_imagej(image)
     if copy.axes != "zyx":
         raise MorulaError(f"{image.getTitle()} has several frames or channels. Duplicate one, with its planes as z.")
@@ -112,7 +114,7 @@ def labels_from_imagej(image: Any) -> Labels:
 
 
 def _pixels(plane: NDArray[Any]) -> Any:
-    """A Java array. Its bytes and shorts are signed, but ImageJ reads the same bits as unsigned."""
+    """Return a plane as a Java array. Its bytes and shorts are signed, but ImageJ reads the same bits as unsigned."""
     kind, size = plane.dtype.kind, plane.dtype.itemsize
     if kind in "bu" and size <= 2:
         signed = np.ascontiguousarray(plane, f"u{size}").ravel().view(f"i{size}")

@@ -14,7 +14,7 @@ from morula.mentions import option
 
 MAVEN_NAME = "sc.fiji:fiji"
 BRIDGE_JARS = ("imglib2-imglyb", "imglib2-unsafe")
-"""PyImageJ needs them, and Fiji does not come with them."""
+"""PyImageJ needs these jars, and Fiji does not come with them."""
 NO_FIJI = (
     f"Morula knows of no Fiji. Run `morula fiji install FIJI_DIR`, or give its folder with {option('fiji')} or in the "
     "variable FIJI_DIR."
@@ -78,7 +78,7 @@ def _download(folder: Path | None, headless: bool) -> Any:
 
 @cache
 def _running_gateway() -> Any:
-    """A second ImageJ2 in one Java would get no ImageJ 1, so one that the user has started is joined."""
+    """Return the gateway. One that the user has started is joined, since a second ImageJ2 would get no ImageJ 1."""
     legacy = java_class("net.imagej.legacy.LegacyService").getInstance()
     if has_class("net.imglib2.python.Helpers"):
         import imagej  # Only now that Java runs: otherwise it would fetch a Java and jars of its own.

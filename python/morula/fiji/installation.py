@@ -13,13 +13,13 @@ from morula.folders.guard import guarding
 
 JAR_NAME = "Morula_.jar"
 PYTHON_RECORD = "morula-python.txt"
-"""Beside the jar. The plugin reads from it which Python to call."""
+"""The file beside the jar from which the plugin reads which Python to call."""
 BUNDLE = "Morula/morula-python.jar"
 """The zip puts this into `plugins`. Where it is, the plugin sets up and calls a Python of its own instead."""
 
 _IN_WHEEL = Path(__file__).with_name("plugin")
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3]
-"""Holds `jars/`, `fiji-scripts/` and the manual: a folder of the wheel, or the top of a checkout."""
+"""The folder that holds `jars/`, `fiji-scripts/` and the manual: a folder of the wheel, or the top of a checkout."""
 JAR = SHIPPED / "jars" / JAR_NAME
 
 LAUNCHER_DEPTH = 4
@@ -46,7 +46,7 @@ def install(folder: str | Path) -> Path:
 
 
 def find_fiji(folder: str | Path | None = None) -> Path | None:
-    """The folder given, else the one in `FIJI_DIR`, else the one that Morula was last installed into."""
+    """Return the folder given, else the one in `FIJI_DIR`, else the one that Morula was last installed into."""
     if chosen := folder or os.environ.get("FIJI_DIR"):
         return checked(chosen)
     remembered = Path(_memory().read_text(encoding="utf-8")) if _memory().is_file() else None
@@ -54,7 +54,7 @@ def find_fiji(folder: str | Path | None = None) -> Path | None:
 
 
 def describe() -> str:
-    """One line on which Fiji will be used, and whether its menu calls this Morula."""
+    """Return one line on which Fiji will be used, and whether its menu calls this Morula."""
     try:
         fiji = find_fiji()
     except MorulaError as error:
@@ -101,7 +101,7 @@ def _is_whole(folder: Path) -> bool:
 
 
 def imagej_jars(folder: Path) -> list[Path]:
-    """ImageJ 1's own jar, wherever Fiji and ImageJ keep it."""
+    """Return ImageJ 1's own jar, wherever Fiji and ImageJ keep it."""
     places = ("ij.jar", "jars/ij.jar", "jars/ij-[0-9]*.jar", "ImageJ.app/Contents/Java/ij.jar", "Contents/Java/ij.jar")
     return [jar for place in places for jar in sorted(folder.glob(place))]
 

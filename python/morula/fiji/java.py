@@ -71,7 +71,7 @@ def java_command(folder: Path, main_class: str) -> list[str]:
 
 
 def java_class(name: str) -> Any:
-    """A Java class, by its full name."""
+    """Return the Java class with this full name."""
     if not jpype.isJVMStarted():
         raise MorulaError("ImageJ is not running in this Python. Call morula.fiji.start() or imagej.init() first.")
     return jpype.JClass(name)
@@ -83,7 +83,7 @@ def set_property(name: str, value: str | Path) -> None:
 
 
 def has_class(name: str) -> bool:
-    """Whether the running Java has this class, without loading it."""
+    """Return whether the running Java has this class, without loading it."""
     loader = java_class("java.lang.ClassLoader").getSystemClassLoader()
     return loader.getResource(name.replace(".", "/") + ".class") is not None
 
@@ -97,7 +97,7 @@ def _jars(folder: Path) -> list[Path]:
 
 
 def _own_java(folder: Path) -> str | None:
-    """The newest Java that came with this Fiji or ImageJ, unless it is too old; None stands for the computer's."""
+    """Return the newest Java that came with this Fiji or ImageJ; or None, for the computer's, if that is too old."""
     libraries = [each for place in JAVA_PLACES for each in folder.glob(f"{place}/**/server/{JVM_LIBRARY}")]
     versions = {library: _version(library.parents[2]) for library in libraries}
     newest = max(versions, key=versions.__getitem__, default=None)

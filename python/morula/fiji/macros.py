@@ -19,7 +19,7 @@ TABLE = "results.csv"
 
 
 def read_macro(path: str | Path) -> str:
-    """The text of a macro file."""
+    """Return the text of a macro file."""
     if Path(path).suffix.lower() not in (".ijm", ".txt") or not Path(path).is_file():
         raise MorulaError(f"{path} is not an ImageJ macro. Give a file that ends in .ijm.")
     return Path(path).read_text(encoding="utf-8-sig", errors="replace")
@@ -65,7 +65,7 @@ def run_macro(
 
 
 def _run(macro: str, argument: str, images: list[Any]) -> list[dict[str, float | str]]:
-    """The rows of the Results table after the macro has run with only these images open, the last one selected."""
+    """Run the macro with only these images open and the last selected, and return the Results table's rows."""
     interpreter = java_class("ij.macro.Interpreter")
     interpreter().run("setBatchMode(true);", "")  # Images are then open without having windows.
     for image in images:

@@ -9,7 +9,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 MANUAL = "Morula/morula-manual.jar"
-"""Its place in `plugins`. Fiji's updater takes jars, and no web pages."""
+"""The jar's place in `plugins`. Fiji's updater takes jars, and no web pages."""
 PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>
 <style>
@@ -25,7 +25,7 @@ img {{ max-width: 100%; }}
 
 
 def manual_jar(top: Path) -> bytes:
-    """Make it from the README and the folder `docs` in `top`. The same pages give the same bytes."""
+    """Return the jar, made from the README and the folder `docs` in `top`. The same pages give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as jar:
         for path in [top / "README.md", *sorted(each for each in (top / "docs").rglob("*") if each.is_file())]:
@@ -38,7 +38,7 @@ def manual_jar(top: Path) -> bytes:
 
 
 def _page(text: str, home: str) -> str:
-    """Headings get the anchors that GitHub gives them, so that the links between pages hold."""
+    """Return a page as HTML. Headings get the anchors that GitHub gives them, so that the links between pages hold."""
     markdown = MarkdownIt("commonmark").enable("table")
     tokens, titles = markdown.parse(text), []
     for at, token in enumerate(tokens):

@@ -20,9 +20,9 @@ from morula.results.manifest import Manifest
 from morula.words import listed
 
 PREFIX = "open image:"
-"""It comes before the title, as in `morula.images.OpenImages`."""
+"""A field names an open image with this text and its title, as in `morula.images.OpenImages`."""
 TITLE_LETTERS = 60
-"""A bookmark's name keeps so many, since Windows limits the length of a path."""
+"""A bookmark's name keeps so many letters of the title, since Windows limits the length of a path."""
 
 
 def named_image(text: str | None) -> OpenImage | None:
@@ -38,7 +38,7 @@ def named_image(text: str | None) -> OpenImage | None:
 
 @contextmanager
 def as_paths(given: Keywords) -> Iterator[Keywords]:
-    """Give Run Pipeline's fields with a path in place of each open image. An error names the image again."""
+    """Yield Run Pipeline's fields with a path in place of each open image. An error names the image again."""
     results, titles = Path(given["output"]).absolute(), {}
 
     @cache
@@ -86,7 +86,7 @@ def _path_of(image: OpenImage, results: Path) -> Path:
 
 
 def _remove_unused_bookmarks(results: Path) -> None:
-    """Remove those of images that were refused, or that a file has replaced."""
+    """Remove the bookmarks of images that were refused, or that a file has replaced."""
     if bookmarks := list(results.glob(f"*{BOOKMARK_ENDING}")):
         manifest = Manifest.read(results) or Manifest()
         used = {each.relative for each in (manifest.movie, manifest.labels, *manifest.signals.values()) if each}
@@ -96,7 +96,7 @@ def _remove_unused_bookmarks(results: Path) -> None:
 
 
 def _holds(source: Path, image: OpenImage, channel: int) -> bool:
-    """Some tools draw on an image without marking it as changed, so all planes that are in memory are compared."""
+    """Return whether a file holds the image. Some tools draw without marking it as changed, so planes are compared."""
     hyperstack, (times, depth, channels, _, _) = image.hyperstack(), image.shape
     movie = open_movie(source, channel=channel + 1 if channels > 1 else None)
     if (len(movie.frames), movie.shape) != (times, hyperstack.shape):

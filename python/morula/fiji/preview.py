@@ -25,14 +25,15 @@ from morula.words import count
 PICTURE = "Picture. "
 """A task that starts so is a caption, and on a second line a PNG in base 64. Its other half is in `morula.menu.Job`."""
 SLICE_PIXELS, LATEST_PIXELS, GAP_PIXELS = 400, 300, 6
+"""The size of the preview's slice and of the progress window's, and the gap between two views."""
 MARGIN = 0.25
-"""Of the box around the labels, on each side: nuclei that were missed beside them must show."""
+"""The share of the labels' box that is added on each side: nuclei that were missed beside them must show."""
 LEAST_PAUSE_SECONDS, TIME_SHARE = 2.0, 0.02
-"""Between two pictures during a run, and the most of its time that they take."""
+"""The shortest pause between two pictures during a run, and the largest share of its time that they may take."""
 
 
 def frame_picture(results: Results, t: int, *, with_side: bool) -> tuple[str, str]:
-    """Give a caption, and a PNG in base 64 of the slice through most nuclei, perhaps with an xz view beside it."""
+    """Return a caption, and a PNG in base 64 of the slice through most nuclei, perhaps with an xz view beside it."""
     labels, (step_z, step_y, step_x) = results.labels.read(t), results.voxel_size
     z, y, x = _around(labels)
     plane, row = (_fullest(labels, axis) for axis in (0, 1))
@@ -57,7 +58,7 @@ def frame_picture(results: Results, t: int, *, with_side: bool) -> tuple[str, st
 
 
 def with_latest_frame(progress: Progress, folders: Sequence[Path]) -> Progress:
-    """Also report a picture of the frame that was segmented last, into any of these results folders."""
+    """Return a `Progress` that also reports a picture of the frame that was last segmented into these folders."""
     started, due = time.time(), 0.0
     shown: Path | None = None
 
@@ -78,14 +79,14 @@ def with_latest_frame(progress: Progress, folders: Sequence[Path]) -> Progress:
 
 
 def _around(labels: Labels) -> Region:
-    """All slices, and in y and x the labels with a margin; the whole frame if it has none."""
+    """Return the box to show: all slices, and in y and x the labels with a margin, or the whole of an empty frame."""
     margin = round(MARGIN * max(labels.voxels.shape[1:])) if labels.voxels.size else max(labels.shape)
     _, y, x = surroundings(labels, margin, margin)
     return slice(0, labels.shape[0]), y, x
 
 
 def _fullest(labels: Labels, axis: int) -> int:
-    """The slice, or the row, that has the most of nuclei."""
+    """Return the slice, or the row, that has the most voxels of nuclei."""
     if not labels.voxels.size:
         return labels.shape[axis] // 2
     return labels.offset[axis] + int(np.count_nonzero(labels.voxels, axis=(1 - axis, 2)).argmax())

@@ -21,8 +21,7 @@ def reply_to(result: Any) -> Reply:
     """Return the reply for a function's result, which is a new model's folder or has `lines()`."""
     if isinstance(result, Path):
         return reply([f"The model is in {result.absolute()}"])
-    failures = [f"{name} failed: {why}" for name, why in getattr(result, "failed", {}).items()]
-    return reply([*failures, *result.lines()], getattr(result, "report", None))
+    return reply(result.lines(), getattr(result, "report", None))
 
 
 def with_labels(message: str, dialog: Dialog) -> str:

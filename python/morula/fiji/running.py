@@ -25,7 +25,7 @@ from morula.words import count
 
 
 def run_one(given: Keywords, progress: Progress) -> tuple[Summary, list[str]]:
-    """Run one movie, and give notes beside its summary."""
+    """Run one movie, and return its summary and further notes."""
     image, folder = named_image(given["movie"]), Path(given["output"])
     with as_paths(given) as paths:
         notes = prefer_stated(options := run_options(paths), paths, image)

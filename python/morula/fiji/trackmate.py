@@ -41,7 +41,7 @@ class TrackMate:
     """Nuclei as TrackMate's spots, to be tracked with one setting after another."""
 
     def __init__(self, nuclei: pd.DataFrame, positions: NDArray[np.float64]) -> None:
-        """`positions` has `(z, y, x)` in micrometres for each row of `nuclei`."""
+        """Make the spots. `positions` has `(z, y, x)` in micrometres for each row of `nuclei`."""
         self._nuclei = nuclei.reset_index(drop=True)
         # A frame that is missing or empty is no gap for any of the trackers.
         self._frames = np.unique(nuclei["t"], return_inverse=True)[1]
@@ -55,7 +55,7 @@ class TrackMate:
         self._spots.setVisible(True)
 
     def track(self, linking_um: float, splitting_um: float) -> tuple[Lineage, float]:
-        """The lineage with these greatest distances, and the seconds that TrackMate took."""
+        """Return the lineage with these greatest distances, and the seconds that TrackMate took."""
         factory = java_class(FACTORY)()
         settings = factory.getDefaultSettings()
         for name, distance in ("LINKING", linking_um), ("GAP_CLOSING", linking_um), ("SPLITTING", splitting_um):

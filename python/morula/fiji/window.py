@@ -63,7 +63,7 @@ def show(command: str, options: Mapping[str, str | Path], *, fiji: str | Path | 
 
 
 def _in_own_process(folder: Path | None, command: str, options: str) -> str:
-    """A Mac lets no Java inside Python open a window. This way also does with the Java 8 of Fiji's stable build."""
+    """Run a command in a Java of its own, and return any refusal. A Mac lets no Java inside Python open a window."""
     if folder is None:
         raise MorulaError(NO_FIJI)
     with TemporaryDirectory() as scratch:

@@ -17,6 +17,11 @@ def _draw_masks(given: Keywords, progress: Progress) -> Reply:
     return reply([])
 
 
+def _measure_zygotes(given: Keywords, progress: Progress) -> Reply:
+    found = zygote.MEASURE.call(given, progress)
+    return reply([*(f"{name} failed: {why}" for name, why in found.failed.items()), *found.lines()], found.report)
+
+
 def _train_zygotes(given: Keywords, progress: Progress) -> Reply:
     return reply_to(zygote.TRAIN.call(given, progress, labels=_checked(given["labels"])))
 
@@ -52,6 +57,7 @@ def _checked(places: list[str]) -> list[Path]:
 
 JOBS: dict[str, Callable[[Keywords, Progress], Reply]] = {
     "Draw Masks": _draw_masks,
+    "Measure Zygotes": _measure_zygotes,
     "Train Zygote Model": _train_zygotes,
     "Train Cartilage Model": _train_cartilage,
     "Segment Cartilage": _segment_cartilage,

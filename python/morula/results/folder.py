@@ -194,5 +194,5 @@ class Results:
 
     def _table(self, name: str, required: list[str]) -> pd.DataFrame:
         if not (self.path / name).exists():
-            raise MorulaError(f"{self.path} has no {name} yet. Finish `morula run` or `morula track` on it first.")
+            raise MorulaError(f"{self.path} has no {name} yet. Finish the run that began it first.")
         return read_table(self.path / name, required)

@@ -11,14 +11,14 @@ import java.util.Map;
 import morula.MorulaException;
 import morula.python.Message;
 
-/** Files, through the Bio-Formats that Fiji brings. It is called by reflection, because plain ImageJ has none. */
+/** Reads files through the Bio-Formats that Fiji brings. It is called by reflection, because plain ImageJ has none. */
 final class BioFormats {
     /** A movie, its labels and its signals are read in turn, and opening a file may take minutes. */
     private static final int OPEN_FILES = 4;
 
     private final Map<String, Object> readers = new LinkedHashMap<>(OPEN_FILES, 1, true);
 
-    /** Each series's shape and kind of pixel, with the OME description as the payload. */
+    /** Returns each series's shape and kind of pixel, with the OME description as the payload. */
     Message describe(String path, String version) {
         Object reader = reader(path, version);
         List<Map<String, Object>> series = new ArrayList<>();
@@ -47,7 +47,7 @@ final class BioFormats {
         }
     }
 
-    /** The `version` changes when the file does. */
+    /** Returns a file's reader. The `version` changes when the file does. */
     private Object reader(String path, String version) {
         String key = version + " " + path;
         if (!readers.containsKey(key)) {

@@ -31,12 +31,12 @@ public final class OpenImages {
     private static final String PREFIX = "open image:";
     /** The title of the corrector's image starts so. Its planes come from Python. */
     private static final String CORRECTOR = "Morula: ";
-    /** The last that was in front comes first. A macro's current image may be in no list of ImageJ's. */
+    /** The images, the last in front first. A macro's current image may be in no list of ImageJ's. */
     private static final List<WeakReference<ImagePlus>> CHOSEN = new CopyOnWriteArrayList<>();
 
     private OpenImages() {}
 
-    /** What a field holds to name the image in front; null if there is none. Call it on the command's thread. */
+    /** Returns a field's text for the image in front, or null if there is none. Call it on the command's thread. */
     public static String inFront() {
         ImagePlus image = WindowManager.getCurrentImage();
         if (image == null || image.getTitle().startsWith(CORRECTOR)) {
@@ -61,7 +61,7 @@ public final class OpenImages {
                 .map(OpenImages::source).map(file -> new File(file.getParentFile(), name).getPath()).orElse("");
     }
 
-    /** The file or folder that an image was opened from; null if there is none. */
+    /** Returns the file or folder that an image was opened from; null if there is none. */
     private static File source(ImagePlus image) {
         FileInfo info = image.getOriginalFileInfo();
         ImageStack stack = image.getStack();
@@ -86,7 +86,7 @@ public final class OpenImages {
         return descriptions;
     }
 
-    /** The pixels of one plane, which counts from 1, with the low byte first. */
+    /** Returns the pixels of one plane, which counts from 1, with the low byte first. */
     static byte[] plane(int id, int number) {
         ImageStack stack = withId(id).getStack();
         Object pixels = stack.getPixels(number);

@@ -11,7 +11,7 @@ final class Bits {
         this.bytes = bytes;
     }
 
-    /** At most 32 bits. */
+    /** Returns the next bits, at most 32, without moving on. */
     int peek(int count) {
         while (held < count) {
             buffer = buffer << 8 | bytes[next++] & 0xff;

@@ -22,14 +22,14 @@ public final class Bzip2 {
         plain = new byte[size];
     }
 
-    /** Exactly size bytes, with their checksums right, or an exception. */
+    /** Returns exactly size bytes, and throws if their number or a checksum is wrong. */
     static byte[] decode(byte[] stored, int size) throws DataFormatException {
         byte[] plain = decodeUpTo(stored, size);
         require(plain.length == size);
         return plain;
     }
 
-    /** As `decode`, where only a limit of the size is known. */
+    /** Decodes a stream where only a limit of the size is known. */
     public static byte[] decodeUpTo(byte[] stored, int limit) throws DataFormatException {
         try {
             return new Bzip2(stored, limit).stream();

@@ -50,7 +50,7 @@ final class Frames {
         return byNumber(movies.values().iterator().next());
     }
 
-    /** The KLB files in the folder; if there are none, those in its folders, and so on. */
+    /** Returns the KLB files in the folder; if there are none, those in its folders, and so on. */
     private static List<File> shallowest(File root) {
         List<File> folders = Arrays.asList(root);
         List<File> files = new ArrayList<>();
@@ -86,7 +86,7 @@ final class Frames {
         return movie.stream().allMatch(name -> name.frame == movie.get(0).frame);
     }
 
-    /** Corrected labels replace their twin; any other two files for one frame are refused. */
+    /** Sorts the frames. Corrected labels replace their twin; any other two files for one frame are refused. */
     private static List<File> byNumber(List<Name> movie) {
         TreeMap<Long, Name> frames = new TreeMap<>();
         for (Name name : movie) {

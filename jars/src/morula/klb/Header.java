@@ -24,7 +24,7 @@ final class Header {
     final int[] block = new int[AXES];
     /** How many blocks there are along each axis. */
     final int[] grid = new int[AXES];
-    /** Micrometres along x, y and z; null where the file does not state them. */
+    /** The voxel size in micrometres along x, y and z; null where the file does not state them. */
     final double[] voxelSize;
     final PixelType type;
     final int codec;
@@ -69,7 +69,7 @@ final class Header {
         voxelSize = voxelSize(bytes);
     }
 
-    /** Where the blocks start: after the list of their ends. */
+    /** Returns where the blocks start: after the list of their ends. */
     long firstBlockAt() {
         return BYTES + Long.BYTES * Arrays.stream(grid).asLongStream().reduce(1, (a, b) -> a * b);
     }

@@ -46,7 +46,7 @@ final class KlbFile implements AutoCloseable {
         }
     }
 
-    /** The blocks that a plane passes through, decoded on all cores. */
+    /** Returns the blocks that a plane passes through, decoded on all cores. */
     Slab slab(int z, int channel, int time) throws IOException {
         int[] grid = header.grid;
         int[] step = header.block;

@@ -31,7 +31,7 @@ final class KlbStack extends VirtualStack {
     final Header header;
     final int frames;
     private final List<File> files;
-    /** The most recently used comes first. */
+    /** The decoded slabs, the most recently used first. */
     private final Deque<Slab> kept = new ArrayDeque<>();
     private final Set<File> reported = ConcurrentHashMap.newKeySet();
     private final Set<Integer> unreadable = ConcurrentHashMap.newKeySet();
@@ -54,7 +54,7 @@ final class KlbStack extends VirtualStack {
         }
     }
 
-    /** Planes count from 1: channels fastest, then z, then frames. */
+    /** Reads a plane. Planes count from 1: channels fastest, then z, then frames. */
     synchronized ImageProcessor read(int n) {
         int channel = (n - 1) % header.size[C];
         int z = (n - 1) / header.size[C] % header.size[Z];

@@ -49,7 +49,7 @@ final class Name {
         }
     }
 
-    /** Whether, beside this corrected file, there is a STEM.label of any frame. */
+    /** Returns whether, beside this corrected file, there is a STEM.label of any frame. */
     private static boolean hasLabels(File file) {
         String labels = file.getName().replaceAll("(?i)_SegmentationCorrected\\.klb$", ".label");
         String wanted = NUMBER.matcher(labels).replaceAll("0");
@@ -59,7 +59,7 @@ final class Name {
             .anyMatch(wanted::equalsIgnoreCase);
     }
 
-    /** The same for names that differ only in their numbers. */
+    /** Returns a text that is the same for names that differ only in their numbers. */
     String shape() {
         return NUMBER.matcher(text).replaceAll("0");
     }

@@ -18,7 +18,7 @@ import java.util.List;
 
 /** One layer of decoded blocks. It covers whole planes: several in z, and perhaps several channels and times. */
 final class Slab {
-    /** Row by row. */
+    /** The decoded blocks, row by row. */
     final byte[][] blocks;
     private final File file;
     private final Header header;
@@ -27,7 +27,7 @@ final class Slab {
     private final int channels;
     private final int planes;
 
-    /** The layer around this plane. Those at the far ends of the file are thinner. */
+    /** Makes the layer around this plane. Those at the far ends of the file are thinner. */
     Slab(File file, Header header, int z, int channel, int time) {
         this.file = file;
         this.header = header;
@@ -87,7 +87,7 @@ final class Slab {
         return n / header.grid[X] * header.block[Y];
     }
 
-    /** Of the block that holds this position. */
+    /** Returns the length, along an axis, of the block that holds this position. */
     private int extent(int axis, int at) {
         int step = header.block[axis];
         return Math.min(step, header.size[axis] - at / step * step);

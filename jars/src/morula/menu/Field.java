@@ -98,7 +98,7 @@ final class Field {
         return kind == Kind.NUMBER ? number() : text();
     }
 
-    /** Windows's "Copy as path" puts quotes around a path, and a terminal's users write ~ for their home. */
+    /** Sets the value. Windows's "Copy as path" adds quotes, and a terminal's users write ~ for their home. */
     void set(String text) {
         value = text.trim().replaceAll("^\"([^\"]*)\"$", "$1");
         value = value.startsWith("~/") ? System.getProperty("user.home") + value.substring(1) : value;

@@ -10,6 +10,7 @@ public final class LabelStages extends Command {
         Form form = form();
         form.fill();
         Message request = new Message().with("do", "open").with("path", form.text("crops"));
-        Corrector.labelStages(request.with("annotations", form.text("annotations")).with("stages", form.text("stages")));
+        request.with("annotations", form.text("annotations")).with("stages", form.text("stages"));
+        Corrector.labelStages(request);
     }
 }

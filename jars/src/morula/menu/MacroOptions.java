@@ -41,7 +41,7 @@ final class MacroOptions {
         }
     }
 
-    /** The inside of a string for the recorder, which spoils a macro that has accents with a warning. */
+    /** Returns the inside of a string for the recorder, which spoils a macro that has accents with a warning. */
     static String inAscii(String text) {
         StringBuilder ascii = new StringBuilder();
         for (char c : text.toCharArray()) {
@@ -62,7 +62,7 @@ final class MacroOptions {
         }
     }
 
-    /** After the first closing bracket that leaves the brackets in pairs; if none does, after the first of all. */
+    /** Returns the place after the first closing bracket that leaves the brackets in pairs, or else the first. */
     private static int endOfValue(String options, int start, Matcher closing) {
         if (!closing.find(start)) {
             throw new MorulaException("The macro's options lack a ] after " + options.substring(start).trim());

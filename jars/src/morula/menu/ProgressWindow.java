@@ -40,12 +40,12 @@ final class ProgressWindow implements AutoCloseable {
         EventQueue.invokeLater(() -> show(progress.text("task"), progress.integer("done"), progress.integer("total")));
     }
 
-    /** It replaces the one before. */
+    /** Shows a picture in place of the one before. */
     void showPicture(JLabel picture) {
         EventQueue.invokeLater(() -> putBelow(picture, BorderLayout.CENTER));
     }
 
-    /** The text stays below the bar. */
+    /** Shows a warning, which stays below the bar. */
     void warn(String text) {
         EventQueue.invokeLater(() -> {
             JTextArea warning = new JTextArea(Errors.wrap(text));

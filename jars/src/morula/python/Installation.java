@@ -11,7 +11,7 @@ import morula.setup.OwnPython;
 /** This class starts the right Python: Morula's own, or the one that `morula fiji install` wrote down. */
 public final class Installation {
     private static final String RECORD = "morula-python.txt";
-    /** Set by a Python that has started this ImageJ itself. */
+    /** A Python that has started this ImageJ itself puts its own path into this property. */
     private static final String PROPERTY = "morula.python";
 
     private Installation() {}

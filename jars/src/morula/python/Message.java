@@ -36,7 +36,7 @@ public final class Message {
         return payload;
     }
 
-    /** Whether the field is there and is not null. */
+    /** Returns whether the field is there and is not null. */
     public boolean has(String name) {
         return fields.get(name) != null;
     }

@@ -22,7 +22,7 @@ public final class Pipe {
         this.outgoing = outgoing;
     }
 
-    /** Any thread may send. */
+    /** Sends a message. Any thread may call it. */
     public synchronized void send(Message message) throws IOException {
         message.with("bytes", message.payload.length);
         outgoing.write((Json.write(message.fields) + "\n").getBytes(StandardCharsets.UTF_8));
@@ -30,7 +30,7 @@ public final class Pipe {
         outgoing.flush();
     }
 
-    /** Only one thread may receive. */
+    /** Waits for the next message. Only one thread may call it. */
     public Message receive() throws IOException {
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         for (byte b = incoming.readByte(); b != '\n'; b = incoming.readByte()) {

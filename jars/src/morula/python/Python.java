@@ -68,7 +68,7 @@ public final class Python implements AutoCloseable {
         }
     }
 
-    /** Whether we ended it. A call that was under way then throws a {@link Died} that nobody needs to see. */
+    /** Returns whether we ended it. A call that was under way then throws a {@link Died} that nobody needs to see. */
     public boolean isClosed() {
         return closed;
     }
@@ -93,7 +93,7 @@ public final class Python implements AutoCloseable {
         }
     }
 
-    /** Python may ask for an image's planes at any time, also between calls. */
+    /** Takes in Python's messages. It may ask for an image's planes at any time, also between calls. */
     private void receive() {
         try (Images images = new Images()) {
             while (true) {
