@@ -109,7 +109,7 @@ ANALYSE_DIALOG = Dialog(
         "The common clock: a cell count, or else each embryo's age at its first frame",
         Field(ALIGN_AT, of=EMBRYOS),
         Field(START_TIMES_IN_A_LINE, of=EMBRYOS),
-        Field(INTERVAL.but(hint="for results that do not know it"), of=EMBRYOS),
+        Field(INTERVAL.but(hint="between frames, for results that do not know it"), of=EMBRYOS),
         SELDOM,
         Field(SPECIMEN, remembered=False),
     ],

@@ -194,7 +194,7 @@ DIALOGS = (
         "Import Cartilage Model",
         IMPORT,
         [
-            "Make a model of one of Matula and colleagues'. Nothing in the file is run",
+            "Import a published model of Matula and colleagues. Nothing in the file is run",
             Field(KERAS_FILE),
             Field(NEW_MODEL, "model", of=KERAS_FILE, suffix="_model"),
         ],

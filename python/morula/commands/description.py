@@ -52,11 +52,11 @@ class Option:
     label: str = ""
     """The label of its field in a dialog. Where the default is True, the field is a box that turns it off."""
     hint: str = ""
-    """A few words after the field."""
+    """A few words after the field, which follow the unit."""
     picks: Literal["file", "folder", "file_or_folder"] | None = None
     """What the buttons beside the field can choose."""
     parts: Mapping[str, str] | None = None
-    """A tuple has a field for each part. These are their names in a macro, and the words that label them."""
+    """A tuple has a field for each part. These are their names in a macro, and their labels."""
 
     @property
     def is_repeated(self) -> bool:

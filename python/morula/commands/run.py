@@ -173,13 +173,14 @@ def _reading_fields(source: Option) -> tuple[str | Field, ...]:
     )
 
 
-def _seldom_fields(source: Option) -> tuple[str | Field, ...]:
+def _seldom_fields(source: Option, *more: Field) -> tuple[str | Field, ...]:
     return (
         SELDOM,
         Field(MODEL),
         Field(NUCLEUS_SIZE, of=source, emptied=0),  # The dialog shows all settings, so this takes a size back.
         Field(EMBRYO, of=source, same_row=True),
         Field(MEND, remembered=False),
+        *more,
         Field(SPECIMEN, remembered=False),
     )
 
@@ -195,8 +196,7 @@ RUN_DIALOG = Dialog(
         *_reading_fields(MOVIE),
         "Signals to measure: a name, then a movie, a channel number, or both",
         Rows(SIGNALS, SIGNAL_ROWS, [SIGNAL_NAME, SIGNAL_MOVIE, SIGNAL_CHANNEL]),
-        *_seldom_fields(MOVIE),
-        Field(LABELS, of=MOVIE),
+        *_seldom_fields(MOVIE, Field(LABELS, of=MOVIE)),
     ],
     manual="running",
     then="Correct",

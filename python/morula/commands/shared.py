@@ -27,7 +27,7 @@ VOXEL_SIZE = Option(
     unit=MICROMETRES,
     metavar="Z Y X",
     label="Voxel size",
-    parts={"voxel_z": "z", "voxel_y": "y", "voxel_x": "x"},
+    parts={"voxel_z": "Voxel size z", "voxel_y": "y", "voxel_x": "x"},
 )
 PIXEL_SIZE = Option(
     "pixel_size",
@@ -69,7 +69,7 @@ NUCLEUS_SIZE = Option(
     "The width of a typical nucleus. By default, or with 0, it is found.",
     unit=MICROMETRES,
     label="Nucleus size",
-    hint="empty to find it",
+    hint="across; empty to find it",
 )
 SPECIMEN = Option(
     "specimen",
@@ -98,7 +98,12 @@ STEPS = Option(
     "steps", int, "How many batches each network learns from.", label="Steps", hint="empty for the usual number"
 )
 TIME_LIMIT = Option(
-    "minutes", float, "A time limit for the training.", unit=MINUTES, label="Time limit", hint="empty for none"
+    "minutes",
+    float,
+    "A time limit for the training.",
+    unit=MINUTES,
+    label="Time limit",
+    hint="at most; empty for no limit",
 )
 HOLD_OUT = Option("hold_out", float, "The share that is kept for scoring.", default=0.2, metavar="SHARE")
 SEED = Option("seed", int, "The seed of the random numbers.", default=0)

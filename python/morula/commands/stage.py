@@ -56,8 +56,8 @@ EMBRYO_SIZE = Option(
     unit=MICROMETRES,
     metavar="LENGTH WIDTH",
     label="Embryo size",
-    hint="empty for the model's, or a nematode's",
-    parts={"embryo_size": "length", "embryo_width": "width"},
+    hint="roughly; empty for the model's, or a nematode's",
+    parts={"embryo_size": "Embryo's length", "embryo_width": "width"},
 )
 INTERVAL = shared.INTERVAL.but(help="The time from one frame to the next.")
 CHANNEL = shared.CHANNEL.but(
@@ -212,7 +212,7 @@ DIALOGS = (
         "Import Stage Classifier",
         IMPORT,
         [
-            "Make a model of Arcadia Science's classifier. Nothing in the file is run",
+            "Import Arcadia Science's published classifier. Nothing in the file is run",
             Field(CHECKPOINT),
             Field(NEW_MODEL, "model", of=CHECKPOINT, suffix="_model"),
         ],

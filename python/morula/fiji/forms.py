@@ -73,8 +73,8 @@ def _single_fields(part: Field | Rows) -> Iterator[Field]:
                 yield replace(field, option=option, key=f"{_key(field)}{number}")
     elif parts := part.option.parts:
         first, *_, last = parts
-        for key, word in parts.items():
-            option = part.option.but(kind=float, label=f"{part.option.label}, {word}" if key == first else word)
+        for key, label in parts.items():
+            option = part.option.but(kind=float, label=label)
             option = option if key == last else option.but(unit=None, hint="")
             yield replace(part, option=option, key=key, same_row=key != first)
     else:
@@ -91,7 +91,7 @@ def _box(field: Field) -> dict[str, Any]:
         "key": _key(field),
         "kind": _box_kind(option).upper(),
         "label": option.label,
-        "hint": "; ".join(filter(None, [option.unit and option.unit.symbol, option.hint])),
+        "hint": " ".join(filter(None, [option.unit and option.unit.symbol, option.hint])),
         "choices": list(_choices(option)),
         "required": option.required,
         "same_row": field.same_row,
