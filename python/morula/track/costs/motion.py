@@ -7,6 +7,8 @@
 A flow is the mean of the neighbours' steps, with Gaussian weights of their distance. The push points away from close
 neighbours. The five gains `g` are one ridge regression over the movie. `S` is the 3x3 scatter of `r` in the parent's
 frame. A speed is the fading sum, over two steps, of `ln(1 + r' S^-1 r)` less its mean over the movie.
+
+Wherever a step foretells another, it has the weight `1 / (1 + (length / (HALF_TRUSTED * the usual length))^2)`.
 """
 
 import numpy as np
