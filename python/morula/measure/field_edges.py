@@ -8,7 +8,7 @@ import pandas as pd
 from morula.arrays import Floats
 from morula.lineage import POSITION
 
-CUT_RADII = 0.83
+CUT_RADII = 0.827
 """A face cuts a nucleus whose centroid is nearer than so many radii. A ball that only touches has 1, and half a ball
 0.69 by its variance or 0.47 by its volume."""
 VARIANCES = ["zz_um2", "yy_um2", "xx_um2"]
