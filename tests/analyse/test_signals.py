@@ -73,7 +73,7 @@ def test_comparisons_are_rank_sum_tests_with_their_numbers():
 def test_three_embryos_against_three_are_never_significant_even_with_ties():
     embryos = pd.DataFrame({"group": list("aaabbb"), "cells_last": [64, 64, 64, 32, 32, 32]})
     cells, stages = pd.DataFrame({"excluded": [False]}), pd.DataFrame(columns=["stage"])
-    tests = compare(cells, stages, embryos, Spans(True, True, True, {}), [], "cycle_min", "stage")
+    tests = compare(cells, stages, embryos, Spans(True, True, True, {}), {}, "cycle_min", "stage")
     assert tests["p_embryos"].tolist() == pytest.approx([2 / 20])
 
 
