@@ -55,7 +55,8 @@ def compare(
     rows: list[_Row] = []
     for measure, pair in product(measures, pairs):
         tested = comparable_cells(cells, measure, pair[0], spans)
-        tested = tested[~tested["embryo"].isin(circular.get((measure, pair[0]), ()))]
+        if left_out := circular.get((measure, pair[0])):
+            tested = tested[~tested["embryo"].isin(left_out)]
         rows += _by_cohort(tested, cohort, measure, pair)
     for measure, pair, (stage, same) in product(stage_measures(stages), groups, stages.groupby("stage")):
         rows += [row | {"stage": stage} for row in _by_embryo(same, measure, pair)]
