@@ -92,10 +92,11 @@ def test_a_likeness_after_the_fading_does_not_delay_it():
     assert counts_of([CLEAR] * 30 + [NONE] * 2 + [likeness] * 3 + [NONE] * 3) == [2] * 30 + [0] * 8
 
 
-def test_faint_pronuclei_count_before_clear_ones_but_not_alone():
-    faint = Drawn().maps(pronuclei=-0.7, centres=-0.7)
-    assert counts_of([NONE] * 3 + [faint] * 6 + [CLEAR] * 6) == [0] * 3 + [2] * 12
+def test_a_faint_pronucleus_counts_before_a_clear_one_or_with_a_partner_but_not_alone():
+    faint, pair = (Drawn(pronuclei=each).maps(pronuclei=-0.7, centres=-0.7) for each in (TWO[:1], TWO))
+    assert counts_of([NONE] * 3 + [faint] * 6 + [Drawn(pronuclei=TWO[:1]).maps()] * 6) == [0] * 3 + [1] * 12
     assert counts_of([faint] * 6) == [0] * 6
+    assert counts_of([pair]) == [2]
 
 
 def test_dim_pronuclei_count_if_they_last():
@@ -119,8 +120,8 @@ def test_a_smaller_cell_tips_a_doubtful_cleavage_but_is_none_alone():
 
 def test_a_brief_likeness_in_a_short_movie_is_no_pronucleus():
     likeness = Drawn(pronuclei=TWO[:1]).maps()
-    assert counts_of([NONE] * 3 + [likeness] * 2 + [NONE] * 3) == [0] * 8
-    assert counts_of([likeness] * 2 + [NONE] * 6) == [1] * 2 + [0] * 6
+    assert counts_of([NONE] * 3 + [likeness] * 3 + [NONE] * 2) == [0] * 8
+    assert counts_of([likeness] * 3 + [NONE] * 5) == [1] * 3 + [0] * 5
 
 
 def test_a_cytoplasm_that_leaves_the_picture_is_flagged():

@@ -48,20 +48,20 @@ def random_zygote(random: RandomStream, centre: complex) -> Anatomy:
 
 
 def with_pronuclei(random: RandomStream, zygote: Anatomy, clarities: list[float], *, young: bool = False) -> Anatomy:
-    """Grown pronuclei abut, and overlap as seen from above; young ones are small and may be far apart."""
+    """Grown pronuclei abut near the middle. Young ones are small, and meet anywhere, often just under the membrane."""
     cell = zygote.cells[0]
     radius = random.uniform(*(YOUNG_PRONUCLEUS_RADIUS_UM if young else PRONUCLEUS_RADIUS_UM))
-    astray = random.happens(0.7 if young else 0.3)
-    middle, heading = random.in_disc(cell.radius * (0.6 if astray else 0.3)), random.direction()
-    apart = random.uniform(0.9, 2.4) if young else random.uniform(0.75, 1.08)
-    if not young and random.happens(0.25):
-        apart = random.uniform(0.35, 0.75)
+    reach = 0.78 if young else 0.6 if random.happens(0.3) else 0.3
+    middle, heading = random.in_disc(cell.radius * reach), random.direction()
+    apart = random.uniform(0.75, 1.25 if young else 1.08)
+    if random.happens(0.25):
+        apart = random.uniform(1.25, 2.4) if young else random.uniform(0.35, 0.75)
     pronuclei = []
     for number, clarity in enumerate(clarities):
         size = radius * random.uniform(0.78 if number else 0.95, 1.05)
         way = heading * (-1) ** (2 * number / len(clarities))
         place = middle + way * radius * apart * (1.2 if len(clarities) > 2 else 1)
-        place *= min(1, (0.88 * cell.radius - size) / (abs(place) + 1e-6))
+        place *= min(1, (0.92 * cell.radius - size) / (abs(place) + 1e-6))
         pronuclei.append(Pronucleus(Ball.uneven(random, cell.centre + place, size, by=0.03, waves=2), clarity))
     return replace(zygote, pronuclei=tuple(pronuclei))
 

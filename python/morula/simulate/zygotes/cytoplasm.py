@@ -76,22 +76,27 @@ def _granular_part(canvas: Canvas, cell: Patch, ball: Ball, look: RandomStream) 
     return 1 - look.uniform(0.4, 0.9) * (1 - part)
 
 
-def draw_pronucleus(canvas: Canvas, one: Pronucleus, middle: complex, look: RandomStream, relief: float) -> None:
-    """A clear sphere, less dense than the cytoplasm, with nucleoli that may gather towards `middle`."""
+def draw_pronucleus(
+    canvas: Canvas, one: Pronucleus, middle: complex, look: RandomStream, own: RandomStream, relief: float
+) -> None:
+    """A clear sphere, less dense than the cytoplasm, with nucleoli that may gather towards `middle`.
+
+    An embryo's pronuclei share the draws of `look`, and so are alike. They differ in those of `own`.
+    """
     ball, clarity = one.ball, one.clarity
     patch = canvas.patch(ball, MARGIN_UM)
     blur = look.log_uniform(0.25, 0.7) + (1 - clarity) ** 2 * look.uniform(0.6, 2.6)
-    strength = (0.55 + 0.9 * clarity) * look.uniform(0.8, 1.3)
+    strength = (0.55 + 0.9 * clarity) * own.uniform(0.7, 1.3)
     # What an embryologist could not make out among the granules would not be called a pronucleus.
     granularity = float(canvas.grain[patch.box].std())
     bowl = 0.015 + relief * look.uniform(0.03, 0.2) + granularity * look.uniform(0.35, 0.9)
     shade = -strength * bowl * patch.slope(look.uniform(1.5, 3.5)) * patch.facing
-    broken = np.maximum(1 + look.uniform(0.1, 0.6) * canvas.texture(look, patch, 4), 0)
+    broken = np.maximum(1 + look.uniform(0.1, 0.6) * canvas.texture(own, patch, 4), 0)
     width, membrane = look.log_uniform(0.5, 1.1), clarity * look.log_uniform(0.4, 3) * (0.03 + granularity / 2) * broken
     shade -= membrane * patch.line(width) * (1 + look.uniform(-0.3, 0.9) * patch.facing)
     shade += membrane * look.uniform(0, 1) * patch.line(width, width * (1.8 if look.happens(0.5) else -1.8))
     # Above or below the focus it acts as a lens, and takes light from its rim to its middle or the other way.
-    lens = (0.55 + look.normal(0.4)) * (0.02 + granularity) * (1.3 - clarity)
+    lens = (0.25 + look.normal(0.4) + own.normal(0.25)) * (0.02 + granularity) * (1.3 - clarity)
     # With no relief, it shows because it absorbs less than the granules do.
     shade += (1 - abs(canvas.light)) * strength * look.log_uniform(0.012, 0.16) * patch.inside(0.8)
     shade += (
@@ -101,18 +106,18 @@ def draw_pronucleus(canvas: Canvas, one: Pronucleus, middle: complex, look: Rand
     cleared = clarity * look.uniform(0.1, 0.85)
     canvas.grain[patch.box] *= 1 - cleared * patch.inside(blur + 0.5, 0.5)
 
-    gathered = look.uniform(0.35, 0.75) if look.happens(0.6) else 0
+    gathered = look.uniform(0.35, 0.85) if look.happens(0.6) else 0
     towards = (middle - ball.centre) / (abs(middle - ball.centre) + 1e-6)
-    count, contrast = look.integer(1, 10), look.log_uniform(0.6, 2.5) * (0.04 + granularity)
-    for _ in range(count if look.happens(0.55 + clarity) else 0):
-        radius = min(look.uniform(0.65, 1.25) * 3 / count**0.33, ball.radius / 5)
-        place = ball.centre + (towards * gathered + look.in_disc(1 - gathered)) * (ball.radius - radius - 0.5)
+    count, contrast = own.integer(1, 10), look.log_uniform(0.6, 2.5) * (0.04 + granularity)
+    for _ in range(count if own.happens(0.7 + clarity / 2) else 0):
+        radius = own.uniform(0.65, 1.25) * min(3 / count**0.33, ball.radius / 5)
+        place = ball.centre + (towards * gathered + own.in_disc(1 - gathered)) * (ball.radius - radius - 0.5)
         # Each lies at its own depth, and so is a bright or a dark dot.
-        lens, ring = contrast * (0.5 + look.normal(0.9)), contrast * look.uniform(0.2, 1.3)
+        lens, ring = contrast * (0.8 + own.normal(0.9)), contrast * own.uniform(0, 1.2)
         canvas.bead(
             Ball(place, radius),
-            relief=contrast * strength * look.uniform(0.3, 1.2),
+            relief=contrast * strength * own.uniform(0.3, 1.2),
             ring=ring * strength,
             lens=lens,
-            blur_um=blur * look.log_uniform(0.25, 1.2),
+            blur_um=blur * own.log_uniform(0.25, 1.2),
         )

@@ -51,7 +51,9 @@ def draw_clumps(canvas: Canvas, cell: Ball, look: RandomStream, moment: RandomSt
         soft = gap.inside(look.uniform(2.5, 6))
         canvas.grain[gap.box] *= 1 - look.uniform(0.1, 0.6) * soft
         canvas.shade[gap.box] += darkness * (look.uniform(0, 0.35) * soft - dent * canvas.embossed(soft))
-    beads = moment.integer(2, 7) if moment.happens(0.4) else 1
+    if moment.happens(0.35):
+        _draw_dent(canvas, middle + moment.in_disc(4), moment)
+    beads = moment.integer(3, 7) if moment.happens(0.3) else 1
     radius, way = moment.log_uniform(3.5, 10) / beads**0.3, moment.direction()
     place = middle - way * radius * (beads - 1) * 0.7
     for _ in range(beads):
@@ -82,3 +84,18 @@ def draw_bodies_above(canvas: Canvas, cell: Ball, look: RandomStream) -> None:
         lumps = canvas.granules(look, body, look.log_uniform(1, 2.2) + blur / 2, look.normal(4))
         canvas.shade[body.box] += look.log_uniform(0.01, 0.1) * lumps * body.inside(1.5)
         canvas.grain[body.box] *= 1 - look.uniform(-0.2, 0.4) * body.inside(2)
+
+
+def draw_dents(canvas: Canvas, cell: Ball, moment: RandomStream) -> None:
+    """Draw the spindle and passing gaps among the organelles, which look like one faint pronucleus."""
+    for _ in range(moment.integer(1, 3) if moment.happens(0.55) else 0):
+        _draw_dent(canvas, cell.centre + moment.in_disc(cell.radius * moment.uniform(0.3, 0.8)), moment)
+
+
+def _draw_dent(canvas: Canvas, place: complex, moment: RandomStream) -> None:
+    """A dent has a faint pronucleus's relief, but no membrane, no nucleoli and no partner."""
+    dent = canvas.patch(Ball.uneven(moment, place, moment.uniform(5, 13), by=moment.uniform(0.05, 0.2)), margin_um=12)
+    granularity = float(canvas.grain[dent.box].std())
+    shade = -moment.uniform(0.2, 1.2) * dent.slope(2) * dent.facing + (0.2 + moment.normal(0.45)) * dent.inside()
+    canvas.shade[dent.box] += canvas.blurred((0.02 + granularity) * shade, moment.uniform(1.4, 3.6))
+    canvas.grain[dent.box] *= 1 - moment.uniform(0, 0.45) * dent.inside(3)

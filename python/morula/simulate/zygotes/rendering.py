@@ -9,7 +9,7 @@ from morula.simulate.zygotes.anatomy import Anatomy
 from morula.simulate.zygotes.camera import photograph
 from morula.simulate.zygotes.canvas import FAR_UM, Ball, Canvas, Patch
 from morula.simulate.zygotes.cytoplasm import draw_cell, draw_pronucleus
-from morula.simulate.zygotes.inclusions import draw_bodies_above, draw_clumps, draw_inclusions
+from morula.simulate.zygotes.inclusions import draw_bodies_above, draw_clumps, draw_dents, draw_inclusions
 from morula.simulate.zygotes.random_stream import RandomStream, Raster, Stream
 from morula.simulate.zygotes.well import draw_dirt, light_well
 from morula.simulate.zygotes.zona import draw_cumulus, draw_space, draw_zona
@@ -101,13 +101,15 @@ def _draw_embryo(
     ]
     draw_inclusions(canvas, embryo.cells[0], RandomStream(seed, Stream.INCLUSIONS))
     draw_clumps(canvas, embryo.cells[0], RandomStream(seed, Stream.CLUMPS), moment)
+    draw_dents(canvas, embryo.cells[0], moment)
     draw_bodies_above(canvas, embryo.cells[0], RandomStream(seed, Stream.BODIES_ABOVE))
     if len(cells) > 1:
         _draw_cleavage(canvas, embryo, RandomStream(seed, Stream.CLEAVAGE))
     middle = sum(one.ball.centre for one in embryo.pronuclei) / max(len(embryo.pronuclei), 1)
     for number, one in enumerate(embryo.pronuclei):
         if one.clarity >= FAINTEST:
-            draw_pronucleus(canvas, one, middle, RandomStream(seed, Stream.ONE_PRONUCLEUS, number), relief)
+            look, own = RandomStream(seed, Stream.PRONUCLEI), RandomStream(seed, Stream.ONE_PRONUCLEUS, number)
+            draw_pronucleus(canvas, one, middle, look, own, relief)
     draw_space(canvas, embryo, inner, canvas.depth_of(cells), RandomStream(seed, Stream.SPACE))
     draw_cumulus(canvas, embryo.outer, RandomStream(seed, Stream.CUMULUS))
     pronuclei = [canvas.patch(one.ball, margin_um=12) for one in embryo.pronuclei]

@@ -15,8 +15,10 @@ EMPTY_SHARE, CLEAVED_SHARE, BLURRED_SHARE, NO_WELL_SHARE = 0.03, 0.28, 0.04, 0.0
 """The shares of frames of each kind. Cleaved embryos vary most, and so need many."""
 OFF_EQUATOR_SHARE = 0.3
 """The share of frames whose focal plane is above or below the cell's middle."""
-FAINT_SHARE, YOUNG_SHARE = 0.4, 0.25
-"""Of the frames with pronuclei."""
+YOUNG_SHARE = 0.4
+"""The share of young pronuclei, which are the hardest to find."""
+FAINT_SHARE_YOUNG, FAINT_SHARE_GROWN = 0.6, 0.3
+"""The shares of young and of grown pronuclei that are faint or out of focus."""
 
 
 def simulate_frame(
@@ -29,9 +31,12 @@ def simulate_frame(
         embryo = cleaved(random, embryo, CELL_COUNTS[random.integer(0, len(CELL_COUNTS) - 1)])
     else:
         count = PRONUCLEUS_COUNTS[random.integer(0, len(PRONUCLEUS_COUNTS) - 1)]
-        low, high = (0.2, 0.55) if random.happens(FAINT_SHARE) else (0.5, 1.0)
+        young = random.happens(YOUNG_SHARE)
+        # One faint spot alone is not called a pronucleus.
+        faint = count > 1 and random.happens(FAINT_SHARE_YOUNG if young else FAINT_SHARE_GROWN)
+        low, high = (0.2, 0.55) if faint else (0.5, 1.0)
         clarities = [random.uniform(low, high) for _ in range(count)]
-        embryo = with_pronuclei(random, embryo, clarities, young=random.happens(YOUNG_SHARE))
+        embryo = with_pronuclei(random, embryo, clarities, young=young)
     defocus = random.log_uniform(0.15, 0.6) if random.happens(0.8) else random.log_uniform(0.6, 1.5)
     if random.happens(BLURRED_SHARE):
         defocus = BLURRED_UM * random.log_uniform(1.1, 3)

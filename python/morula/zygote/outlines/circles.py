@@ -19,10 +19,8 @@ PULL = np.array([0.05, 0.05, 0.01])
 """How strongly y, x and the radius are drawn to their first guess. A clear free edge pulls with about 1."""
 DAMPING = 0.3
 """Levenberg's damping, in the unit of `PULL`. It shortens the steps where the map says little."""
-LONGEST_MOVE_UM = 2.0
-"""One step moves a circle by at most a cell of the grid, beyond which its slopes say nothing."""
 STEPS = 8
-"""So many steps of the longest move reach any radius from the usual one, and then settle."""
+"""A fit has settled after so many steps."""
 SMOOTHING_FRAMES = 1.2
 """The width of the Gaussian over time, with which a faint frame takes after its clear neighbours."""
 EVIDENCE_POWER = 4
@@ -66,7 +64,7 @@ def _fitted(guess: Floats, probabilities: Probabilities) -> Floats:
         errors = (moves * ((target - shown.max(axis=0)) / strengths)[:, None]).sum(axis=2).ravel()
         moves = moves.reshape(pull.size, -1)
         step = np.linalg.solve(moves @ moves.T + np.diag(pull + DAMPING), errors - pull * (circles - guess).ravel())
-        circles += np.clip(step, -LONGEST_MOVE_UM, LONGEST_MOVE_UM).reshape(circles.shape)
+        circles += step.reshape(circles.shape)
         circles[:, 2] = np.clip(circles[:, 2], *RADII_UM)
     return circles
 

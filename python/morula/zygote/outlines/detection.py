@@ -29,8 +29,6 @@ OUTLIER_UM = 1.5
 """A ray that ends further than this from the smooth outline has little say in it."""
 MEMBRANE_PASSES = 2
 """The second pass learns the membrane's look from a better outline than the first had."""
-MOST_LOGIT = 3.0
-"""Logits are cut off here, so that a long stretch outvotes a short one however sure that is."""
 GRID_UM = np.arange(-60.0, 61.0, 2.0)
 """The grid on which pronuclei are looked for, in y and in x from the cytoplasm's centre."""
 SHADOW, GLARE = 0.4, 1.8
@@ -96,7 +94,7 @@ def detect_embryo(maps: Maps, pixel_um: float, image: NDArray[Any] | None = None
 def _traced(maps: Maps, name: str, centre: Floats, pixel_um: float) -> Outline:
     """On each ray, the place with the most evidence for inside before it and for outside after it."""
     logits = maps.sample(name, *along_rays(centre, RAY_UM / pixel_um, RAYS))
-    last = np.clip(logits, -MOST_LOGIT, MOST_LOGIT).cumsum(axis=1)[:, :-1].argmax(axis=1)
+    last = logits.cumsum(axis=1)[:, :-1].argmax(axis=1)
     before, after = logits[np.arange(RAYS), last], logits[np.arange(RAYS), last + 1]
     radii = np.interp(last + np.clip(before / np.maximum(before - after, 1e-6), 0, 1), np.arange(RAY_UM.size), RAY_UM)
     return _smooth(centre, radii / pixel_um, name, pixel_um)

@@ -19,8 +19,11 @@ Probabilities = NDArray[np.float32]
 
 POOLING_UM = 2.0
 """Evidence is averaged under a Gaussian of this width, which is one cell of the grid."""
-THRESHOLDS = np.array([0.4, 0.25, 0.4])
-"""The evidence, from 0 to 1, above which a frame speaks for a first, a second and a third pronucleus: two are usual."""
+THRESHOLDS = np.array([0.5, 0.12, 0.4])
+"""The evidence, from 0 to 1, above which a frame speaks for a first, a second and a third pronucleus.
+
+Two are usual, so a second needs little more than bare cytoplasm gives, which is about 0.05.
+"""
 CLEAR, DIMMEST = 0.7, 0.3
 """Where a movie's best evidence is below the first, the thresholds fall with it, down to the second."""
 STEADY_FRAMES = 5
@@ -28,7 +31,7 @@ STEADY_FRAMES = 5
 EVIDENCE_FLOOR = 0.03
 """Added to all evidence before its logarithm is taken, which bounds what one frame can veto."""
 LEAST_GAIN = 2.5
-"""What a track must gather, and more in a dim movie. A clear frame gives about 1."""
+"""What a track must gather, and more in a dim movie. A clear frame gives 0.5 alone, and 1.8 with a partner."""
 SHORT_MOVIE_GAIN = 0.15
 """What a track must gather for each frame of a movie that is too short for `LEAST_GAIN`."""
 LEAST_SHARE = 0.15
@@ -76,7 +79,9 @@ class _Evidence:
         pooling = POOLING_UM / CELL_UM
         self.values = np.sqrt(ndimage.gaussian_filter(pronuclei * centres, (0, pooling, pooling)))
         self._free = np.log(self.values + EVIDENCE_FLOOR)
-        self._peaks = ndimage.maximum_filter(self.values == ndimage.maximum_filter(self.values, (1, 3, 3)), (1, 3, 3))
+        peaks = self.values == ndimage.maximum_filter(self.values, (1, 3, 3))
+        self._peaks = ndimage.maximum_filter(peaks, (1, 3, 3))
+        self._partners = np.array([_second_peak(frame) for frame in self.values * peaks])
 
     def along(self, path: GridPath) -> NDArray[np.float64]:
         return np.asarray(self.values[np.arange(path.first, path.end), *path.cells.T], float)
@@ -93,9 +98,16 @@ class _Evidence:
         for path in paths:
             self.take(path)
         together = np.minimum(_together(paths, len(self.values)), thresholds.size)
-        return np.asarray(
-            self._free - np.log(np.append(thresholds, np.inf) + EVIDENCE_FLOOR)[together, None, None], np.float32
-        )
+        threshold = np.append(thresholds, np.inf)[together]
+        # A false spot comes alone. So a partner's evidence lowers the first's threshold, as far as the second's.
+        threshold = np.where(together == 0, np.maximum(threshold - self._partners, thresholds.min()), threshold)
+        return np.asarray(self._free - np.log(threshold + EVIDENCE_FLOOR)[:, None, None], np.float32)
+
+
+def _second_peak(peaks: Probabilities) -> float:
+    """The highest of a frame's peaks that is far enough from the very highest to be another pronucleus."""
+    y, x = GRID_UM[list(np.unravel_index(peaks.argmax(), peaks.shape))]
+    return float(peaks[np.hypot(GRID_UM[:, None] - y, GRID_UM - x) > APART_UM].max())
 
 
 def _sure_paths(evidence: _Evidence) -> list[GridPath]:

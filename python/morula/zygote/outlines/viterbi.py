@@ -12,7 +12,7 @@ Gains = NDArray[np.float32]
 
 CELL_UM = float(GRID_UM[1] - GRID_UM[0])
 STEP_COST = 0.008
-"""The cost of each square micrometre of a step between frames. A step of 11 um undoes one clear frame."""
+"""The cost of each square micrometre of a step between frames. A pronucleus's radius costs about 1."""
 LONGEST_STEP_CELLS = 6
 """From one frame to the next, a pronucleus moves by no more than about its own radius."""
 
