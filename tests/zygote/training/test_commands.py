@@ -76,3 +76,15 @@ def test_a_resumed_training_gets_the_same_simulated_batches(supply):
     running(1)
     for first, again in zip(running(2), supply()(2), strict=True):
         assert np.isfinite(first).all() and (first == again).all()
+
+
+def test_a_model_learns_further_from_simulated_batches_that_it_has_not_seen(tmp_path, monkeypatch):
+    def batches():
+        return lambda step: step
+
+    first = []
+    monkeypatch.setattr(fitting, "PARTS", [(design, name, batches, task) for design, name, _, task in fitting.PARTS])
+    monkeypatch.setattr(fitting, "fit", lambda model, loss, batches, *_, **__: first.append(batches(0)))
+    start = load_segmenter()
+    train([], tmp_path, simulated=True, model=start.folder, steps=2)
+    assert first[-1] == start.card.steps and load_segmenter(tmp_path).card.steps == start.card.steps + 2
