@@ -1,7 +1,7 @@
 """`morula cartilage train` on the thin skull of a real mouse head template, and on the vessels of a real cortex.
 
 One block of slices is held out. The peers are the grey-value threshold that is best on the other slices, and the same
-network without neighbouring slices.
+network without mirrored views, or without neighbouring slices too.
 """
 
 import json
@@ -22,6 +22,7 @@ CASES = {
 }
 """A scan, its labels and the held-out slices. The skull's are the middle quarter of those that have skull in them."""
 LABEL = 1
+NETWORKS = {"one slice": ("--neighbours", "0", "--views", "1"), "one view": ("--views", "1"), "Morula": ()}
 
 
 def run(quick: bool):
@@ -39,7 +40,7 @@ def run(quick: bool):
         yield row(name, "best threshold", dice(marked, truth[held]), distance)
         inputs = ("--images", path, "--masks", labels, "--label", str(LABEL))
         options = ("--hold-out", f"{held_out[0]}-{held_out[-1]}", *["--steps", "50"] * quick)
-        for method, network in (("one slice", ("--neighbours", "0")), ("Morula", ())):
+        for method, network in NETWORKS.items():
             with tempfile.TemporaryDirectory() as folder:
                 cost = timed_command(*MORULA, "cartilage", "train", "-o", folder, *inputs, *options, *network)
                 (score,) = json.loads(Path(folder, "training.json").read_text(encoding="utf-8"))["scores"]
