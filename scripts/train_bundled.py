@@ -1,4 +1,4 @@
-"""Train the bundled nucleus model, from scratch or on from an earlier run. Repeat the command to resume.
+"""Train the bundled nucleus model from scratch. Repeat the command to resume.
 
 DATA holds `mouse_stacks/EMBRYO/{images,labels}` (BBBC050) and `organoid_stacks/{images,labels}` (Cellos).
 """
@@ -28,10 +28,10 @@ from morula.train.labelled import LabelledFrame, score_model
 MOUSE_VOXEL_UM = (1.75, 0.8, 0.8)
 ORGANOID_VOXEL_UM = (5.0, 0.6, 0.6)
 HELD_OUT_EMBRYOS = 2
-SIMULATED_SHARE, MOUSE_SHARE, ORGANOID_SHARE = 0.5, 0.46, 0.04
+SIMULATED_SHARE, MOUSE_SHARE, ORGANOID_SHARE = 0.52, 0.435, 0.045
 CROWDING_POWER = 0.7
 """A mouse stack is drawn in proportion to its count of nuclei to this power: the crowded ones are the hard ones."""
-SNAPSHOTS = (0.1, 0.4, 0.6, 0.8, 0.9, 0.95, 1.0)
+SNAPSHOTS = (0.2, 0.4, 0.6, 0.8, 0.9, 0.95, 1.0)
 AVERAGED = 3
 """The weights are the mean of this many best checkpoints, each of which has quirks of its own."""
 THRESHOLDS = Thresholds(prob=0.65, nms=0.3)
@@ -53,10 +53,7 @@ def average(checkpoints: list[Path], output: Path) -> None:
                 values[...] = np.mean([file[name][kind][...] for file in files], axis=0)
 
 
-def train_bundled(data: Path, output: Path, minutes: float, earlier: Path | None, progress: Progress) -> None:
-    base = find_model(earlier) if earlier else None
-    before = json.loads((earlier / "training.json").read_text(encoding="utf-8")) if earlier else {}
-    seed = before.get("seed", -1) + 1
+def train_bundled(data: Path, output: Path, minutes: float, progress: Progress) -> None:
     embryos = sorted((data / "mouse_stacks").iterdir())
     learnt, held = embryos[:-HELD_OUT_EMBRYOS], embryos[-HELD_OUT_EMBRYOS:]
     mouse, held_out = (
@@ -70,7 +67,7 @@ def train_bundled(data: Path, output: Path, minutes: float, earlier: Path | None
         recipes.for_simulation(None), frames=mouse + organoid, frame_shares=shares, simulated_share=SIMULATED_SHARE
     )
     with drafting(output) as draft:
-        steps, seconds = fit_recipe(recipe, base, draft, MOST_STEPS, minutes, seed, progress, SNAPSHOTS)
+        steps, seconds = fit_recipe(recipe, None, draft, MOST_STEPS, minutes, 0, progress, SNAPSHOTS)
         scores = {}
         for share in counted(SNAPSHOTS, "Choosing a checkpoint", progress):
             copy_file(snapshot_path(draft, share), draft / WEIGHTS)
@@ -82,9 +79,9 @@ def train_bundled(data: Path, output: Path, minutes: float, earlier: Path | None
             "started_from": None,
             "learnt_from": ["simulated scenes", *(f"BBBC050 {embryo.name}" for embryo in learnt), "Cellos"],
             "held_out": [f"BBBC050 {embryo.name}" for embryo in held],
-            "steps": before.get("steps", 0) + steps,
-            "minutes": round(before.get("minutes", 0) + seconds / 60, 1),
-            "seed": seed,
+            "steps": steps,
+            "minutes": round(seconds / 60, 1),
+            "seed": 0,
             "panoptic_quality_by_share_of_run": {share: round(s.panoptic_quality, 3) for share, s in scores.items()},
             "averaged_shares_of_run": best,
             "after": asdict(score_model(find_model(draft), held_out)),
@@ -97,7 +94,6 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, metavar="DATA")
     parser.add_argument("output", type=Path, metavar="MODEL", help="A new folder.")
     parser.add_argument("--minutes", type=float, default=100)
-    parser.add_argument("--after", type=Path, metavar="MODEL", help="What an earlier run of this script made.")
     arguments = parser.parse_args()
     with progress_bars() as bars:
-        train_bundled(arguments.data, arguments.output, arguments.minutes, arguments.after, bars)
+        train_bundled(arguments.data, arguments.output, arguments.minutes, bars)

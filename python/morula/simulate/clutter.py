@@ -1,4 +1,4 @@
-"""Light that is not a nucleus: cytoplasm, yolk, clouds, streaks and specks. The origin is the field's middle."""
+"""Light that is not a nucleus: glowing cytoplasm, clouds, streaks and specks. The origin is the field's middle."""
 
 from dataclasses import replace
 
@@ -6,7 +6,6 @@ import numpy as np
 from numpy.random import Generator
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
-from scipy.special import expit
 
 from morula.simulate.body import Body, Chromatin, Floats, noise_at
 from morula.simulate.crowds import log_uniform
@@ -24,10 +23,8 @@ def random_clutter(grid: Grid, density: Floats, rng: Generator) -> Floats:
     clutter = np.zeros(grid.shape, np.float32)
     if rng.random() < 0.35:
         clutter += log_uniform(rng, 0.03, 0.45) * _cytoplasm(density, size, rng)
-    if rng.random() < 0.25:
-        clutter += log_uniform(rng, 0.06, 0.7) * _glowing_body(grid, rng)
-    if rng.random() < 0.16:
-        clutter += rng.uniform(0.25, 1.1) * _yolk(density, size, rng)
+    if rng.random() < 0.3:
+        clutter += log_uniform(rng, 0.06, 0.7) * _yolk(grid, rng)
     if rng.random() < 0.3:
         # A spinning disk's pinholes pass light from nuclei far out of focus.
         ghosts = wide_blur(density, np.array([rng.uniform(5, 12), *[rng.uniform(2.5, 6)] * 2]) / size)
@@ -49,33 +46,13 @@ def random_clutter(grid: Grid, density: Floats, rng: Generator) -> Floats:
 def _cytoplasm(density: Floats, size: Floats, rng: Generator) -> Floats:
     """An uneven glow that fills the tissue around the nuclei and ends at its surface."""
     near = wide_blur((density > 0.1).astype(np.float32), rng.uniform(4, 9) / size)
-    uneven = np.exp(_grain(density.shape, rng.uniform(1.5, 5) / size, rng) * rng.uniform(0.05, 0.3))
+    grain = wide_blur(rng.standard_normal(density.shape, np.float32), rng.uniform(1.5, 5) / size)
+    uneven = np.exp(grain * (rng.uniform(0.05, 0.3) / grain.std()))
     return np.asarray(np.clip(near * 60 - rng.uniform(0.3, 1.5), 0, 1) * uneven * (1 - np.minimum(density * 4, 1)))
 
 
-def _yolk(density: Floats, size: Floats, rng: Generator) -> Floats:
-    """Yolk lies below the nuclei and nearly as bright: it fades with depth, and their shadows mottle it."""
-    z, y, x = np.ix_(
-        *((np.arange(n, dtype=np.float32) - n / 2) * float(s) for n, s in zip(density.shape, size, strict=True))
-    )
-    depth = z + rng.normal(0, 0.25) * y + rng.normal(0, 0.25) * x - rng.uniform(-15, 12)
-    body = expit(depth / rng.uniform(1.5, 7)) * np.exp(-np.maximum(depth, 0) / log_uniform(rng, 25, 200))
-    clear = 1 - np.minimum(wide_blur((density > 0.1).astype(np.float32), rng.uniform(3, 6) / size) * 5, 1)
-    lumps = log_uniform(rng, 1.8, 5) * np.array([rng.uniform(1, 3), 1, 1])
-    mottle = rng.uniform(0.02, 0.13) * _grain(density.shape, lumps / size, rng)
-    mottle += rng.uniform(0, 0.08) * _grain(density.shape, lumps * (1, 0.7, 8) / size, rng)
-    mottle += rng.uniform(0, 0.15) * _grain(density.shape, rng.uniform(6, 14) / size, rng)
-    return np.asarray(body * wide_blur(clear, 2 / size) * np.exp(mottle), np.float32)
-
-
-def _grain(shape: tuple[int, ...], sigmas: Floats, rng: Generator) -> Floats:
-    """Smooth noise with a standard deviation of 1; `sigmas` are in voxels."""
-    grain = wide_blur(rng.standard_normal(shape, np.float32), sigmas)
-    return np.asarray(grain / grain.std())
-
-
-def _glowing_body(grid: Grid, rng: Generator) -> Floats:
-    """A body far larger than a nucleus that glows unevenly: a whole egg, or the part that a mask has kept."""
+def _yolk(grid: Grid, rng: Generator) -> Floats:
+    """A body far larger than a nucleus that glows unevenly: yolk, a whole egg, or the part that a mask has kept."""
     radii = rng.uniform(0.7, 2.5, 3) * FIELD_UM
     z, y, x = np.ix_(
         *(
@@ -83,9 +60,9 @@ def _glowing_body(grid: Grid, rng: Generator) -> Floats:
             for origin, step, count, radius in zip(grid.origin_um, grid.voxel_size, grid.shape, radii, strict=True)
         )
     )
-    grain = _grain(grid.shape, rng.uniform(1.5, 6) / np.array(grid.voxel_size), rng)
+    grain = wide_blur(rng.standard_normal(grid.shape, np.float32), rng.uniform(1.5, 6) / np.array(grid.voxel_size))
     edge = np.clip((1 - z**2 - y**2 - x**2) / log_uniform(rng, 0.02, 0.6), 0, 1)
-    return np.asarray(edge * np.exp(grain * rng.uniform(0, 0.3)))
+    return np.asarray(edge * np.exp(grain * (rng.uniform(0, 0.3) / grain.std())))
 
 
 def _cloud(grid: Grid, width_um: float, rng: Generator) -> Floats:
