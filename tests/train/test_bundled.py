@@ -61,16 +61,17 @@ def test_real_stacks(name, voxel_size, iou, least):
 @pytest.mark.usefixtures("data")
 def test_mouse_embryos_that_it_did_not_learn_from():
     scores = score_stacks(held_out_embryos())
-    assert scores["F1"] >= 0.825
-    assert scores["SEG"] >= 0.65
+    assert scores["F1"] >= 0.83
+    assert scores["SEG"] >= 0.655
+    assert scores["crowded F1"] >= 0.73
 
 
 @pytest.mark.usefixtures("data")
 def test_the_lineage_of_the_real_worm():
     scores, _ = score_worm()
-    assert scores["links"] >= 0.985
-    assert scores["divisions"] >= 0.975
-    assert scores["ancestry"] >= 0.99
+    assert scores["links"] >= 0.996
+    assert scores["divisions"] >= 0.989
+    assert scores["ancestry"] >= 0.995
 
 
 @pytest.mark.parametrize("cells", [12, 110])

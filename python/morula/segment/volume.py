@@ -19,6 +19,7 @@ from morula.segment.rays import rays_of
 from morula.segment.search import detect_at_any_size
 from morula.segment.size import zoom_for
 from morula.segment.spares import WEAKEST, Spares, spares_among
+from morula.segment.yolk import without_yolk
 from morula.segment.zooming import Zoomer
 
 NUCLEUS_SIZES_UM = (0.5, 100.0)
@@ -55,10 +56,12 @@ def find_nuclei(
     check_nucleus_size(nucleus_size, model)
     zoomer = Zoomer(volume, voxel_size, prepare(volume, voxel_size, model.input, skip=skip), skip)
     with memory.turn:
-        if model.input.nucleus_size_um and not nucleus_size:
-            return detect_at_any_size(zoomer, model)
+        if not model.input.nucleus_size_um:
+            return detect(zoomer.unzoomed, model)
+        if not nucleus_size:
+            return without_yolk(detect_at_any_size(zoomer, model))
         zoom = zoomer.allowed(zoom_for(nucleus_size, model.input))
-        return detect(zoomer.unzoomed if zoom == 1 else zoomer.occupied(zoom), model)
+        return without_yolk(detect(zoomer.unzoomed if zoom == 1 else zoomer.occupied(zoom), model))
 
 
 def check_nucleus_size(nucleus_size: float | None, model: Model) -> None:

@@ -49,7 +49,10 @@ class Zoomer:
     def occupied(self, zoom: float) -> Prepared:
         """The part of the frame that may hold nuclei, zoomed."""
         low, high = self.occupied_um
-        return self.part((low + high) / 2, high - low + 2 * MARGIN_UM / zoom, zoom)
+        part, levels = self.part((low + high) / 2, high - low + 2 * MARGIN_UM / zoom, zoom), self.unzoomed.levels
+        # A specimen that fills the part can have its own glow taken for the background. The whole frame knows better.
+        is_glow = part.levels.padding is None and part.levels.background > (levels.background + levels.foreground) / 2
+        return replace(part, levels=levels) if is_glow else part
 
     def part(self, centre_um: NDArray[np.float64], sides_um: NDArray[np.float64], zoom: float) -> Prepared:
         """A box of this size, moved as far as it must to lie within the frame."""
