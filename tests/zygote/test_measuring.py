@@ -172,6 +172,18 @@ def test_a_cohort_goes_on_past_a_faulty_movie(scenes, tmp_path):
         measure(tmp_path / "movies" / "e0", tmp_path / "out", pixel_size=PIXEL_UM)
 
 
+@pytest.mark.parametrize("wells", [["WELL1"], ["WELL1", "WELL2"]])
+def test_another_slides_wells_do_not_replace_the_results_of_their_namesakes(scenes, tmp_path, wells):
+    for at, slide in enumerate("ab"):
+        for well in wells:
+            save_frames(tmp_path / slide / well, [scenes[10 + at].image] * 2)
+    out = measure(tmp_path / "a", tmp_path / "out", pixel_size=PIXEL_UM).folder
+    before = contents(out)
+    with pytest.raises(MorulaError, match="holds the masks of another movie"):
+        measure(tmp_path / "b", out, pixel_size=PIXEL_UM)
+    assert contents(out) == before
+
+
 def test_a_cohort_that_numbered_its_namesakes_keeps_their_folders_and_corrections(scenes, tmp_path):
     days = [save_frames(tmp_path / "old" / day / "WELL1", [scenes[10 + at].image] * 2) for at, day in enumerate("ab")]
     for day, name in zip(days, ("WELL1", "WELL1-2"), strict=True):

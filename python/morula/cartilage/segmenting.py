@@ -20,6 +20,7 @@ from morula.folders.figures import FIGURES
 from morula.folders.outputs import OutputRecord, check_outputs, remove_outputs, renewing
 from morula.images import Planes, PlanesSource, VoxelSize, open_planes, write_planes
 from morula.masks.folder import MaskClass, Masks, is_masks, open_masks, writing_masks
+from morula.masks.naming import check_same_images
 from morula.mentions import option
 from morula.networks.folder import model_key, read_card, read_network
 from morula.networks.layers import Layer
@@ -132,9 +133,7 @@ def _check_folder(folder: Path, planes: Planes) -> None:
     first = planes.files[0].path.resolve()
     if first.is_relative_to(folder.resolve()) and (len(planes.files) > 1 or first.name in MASK_FILES):
         raise MorulaError(f"{folder} holds the scan's own files. Choose another folder for the results.")
-    earlier = open_masks(folder).record if is_masks(folder) else None
-    if earlier and not earlier.belongs_to(planes) and Path(planes.source.path).resolve() not in earlier.places(folder):
-        raise MorulaError(f"{folder} holds the masks of another scan, {earlier.source.path}. Choose a new folder.")
+    check_same_images(folder, planes.source, "scan")
     check_outputs(folder, SegmentationRecord, OUTPUTS)
 
 

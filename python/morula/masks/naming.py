@@ -23,6 +23,17 @@ def name_sources(paths: Iterable[Path], output: Path, reserved: Collection[str])
     return name_inputs(found, list(_earlier_masks(output)), reserved)
 
 
+def check_same_images(folder: Path, source: PlanesSource, thing: str) -> None:
+    """Refuse a folder with the masks of another `thing`, such as "scan". An input may move, or change in its place."""
+    try:
+        record = open_masks(folder).record
+        is_same = Path(source.path).resolve() in record.places(folder) or _made_from(record, source)
+    except MorulaError:  # There are no masks yet, or something is damaged and fails in its turn.
+        return
+    if not is_same:
+        raise MorulaError(f"{folder} holds the masks of another {thing}, {record.source.path}. Choose a new folder.")
+
+
 def _earlier_masks(output: Path) -> Iterator[EarlierResults[PlanesSource]]:
     for folder in masks_folders(output):
         with suppress(MorulaError):  # A damaged record fails when its input's turn comes.

@@ -16,7 +16,7 @@ from morula.folders.lock import holding
 from morula.folders.outputs import check_outputs, remove_outputs, renewing
 from morula.images import Planes, PlanesSource, open_planes
 from morula.masks.folder import is_masks, open_masks
-from morula.masks.naming import name_sources
+from morula.masks.naming import check_same_images, name_sources
 from morula.mentions import option
 from morula.progress import Progress, counted, silent
 from morula.report.page import write_page
@@ -104,16 +104,18 @@ def measure(
             )
         places = {name: folder / name for name in earlier.embryos} or {"": folder}
         movies: Movies = {name: partial(_reopened, place, settings) for name, place in places.items()}
-        many = bool(earlier.embryos)
+        _check_folder(folder, many := bool(earlier.embryos))
     elif output is None:
         raise MorulaError(
             f"{sources[0]} is not a results folder. To measure a movie, name one with {option('output')}."
         )
     else:
         folder = Path(output)
-        movies = _find_movies(sources, folder, settings)
-        many = len(movies) > 1
-    _check_folder(folder, many)
+        found = _find_movies(sources, folder)
+        _check_folder(folder, many := len(found) > 1)
+        for name, each in found.items():
+            check_same_images(folder / name if many else folder, each, "movie")
+        movies = {name: partial(_opened, each, settings) for name, each in found.items()}
     if many:
         return _measure_cohort(movies, folder, _groups(list(movies), groups, folder), progress)
     if groups:
@@ -142,11 +144,11 @@ def _opened(source: PlanesSource, settings: ZygoteSettings) -> tuple[Planes, Zyg
     return open_planes(source), settings
 
 
-def _find_movies(sources: Sequence[Path], folder: Path, settings: ZygoteSettings) -> Movies:
+def _find_movies(sources: Sequence[Path], folder: Path) -> dict[str, PlanesSource]:
     if inside := [source for source in sources if source.resolve().is_relative_to(folder.resolve())]:
         raise MorulaError(f"{inside[0]} is in the results folder {folder}. Choose another folder for the results.")
-    movies: Movies = {
-        name: partial(_opened, each, settings)
+    movies = {
+        name: each
         for name, each in name_sources(sources, folder, [*records.COHORT_OUTPUTS, FIGURES, ZygoteRecord.FILE]).items()
         if not Path(each.path).resolve().is_relative_to(folder.resolve())
     }
