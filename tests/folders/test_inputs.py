@@ -118,6 +118,14 @@ def test_namesakes_keep_their_folders_once_the_folders_that_named_them_are_renam
     assert named(earlier.values(), results_of(earlier)) == earlier
 
 
+@pytest.mark.parametrize("today", [("control", "treated", "washed"), ("washed", "control", "treated")])
+def test_namesakes_are_told_by_their_pixels_once_their_own_folders_are_renamed(today):
+    days = ("friday", "monday", "tuesday")
+    renamed = {f"{day}_head": file(f"{folder}/head.tif") for day, folder in zip(days, today, strict=True)}
+    earlier = [EarlierResults(f"{day}_head", [ROOT / day / "head.tif"], renamed[f"{day}_head"].__eq__) for day in days]
+    assert named(renamed.values(), earlier) == renamed
+
+
 def test_of_two_folders_of_one_input_that_with_todays_name_is_resumed():
     monday, friday = file("monday/head.tif"), file("friday/head.tif")
     earlier = results_of({"head": monday, "monday_head": monday, "friday_head": friday})

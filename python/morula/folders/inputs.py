@@ -52,13 +52,10 @@ def name_inputs(
     for each, old in _in_place(jobs, free.values(), fresh):
         if each not in kept and old.name in free:
             kept[each] = free.pop(old.name).name
-    untried = set(jobs) - set(kept)
-    for each, old in _elsewhere(untried, free.values(), fresh):
-        if each in untried and old.name in free:
-            untried.remove(each)  # Each try reads an image, so an input gets one, with the likeliest folder left.
-            with suppress(MorulaError):  # A damaged input fails in its turn.
-                if old.made_from(jobs[each]):
-                    kept[each] = free.pop(old.name).name
+    for each, old in _elsewhere(set(jobs) - set(kept), free.values(), fresh):
+        with suppress(MorulaError):  # A damaged input fails in its turn.
+            if each not in kept and old.name in free and old.made_from(jobs[each]):
+                kept[each] = free.pop(old.name).name
     return {name: jobs[each] for each, name in distinct_names(jobs, reserved, kept).items()}
 
 
