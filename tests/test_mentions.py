@@ -46,6 +46,15 @@ def test_values_are_written_as_a_person_would():
     assert in_plain_words(f"Give {option('mend', False)}.") == 'Give "no" under "mend".'
 
 
+@pytest.mark.parametrize("name", ["Tom`s data", "a`b`c", "day=1/dose=5", "`a=", "it's `a='", "`dose=high`"])
+def test_a_backtick_or_an_equals_sign_in_a_users_name_stays_text(name):
+    assert in_plain_words(f"{name} has no size. Give {option('axes')}.") == f'{name} has no size. Give "axes".'
+
+
+def test_text_that_only_looks_like_a_mention_does_not_hide_the_message():
+    assert in_plain_words("`a={[]: 1}` is damaged.").endswith("{[]: 1} is damaged.")
+
+
 def test_an_error_keeps_its_options_on_the_way_from_a_worker():
     error = morula.MorulaError(f"Give {option('workers', 2)} or {option('scheduler')}.")
     assert pickle.loads(pickle.dumps(error)).options == ("workers", "scheduler")

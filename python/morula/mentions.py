@@ -12,7 +12,9 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-MENTION = re.compile(rf"""`([a-z_]+)=((?:{QUOTED}|[^`'"])*)`""")
+LITERAL_PART = rf"{QUOTED}|True|False|nan|inf|[-+\d.e,:()\[\]{{}} ]"
+"""A value has these parts alone, so that a backtick in a user's own text does not start a mention."""
+MENTION = re.compile(rf"`([a-z_]+)=((?:{LITERAL_PART})*)`")
 
 
 @dataclass(frozen=True)
@@ -87,5 +89,5 @@ def _read(found: re.Match[str]) -> Mention:
     name, text = found.groups()
     try:
         return Mention(name, ast.literal_eval(text) if text else None)
-    except (ValueError, SyntaxError):  # Python has no literal for nan.
+    except (ValueError, SyntaxError, TypeError):  # Python has no literal for nan, and a user's text may be anything.
         return Mention(name, text)
