@@ -35,5 +35,4 @@ def test_every_link_and_picture_leads_to_its_file_and_heading(files):
         for link in re.findall(r'(?:href|src)="([^":]+)"', page)
     }
     assert "docs/running.html#the-verdict" in links
-    # The README's link to the licence is for the source, as the manual has no copy.
-    assert {link: name for link, name in links.items() if link not in places} == {"LICENSE": "README.html"}
+    assert {link: name for link, name in links.items() if link not in places} == {}

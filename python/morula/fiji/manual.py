@@ -25,9 +25,10 @@ img {{ max-width: 100%; }}
 
 
 def manual_jar(top: Path) -> bytes:
-    """Return the jar, made from the README and the folder `docs` in `top`. The same pages give the same bytes."""
+    """Return the jar, made from the README, the licence and `docs` in `top`. The same pages give the same bytes."""
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as jar:
+        jar.writestr(zipfile.ZipInfo("LICENSE.txt"), (top / "LICENSE").read_bytes())
         for path in [top / "README.md", *sorted(each for each in (top / "docs").rglob("*") if each.is_file())]:
             name, content = path.relative_to(top), path.read_bytes()
             if path.suffix == ".md":
@@ -46,4 +47,5 @@ def _page(text: str, home: str) -> str:
             titles.append(tokens[at + 1].content)
             token.attrSet("id", re.sub(r"[^\w -]", "", titles[-1].lower()).replace(" ", "-"))
     body = re.sub(r'(href="[^":]*)\.md\b', r"\1.html", markdown.renderer.render(tokens, markdown.options, {}))
+    body = body.replace('href="LICENSE"', 'href="LICENSE.txt"')  # A browser shows no file that lacks an ending.
     return PAGE.format(title=html.escape(titles[0]), home=home, body=body)
