@@ -29,9 +29,9 @@ def run(quick: bool) -> Iterator[Row]:
     if not TABLE.is_file():
         return
     real = stained(TABLE)[:: 8 if quick else 1]
-    lessons = _lessons(real, rng)
-    rows = [regressors(each.points) for each in lessons]
-    fits = {day: _fit(lessons, rows, without=day) for day in sorted({each.day for each in real})}
+    training = _training_set(real, rng)
+    rows = [regressors(each.points) for each in training]
+    fits = {day: _fit(training, rows, without=day) for day in sorted({each.day for each in real})}
     cases = {
         "real": real,
         "real, depth halved": [each._replace(points=each.points * (0.5, 1, 1)) for each in real],
@@ -50,11 +50,11 @@ def run(quick: bool) -> Iterator[Row]:
         yield {"confidence": confidence, "mean": same["confidence"].mean(), "right": 1 - same["wrong"].mean()}
     days = cells.groupby("day")["wrong"].mean()
     yield {"days": len(days), "wrong on the best": days.min(), "on the worst": days.max()}
-    for term, (own, ring) in zip([*WEIGHTS, "BASE"], _fit(lessons, rows).reshape(-1, 2), strict=True):
+    for term, (own, ring) in zip([*WEIGHTS, "BASE"], _fit(training, rows).reshape(-1, 2), strict=True):
         yield {"term": term, "refitted": f"({own:.2f}, {ring:.2f})"}
 
 
-def _lessons(real: list[Blastocyst], rng: np.random.Generator) -> list[Blastocyst]:
+def _training_set(real: list[Blastocyst], rng: np.random.Generator) -> list[Blastocyst]:
     """The stained embryos have shrunk in fixing. Few are morulae, and none is known to hatch or have a polar body."""
     simulated = [each for seed in (101, 102, 103) for each in simulated_blastocysts(seed)]
     plain = real + simulated

@@ -90,7 +90,7 @@ def test_the_pose_and_unit_of_the_stack_do_not_matter(seed, scale, shift):
     points, truth = fixed(STILL)
     moved = Rotation.random(rng=seed).apply(points) * scale + shift
     fit = fit_clouds(cloud(), moved)
-    assert fit.is_same_embryo and (truth[fit.layings.partner[0]] == np.arange(len(truth))).all()
+    assert fit.is_same_embryo and (truth[fit.alignments.partner[0]] == np.arange(len(truth))).all()
 
 
 def test_flat_and_degenerate_clouds_are_refused_without_a_fault():

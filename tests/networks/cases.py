@@ -28,5 +28,5 @@ def every_kind(axes):
     low = top.convolved(noise(*uneven, 4, 3) / 9, noise(3), twos).padded((1, 0, 2)[:axes], (1, 1, 2)[:axes])
     low = low.pooled(uneven, (1,) * axes).activated("softmax")
     top = top.padded(twos, (0,) * axes).convolved(noise(*[3] * axes, 4, 3) / 9, noise(3), same=False)
-    low = low.joined(top.pooled(twos, mean=True)).spread(noise(*[3] * axes, 6, 3) / 9, noise(3), twos)
+    low = low.joined(top.pooled(twos, mean=True)).upconvolved(noise(*[3] * axes, 6, 3) / 9, noise(3), twos)
     return low.times(top.averaged()).plus(top.pooled(twos).upsampled(twos, linear=axes == 2))

@@ -117,4 +117,4 @@ def _plain(value: _Value) -> Layer:
         return value.layer
     channels = value.layer.channels
     kernel = np.eye(channels).reshape(2, 2, channels // CELL, channels).swapaxes(-1, -2)
-    return value.layer.spread(kernel, np.zeros(channels // CELL), (2, 2))
+    return value.layer.upconvolved(kernel, np.zeros(channels // CELL), (2, 2))

@@ -35,7 +35,7 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Rows:
+class FieldRows:
     """Rows of fields for an option that has several values. Their keys are numbered: `name1`, `name2` and so on."""
 
     option: Option
@@ -53,7 +53,7 @@ class Dialog:
     title: str
     command: Command | None
     """What OK calls, unless `fiji/menu.py` has a job for this title."""
-    layout: Sequence[str | Field | Rows] = ()
+    layout: Sequence[str | Field | FieldRows] = ()
     """From top to bottom. A text is a heading."""
     _: KW_ONLY
     manual: str
@@ -68,7 +68,7 @@ class Dialog:
     """Further commands that it stands for when a message names them."""
 
     @property
-    def fields(self) -> list[Field | Rows]:
+    def fields(self) -> list[Field | FieldRows]:
         return [part for part in self.layout if not isinstance(part, str)]
 
     def option(self, name: str) -> Option | None:

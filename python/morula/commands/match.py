@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from morula.commands.description import Command, Option
-from morula.commands.dialog import Dialog, Field, Rows
+from morula.commands.dialog import Dialog, Field, FieldRows
 from morula.commands.parsing import parse_changes, parse_fates, parse_stains, parse_thresholds
 from morula.commands.shared import CHANNEL, MODEL, NUCLEUS_SIZE, RESULTS, SELDOM, VOXEL_SIZE
 
@@ -116,7 +116,7 @@ DIALOG = Dialog(
         "The stack's calibration, where the file does not state it",
         Field(VOXEL_SIZE, remembered=False),
         "Stains: a name, such as Cdx2, and its channel. Leave all empty for the file's own",
-        Rows(STAINS, STAIN_ROWS, STAIN_ROW),
+        FieldRows(STAINS, STAIN_ROWS, STAIN_ROW),
         SELDOM,
         Field(LABELS, of=STACKS),
         Field(MODEL, remembered=False),

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Literal
 
 from morula.commands.description import Command, Option
-from morula.commands.dialog import Dialog, Field, Rows
+from morula.commands.dialog import Dialog, Field, FieldRows
 from morula.commands.parsing import parse_signals
 from morula.commands.shared import (
     CALIBRATION,
@@ -195,7 +195,7 @@ RUN_DIALOG = Dialog(
         Field(PREVIEW, of=MOVIE, button="Preview"),
         *_reading_fields(MOVIE),
         "Signals to measure: a name, then a movie, a channel number, or both",
-        Rows(SIGNALS, SIGNAL_ROWS, [SIGNAL_NAME, SIGNAL_MOVIE, SIGNAL_CHANNEL]),
+        FieldRows(SIGNALS, SIGNAL_ROWS, [SIGNAL_NAME, SIGNAL_MOVIE, SIGNAL_CHANNEL]),
         *_seldom_fields(MOVIE, Field(LABELS, of=MOVIE)),
     ],
     manual="running",
@@ -212,7 +212,9 @@ MANY_DIALOG = Dialog(
         Field(OUTPUT.but(label="Folder for results"), of=MOVIES, suffix="_morula"),
         *_reading_fields(MOVIES),
         "Signals to measure: a name, then a channel number",
-        Rows(SIGNALS, SIGNAL_ROWS, [SIGNAL_NAME, SIGNAL_CHANNEL], lambda rows: [[name, None, at] for name, at in rows]),
+        FieldRows(
+            SIGNALS, SIGNAL_ROWS, [SIGNAL_NAME, SIGNAL_CHANNEL], lambda rows: [[name, None, at] for name, at in rows]
+        ),
         *_seldom_fields(MOVIES),
     ],
     manual="running",

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from morula.commands.description import MICROMETRES, MINUTES, Option
-from morula.commands.dialog import Field, Rows
+from morula.commands.dialog import Field, FieldRows
 from morula.commands.parsing import parse_channel, parse_group_rows, parse_groups
 from morula.specimen import Specimen
 
@@ -113,12 +113,12 @@ SELDOM = "Seldom needed"
 GROUP_ROWS = 4
 
 
-def group_fields(source: Option, members: str) -> tuple[str, Rows]:
+def group_fields(source: Option, members: str) -> tuple[str, FieldRows]:
     """Return the rows for groups of `members`, which lie in the input `source`."""
     names = Option("names", str, label="names contain", hint="such as wt")
     row = Field(Option("group", str), of=source), Field(names, of=source, same_row=True)
     heading = f"Groups to compare, if any: a name, then which {members} belong to it"
-    return heading, Rows(GROUPS, GROUP_ROWS, row, parse_group_rows)
+    return heading, FieldRows(GROUPS, GROUP_ROWS, row, parse_group_rows)
 
 
 def training_fields(start: Option) -> tuple[str | Field, ...]:

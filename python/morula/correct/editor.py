@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from morula.arrays import Floats, Voxels
 from morula.correct import shapes
 from morula.correct.history import LabelHistory
-from morula.correct.numbers import whole
+from morula.correct.numbers import as_integer
 from morula.correct.rois import imported_changes
 from morula.errors import MorulaError
 from morula.folders.changes import changes_between
@@ -33,14 +33,14 @@ class LabelEditor(LabelHistory):
 
     def delete(self, t: int, label: int) -> None:
         """Remove a nucleus from all its slices."""
-        t, label = whole(t), whole(label)
+        t, label = as_integer(t), as_integer(label)
         region = self.box(t, label)
         after = shapes.delete(self._read(t, region), label)
         self._change("delete", f"Deleted nucleus {label} of frame {t}", t, label, region, after)
 
     def merge(self, t: int, label: int, other: int) -> None:
         """Make `other` a part of `label`."""
-        t, label, other = whole(t), whole(label), whole(other)
+        t, label, other = as_integer(t), as_integer(label), as_integer(other)
         if label == other:
             raise MorulaError(f"Nucleus {label} cannot be merged with itself. Choose the other piece.")
         self.box(t, label)
@@ -50,7 +50,7 @@ class LabelEditor(LabelHistory):
 
     def split(self, t: int, label: int, clicks: tuple[Point, Point] | None = None) -> int:
         """Split a label in two, and return the new label: the smaller part, or the part at the second click."""
-        t, label = whole(t), whole(label)
+        t, label = as_integer(t), as_integer(label)
         self.box(t, label)
         piece = cut_off(self.labels(t), label, partial(self.recent.image, t), self.voxel_size, clicks)
         new = self.unused_label(t)
@@ -62,7 +62,7 @@ class LabelEditor(LabelHistory):
 
     def add(self, t: int, click: Point) -> int:
         """Outline a missed nucleus, and return its label. Where the image shows none, it gets its expected shape."""
-        t = whole(t)
+        t = as_integer(t)
         if not ((np.round(click) >= 0) & (np.round(click) < self.labels(t).shape)).all():
             raise MorulaError(f"That place is outside frame {t}. Click inside the image.")
         check_free(self.labels(t).at(np.round(click).astype(int)))
@@ -70,7 +70,7 @@ class LabelEditor(LabelHistory):
 
     def paint(self, t: int, z: int, path: ArrayLike, radius: float, label: int | None = None) -> int:
         """Brush the background along a path of (y, x) into a nucleus, or into a new one. Return its label."""
-        t, z = whole(t), whole(z)
+        t, z = as_integer(t), as_integer(z)
         label = self._given(t, label)
         region, mask = brushed(self.labels(t).shape, z, path, radius)
         after = shapes.paint(self._read(t, region), mask, label)
@@ -79,7 +79,7 @@ class LabelEditor(LabelHistory):
 
     def erase(self, t: int, z: int, path: ArrayLike, radius: float, label: int) -> None:
         """Rub out one nucleus along a path of (y, x)."""
-        t, z, label = whole(t), whole(z), whole(label)
+        t, z, label = as_integer(t), as_integer(z), as_integer(label)
         region, mask = brushed(self.labels(t).shape, z, path, radius)
         if label < 1 or label not in self._read(t, region)[0][mask]:
             raise MorulaError(f"Nucleus {label} of frame {t} is not under the eraser. Check its label and the slice.")
@@ -88,7 +88,7 @@ class LabelEditor(LabelHistory):
 
     def outline(self, t: int, z: int, path: ArrayLike, label: int | None = None) -> int:
         """Make a closed path of (y, x) the outline of a nucleus on one slice, or of a new one. Return its label."""
-        t, z = whole(t), whole(z)
+        t, z = as_integer(t), as_integer(z)
         label, shape = self._given(t, label), self.labels(t).shape
         box, inside = enclosed(shape, z, path)
         region, mask = (box[0], slice(0, shape[1]), slice(0, shape[2])), np.zeros(shape[1:], bool)
@@ -99,7 +99,7 @@ class LabelEditor(LabelHistory):
 
     def interpolate(self, t: int, label: int) -> None:
         """Fill the slices between those on which a nucleus is drawn."""
-        t, label = whole(t), whole(label)
+        t, label = as_integer(t), as_integer(label)
         region = self.box(t, label)
         after = shapes.interpolate(self._read(t, region), label)
         self._change("interpolate", f"Interpolated nucleus {label} of frame {t}", t, label, region, after)
@@ -110,7 +110,7 @@ class LabelEditor(LabelHistory):
         `t` is the frame where the files' names do not say, or the only one to take from a folder; `z` is the slice
         of ROIs that state none. `docs/correcting.md` says what is replaced.
         """
-        changes = imported_changes(self, Path(source), t and whole(t), z and whole(z))
+        changes = imported_changes(self, Path(source), t and as_integer(t), z and as_integer(z))
         frames = sorted({change.t for change in changes})
         where = f"frame {frames[0]}" if len(frames) == 1 else f"{len(frames)} frames"
         nucleus = (changes[0].t, changes[0].new or changes[0].old) if changes else None
@@ -188,7 +188,7 @@ class LabelEditor(LabelHistory):
     def _given(self, t: int, label: int | None) -> int:
         if label and not 0 < label <= MAX_LABEL:
             raise MorulaError(f"There can be no label {label}. Use labels from 1 to {MAX_LABEL:,}.")
-        return whole(label) if label else self.unused_label(t)
+        return as_integer(label) if label else self.unused_label(t)
 
     def _read(self, t: int, region: Region) -> Voxels:
         return self.labels(t).read(region).astype(np.uint32)

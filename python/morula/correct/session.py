@@ -14,7 +14,7 @@ from morula.arrays import Floats
 from morula.correct.editor import LabelEditor
 from morula.correct.following import nucleus_at, row_of
 from morula.correct.nuclei import NucleusTable
-from morula.correct.numbers import whole
+from morula.correct.numbers import as_integer
 from morula.errors import MorulaError
 from morula.folders.corrections import Change, Correction, FateChange
 from morula.lineage import NO_PARENT, POSITION, Lineage, Nucleus, Pin, Status
@@ -199,7 +199,7 @@ class Session(LabelEditor):
 
     def _pin(self, action: str, text: str, nucleus: Nucleus, pins: Sequence[Pin]) -> None:
         self._catch_up()
-        pins = [Pin(pin.kind, tuple((whole(t), whole(label)) for t, label in pin.nuclei)) for pin in pins]
+        pins = [Pin(pin.kind, tuple((as_integer(t), as_integer(label)) for t, label in pin.nuclei)) for pin in pins]
         for pin in pins:
             check_pin(pin, self.lineage.nuclei)
             for named in pin.nuclei:
@@ -280,4 +280,4 @@ class Session(LabelEditor):
 
 
 def _name(nucleus: Nucleus) -> str:
-    return f"nucleus {whole(nucleus[1])} of frame {whole(nucleus[0])}"
+    return f"nucleus {as_integer(nucleus[1])} of frame {as_integer(nucleus[0])}"

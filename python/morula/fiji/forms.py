@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from morula.commands import DIALOGS, SUBMENUS
 from morula.commands.description import Keywords, Option
-from morula.commands.dialog import Dialog, Field, Rows
+from morula.commands.dialog import Dialog, Field, FieldRows
 from morula.errors import MorulaError
 
 AS_BEFORE = "as before"
@@ -53,7 +53,7 @@ def keywords(dialog: Dialog, values: Mapping[str, Any], *, is_macro: bool) -> Ke
     given: Keywords = {}
     for part in dialog.fields:
         found = [_value(field, values.get(_key(field)), is_macro) for field in _single_fields(part)]
-        if isinstance(part, Rows):
+        if isinstance(part, FieldRows):
             width = len(part.fields)
             given[part.option.name] = part.parse([found[at : at + width] for at in range(0, len(found), width)])
         elif part.option.parts:
@@ -63,9 +63,9 @@ def keywords(dialog: Dialog, values: Mapping[str, Any], *, is_macro: bool) -> Ke
     return given
 
 
-def _single_fields(part: Field | Rows) -> Iterator[Field]:
+def _single_fields(part: Field | FieldRows) -> Iterator[Field]:
     """Yield a field for each box: rows are numbered, and a tuple has a box for each of its parts."""
-    if isinstance(part, Rows):
+    if isinstance(part, FieldRows):
         for number in range(1, part.count + 1):
             for field in part.fields:
                 label = field.option.label or f"{part.option.label} {number}"

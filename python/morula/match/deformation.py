@@ -35,7 +35,7 @@ DAMPING = 0.7
 
 
 @dataclass(frozen=True, eq=False)
-class Layings:
+class Alignments:
     """Each array has a row for each way of laying the live nuclei on the stained ones."""
 
     hand: Floats
@@ -55,22 +55,22 @@ class Layings:
     """The log odds against two unrelated clouds."""
 
     @classmethod
-    def guessed(cls, clouds: Clouds, places: Floats, hand: Floats) -> "Layings":
+    def guessed(cls, clouds: Clouds, places: Floats, hand: Floats) -> "Alignments":
         """Start from rough places of the live nuclei."""
         each, one = np.ones(places.shape[:2]), np.ones(len(places))
         nobody = np.zeros(each.shape, np.intp)
         return cls(hand, places, FIRST_DOUBT**2 * each, 0 * each, 0 * places, JITTER * one, BEND * one, nobody, one)
 
     @classmethod
-    def joined(cls, parts: Sequence["Layings"]) -> "Layings":
+    def joined(cls, parts: Sequence["Alignments"]) -> "Alignments":
         """Put these together."""
         return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
 
-    def __getitem__(self, rows: NDArray[np.intp]) -> "Layings":
-        return Layings(*(getattr(self, each.name)[rows] for each in fields(self)))
+    def __getitem__(self, rows: NDArray[np.intp]) -> "Alignments":
+        return Alignments(*(getattr(self, each.name)[rows] for each in fields(self)))
 
 
-def bend(clouds: Clouds, now: Layings) -> Layings:
+def bend(clouds: Clouds, now: Alignments) -> Alignments:
     """Take one step. The evidence is that of the pairs at its start."""
     stained = clouds.stained.astype(np.float32)
     variance = now.doubt + now.jitter[:, None] ** 2
@@ -108,7 +108,7 @@ def bend(clouds: Clouds, now: Layings) -> Layings:
     whole = 1.5 * (np.log(prior).sum(1) - np.linalg.slogdet(precision)[1]) + (force * moved).sum((1, 2)) / 2
     alone = 1.5 * np.log(own / doubt) + ((moved**2).sum(-1) / own - (apart**2).sum(-1) / doubt) / 2
     evidence = paired_evidence + whole - alone.sum(1)
-    return Layings(now.hand, turned + apart, doubt, pull, pulled, jitter, np.sqrt(size), shares.argmax(2), evidence)
+    return Alignments(now.hand, turned + apart, doubt, pull, pulled, jitter, np.sqrt(size), shares.argmax(2), evidence)
 
 
 def turn(clouds: Clouds, places: Floats, hand: Floats) -> Floats:

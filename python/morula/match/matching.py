@@ -12,7 +12,7 @@ from morula.match.clouds import NOBODY
 from morula.match.registration import Fit
 
 CHAINS, CHAIN_ODDS = 4, 5.0
-"""So many chains are run, from the layings whose log odds are this near to the best."""
+"""So many chains are run, from the alignments whose log odds are this near to the best."""
 SURE = 0.9
 """The probability of a match below which a person should look."""
 LIKELY = 0.5
@@ -61,7 +61,7 @@ def match_nuclei(fit: Fit, pins: Mapping[int, int] | None = None) -> Matching:
     """`pins` are a person's decisions: the live nucleus of some stained ones, or `NOBODY`. The rest makes way."""
     from morula.match.sampling import sample  # Numba is slow to import.
 
-    close = np.flatnonzero(fit.layings.evidence >= fit.layings.evidence[0] - CHAIN_ODDS)
-    samples = sample(fit.clouds, fit.layings[np.resize(close, CHAINS)], pins or {})
+    close = np.flatnonzero(fit.alignments.evidence >= fit.alignments.evidence[0] - CHAIN_ODDS)
+    samples = sample(fit.clouds, fit.alignments[np.resize(close, CHAINS)], pins or {})
     places = samples.places * fit.clouds.unit_um + fit.clouds.middle_um
-    return Matching(samples.shares, places, fit.lead, bool(fit.layings.hand[0] < 0))
+    return Matching(samples.shares, places, fit.lead, bool(fit.alignments.hand[0] < 0))

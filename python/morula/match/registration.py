@@ -7,19 +7,19 @@ from scipy.optimize import linear_sum_assignment
 
 from morula.arrays import Floats
 from morula.match.clouds import Clouds, body, spacing
-from morula.match.deformation import Layings, bend
+from morula.match.deformation import Alignments, bend
 from morula.match.starts import first_guesses
 
 FEWEST_NUCLEI, MOST_NUCLEI = 12, 600
 """Fewer fit any embryo. The time grows with the square of the number."""
 ROUNDS = ((5, 80), (8, 30), (15, 30))
-"""In each round the layings take so many steps, and so many are kept."""
+"""In each round the alignments take so many steps, and so many are kept."""
 SAME_PAIRS = 0.9
-"""Two layings that share more of their pairs are one."""
+"""Two alignments that share more of their pairs are one."""
 RIVAL_PAIRS = 0.3
 """Two that share less have turned the embryo differently."""
 LEAST_LEAD = 15.0
-"""The log odds by which the best laying must lead. Another embryo fits in many ways that are about equally good."""
+"""The log odds by which the best alignment must lead. Another embryo fits in many ways that are about equally good."""
 BATCH_PAIRS = 200_000
 """So many possible pairs are weighed at a time, which fit a processor's cache."""
 
@@ -29,17 +29,17 @@ class Fit:
     """The ways to lay the live nuclei on the stained ones, the best first."""
 
     clouds: Clouds
-    layings: Layings
+    alignments: Alignments
 
     @property
     def lead(self) -> float:
-        """The log odds of the best laying against any that turns the embryo differently, and against none at all."""
-        partner, evidence = self.layings.partner, self.layings.evidence
+        """The log odds of the best alignment against any that turns the embryo differently, and against none at all."""
+        partner, evidence = self.alignments.partner, self.alignments.evidence
         return float(evidence[0] - evidence[(partner == partner[0]).mean(1) < RIVAL_PAIRS].max(initial=0))
 
     @property
     def is_same_embryo(self) -> bool:
-        """Whether the best laying stands out."""
+        """Whether the best alignment stands out."""
         return self.lead >= LEAST_LEAD
 
 
@@ -55,15 +55,15 @@ def why_unfit(points_um: Floats) -> str | None:
 def fit_clouds(live_um: Floats, stained_um: Floats) -> Fit:
     """Search every turn, and its mirror image: microscopes differ in the direction in which they count planes."""
     clouds = Clouds.of(live_um, stained_um)
-    layings = Layings.guessed(clouds, *first_guesses(clouds))
+    alignments = Alignments.guessed(clouds, *first_guesses(clouds))
     size = max(BATCH_PAIRS // (len(live_um) * len(stained_um)), 1)
     for steps, kept in ROUNDS:
-        rows = np.arange(len(layings.hand))
-        batches = [layings[part] for part in np.split(rows, rows[size::size])]
+        rows = np.arange(len(alignments.hand))
+        batches = [alignments[part] for part in np.split(rows, rows[size::size])]
         for _ in range(steps):
             batches = [bend(clouds, batch) for batch in batches]
-        layings = _best(Layings.joined(batches), kept)
-    return Fit(clouds, layings)
+        alignments = _best(Alignments.joined(batches), kept)
+    return Fit(clouds, alignments)
 
 
 def which_is_which(leads: Floats) -> dict[int, int]:
@@ -74,7 +74,7 @@ def which_is_which(leads: Floats) -> dict[int, int]:
     }
 
 
-def _best(layings: Layings, count: int) -> Layings:
-    layings = layings[np.argsort(-layings.evidence, kind="stable")]
-    same = np.tril((layings.partner[:, None] == layings.partner).mean(2) > SAME_PAIRS, -1)
-    return layings[np.flatnonzero(~same.any(1))[:count]]
+def _best(alignments: Alignments, count: int) -> Alignments:
+    alignments = alignments[np.argsort(-alignments.evidence, kind="stable")]
+    same = np.tril((alignments.partner[:, None] == alignments.partner).mean(2) > SAME_PAIRS, -1)
+    return alignments[np.flatnonzero(~same.any(1))[:count]]

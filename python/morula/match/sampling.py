@@ -15,7 +15,7 @@ from scipy.spatial.distance import cdist
 
 from morula.arrays import Floats, Rows
 from morula.match.clouds import LINEAR, NOBODY, Clouds
-from morula.match.deformation import BEND, BEND_WEIGHT, FREEDOM, JITTER, JITTER_WEIGHT, Layings, turn
+from morula.match.deformation import BEND, BEND_WEIGHT, FREEDOM, JITTER, JITTER_WEIGHT, Alignments, turn
 from morula.match.metropolis import try_moves
 
 ROUNDS, SETTLING_ROUNDS = 400, 60
@@ -43,7 +43,7 @@ class Samples:
     """Where the live nuclei are expected."""
 
 
-def sample(clouds: Clouds, starts: Layings, pins: Mapping[int, int]) -> Samples:
+def sample(clouds: Clouds, starts: Alignments, pins: Mapping[int, int]) -> Samples:
     """Run a chain from each start. `pins` gives some stained nuclei their live one, or `NOBODY`."""
     chains = [_Chain(clouds, starts, row, pins) for row in range(len(starts.hand))]
     count = len(chains) * ROUNDS
@@ -60,7 +60,7 @@ def sample(clouds: Clouds, starts: Layings, pins: Mapping[int, int]) -> Samples:
 
 
 class _Chain:
-    def __init__(self, clouds: Clouds, starts: Layings, row: int, pins: Mapping[int, int]) -> None:
+    def __init__(self, clouds: Clouds, starts: Alignments, row: int, pins: Mapping[int, int]) -> None:
         self.clouds, self.random = clouds, np.random.default_rng(row)
         self.places, self.jitter, self.size = starts.places[row], float(starts.jitter[row]), float(starts.bend[row])
         self.turned = turn(clouds, self.places, starts.hand[row])

@@ -67,7 +67,7 @@ def _layer(step: Step, inputs: list[Layer]) -> Layer:
         case "Conv", {"strides": strides, "padding": padding, "groups": 1, "dilation_rate": [1, 1] | [1, 1, 1]}:
             return layer.convolved(*_with_bias(*step.weights), tuple(strides), same=padding == "same")
         case "ConvTranspose", {"strides": strides, "padding": "same"}:
-            return layer.spread(*_with_bias(step.weights[0].swapaxes(-1, -2), *step.weights[1:]), tuple(strides))
+            return layer.upconvolved(*_with_bias(step.weights[0].swapaxes(-1, -2), *step.weights[1:]), tuple(strides))
         case "Dense", _:
             return layer.convolved(*_with_bias(step.weights[0][(None,) * len(layer.spacing)], *step.weights[1:]))
         case "BatchNormalization", {"epsilon": epsilon, "scale": True, "center": True}:

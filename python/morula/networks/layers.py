@@ -64,7 +64,7 @@ class Layer:
         settings = (kernel.astype(np.float32), bias.astype(np.float32), strides, same)
         return Layer("convolution", (self,), len(bias), _sizes(np.multiply(self.spacing, strides)), reach, settings)
 
-    def spread(self, kernel: NDArray[Any], bias: NDArray[Any], strides: Sizes) -> "Layer":
+    def upconvolved(self, kernel: NDArray[Any], bias: NDArray[Any], strides: Sizes) -> "Layer":
         """A transposed convolution that makes the image `strides` times larger; the kernel's axes as in `convolved`."""
         spacing = np.floor_divide(self.spacing, strides)
         reach = _sizes(np.add(self.reach, self.spacing) + (np.array(kernel.shape[:-2]) - 1) // 2 * spacing)

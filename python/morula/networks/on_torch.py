@@ -55,7 +55,9 @@ def _step(layer: Layer, tensor: Callable[[NDArray[np.float32]], Any]) -> Callabl
         case "convolution", kernel, bias, strides, same:
             return partial(_convolved, tensor(np.moveaxis(kernel, (-1, -2), (0, 1))), tensor(bias), strides, same)
         case "transposed", kernel, bias, strides:
-            return partial(_spread, tensor(np.moveaxis(kernel, (-2, -1), (0, 1))), tensor(bias), strides)
+            return partial(
+                _transposed_convolution, tensor(np.moveaxis(kernel, (-2, -1), (0, 1))), tensor(bias), strides
+            )
         case "scaling", gain, shift:
             gains, shifts = (tensor(values.reshape(-1, *[1] * axes)) for values in (gain, shift))
             return lambda value: value * gains + shifts
@@ -87,7 +89,7 @@ def _convolved(weights: Any, bias: Any, strides: Sizes, same: bool, value: Any) 
     return getattr(functional, f"conv{len(strides)}d")(value, weights, bias, strides, (total // 2).tolist())
 
 
-def _spread(weights: Any, bias: Any, strides: Sizes, value: Any) -> Any:
+def _transposed_convolution(weights: Any, bias: Any, strides: Sizes, value: Any) -> Any:
     full = getattr(functional, f"conv_transpose{len(strides)}d")(value, weights, bias, strides)
     starts = np.subtract(weights.shape[2:], strides) // 2
     stops = starts + np.multiply(value.shape[2:], strides)

@@ -1,1 +1,1 @@
-"""Teaching the network: from scans and masks to a model folder and its scores."""
+"""Training the network: from scans and masks to a model folder and its scores."""

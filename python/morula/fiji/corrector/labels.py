@@ -12,7 +12,7 @@ from morula.correct.editor import LabelEditor
 from morula.correct.owners import brush_owner, eraser_owner, outline_owner
 from morula.correct.spot import Spot
 from morula.errors import MorulaError
-from morula.fiji.corrector.commands import COMMANDS, TOOLS, Command
+from morula.fiji.corrector.commands import COMMANDS, TOOLS, KeyCommand
 from morula.fiji.corrector.projection import depth_at
 from morula.folders.corrections import Correction
 from morula.images.regions import Point, region_around
@@ -31,12 +31,12 @@ class LabelControls:
         self.go: Spot | None = None
         """Where the window should move to."""
         self.message = ""
-        self.waiting: Command | None = None
+        self.waiting: KeyCommand | None = None
         """The tool in hand, or the command that waits for clicks."""
         self._spots: list[Spot] = []
 
     @property
-    def commands(self) -> list[Command]:
+    def commands(self) -> list[KeyCommand]:
         """The commands that this class carries out."""
         return [command for command in COMMANDS.values() if hasattr(self, command.name)]
 

@@ -9,7 +9,7 @@ from morula.arrays import Voxels
 from morula.correct.masks import correcting_masks
 from morula.errors import MorulaError
 from morula.fiji.child import serve
-from morula.fiji.corrector.commands import COMMANDS, Command
+from morula.fiji.corrector.commands import COMMANDS, KeyCommand
 from morula.fiji.corrector.planes import CHOOSE, Fields, PlaneService, colour, listed
 from morula.images import Planes
 from morula.masks.folder import masks_folder
@@ -22,22 +22,22 @@ DRAW, CHECK = "Draw the chosen class", "Check"
 TOOLS = {
     tool.name: tool
     for tool in (
-        Command(DRAW, "brush", ("B",), "Brush", ("Drag to paint {}.",)),
-        Command(DRAW, "eraser", ("E",), "Eraser", ("Drag to rub out {}.",)),
-        Command(DRAW, "fill", ("F",), "Fill an outline", ("Drag round an area to fill it with {}.",)),
-        Command(DRAW, "cut", ("X",), "Cut out an outline", ("Drag round an area to clear it of {}.",)),
-        Command(DRAW, "outline", ("O",), "Redraw all of it", ("Drag round all of the {}; the old outline goes.",)),
+        KeyCommand(DRAW, "brush", ("B",), "Brush", ("Drag to paint {}.",)),
+        KeyCommand(DRAW, "eraser", ("E",), "Eraser", ("Drag to rub out {}.",)),
+        KeyCommand(DRAW, "fill", ("F",), "Fill an outline", ("Drag round an area to fill it with {}.",)),
+        KeyCommand(DRAW, "cut", ("X",), "Cut out an outline", ("Drag round an area to clear it of {}.",)),
+        KeyCommand(DRAW, "outline", ("O",), "Redraw all of it", ("Drag round all of the {}; the old outline goes.",)),
     )
 }
 OTHERS = (
-    Command(CHECK, "confirm", ("R", "Enter"), "Right as it is"),
-    Command(CHECK, "copy", ("C",), "Copy the nearest checked"),
-    Command(CHECK, "revert", ("Delete", "Backspace"), "Drop my corrections here"),
-    Command(CHECK, "next_checked", ("Tab",), "Next checked"),
-    Command(CHECK, "previous_checked", ("Shift+Tab",), "Previous checked"),
+    KeyCommand(CHECK, "confirm", ("R", "Enter"), "Right as it is"),
+    KeyCommand(CHECK, "copy", ("C",), "Copy the nearest checked"),
+    KeyCommand(CHECK, "revert", ("Delete", "Backspace"), "Drop my corrections here"),
+    KeyCommand(CHECK, "next_checked", ("Tab",), "Next checked"),
+    KeyCommand(CHECK, "previous_checked", ("Shift+Tab",), "Previous checked"),
     COMMANDS["undo"],
     COMMANDS["redo"],
-    Command(COMMANDS["cancel"].group, "cancel", ("Esc",), "Put the tool down"),
+    KeyCommand(COMMANDS["cancel"].group, "cancel", ("Esc",), "Put the tool down"),
 )
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from morula.arrays import Voxels
 from morula.errors import MorulaError
 from morula.fiji.child import Message
-from morula.fiji.corrector.commands import Command
+from morula.fiji.corrector.commands import KeyCommand
 from morula.fiji.corrector.contrast import Contrast, whole_contrast
 from morula.fiji.corrector.palette import PALETTE
 from morula.progress import Progress
@@ -108,8 +108,8 @@ def colour(place: int) -> int:
     return PALETTE[place % len(PALETTE)]
 
 
-def listed(group: str, names: Sequence[str], commands: Sequence[Command]) -> list[Fields]:
+def listed(group: str, names: Sequence[str], commands: Sequence[KeyCommand]) -> list[Fields]:
     """The list of keys: one for each class or stage, with its colour, and then the commands."""
     keys = [*CHOICE_KEYS, *[""] * len(names)]
-    choices = [Command(group, f"{CHOOSE}{place}", (keys[place],), name) for place, name in enumerate(names)]
+    choices = [KeyCommand(group, f"{CHOOSE}{place}", (keys[place],), name) for place, name in enumerate(names)]
     return [*(asdict(each) | {"colour": colour(place)} for place, each in enumerate(choices)), *map(asdict, commands)]

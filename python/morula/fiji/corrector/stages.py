@@ -9,7 +9,7 @@ import numpy as np
 from morula.arrays import Voxels
 from morula.errors import MorulaError
 from morula.fiji.child import serve
-from morula.fiji.corrector.commands import COMMANDS, Command
+from morula.fiji.corrector.commands import COMMANDS, KeyCommand
 from morula.fiji.corrector.planes import Fields, PlaneService, colour, listed
 from morula.images import Planes, open_planes
 from morula.progress import Progress, counted
@@ -22,15 +22,15 @@ from morula.words import count
 
 KEYS, EMBRYOS = "Key frames", "Embryos"
 OTHERS = (
-    Command(KEYS, "remove", ("Delete", "Backspace"), "Remove the stage on show"),
-    Command(KEYS, "stop", ("X",), "Label no later frames"),
-    Command(KEYS, "take_prediction", ("P",), "Take the prediction"),
-    Command(KEYS, "next_key", ("Tab",), "Next key frame"),
-    Command(KEYS, "previous_key", ("Shift+Tab",), "Previous key frame"),
-    Command(EMBRYOS, "next_embryo", ("N", "Enter"), "Next embryo"),
-    Command(EMBRYOS, "previous_embryo", ("Shift+N",), "Previous embryo"),
-    Command(EMBRYOS, "next_unlabelled", ("U",), "Next without labels"),
-    Command(EMBRYOS, "next_faulty", ("F",), "Next with a faulty row"),
+    KeyCommand(KEYS, "remove", ("Delete", "Backspace"), "Remove the stage on show"),
+    KeyCommand(KEYS, "stop", ("X",), "Label no later frames"),
+    KeyCommand(KEYS, "take_prediction", ("P",), "Take the prediction"),
+    KeyCommand(KEYS, "next_key", ("Tab",), "Next key frame"),
+    KeyCommand(KEYS, "previous_key", ("Shift+Tab",), "Previous key frame"),
+    KeyCommand(EMBRYOS, "next_embryo", ("N", "Enter"), "Next embryo"),
+    KeyCommand(EMBRYOS, "previous_embryo", ("Shift+N",), "Previous embryo"),
+    KeyCommand(EMBRYOS, "next_unlabelled", ("U",), "Next without labels"),
+    KeyCommand(EMBRYOS, "next_faulty", ("F",), "Next with a faulty row"),
     COMMANDS["undo"],
     COMMANDS["redo"],
 )

@@ -12,7 +12,7 @@ from morula.fiji.corrector.lineages import LineageControls
 from morula.lineage import NO_PARENT, POSITION
 from morula.track import named_nuclei
 
-Tile = tuple[str, Spot | None]
+TitledSpot = tuple[str, Spot | None]
 """A title, and what it shows."""
 IN_A_ROW = 3
 RIVALS = ("link", "sister")
@@ -24,7 +24,7 @@ class Comparison:
     """What the selection, or the doubt under review, is judged against."""
 
     headings: tuple[str, str] = ("", "")
-    rows: tuple[Sequence[Tile], Sequence[Tile]] = ((), ())
+    rows: tuple[Sequence[TitledSpot], Sequence[TitledSpot]] = ((), ())
     links: Sequence[tuple[Spot, Spot, bool]] = field(default_factory=list)
     """Parent and child, and whether that link is only proposed."""
 
@@ -58,7 +58,7 @@ def around_doubt(controls: LineageControls, doubt: pd.Series) -> Comparison:
     born = _children(controls, parent)
     links = [(parent, child, False) for child in born if parent]
     before, after = (None if t is None else controls.carried(own, t) for t in _beside(controls, own.t))
-    first: list[Tile] = [("Before", parent or before), ("In doubt", own), ("After", after)]
+    first: list[TitledSpot] = [("Before", parent or before), ("In doubt", own), ("After", after)]
     if len(born) == 2:
         first = [("Mother", parent), ("In doubt", own), ("Sister", born[born[0] == own])]
     elif later := _children(controls, own):
@@ -66,14 +66,14 @@ def around_doubt(controls: LineageControls, doubt: pd.Series) -> Comparison:
 
     if doubt["fix"] in RIVALS and (rival := _spot(controls, int(doubt["other_t"]), int(doubt["other_label"]))):
         if doubt["fix"] == "sister":
-            second: list[Tile] = [("Mother", rival), ("In doubt", own), ("Sister", named[-1])]
+            second: list[TitledSpot] = [("Mother", rival), ("In doubt", own), ("Sister", named[-1])]
         else:
             displaced = [("Now linked to it", each) for each in _children(controls, rival) if each != own]
             second = [("Before", rival), ("In doubt", own), *displaced[:1]]
         links += [(rival, spot, True) for title, spot in second[1:] if spot and title in ("In doubt", "Sister")]
         return Comparison(("R keeps it as it is", "F chooses this instead"), (first, second), links)
     role = {"split": "The larger piece", "merged": "The hidden cell"}.get(doubt["kind"], "Named")
-    others: list[Tile] = [(role, spot) for spot in named if spot not in dict(first).values()]
+    others: list[TitledSpot] = [(role, spot) for spot in named if spot not in dict(first).values()]
     others += [("Other daughter", spot) for spot in _children(controls, own)[1:] if len(born) < 2]
     return Comparison(("As it is", ""), (first, others[:IN_A_ROW]), links)
 
