@@ -1,7 +1,7 @@
 """`morula cartilage train` on the thin skull of a real mouse head template, and on the vessels of a real cortex.
 
 One block of slices is held out. The peers are the grey-value threshold that is best on the other slices, and the same
-network without mirrored views, or without neighbouring slices too.
+network without neighbouring slices.
 """
 
 import json
@@ -22,7 +22,7 @@ CASES = {
 }
 """A scan, its labels and the held-out slices. The skull's are the middle quarter of those that have skull in them."""
 LABEL = 1
-NETWORKS = {"one slice": ("--neighbours", "0", "--views", "1"), "one view": ("--views", "1"), "Morula": ()}
+NETWORKS = {"one slice": ("--neighbours", "0"), "Morula": ()}
 
 
 def run(quick: bool):

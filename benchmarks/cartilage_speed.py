@@ -16,7 +16,7 @@ from tests.cartilage.overlap import dice
 
 SHAPE = (1792, 1280)
 DISTINCT = 4
-PAPER_NETWORK = ("--neighbours", "0", "--views", "1", "--steps", "120", "--patch", "64")
+PAPER_NETWORK = ("--neighbours", "0", "--steps", "120", "--patch", "64")
 VOXEL_SIZE = ("--voxel-size", "6", "6", "6")
 
 

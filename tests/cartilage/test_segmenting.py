@@ -57,25 +57,25 @@ def test_tiles_give_the_whole_slices_result(shell_model):
     assert np.abs(whole - tiled).max() < 0.05
 
 
-def test_with_all_views_a_mirrored_slice_gets_the_mirrored_mask(shell_model):
-    network, stack = read_network(shell_model.folder), 3 * np.random.default_rng(0).random((7, 45, 70), np.float32)
-
-    def differing(views):
-        segmenter = SliceSegmenter(network, views=views)
-        return (segmenter(stack, (45, 70)) != segmenter(stack[:, ::-1], (45, 70))[::-1]).mean()
-
-    assert differing(4) < 0.001 < differing(1)
+@pytest.mark.parametrize("shape", [(1, 1), (1, 9), (3, 2), (45, 70)])
+@pytest.mark.parametrize(("dark", "mode"), [(None, "reflect"), (0, "constant")])
+def test_a_slice_of_any_size_gets_the_mask_that_it_has_within_its_padding(shell_model, shape, dark, mode):
+    network, stack = read_network(shell_model.folder), 3 * np.random.default_rng(0).random((7, *shape), np.float32)
+    padded = np.pad(stack, [(0, 0), *((0, -size % network.alignment[0]) for size in shape)], mode)
+    segmenter = SliceSegmenter(network, dark=dark)
+    expected = segmenter(padded, padded.shape[1:])[: shape[0], : shape[1]]
+    np.testing.assert_array_equal(segmenter(stack, shape), expected, strict=True)
 
 
 def test_a_model_that_learnt_with_dark_edges_is_still_run_so(shell_model, tmp_path, monkeypatch):
     card = read_card(shell_model.folder, CartilageCard)
-    released = CartilageCard(**card.model_dump(exclude={"views", "mirrored_edges"}))
+    released = CartilageCard(**card.model_dump(exclude={"mirrored_edges"}))
     seen, segment_slices = [], segmenting.segment_slices
-    monkeypatch.setattr(segmenting, "segment_slices", lambda *given: seen.append(given[-2:]) or segment_slices(*given))
+    monkeypatch.setattr(segmenting, "segment_slices", lambda *given: seen.append(given[-1]) or segment_slices(*given))
     for name, each in (("new", card), ("released", released)):
         monkeypatch.setattr(segmenting, "read_card", lambda *_, each=each: each)
         cartilage.segment(saved(tmp_path / f"{name}.tif", shell(5)[0][:2]), tmp_path / name, model=shell_model.folder)
-    assert seen == [(4, None), (1, 0)]
+    assert seen == [None, 0]
 
 
 def test_a_weakly_stained_scan_is_flagged(segment, tmp_path):

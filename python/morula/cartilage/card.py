@@ -6,8 +6,6 @@ from morula.cartilage.intensities import Intensities
 from morula.cartilage.neighbours import DISTANCES_PX
 
 PAPER_DEPTH = 6
-VIEWS = ((1, 1, 1), (-1, -1, -1), (1, -1, 1), (-1, 1, -1))
-"""The directions along z, y and x in which a network may see a slice. It errs differently in each mirror image."""
 
 
 class Architecture(BaseModel, frozen=True):
@@ -38,8 +36,6 @@ class CartilageCard(BaseModel, frozen=True):
     """The length of its last training."""
     dice: FiniteFloat | None = None
     """That training's median Dice, on slices that it did not learn from, else on its own."""
-    views: int = Field(default=1, ge=1, le=len(VIEWS))
-    """So many of the `VIEWS` of a slice are averaged."""
     mirrored_edges: bool = False
     """Whether the network learnt with a slice going on in its mirror image, and not in darkness."""
     z_scores: bool = False

@@ -8,7 +8,6 @@ from queue import SimpleQueue
 import numpy as np
 from numpy.typing import NDArray
 
-from morula.cartilage.card import VIEWS
 from morula.cartilage.resampling import resized
 from morula.cartilage.space_to_depth import depth_to_space, space_to_depth
 from morula.networks.boxes import BrickMask, extent, full_box, relative
@@ -32,30 +31,20 @@ takes one of them."""
 class SliceSegmenter:
     """A compiled network, for one thread at a time. `streams` of them share the cores.
 
-    It averages so many `views` of a slice. It pads a slice with `dark`, or without that with the slice's mirror image.
+    It pads a slice with `dark`, or without that with the slice's mirror image.
     """
 
     def __init__(
-        self,
-        network: Layer,
-        most_tile_px: int = MOST_TILE_PX,
-        *,
-        streams: int = 1,
-        views: int = 1,
-        dark: float | None = None,
+        self, network: Layer, most_tile_px: int = MOST_TILE_PX, *, streams: int = 1, dark: float | None = None
     ) -> None:
-        self._dark, self._views = dark, VIEWS[:views]
+        self._dark = dark
         self._run = compile_network(space_to_depth(network), streams=streams)
         self._tiler = Tiler(network.reach, network.alignment, most_tile_px)
 
     def __call__(self, stack: Stack, own: tuple[int, ...]) -> NDArray[np.bool_]:
         """The mask of the middle slice, on the scan's `own` shape."""
         height, width = stack[0].shape
-        total = np.zeros((height, width), np.float32)
-        for z, y, x in self._views:
-            flipped = self._padded([image[::y, ::x] for image in stack[::z]])
-            total += self.probabilities(flipped)[:height, :width][::y, ::x]
-        return resized(total, own) > THRESHOLD * len(self._views)
+        return resized(self.probabilities(self._padded(stack))[:height, :width], own) > THRESHOLD
 
     def _padded(self, stack: Stack) -> NDArray[np.float32]:
         """The slices at a size that the network can halve."""
@@ -77,12 +66,12 @@ class SliceSegmenter:
 
 
 def segment_slices(
-    network: Layer, stacks: Iterable[Stack], own: tuple[int, ...], views: int, dark: float | None
+    network: Layer, stacks: Iterable[Stack], own: tuple[int, ...], dark: float | None
 ) -> Generator[NDArray[np.bool_], None, None]:
     """The mask of each slice, in order. Only a few are in memory at a time."""
     idle: SimpleQueue[SliceSegmenter] = SimpleQueue()
     for _ in range(STREAMS):
-        idle.put(SliceSegmenter(network, streams=STREAMS, views=views, dark=dark))
+        idle.put(SliceSegmenter(network, streams=STREAMS, dark=dark))
 
     def segmented(stack: Stack) -> NDArray[np.bool_]:
         segmenter = idle.get()

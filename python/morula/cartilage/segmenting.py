@@ -145,7 +145,7 @@ def _compute(scan: Scan, card: CartilageCard, network: Layer, masks: Masks, prog
         scan = scan.in_z_scores(card.pixel_um)
         dark = scan.intensities.standardised(np.zeros(1)).item()
     stacks = scan.stacks([index_of[number] for number in numbers], card.architecture.neighbours, card.pixel_um)
-    found = segment_slices(network, stacks, scan.planes.shape, card.views, dark)
+    found = segment_slices(network, stacks, scan.planes.shape, dark)
     with closing(found):
         for number, mask in zip(counted(numbers, "Segmenting", progress), found, strict=True):
             masks.write_computed(number, mask)

@@ -25,7 +25,8 @@ class CpuNetwork:
         self, output: Layer, exact: bool, count: int, streams: int = 1, winograd: bool = False, size: Sizes = ()
     ) -> None:
         batch = _input(output, count, size)
-        if size:
+        # The tiles are only known to be faster on x86. ARM's library has fewer fast products of stacked matrices.
+        if size and not IS_ARM:
             result = output.evaluate(batch, with_tiles(_operation))
         elif IS_ARM and len(output.spacing) == 3 and count == 1:
             result = plane_by_plane(output, batch, _operation)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from morula.cartilage.card import VIEWS, Architecture, CartilageCard
+from morula.cartilage.card import Architecture, CartilageCard
 from morula.cartilage.training import recipe as defaults
 from morula.cartilage.training.cross_validation import cross_validate, train_final
 from morula.cartilage.training.recipe import CartilageRecipe
@@ -51,7 +51,6 @@ def train(
     selu: bool | None = None,
     deep_supervision: bool | None = None,
     augment: bool = True,
-    views: int | None = None,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Training[list[Score]]:
@@ -88,8 +87,6 @@ def train(
         patch=_given(patch, defaults.LARGE_PATCH_PX),
         batch=_given(batch, defaults.BATCH),
         augment=augment,
-        # Without augmentation the network has never seen a mirror image.
-        views=_given(views, len(VIEWS) if augment else 1),
         folds=folds,
         seed=seed,
     )

@@ -67,7 +67,6 @@ def train_final(
         intensities=intensities,
         steps=run.steps,
         dice=dice,
-        views=recipe.views,
         mirrored_edges=True,
     )
     save_model(training.folder, model, card)

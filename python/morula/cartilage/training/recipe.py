@@ -5,7 +5,7 @@ from typing import Any, Self
 from pydantic import BaseModel, Field, FiniteFloat
 
 from morula.arguments import checked_options
-from morula.cartilage.card import VIEWS, Architecture
+from morula.cartilage.card import Architecture
 from morula.errors import MorulaError
 from morula.mentions import option
 from morula.networks.settings import SEEDS
@@ -41,7 +41,6 @@ class CartilageRecipe(BaseModel, frozen=True):
     """The pixels along a side of a patch."""
     batch: int = Field(gt=0)
     augment: bool
-    views: int = Field(default=1, ge=1, le=len(VIEWS))
     folds: int | None = Field(ge=2)
     seed: int = Field(ge=0, lt=SEEDS)
 

@@ -36,7 +36,7 @@ def scored(
 
     Dice is over all labelled slices. Distances are averaged over their runs, by the true volume in each.
     """
-    segmenter = SliceSegmenter(network, views=recipe.views)
+    segmenter = SliceSegmenter(network)
     scores = []
     for specimen in specimens:
         scan, masks = specimen.scan, specimen.masks(specimen.indices)
