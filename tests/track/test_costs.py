@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from morula.track.costs import appearance, cell_cycle, false_nuclei, metaphase_plate, mitosis, rates
+from morula.track.costs import appearance_change, cell_cycle, false_nuclei, metaphase_plate, mitosis, rates
 from morula.track.costs.densities import Scatter, student_cost
 from morula.track.costs.model import CostModel
 from morula.track.estimate import Estimate
@@ -66,15 +66,15 @@ def test_the_rates_of_a_movie_in_which_nothing_happens(steady):
     room = rates.ROOM * nodes.spacing[early] ** 3
     assert model._rates.entry_cost(early) == pytest.approx(np.log(room / (rate("entry") + unseen)))
     anywhere = rate("false") / (false_nuclei.ROOM * nodes.spacing[early] ** 3)
-    looks = t_cost(nodes.log_volume[early] - nodes.usual(nodes.log_volume)[early], *appearance.VOLUME.false)
+    looks = t_cost(nodes.log_volume[early] - nodes.usual(nodes.log_volume)[early], *appearance_change.VOLUME.false)
     assert model.false(early) == pytest.approx(-np.log(anywhere) + looks, abs=0.05)
 
 
 def test_a_change_of_volume_is_usual_or_sudden(steady):
     (volume,), change = steady[0]._appearances, np.array([0.0, -0.4, 0.3])
-    sudden = sum(np.exp(-t_cost(sign * change, *appearance.VOLUME.condensing)) for sign in (1, -1)) / 2
-    usual = np.exp(-t_cost(change, 0, volume._change * 3**appearance.WIDENING))
-    expected = -np.log((1 - appearance.SUDDEN) * usual + appearance.SUDDEN * sudden)
+    sudden = sum(np.exp(-t_cost(sign * change, *appearance_change.VOLUME.condensing)) for sign in (1, -1)) / 2
+    usual = np.exp(-t_cost(change, 0, volume._change * 3**appearance_change.WIDENING))
+    expected = -np.log((1 - appearance_change.SUDDEN) * usual + appearance_change.SUDDEN * sudden)
     assert volume.link(change, np.full(3, 3.0)) == pytest.approx(expected)
 
 

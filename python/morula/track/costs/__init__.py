@@ -6,12 +6,12 @@
 | `mitosis` | Where two daughters land, and how cells move around a division |
 | `metaphase_plate` | The direction of a division, from the mother's shape |
 | `cell_cycle` | How a cell's age changes its chance of dividing |
-| `appearance` | How volume and brightness change |
+| `appearance_change` | How volume and brightness change |
 | `rates` | How often cells divide, enter, leave and are missed |
 | `merges` | Two labels that are one in the frame before or after |
 | `false_nuclei` | Labels that are no nucleus, or a piece of one |
 | `pause` | Links and divisions across a pause in the movie |
-| `spares` | Leaving out a candidate that the network did not accept |
+| `spare_candidates` | Leaving out a candidate that the network did not accept |
 
 `densities` and `steps` are what these share. In the formulas:
 

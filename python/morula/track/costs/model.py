@@ -8,13 +8,13 @@
     false = false nucleus + appearance
 
 The first pass leaves out a division's context and favour. A division across a pause has the pause's cost and the gap
-alone, and a spare that is left out has the cost of `spares` in place of `false`.
+alone, and a spare that is left out has the cost of `spare_candidates` in place of `false`.
 """
 
 import numpy as np
 
 from morula.arrays import Floats, Rows
-from morula.track.costs.appearance import BRIGHTNESS, VOLUME, Appearance
+from morula.track.costs.appearance_change import BRIGHTNESS, VOLUME, Appearance
 from morula.track.costs.cell_cycle import CellCycle
 from morula.track.costs.false_nuclei import false_cost
 from morula.track.costs.merges import Merges
@@ -23,7 +23,7 @@ from morula.track.costs.mitosis import Mitosis
 from morula.track.costs.motion import Motion
 from morula.track.costs.pause import Pause
 from morula.track.costs.rates import Rates
-from morula.track.costs.spares import leaving_cost
+from morula.track.costs.spare_candidates import leaving_cost
 from morula.track.costs.steps import CellSteps
 from morula.track.estimate import Estimate
 from morula.track.nodes import Nodes

@@ -17,7 +17,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from morula.arrays import Floats, Rows
-from morula.track.costs.appearance import VOLUME, Appearance
+from morula.track.costs.appearance_change import VOLUME, Appearance
 from morula.track.costs.densities import student_cost
 from morula.track.costs.motion import Motion
 
