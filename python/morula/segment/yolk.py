@@ -39,7 +39,7 @@ def without_yolk(found: Detection) -> Detection:
     if is_clear.mean() < LEAST_CLEAR_SHARE:
         return found
     centres_um = found.nuclei.centres * found.frame.voxel_size / found.frame.zoom
-    kept = KDTree(centres_um[is_clear]).query(centres_um)[0] <= NEAR_WIDTHS * found.size_um
+    kept = np.asarray(KDTree(centres_um[is_clear]).query(centres_um)[0]) <= NEAR_WIDTHS * found.size_um
     return replace(found, nuclei=found.nuclei.take(kept), widths_um=found.widths_um[kept])
 
 
