@@ -1,5 +1,7 @@
 """Each cost against the formula of its docstring, worked out by other means on an embryo whose lineage is known."""
 
+import copy
+
 import numpy as np
 import pytest
 from scipy import integrate, stats
@@ -76,6 +78,14 @@ def test_a_change_of_volume_is_usual_or_sudden(steady):
     usual = np.exp(-t_cost(change, 0, volume._change * 3**appearance_change.WIDENING))
     expected = -np.log((1 - appearance_change.SUDDEN) * usual + appearance_change.SUDDEN * sudden)
     assert volume.link(change, np.full(3, 3.0)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("prior", [appearance_change.VOLUME, appearance_change.BRIGHTNESS])
+def test_a_cell_that_enters_looks_ordinary_or_false_and_is_weighted_once(steady, prior):
+    (looks,) = map(copy.copy, steady[0]._appearances)
+    looks.prior, looks.relative = prior, np.array([0.0, -0.5, -1.5])
+    ordinary, odd = (np.exp(-t_cost(looks.relative, *bell)) for bell in (looks._population, prior.false))
+    assert looks.entry(np.arange(3)) == pytest.approx(-prior.weight * np.log(0.82 * ordinary + 0.18 * odd), abs=0.02)
 
 
 def test_a_division_before_any_was_seen_costs_what_the_priors_say(steady):

@@ -9,7 +9,7 @@
     division = w * ((T(mean v_daughters - v_mother, daughters) + T(mean rel_daughters, newborn)) / 2
                     + T((v_child - v_sister)^2, sisters) + context)
     false = w * T(rel, false)
-    entry = w * either(T(rel^2, population) + ORDINARY_ENTRY_NATS, false + ODD_ENTRY_NATS)
+    entry = w * either(T(rel^2, population) + ORDINARY_ENTRY_NATS, T(rel, false) + ODD_ENTRY_NATS)
 
 The context is the fading sum, over the mother's last steps and the daughters' first, of what each costs with the shares
 `EXPECTED` and `UNEXPECTED` of sudden changes, less its usual cost. `change`, `daughters`, `newborn`, `sisters` and
@@ -134,7 +134,7 @@ class Appearance:
 
     def entry(self, rows: Rows) -> Floats:
         ordinary = self._population.cost(self.relative[rows]) + ORDINARY_ENTRY_NATS
-        return self.prior.weight * either(ordinary, self.false(rows) + ODD_ENTRY_NATS)
+        return self.prior.weight * either(ordinary, self.prior.false.cost(self.relative[rows]) + ODD_ENTRY_NATS)
 
     def false(self, rows: Rows) -> Floats:
         return self.prior.weight * self.prior.false.cost(self.relative[rows])
