@@ -2,6 +2,7 @@ import json
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 import tifffile
 
@@ -31,6 +32,16 @@ def test_each_export_has_the_authors_links(data, real, tmp_path, format):
         assert scores.loc[0, ["links_right", "links_predicted"]].tolist() == [24, 24]
     else:
         assert link_set(read_lineage(written.path)) == {link for link in link_set(truth) if link[1][0] <= 9}
+
+
+def test_ctc_masks_have_the_names_of_the_results(real, tmp_path):
+    for _ in range(2):
+        morula.export_results(real, tmp_path / "ctc", format="ctc")
+    names = pd.read_csv(tmp_path / "ctc/names.csv", index_col="track")["name"]
+    results = morula.open_results(real)
+    labels, mask = results.labels.read(9).read(), tifffile.imread(tmp_path / "ctc/mask003.tif")
+    shown = {label: names[track] for label, track in set(zip(labels[mask > 0], mask[mask > 0], strict=True))}
+    assert shown == results.nuclei().query("t == 9").set_index("label")["name"].to_dict()
 
 
 def test_the_transforms_agree_with_the_authors(data, real, tmp_path):

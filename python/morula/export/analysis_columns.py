@@ -1,17 +1,15 @@
 """What the analysis finds for each nucleus, as further columns of an export."""
 
 from morula.lineage import Lineage
-from morula.lineage.names import with_names
 from morula.pipeline.embryos import Given, prepare_embryo
 from morula.pipeline.report import results_given
 from morula.results import Results
 
 
 def with_findings(results: Results, lineage: Lineage) -> Lineage:
-    """The lineage with names, and with `fate` and each `SIGNAL_class` that any cell has. Fates set by hand count."""
+    """The lineage with `fate` and each `SIGNAL_class` that any cell has. Fates set by hand count."""
     from morula.analyse.analysis import analyse
 
-    lineage = Lineage(with_names(lineage))
     if not lineage.is_cell.any():
         return lineage
     embryo, _ = prepare_embryo(results.path.name, results.path, lineage, results_given(results, Given()))

@@ -17,6 +17,7 @@ from morula.images import Labels
 from morula.lineage import NO_PARENT, PARENT, POSITION, Lineage
 from morula.lineage.formats import blastospim, ctc, tabular
 from morula.lineage.formats.registered import GRID, write_registered
+from morula.lineage.names import with_names
 from morula.measure.geometry import describe_nuclei
 from morula.mentions import option
 from morula.pipeline.detections import kept_geometry
@@ -64,7 +65,7 @@ def export_results(
         raise MorulaError(f"There is no format {format}. Choose from {', '.join(get_args(Format))}.")
     folder = open_results(results)
     path = _target(folder, Path(output), format)
-    lineage = folder.lineage()
+    lineage = Lineage(with_names(folder.lineage()))
     _check_labels_are_tracked(folder)
     lineage = with_findings(folder, lineage) if format in WITH_SPOTS else lineage
     lineage = _cells_of(lineage) if cells_only else lineage

@@ -9,13 +9,14 @@ from hypothesis import given, settings
 
 from morula.errors import MorulaError
 from morula.images import Labels
-from morula.lineage import POSITION
+from morula.lineage import POSITION, Lineage
 from morula.lineage.formats import SOURCE_ID, read_lineage
 from morula.lineage.formats.blastospim import write_json
 from morula.lineage.formats.ctc import write_ctc
 from morula.lineage.formats.geff import write_geff
 from morula.lineage.formats.tabular import write_mastodon
 from morula.lineage.formats.trackmate import write_trackmate
+from morula.lineage.names import with_names
 from morula.tables import write_table
 from tests.images.strays import scatter
 from tests.lineages import DIVIDING, GRID_UM, lineage_of, lineages, link_set
@@ -37,7 +38,7 @@ def export_ctc(path, lineage, frames):
             voxels[2, 2, 2 + label * GRID_UM // 2] = label
         return Labels.from_array(voxels)
 
-    write_ctc(path, lineage, frames, labels_of, (2, 2, 2))
+    write_ctc(path, Lineage(with_names(lineage)), frames, labels_of, (2, 2, 2))
 
 
 def links_by_place(lineage):

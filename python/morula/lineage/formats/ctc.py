@@ -13,6 +13,7 @@ from morula.images import Labels, VoxelSize, read_given_labels, write_labels
 from morula.images.tiff import TiffFrame
 from morula.lineage.formats.graphs import from_graph, positions
 from morula.lineage.formats.track_ids import track_links
+from morula.lineage.names import NAME
 from morula.lineage.tree import NO_PARENT, Lineage
 from morula.mentions import option
 from morula.progress import Progress, counted, silent
@@ -22,6 +23,8 @@ TRACK_LISTS = ("res_track.txt", "man_track.txt", "TRA/man_track.txt")
 MASK = re.compile(r"(?:mask|man_track)([0-9]+)\.tiff?", re.IGNORECASE)
 FRAMES = "frames.csv"
 """Ours: the movie's frame number for each mask, since masks count from 0 and have no gaps."""
+NAMES = "names.csv"
+"""Ours: the name of the cell that each track shows."""
 MAX_TRACKS = 2**16 - 1
 
 
@@ -75,7 +78,10 @@ def write_ctc(
     voxel_size: VoxelSize | None,
     progress: Progress = silent,
 ) -> None:
-    """A track has no gaps there, so a nucleus after a gap starts a new one. Labels not in the lineage are erased."""
+    """Write a lineage that has names. A track has no gaps there, so a nucleus after a gap starts a new one.
+
+    Labels not in the lineage are erased.
+    """
     mask = pd.Index(frames).get_indexer(pd.Index(lineage.nuclei["t"]))
     parents, linked = lineage.parents, lineage.parents != NO_PARENT
     starts = ~linked | (lineage.child_counts[parents] > 1) | (mask - mask[parents] > 1)
@@ -88,10 +94,11 @@ def write_ctc(
     rows = pd.DataFrame({"track": track, "mask": mask, "mother": np.where(linked, track[parents], 0)})
     tracks = rows.groupby("track").agg(first=("mask", "first"), last=("mask", "last"), mother=("mother", "first"))
     digits = max(3, len(str(len(frames) - 1)))
-    with replacing_folder(path, rf"mask\d+\.tif|res_track\.txt|{FRAMES}", FRAMES) as partial:
+    with replacing_folder(path, rf"mask\d+\.tif|res_track\.txt|{FRAMES}|{NAMES}", FRAMES) as partial:
         for number, t in enumerate(counted(frames, "Writing masks", progress)):
             here = mask == number
             renumbered = labels_of(t).renumbered(lineage.nuclei["label"].to_numpy()[here], track[here])
             write_labels(partial / f"mask{number:0{digits}d}.tif", renumbered, voxel_size)
         write_text(partial / TRACK_LISTS[0], tracks.to_csv(sep=" ", header=False, lineterminator="\n"))
         write_table(partial / FRAMES, pd.DataFrame({"mask": range(len(frames)), "t": frames}))
+        write_table(partial / NAMES, pd.DataFrame({"track": track, NAME: lineage.nuclei[NAME]})[starts])
