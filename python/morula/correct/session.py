@@ -175,7 +175,7 @@ class Session(LabelEditor):
         elif fix == "add":
             self._add(t, place_um)
         else:
-            self._pin(fix, f"Applied the fix '{fix}' to {_name((t, label))}", (t, label), fixing(doubt))
+            self._pin(fix, f"Corrected {_name((t, label))} as proposed", (t, label), fixing(doubt))
 
     def row(self, nucleus: Nucleus) -> int:
         """A nucleus's place in `lineage.nuclei`."""

@@ -95,7 +95,8 @@ public final class EmbryoView extends Pane {
             g.draw(tail(ball));
             Look.ring(g, Color.WHITE, ball.x, ball.y, ball.radius + 2);
             g.setFont(Look.BOLD);
-            Look.caption(g, ball.name, Look.TEXT, (int) (ball.x + ball.radius + 4), (int) (ball.y - ball.radius));
+            int left = Math.min((int) (ball.x + ball.radius), getWidth() - g.getFontMetrics().stringWidth(ball.name) - 8);
+            Look.caption(g, ball.name, Look.TEXT, left + 4, (int) (ball.y - ball.radius - 4));
         }
         Look.title(g, "Embryo", "turns undone  ·  drag to turn");
     }
