@@ -21,7 +21,7 @@ from morula.pipeline.measure import update_measurements
 from morula.results import writing
 from morula.simulate import Microscope, SimulatedEmbryo, lineage_in_frame, render, simulate_embryo
 from morula.simulate.body import Body
-from morula.simulate.specimen import Grid, paint_labels
+from morula.simulate.painting import Grid, paint_labels
 from tests.report.browser import browser_page
 
 FULL_SIZE = Microscope(shape=(80, 2048, 2048), voxel_size=(2.0, 0.208, 0.208))

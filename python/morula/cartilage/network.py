@@ -25,7 +25,7 @@ def build_network(architecture: Architecture) -> Any:
 
     The first output is the result; the others only help training.
     """
-    blocks = _Blocks(architecture)
+    blocks = _ResidualBlocks(architecture)
     image = keras.Input((None, None, 1 + 2 * architecture.neighbours))
     # Four filters cannot hold both a slice's detail and what its neighbours add.
     skips = [blocks.activated(blocks.convolution(image, STEM_FILTERS * (2 if architecture.neighbours else 1)))]
@@ -69,7 +69,7 @@ def _loss(scale: int, weight: float, cross_entropy: float) -> Any:
     return loss
 
 
-class _Blocks:
+class _ResidualBlocks:
     """The paper's three kinds of block: two convolutions, and a shortcut past them."""
 
     def __init__(self, architecture: Architecture) -> None:

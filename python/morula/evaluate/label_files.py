@@ -34,7 +34,8 @@ ROLE_WORDS = r"images?|img|raw|labels?|masks?|cp|gt|truth|pred(icted|iction)?|se
 """Parts of a file's name that say what it holds, and not which volume it is."""
 ERROR_COLUMNS = ["method", "frame", "kind", "true_labels", "predicted_labels", "iou", "z_voxel", "y_voxel", "x_voxel"]
 
-_Frames = Mapping[Any, Frame]
+_FramesByKey = Mapping[Any, Frame]
+"""Frames by their numbers, or by their files' names."""
 
 
 def has_labels(source: str | Path) -> bool:
@@ -168,7 +169,7 @@ def _are_separate_volumes(truth: str | Path, others: list[str | Path]) -> bool:
     return distinct and len(find_series(listings[0])) > 1 and len(set.intersection(*names)) > 1
 
 
-def _frames(source: str | Path, by_name: bool, notes: list[str], channel: int | str | None = None) -> _Frames:
+def _frames(source: str | Path, by_name: bool, notes: list[str], channel: int | str | None = None) -> _FramesByKey:
     if by_name:
         movies = {_volume_name(file): open_frames(file, channel=channel) for file in image_files(source)}
         if long := [name for name, movie in movies.items() if len(movie.frames) > 1]:
@@ -185,21 +186,21 @@ def _frames(source: str | Path, by_name: bool, notes: list[str], channel: int | 
     return movie.frames
 
 
-def _aligned(frames: _Frames, true: _Frames) -> _Frames:
+def _aligned(frames: _FramesByKey, true: _FramesByKey) -> _FramesByKey:
     """One volume against one volume is a pair, whatever their names."""
     return dict(zip(true, frames.values(), strict=True)) if len(frames) == len(true) == 1 else frames
 
 
-def _movie_of(source: str | Path) -> _Frames:
+def _movie_of(source: str | Path) -> _FramesByKey:
     """The images of a results folder that still has them."""
     return open_results(source).reachable_images() if is_results(source) else {}
 
 
-def _shifted(frames: _Frames, offset: int) -> _Frames:
+def _shifted(frames: _FramesByKey, offset: int) -> _FramesByKey:
     return {t + offset: frame for t, frame in frames.items()} if offset else frames
 
 
-def _find_offset(frames: _Frames, true: _Frames) -> int:
+def _find_offset(frames: _FramesByKey, true: _FramesByKey) -> int:
     """Reading labels is slow, so only a count from the next number, or from the same first frame, is tried."""
     dated = sorted(true)[:DATED_FRAMES]
     near = {t + offset for t in dated for offset in (-1, 0, 1, min(frames) - dated[0])} & set(frames)
@@ -208,7 +209,7 @@ def _find_offset(frames: _Frames, true: _Frames) -> int:
     return find_offset(_centres(frames, near), _centres(true, dated), "position")
 
 
-def _centres(frames: _Frames, wanted: Iterable[int]) -> Lineage:
+def _centres(frames: _FramesByKey, wanted: Iterable[int]) -> Lineage:
     """The centres of the labels in the wanted frames, in voxels."""
     rows = [
         (t, label, *centre)

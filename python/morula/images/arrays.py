@@ -148,12 +148,12 @@ def array_volume(path: Path, array: Array | Raw, axes: Axes, place: tuple[int, i
     """Open the frame at a time, channel and position. The user's `axes` may divide the array's planes anew."""
     if isinstance(array, Raw):
         return _mapped(array, axes, place)
-    return _Blocks(path, array if axes.sizes == array.shape else _divided(array, axes), axes, place)
+    return _ArrayBlocks(path, array if axes.sizes == array.shape else _divided(array, axes), axes, place)
 
 
 def plane_volume(path: Path, shape: Shape, dtype: np.dtype[Any], read: Callable[[int], NDArray[Any]]) -> Volume:
     """Open a frame whose planes are read one at a time, by their depth."""
-    return _Blocks(path, Paged(shape, dtype, 2, read), Axes("ZYX", shape), (0, 0, 0))
+    return _ArrayBlocks(path, Paged(shape, dtype, 2, read), Axes("ZYX", shape), (0, 0, 0))
 
 
 def _mapped(array: Raw, axes: Axes, place: tuple[int, int, int]) -> Volume:
@@ -181,7 +181,7 @@ def _divided(array: Array, axes: Axes) -> Array:
     return Paged(axes.sizes, array.dtype, page_axes, read)
 
 
-class _Blocks(BlockVolume):
+class _ArrayBlocks(BlockVolume):
     def __init__(self, path: Path, array: Array, axes: Axes, place: tuple[int, int, int]) -> None:
         z, y, x = (axes.size(name, array.chunks) for name in "ZYX")
         super().__init__(path, axes.shape, array.dtype, (z, y, x))

@@ -80,13 +80,13 @@ class FittedFrame(Frame):
                     f"{self.path} has the shape {sides(volume.shape)}, and {sides(self.stored_shape)} was expected. "
                     "Replace it, or repeat the command if the microscope was still writing it."
                 )
-            yield _Box(volume, self.start, self.shape)
+            yield _FittedVolume(volume, self.start, self.shape)
 
     def fingerprint(self) -> str:
         return f"{self.frame.fingerprint()} {self.start} {self.shape}"
 
 
-class _Box(Volume):
+class _FittedVolume(Volume):
     def __init__(self, volume: Volume, start: Shape, shape: Shape) -> None:
         self._volume, self._start = volume, start
         self.shape, self.dtype, self.chunks, self.zero = shape, volume.dtype, volume.chunks, volume.zero

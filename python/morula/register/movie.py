@@ -62,7 +62,7 @@ class Registration:
 
 
 @dataclass(frozen=True)
-class _Options:
+class _PoseCandidates:
     """The ways to lay one frame onto another."""
 
     transforms: Floats
@@ -133,7 +133,7 @@ class _Pairs:
         guess = fit(moving, fixed, np.ones(len(fixed)))[None] if len(fixed) else None
         return Matchings(candidates(source.points, target.points, target.spacing, guess), source, target)
 
-    def _options(self, a: int, b: int) -> _Options:
+    def _options(self, a: int, b: int) -> _PoseCandidates:
         source, target, step = self.clouds[b], self.clouds[a], self.step[b]
         found = [self.rigid(a, b)]
         transforms, scores = found[0].transforms, found[0].scores(step)
@@ -147,14 +147,14 @@ class _Pairs:
         moving, fixed = self._known(a, b)
         scores += np.log(student(np.linalg.norm(move(transforms, moving) - fixed, axis=2), step)).sum(1)
         partners = [np.where(each.distance < target.spacing / 2, each.partner, -1) for each in found]
-        return _Options(transforms, scores, np.concatenate(partners))
+        return _PoseCandidates(transforms, scores, np.concatenate(partners))
 
     def _known(self, a: int, b: int) -> tuple[Floats, Floats]:
         known = self.clouds[b].known_parents if b == a + 1 else {}
         return self.clouds[b].points[list(known)], self.clouds[a].points[list(known.values())]
 
 
-def _with_turn_priors(options: list[_Options], elapsed: list[float]) -> list[_Options]:
+def _with_turn_priors(options: list[_PoseCandidates], elapsed: list[float]) -> list[_PoseCandidates]:
     """Weigh by a mixture of small turns and tumbles in any direction, fitted to the movie, and drop the hopeless."""
     angles = [turn(option.transforms) for option in options]
     tumbling, scale = TUMBLING, SMALL_TURN_RAD
@@ -172,7 +172,9 @@ def _with_turn_priors(options: list[_Options], elapsed: list[float]) -> list[_Op
         scales = np.r_[turns[is_small > 0.5] / MEDIAN_TURN, [SMALL_TURN_RAD] * SMALL_TURN_WORTH]
         scale = max(np.median(scales), SMALL_TURN_RAD / 2)
     hopeful = [total > total.max() - HOPELESS_NATS for total in totals]
-    return [_Options(o.transforms[k], s[k], o.partners[k]) for o, s, k in zip(options, totals, hopeful, strict=True)]
+    return [
+        _PoseCandidates(o.transforms[k], s[k], o.partners[k]) for o, s, k in zip(options, totals, hopeful, strict=True)
+    ]
 
 
 def _small_turn(angle: Floats, scale: float) -> Floats:
@@ -180,7 +182,7 @@ def _small_turn(angle: Floats, scale: float) -> Floats:
     return 8 * np.pi**2 * ((1 - JOLTED) * student(angle, scale) + JOLTED * student(angle, JOLT * scale))
 
 
-def _with_both_sides(pairs: _Pairs, frames: list[int], options: list[_Options]) -> list[Floats]:
+def _with_both_sides(pairs: _Pairs, frames: list[int], options: list[_PoseCandidates]) -> list[Floats]:
     """For each option, the score of the best sequence through it, with each frame's neighbours laid on each other."""
     if not options:
         return []

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy import ndimage
 
-from morula.simulate.body import Floats
+from morula.arrays import AnyFloats
 from morula.simulate.crowds import log_uniform
 from morula.simulate.microscope import Microscope, wide_blur
 
@@ -12,7 +12,7 @@ DEPTH_SHARE = 0.55
 HALO_SHARE = 0.4
 
 
-def with_tails(light: Floats, scope: Microscope, radius: float, rng: Generator) -> Floats:
+def with_tails(light: AnyFloats, scope: Microscope, radius: float, rng: Generator) -> AnyFloats:
     """Add out-of-focus light above and below each nucleus."""
     strength, length = rng.uniform(0.8, 1.15), rng.uniform(0.7, 1.15) * radius
     heights = np.subtract.outer(*[np.arange(len(light)) * scope.voxel_size[0]] * 2) / length
@@ -24,7 +24,7 @@ def with_tails(light: Floats, scope: Microscope, radius: float, rng: Generator) 
     return np.asarray((1 - 0.75 * strength) * light + strength * tails, np.float32)
 
 
-def with_depth(light: Floats, scope: Microscope, radius: float, rng: Generator) -> Floats:
+def with_depth(light: AnyFloats, scope: Microscope, radius: float, rng: Generator) -> AnyFloats:
     """Deep planes are more blurred, and lie in the haze of all that is above them."""
     if rng.random() > DEPTH_SHARE:
         return light
@@ -39,7 +39,7 @@ def with_depth(light: Floats, scope: Microscope, radius: float, rng: Generator) 
     return np.asarray(light + depth * (blurred - light + np.float32(2.5 * rng.random() ** 2) * haze))
 
 
-def with_halos(light: Floats, scope: Microscope, radius: float, rng: Generator) -> Floats:
+def with_halos(light: AnyFloats, scope: Microscope, radius: float, rng: Generator) -> AnyFloats:
     """A glow close around each nucleus, which beside a very bright one is as strong as a dim nucleus."""
     if rng.random() > HALO_SHARE:
         return light
@@ -47,7 +47,7 @@ def with_halos(light: Floats, scope: Microscope, radius: float, rng: Generator) 
     return np.asarray(light + np.float32(rng.uniform(0.15, 0.9)) * wide_blur(light, sigmas))
 
 
-def shading(scope: Microscope, rng: Generator) -> Floats:
+def shading(scope: Microscope, rng: Generator) -> AnyFloats:
     """The shadows that absorbers cast along a light sheet."""
     depth, height, _ = scope.shape
     shadows = ndimage.gaussian_filter(rng.standard_normal((depth, height, 1), np.float32), (1, rng.uniform(1, 8), 0))

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
-Floats = NDArray[np.floating[Any]]
+from morula.arrays import AnyFloats
 
 NOISE_SIDE = 64
 NOISE_GRAIN = 2.0
@@ -44,10 +42,10 @@ class Body:
     """Lengths are micrometres, along (z, y, x)."""
 
     label: int
-    centre: Floats
-    axes: Floats
+    centre: AnyFloats
+    axes: AnyFloats
     """Unit vectors, as columns. The first is the normal of a flat nucleus or a metaphase plate."""
-    radii: Floats
+    radii: AnyFloats
     brightness: float
     """1 for a typical interphase nucleus."""
     seed: int
@@ -62,12 +60,12 @@ class Body:
     """The radius of the empty middle of a prometaphase rosette, as a share."""
 
     @property
-    def reach(self) -> Floats:
+    def reach(self) -> AnyFloats:
         """Half the sides of a box that holds the body."""
         half = np.linalg.norm(self.axes * self.radii, axis=1) * (1 + 2.5 * self.lumpiness)
         return np.asarray(half + np.abs(self.axes[:, 0] * self.bend * self.radii[0]))
 
-    def to_ball(self, offsets: Floats) -> Floats:
+    def to_ball(self, offsets: AnyFloats) -> AnyFloats:
         """Offsets from the centre, shaped (3, n), in the coordinates where the body is the unit ball."""
         ball = (self.axes / self.radii).T.astype(np.float32) @ offsets
         # A bent ellipsoid's centroid lies 2/5 of the bend from its middle.
@@ -77,7 +75,7 @@ class Body:
         phases = rng.uniform(0, 2 * np.pi, (4, 1)).astype(np.float32)
         return np.asarray(ball / (1 + np.float32(self.lumpiness * 0.7) * np.sin(waves @ ball + phases).sum(axis=0)))
 
-    def density(self, ball: Floats, chromatin: Chromatin) -> Floats:
+    def density(self, ball: AnyFloats, chromatin: Chromatin) -> AnyFloats:
         """The reporter's concentration at points inside the body."""
         rng = np.random.default_rng([self.seed, 1])
         places = ball * (self.radii * NOISE_GRAIN / chromatin.grain_um)[:, None] + rng.uniform(0, NOISE_SIDE, (3, 1))
@@ -97,14 +95,14 @@ class Body:
         return np.asarray(density * self.brightness, np.float32)
 
 
-def noise_at(places: Floats) -> Floats:
+def noise_at(places: AnyFloats) -> AnyFloats:
     """Smooth, periodic noise of unit variance at points shaped (3, n)."""
     z, y, x = np.floor(places).astype(np.intp) % NOISE_SIDE
     return np.asarray(_noise_cube()[z, y, x])
 
 
 @cache
-def _noise_cube() -> Floats:
+def _noise_cube() -> AnyFloats:
     white = np.random.default_rng(0).standard_normal((NOISE_SIDE,) * 3, np.float32)
     cube = ndimage.gaussian_filter(white, NOISE_GRAIN, mode="wrap")
     return np.asarray(cube / cube.std())

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morula.simulate.body import Floats
+from morula.arrays import AnyFloats
 
 # By generation: 3 is the 8-cell stage. Later generations keep the last value.
 CYCLE_HOURS = (20.0, 20.0, 12.0, 11.0, 9.9, 12.8, 14.0, 16.0)
@@ -41,8 +41,8 @@ class Cell:
     division: float
     full_volume: float
     brightness: float
-    proportions: Floats
-    axis: Floats
+    proportions: AnyFloats
+    axis: AnyFloats
     """A unit vector along the spindle in mitosis; otherwise the nucleus's first axis."""
     first_signal: float
     signal_level: float
@@ -59,7 +59,7 @@ class Cell:
         mitotic = PLATE_VOLUME if progress > 0.5 else ANAPHASE_VOLUME
         return self.full_volume * (interphase + self.condensed(now) * (mitotic - interphase))
 
-    def radii(self, now: float, aspect: float) -> Floats:
+    def radii(self, now: float, aspect: float) -> AnyFloats:
         """`aspect` is the thickness over the width that the tissue presses an interphase nucleus to."""
         condensed = self.condensed(now)
         radii = self.proportions ** (1 - condensed / 2) * (aspect + condensed * (PLATE_ASPECT - aspect), 1, 1)
@@ -72,7 +72,13 @@ class Cell:
 
 
 def new_cell(
-    number: int, generation: int, fate: str, birth: float, axis: Floats, mother: Cell | None, rng: np.random.Generator
+    number: int,
+    generation: int,
+    fate: str,
+    birth: float,
+    axis: AnyFloats,
+    mother: Cell | None,
+    rng: np.random.Generator,
 ) -> Cell:
     """Draw a cell's cycle, size and brightness."""
     row, inner = min(generation, len(CYCLE_HOURS) - 1), fate == "ICM"

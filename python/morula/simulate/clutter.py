@@ -7,17 +7,18 @@ from numpy.random import Generator
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
-from morula.simulate.body import Body, Chromatin, Floats, noise_at
+from morula.arrays import AnyFloats
+from morula.simulate.body import Body, Chromatin, noise_at
 from morula.simulate.crowds import log_uniform
 from morula.simulate.microscope import wide_blur
-from morula.simulate.specimen import Grid, paint_density
+from morula.simulate.painting import Grid, paint_density
 
 FIELD_UM = 32.0
 """Clutter is centred within this of the origin."""
 SMOOTH = Chromatin(texture=0.0, nucleoli=0, rim=0.0)
 
 
-def random_clutter(grid: Grid, density: Floats, rng: Generator) -> Floats:
+def random_clutter(grid: Grid, density: AnyFloats, rng: Generator) -> AnyFloats:
     """Fluorescence to add to the nuclei's `density`, in the same unit: a typical nucleus has 1."""
     size = np.array(grid.voxel_size)
     clutter = np.zeros(grid.shape, np.float32)
@@ -43,7 +44,7 @@ def random_clutter(grid: Grid, density: Floats, rng: Generator) -> Floats:
     return clutter
 
 
-def _cytoplasm(density: Floats, size: Floats, rng: Generator) -> Floats:
+def _cytoplasm(density: AnyFloats, size: AnyFloats, rng: Generator) -> AnyFloats:
     """An uneven glow that fills the tissue around the nuclei and ends at its surface."""
     near = wide_blur((density > 0.1).astype(np.float32), rng.uniform(4, 9) / size)
     grain = wide_blur(rng.standard_normal(density.shape, np.float32), rng.uniform(1.5, 5) / size)
@@ -51,7 +52,7 @@ def _cytoplasm(density: Floats, size: Floats, rng: Generator) -> Floats:
     return np.asarray(np.clip(near * 60 - rng.uniform(0.3, 1.5), 0, 1) * uneven * (1 - np.minimum(density * 4, 1)))
 
 
-def _yolk(grid: Grid, rng: Generator) -> Floats:
+def _yolk(grid: Grid, rng: Generator) -> AnyFloats:
     """A body far larger than a nucleus that glows unevenly: yolk, a whole egg, or the part that a mask has kept."""
     radii = rng.uniform(0.7, 2.5, 3) * FIELD_UM
     z, y, x = np.ix_(
@@ -65,7 +66,7 @@ def _yolk(grid: Grid, rng: Generator) -> Floats:
     return np.asarray(edge * np.exp(grain * (rng.uniform(0, 0.3) / grain.std())))
 
 
-def _cloud(grid: Grid, width_um: float, rng: Generator) -> Floats:
+def _cloud(grid: Grid, width_um: float, rng: Generator) -> AnyFloats:
     """A Gaussian: unlike a dim nucleus, it has no edge."""
     widths = width_um * rng.lognormal(0, 0.25, 3)
     z, y, x = (
@@ -75,7 +76,7 @@ def _cloud(grid: Grid, width_um: float, rng: Generator) -> Floats:
     return np.asarray(z.astype(np.float32)[:, None, None] * np.outer(y, x).astype(np.float32))
 
 
-def _streak(grid: Grid, rng: Generator) -> Floats:
+def _streak(grid: Grid, rng: Generator) -> AnyFloats:
     """A curved fibre or ribbon with a grain along its length, such as the glint of a well's wall."""
     points = np.indices(grid.shape, np.float32).reshape(3, -1) * np.array(grid.voxel_size, np.float32)[:, None]
     points += (grid.origin_um - rng.uniform(-FIELD_UM, FIELD_UM, 3) * 0.7).astype(np.float32)[:, None]

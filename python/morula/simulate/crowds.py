@@ -8,7 +8,8 @@ from numpy.random import Generator
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from morula.simulate.body import Body, Floats
+from morula.arrays import AnyFloats
+from morula.simulate.body import Body
 from morula.simulate.embryo import SimulatedEmbryo, simulate_embryo
 from morula.simulate.mitosis import in_mitosis
 from morula.simulate.tissue import unit
@@ -126,7 +127,7 @@ def _nothing(radius: float, rng: Generator) -> list[Body]:
 
 
 def _nuclei(
-    centres: Floats, normals: Floats, radius: float, aspect: float, curvature: float, rng: Generator
+    centres: AnyFloats, normals: AnyFloats, radius: float, aspect: float, curvature: float, rng: Generator
 ) -> list[Body]:
     """`radius` (micrometres) and `aspect` (thickness over width) are typical values; `curvature` is the tissue's."""
     size_sd, shape_sd, lumpiness = rng.uniform(0.05, 0.24), rng.uniform(0.02, 0.22), rng.uniform(0.01, 0.12)

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.transform import Rotation
 
+from morula.arrays import AnyFloats
 from morula.errors import MorulaError
 from morula.lineage import PARENT, POSITION, Lineage, Status
-from morula.simulate.body import Body, Floats
+from morula.simulate.body import Body
 from morula.simulate.cell import Cell
 from morula.simulate.tissue import STEP_MINUTES, Tissue, unit
 
@@ -39,11 +40,11 @@ class SimulatedEmbryo:
     the 8-cell stage), `brightness`, `signal` and `condensed` (1 in metaphase). Labels are shuffled in each frame."""
     bodies: list[list[Body]]
     """The nuclei and polar bodies of each frame."""
-    rotations: Floats
+    rotations: AnyFloats
     """For each frame, the matrix that turns the embryo's own axes into the microscope's."""
-    centres: Floats
+    centres: AnyFloats
     """For each frame, where the embryo's middle is."""
-    shells_um: Floats
+    shells_um: AnyFloats
     """For each frame, the radius of the sphere on which the outer nuclei settle."""
 
 
@@ -142,7 +143,7 @@ def _polar_body(rng: np.random.Generator) -> Body:
     )
 
 
-def _turn(tumbling: float, rng: np.random.Generator) -> Floats:
+def _turn(tumbling: float, rng: np.random.Generator) -> AnyFloats:
     small, large = MEDIAN_TURN_DEGREES * rng.lognormal(0, 0.6), rng.uniform(*TUMBLE_DEGREES)
     degrees = large if rng.random() < tumbling else small
     return Rotation.from_rotvec(unit(rng.normal(size=3)) * degrees, degrees=True).as_matrix()

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from morula.arrays import AnyFloats
 from morula.images import Region, Shape, VoxelSize
-from morula.simulate.body import Floats
 
 HAZE_UM = (9.0, 6.0, 6.0)
 """Standard deviation of the scattered light around its source."""
@@ -45,11 +45,11 @@ class Microscope:
     """Where the second camera sees what the first sees at the origin."""
 
     @property
-    def centre_um(self) -> Floats:
+    def centre_um(self) -> AnyFloats:
         """The middle of the frame, measured from its first voxel."""
         return np.asarray((np.array(self.shape) - 1) / 2 * self.voxel_size)
 
-    def focus(self, density: Floats) -> Floats:
+    def focus(self, density: AnyFloats) -> AnyFloats:
         """The light that reaches the camera from a stack of fluorophores: faded with depth, blurred and hazy."""
         depth = (np.arange(len(density), dtype=np.float32) - len(density) / 2) * self.voxel_size[0]
         faded = density * np.exp(-depth / self.fading_um)[:, None, None]
@@ -59,7 +59,7 @@ class Microscope:
             light += self.haze * wide_blur(faded, np.divide(HAZE_UM, self.voxel_size))
         return np.asarray(light)
 
-    def expose(self, counts: Floats, region: Region, sensor: int, rng: np.random.Generator) -> NDArray[np.uint16]:
+    def expose(self, counts: AnyFloats, region: Region, sensor: int, rng: np.random.Generator) -> NDArray[np.uint16]:
         """A whole frame, whose `region` gets `counts` on average. `sensor` seeds the camera's fixed pattern."""
         _, height, width = self.shape
         area = height * width
@@ -84,7 +84,7 @@ class Microscope:
         return image
 
 
-def wide_blur(voxels: Floats, sigmas: Floats) -> Floats:
+def wide_blur(voxels: AnyFloats, sigmas: AnyFloats) -> AnyFloats:
     """A Gaussian blur of many voxels, through a coarse grid: its cost does not grow with its width."""
     kernels = []
     for sigma, size in zip(sigmas, voxels.shape, strict=True):

@@ -12,7 +12,7 @@ from morula.lineage import POSITION, Lineage
 from morula.simulate.body import Body, Chromatin
 from morula.simulate.embryo import SimulatedEmbryo
 from morula.simulate.microscope import Microscope
-from morula.simulate.specimen import Grid, paint_density, paint_labels
+from morula.simulate.painting import Grid, paint_density, paint_labels
 
 MARGIN_UM = 14.0
 """How far light is followed beyond the outermost nuclei."""

@@ -7,13 +7,14 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from morula.arrays import AnyFloats
 from morula.images import WHOLE, Shape, VoxelSize
 from morula.simulate.aberrations import shading, with_depth, with_halos, with_tails
-from morula.simulate.body import Body, Chromatin, Floats
+from morula.simulate.body import Body, Chromatin
 from morula.simulate.clutter import random_clutter
 from morula.simulate.crowds import log_uniform, random_crowd
 from morula.simulate.microscope import Microscope, wide_blur
-from morula.simulate.specimen import Grid, paint_density, paint_labels
+from morula.simulate.painting import Grid, paint_density, paint_labels
 
 BACKGROUND = 400.0
 READ_NOISE = 10.0
@@ -86,7 +87,7 @@ def random_scene(extent_um: VoxelSize, near: VoxelSize, radius: float, rng: Gene
     if optics != "light sheet":
         light = with_depth(with_halos(light, scope, radius, rng), scope, radius, rng)
     light = light * shading(scope, rng) + _ramp(scope.shape, rng)
-    detected: Floats = light
+    detected: AnyFloats = light
     if is_confocal and rng.random() < COUNTED_SHARE:
         detected, scope = _counted(light, rng), replace(scope, gain=0.0)
     counts = scope.expose(detected * scope.brightness, WHOLE, int(rng.integers(2**31)), rng).astype(np.float32)
@@ -96,7 +97,9 @@ def random_scene(extent_um: VoxelSize, near: VoxelSize, radius: float, rng: Gene
     return Scene(_processed(image, scope, rng), (z, y, y), invisible, grid, bodies, tuple(blur))
 
 
-def _invisible(labels: NDArray[np.uint16], light: Floats, noise: Floats, radius_voxels: Floats) -> NDArray[np.intp]:
+def _invisible(
+    labels: NDArray[np.uint16], light: AnyFloats, noise: AnyFloats, radius_voxels: AnyFloats
+) -> NDArray[np.intp]:
     """The labels that a matched filter cannot see. It measures the nucleus's light above its surroundings, in standard
     errors of the noise on it."""
     inside = labels > 0
@@ -141,14 +144,14 @@ def _random_chromatin(radius: float, rng: Generator) -> Chromatin:
     )
 
 
-def _counted(light: Floats, rng: Generator) -> Floats:
+def _counted(light: AnyFloats, rng: Generator) -> AnyFloats:
     """The light as an amplifying detector sees it from a few photons: speckled nuclei, and lone spikes in the dark."""
     photons = log_uniform(rng, *PHOTONS)
     counts = rng.poisson((np.maximum(light, 0) + rng.uniform(0, 0.12)) * photons).astype(np.float32)
     return np.asarray((rng.standard_gamma(counts, dtype=np.float32) if rng.random() < 0.5 else counts) / photons)
 
 
-def _ramp(shape: Shape, rng: Generator) -> Floats:
+def _ramp(shape: Shape, rng: Generator) -> AnyFloats:
     """An uneven background."""
     slopes = rng.normal(0, 0.1, 3) * (rng.random() < 0.3)
     z, y, x = np.ix_(*(np.linspace(0, 1, n, dtype=np.float32) * float(s) for n, s in zip(shape, slopes, strict=True)))
@@ -156,7 +159,7 @@ def _ramp(shape: Shape, rng: Generator) -> Floats:
     return np.asarray(ramp - ramp.min())
 
 
-def _processed(image: Floats, scope: Microscope, rng: Generator) -> NDArray[np.float32]:
+def _processed(image: AnyFloats, scope: Microscope, rng: Generator) -> NDArray[np.float32]:
     """What users do to their stacks before Morula sees them. A typical nucleus comes in near 1."""
     if rng.random() < 0.25:  # denoised
         lateral = rng.uniform(0.4, 0.9)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from morula.simulate.body import Floats
+from morula.arrays import AnyFloats
 from morula.simulate.cell import METAPHASE_MINUTES, PROPHASE_MINUTES, Cell, new_cell
 
 STEP_MINUTES = 5.0
@@ -122,7 +122,7 @@ class Tissue:
             elif since_prophase <= 0 and cell.fate == "TE" and self.now - cell.birth > PROPHASE_MINUTES:
                 cell.axis = axis
 
-    def _spindle(self, cell: Cell, normal: Floats) -> Floats:
+    def _spindle(self, cell: Cell, normal: AnyFloats) -> AnyFloats:
         random = unit(self.rng.normal(size=3))
         if cell.fate == "ICM":
             return random
@@ -148,6 +148,6 @@ class Tissue:
         self.velocities = np.vstack([self.velocities, self.velocities[row]])
 
 
-def unit(vectors: Floats) -> Floats:
+def unit(vectors: AnyFloats) -> AnyFloats:
     """Vectors along the last axis, scaled to length 1."""
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))

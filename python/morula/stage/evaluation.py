@@ -13,7 +13,7 @@ from morula.progress import Progress, counted, silent
 from morula.stage.classifier import Classifier
 from morula.stage.labelled import LabelledEmbryo, find_labelled
 from morula.stage.layout import REPORT, EmbryoId
-from morula.stage.scoring import METHODS, Scores
+from morula.stage.scoring import METHODS, StageScores
 from morula.stage.stages import Stages
 from morula.stage.timeline import FrameStages
 from morula.tables import write_table
@@ -39,7 +39,7 @@ class StageEvaluation:
     """What `evaluate` found."""
 
     report: Path
-    scores: Scores
+    scores: StageScores
     notes: list[str]
 
     def lines(self) -> list[str]:
@@ -83,7 +83,7 @@ def evaluate(
     return StageEvaluation(folder / REPORT, scores, notes)
 
 
-def score(classifier: Classifier, labelled: list[LabelledEmbryo], stages: Stages, progress: Progress) -> Scores:
+def score(classifier: Classifier, labelled: list[LabelledEmbryo], stages: Stages, progress: Progress) -> StageScores:
     """Score each method of decoding.
 
     `stages` may be more than the model knows: frames that are labelled with those count as wrong.
@@ -95,4 +95,4 @@ def score(classifier: Classifier, labelled: list[LabelledEmbryo], stages: Stages
         decoded["network"][each.embryo] = places[probabilities.argmax(axis=1)]
         decoded["paper"][each.embryo] = places[classifier.decode(probabilities, "paper")]
         decoded["viterbi"][each.embryo] = places[classifier.decode(probabilities, "viterbi")]
-    return Scores(stages, {each.embryo: each.labels(stages) for each in labelled}, decoded)
+    return StageScores(stages, {each.embryo: each.labels(stages) for each in labelled}, decoded)

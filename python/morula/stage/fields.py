@@ -18,7 +18,7 @@ from morula.images import Planes, writing_zarr
 from morula.mentions import option
 from morula.stage.features import WINDOW_FRAMES
 from morula.stage.finding.cutting import Cutter
-from morula.stage.finding.objects import Detection, find_objects
+from morula.stage.finding.objects import FoundObject, find_objects
 from morula.stage.finding.survey import survey
 from morula.stage.folder import TABLES, FieldObject, FieldRecord, PlateRecord, remove_results
 from morula.stage.layout import FIELD_PICTURE, EmbryoId
@@ -128,7 +128,7 @@ def _sizes_px(field: FieldMovie) -> tuple[float, float]:
     return length, width
 
 
-def _things(found: list[Detection], pixel_um: float, earlier: FieldRecord | None) -> Iterator[FieldObject]:
+def _things(found: list[FoundObject], pixel_um: float, earlier: FieldRecord | None) -> Iterator[FieldObject]:
     unclaimed = list(earlier.embryos.values()) if earlier else []
     for each in found:
         outline = each.outline

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
-from morula.stage.finding.objects import Detection
+from morula.stage.finding.objects import FoundObject
 from morula.stage.finding.survey import FieldSurvey
 from morula.stage.folder import FieldRecord
 from morula.stage.stages import DEATH, UNFERTILIZED, UNKNOWN, Stages
@@ -41,7 +41,7 @@ def to_bytes(pictures: NDArray[Any]) -> NDArray[np.uint8]:
     return np.asarray(((pictures - low) / (high - low or 1)).clip(0, 1) * 255, np.uint8)
 
 
-def field_picture(survey: FieldSurvey, found: Sequence[Detection], record: FieldRecord) -> Image.Image:
+def field_picture(survey: FieldSurvey, found: Sequence[FoundObject], record: FieldRecord) -> Image.Image:
     """The first frame beside the change over time. Embryos bear their names, other objects a reason."""
     (length_um, width_um), longest = record.embryo_size_um, max(survey.first.shape)
     panel_px = int(np.clip(NAMED_PX * longest * record.pixel_um / length_um, *PANEL_PX))

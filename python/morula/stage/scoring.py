@@ -15,7 +15,7 @@ METHODS = {"network": "the network alone", "paper": "the paper's rules", "viterb
 
 
 @dataclass(frozen=True)
-class Scores:
+class StageScores:
     """The stages that several methods found in the same embryos, beside the labelled ones."""
 
     stages: Stages

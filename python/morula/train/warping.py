@@ -42,7 +42,7 @@ DEGRADED_SHARE = 0.2
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class WarpSource:
     """A labelled frame on a model's grid."""
 
     image: NDArray[np.float16]
@@ -53,7 +53,7 @@ class Source:
     scale_sd: float
 
 
-def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames: int) -> Source:
+def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames: int) -> WarpSource:
     """One of `frames` frames that are held in memory together."""
     with frame.opened() as (volume, truth):
         prepared = prepare(volume, frame.voxel_size, expects, zoom=zoom_for(frame.size_um, expects))
@@ -80,10 +80,10 @@ def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames:
     centres = np.column_stack(np.unravel_index(np.concatenate(places), image.shape))
     sd = ZOOMING_SCALE_SD if expects.nucleus_size_um else SCALE_SD
     masks = Labels.from_array(voxels), Labels.from_array(unknown.astype(np.uint8))
-    return Source(np.clip(image, -1e4, 1e4).astype(np.float16), *masks, centres, sd)
+    return WarpSource(np.clip(image, -1e4, 1e4).astype(np.float16), *masks, centres, sd)
 
 
-def warped_example(source: Source, shape: Shape, rng: Generator) -> Example:
+def warped_example(source: WarpSource, shape: Shape, rng: Generator) -> Example:
     """A new scene. What lies outside its frame is background."""
     z, y, x = rng.choice(source.places)
     scale = rng.lognormal(0, source.scale_sd)

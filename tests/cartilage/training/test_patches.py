@@ -66,7 +66,7 @@ def test_slices_that_do_not_fit_in_memory_take_turns(tmp_path, monkeypatch):
     monkeypatch.setattr(batches, "MOST_HELD_PX", 3 * 50 * 70)
     read, slabs = [], batches._slabs
     monkeypatch.setattr(batches, "_slabs", lambda *given: read.append(given[1]) or slabs(*given))
-    batch = batches.Batches([drawn_specimen(*pair(tmp_path), None, (), "auto", silent)], RECIPE, 1)
+    batch = batches.SliceBatches([drawn_specimen(*pair(tmp_path), None, (), "auto", silent)], RECIPE, 1)
     images = [batch(turn * batches.STEPS_FOR_A_SHARE)[0] for turn in (0, 1, 2, 0)]
     assert read == [[0, 3, 6], [1, 4, 7], [2, 5], [0, 3, 6]]
     np.testing.assert_array_equal(images[0], images[3])

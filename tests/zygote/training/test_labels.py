@@ -13,7 +13,7 @@ from morula.zygote import classes, measure
 from morula.zygote.network.maps import FRAME_MAPS
 from morula.zygote.training.colour_outlines import mask_of_outlines
 from morula.zygote.training.evaluate_command import split_by_patient
-from morula.zygote.training.labelled import LabelledFrame, read_labelled
+from morula.zygote.training.labelled import MaskedFrame, read_labelled
 from morula.zygote.training.labelled_batches import labelled_sample
 from morula.zygote.training.scores import overlaps
 from morula.zygote.training.sources import list_embryos
@@ -60,7 +60,7 @@ def test_unfinished_outlines_are_refused(picture, message):
 def test_a_frame_teaches_what_is_drawn_in_it():
     mask = mask_of_outlines(np.asarray(drawn(CIRCLES[2:])))
     sample = labelled_sample(
-        LabelledFrame("", "", 0, mask * 50, mask, 1.0), lambda plane: plane, np.random.default_rng(0)
+        MaskedFrame("", "", 0, mask * 50, mask, 1.0), lambda plane: plane, np.random.default_rng(0)
     )
     targets = sample.full_frame().targets
     assert (targets[..., FRAME_MAPS.index("embryo")] < 0).all()
@@ -120,7 +120,7 @@ def test_a_table_names_patients_and_paths_from_its_own_folder(tmp_path):
 
 @given(st.lists(st.integers(0, 8), min_size=1, max_size=40), st.integers(1, 6))
 def test_every_frame_is_in_one_fold_and_every_patient_too(patients, folds):
-    frames = [LabelledFrame("", str(patient), t, TRUE, TRUE, 1.0) for t, patient in enumerate(patients)]
+    frames = [MaskedFrame("", str(patient), t, TRUE, TRUE, 1.0) for t, patient in enumerate(patients)]
     parts = split_by_patient(frames, folds)
     assert len(parts) == min(folds, len(set(patients)))
     assert sorted(one.t for part in parts for one in part) == list(range(len(frames)))

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from morula.cartilage.resampling import resized
 from morula.cartilage.training.patches import FULL_MASK, STORED_UNIT, THICK_SLICES, Slab, cut_patches
 from morula.cartilage.training.recipe import CartilageRecipe
-from morula.cartilage.training.specimens import Specimen, runs
+from morula.cartilage.training.specimens import LabelledScan, runs
 
 MOST_HELD_PX = 600_000_000
 """The most pixels in memory, neighbours included, at up to 3 bytes each. More are dealt into shares of every n-th
@@ -19,10 +19,10 @@ STEPS_FOR_A_SHARE = 200
 """A share stays for so many steps, so that reading it takes little of the time."""
 
 
-class Batches:
+class SliceBatches:
     """A step's batch depends on its number alone, so a resumed training sees what an unbroken one would."""
 
-    def __init__(self, specimens: Sequence[Specimen], recipe: CartilageRecipe, outputs: int) -> None:
+    def __init__(self, specimens: Sequence[LabelledScan], recipe: CartilageRecipe, outputs: int) -> None:
         self._specimens, self._recipe, self._outputs = specimens, recipe, outputs
         self._shares, most = 1, max(len(each.indices) for each in specimens)
         while self._shares < most and (held := _held_px(specimens, self._shares, recipe)) > MOST_HELD_PX:
@@ -42,19 +42,19 @@ class Batches:
         return images, [targets] * self._outputs
 
 
-def _seen(specimen: Specimen, run: list[int], recipe: CartilageRecipe) -> tuple[list[int], NDArray[np.int64]]:
+def _seen(specimen: LabelledScan, run: list[int], recipe: CartilageRecipe) -> tuple[list[int], NDArray[np.int64]]:
     """The slices that the patches of a run of labelled slices need, and the places of each one's neighbours in them."""
     rows = specimen.scan.neighbourhoods(run, recipe.architecture.neighbours, recipe.model_voxel_size)
     needed = np.arange(rows.min(), rows.max() + 1) if len(run) >= THICK_SLICES else np.unique(rows)
     return needed.tolist(), np.searchsorted(needed, rows)
 
 
-def _in_share(specimen: Specimen, share: int, shares: int) -> list[int]:
+def _in_share(specimen: LabelledScan, share: int, shares: int) -> list[int]:
     """A specimen with few slices, such as corrected ones, has one of them in every share."""
     return specimen.indices[share % len(specimen.indices) :: shares]
 
 
-def _held_px(specimens: Sequence[Specimen], shares: int, recipe: CartilageRecipe) -> int:
+def _held_px(specimens: Sequence[LabelledScan], shares: int, recipe: CartilageRecipe) -> int:
     return sum(
         len(_seen(each, run, recipe)[0]) * math.prod(each.scan.shape_at(recipe.model_voxel_size))
         for each in specimens
@@ -62,7 +62,7 @@ def _held_px(specimens: Sequence[Specimen], shares: int, recipe: CartilageRecipe
     )
 
 
-def _slabs(specimen: Specimen, indices: list[int], recipe: CartilageRecipe) -> Iterator[Slab]:
+def _slabs(specimen: LabelledScan, indices: list[int], recipe: CartilageRecipe) -> Iterator[Slab]:
     scan, pixel_um = specimen.scan, recipe.model_voxel_size
     shape, masks = scan.shape_at(pixel_um), specimen.masks(indices)
     for run in runs(indices):

@@ -13,7 +13,7 @@ from morula.cartilage.training.cross_validation import cross_validate, train_fin
 from morula.cartilage.training.recipe import CartilageRecipe
 from morula.cartilage.training.record import CartilageTrainingRecord
 from morula.cartilage.training.scores import Score
-from morula.cartilage.training.specimens import EmptySlices, Specimen, corrected_specimen, drawn_specimen
+from morula.cartilage.training.specimens import EmptySlices, LabelledScan, corrected_specimen, drawn_specimen
 from morula.errors import MorulaError
 from morula.extras import require_extra
 from morula.folders.digests import digest
@@ -131,7 +131,7 @@ def _architecture(switches: dict[str, Any], card: CartilageCard | None) -> dict[
     return chosen
 
 
-def _once_each(specimens: list[Specimen]) -> list[Specimen]:
+def _once_each(specimens: list[LabelledScan]) -> list[LabelledScan]:
     """Of two masks for one slice the first counts, which is the corrected one if there is one."""
     seen: dict[object, set[int]] = {}
     kept = []
@@ -143,7 +143,9 @@ def _once_each(specimens: list[Specimen]) -> list[Specimen]:
     return kept
 
 
-def _split(specimens: list[Specimen], hold_out: float | Container[int] | None) -> tuple[list[Specimen], list[Specimen]]:
+def _split(
+    specimens: list[LabelledScan], hold_out: float | Container[int] | None
+) -> tuple[list[LabelledScan], list[LabelledScan]]:
     """Return what to learn from, and what to score on."""
     if not isinstance(hold_out, Container):
         return _split_by_share(specimens, hold_out) if hold_out else (specimens, [])
@@ -156,13 +158,13 @@ def _split(specimens: list[Specimen], hold_out: float | Container[int] | None) -
     return learnt, held
 
 
-def _split_by_share(specimens: list[Specimen], share: float) -> tuple[list[Specimen], list[Specimen]]:
+def _split_by_share(specimens: list[LabelledScan], share: float) -> tuple[list[LabelledScan], list[LabelledScan]]:
     """A scan that is given with two masks is one specimen."""
     scans: dict[object, list[tuple[int, int]]] = defaultdict(list)
     for place, each in enumerate(specimens):
         scans[each.scan.checksums] += [(index, place) for index in each.indices]
 
-    def with_only(slices: list[tuple[int, int]]) -> list[Specimen]:
+    def with_only(slices: list[tuple[int, int]]) -> list[LabelledScan]:
         own = ([index for index, of in slices if of == place] for place in range(len(specimens)))
         return [replace(each, indices=indices) for each, indices in zip(specimens, own, strict=True) if indices]
 

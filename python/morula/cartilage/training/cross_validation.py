@@ -12,7 +12,7 @@ from morula.cartilage.card import CartilageCard
 from morula.cartilage.scan import evenly
 from morula.cartilage.training.record import CartilageTrainingRecord
 from morula.cartilage.training.scores import scored
-from morula.cartilage.training.specimens import Specimen
+from morula.cartilage.training.specimens import LabelledScan
 from morula.folders.training import checkpoint_in
 from morula.networks.folder import read_card, save_model
 from morula.networks.from_keras import layers_of
@@ -23,7 +23,7 @@ OWN_SLICES = 8
 
 
 def cross_validate(
-    training: CartilageTrainingRecord, specimens: Sequence[Specimen], start: Path | None, progress: Progress
+    training: CartilageTrainingRecord, specimens: Sequence[LabelledScan], start: Path | None, progress: Progress
 ) -> None:
     """Score each specimen with a network that never saw it. Folds that are already scored are passed over."""
     recipe = training.recipe
@@ -44,8 +44,8 @@ def cross_validate(
 
 def train_final(
     training: CartilageTrainingRecord,
-    learnt: Sequence[Specimen],
-    held: Sequence[Specimen],
+    learnt: Sequence[LabelledScan],
+    held: Sequence[LabelledScan],
     start: Path | None,
     progress: Progress,
 ) -> None:

@@ -8,9 +8,9 @@ from typing import Any
 import keras
 
 from morula.cartilage.network import build_network, losses
-from morula.cartilage.training.batches import Batches
+from morula.cartilage.training.batches import SliceBatches
 from morula.cartilage.training.recipe import CartilageRecipe
-from morula.cartilage.training.specimens import Specimen
+from morula.cartilage.training.specimens import LabelledScan
 from morula.networks.folder import load_weights
 from morula.networks.training import FitState, Schedule, fit
 from morula.progress import Progress
@@ -36,7 +36,7 @@ class AmsGrad(keras.optimizers.Adam):  # type: ignore[misc]
 
 
 def fitted(
-    specimens: Sequence[Specimen],
+    specimens: Sequence[LabelledScan],
     recipe: CartilageRecipe,
     start: Path | None,
     checkpoint: Path,
@@ -51,7 +51,7 @@ def fitted(
     run = fit(
         model,
         losses(len(model.outputs), recipe.cross_entropy),
-        Batches(specimens, recipe, len(model.outputs)),
+        SliceBatches(specimens, recipe, len(model.outputs)),
         Schedule(recipe.steps, recipe.learning_rate, recipe.minutes),
         checkpoint,
         progress,

@@ -10,7 +10,7 @@ from morula.cartilage.agreement import dice_of, slice_counts, surface_distance
 from morula.cartilage.inference import SliceSegmenter
 from morula.cartilage.sparse import SparseMask
 from morula.cartilage.training.recipe import CartilageRecipe
-from morula.cartilage.training.specimens import Specimen, runs
+from morula.cartilage.training.specimens import LabelledScan, runs
 from morula.networks.layers import Layer
 from morula.progress import Progress
 
@@ -30,7 +30,7 @@ class Score(BaseModel):
 
 
 def scored(
-    network: Layer, specimens: Sequence[Specimen], recipe: CartilageRecipe, test: str, progress: Progress
+    network: Layer, specimens: Sequence[LabelledScan], recipe: CartilageRecipe, test: str, progress: Progress
 ) -> list[Score]:
     """Score a network on each specimen.
 

@@ -33,7 +33,7 @@ little about where the structure ends."""
 
 
 @dataclass(frozen=True)
-class Specimen:
+class LabelledScan:
     """A scan, and masks for some of its slices."""
 
     scan: Scan
@@ -47,12 +47,12 @@ class Specimen:
     computed: Callable[[int], NDArray[np.uint8]] | None = None
     """A function that reads a corrected slice as the model had marked it."""
 
-    def only(self, keep: Callable[[int], bool]) -> "Specimen":
+    def only(self, keep: Callable[[int], bool]) -> "LabelledScan":
         """This specimen with only the labelled slices whose numbers pass a test."""
         return replace(self, indices=[index for index in self.indices if keep(self.scan.planes.numbers[index])])
 
 
-def corrected_specimen(folder: Path, voxel_size: VoxelSize | None, labels: Collection[int]) -> Specimen:
+def corrected_specimen(folder: Path, voxel_size: VoxelSize | None, labels: Collection[int]) -> LabelledScan:
     """The slices that a person corrected or confirmed in a results folder. The model's own are not learnt from."""
     if not is_masks(folder):
         raise MorulaError(
@@ -67,7 +67,7 @@ def corrected_specimen(folder: Path, voxel_size: VoxelSize | None, labels: Colle
         _check_labels(folder, set(range(1, len(masks.classes) + 1)), labels)
     scan = survey(masks.images(), masks.voxel_size or voxel_size)
     numbers = scan.planes.numbers
-    return Specimen(
+    return LabelledScan(
         scan,
         [index for index, number in enumerate(numbers) if number in checked],
         lambda indices: (structure(masks.read(numbers[index]), labels) for index in indices),
@@ -83,7 +83,7 @@ def drawn_specimen(
     labels: Collection[int],
     empty: EmptySlices,
     progress: Progress,
-) -> Specimen:
+) -> LabelledScan:
     """A scan with a mask of the same size, or with a folder of masks that are numbered as its slices are."""
     if is_masks(mask_files):
         raise MorulaError(
@@ -118,7 +118,7 @@ def drawn_specimen(
             f"{left_out:,} empty slices of {masks.name} were left out as not labelled. If the structure is not in "
             f"them, add {option('empty_slices', 'background')}."
         )
-    return Specimen(
+    return LabelledScan(
         scan,
         indices,
         lambda wanted: (structure(plane, labels) for plane in masks.stream(places[index] for index in wanted)),

@@ -33,7 +33,7 @@ NOT_SET = 1.0
 
 
 @dataclass(frozen=True)
-class _Header:
+class _KlbHeader:
     """Axes run t, c, z, y, x."""
 
     sizes: tuple[int, ...]
@@ -43,7 +43,7 @@ class _Header:
     voxel_size: VoxelSize | None
 
     @classmethod
-    def parse(cls, path: Path, start: bytes) -> "_Header":
+    def parse(cls, path: Path, start: bytes) -> "_KlbHeader":
         if len(start) < HEADER.size:
             raise damaged(path, "it ends inside the KLB header")
         version, *fields = HEADER.unpack(start)
@@ -64,7 +64,7 @@ class KlbFrame(StoredFrame):
 
     def contents(self) -> FileContents:
         with reading(self.path), self.path.open("rb") as file:
-            header = _Header.parse(self.path, file.read(HEADER.size))
+            header = _KlbHeader.parse(self.path, file.read(HEADER.size))
         times, channels, z, y, x = header.sizes
         return FileContents((z, y, x), times, ("",) * channels, header.voxel_size)
 
@@ -72,13 +72,13 @@ class KlbFrame(StoredFrame):
     def open(self) -> Iterator[Volume]:
         with ExitStack() as stack:
             with reading(self.path), self.path.open("rb") as file:
-                header = _Header.parse(self.path, file.read(HEADER.size))
+                header = _KlbHeader.parse(self.path, file.read(HEADER.size))
                 stored = stack.enter_context(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
             yield _KlbVolume(self.path, header, stored, *self.place(*header.sizes[:2]))
 
 
 class _KlbVolume(BlockVolume):
-    def __init__(self, path: Path, header: _Header, stored: mmap.mmap, time: int, channel: int) -> None:
+    def __init__(self, path: Path, header: _KlbHeader, stored: mmap.mmap, time: int, channel: int) -> None:
         (times, channels, z, y, x), (time_step, channel_step, deep, high, wide) = header.sizes, header.steps
         super().__init__(path, (z, y, x), header.dtype, (deep, high, wide))
         self._header, self._stored = header, stored

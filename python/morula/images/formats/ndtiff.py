@@ -26,7 +26,7 @@ logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
-class _Listing(Listing):
+class _NdTiffListing(Listing):
     dtype: np.dtype[Any] | None = None
 
 
@@ -66,11 +66,11 @@ class NdTiffFrame(ListedFrame):
             notes = (f"{file} is longer than {self.path.name} says: the run was stopped, or that file is cut short.",)
         contents = FileContents((0, height, width), 1, channels, *_calibration(stated), notes)
         positions = [" ".join(v if isinstance(v, str) else f"{k}{v}" for k, v in each) for each in names["position"]]
-        return _Listing(listed, positions, [contents] * len(positions), list(found["file"]), dtype)
+        return _NdTiffListing(listed, positions, [contents] * len(positions), list(found["file"]), dtype)
 
     @contextmanager
     def reader(self, listing: Listing) -> Iterator[Callable[[np.void], NDArray[Any]]]:
-        assert isinstance(listing, _Listing)
+        assert isinstance(listing, _NdTiffListing)
         _, height, width = listing.contents[0].shape
 
         def read(plane: np.void) -> NDArray[Any]:

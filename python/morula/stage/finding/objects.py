@@ -55,7 +55,7 @@ UNCHANGING = "does not change"
 
 
 @dataclass(frozen=True)
-class Detection:
+class FoundObject:
     """An embryo or a rejected object, in the pixels of the movie's first frame."""
 
     outline: Ellipse
@@ -66,7 +66,7 @@ class Detection:
     """Nothing in it changes."""
 
 
-def find_objects(survey: FieldSurvey, length_px: float, width_px: float) -> list[Detection]:
+def find_objects(survey: FieldSurvey, length_px: float, width_px: float) -> list[FoundObject]:
     """The embryos from top to bottom, then what was rejected."""
     length, width = length_px / survey.binning, width_px / survey.binning
     fine = survey.start - ndimage.gaussian_filter(survey.start, DETAIL_WIDTHS * width)
@@ -78,13 +78,13 @@ def find_objects(survey: FieldSurvey, length_px: float, width_px: float) -> list
     return [replace(each, outline=_unbinned(each.outline, survey.binning)) for each in found]
 
 
-def _filling(survey: FieldSurvey, fine: Picture, slope: float, length: float, width: float) -> list[Detection]:
+def _filling(survey: FieldSurvey, fine: Picture, slope: float, length: float, width: float) -> list[FoundObject]:
     """The one embryo that fills its frame, by its outline alone. The least slopes there are its own, and not noise."""
     best = best_ellipses(edge_directions((fine, slope)), np.ones(fine.shape, bool), length, width)[:1]
-    return [Detection(outline, _outside(outline, survey)) for score, outline in best if score >= CLEAR_OUTLINE]
+    return [FoundObject(outline, _outside(outline, survey)) for score, outline in best if score >= CLEAR_OUTLINE]
 
 
-def _in_field(survey: FieldSurvey, fine: Picture, slope: float, length: float, width: float) -> list[Detection]:
+def _in_field(survey: FieldSurvey, fine: Picture, slope: float, length: float, width: float) -> list[FoundObject]:
     change, early = (_above_noise(each, length) for each in (survey.change, survey.early_change))
     changing = np.log(change) > max(threshold_otsu(np.log(change)), np.log(CHANGING))
     # Change is a share of the light, so noise alone would make dark debris seem alive.
@@ -102,7 +102,7 @@ def _in_field(survey: FieldSurvey, fine: Picture, slope: float, length: float, w
         empty, UNCHANGING
     )
     found = [
-        Detection(
+        FoundObject(
             outline,
             _outside(outline, survey) or faults.get(outline, ""),
             touching=not np.isin(taken[outline.pixels(taken.shape, TOUCHING)], (0, number)).all(),
@@ -182,7 +182,7 @@ def _outside(outline: Ellipse, survey: FieldSurvey) -> str:
 
 def _others(
     mask: NDArray[np.bool_], changing: NDArray[np.bool_], away: NDArray[np.float64], area: float
-) -> list[Detection]:
+) -> list[FoundObject]:
     others = []
     for region in regionprops(ndimage.label(ndimage.binary_opening(mask))[0], changing):
         if region.area < SPECK * area or away[tuple(region.coords.T)].max() < OWN_HALO_WIDTHS:
@@ -196,7 +196,7 @@ def _others(
         }
         y, x = region.centroid
         outline = Ellipse(y, x, region.axis_major_length, region.axis_minor_length, np.pi / 2 - region.orientation)
-        others.append(Detection(outline, next(reason for reason, holds in faults.items() if holds)))
+        others.append(FoundObject(outline, next(reason for reason, holds in faults.items() if holds)))
     return others
 
 

@@ -74,7 +74,7 @@ def timeline_chart(staged: Sequence[StagedEmbryo], outcomes: pd.DataFrame, stage
     axes.set_yticks(firsts + sizes / 2 - 0.5, [_short(name) for name in names.tolist()])
     axes.set(xlabel="Frame", ylabel="" if any(names) else "Embryos")
     _legend(axes, stages)
-    return Chart("courses", "Each embryo's stages", "A line for each embryo, sorted by its outcome.", axes, outcomes)
+    return Chart("timelines", "Each embryo's stages", "A line for each embryo, sorted by its outcome.", axes, outcomes)
 
 
 def timing_chart(outcomes: pd.DataFrame, stages: Stages) -> Chart | None:

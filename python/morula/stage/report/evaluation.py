@@ -9,14 +9,14 @@ import pandas as pd
 from morula.report.charts import Chart
 from morula.report.page import Check, Page, Section, Table, write_page
 from morula.report.style import INK, house_style, letter, panels
-from morula.stage.scoring import METHODS, Scores
+from morula.stage.scoring import METHODS, StageScores
 
 FILES = {"scores.csv": "has each method's scores.", "transitions.csv": "has each start of a stage, labelled and found."}
 NUMBERED_STAGES = 10
 """The cells of a larger matrix are too small for numbers."""
 
 
-def write_evaluation(path: Path, scores: Scores, model: str, notes: Sequence[str]) -> None:
+def write_evaluation(path: Path, scores: StageScores, model: str, notes: Sequence[str]) -> None:
     """Write the page and its figure."""
     summary = scores.summary()
     shown = summary.assign(
@@ -36,7 +36,7 @@ def write_evaluation(path: Path, scores: Scores, model: str, notes: Sequence[str
         write_page(path, Page(model, "Against labels, on embryos that it did not learn from", sections, facts, FILES))
 
 
-def _confusion_chart(scores: Scores) -> Chart:
+def _confusion_chart(scores: StageScores) -> Chart:
     names, all_axes, rows = scores.stages.names, panels(len(METHODS), height=2.9), []
     for axes, method in zip(all_axes, METHODS, strict=True):
         counts = scores.confusion(method)
@@ -55,7 +55,7 @@ def _confusion_chart(scores: Scores) -> Chart:
     return Chart("confusion", "Confusion matrices", "Per cent of each labelled stage's frames.", all_axes[0], table)
 
 
-def _timing(scores: Scores) -> Table:
+def _timing(scores: StageScores) -> Table:
     table, rows = scores.transitions("viterbi"), []
     for stage in scores.stages.names:
         if len(own := table[table["stage"] == stage]):

@@ -28,7 +28,7 @@ from morula.stage.folder import field_of
 from morula.stage.labelled import LabelledEmbryo, find_labelled
 from morula.stage.layout import stages_of
 from morula.stage.novelty import Appearances, appearance
-from morula.stage.scoring import Scores
+from morula.stage.scoring import StageScores
 from morula.stage.stages import Stages, StagesGiven
 from morula.stage.timeline import UNLABELLED
 from morula.stage.training.examples import Examples, frame_weights, held_out
@@ -60,7 +60,7 @@ def train(
     hold_out: float = DEFAULT_SHARE,
     seed: int = 0,
     progress: Progress = silent,
-) -> Training[Scores]:
+) -> Training[StageScores]:
     """Fine-tune a ResNet-18 on labelled embryos. Repeating the call resumes.
 
     `model` is an earlier stage model, or a copy of the published weights; without it those are downloaded, once.

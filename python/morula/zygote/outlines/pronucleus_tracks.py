@@ -61,7 +61,7 @@ class PronucleusTrack:
 
 def track_pronuclei(pronuclei: Probabilities, centres: Probabilities) -> list[PronucleusTrack]:
     """The tracks in maps that are shaped (frames, y, x). At most three share a frame."""
-    evidence = _Evidence(pronuclei, centres)
+    evidence = _CentreEvidence(pronuclei, centres)
     paths = _without_vacuoles(_joined(_sure_paths(evidence)), len(pronuclei))
     for place, path in enumerate(paths):
         # Pronuclei appear faintly and slowly. They fade at once, and together.
@@ -72,7 +72,7 @@ def track_pronuclei(pronuclei: Probabilities, centres: Probabilities) -> list[Pr
     return [PronucleusTrack(path.first, GRID_UM[path.cells], evidence.along(path)) for path in _uncrossed(paths)]
 
 
-class _Evidence:
+class _CentreEvidence:
     """How strongly each cell of each frame speaks for a pronucleus's centre: sqrt(P(pronucleus) P(centre))."""
 
     def __init__(self, pronuclei: Probabilities, centres: Probabilities) -> None:
@@ -110,7 +110,7 @@ def _second_peak(peaks: Probabilities) -> float:
     return float(peaks[np.hypot(GRID_UM[:, None] - y, GRID_UM - x) > APART_UM].max())
 
 
-def _sure_paths(evidence: _Evidence) -> list[GridPath]:
+def _sure_paths(evidence: _CentreEvidence) -> list[GridPath]:
     frames = len(evidence.values)
     best = ndimage.median_filter(evidence.values.max(axis=(1, 2)), STEADY_FRAMES, mode="constant").max()
     # A few frames are too few to tell dim pronuclei from noise.

@@ -19,7 +19,7 @@ from morula.networks.settings import check_training
 from morula.progress import Progress, silent
 from morula.tables import write_table
 from morula.zygote.network import load_segmenter
-from morula.zygote.training.labelled import LabelledFrame, key_of, read_labelled
+from morula.zygote.training.labelled import MaskedFrame, key_of, read_labelled
 from morula.zygote.training.scores import score_frames, summarise
 from morula.zygote.training.sources import list_embryos
 
@@ -106,9 +106,9 @@ def evaluate(
     return ZygoteScores(output, scores, summary, notes)
 
 
-def split_by_patient(frames: Sequence[LabelledFrame], folds: int) -> list[list[LabelledFrame]]:
+def split_by_patient(frames: Sequence[MaskedFrame], folds: int) -> list[list[MaskedFrame]]:
     """Folds of about equal numbers of frames; fewer if there are fewer patients."""
-    parts: list[list[LabelledFrame]] = [[] for _ in range(min(folds, len(frames)))]
+    parts: list[list[MaskedFrame]] = [[] for _ in range(min(folds, len(frames)))]
     for patient, _ in Counter(one.patient for one in frames).most_common():
         min(parts, key=len).extend(one for one in frames if one.patient == patient)
     return [part for part in parts if part]

@@ -14,7 +14,7 @@ from morula.progress import Progress
 from morula.zygote.network.segmenter import CLOSE_UP_FOLDER, ENHANCER_FOLDER, Segmenter, ZygoteCard
 from morula.zygote.training.architecture import CLOSE_UP, FRAME
 from morula.zygote.training.examples import ExampleBatch
-from morula.zygote.training.labelled import LabelledFrame
+from morula.zygote.training.labelled import MaskedFrame
 from morula.zygote.training.labelled_batches import labelled_batches
 from morula.zygote.training.simulated_batches import close_up_batches, frame_batches
 
@@ -40,7 +40,7 @@ PARTS = (
 def fit_model(
     folder: Path,
     start: Segmenter | None,
-    frames: Sequence[LabelledFrame],
+    frames: Sequence[MaskedFrame],
     steps: int | None,
     seed: int,
     progress: Progress,

@@ -24,7 +24,7 @@ VALUES = "1 zona, 2 perivitelline space, 3 cytoplasm and 4 to 6 pronuclei"
 
 
 @dataclass(frozen=True, eq=False)
-class LabelledFrame:
+class MaskedFrame:
     """A frame and its class mask."""
 
     embryo: str
@@ -35,7 +35,7 @@ class LabelledFrame:
     pixel_um: float
 
 
-def read_labelled(embryos: Sequence[EmbryoLabels], pixel_size: float | None) -> list[LabelledFrame]:
+def read_labelled(embryos: Sequence[EmbryoLabels], pixel_size: float | None) -> list[MaskedFrame]:
     """The embryos' labelled frames, without the empty ones and those of a results folder that nobody has checked."""
     frames = []
     for embryo in embryos:
@@ -53,7 +53,7 @@ def read_labelled(embryos: Sequence[EmbryoLabels], pixel_size: float | None) -> 
                     f"In frame {t} of {embryo.masks} the cytoplasm has {area:,.0f} um2, and a zygote's about 10,000. "
                     f"Check the pixel size, and that the values are {VALUES}."
                 )
-            frames.append(LabelledFrame(embryo.masks, embryo.patient or embryo.masks, t, image, mask, size))
+            frames.append(MaskedFrame(embryo.masks, embryo.patient or embryo.masks, t, image, mask, size))
             if len(frames) > MOST_FRAMES:
                 raise MorulaError(f"There are over {MOST_FRAMES:,} labelled frames. Give fewer of each embryo.")
     if not frames:
@@ -63,7 +63,7 @@ def read_labelled(embryos: Sequence[EmbryoLabels], pixel_size: float | None) -> 
     return frames
 
 
-def key_of(frames: Sequence[LabelledFrame]) -> str:
+def key_of(frames: Sequence[MaskedFrame]) -> str:
     """A digest that changes with any pixel, label or patient."""
     patients = list(dict.fromkeys(one.patient for one in frames))
     return digest(

@@ -12,7 +12,7 @@ from morula.simulate.zygotes.rendering import CENTRE_RADIUS_UM
 from morula.zygote.classes import bounds, is_pronucleus, is_zona, regions_of
 from morula.zygote.network.preparation import PIXEL_UM, Pixels, prepare, rescaled
 from morula.zygote.training.examples import OUTSIDE_UM, ExampleBatch, Sample, ZygoteExample, batch_of, in_cells
-from morula.zygote.training.labelled import LabelledFrame
+from morula.zygote.training.labelled import MaskedFrame
 from morula.zygote.training.simulated_batches import CLOSE_UPS, EMBRYO_FIELD_PIXELS, EMBRYOS
 
 VARIANTS = 6
@@ -28,7 +28,7 @@ Enhance = Callable[[Pixels], Pixels]
 
 
 def labelled_batches(
-    frames: Sequence[LabelledFrame], enhance: Enhance, seed: int, *, close: bool
+    frames: Sequence[MaskedFrame], enhance: Enhance, seed: int, *, close: bool
 ) -> Callable[[int], ExampleBatch]:
     """Batches of full frames or of close-ups. Each embryo is drawn equally often, however many frames it has."""
     _, embryos, counts = np.unique([one.embryo for one in frames], return_inverse=True, return_counts=True)
@@ -49,7 +49,7 @@ def labelled_batches(
     return batch
 
 
-def labelled_sample(frame: LabelledFrame, enhance: Enhance, generator: np.random.Generator) -> Sample:
+def labelled_sample(frame: MaskedFrame, enhance: Enhance, generator: np.random.Generator) -> Sample:
     """A square around the embryo. A frame with no zona drawn teaches nothing about the zona."""
     pixel_um = frame.pixel_um * float(np.exp(generator.normal(0, ZOOM_JITTER)))
     regions = regions_of(frame.mask)

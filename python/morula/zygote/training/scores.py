@@ -10,7 +10,7 @@ from morula.arrays import Bools
 from morula.zygote.classes import HIDDEN, ClassMask, is_cytoplasm, is_pronucleus, is_zona
 from morula.zygote.network import Segmenter
 from morula.zygote.outlines.class_masks import outline_frame
-from morula.zygote.training.labelled import LabelledFrame
+from morula.zygote.training.labelled import MaskedFrame
 
 STRUCTURES = ("cytoplasm", "zona", "pronuclei")
 
@@ -25,7 +25,7 @@ def overlaps(found: ClassMask, true: ClassMask) -> dict[str, float]:
     }
 
 
-def score_frames(segment: Segmenter, frames: Sequence[LabelledFrame]) -> pd.DataFrame:
+def score_frames(segment: Segmenter, frames: Sequence[MaskedFrame]) -> pd.DataFrame:
     """A row of scores for each frame, which is outlined without help from its neighbours in time."""
     rows = []
     for one in frames:

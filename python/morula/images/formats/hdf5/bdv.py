@@ -29,7 +29,7 @@ class _Setup:
 
 
 @dataclass(frozen=True)
-class _Header:
+class _BdvHeader:
     images: Path
     times: list[int]
     positions: dict[str, list[_Setup]]
@@ -79,11 +79,11 @@ class BdvFrame(StoredFrame):
             status = images.stat()
         return f"{images.name} {status.st_size} {status.st_mtime_ns} {self.choices()}"
 
-    def _header(self) -> _Header:
+    def _header(self) -> _BdvHeader:
         with reading(self.path):
             return _read_header(self.path, self.version())
 
-    def _setups(self, header: _Header) -> list[_Setup]:
+    def _setups(self, header: _BdvHeader) -> list[_Setup]:
         return list(header.positions.values())[self.position_among(len(header.positions))]
 
 
@@ -92,7 +92,7 @@ def _cells(file: h5py.File, time: int, setup: _Setup) -> Any:
 
 
 @lru_cache(maxsize=REMEMBERED_MOVIES)
-def _read_header(path: Path, version: object) -> _Header:
+def _read_header(path: Path, version: object) -> _BdvHeader:
     if path.stat().st_size > MAX_HEADER_BYTES:
         raise MorulaError(f"{path} has more than the limit of {MAX_HEADER_BYTES:,} bytes. Split the data set.")
     root = ElementTree.parse(path).getroot()
@@ -113,7 +113,7 @@ def _read_header(path: Path, version: object) -> _Header:
     if not positions:
         raise damaged(path, "it lists no images")
     folder = path.parent / root.findtext("BasePath", ".").strip()
-    return _Header(folder / images.strip(), _times(path, sequence), positions)
+    return _BdvHeader(folder / images.strip(), _times(path, sequence), positions)
 
 
 def _times(path: Path, sequence: Any) -> list[int]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from morula.arrays import AnyFloats
 from morula.images import Region, Shape, VoxelSize
-from morula.simulate.body import Body, Chromatin, Floats
+from morula.simulate.body import Body, Chromatin
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Grid:
     voxel_size: VoxelSize
     origin_um: VoxelSize = (0.0, 0.0, 0.0)
 
-    def around(self, body: Body, growth: Floats | float = 1.0) -> tuple[Region, Floats]:
+    def around(self, body: Body, growth: AnyFloats | float = 1.0) -> tuple[Region, AnyFloats]:
         """The voxels near a body, and their offsets from its centre in micrometres, shaped (3, n)."""
         size, centre = np.array(self.voxel_size), body.centre - self.origin_um
         low = np.clip(np.floor((centre - body.reach * growth) / size), 0, self.shape).astype(int)
@@ -57,7 +58,7 @@ def paint_labels(bodies: Iterable[Body], grid: Grid, blur_um: VoxelSize = (0.0, 
     return labels
 
 
-def _visible(bodies: Iterable[Body], grid: Grid, blur_um: VoxelSize) -> Iterator[tuple[Body, Region, Floats]]:
+def _visible(bodies: Iterable[Body], grid: Grid, blur_um: VoxelSize) -> Iterator[tuple[Body, Region, AnyFloats]]:
     for body in bodies:
         growth = np.hypot(1, blur_um / np.linalg.norm(body.axes * body.radii, axis=1)).astype(np.float32)
         region, offsets = grid.around(body, growth)
