@@ -11,9 +11,15 @@ CYCLE_HOURS = (20.0, 20.0, 12.0, 11.0, 9.9, 12.8, 14.0, 16.0)
 CYCLE_SD_HOURS = (0.8, 0.8, 0.8, 0.8, 0.7, 1.4, 2.0, 2.5)
 FULL_VOLUME_UM3 = (4200.0, 3600.0, 2800.0, 2150.0, 1700.0, 1550.0, 850.0, 620.0)
 """The volume of the nucleus just before mitosis."""
-INNER_CYCLE_RATIO = 1.13
-INNER_VOLUME_RATIO = 0.85
+INNER_CYCLE_RATIO, INNER_VOLUME_RATIO = 1.13, 0.85
+"""An inner cell's cycle and volume, as multiples of an outer cell's."""
+
+# Standard deviations of logarithms, from cell to cell.
 VOLUME_SD = 0.09
+PROPORTION_SD = 0.09
+SIGNAL_SD = 0.15
+FOUNDER_BRIGHTNESS_SD = 0.15
+INHERITED_BRIGHTNESS_SD = 0.06
 
 PROPHASE_MINUTES = 20.0
 METAPHASE_MINUTES = 35.0
@@ -91,9 +97,13 @@ def new_cell(
         birth=birth,
         division=birth + 60 * max(hours, CYCLE_HOURS[row] / 2),
         full_volume=volume,
-        brightness=mother.brightness * rng.lognormal(0, 0.06) if mother else rng.lognormal(0, 0.15),
-        proportions=rng.lognormal(0, 0.09, 3),
+        brightness=(
+            mother.brightness * rng.lognormal(0, INHERITED_BRIGHTNESS_SD)
+            if mother
+            else rng.lognormal(0, FOUNDER_BRIGHTNESS_SD)
+        ),
+        proportions=rng.lognormal(0, PROPORTION_SD, 3),
         axis=axis,
         first_signal=mother.signal(birth) if mother else SIGNAL_LEVELS[fate],
-        signal_level=SIGNAL_LEVELS[fate] * rng.lognormal(0, 0.15),
+        signal_level=SIGNAL_LEVELS[fate] * rng.lognormal(0, SIGNAL_SD),
     )

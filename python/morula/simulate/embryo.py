@@ -17,15 +17,19 @@ from morula.simulate.tissue import STEP_MINUTES, Tissue, unit
 MOST_CELLS = 2000
 LONGEST_INTERVAL = 240
 """The longest time between frames, in minutes. No cell divides twice in this time."""
-MEDIAN_TURN_DEGREES = 6.0
+MEDIAN_TURN_DEGREES, TURN_SD = 6.0, 0.6
+"""The usual turn from frame to frame, and the standard deviation of its logarithm."""
 TUMBLE_DEGREES = (30.0, 180.0)
 DRIFT_UM = 1.2
-"""Standard deviation of the whole embryo's step from frame to frame; its well pulls it back."""
+"""Standard deviation of the whole embryo's step from frame to frame."""
+DRIFT_KEPT = 0.8
+"""The share of its offset that the embryo keeps from frame to frame, as its well pulls it back."""
 POLAR_BODY_HEIGHT_UM = 13.0
 """A polar body lies this far above the outer nuclei."""
 POLAR_BODY_RADII_UM = (2.7, 3.8)
 POLAR_BODY_BRIGHTNESS = (1.5, 4.0)
 MITOTIC_BRIGHTNESS = 2.2
+"""Fully condensed chromatin is this many times as bright as the same nucleus in interphase."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +85,7 @@ def simulate_embryo(
     for t in range(frames):
         if t:
             tissue.advance(interval)
-            turn, shift = _turn(tumbling, motion) @ turn, 0.8 * shift + motion.normal(0, DRIFT_UM, 3)
+            turn, shift = _turn(tumbling, motion) @ turn, DRIFT_KEPT * shift + motion.normal(0, DRIFT_UM, 3)
         if len(tissue.cells) > MOST_CELLS:
             raise MorulaError(f"The simulated embryo passes {MOST_CELLS} cells at frame {t}. Ask for fewer frames.")
         own = _nuclei(tissue, seed)
@@ -144,7 +148,7 @@ def _polar_body(rng: np.random.Generator) -> Body:
 
 
 def _turn(tumbling: float, rng: np.random.Generator) -> AnyFloats:
-    small, large = MEDIAN_TURN_DEGREES * rng.lognormal(0, 0.6), rng.uniform(*TUMBLE_DEGREES)
+    small, large = MEDIAN_TURN_DEGREES * rng.lognormal(0, TURN_SD), rng.uniform(*TUMBLE_DEGREES)
     degrees = large if rng.random() < tumbling else small
     return Rotation.from_rotvec(unit(rng.normal(size=3)) * degrees, degrees=True).as_matrix()
 

@@ -13,6 +13,8 @@ HAZE_UM = (9.0, 6.0, 6.0)
 """Standard deviation of the scattered light around its source."""
 HOT_PIXEL_NOISE = (2.0, 6.0)
 """A hot pixel's noise, as multiples of the read noise."""
+ROW_STRIPES = 0.4
+"""The rows' offsets vary by this share of the columns'."""
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Microscope:
     stripes: float = 0.7
     """Standard deviation of the columns' offsets, in counts."""
     hot_pixels: float = 0.004
-    """Their share of the sensor."""
+    """The share of the sensor's pixels that are hot."""
     signal_brightness: float = 100.0
     """Counts above the background in the second channel, for a `signal` of 1."""
     signal_shift_um: VoxelSize = (0.0, 0.0, 0.0)
@@ -64,10 +66,12 @@ class Microscope:
         _, height, width = self.shape
         area = height * width
         pattern = np.random.default_rng(sensor)
-        offsets = self.background + self.stripes * (pattern.normal(size=width) + 0.4 * pattern.normal(size=(height, 1)))
+        stripes = pattern.normal(size=width) + ROW_STRIPES * pattern.normal(size=(height, 1))
+        offsets = self.background + self.stripes * stripes
         noise = np.full(area, self.read_noise, np.float32)
         hot = pattern.integers(area, size=round(self.hot_pixels * area))
         noise[hot] *= pattern.uniform(*HOT_PIXEL_NOISE, len(hot))
+        # Half a count turns the truncation to integers into rounding. A hot pixel is brighter as well as noisier.
         offsets = (offsets + 0.5 + (noise - self.read_noise).reshape(height, width) / 2).astype(np.float32)
         # Drawing fresh noise for each voxel would take most of a full frame's time; planes are windows on one pool.
         pool = rng.standard_normal(2 * area + 65536, np.float32)

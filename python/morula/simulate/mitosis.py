@@ -7,6 +7,7 @@ from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
 from morula.simulate.body import Body
+from morula.simulate.draws import one_of
 
 Range = tuple[float, float]
 
@@ -45,8 +46,7 @@ PHASES = {
 
 def in_mitosis(nucleus: Body, rng: Generator) -> list[Body]:
     """The one or two bodies that take a nucleus's place, in a random phase and with a random spindle."""
-    phases = list(PHASES.values())
-    phase = phases[rng.choice(len(phases), p=[phase.share for phase in phases])]
+    phase = one_of(rng, {phase: phase.share for phase in PHASES.values()})
     width, thickness = rng.uniform(*phase.width), rng.uniform(*phase.thickness)
     body = replace(
         nucleus,

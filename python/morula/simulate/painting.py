@@ -19,6 +19,12 @@ class Grid:
     voxel_size: VoxelSize
     origin_um: VoxelSize = (0.0, 0.0, 0.0)
 
+    @property
+    def places_um(self) -> list[AnyFloats]:
+        """The voxels' centres along z, along y and along x."""
+        axes = zip(self.origin_um, self.voxel_size, self.shape, strict=True)
+        return [origin + step * np.arange(count) for origin, step, count in axes]
+
     def around(self, body: Body, growth: AnyFloats | float = 1.0) -> tuple[Region, AnyFloats]:
         """The voxels near a body, and their offsets from its centre in micrometres, shaped (3, n)."""
         size, centre = np.array(self.voxel_size), body.centre - self.origin_um

@@ -14,12 +14,23 @@ BLASTOCYST_SHELL_UM = 54.0
 CAVITY_CELLS = 30
 """The cavity opens at this count."""
 CAVITY_HOURS = 16.0
+"""The time constant with which the cavity nears its full size."""
 INNER_DEPTH_UM = 11.0
 """How far inner nuclei keep below the outer ones."""
 SPACING_AT_8_CELLS_UM = 27.0
 SPACING_EXPONENT = -0.27
+"""The spacing falls as this power of the number of cells."""
+STRETCH_EXPONENT = 0.7
+"""The spacing of outer cells grows as this power of the shell's radius."""
+SOLID_VOLUME = 0.85
 NUCLEAR_GAP_UM = 0.8
-FLATTEST_ASPECT = 0.5
+"""Nuclei push each other as balls of `SOLID_VOLUME` times their full volume, and keep this gap."""
+ROUND_ASPECT, FLATTEST_ASPECT = 0.88, 0.5
+"""Thickness over width of an interphase nucleus: as a rule, and in the trophectoderm of a full blastocyst."""
+POLE_SHIFT = 1.3
+"""The inner cells' centre moves this many micrometres towards the pole for each that the shell grows."""
+SETTLING_STEPS = 40
+"""The first cells are moved so many times before the clock starts."""
 
 # Each is the share of a misfit that is made good in a minute.
 CELL_STIFFNESS = 0.012
@@ -29,13 +40,20 @@ INNER_COHESION = 0.004
 TURNING_RATE = 0.02
 
 WANDER_UM_PER_MINUTE = 0.075
+WANDER_SPACING_UM = 18
+"""Cells wander at that speed where they are this far apart, and in proportion elsewhere."""
 WANDER_MINUTES = 25.0
+"""The time over which a cell keeps its velocity."""
 FIRST_WAVE_HOURS = (3.5, 0.9)
 """When the first cells divide: mean and standard deviation."""
 INWARD_DIVISIONS = {3: 0.4, 4: 0.33}
 """By the mother's generation, the share of outer cells that put one daughter inside."""
-DAUGHTER_SEPARATION = 0.85
-"""Two daughters start this many times the cells' spacing apart."""
+RADIAL_SPINDLE_SCATTER, TANGENTIAL_SPINDLE_SCATTER = 0.5, 0.2
+"""The length of the random vector that is added to a spindle's unit vector."""
+INWARD_COSINE = 0.65
+"""A daughter goes inside if the cosine between the spindle and the surface's normal is above this."""
+DAUGHTER_SEPARATION, SEPARATION_SD = 0.85, 0.15
+"""Two daughters start this many times the cells' spacing apart, with this standard deviation of its logarithm."""
 
 
 class Tissue:
@@ -52,7 +70,7 @@ class Tissue:
         self.cells = [self._founder(number, round(np.log2(count))) for number in range(1, count + 1)]
         self.positions = unit(rng.normal(size=(count, 3))) * self.shell
         self.velocities = np.zeros((count, 3))
-        for _ in range(40):
+        for _ in range(SETTLING_STEPS):
             self._move(STEP_MINUTES)
 
     @property
@@ -67,7 +85,7 @@ class Tissue:
 
     def aspect(self, cell: Cell) -> float:
         """Thickness over width of an interphase nucleus: the cavity stretches the trophectoderm flat."""
-        return 0.88 + (FLATTEST_ASPECT - 0.88) * (self.cavity if cell.fate == "TE" else 0)
+        return ROUND_ASPECT + (FLATTEST_ASPECT - ROUND_ASPECT) * (self.cavity if cell.fate == "TE" else 0)
 
     def advance(self, minutes: float) -> None:
         """Let time pass."""
@@ -90,9 +108,9 @@ class Tissue:
 
     def _move(self, minutes: float) -> None:
         inner = np.array([cell.fate == "ICM" for cell in self.cells])
-        sizes = np.cbrt(np.array([cell.full_volume for cell in self.cells]) * 0.85 / (4 / 3 * np.pi))
+        sizes = np.cbrt(np.array([cell.full_volume for cell in self.cells]) * SOLID_VOLUME / (4 / 3 * np.pi))
         distances = np.maximum(cdist(self.positions, self.positions), 1e-6)
-        stretch = np.where(inner, 1, (self.shell / MORULA_SHELL_UM) ** 0.7)
+        stretch = np.where(inner, 1, (self.shell / MORULA_SHELL_UM) ** STRETCH_EXPONENT)
         push = CELL_STIFFNESS * np.maximum(self.spacing * np.minimum.outer(stretch, stretch) - distances, 0)
         push += NUCLEUS_STIFFNESS * np.maximum(np.add.outer(sizes, sizes) + NUCLEAR_GAP_UM - distances, 0)
         push /= distances
@@ -102,12 +120,13 @@ class Tissue:
         radius = np.linalg.norm(self.positions, axis=1)
         misfit = np.where(inner, np.minimum(self.shell - INNER_DEPTH_UM - radius, 0), self.shell - radius)
         drift += SHELL_STIFFNESS * (1 + 2 * self.cavity) * misfit[:, None] * unit(self.positions)
-        drift[inner] += INNER_COHESION * (self.pole * (self.shell - MORULA_SHELL_UM) * 1.3 - self.positions[inner])
+        inner_centre = self.pole * (self.shell - MORULA_SHELL_UM) * POLE_SHIFT
+        drift[inner] += INNER_COHESION * (inner_centre - self.positions[inner])
 
         kept = np.exp(-minutes / WANDER_MINUTES)
         kicks = self.rng.normal(0, WANDER_UM_PER_MINUTE * np.sqrt(1 - kept**2), self.positions.shape)
         self.velocities = kept * self.velocities + kicks
-        self.positions = self.positions + minutes * (drift + self.velocities * self.spacing / 18)
+        self.positions = self.positions + minutes * (drift + self.velocities * self.spacing / WANDER_SPACING_UM)
 
     def _turn(self, minutes: float) -> None:
         """Outer nuclei settle flat on the surface; a cell that enters mitosis sets its spindle, and keeps it."""
@@ -127,12 +146,12 @@ class Tissue:
         if cell.fate == "ICM":
             return random
         if self.rng.random() < INWARD_DIVISIONS.get(cell.generation, 0):
-            return unit(normal + 0.5 * random)
-        return unit(unit(np.cross(normal, random)) + 0.2 * random)
+            return unit(normal + RADIAL_SPINDLE_SCATTER * random)
+        return unit(unit(np.cross(normal, random)) + TANGENTIAL_SPINDLE_SCATTER * random)
 
     def _divide(self, row: int) -> None:
         mother, place = self.cells[row], self.positions[row].copy()
-        inward = mother.generation in INWARD_DIVISIONS and mother.axis @ unit(place) > 0.65
+        inward = mother.generation in INWARD_DIVISIONS and mother.axis @ unit(place) > INWARD_COSINE
         outer = "TE" if mother.generation >= min(INWARD_DIVISIONS) else "undecided"
         fates = ["ICM", "ICM"] if mother.fate == "ICM" else [outer, "ICM" if inward else outer]
         last = max(cell.number for cell in self.cells)
@@ -141,7 +160,7 @@ class Tissue:
             for order, fate in enumerate(fates, start=1)
         )
         self.mothers |= {first.number: mother.number, second.number: mother.number}
-        half = mother.axis * self.spacing * DAUGHTER_SEPARATION * self.rng.lognormal(0, 0.15) / 2
+        half = mother.axis * self.spacing * DAUGHTER_SEPARATION * self.rng.lognormal(0, SEPARATION_SD) / 2
         self.cells[row], self.positions[row] = first, place + half
         self.cells.append(second)
         self.positions = np.vstack([self.positions, place - half])

@@ -9,7 +9,7 @@ from morula.images import ArrayVolume, Labels, Shape
 from morula.segment.levels import Levels, find_levels
 from morula.segment.model_input import ModelInput
 from morula.segment.resampling import SIZE_TOLERANCE, resample, steps_between
-from morula.simulate.crowds import log_uniform
+from morula.simulate.draws import log_uniform
 from morula.simulate.scenes import random_scene
 from morula.train.batches import Example
 from morula.train.labelled import LabelledFrame
@@ -18,6 +18,7 @@ OWN_LEVELS_SHARE = 0.5
 """This share of the scenes are scaled as a whole frame would be. The others stand for a part of a frame whose levels
 are set elsewhere."""
 LEVEL_SD = 0.3
+"""The standard deviation of the logarithm of such a part's foreground."""
 DIMMEST = 0.3
 """The lowest foreground of such a part, in the scene's unit."""
 FRAME_UM = (110.0, 110.0, 110.0)
@@ -25,6 +26,8 @@ RADII_UM = (3.5, 10.0)
 """The range of a scene's typical nucleus, for a model that gets nuclei at their own size."""
 SIZE_SD = 0.21
 """The standard deviation of the logarithm of that radius, for a model that frames are zoomed for."""
+SIZE_SHIFT, SIZE_LIMIT = -0.3, 2.2
+"""That logarithm's mean, and its limit on either side of the model's size, in standard deviations."""
 TOO_LARGE = (3.3, 5.5)
 TOO_SMALL = (0.16, 0.3)
 WRONG_SIZE_SHARE = 0.025
@@ -63,7 +66,8 @@ def simulated_frames(expects: ModelInput, numbers: range) -> list[LabelledFrame]
 def _radius(expects: ModelInput, rng: Generator) -> float:
     if not expects.nucleus_size_um:
         return log_uniform(rng, *RADII_UM)
-    return float(expects.nucleus_size_um / 2 * np.exp(SIZE_SD * np.clip(rng.normal(-0.3, 1), -2.2, 2.2)))
+    deviations = np.clip(rng.normal(SIZE_SHIFT, 1), -SIZE_LIMIT, SIZE_LIMIT)
+    return float(expects.nucleus_size_um / 2 * np.exp(SIZE_SD * deviations))
 
 
 def _frame(expects: ModelInput, number: int) -> LabelledFrame:

@@ -34,7 +34,11 @@ ZOOMING_SCALE_SD = 0.19
 """Standard deviations of the logarithm of a scene's scale. The second is for a model that frames are zoomed for, since
 their size is only estimated."""
 STRETCH_SD = 0.1
-"""The same for z alone."""
+"""The standard deviation of the logarithm of a further scale, along z alone."""
+SMOOTH_SHARE = 0.65
+"""The share of the scenes that are interpolated. That smooths the noise, which the network must learn to bear."""
+LARGEST_VALUE = 1e4
+"""Scaled intensities are clipped to this, which 16-bit floats can hold."""
 NOISE = 0.3
 """The largest standard deviation of added noise, as a share of a nucleus's brightness."""
 DEGRADED_SHARE = 0.2
@@ -80,7 +84,7 @@ def load_source(frame: LabelledFrame, expects: ModelInput, patch: Shape, frames:
     centres = np.column_stack(np.unravel_index(np.concatenate(places), image.shape))
     sd = ZOOMING_SCALE_SD if expects.nucleus_size_um else SCALE_SD
     masks = Labels.from_array(voxels), Labels.from_array(unknown.astype(np.uint8))
-    return WarpSource(np.clip(image, -1e4, 1e4).astype(np.float16), *masks, centres, sd)
+    return WarpSource(np.clip(image, -LARGEST_VALUE, LARGEST_VALUE).astype(np.float16), *masks, centres, sd)
 
 
 def warped_example(source: WarpSource, shape: Shape, rng: Generator) -> Example:
@@ -109,8 +113,7 @@ def warped_example(source: WarpSource, shape: Shape, rng: Generator) -> Example:
             stack[shown] = [ndimage.map_coordinates(plane, points, order=1 if smooth else 0) for plane in planes]
         return stack
 
-    # Interpolation smooths the noise, which the network must learn to bear, so some scenes go without it.
-    image = sampled(source.image[region].astype(np.float32), smooth=rng.random() < 0.65)
+    image = sampled(source.image[region].astype(np.float32), smooth=rng.random() < SMOOTH_SHARE)
     labels, unknown = (sampled(mask.read(region), smooth=False) for mask in (source.labels, source.unknown))
     return Example(_degraded(image, rng), labels, unknown > 0)
 
@@ -119,14 +122,18 @@ def _degraded(image: NDArray[np.float32], rng: Generator) -> NDArray[np.float32]
     """The image as another microscope might show it."""
     smoothing, haze, fading, contrast = rng.random(4) < DEGRADED_SHARE
     if haze:
-        image = image + np.float32(rng.uniform(0.1, 0.9)) * wide_blur(image, rng.uniform(4, 14) * np.array([0.8, 1, 1]))
+        strength, width_voxels = np.float32(rng.uniform(0.1, 0.9)), rng.uniform(4, 14) * np.array([0.8, 1, 1])
+        image = image + strength * wide_blur(image, width_voxels)
     if fading:
-        image = image * np.geomspace(1.2, rng.uniform(0.3, 1), len(image), dtype=np.float32)[:, None, None]
+        top_gain, bottom_gain = 1.2, rng.uniform(0.3, 1)
+        image = image * np.geomspace(top_gain, bottom_gain, len(image), dtype=np.float32)[:, None, None]
     image += rng.standard_normal(image.shape, np.float32) * np.float32(NOISE * rng.random() ** 3)
     if smoothing:
-        image = ndimage.gaussian_filter(image, rng.uniform(0.3, 0.9) * np.array([rng.random(), 1, 1]))
+        blur_voxels = rng.uniform(0.3, 0.9) * np.array([rng.random(), 1, 1])
+        image = ndimage.gaussian_filter(image, blur_voxels)
     if contrast:
-        image = np.sign(image) * np.abs(image) ** np.float32(rng.uniform(0.8, 1.25))
+        gamma = np.float32(rng.uniform(0.8, 1.25))
+        image = np.sign(image) * np.abs(image) ** gamma
     return image
 
 
