@@ -10,6 +10,10 @@ from morula.simulate.zygotes.random_stream import RandomStream, Raster
 
 FAR_UM = 30.0
 """Depths are not followed further outside a body than this."""
+WAVE_DECAY = 1.3
+"""The waves of an outline shrink as this power of their order."""
+STREAK_GRAIN = 1.3
+"""Streaks are made from noise that is this many times as coarse as granules are."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,8 @@ class Ball:
     @classmethod
     def uneven(cls, random: RandomStream, centre: complex, radius: float, *, by: float, waves: int = 4) -> "Ball":
         """A ball with a random outline, whose radius varies `by` about that share."""
-        return cls(centre, radius, tuple(random.direction() * random.normal(by) / (1 + n) ** 1.3 for n in range(waves)))
+        swells = (random.direction() * random.normal(by) / (1 + n) ** WAVE_DECAY for n in range(waves))
+        return cls(centre, radius, tuple(swells))
 
     def edge(self, heading: complex) -> complex:
         """The point of the outline in a direction."""
@@ -80,6 +85,7 @@ class Canvas:
             swell = np.zeros_like(heading)
             for wave in reversed(ball.waves):
                 swell = (swell + wave) * heading
+            # The waves fade towards the centre, where a heading means nothing.
             depth += (swell * heading).real * np.minimum(distance * 1.5, ball.radius)
         facing = np.asarray((x * self.light.real + y * self.light.imag) / distance, np.float32)
         return Patch((rows, columns), ball.radius, depth, facing)
@@ -115,15 +121,16 @@ class Canvas:
     ) -> Raster:
         """A granular texture in relief, with a standard deviation of about 1. Streaks run across the light."""
         if streaky:
-            relief = self.embossed(self.embossed(self.texture(random, patch, grain_um * 1.3), focus / 2))
+            relief = self.embossed(self.embossed(self.texture(random, patch, grain_um * STREAK_GRAIN), focus / 2))
         else:
             relief = self.embossed(self.texture(random, patch, grain_um), focus)
         return relief / (float(relief[::2, ::2].std()) + 1e-6)
 
     def bead(self, ball: Ball, *, relief: float, ring: float, lens: float = 0.0, blur_um: float = 0.0) -> Patch:
         """Draw a small clear body: denser than its surroundings if `relief` is positive, with a dark `ring`."""
-        patch = self.patch(ball, 2.5 + 2 * blur_um)
-        shade = relief * patch.slope(2.0) * patch.facing - ring * patch.line(0.7) + lens * patch.inside(0.6, 0.7)
+        patch = self.patch(ball, margin_um=2.5 + 2 * blur_um)
+        shade = relief * patch.slope(steepest=2.0) * patch.facing - ring * patch.line(width_um=0.7)
+        shade = shade + lens * patch.inside(softness_um=0.6, inset_um=0.7)
         self.shade[patch.box] += self.blurred(shade, blur_um)
         return patch
 

@@ -26,6 +26,14 @@ BLUR_PER_HEIGHT = 0.07
 """A cell's edge blurs by this for each micrometre that the focus is off its equator. Granules stay sharp."""
 FAINTEST = 0.1
 """A pronucleus with less clarity does not show."""
+LEAST_PASSED = 0.02
+"""The least share of the light that passes the specimen."""
+DAUGHTER_CONTRAST = 0.75
+"""The contrast of one of several cells, which show through each other, as a share of a lone cell's."""
+SHARP_DAUGHTER_SHARE = 0.4
+"""The share of such cells that are in focus."""
+FRAGMENT_SHARE, CRUMB_SHARE, NUCLEUS_SHARE = 0.5, 0.25, 0.3
+"""The shares of cleaved embryos that show fragments, a heap of crumbs, and their cells' nuclei."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +80,8 @@ def render(scene: ZygoteScene, size: int, pixel_um: float, frame: int = 0) -> Si
     draw_dirt(canvas, RandomStream(scene.seed, Stream.DIRT))
     # A slope can turn all light away, but cannot add much.
     passed = np.exp(np.minimum(canvas.shade, 0.3 * np.tanh(canvas.shade / 0.6) + canvas.shade / 2))
-    passed = np.maximum(passed + canvas.grain * passed ** look.uniform(0.3, 1), 0.02)
+    grain_dimming = look.uniform(0.3, 1)
+    passed = np.maximum(passed + canvas.grain * passed**grain_dimming, LEAST_PASSED)
     light, clear = light_well(canvas, scene.well, canvas.blurred(passed, scene.defocus_um), look)
 
     depths = {name: canvas.depth_of(patches) for name, patches in parts.items()}
@@ -91,9 +100,11 @@ def _draw_embryo(
     """Draw all parts, and return the patches of those whose outlines are the truth."""
     relief = RandomStream(seed, Stream.RELIEF).log_uniform(*RELIEF)
     outer, inner = draw_zona(canvas, embryo, RandomStream(seed, Stream.ZONA), relief)
-    share = 1.0 if len(embryo.cells) == 1 else 0.75
+    share = 1.0 if len(embryo.cells) == 1 else DAUGHTER_CONTRAST
     focus = RandomStream(seed, Stream.FOCUS)
-    blurs = [0.0 if share == 1 or focus.happens(0.4) else focus.log_uniform(0.6, 3) for _ in embryo.cells]
+    blurs = [
+        0.0 if share == 1 or focus.happens(SHARP_DAUGHTER_SHARE) else focus.log_uniform(0.6, 3) for _ in embryo.cells
+    ]
     blurs = [max(blur, BLUR_PER_HEIGHT * abs(focus_um)) for blur in blurs]
     cells = [
         draw_cell(canvas, cell, RandomStream(seed, Stream.CELL), moment, relief, share, blur)
@@ -120,8 +131,9 @@ def _draw_embryo(
 def _draw_cleavage(canvas: Canvas, embryo: Anatomy, look: RandomStream) -> None:
     """Fragments above and below the focus, and the daughters' nuclei, which are not pronuclei."""
     heap = embryo.inner.centre + look.in_disc(embryo.inner.radius - 25)
-    for _ in range(look.integer(3, 14) if look.happens(0.5) else 0):
-        fragment = Ball.uneven(look, heap + look.in_disc(20), look.log_uniform(3, 11), by=0.15, waves=2)
+    for _ in range(look.integer(3, 14) if look.happens(FRAGMENT_SHARE) else 0):
+        place, radius = heap + look.in_disc(radius=20), look.log_uniform(3, 11)
+        fragment = Ball.uneven(look, place, radius, by=0.15, waves=2)
         canvas.bead(
             fragment,
             relief=look.uniform(0.1, 0.4),
@@ -129,12 +141,13 @@ def _draw_cleavage(canvas: Canvas, embryo: Anatomy, look: RandomStream) -> None:
             lens=look.normal(0.15),
             blur_um=look.log_uniform(0.6, 3),
         )
-    if look.happens(0.25):
-        crumbs = canvas.patch(Ball.uneven(look, heap + look.in_disc(15), look.uniform(10, 25), by=0.25), margin_um=8)
-        lumps = canvas.granules(look, crumbs, look.log_uniform(1.2, 2.5), look.normal(4))
-        canvas.shade[crumbs.box] += look.log_uniform(0.12, 0.45) * lumps * crumbs.inside(2)
-    for cell in embryo.cells if look.happens(0.3) else ():
-        nucleus = Ball(cell.centre + look.in_disc(10), look.uniform(8, 12))
+    if look.happens(CRUMB_SHARE):
+        place, radius = heap + look.in_disc(radius=15), look.uniform(10, 25)
+        crumbs = canvas.patch(Ball.uneven(look, place, radius, by=0.25), margin_um=8)
+        lumps = canvas.granules(look, crumbs, grain_um=look.log_uniform(1.2, 2.5), focus=look.normal(4))
+        canvas.shade[crumbs.box] += look.log_uniform(0.12, 0.45) * lumps * crumbs.inside(softness_um=2)
+    for cell in embryo.cells if look.happens(NUCLEUS_SHARE) else ():
+        nucleus = Ball(cell.centre + look.in_disc(radius=10), radius=look.uniform(8, 12))
         canvas.bead(
             nucleus, relief=-look.uniform(0.03, 0.1), ring=look.uniform(0, 0.1), blur_um=look.log_uniform(0.5, 2)
         )

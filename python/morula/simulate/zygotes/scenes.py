@@ -19,6 +19,14 @@ YOUNG_SHARE = 0.4
 """The share of young pronuclei, which are the hardest to find."""
 FAINT_SHARE_YOUNG, FAINT_SHARE_GROWN = 0.6, 0.3
 """The shares of young and of grown pronuclei that are faint or out of focus."""
+FAINT_CLARITY, PLAIN_CLARITY = (0.2, 0.55), (0.5, 1.0)
+"""The ranges of the clarity of those pronuclei, and of the others."""
+SHARP_SHARE = 0.8
+"""The share of the frames that are not blurred whose focus is also good."""
+EMBRYO_RADIUS_UM = 80
+"""An embryo's centre stays about this far from the well's rim."""
+AT_RIM_SHARE = 0.6
+"""The share of embryos that have rolled to the rim."""
 
 
 def simulate_frame(
@@ -34,25 +42,26 @@ def simulate_frame(
         young = random.happens(YOUNG_SHARE)
         # One faint spot alone is not called a pronucleus.
         faint = count > 1 and random.happens(FAINT_SHARE_YOUNG if young else FAINT_SHARE_GROWN)
-        low, high = (0.2, 0.55) if faint else (0.5, 1.0)
+        low, high = FAINT_CLARITY if faint else PLAIN_CLARITY
         clarities = [random.uniform(low, high) for _ in range(count)]
         embryo = with_pronuclei(random, embryo, clarities, young=young)
-    defocus = random.log_uniform(0.15, 0.6) if random.happens(0.8) else random.log_uniform(0.6, 1.5)
+    defocus_um = random.log_uniform(0.15, 0.6) if random.happens(SHARP_SHARE) else random.log_uniform(0.6, 1.5)
     if random.happens(BLURRED_SHARE):
-        defocus = BLURRED_UM * random.log_uniform(1.1, 3)
+        defocus_um = BLURRED_UM * random.log_uniform(1.1, 3)
     empty, no_well = random.happens(EMPTY_SHARE), random.happens(NO_WELL_SHARE)
-    focus = random.uniform(-45, 45) if random.happens(OFF_EQUATOR_SHARE) else 0.0
-    return render(
-        ZygoteScene(seed, None if empty else embryo, None if no_well else well, defocus, focus), size, pixel_um
-    )
+    focus_um = random.uniform(-45, 45) if random.happens(OFF_EQUATOR_SHARE) else 0.0
+    scene = ZygoteScene(seed, None if empty else embryo, None if no_well else well, defocus_um, focus_um)
+    return render(scene, size, pixel_um)
 
 
 def place_in_well(random: RandomStream, field_um: float) -> tuple[Anatomy, Ball]:
     """An embryo and its well. Most embryos roll to the rim. A field smaller than the well follows the embryo."""
     radius = random.uniform(*RADIUS_UM)
-    play = radius - 80 + random.uniform(-8, 8)
-    offset = random.direction() * play * (random.uniform(0.75, 1) if random.happens(0.6) else random.uniform(0, 0.75))
-    centre = offset + random.in_disc(12)
+    play, way = radius - EMBRYO_RADIUS_UM + random.uniform(-8, 8), random.direction()
+    rolled = random.uniform(0.75, 1) if random.happens(AT_RIM_SHARE) else random.uniform(0, 0.75)
+    offset = way * play * rolled
+    centre = offset + random.in_disc(radius=12)
+    # The centre stays 75 micrometres inside the field's edge. In a field too small for that, it stays near the middle.
     room = max(field_um / 2 - 75, field_um / 10 - 4)
     centre *= min(1, room * random.uniform(0.7, 1) / abs(centre))
     return random_zygote(random, centre), Ball(centre - offset, radius)
