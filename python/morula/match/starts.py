@@ -15,8 +15,8 @@ WIDTHS = np.array([0.45, 0.4, 0.35, 0.3, 0.3])
 """The kernel's width in each step of the search, in spacings."""
 MOST_POINTS = 80
 """At most so many live nuclei are moved in the search, which bounds the time."""
-KEPT = 120
-"""Guesses for each handedness."""
+KEPT, LOOKED_THROUGH = 120, 720
+"""For each handedness, so many distinct guesses are kept, from among so many of the best."""
 THINNEST = 0.02
 """The least variance, as a share of the largest: a flat cloud is not blown up further."""
 
@@ -32,7 +32,7 @@ def first_guesses(clouds: Clouds) -> tuple[Floats, Floats]:
     for hand in (1.0, -1.0):
         source = live * (hand, 1, 1)
         moves, scores = drift(source[some], stained, even_rotations(TURNS), spacing(stained) * WIDTHS)
-        moves = distinct(moves[np.argsort(-scores, kind="stable")[: 6 * KEPT]], KEPT)
+        moves = distinct(moves[np.argsort(-scores, kind="stable")[:LOOKED_THROUGH]], KEPT)
         places.append((source @ moves[:, :, :3].swapaxes(1, 2) + moves[:, None, :, 3]) @ np.linalg.inv(to_round))
         hands.append(np.full(len(moves), hand))
     return np.concatenate(places), np.concatenate(hands)

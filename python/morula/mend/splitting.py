@@ -25,6 +25,8 @@ CUT_THICKNESS = 0.05
 """Standard deviation of the slab that stands for the plane, as a share of the label's radius."""
 IMAGE_BLUR = 0.1
 """The standard deviation of the image's blur, as a share of the label's radius."""
+DARK_PERCENTILE = 10
+"""This percentile of the image around the label counts as dark."""
 DARKEST_WEIGHT = 0.1
 """What the darkest voxels cost to cut through, where a typical one costs 1."""
 SMALLEST_SHARE = 0.06
@@ -80,7 +82,7 @@ def _weights(own: Bools, voxel_size: VoxelSize, image: Voxels | None) -> Floats:
         return np.ones(int(own.sum()))
     radius = np.cbrt(own.sum() * np.prod(voxel_size) * 3 / (4 * np.pi))
     smooth = ndimage.gaussian_filter(image.astype(np.float32), IMAGE_BLUR * radius / np.array(voxel_size), truncate=2)
-    dark, typical = np.percentile(smooth, 10), np.median(smooth[own])
+    dark, typical = np.percentile(smooth, DARK_PERCENTILE), np.median(smooth[own])
     if typical <= dark:
         return np.ones(int(own.sum()))
     return np.asarray(np.clip((smooth[own] - dark) / (typical - dark), DARKEST_WEIGHT, 1) ** 2, float)

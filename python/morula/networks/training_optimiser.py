@@ -10,8 +10,8 @@ MOMENTUM = 0.9
 WEIGHT_DECAY = 0.04
 UPDATE_SIZE = 0.2
 """The root mean square of an update, in learning rates: about Adam's, so that one rate serves both."""
-NEWTON_SCHULZ = (3.4445, -4.775, 2.0315)
-"""An odd quintic that, applied five times, takes every singular value close to 1."""
+NEWTON_SCHULZ, NEWTON_SCHULZ_STEPS = (3.4445, -4.775, 2.0315), 5
+"""An odd quintic that, applied so many times, takes every singular value close to 1."""
 NARROWEST = 8
 """A kernel with fewer input or output channels, as the first and last layers have, is left to Adam."""
 
@@ -37,7 +37,7 @@ class Muon(keras.optimizers.Adam):  # type: ignore[misc]
 def _orthogonalised(matrix: Any) -> Any:
     linear, cubic, quintic = NEWTON_SCHULZ
     matrix = matrix / (ops.sqrt(ops.sum(ops.square(matrix))) + 1e-12)
-    for _ in range(5):
+    for _ in range(NEWTON_SCHULZ_STEPS):
         gram = ops.matmul(ops.transpose(matrix), matrix)
         matrix = linear * matrix + ops.matmul(matrix, cubic * gram + quintic * ops.matmul(gram, gram))
     return matrix

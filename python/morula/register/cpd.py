@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 
 OUTLIER_WEIGHT = 0.02
 """What a point with no partner weighs, where a perfect partner weighs 1."""
+SQUARINGS = 7
+"""Horn's matrix is squared so many times. Its 128th power is taken for its leading eigenvector alone."""
 
 
 def drift(
@@ -79,7 +81,7 @@ def _iterate(
                 horn[0, a + 1] = horn[a + 1, 0] = moments[b, c] - moments[c, b]
                 horn[b + 1, c + 1] = horn[c + 1, b + 1] = moments[b, c] + moments[c, b]
                 horn[a + 1, a + 1] = size - trace + 2 * moments[a, a]
-            for _ in range(7):
+            for _ in range(SQUARINGS):
                 scale = 1 / (horn[0, 0] + horn[1, 1] + horn[2, 2] + horn[3, 3]) ** 2
                 for a in range(4):
                     for b in range(4):

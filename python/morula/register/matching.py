@@ -68,6 +68,7 @@ class Matchings:
         odds = np.full(self.distance.shape, ROOM * self.target.spacing**3)
         if self.source.log_volumes is not None and self.target.log_volumes is not None:
             change = (self.source.log_volumes - self.target.log_volumes[self.partner]) / SIZE_CHANGE
+            # The shape of a Student t with 4 degrees of freedom, in one dimension.
             odds *= ANY_SIZE + (1 - ANY_SIZE) * SIZE_SPREAD / SIZE_CHANGE * (1 + change**2 / 4) ** -2.5
         # A looser fit also holds for more of the transforms around it, in each of their six numbers.
         each = [

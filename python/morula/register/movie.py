@@ -178,7 +178,7 @@ def _with_turn_priors(options: list[_PoseCandidates], elapsed: list[float]) -> l
 
 
 def _small_turn(angle: Floats, scale: float) -> Floats:
-    """The density of a turn, over its density in a tumble."""
+    """The density of a turn, over its density in a tumble, which is one over the volume of all turns: 8 pi^2."""
     return 8 * np.pi**2 * ((1 - JOLTED) * student(angle, scale) + JOLTED * student(angle, JOLT * scale))
 
 

@@ -38,7 +38,7 @@ def strained(starts: Floats, source: Floats, target: Floats, spacing: float) -> 
     tree, linear = KDTree(target), prior
     for width in spacing * WIDTHS:
         distance, near = tree.query(centred @ linear.swapaxes(1, 2) + middle[:, None], NEAREST)
-        weight = (1 + (distance / width) ** 2 / 16) ** -8
+        weight = (1 + (distance / width) ** 2 / 16) ** -8  # The kernel of `cpd`: nearly a Gaussian.
         claim = near + len(target) * np.arange(len(prior))[:, None, None]
         for _ in range(BALANCING_ROUNDS):
             weight /= np.bincount(claim.ravel(), weight.ravel())[claim] + OUTLIER_WEIGHT

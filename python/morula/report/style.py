@@ -19,6 +19,7 @@ PALETTE = (BLUE, ORANGE, GREEN, PURPLE, SKY, VERMILION)
 
 COLUMN_IN, PAGE_IN = 3.4, 7.0  # the widths of one and of two columns of a journal
 PANEL_IN = 2.3  # the height of a row of panels
+POINTS_PER_INCH = 72
 
 SETTINGS: dict[Any, Any] = {
     "font.family": ["sans-serif", "DejaVu Sans"],

@@ -5,6 +5,8 @@ import textwrap
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
+from morula.report.style import POINTS_PER_INCH
+
 TEXT_SHARE = 0.82
 """The share of a panel's room that is left for a title or label beside its ticks and margins."""
 GAP_PT = 4.0
@@ -37,6 +39,6 @@ def fit_texts(axes: Axes) -> None:
     title = next(each for each in axes.get_children() if isinstance(each, Text) and each.get_text() == words)
     title.set_text(wrapped(title, width))
     if legend := axes.get_legend():
-        box, points = legend.get_window_extent(), 72 / axes.figure.dpi
+        box, points = legend.get_window_extent(), POINTS_PER_INCH / axes.figure.dpi
         if box.y0 >= axes.bbox.y1 - 1 and box.width + title.get_window_extent().width + GAP_PT / points > width:
             axes.set_title(title.get_text(), loc="left", y=1, pad=box.height * points + GAP_PT)

@@ -9,6 +9,8 @@ from morula.segment.model_input import ModelInput
 BLASTOSPIM_INPUT = ModelInput(voxel_size_um=(2.0, 0.208, 0.208), scaling="blastospim")
 ANISOTROPY = (7.5, 9.7)
 """This is the range of z over x in the configs of models trained on BlastoSPIM's voxels."""
+DESIGN = {"backbone": "unet", "grid": (1, 4, 4), "n_rays": 96, "train_patch_size": (32, 256, 256)}
+"""These fields are the same in the config of every model that is trained with BlastoSPIM's recipe."""
 DIGITS = 3
 """The thresholds below are given to this many decimals."""
 
@@ -36,8 +38,8 @@ PUBLISHED = {
 def has_blastospim_design(config: Config) -> bool:
     """Return whether a model was trained with BlastoSPIM's recipe, on its voxels."""
     z, _, x = config.anisotropy or (1, 1, 1)
-    design = (config.backbone, config.grid, config.n_rays, config.train_patch_size)
-    return design == ("unet", (1, 4, 4), 96, (32, 256, 256)) and ANISOTROPY[0] <= z / x <= ANISOTROPY[1]
+    is_alike = all(getattr(config, name) == value for name, value in DESIGN.items())
+    return is_alike and ANISOTROPY[0] <= z / x <= ANISOTROPY[1]
 
 
 def authors_thresholds(config: Config, stored: Thresholds | None) -> Thresholds | None:

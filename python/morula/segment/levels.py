@@ -18,6 +18,8 @@ LINEAR_BELOW = 0.25
 """Compression is linear below about this share of a nucleus's contrast, and logarithmic above."""
 BRIGHT_SPECKS_UM3 = 2500.0
 """The search for the foreground starts below this much of the brightest volume: polar bodies and debris."""
+SPECKS_ONE_IN = 20
+"""In a small frame, no more than one part in so many is passed over as such specks."""
 SIGNIFICANT = 5.0
 """Standard deviations of the smoothed background above which a value may be foreground."""
 LEAST_CONTRAST = 1.0
@@ -63,7 +65,7 @@ def levels_of(survey: Survey, rows: NDArray[Any]) -> Levels:
     specks = int(BRIGHT_SPECKS_UM3 / np.prod(survey.cell_um))
 
     background = float(values[len(values) // 2])
-    foreground = float(values[-1 - min(specks, len(values) // 20)])
+    foreground = float(values[-1 - min(specks, len(values) // SPECKS_ONE_IN)])
     for _ in range(ROUNDS):
         # The background is the median of the darkest quarter of the range, the foreground that of the brighter half.
         dark = values[: max(1, _rank(values, background + (foreground - background) / 4))]

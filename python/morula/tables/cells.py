@@ -10,6 +10,8 @@ import pandas as pd
 from morula.errors import MorulaError
 
 MISSING = ["", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "#N/A", "<NA>"]
+EXACT_BELOW = 2**53
+"""A 64-bit float holds every whole number below this."""
 GUARD = "'"
 """Before a cell, this makes a spreadsheet take it as text."""
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
@@ -26,7 +28,7 @@ def numbers(
 ) -> pd.Series:
     """A column as floats, or an error that names its first wrong cell. `empty` allows empty cells."""
     values = pd.to_numeric(table[name], errors="coerce").astype(float)
-    right = (values > above) & (values.abs() < 2**53) & ((values % 1 == 0) | (not whole))
+    right = (values > above) & (values.abs() < EXACT_BELOW) & ((values % 1 == 0) | (not whole))
     right |= table[name].isna() & empty
     if not right.all():
         row = int((~right).argmax())
@@ -50,7 +52,7 @@ def guarded(cell: object) -> object:
 def typed(path: Path, column: pd.Series, separator: str) -> pd.Series:
     """Numbers that were typed in another way become numbers, and guarded text loses its guard."""
     if column.dtype != "str":
-        whole = column.dtype == float and column.notna().all() and len(column) and (column.abs() < 2**53).all()
+        whole = column.dtype == float and column.notna().all() and len(column) and (column.abs() < EXACT_BELOW).all()
         return column.astype("int64") if whole and (column % 1 == 0).all() else column
     text = column.str.strip()
     text = text.mask(text.isin(MISSING))

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from morula.atomic import write_text
-from morula.tables.cells import guarded
+from morula.tables.cells import EXACT_BELOW, guarded
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
@@ -23,5 +23,5 @@ def _written(column: pd.Series) -> pd.Series:
     if pd.api.types.is_float_dtype(column):
         known = column.dropna()
         # Labels are floats in a column that has empty cells, and must not be rounded.
-        return column.astype("Int64") if ((known.abs() < 2**53) & (known % 1 == 0)).all() else column
+        return column.astype("Int64") if ((known.abs() < EXACT_BELOW) & (known % 1 == 0)).all() else column
     return column if pd.api.types.is_numeric_dtype(column) else column.astype(object).map(guarded)

@@ -20,6 +20,8 @@ from morula.segment.config import Config
 from morula.train.batches import RAY_STARTS, Layout
 
 RAYS = 96
+OUTPUT_GAIN = 0.1
+"""The two output layers start with this share of the usual weights, so that their first outputs are near the biases."""
 FIRST_CENTRALITY = 0.03
 FIRST_RAY_LENGTH = 4.0
 """The ray length in voxels at the start. With it and `FIRST_CENTRALITY` an untrained network already gives about the
@@ -96,7 +98,7 @@ class TrainableNetwork:
     def _initialise(self, centres: Any, rays: Any) -> None:
         for layer in self._network.layers:
             if isinstance(layer, keras.layers.Conv3D):
-                gain = 0.1 if layer in (centres, rays) else 1.0
+                gain = OUTPUT_GAIN if layer in (centres, rays) else 1.0
                 layer.kernel.assign(gain * keras.initializers.HeNormal()(layer.kernel.shape))
         centres.bias.assign([np.log(FIRST_CENTRALITY)])
         rays.bias.assign(np.full(rays.bias.shape, FIRST_RAY_LENGTH))

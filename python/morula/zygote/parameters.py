@@ -143,6 +143,7 @@ def _crossed(mask: ClassMask, centre: Floats) -> ClassMask:
     fenced[1:-1, 1:-1] = mask
     reach = np.hypot(*np.maximum(centre, mask.shape - centre)) + 1
     distances = np.arange(RAY_STEP_PX / 2, reach, RAY_STEP_PX, dtype=np.float32)
+    # The fence adds 1 to each index, and a further half turns the truncation into rounding.
     y, x = (
         np.clip(np.outer(steps.astype(np.float32), distances) + np.float32(start + 1.5), 0, size - 1).astype(np.int32)
         for steps, start, size in zip(directions(RAYS), centre, fenced.shape, strict=True)

@@ -25,6 +25,8 @@ from morula.images.stored import FileContents, StoredFrame, damaged, reading
 
 HEADER = struct.Struct("<B5I5fBB256s5I")
 """Version, size, pixel size, data type, codec, free text, block size. Axes run x, y, z, channel, time."""
+OFFSET = np.dtype("<u8")
+"""The type of the offset at which each block ends."""
 VERSION = 2
 DTYPES = [np.dtype(f"<{code}") for code in ("u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f4", "f8")]
 UNCOMPRESSED, BZIP2, ZLIB = range(3)
@@ -34,7 +36,7 @@ NOT_SET = 1.0
 
 @dataclass(frozen=True)
 class _KlbHeader:
-    """Axes run t, c, z, y, x."""
+    """The sizes of the image and of its blocks (`steps`) run t, c, z, y, x."""
 
     sizes: tuple[int, ...]
     steps: tuple[int, ...]
@@ -46,17 +48,18 @@ class _KlbHeader:
     def parse(cls, path: Path, start: bytes) -> "_KlbHeader":
         if len(start) < HEADER.size:
             raise damaged(path, "it ends inside the KLB header")
-        version, *fields = HEADER.unpack(start)
-        sizes, lengths, (kind, codec), steps = fields[4::-1], fields[7:4:-1], fields[10:12], fields[:12:-1]
+        fields = HEADER.unpack(start)
+        version, sizes, lengths, (kind, codec), steps = fields[0], fields[1:6], fields[6:11], fields[11:13], fields[14:]
+        sizes, lengths, steps = sizes[::-1], lengths[:3][::-1], steps[::-1]
         if version != VERSION or kind >= len(DTYPES) or not all(steps) or not all(sizes):
             raise damaged(path, "its header is not that of KLB version 2")
         if codec > ZLIB:
             raise MorulaError(f"{path} uses KLB codec {codec}. Export it with bzip2, zlib or no compression.")
-        check_frame(path, tuple(sizes[2:]), DTYPES[kind])
+        check_frame(path, sizes[2:], DTYPES[kind])
         if sizes[0] * sizes[1] > MAX_FRAME_NUMBER:
             raise damaged(path, f"it claims {sizes[0]} frames of {sizes[1]} channels")
         size = None if NOT_SET in lengths else calibration.voxel_size(lengths)
-        return cls(tuple(sizes), tuple(map(min, steps, sizes)), DTYPES[kind], codec, size)
+        return cls(sizes, tuple(map(min, steps, sizes)), DTYPES[kind], codec, size)
 
 
 class KlbFrame(StoredFrame):
@@ -90,10 +93,10 @@ class _KlbVolume(BlockVolume):
         )
         check_block(path, math.prod((*self._spanned, *self.chunks)) * header.dtype.itemsize)
         count, channel_blocks = math.prod(self.grid), -(-channels // channel_step)
-        start = HEADER.size + 8 * count * channel_blocks * -(-times // time_step)
+        start = HEADER.size + OFFSET.itemsize * count * channel_blocks * -(-times // time_step)
         if start > len(stored):
             raise damaged(path, "it ends inside its list of blocks")
-        ends = np.frombuffer(bytes(8) + stored[HEADER.size : start], "<u8")
+        ends = np.frombuffer(bytes(OFFSET.itemsize) + stored[HEADER.size : start], OFFSET)
         if (ends[1:] <= ends[:-1]).any():
             raise damaged(path, "its list of blocks is out of order")
         if start + int(ends[-1]) > len(stored):

@@ -75,7 +75,9 @@ def _item_bytes(kind: Any) -> int:
         return int(kind.get("configuration", {}).get("length_bytes", 8))
     if not (found := re.fullmatch(r"([<>|]?)(\D+)(\d+)", str(kind))):
         return 1 if kind == "bool" else 8
-    return int(found[3]) * (4 if found[2] == "U" else 1) if found[1] else int(found[3]) // 8
+    byte_order, letters, size = found.groups()
+    # After a byte order NumPy counts bytes, or characters of four bytes. A name such as `uint16` counts bits.
+    return int(size) * (4 if letters == "U" else 1) if byte_order else int(size) // 8
 
 
 def _objects(value: Any) -> Iterator[dict[str, Any]]:

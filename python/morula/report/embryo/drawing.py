@@ -72,17 +72,15 @@ def strips(
     low, high = table[value].min(), table[value].max()
     low = min(low, 0) if low == high else low
     span = (high - low) or abs(high) or 1
-    size, crowded = (
-        (2.8 if len(table) > FEW_DOTS else 4),
-        axes.bbox.width / axes.figure.dpi * width / len(places) < COUNT_IN,
-    )
+    size = 2.8 if len(table) > FEW_DOTS else 4
+    crowded = axes.bbox.width / axes.figure.dpi * width / len(places) < COUNT_IN
     bars: list[tuple[float, float]] = []
     for place, name in enumerate(places):
         for order, kind in enumerate(kinds[name]):
             own = table.loc[(table[across] == name) & (table[by] == kind), [value, "exact"]]
             values, exact = own[value].to_numpy(float), own["exact"].to_numpy(bool)
             middle = place + (order - (len(kinds[name]) - 1) / 2) * width
-            sideways = _swarm((values - low) / span, min(DOT_STEP * len(places), 0.12), 0.8 * width)
+            sideways = _swarm((values - low) / span, step=min(DOT_STEP * len(places), 0.12), room=0.8 * width)
             dots: dict[str, Any] = {"color": colours[kind], "markersize": size, "alpha": 0.8}
             axes.plot(middle + sideways[exact], values[exact], "o", markeredgewidth=0, **dots)
             if not exact.all():

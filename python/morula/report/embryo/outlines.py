@@ -21,6 +21,8 @@ MARGIN_UM = 8.0
 SMOOTHING_UM = 0.4
 DIM = 5.0
 """Nuclei less than this many times the noise above the background are smoothed twice as much."""
+WHITE, BRIGHT_QUANTILE = 1.6, 0.8
+"""White lies so many times as far above the background as this quantile of the nuclei's pixels."""
 VIEWS = ("xy", "xz")
 
 
@@ -83,7 +85,8 @@ def _draw(axes: Axes, cut: Cut, side: float) -> pd.DataFrame:
         width_um = SMOOTHING_UM * (2 if contrast < DIM * noise else 1)
         picture = ndimage.gaussian_filter(picture, width_um / np.array(cut.pixel_um))
         low = float(np.median(picture))
-        limits = low, max(low + 1.6 * float(np.quantile(picture[cut.labels > 0], 0.8) - low), low + 1e-6)
+        bright = float(np.quantile(picture[cut.labels > 0], BRIGHT_QUANTILE) - low)
+        limits = low, max(low + WHITE * bright, low + 1e-6)
     extent = (-width / 2, width / 2, height / 2, -height / 2)
     axes.imshow(picture, cmap="gray", vmin=limits[0], vmax=limits[1], extent=extent, interpolation="none")
     names, numbered = np.unique(np.pad(cut.labels, 1), return_inverse=True)
@@ -91,6 +94,7 @@ def _draw(axes: Axes, cut: Cut, side: float) -> pd.DataFrame:
     for number, (rows, columns) in enumerate(ndimage.find_objects(numbered), start=1):
         around = numbered[rows.start - 1 : rows.stop + 1, columns.start - 1 : columns.stop + 1]
         for points in find_contours(around == number):
+            # One pixel goes for the margin of `around` and one for the padding; a pixel's centre is half a pixel in.
             places = (points + np.array([rows.start, columns.start]) - 1.5) * cut.pixel_um - (height / 2, width / 2)
             pieces.append(np.column_stack([np.tile([names[number], len(pieces)], (len(places), 1)), places]))
     table = pd.DataFrame(np.concatenate(pieces), columns=["label", "outline", "down_um", "across_um"])

@@ -26,6 +26,10 @@ WHITE = 2.2
 """White is so many times the nuclei's median brightness, which a few bright mitoses do not move."""
 NOISE_FLOOR = 2.5
 """Standard deviations above the background: the brightest of the noise along a ray, which is shown as black."""
+ONE_SD_BELOW = 0.16
+"""The quantile of Gaussian noise that lies one standard deviation below its median."""
+STRAY_SHARE = 0.001
+"""This share of the positions may lie beyond each side of the view."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +47,7 @@ class Viewpoint:
 
 def field_of_view(registered_um: Floats) -> tuple[Floats, float]:
     """Give the middle and the side of the square that shows these positions of a whole movie, but for strays."""
-    low, high = np.nanquantile(registered_um, [0.001, 0.999], axis=0)
+    low, high = np.nanquantile(registered_um, [STRAY_SHARE, 1 - STRAY_SHARE], axis=0)
     return (low + high) / 2, float((high - low)[1:].max()) + 3 * MARGIN_UM
 
 
@@ -68,7 +72,7 @@ def overlay_frame(
                 pen.polygon(corners, fill="#303030")
             pen.line(corners + corners[:2], fill=colours[label], width=3)
     small = large.reduce(2)
-    pen, font, edge = ImageDraw.Draw(small), ImageFont.load_default(13), SIDE_PX - 10
+    pen, font, edge = ImageDraw.Draw(small), ImageFont.load_default(size=13), SIDE_PX - 10
     pen.text((10, 8), caption, "white", font)
     pen.rectangle((edge - SCALE_BAR_UM * SIDE_PX / camera.side_um, edge - 2, edge, edge), "white")
     pen.text((edge, edge - 6), f"{SCALE_BAR_UM} um", "white", font, anchor="rs")
@@ -125,7 +129,7 @@ def _project(labels: Labels, image: Volume, voxel_size: VoxelSize, camera: Viewp
 
 def _brightness(binned: NDArray[np.float32], labels: NDArray[Any]) -> NDArray[np.uint8]:
     smooth = ndimage.uniform_filter(np.nan_to_num(binned), (1, 3, 3))
-    low, middle = np.quantile(smooth[::2, ::3, ::3], [0.16, 0.5])
+    low, middle = np.quantile(smooth[::2, ::3, ::3], [ONE_SD_BELOW, 0.5])
     nuclear = smooth[labels[:, : smooth.shape[1], : smooth.shape[2]] > 0]
     black = middle + NOISE_FLOOR * (middle - low)
     white = WHITE * ((np.median(nuclear) if nuclear.size else smooth.max()) - middle)

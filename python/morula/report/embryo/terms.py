@@ -118,7 +118,7 @@ def ramp(count: int, low: float = 0.0, high: float = 0.92) -> list[str]:
 def stage_colours(stages: "pd.Series[int]") -> dict[Any, str]:
     """A colour for each stage, in order."""
     found = sorted(stages.dropna().unique().tolist())
-    return dict(zip(found, ramp(len(found), 0.05, 0.78), strict=True))
+    return dict(zip(found, ramp(len(found), low=0.05, high=0.78), strict=True))
 
 
 def one_colour(analysis: Analysis) -> dict[Any, str]:

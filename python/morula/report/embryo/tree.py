@@ -15,10 +15,12 @@ from morula.analyse.embryo import MeasuredEmbryo
 from morula.report.charts import Chart, file_name
 from morula.report.embryo.drawing import key
 from morula.report.embryo.terms import FATE_COLOURS, Clock, cohort_name, measure_name, ramp, stage_colours
-from morula.report.style import INK, PALE, panels
+from morula.report.style import INK, PALE, POINTS_PER_INCH, panels
 
 ROW_IN = 0.042
 HEIGHT_IN = (1.9, 5.0)
+AXIS_IN = 0.7  # of the height, for all but the rows
+LINE_POINTS = (0.2, 1.6)  # the thinnest and the thickest branch
 LEVELS = 32
 COLOUR_BAR_IN = 2.0
 NAME_POINTS = 5
@@ -127,15 +129,16 @@ def _write_names(axes: Axes, clock: Clock, embryo: MeasuredEmbryo, cells: pd.Dat
 def _draw(clock: Clock, embryo: MeasuredEmbryo, cells: pd.DataFrame, pieces: pd.DataFrame) -> Axes:
     """Pieces of one colour are one path. A piece with a `mother_row` starts with the stroke from that row."""
     rows = cells["row"].max() + 1
-    height = float(np.clip(0.7 + ROW_IN * rows, *HEIGHT_IN))
+    height = float(np.clip(AXIS_IN + ROW_IN * rows, *HEIGHT_IN))
     (axes,) = panels(height=height)
-    thickness = np.clip(0.5 * 72 * (height - 0.7) / rows, 0.2, 1.6)
+    row_points = POINTS_PER_INCH * (height - AXIS_IN) / rows
+    thickness = np.clip(row_points / 2, *LINE_POINTS)
     for colour, same in pieces.groupby(pieces["colour"].fillna(PALE)):
         start, end = (clock.at(embryo.name, same[name]) for name in ("start", "end"))
         gap = np.full(len(same), np.nan)
         x, y = np.column_stack([start, start, end, gap]), np.column_stack([same["mother_row"], *[same["row"]] * 2, gap])
         axes.plot(x.ravel(), y.ravel(), color=colour, linewidth=thickness, solid_capstyle="projecting")
-    _write_names(axes, clock, embryo, cells, 72 * (height - 0.7) / rows)
+    _write_names(axes, clock, embryo, cells, row_points)
     axes.set(xlabel=clock.label, ylim=(rows + 0.01 * rows, -1))
     axes.margins(x=0.01)
     axes.xaxis.set_major_locator(MaxNLocator(10, steps=[1, 2, 5, 10], integer=clock.unit != "h", min_n_ticks=1))

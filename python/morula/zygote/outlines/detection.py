@@ -118,7 +118,7 @@ def _in_picture(image: NDArray[Any], outline: Outline, pixel_um: float) -> bool:
 def _lit(image: NDArray[Any], outline: Outline) -> Floats:
     """For each ray, below one half where the edge lies in the rim's glare or its shadow."""
     greys = ndimage.map_coordinates(image, outline.points, np.float64, order=1, mode="nearest")
-    greys = ndimage.median_filter(greys, 5, mode="wrap")
+    greys = ndimage.median_filter(greys, size=5, mode="wrap")
     if not np.median(greys) > 0:
         return np.ones(greys.size)
     shares = greys / np.median(greys)

@@ -205,6 +205,7 @@ def _when(embryo: pd.Series, event: str) -> str:
 
 
 def _number(value: float, unit: str = "", digits: int = 1) -> str:
+    """A value as text. From 200 up it has no decimals."""
     return "\N{EN DASH}" if pd.isna(value) else f"{value:,.{digits * (value < 200)}f} {unit}".strip()
 
 

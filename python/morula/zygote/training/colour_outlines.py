@@ -29,7 +29,8 @@ GAP_PIXELS = 2
 
 def mask_of_outlines(picture: NDArray[Any]) -> ClassMask:
     """The class mask of a colour picture; empty if nothing is drawn. Zona with only one edge drawn is hidden."""
-    red, green, blue = np.moveaxis(picture.astype(np.float32) / (257 if picture.dtype == np.uint16 else 1), -1, 0)
+    to_bytes = 65535 // 255 if picture.dtype == np.uint16 else 1
+    red, green, blue = np.moveaxis(picture.astype(np.float32) / to_bytes, -1, 0)
     zona, cytoplasm, pronuclei = (
         line if np.count_nonzero(line := lead > LEAST_COLOURFULNESS) >= FEWEST_PIXELS else None
         for lead in (red - np.maximum(green, blue), np.minimum(red, green) - blue, blue - np.maximum(red, green))
