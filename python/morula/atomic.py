@@ -19,7 +19,7 @@ PATIENCE_S = 10.0 if sys.platform == "win32" else 0.0
 """Windows refuses to rename or delete a file while a virus scanner or the corrector reads it. Both end within this."""
 RETRY_S = 0.01
 LONGEST_WINDOWS_PATH = 259
-"""In characters, unless an administrator has allowed long paths."""
+"""The most characters in a path on Windows, unless an administrator has allowed long paths."""
 
 Outcome = TypeVar("Outcome")
 

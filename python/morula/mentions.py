@@ -22,9 +22,9 @@ class Mention:
     """An option that a message names."""
 
     name: str
-    """Its keyword in Python, such as `voxel_size`."""
+    """The option's keyword in Python, such as `voxel_size`."""
     value: object = None
-    """None if the message gives no value."""
+    """The value that the message gives for it, or None."""
 
     @property
     def typed(self) -> str:
@@ -46,7 +46,7 @@ class Mention:
 
     @property
     def in_plain_words(self) -> str:
-        """Its wording where the front end is not known, such as `"voxel size"`."""
+        """The option's wording where the front end is not known, such as `"voxel size"`."""
         return self.as_field(self.name.replace("_", " "))
 
 

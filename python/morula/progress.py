@@ -6,7 +6,7 @@ from typing import TypeVar
 Item = TypeVar("Item")
 
 Progress = Callable[[str, int, int], None]
-"""Called with a task's name, the steps done, and the steps in all. A warning comes as a task of one step."""
+"""A function of a task's name, the steps done, and the steps in all. A warning comes as a task of one step."""
 WARNING = "Warning. "
 
 

@@ -14,7 +14,7 @@ LEAST_SHARE_IN_MODE = 0.1
 HIGHEST_VALLEY = 0.95
 """The density between two modes must fall to this share of the lower one, which few samples of one mode do."""
 CLEAR_VALLEY = 0.8
-"""Asked wherever noise has a second chance. A split above it is called weak."""
+"""This deeper valley is asked for wherever noise has a second chance. A split above it is called weak."""
 GRID_POINTS = 512
 """The points at which the density is computed."""
 

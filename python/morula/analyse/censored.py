@@ -29,7 +29,7 @@ def median_or_bound(values: pd.DataFrame) -> tuple[float, bool]:
 
 
 def scores(values: pd.DataFrame) -> "pd.Series[float]":
-    """Gehan's: how many others are surely smaller, less how many are surely larger. They rank as exact values do."""
+    """Gehan's scores: how many others are surely smaller, less how many are surely larger. They rank as values do."""
     value, exact = values["value"].to_numpy(float), values["exact"].to_numpy(bool)
     finished, going = np.sort(value[exact]), np.sort(value[~exact])
     smaller = np.where(exact, np.searchsorted(finished, value, "left"), np.searchsorted(finished, value, "right"))

@@ -12,7 +12,7 @@ from morula.arrays import Floats
 from morula.lineage import POSITION
 
 LEAST_NUCLEI = 8
-"""Fewer do not outline a surface."""
+"""Fewer nuclei do not outline a surface."""
 LEAST_CORNERS = 14
 """Among fewer corners of the hull, one that protrudes cannot be told from the shape of the others."""
 PROTRUDING = 6.0

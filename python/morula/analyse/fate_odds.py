@@ -25,10 +25,10 @@ WEIGHTS = {
 BASE = (-4.18, -2.06)
 """The log odds at 64 cells, and their change with the logarithm of the cell count."""
 CAUTION = 0.8
-"""Scales the log odds. Litters differ in how well position tells fate, and "sure" has to hold in the poorer ones."""
+"""The log odds are scaled by this. Position tells fate less well in some litters, and "sure" has to hold there too."""
 
 NEAREST, TOUCHING, AROUND = 2, 6, 12
-"""Neighbours: the closest, a cell's ring in a sheet, and its shell in a ball."""
+"""Numbers of neighbours: the closest, a cell's ring in a sheet, and its shell in a ball."""
 CROWDED_SHARE = 0.2
 """This share of the nuclei lies well within the inner cell mass at any stage."""
 USUAL_CELLS = 64

@@ -11,7 +11,7 @@ PEAK_WINDOW_MIN = 90.0
 SPIKE = 1.35
 """A volume this many times the median of the five frames around it is a segmentation error, and no peak."""
 SWELLING_MIN = 60.0
-"""After mitosis, before the linear growth."""
+"""The minutes after mitosis in which a nucleus swells, before it grows linearly."""
 
 
 def describe_volumes(embryo: MeasuredEmbryo, cells: pd.DataFrame) -> pd.DataFrame:

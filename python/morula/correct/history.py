@@ -37,7 +37,7 @@ class LabelHistory:
 
     @property
     def voxel_size(self) -> VoxelSize:
-        """Micrometres along z, y and x."""
+        """The voxel size in micrometres, along z, y and x."""
         if self._voxel_size is None:
             raise MorulaError(f"{self.store.folder} was made from a table, so only its lineage can be corrected.")
         return self._voxel_size

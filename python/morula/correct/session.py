@@ -60,7 +60,7 @@ class Session(LabelEditor):
         self._nuclei = NucleusTable(results, self.recent, progress)
         self._tracker = resume_tracker(results, self._nuclei.current(), progress)
         self._is_mouse = can_be_mouse(results, self._tracker.tracking.lineage)
-        """Judged once, since it takes too long for each edit."""
+        """Whether this can be a mouse is judged once, since it takes too long for each edit."""
         self._trackers = {self._last_edit(): self._tracker}
         """The trackers after recent edits, so that undoing one gives back the very same lineage."""
         self._trackers_lock = Lock()

@@ -1,4 +1,4 @@
-"""`morula evaluate`."""
+"""`morula evaluate`: labels and lineages scored against the truth, as tables and a plot."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

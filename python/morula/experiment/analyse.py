@@ -1,4 +1,4 @@
-"""`morula analyse`."""
+"""`morula analyse`: the tables and the report of one embryo, or of several together."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace

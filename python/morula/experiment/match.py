@@ -1,4 +1,4 @@
-"""`morula match`."""
+"""`morula match`: fixed, stained embryos laid on the last frames of their movies."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`morula report`."""
+"""`morula report`: one embryo's report, figures and tables."""
 
 from collections.abc import Mapping
 from pathlib import Path

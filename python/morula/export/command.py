@@ -1,4 +1,4 @@
-"""`morula export`."""
+"""`morula export`: the lineage, the transforms or registered labels, for another program."""
 
 from dataclasses import dataclass
 from pathlib import Path

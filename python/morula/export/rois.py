@@ -1,4 +1,4 @@
-"""`morula export --format rois`."""
+"""`morula export --format rois`: labels for ImageJ's ROI Manager and for AnnotatorJ."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence

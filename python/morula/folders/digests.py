@@ -9,7 +9,7 @@ import pandas as pd
 from morula.atomic import DESKTOP_FILES
 
 DIGEST_LENGTH = 20
-"""In hex digits. With 80 bits, no two contents that a lab makes will get the same digest by chance."""
+"""A digest's length in hex digits. With 80 bits, no two contents that a lab makes get the same digest by chance."""
 REMEMBERED_FILES = 20_000
 """The digests of this many files are kept in memory, which covers the masks of several long scans."""
 

@@ -16,15 +16,15 @@ class Mending(StrEnum):
     CANDIDATE = "candidate"
     """The network saw it, but too weakly, or preferred a rival."""
     FOUND = "found"
-    """The image shows it where its track expects it."""
+    """The image shows the nucleus where its track expects it."""
     GUESSED = "guessed"
-    """The image hardly shows it, so it has its cell's shape from other frames, and is not measured."""
+    """The image hardly shows the nucleus, so it has its cell's shape from other frames, and is not measured."""
     JOINED = "joined"
-    """It was in two pieces."""
+    """The nucleus was in two pieces."""
     PARTED = "parted"
-    """It shared a label with a neighbour."""
+    """The nucleus shared a label with a neighbour."""
     REMOVED = "removed"
-    """It was haze, and so is in no table."""
+    """The label was haze, and so is in no table."""
 
 
 def is_guessed(nuclei: pd.DataFrame) -> NDArray[np.bool_]:

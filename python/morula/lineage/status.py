@@ -8,7 +8,7 @@ class Status(StrEnum):
 
     OK = "ok"
     AFTER_GAP = "after_gap"
-    """Its cell was missed in the frames before; the link bridges them."""
+    """The cell was missed in the frames before; the link bridges them."""
     MERGED = "merged"
     """One label that covers its own cell and a neighbour."""
     SPLIT = "split"

@@ -40,7 +40,7 @@ class Lineage:
 
     @cached_property
     def tracks(self) -> pd.DataFrame:
-        """Indexed by track, parents first: `first_t, last_t, parent_track` (0 for none) and `divides`."""
+        """A row for each track, parents first: `first_t, last_t, parent_track` (0 for none) and `divides`."""
         track = self.nuclei["track"].to_numpy()
         rows = pd.DataFrame(
             {

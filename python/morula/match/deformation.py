@@ -23,7 +23,7 @@ STUDENT_PEAK = 0.0686
 JITTER, BEND = 0.17, 0.1
 """The usual jitter along an axis in spacings, and the usual bend in radii."""
 JITTER_WEIGHT, BEND_WEIGHT = 6.0, 3.0
-"""For how many measurements those count."""
+"""The usual jitter and the usual bend each weigh as much as so many measurements."""
 FIRST_DOUBT = 0.3
 """The spacings by which a first guess may be off."""
 PAIRING_STEPS = 6
@@ -63,7 +63,7 @@ class Alignments:
 
     @classmethod
     def joined(cls, parts: Sequence["Alignments"]) -> "Alignments":
-        """Put these together."""
+        """All the alignments of these parts, in order."""
         return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
 
     def __getitem__(self, rows: NDArray[np.intp]) -> "Alignments":

@@ -11,7 +11,7 @@ from morula.match.deformation import Alignments, bend
 from morula.match.starts import first_guesses
 
 FEWEST_NUCLEI, MOST_NUCLEI = 12, 600
-"""Fewer fit any embryo. The time grows with the square of the number."""
+"""Fewer nuclei fit any embryo. The time grows with the square of their number."""
 ROUNDS = ((5, 80), (8, 30), (15, 30))
 """In each round the alignments take so many steps, and so many are kept."""
 SAME_PAIRS = 0.9

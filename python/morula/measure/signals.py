@@ -20,7 +20,7 @@ CYTOPLASM_UM = 8.0
 LEAST_SEEN = 0.5
 """The share of a nucleus that must be in the signal's frame."""
 LOWEST_CEILING = 255
-"""Counts. A frame whose highest value is below this is dim, however many voxels have it."""
+"""A frame whose highest value is below so many counts is dim, however many voxels have it."""
 SATURATED_VOXELS, SATURATED_SHARE = 5, 0.01
 """A nucleus with so many voxels, and such a share of them, at the frame's highest value has reached the ceiling."""
 

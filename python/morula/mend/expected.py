@@ -35,7 +35,7 @@ class Expected:
     volumes_um3: tuple[float, float]
     """The least and the most."""
     brightness: float = np.nan
-    """Its mean light above the background, where it is known."""
+    """The nucleus's mean light above the background, where it is known."""
     generosity: float = 1.0
     """How many times as large this frame's labels are as the nuclei that its image shows."""
 

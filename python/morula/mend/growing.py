@@ -59,7 +59,7 @@ class Grown:
     place_um: Floats
     """The nucleus's middle, from the part's first voxel."""
     shown_um3: float | None
-    """Its volume in the image alone. None if the image does not show it: then it is as expected, and where."""
+    """The volume that the image alone gives. None if it does not show the nucleus, which is then as expected."""
 
 
 def grow(

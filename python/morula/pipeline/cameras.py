@@ -22,7 +22,7 @@ SETTING = re.compile(
     re.IGNORECASE,
 )
 MIRRORED_FRAMES = 5
-"""Tried for each mirror, where the image as it is gives no shift. Fewer than for that, since each must be read."""
+"""Where the image as it is gives no shift, so many frames are tried with each mirror: few, since each must be read."""
 
 
 @dataclass(frozen=True)

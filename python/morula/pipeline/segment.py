@@ -21,7 +21,7 @@ from morula.segment import ModelChoice, check_nucleus_size, find_models, model_n
 from morula.segment.models import EARLIER
 
 BUNDLED_VERSION = 2
-"""Recorded with the models' names, since `bundled` meant another model in a folder without it."""
+"""This number is recorded with the models' names, since `bundled` meant another model in a folder without it."""
 
 
 def update_labels(

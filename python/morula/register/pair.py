@@ -17,7 +17,7 @@ SHIFT_POINTS, SHIFTS_KEPT = 3, 2
 COARSE_WIDTHS = np.array([0.45, 0.35, 0.3, 0.25, 0.2, 0.2])
 """The kernel's width in each iteration of the coarse fit, in spacings. It narrows as the fit improves."""
 FINE_WIDTHS = np.array([0.35, 0.3, 0.3, 0.25, 0.25, 0.2, 0.2, 0.2, 0.15, 0.15])
-"""Those widths for the fine fit."""
+"""The kernel's width in each iteration of the fine fit, in spacings."""
 FEWEST_CANDIDATES, MOST_CANDIDATES, SYMMETRIC_NUCLEI = 6, 24, 8
 """How many turns are kept. So few nuclei can be as symmetric as a cube, which has 24 turns; then only their volumes
 or the other frames tell the turns apart."""

@@ -24,7 +24,7 @@ STARTS = 1000
 ACCEPTED_VARIANCE_UM2 = 5 * 0.832**2
 """The authors try no further start once the mixture's variance is 5 of their voxels squared."""
 ACCEPTED_SPREAD = 0.1
-"""About the same limit, in spacings at the 8-cell stage. In denser tissue a wrong fit passes the first."""
+"""This is about that limit, in spacings at the 8-cell stage. In denser tissue a wrong fit passes the authors' limit."""
 
 
 class _WithoutScale(RigidRegistration):  # type: ignore[misc]

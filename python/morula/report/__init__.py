@@ -1,1 +1,1 @@
-"""Offline HTML reports. This level is the frame that every workflow shares; `embryo` is the lineage report."""
+"""Offline HTML reports. This level has the parts that all workflows' pages share; `embryo` is the lineage report."""

@@ -10,7 +10,7 @@ from morula.atomic import remove_file, write_text
 from morula.folders.digests import file_digest
 
 REMEMBERED_TABLES = 4096
-"""Kept in memory too, because each correction asks for every frame's tables again."""
+"""So many tables are kept in memory too, because each correction asks for every frame's tables again."""
 
 
 class FrameCache:

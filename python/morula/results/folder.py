@@ -1,4 +1,4 @@
-"""A results folder."""
+"""An open results folder: where each of its files lies, and how it is read."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -68,7 +68,7 @@ class Results:
 
     @property
     def voxel_size(self) -> VoxelSize:
-        """Micrometres along z, y and x."""
+        """The voxel size in micrometres, along z, y and x."""
         if self.manifest.voxel_size_um is None:
             raise MorulaError(f"{self.path} was made from a table and has no label images. Start from a movie.")
         return self.manifest.voxel_size_um

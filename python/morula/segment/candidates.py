@@ -24,7 +24,7 @@ from morula.segment.preparation import Prepared
 from morula.segment.spares import WEAKEST
 
 ROUNDING = 0.1
-"""More than 16-bit numbers can lower a logit."""
+"""Rounding to 16 bits lowers a logit by less than this."""
 SPACING_UM = 0.7
 """Only the best candidate within each such distance is kept, where the grid is finer."""
 CELLS_AT_ONCE = 4096

@@ -13,7 +13,7 @@ from morula.segment.survey import MAD_TO_SD, Survey, noise_along_x, survey_of
 SCALED_RANGE = (-2.0, 5.0)
 """Scaled values are clipped to this, so that hot pixels and polar bodies cannot swamp a network."""
 LOG_RANGE = (-2.0, 30.0)
-"""The same, for values that are then compressed."""
+"""Scaled values that are then compressed are clipped to this instead."""
 LINEAR_BELOW = 0.25
 """Compression is linear below about this share of a nucleus's contrast, and logarithmic above."""
 BRIGHT_SPECKS_UM3 = 2500.0
@@ -46,7 +46,7 @@ class Levels:
 
 
 def as_input(scaled: NDArray[np.float32], expects: ModelInput) -> NDArray[np.float32]:
-    """Compressed, if the model expects that: 0 and 1 stay, and a dim nucleus's edge is as steep as a bright one's."""
+    """The values, compressed if the model expects it: 0 and 1 stay, and dim edges become as steep as bright ones."""
     if expects.scaling != "log_levels":
         return scaled
     result: NDArray[np.float32] = np.arcsinh(scaled * np.float32(1 / LINEAR_BELOW))

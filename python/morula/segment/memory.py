@@ -5,9 +5,9 @@ import threading
 TRUNK_VALUES = 130e6
 """The most values in the widest layer of one tile of the trunk. This sets the peak."""
 BLOCK_VALUES = 40e6
-"""The same for one block of the stem or the head."""
+"""The most values in the widest layer of one block of the stem or the head."""
 WINOGRAD_BLOCK_VALUES = 26e6
-"""The same with Winograd's convolutions, which hold more layers at once."""
+"""A block's limit with Winograd's convolutions, which hold more layers at once."""
 LARGE_BOX_VOXELS = 2**27
 """A box of the frame with more voxels is not held beside the network's own memory."""
 

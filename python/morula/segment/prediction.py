@@ -23,11 +23,11 @@ from morula.segment.unusable import UnusableFrame
 CONTEXT_UM = 6.0
 """How much of the frame the network sees around what is occupied; beyond it, it sees an even background."""
 CONTEXT_VOXELS = 16
-"""The same in voxels along x, if that is more: with coarse voxels a network looks further, and costs less."""
+"""The context is at least so many voxels along x: with coarse voxels a network looks further, and costs less."""
 OVERLAP = 2
 """A tile sees this many times the context beyond its seams. A network reaches further, but with little weight."""
 LONG_OVERLAP = 3
-"""The same for the bundled design, whose lowest level does weigh what lies far off."""
+"""The overlap for the bundled design, whose lowest level does weigh what lies far off."""
 CENTRE_MARGIN_UM = (2.0, 1.0, 1.0)
 """How far outside what is occupied a nucleus's centre is looked for."""
 BRICK_UM = 2.0

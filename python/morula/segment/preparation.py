@@ -66,7 +66,7 @@ class Prepared:
         return as_input(self.scaled(box), self.expects)
 
     def scaled(self, box: Box) -> NDArray[np.float32]:
-        """The same before any compression: in proportion to the light."""
+        """The network's input before any compression: in proportion to the light."""
         places = [
             np.clip(resampling.binned_places(_mirrored(part, size), step, bins), 0, stored - 1)
             for part, size, step, bins, stored in zip(

@@ -16,7 +16,7 @@ from morula.segment.size import ZOOMS_PER_DOUBLING
 COPY_SERVES_TO = 1.3
 """Up to this zoom, the unzoomed frame's binned copy holds enough detail, and the frame is not read again."""
 MARGIN_UM = 24.0
-"""Around what is occupied, after the zoom: the network's context, and some background for the levels."""
+"""The margin around what is occupied, after the zoom: the network's context, and some background for the levels."""
 MOST_ZOOMED_VOXELS = 2**28
 """The most voxels of a zoomed frame, on the network's grid. Memory grows with them, and stays under 3 GB."""
 

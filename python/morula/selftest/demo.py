@@ -1,4 +1,4 @@
-"""`morula demo`."""
+"""`morula demo`: every step, run on a small simulated embryo."""
 
 from pathlib import Path
 

@@ -17,11 +17,11 @@ TRIAL_CELLS = 8
 
 @dataclass(frozen=True)
 class InstallationCheck:
-    """One finding."""
+    """One finding about the installation."""
 
     name: str
     ok: bool
-    """False only where the main pipeline cannot run."""
+    """This is false only where the main pipeline cannot run."""
     detail: str
 
 

@@ -138,7 +138,7 @@ def _streak(grid: Grid, rng: Generator) -> AnyFloats:
 
 
 def _debris(rng: Generator) -> Body:
-    """Larger than a speck, and far fainter than any nucleus."""
+    """A body that is larger than a speck, and far fainter than any nucleus."""
     radii = rng.uniform(1.2, 3.2) * rng.lognormal(0, 0.2, 3)
     return replace(_speck(rng), radii=radii, brightness=log_uniform(rng, 0.015, 0.1))
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-Choice = TypeVar("Choice")
+Key = TypeVar("Key")
 
 
 def log_uniform(rng: Generator, low: float, high: float) -> float:
@@ -14,6 +14,6 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
 
 
-def one_of(rng: Generator, shares: Mapping[Choice, float]) -> Choice:
+def one_of(rng: Generator, shares: Mapping[Key, float]) -> Key:
     """One of the keys, each with the probability that is its value."""
     return list(shares)[rng.choice(len(shares), p=list(shares.values()))]

@@ -37,7 +37,7 @@ class Rendering:
 
 
 def render(embryo: SimulatedEmbryo, t: int, microscope: Microscope) -> Rendering:
-    """The same arguments give the same voxels."""
+    """Image frame `t` of an embryo. The same arguments give the same voxels."""
     bodies = [replace(body, centre=body.centre + microscope.centre_um) for body in embryo.bodies[t]]
     region, grid = _box(bodies, microscope)
     labels = Labels(paint_labels(bodies, grid), (region[0].start, region[1].start, region[2].start), microscope.shape)

@@ -38,7 +38,7 @@ class Crops:
     folder: Path
     fields: list[FieldRecord]
     embryos: pd.DataFrame
-    """`embryos.csv`."""
+    """The table that is saved as `embryos.csv`."""
     notes: list[str]
     unread: int = 0
     """Positions that were damaged."""

@@ -65,7 +65,7 @@ class LabelledFrame:
 
 
 def score_model(model: Model, frames: Iterable[LabelledFrame]) -> LabelScore:
-    """Pooled over the frames, at IoU 0.5."""
+    """A model's scores, pooled over the frames, at IoU 0.5."""
     score = LabelScore()
     for frame in frames:
         with frame.opened() as (volume, truth):

@@ -28,7 +28,7 @@ def without_scraps(labels: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.bool_
 
 
 def unknown_places(image: NDArray[np.float32], labels: NDArray[Any], scraps: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Around the scraps and around each blob without a label. Haze and the tails of labelled nuclei are no blobs."""
+    """The voxels around the scraps and each blob without a label. Haze and the tails of nuclei are no blobs."""
     blobs = ndimage.gaussian_filter(image, BLOB_VOXELS) - ndimage.gaussian_filter(image, np.multiply(BLOB_VOXELS, 2))
     least = max(LEAST_CONTRAST, NOISE_MULTIPLE * MAD_TO_SD * float(np.median(np.abs(blobs))))
     peaks = scraps | (blobs == ndimage.maximum_filter(blobs, 3)) & (blobs > least) & (labels == 0)

@@ -25,7 +25,7 @@ CLEAVAGE_FRAMES = 8
 PAST_FRAMES = 25
 """A cell's radius is compared with its median in so many earlier frames, which span several hours."""
 SHRUNK_WEIGHT = 0.4
-"""Added to the probability of a cleavage where the radius has fallen by the tolerance. Alone it is too little."""
+"""This adds to the probability of a cleavage where the radius has fallen by the tolerance. Alone it is too little."""
 LEAST_SHARPNESS = 0.6
 """A frame is blurred below this share of the sharpness that is usual among its neighbours."""
 SHARP_QUANTILE = 0.75

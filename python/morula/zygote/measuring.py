@@ -33,7 +33,7 @@ from morula.zygote.summaries import EVENTS, summarise
 from morula.zygote.verdict import judge_cohort
 
 Movies = dict[str, Callable[[], tuple[Planes, ZygoteSettings]]]
-"""By the embryos' names. Each is opened when its turn comes, so that one fault stops one embryo."""
+"""The movies by their embryos' names. Each is opened when its turn comes, so that one fault stops one embryo."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -168,7 +168,7 @@ def _check_folder(folder: Path, many: bool) -> None:
 
 
 def _groups(names: list[str], given: Mapping[str, str] | None, folder: Path) -> dict[str, str]:
-    """By the embryos' names: as given, or else as in the last run."""
+    """Each embryo's group: as given, or else as in the last run."""
     if given is None:
         earlier = ZygoteRecord.read(folder) or ZygoteRecord()
         return {name: group for name, group in earlier.groups.items() if name in names}

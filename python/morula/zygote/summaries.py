@@ -18,9 +18,9 @@ STATIONARY_SHARE = 0.3
 COUNT_SHARE = 0.25
 """An embryo has as many pronuclei as are seen together in this share of the frames that show any."""
 FEWEST_FOR_NORMALITY = 3
-"""Embryos. The Shapiro-Wilk test takes no fewer."""
+"""The Shapiro-Wilk test takes no fewer embryos."""
 FEWEST_FOR_STATIONARITY = 10
-"""Frames. With fewer, the Dickey-Fuller regression has hardly more values than terms."""
+"""With fewer frames, the Dickey-Fuller regression has hardly more values than terms."""
 EVENTS = ("pn_appearance", "pn_fading", "cleavage")
 EVENT_NAMES = dict(zip(EVENTS, ("Pronuclei appear", "Pronuclei fade", "First cleavage"), strict=True))
 

@@ -19,9 +19,9 @@ from morula.images.rois.outlines import Loop, fill
 NAME = re.compile(r"(\d+)_(\d+)(?:\.\d+)?(?:-\d+)?")
 """Slice, label and part; ImageJ adds the last number to a name that is there twice."""
 AUTOMATIC_NAME = re.compile(r"(\d{4,})-\d{4,}-\d{4,}(?:-\d+)?")
-"""The ROI Manager's own: slice, y and x."""
+"""The names that the ROI Manager gives: slice, y and x."""
 SLICE_ZIP = re.compile(r"(.+\.label)_(\d+)\.zip", re.IGNORECASE)
-"""AnnotatorJ's: the label file's stem, and the slice."""
+"""The names of AnnotatorJ's zips: the label file's stem, and the slice."""
 POLYGONS = (ROI_TYPE.POLYGON, ROI_TYPE.FREEHAND, ROI_TYPE.TRACED)
 MAX_ROI_BYTES = 2**28
 CURVE_POINTS = 64
@@ -39,7 +39,7 @@ class RoiSection:
     """The mask's first y and x."""
     mask: Bools
     frame_index: int | None
-    """Its place along a hyperstack's time axis, from 0, if it has one."""
+    """The ROI's place along a hyperstack's time axis, from 0, if it has one."""
 
 
 def slice_zips(folder: Path) -> dict[str, dict[int, Path]]:

@@ -25,7 +25,7 @@ LEVEL = 2
 CLASSIC_BYTES = 2**32 - 2**20
 """The most that a classic TIFF holds. ImageJ itself reads no BigTIFF, which Fiji hands to Bio-Formats."""
 PAGE_BYTES = 512
-"""More than a page's tags take, without the 8 bytes for each strip."""
+"""A page's tags take fewer bytes than this, not counting the 8 bytes for each strip."""
 
 
 def write_tiff(path: Path, voxels: NDArray[Any], voxel_size: VoxelSize | None = None) -> None:

@@ -8,7 +8,7 @@ from morula.report.page import Table
 from morula.words import count
 
 LISTED = 300
-"""Rows. More would slow the page, and nobody reads them there."""
+"""The most rows in the table. More would slow the page, and nobody reads them there."""
 OTHER = ["other_t", "other_label"]
 
 

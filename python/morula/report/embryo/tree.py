@@ -63,7 +63,7 @@ def branches(analysis: Analysis, embryo: MeasuredEmbryo) -> pd.DataFrame:
 
 
 def fate_tree(analysis: Analysis, embryo: MeasuredEmbryo, name: str = "tree") -> Chart:
-    """Coloured by fate where there are fates, and else by stage."""
+    """The tree, coloured by fate where there are fates, and else by stage."""
     cells, clock = branches(analysis, embryo), Clock(analysis)
     cohort = "stage" if embryo.has_stages else "generation"
     by = "fate" if cells["fate"].notna().any() else cohort

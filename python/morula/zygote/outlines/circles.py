@@ -26,7 +26,7 @@ SMOOTHING_FRAMES = 1.2
 EVIDENCE_POWER = 4
 """A frame's weight is this power of its evidence, so that a clear frame outweighs several faint ones."""
 LEAST_SPREAD_FRAMES2 = np.array([0.5, 0.5, 0.05])
-"""Added to the variance of the frames' numbers. It damps the rates of y, x and radius if one frame has all weight."""
+"""This adds to the variance of the frames' numbers, and damps the rates of y, x and radius if one has all weight."""
 
 
 def fit_circles(tracks: list[PronucleusTrack], pronuclei: Probabilities) -> list[dict[int, Floats]]:

@@ -29,7 +29,7 @@ CLEAR, DIMMEST = 0.7, 0.3
 STEADY_FRAMES = 5
 """A movie's best evidence is its highest median over so many frames, so that a speck does not set it."""
 EVIDENCE_FLOOR = 0.03
-"""Added to all evidence before its logarithm is taken, which bounds what one frame can veto."""
+"""This is added to all evidence before its logarithm is taken, which bounds what one frame can veto."""
 LEAST_GAIN = 2.5
 """What a track must gather, and more in a dim movie. A clear frame gives 0.5 alone, and 1.8 with a partner."""
 SHORT_MOVIE_GAIN = 0.15
@@ -50,7 +50,7 @@ class PronucleusTrack:
 
     first: int
     places: NDArray[np.float64]
-    """Its y and x in each frame, in micrometres from the cytoplasm's centre."""
+    """The pronucleus's y and x in each frame, in micrometres from the cytoplasm's centre."""
     evidence: NDArray[np.float64]
 
     @property

@@ -1,4 +1,4 @@
-"""`morula zygote evaluate`."""
+"""`morula zygote evaluate`: a model's scores on labelled frames, and by cross-validation those of a training."""
 
 from collections import Counter
 from collections.abc import Sequence
