@@ -13,11 +13,13 @@ from morula.segment.survey import MAD_TO_SD, Survey, noise_along_x, survey_of
 SCALED_RANGE = (-2.0, 5.0)
 """Scaled values are clipped to this, so that hot pixels and polar bodies cannot swamp a network."""
 LOG_RANGE = (-2.0, 30.0)
-"""The same, for values that are then compressed."""
+"""Scaled values that are then compressed are clipped to this instead."""
 LINEAR_BELOW = 0.25
 """Compression is linear below about this share of a nucleus's contrast, and logarithmic above."""
 BRIGHT_SPECKS_UM3 = 2500.0
 """The search for the foreground starts below this much of the brightest volume: polar bodies and debris."""
+SPECKS_ONE_IN = 20
+"""In a small frame, no more than one part in so many is passed over as such specks."""
 SIGNIFICANT = 5.0
 """Standard deviations of the smoothed background above which a value may be foreground."""
 LEAST_CONTRAST = 1.0
@@ -44,7 +46,7 @@ class Levels:
 
 
 def as_input(scaled: NDArray[np.float32], expects: ModelInput) -> NDArray[np.float32]:
-    """Compressed, if the model expects that: 0 and 1 stay, and a dim nucleus's edge is as steep as a bright one's."""
+    """The values, compressed if the model expects it: 0 and 1 stay, and dim edges become as steep as bright ones."""
     if expects.scaling != "log_levels":
         return scaled
     result: NDArray[np.float32] = np.arcsinh(scaled * np.float32(1 / LINEAR_BELOW))
@@ -63,7 +65,7 @@ def levels_of(survey: Survey, rows: NDArray[Any]) -> Levels:
     specks = int(BRIGHT_SPECKS_UM3 / np.prod(survey.cell_um))
 
     background = float(values[len(values) // 2])
-    foreground = float(values[-1 - min(specks, len(values) // 20)])
+    foreground = float(values[-1 - min(specks, len(values) // SPECKS_ONE_IN)])
     for _ in range(ROUNDS):
         # The background is the median of the darkest quarter of the range, the foreground that of the brighter half.
         dark = values[: max(1, _rank(values, background + (foreground - background) / 4))]

@@ -6,13 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage
 
+from morula.arrays import AnyFloats
 from morula.images import Region, Shape, VoxelSize
-from morula.simulate.body import Floats
 
 HAZE_UM = (9.0, 6.0, 6.0)
 """Standard deviation of the scattered light around its source."""
 HOT_PIXEL_NOISE = (2.0, 6.0)
 """A hot pixel's noise, as multiples of the read noise."""
+ROW_STRIPES = 0.4
+"""The rows' offsets vary by this share of the columns'."""
 
 
 @dataclass(frozen=True)
@@ -38,18 +40,18 @@ class Microscope:
     stripes: float = 0.7
     """Standard deviation of the columns' offsets, in counts."""
     hot_pixels: float = 0.004
-    """Their share of the sensor."""
+    """The share of the sensor's pixels that are hot."""
     signal_brightness: float = 100.0
     """Counts above the background in the second channel, for a `signal` of 1."""
     signal_shift_um: VoxelSize = (0.0, 0.0, 0.0)
     """Where the second camera sees what the first sees at the origin."""
 
     @property
-    def centre_um(self) -> Floats:
+    def centre_um(self) -> AnyFloats:
         """The middle of the frame, measured from its first voxel."""
         return np.asarray((np.array(self.shape) - 1) / 2 * self.voxel_size)
 
-    def focus(self, density: Floats) -> Floats:
+    def focus(self, density: AnyFloats) -> AnyFloats:
         """The light that reaches the camera from a stack of fluorophores: faded with depth, blurred and hazy."""
         depth = (np.arange(len(density), dtype=np.float32) - len(density) / 2) * self.voxel_size[0]
         faded = density * np.exp(-depth / self.fading_um)[:, None, None]
@@ -59,15 +61,17 @@ class Microscope:
             light += self.haze * wide_blur(faded, np.divide(HAZE_UM, self.voxel_size))
         return np.asarray(light)
 
-    def expose(self, counts: Floats, region: Region, sensor: int, rng: np.random.Generator) -> NDArray[np.uint16]:
+    def expose(self, counts: AnyFloats, region: Region, sensor: int, rng: np.random.Generator) -> NDArray[np.uint16]:
         """A whole frame, whose `region` gets `counts` on average. `sensor` seeds the camera's fixed pattern."""
         _, height, width = self.shape
         area = height * width
         pattern = np.random.default_rng(sensor)
-        offsets = self.background + self.stripes * (pattern.normal(size=width) + 0.4 * pattern.normal(size=(height, 1)))
+        stripes = pattern.normal(size=width) + ROW_STRIPES * pattern.normal(size=(height, 1))
+        offsets = self.background + self.stripes * stripes
         noise = np.full(area, self.read_noise, np.float32)
         hot = pattern.integers(area, size=round(self.hot_pixels * area))
         noise[hot] *= pattern.uniform(*HOT_PIXEL_NOISE, len(hot))
+        # Half a count turns the truncation to integers into rounding. A hot pixel is brighter as well as noisier.
         offsets = (offsets + 0.5 + (noise - self.read_noise).reshape(height, width) / 2).astype(np.float32)
         # Drawing fresh noise for each voxel would take most of a full frame's time; planes are windows on one pool.
         pool = rng.standard_normal(2 * area + 65536, np.float32)
@@ -84,7 +88,7 @@ class Microscope:
         return image
 
 
-def wide_blur(voxels: Floats, sigmas: Floats) -> Floats:
+def wide_blur(voxels: AnyFloats, sigmas: AnyFloats) -> AnyFloats:
     """A Gaussian blur of many voxels, through a coarse grid: its cost does not grow with its width."""
     kernels = []
     for sigma, size in zip(sigmas, voxels.shape, strict=True):

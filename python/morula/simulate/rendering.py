@@ -12,7 +12,7 @@ from morula.lineage import POSITION, Lineage
 from morula.simulate.body import Body, Chromatin
 from morula.simulate.embryo import SimulatedEmbryo
 from morula.simulate.microscope import Microscope
-from morula.simulate.specimen import Grid, paint_density, paint_labels
+from morula.simulate.painting import Grid, paint_density, paint_labels
 
 MARGIN_UM = 14.0
 """How far light is followed beyond the outermost nuclei."""
@@ -37,7 +37,7 @@ class Rendering:
 
 
 def render(embryo: SimulatedEmbryo, t: int, microscope: Microscope) -> Rendering:
-    """The same arguments give the same voxels."""
+    """Image frame `t` of an embryo. The same arguments give the same voxels."""
     bodies = [replace(body, centre=body.centre + microscope.centre_um) for body in embryo.bodies[t]]
     region, grid = _box(bodies, microscope)
     labels = Labels(paint_labels(bodies, grid), (region[0].start, region[1].start, region[2].start), microscope.shape)

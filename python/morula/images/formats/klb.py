@@ -25,6 +25,8 @@ from morula.images.stored import FileContents, StoredFrame, damaged, reading
 
 HEADER = struct.Struct("<B5I5fBB256s5I")
 """Version, size, pixel size, data type, codec, free text, block size. Axes run x, y, z, channel, time."""
+OFFSET = np.dtype("<u8")
+"""The type of the offset at which each block ends."""
 VERSION = 2
 DTYPES = [np.dtype(f"<{code}") for code in ("u1", "u2", "u4", "u8", "i1", "i2", "i4", "i8", "f4", "f8")]
 UNCOMPRESSED, BZIP2, ZLIB = range(3)
@@ -33,8 +35,8 @@ NOT_SET = 1.0
 
 
 @dataclass(frozen=True)
-class _Header:
-    """Axes run t, c, z, y, x."""
+class _KlbHeader:
+    """The sizes of the image and of its blocks (`steps`) run t, c, z, y, x."""
 
     sizes: tuple[int, ...]
     steps: tuple[int, ...]
@@ -43,20 +45,21 @@ class _Header:
     voxel_size: VoxelSize | None
 
     @classmethod
-    def parse(cls, path: Path, start: bytes) -> "_Header":
+    def parse(cls, path: Path, start: bytes) -> "_KlbHeader":
         if len(start) < HEADER.size:
             raise damaged(path, "it ends inside the KLB header")
-        version, *fields = HEADER.unpack(start)
-        sizes, lengths, (kind, codec), steps = fields[4::-1], fields[7:4:-1], fields[10:12], fields[:12:-1]
+        fields = HEADER.unpack(start)
+        version, sizes, lengths, (kind, codec), steps = fields[0], fields[1:6], fields[6:11], fields[11:13], fields[14:]
+        sizes, lengths, steps = sizes[::-1], lengths[:3][::-1], steps[::-1]
         if version != VERSION or kind >= len(DTYPES) or not all(steps) or not all(sizes):
             raise damaged(path, "its header is not that of KLB version 2")
         if codec > ZLIB:
             raise MorulaError(f"{path} uses KLB codec {codec}. Export it with bzip2, zlib or no compression.")
-        check_frame(path, tuple(sizes[2:]), DTYPES[kind])
+        check_frame(path, sizes[2:], DTYPES[kind])
         if sizes[0] * sizes[1] > MAX_FRAME_NUMBER:
             raise damaged(path, f"it claims {sizes[0]} frames of {sizes[1]} channels")
         size = None if NOT_SET in lengths else calibration.voxel_size(lengths)
-        return cls(tuple(sizes), tuple(map(min, steps, sizes)), DTYPES[kind], codec, size)
+        return cls(sizes, tuple(map(min, steps, sizes)), DTYPES[kind], codec, size)
 
 
 class KlbFrame(StoredFrame):
@@ -64,7 +67,7 @@ class KlbFrame(StoredFrame):
 
     def contents(self) -> FileContents:
         with reading(self.path), self.path.open("rb") as file:
-            header = _Header.parse(self.path, file.read(HEADER.size))
+            header = _KlbHeader.parse(self.path, file.read(HEADER.size))
         times, channels, z, y, x = header.sizes
         return FileContents((z, y, x), times, ("",) * channels, header.voxel_size)
 
@@ -72,13 +75,13 @@ class KlbFrame(StoredFrame):
     def open(self) -> Iterator[Volume]:
         with ExitStack() as stack:
             with reading(self.path), self.path.open("rb") as file:
-                header = _Header.parse(self.path, file.read(HEADER.size))
+                header = _KlbHeader.parse(self.path, file.read(HEADER.size))
                 stored = stack.enter_context(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
             yield _KlbVolume(self.path, header, stored, *self.place(*header.sizes[:2]))
 
 
 class _KlbVolume(BlockVolume):
-    def __init__(self, path: Path, header: _Header, stored: mmap.mmap, time: int, channel: int) -> None:
+    def __init__(self, path: Path, header: _KlbHeader, stored: mmap.mmap, time: int, channel: int) -> None:
         (times, channels, z, y, x), (time_step, channel_step, deep, high, wide) = header.sizes, header.steps
         super().__init__(path, (z, y, x), header.dtype, (deep, high, wide))
         self._header, self._stored = header, stored
@@ -90,10 +93,10 @@ class _KlbVolume(BlockVolume):
         )
         check_block(path, math.prod((*self._spanned, *self.chunks)) * header.dtype.itemsize)
         count, channel_blocks = math.prod(self.grid), -(-channels // channel_step)
-        start = HEADER.size + 8 * count * channel_blocks * -(-times // time_step)
+        start = HEADER.size + OFFSET.itemsize * count * channel_blocks * -(-times // time_step)
         if start > len(stored):
             raise damaged(path, "it ends inside its list of blocks")
-        ends = np.frombuffer(bytes(8) + stored[HEADER.size : start], "<u8")
+        ends = np.frombuffer(bytes(OFFSET.itemsize) + stored[HEADER.size : start], OFFSET)
         if (ends[1:] <= ends[:-1]).any():
             raise damaged(path, "its list of blocks is out of order")
         if start + int(ends[-1]) > len(stored):
