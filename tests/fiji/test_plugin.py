@@ -9,7 +9,10 @@ import pytest
 
 from morula import MorulaError
 from morula.fiji import install
+from morula.fiji.child import Message
 from morula.fiji.installation import BUNDLE, JAR, describe, find_fiji
+from morula.fiji.menu import answer
+from morula.progress import silent
 from tests.fiji.conftest import DEBIAN_IJ, need
 from tests.movies import command
 
@@ -50,6 +53,16 @@ def test_install_copies_the_plugin_and_names_this_python(plain):
     }
 
 
+def test_an_earlier_script_is_kept_where_it_is_no_entry_of_the_menu(plain):
+    script = plain / "plugins/Morula/Run_Pipeline_on_Many_Movies.ijm"
+    script.parent.mkdir(parents=True)
+    script.write_text("// From an earlier Morula.")
+    install(plain)
+    in_menu = {path.name: path.read_bytes() for path in (plain / "plugins").rglob("*.ijm")}
+    assert in_menu == {path.name: path.read_bytes() for path in (ROOT / "fiji-scripts").iterdir()}
+    assert [path.read_text() for path in (plain / "macros/Morula/earlier").iterdir()] == ["// From an earlier Morula."]
+
+
 def test_the_folder_is_remembered_unless_another_is_named(plain, tmp_path, monkeypatch):
     assert find_fiji() is None
     install(plain)
@@ -64,6 +77,12 @@ def test_a_plugin_of_another_version_is_noticed(plain):
     assert "has this Morula" in describe()
     (plain / "plugins" / JAR.name).write_bytes(b"older")
     assert "morula fiji install" in describe()
+
+
+@pytest.mark.parametrize("fields", [{"do": "report", "results": "embryo"}, {"dialog": "Unknown", "values": {}}])
+def test_the_menu_of_another_version_is_told_to_install_again(fields):
+    with pytest.raises(MorulaError, match=r"another version of Morula.*morula fiji install"):
+        answer(Message(fields), silent)
 
 
 def test_another_kind_of_folder_is_refused_and_left_alone(tmp_path):

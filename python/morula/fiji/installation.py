@@ -16,6 +16,8 @@ PYTHON_RECORD = "morula-python.txt"
 """The file beside the jar from which the plugin reads which Python to call."""
 BUNDLE = "Morula/morula-python.jar"
 """The zip puts this into `plugins`. Where it is, the plugin sets up and calls a Python of its own instead."""
+KEPT_SCRIPTS = "macros/Morula"
+"""Where replaced scripts of unknown origin are kept. Anywhere in `plugins`, each would be an entry of the menu."""
 
 _IN_WHEEL = Path(__file__).with_name("plugin")
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[3]
@@ -35,7 +37,7 @@ def install(folder: str | Path) -> Path:
     copy_file(JAR, plugins / JAR_NAME)
     write_bytes(plugins / MANUAL, manual_jar(SHIPPED))
     scripts = list((SHIPPED / "fiji-scripts").glob("*.ijm"))
-    with guarding(plugins / "Morula", [script.name for script in scripts]):
+    with guarding(plugins / "Morula", [script.name for script in scripts], home=fiji / KEPT_SCRIPTS):
         for script in scripts:
             copy_file(script, plugins / "Morula" / script.name)
     # Not resolved: a virtual environment's Python is a link to one that has no Morula.

@@ -17,6 +17,11 @@ BY_TITLE = {dialog.title: dialog for dialog in DIALOGS}
 
 def answer(request: Message, progress: Progress) -> Message:
     """Do what a dialog's OK, or another of its buttons, asks. The reply's `lines` are for the Log window."""
+    if request.fields.get("dialog") not in BY_TITLE:
+        raise MorulaError(
+            "This menu is from another version of Morula than its Python. "
+            "Repeat `morula fiji install FIJI_DIR` in a terminal, and restart Fiji."
+        )
     dialog: Dialog = BY_TITLE[request.fields["dialog"]]
 
     def worded_progress(task: str, done: int, total: int) -> None:
