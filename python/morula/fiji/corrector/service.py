@@ -120,7 +120,7 @@ class Service:
         )
 
     def _export_rois(self, path: Path, t: int) -> str:
-        """Into a temporary file, placed as in the window's hyperstack."""
+        """Write a frame's ROIs into a temporary file, placed as in the window's hyperstack."""
         from morula.images.rois.writing import label_rois, write_rois
 
         rois = [roi for _, each in label_rois(self.session.labels(t)) for roi in each]
