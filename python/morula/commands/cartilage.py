@@ -126,7 +126,6 @@ TRAIN = Command(
         Option("learning_rate", float, "The learning rate at its highest.", metavar="RATE"),
         Option("cross_entropy", float, "The cross-entropy's weight beside the Dice loss.", metavar="W"),
         Option("neighbours", int, "Slices on each side that the network sees too, from 0 to 3."),
-        Option("views", int, "Mirror images of each slice that the model averages, from 1 to 4. Fewer are faster."),
         SEED,
         # The paper's ablation. All are on by default.
         Option("depth", int, "Levels, at most 6. The plain U-Net has 4."),
