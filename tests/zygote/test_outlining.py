@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -116,6 +118,30 @@ def test_a_smaller_cell_tips_a_doubtful_cleavage_but_is_none_alone():
         return flags.first_cleaved([detect_embryo(CLEAR, PIXEL_UM)] * 10 + [detect_embryo(maps, PIXEL_UM)] * 3)
 
     assert [cleavage((47, 50), -1), cleavage((47, 50), -9), cleavage((54, 58), -1)] == [10, 13, 13]
+
+
+def with_cleavage_probabilities(probabilities):
+    clear = detect_embryo(CLEAR, PIXEL_UM)
+    return [replace(clear, cleaved=each) for each in probabilities]
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "one_cell", "first"),
+    [
+        pytest.param([0.003] * 10 + [0.4, 0.15] + [0.7] * 8, 0, 10, id="unsure at first"),
+        pytest.param([0.003] * 10 + [0.4, 0.15] + [0.7] * 8, 11, 11, id="a person saw one cell"),
+        pytest.param([0.003] * 10 + [0.4, 0.003] + [0.7] * 8, 0, 12, id="a doubt that passed"),
+        pytest.param([0.2, 0.4] * 6 + [0.99] * 8, 0, 12, id="always in doubt"),
+        pytest.param([0.003] * 10 + [0.3] * 8, 0, 18, id="never believed"),
+    ],
+)
+def test_a_cleavage_is_dated_from_where_the_network_began_to_see_it(probabilities, one_cell, first):
+    assert flags.first_cleaved(with_cleavage_probabilities(probabilities), one_cell) == first
+
+
+def test_a_cleavage_stands_only_after_enough_frames_that_show_it_well():
+    movie = with_cleavage_probabilities([0.003] * 10 + [0.3] * 4 + [0.7] * 8)
+    assert [flags.has_cleaved(movie[:-1]), flags.has_cleaved(movie)] == [False, True]
 
 
 def test_a_brief_likeness_in_a_short_movie_is_no_pronucleus():

@@ -19,7 +19,7 @@ def test_the_events_are_the_labelled_ones_and_the_sizes_are_usual(data, tmp_path
     assert embryo["pn_count"] == 2
     assert embryo["pn_appearance_t"] == pytest.approx(MOVIES[name].appearance, abs=3)
     assert embryo["pn_fading_t"] == pytest.approx(MOVIES[name].fading, abs=2)
-    assert embryo["cleavage_t"] == pytest.approx(MOVIES[name].cleavage, abs=2)
+    assert embryo["cleavage_t"] == pytest.approx(MOVIES[name].cleavage, abs=1)
     assert embryo["cm_size_um2"] == pytest.approx(9678, abs=1245)
     assert set(done.frames["flag"]) == {"", "cleaved"}
     if name.endswith("AA83-7"):

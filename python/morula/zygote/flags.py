@@ -1,9 +1,11 @@
 """Which frames are not measured, and why."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import logit
 
 from morula.arrays import Floats
 from morula.zygote.outlines.detection import DetectedZygote
@@ -26,6 +28,8 @@ PAST_FRAMES = 25
 """A cell's radius is compared with its median in so many earlier frames, which span several hours."""
 SHRUNK_WEIGHT = 0.4
 """This adds to the probability of a cleavage where the radius has fallen by the tolerance. Alone it is too little."""
+LEAST_PROBABILITY = 1e-3
+"""The network's probabilities are kept this far from 0 and 1, beyond which their log odds are noise."""
 LEAST_SHARPNESS = 0.6
 """A frame is blurred below this share of the sharpness that is usual among its neighbours."""
 SHARP_QUANTILE = 0.75
@@ -56,18 +60,46 @@ def flag_frames(detections: Sequence[DetectedZygote | None], one_cell: int = 0) 
 
 def first_cleaved(detections: Sequence[DetectedZygote | None], one_cell: int = 0) -> int:
     """The index of the first frame with two cells or more; the number of frames if there is none."""
-    found = {index: each for index, each in enumerate(detections) if each and _is_usable(each)}
-    scores = _cleavage_scores(list(found.values())) if found else np.zeros(0)
-    indices = list(found)
-    for place in np.flatnonzero(scores > 0):
-        if indices[place] >= one_cell and np.cumsum(scores[place : place + CLEAVAGE_FRAMES]).min() > 0:
-            return indices[place]
-    return len(detections)
+    indices, seen = _usable(detections)
+    earliest = bisect_left(indices, one_cell)
+    if (believed := _believed_cleavage(seen, earliest)) == len(seen):
+        return len(detections)
+    return indices[_onset(seen, earliest, believed)]
 
 
 def has_cleaved(detections: Sequence[DetectedZygote | None], one_cell: int = 0) -> bool:
     """Whether the cleavage stands, whatever frames follow."""
-    return sum(map(_is_usable, detections[first_cleaved(detections, one_cell) :])) >= CLEAVAGE_FRAMES
+    indices, seen = _usable(detections)
+    return len(seen) - _believed_cleavage(seen, bisect_left(indices, one_cell)) >= CLEAVAGE_FRAMES
+
+
+def _usable(detections: Sequence[DetectedZygote | None]) -> tuple[list[int], list[DetectedZygote]]:
+    """The indices of the usable frames, and their detections."""
+    found = {index: each for index, each in enumerate(detections) if each and _is_usable(each)}
+    return list(found), list(found.values())
+
+
+def _believed_cleavage(seen: Sequence[DetectedZygote], earliest: int) -> int:
+    """The place from which the embryo looks cleaved and goes on doing so; `len(seen)` if there is none."""
+    scores = _cleavage_scores(seen) if seen else np.zeros(0)
+    for place in range(earliest, len(seen)):
+        if np.cumsum(scores[place : place + CLEAVAGE_FRAMES]).min() > 0:
+            return place
+    return len(seen)
+
+
+def _onset(seen: Sequence[DetectedZygote], earliest: int, believed: int) -> int:
+    """Where a believed cleavage began. Of two cells above one another, the network is unsure for a few frames.
+
+    The frames just before it count if their log odds of a cleavage are nearer to this embryo's usual ones after it
+    than to those before it.
+    """
+    odds = logit(np.clip([each.cleaved for each in seen], LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
+    before, after = odds[max(believed - PAST_FRAMES, 0) : believed], odds[believed : believed + CLEAVAGE_FRAMES]
+    onset = believed
+    while onset > earliest and abs(odds[onset - 1] - np.median(after)) < abs(odds[onset - 1] - np.median(before)):
+        onset -= 1
+    return onset
 
 
 def _is_usable(detection: DetectedZygote | None) -> bool:
