@@ -2,6 +2,7 @@
 
 import json
 import os
+import zipfile
 from collections import OrderedDict
 from pathlib import Path
 
@@ -86,6 +87,16 @@ def test_nothing_in_a_checkpoint_is_run(tmp_path):
     state = read_state(checkpoint(tmp_path / "a.ckpt", {"turned": turned}, extra=MakesAFolder()))
     np.testing.assert_array_equal(state["turned"], turned.numpy())
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize("kept", [0, 4])
+def test_a_tensor_whose_numbers_are_missing_is_refused(tmp_path, kept):
+    whole = checkpoint(tmp_path / "whole.ckpt", {"weight": torch.ones(64, 64)})
+    with zipfile.ZipFile(whole) as source, zipfile.ZipFile(tmp_path / "cut.ckpt", "w") as cut:
+        for name in source.namelist():
+            cut.writestr(name, source.read(name)[: kept if "/data/" in name else None])
+    with pytest.raises(MorulaError, match="damaged"):
+        read_state(tmp_path / "cut.ckpt")
 
 
 def test_other_files_are_refused(tmp_path):

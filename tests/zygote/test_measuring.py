@@ -184,6 +184,15 @@ def test_another_slides_wells_do_not_replace_the_results_of_their_namesakes(scen
     assert contents(out) == before
 
 
+def test_two_movies_with_a_blank_middle_frame_are_told_apart(scenes, tmp_path):
+    for at, slide in enumerate("ab"):
+        image = scenes[10 + at].image
+        save_frames(tmp_path / slide / "WELL1", [image, image * 0, image])
+    out = measure(tmp_path / "a", tmp_path / "out", pixel_size=PIXEL_UM).folder
+    with pytest.raises(MorulaError, match="holds the masks of another movie"):
+        measure(tmp_path / "b", out, pixel_size=PIXEL_UM)
+
+
 def test_a_cohort_that_numbered_its_namesakes_keeps_their_folders_and_corrections(scenes, tmp_path):
     days = [save_frames(tmp_path / "old" / day / "WELL1", [scenes[10 + at].image] * 2) for at, day in enumerate("ab")]
     for day, name in zip(days, ("WELL1", "WELL1-2"), strict=True):

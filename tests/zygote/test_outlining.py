@@ -122,7 +122,7 @@ def test_a_smaller_cell_tips_a_doubtful_cleavage_but_is_none_alone():
 
 def with_cleavage_probabilities(probabilities):
     clear = detect_embryo(CLEAR, PIXEL_UM)
-    return [replace(clear, cleaved=each) for each in probabilities]
+    return [each and replace(clear, cleaved=each) for each in probabilities]
 
 
 @pytest.mark.parametrize(
@@ -133,10 +133,19 @@ def with_cleavage_probabilities(probabilities):
         pytest.param([0.003] * 10 + [0.4, 0.003] + [0.7] * 8, 0, 12, id="a doubt that passed"),
         pytest.param([0.2, 0.4] * 6 + [0.99] * 8, 0, 12, id="always in doubt"),
         pytest.param([0.003] * 10 + [0.3] * 8, 0, 18, id="never believed"),
+        pytest.param([0.001] * 30 + [0.05] * 12 + [0.7] * 8, 0, 42, id="a long doubt"),
+        pytest.param([0.001] * 30 + [0.05] + [None] * 20 + [0.7] * 8, 0, 51, id="a doubt before a gap"),
+        pytest.param([0.7] * 8, 0, 0, id="cleaved from the start"),
     ],
 )
 def test_a_cleavage_is_dated_from_where_the_network_began_to_see_it(probabilities, one_cell, first):
     assert flags.first_cleaved(with_cleavage_probabilities(probabilities), one_cell) == first
+
+
+def test_frames_that_are_surely_uncleaved_do_not_join_a_cleavage_that_the_size_showed():
+    (zygote,) = with_cleavage_probabilities([0.2])
+    smaller = replace(zygote, cytoplasm=replace(zygote.cytoplasm, radii=0.85 * zygote.cytoplasm.radii))
+    assert flags.first_cleaved(with_cleavage_probabilities([0.4] * 30 + [0.001] * 2) + [smaller] * 8) == 32
 
 
 def test_a_cleavage_stands_only_after_enough_frames_that_show_it_well():

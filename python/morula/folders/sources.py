@@ -1,5 +1,6 @@
 """Recording where an input is, and finding it again after folders have moved."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -61,7 +62,11 @@ class RecordedInput(BaseModel):
 
     def is_at(self, path: Path) -> bool:
         """Return whether the files at `path` are these images."""
-        return _sample(self.open(path)) == self.sample
+        return self.recognises(self.open(path))
+
+    def recognises(self, movie: Movie) -> bool:
+        """Return whether `movie` has these images. A folder of version 0.1.0 knows only the first sample."""
+        return any(sample == self.sample for sample in _samples(movie))
 
 
 def record_source(path: str | Path, folder: Path) -> RecordedInput:
@@ -87,7 +92,7 @@ def record_movie(
         movie.is_padded,
     )
     with suppress(MorulaError):  # A damaged first frame must not stop the others.
-        source.sample = _sample(movie)
+        *_, source.sample = _samples(movie)
     return source, movie
 
 
@@ -116,14 +121,14 @@ def open_source(source: RecordedInput, folder: Path) -> Movie | None:
     """
     for moved in source.places(folder)[:-1]:
         with suppress(MorulaError):
-            if _sample(movie := source.open(moved)) == source.sample:
+            if source.recognises(movie := source.open(moved)):
                 return _finished(movie)
     try:
         image_files(source.path)
     except MorulaError:
         return None
     movie = source.open(source.path)
-    return _finished(movie) if source.sample is None or _sample(movie) == source.sample else None
+    return _finished(movie) if source.sample is None or source.recognises(movie) else None
 
 
 def sample_digest(volume: Volume, labels: Labels) -> str:
@@ -147,10 +152,20 @@ def _finished(movie: Movie) -> Movie:
     return replace(movie, frames={t: movie.frames[t] for t in earlier}, notes=(*movie.notes, note))
 
 
-def _sample(movie: Movie) -> str:
-    """Return a digest of the middle of the first frame."""
+def _samples(movie: Movie) -> Iterator[str]:
+    """Yield digests of parts of the first frame, from its middle outwards, until one is not blank.
+
+    Label images and masked images are blank away from the embryo, and so alike there.
+    """
     z, y, x = (
         slice(max((size - side) // 2, 0), min((size + side) // 2, size))
         for size, side in zip(movie.shape, (1, SAMPLE_PX, SAMPLE_PX), strict=True)
     )
-    return digest(movie.frames[min(movie.frames)].read((z, y, x)).tobytes())
+    with movie.frames[min(movie.frames)].open() as volume:
+        depth, height, width = volume.shape
+        planes = sorted(range(depth), key=lambda plane: abs(plane - z.start))
+        for region in (z, y, x), *((slice(at, at + 1), slice(0, height), slice(0, width)) for at in planes):
+            voxels = volume.read(region)
+            yield digest(voxels.tobytes())
+            if (voxels != voxels.flat[:1]).any():
+                return

@@ -68,8 +68,9 @@ class MaskRecord(Record):
 
 
 def sample_of(planes: Planes) -> tuple[int, str]:
-    """Return the number and digest of the middle plane, as a scan's first may be blank; if damaged, of an earlier."""
-    for index in range(len(planes) // 2, 0, -1):
+    """Return the number and digest of the middlemost plane that is neither blank nor damaged, else of the first."""
+    for index in sorted(range(len(planes)), key=lambda index: abs(index - len(planes) // 2)):
         with suppress(MorulaError):
-            return planes.numbers[index], digest(planes[index].tobytes())
+            if (plane := planes[index]).min() < plane.max():
+                return planes.numbers[index], digest(plane.tobytes())
     return planes.numbers[0], digest(planes[0].tobytes())

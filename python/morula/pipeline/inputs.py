@@ -44,7 +44,7 @@ def attach_images(
         source, images = record_movie(movie, results.path, wanted, Reading(), manifest.movie)
         if not (manifest.labels or labels):
             _check_same_embryo(results, manifest.movie, source, images)
-        elif (old := manifest.movie) and _is_elsewhere(old, source) and old.sample != source.sample:
+        elif (old := manifest.movie) and _is_elsewhere(old, source) and not old.recognises(images):
             raise _other_input(results, old)
         opened.append(images)
         manifest.movie = source

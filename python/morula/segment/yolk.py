@@ -1,7 +1,7 @@
 """Lumps of a glowing mass, such as a fly's yolk, that the network takes for nuclei.
 
 Nuclei deep in an embryo stand out just as little, but they lie among clearer ones. So only what is faint and also apart
-from every clear nucleus is dropped. It stays a spare candidate, which mending takes back if a track needs it.
+from every clear nucleus is dropped. Near other nuclei it stays a spare candidate, which mending can take back.
 """
 
 from dataclasses import replace

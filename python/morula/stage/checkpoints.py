@@ -57,11 +57,13 @@ class _Tensor:
         self._storage, self._offset, self._shape, self._strides = storage, offset, shape, strides
 
     def read(self, archive: zipfile.ZipFile) -> NDArray[Any]:
-        """The tensor as an array. NumPy refuses a shape or strides that reach outside the stored numbers."""
+        """The tensor as an array. NumPy refuses one that reaches outside the stored numbers, unless there are none."""
         kind, name = self._storage
         dtype = np.dtype(STORAGES[kind])
         strides = [step * dtype.itemsize for step in self._strides]
-        return np.ndarray(self._shape, dtype, archive.read(name), self._offset * dtype.itemsize, strides)
+        if not (stored := archive.read(name)) and all(self._shape):
+            raise ValueError(f"{name} is empty")
+        return np.ndarray(self._shape, dtype, stored, self._offset * dtype.itemsize, strides)
 
 
 class _Reader(pickle.Unpickler):

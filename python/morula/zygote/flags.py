@@ -28,6 +28,8 @@ PAST_FRAMES = 25
 """A cell's radius is compared with its median in so many earlier frames, which span several hours."""
 SHRUNK_WEIGHT = 0.4
 """This adds to the probability of a cleavage where the radius has fallen by the tolerance. Alone it is too little."""
+UNSURE_FRAMES = 3
+"""The most frames for which a cleavage may be doubtful before it is clear. Two cells part in under an hour."""
 LEAST_PROBABILITY = 1e-3
 """The network's probabilities are kept this far from 0 and 1, beyond which their log odds are noise."""
 LEAST_SHARPNESS = 0.6
@@ -64,7 +66,7 @@ def first_cleaved(detections: Sequence[DetectedZygote | None], one_cell: int = 0
     earliest = bisect_left(indices, one_cell)
     if (believed := _believed_cleavage(seen, earliest)) == len(seen):
         return len(detections)
-    return indices[_onset(seen, earliest, believed)]
+    return _onset(indices, seen, earliest, believed)
 
 
 def has_cleaved(detections: Sequence[DetectedZygote | None], one_cell: int = 0) -> bool:
@@ -88,18 +90,21 @@ def _believed_cleavage(seen: Sequence[DetectedZygote], earliest: int) -> int:
     return len(seen)
 
 
-def _onset(seen: Sequence[DetectedZygote], earliest: int, believed: int) -> int:
-    """Where a believed cleavage began. Of two cells above one another, the network is unsure for a few frames.
+def _onset(indices: Sequence[int], seen: Sequence[DetectedZygote], earliest: int, believed: int) -> int:
+    """The frame in which a believed cleavage began. Of two cells above one another, the network is at first unsure.
 
-    The frames just before it count if their log odds of a cleavage are nearer to this embryo's usual ones after it
-    than to those before it.
+    The frames just before it count if their log odds of a cleavage have risen over half of the way from this embryo's
+    usual ones before it to those after it. A longer doubt has another cause, and does not count.
     """
+    if believed == earliest:
+        return indices[believed]
     odds = logit(np.clip([each.cleaved for each in seen], LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
-    before, after = odds[max(believed - PAST_FRAMES, 0) : believed], odds[believed : believed + CLEAVAGE_FRAMES]
+    before = np.median(odds[max(believed - PAST_FRAMES, 0) : believed])
+    after = np.median(odds[believed : believed + CLEAVAGE_FRAMES])
     onset = believed
-    while onset > earliest and abs(odds[onset - 1] - np.median(after)) < abs(odds[onset - 1] - np.median(before)):
+    while onset > earliest and before < (before + after) / 2 < odds[onset - 1]:
         onset -= 1
-    return onset
+    return indices[onset if indices[believed] - indices[onset] <= UNSURE_FRAMES else believed]
 
 
 def _is_usable(detection: DetectedZygote | None) -> bool:
