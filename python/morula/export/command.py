@@ -16,7 +16,7 @@ from morula.folders.outputs import names_in
 from morula.images import Labels
 from morula.lineage import NO_PARENT, PARENT, POSITION, Lineage
 from morula.lineage.formats import blastospim, ctc, tabular
-from morula.lineage.formats.registered import GRID, write_registered
+from morula.lineage.formats.registered_labels import GRID, write_registered
 from morula.lineage.names import with_names
 from morula.measure.geometry import describe_nuclei
 from morula.mentions import option

@@ -13,7 +13,7 @@
 | `pause` | Links and divisions across a pause in the movie |
 | `spare_candidates` | Leaving out a candidate that the network did not accept |
 
-`densities` and `steps` are what these share. In the formulas:
+`densities` and `observed_steps` are what these share. In the formulas:
 
 - `T_d(r2, scale)` is `student_cost` in `d` dimensions at the squared distance `r2`, and `T` is `T_1`.
 - `either(a, b) = -ln(exp(-a) + exp(-b))`.

@@ -24,7 +24,7 @@ import numpy as np
 from morula.arrays import Floats, Rows
 from morula.track.costs.densities import either, learnt_middle, learnt_scale, student_cost
 from morula.track.costs.mitosis import PRIOR_DIVISIONS, SPREAD_PRIOR_DIVISIONS
-from morula.track.costs.steps import CellSteps
+from morula.track.costs.observed_steps import CellSteps
 from morula.track.links import Links
 from morula.track.nodes import Nodes
 

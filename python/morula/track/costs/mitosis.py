@@ -26,7 +26,7 @@ import numpy as np
 from morula.arrays import Floats, Rows
 from morula.track.costs.densities import Scatter, dot, learnt_middle, learnt_scale, student_cost
 from morula.track.costs.motion import Motion
-from morula.track.costs.steps import CellSteps
+from morula.track.costs.observed_steps import CellSteps
 from morula.track.links import Links
 
 PRIOR_DIVISIONS = 6.0

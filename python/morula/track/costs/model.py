@@ -21,10 +21,10 @@ from morula.track.costs.merges import Merges
 from morula.track.costs.metaphase_plate import MetaphasePlate
 from morula.track.costs.mitosis import Mitosis
 from morula.track.costs.motion import Motion
+from morula.track.costs.observed_steps import CellSteps
 from morula.track.costs.pause import Pause
 from morula.track.costs.rates import Rates
 from morula.track.costs.spare_candidates import leaving_cost
-from morula.track.costs.steps import CellSteps
 from morula.track.estimate import Estimate
 from morula.track.nodes import Nodes
 from morula.track.poses import registered

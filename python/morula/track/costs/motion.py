@@ -15,7 +15,7 @@ import numpy as np
 
 from morula.arrays import Floats, Rows
 from morula.track.costs.densities import FREEDOM, Scatter, student_cost, sum_by, sum_nearby
-from morula.track.costs.steps import CellSteps
+from morula.track.costs.observed_steps import CellSteps
 from morula.track.costs.strain import Strain
 from morula.track.nodes import NONE, Nodes
 
