@@ -168,3 +168,16 @@ def test_placeholders_are_no_calibration_and_a_swapped_one_is_pointed_out(tmp_pa
     tifffile.imwrite(path := tmp_path / "movie.ome.tif", np.stack([balls()] * 2), metadata={"axes": "TZYX", **ones})
     assert (morula.open_movie(path).voxel_size, morula.open_movie(path).interval) == (None, None)
     assert "looks like X Y Z" in " ".join(morula.track_nuclei(path, tmp_path / "out", voxel_size=(1, 1, 2)).notes)
+
+
+def test_a_movie_whose_first_frame_is_damaged_can_move(tmp_path, run):
+    movie, labels = frames(tmp_path / "movie", image(100)), frames(tmp_path / "given", balls(), (2, 3))
+    tifffile.imwrite(first := movie / "t1.tif", image(100), compression="zlib", metadata={"axes": "ZYX"})
+    with tifffile.TiffFile(first) as tiff, first.open("r+b") as file:
+        for page in tiff.pages:
+            file.seek(page.dataoffsets[0])
+            file.write(bytes(8))
+    morula.run(movie, tmp_path / "out", labels=labels, voxel_size=VOXEL)
+    moved = movie.rename(tmp_path / "moved")
+    morula.run(moved, tmp_path / "out", labels=labels)
+    assert morula.open_results(tmp_path / "out").manifest.movie.path == str(moved)

@@ -162,9 +162,8 @@ def _samples(movie: Movie) -> Iterator[str]:
         for size, side in zip(movie.shape, (1, SAMPLE_PX, SAMPLE_PX), strict=True)
     )
     with movie.frames[min(movie.frames)].open() as volume:
-        depth, height, width = volume.shape
-        planes = sorted(range(depth), key=lambda plane: abs(plane - z.start))
-        for region in (z, y, x), *((slice(at, at + 1), slice(0, height), slice(0, width)) for at in planes):
+        planes = sorted(range(volume.shape[0]), key=lambda plane: abs(plane - z.start))
+        for region in (z, y, x), *((slice(at, at + 1), slice(None), slice(None)) for at in planes):
             voxels = volume.read(region)
             yield digest(voxels.tobytes())
             if (voxels != voxels.flat[:1]).any():

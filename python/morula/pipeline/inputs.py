@@ -44,7 +44,7 @@ def attach_images(
         source, images = record_movie(movie, results.path, wanted, Reading(), manifest.movie)
         if not (manifest.labels or labels):
             _check_same_embryo(results, manifest.movie, source, images)
-        elif (old := manifest.movie) and _is_elsewhere(old, source) and not old.recognises(images):
+        elif (old := manifest.movie) and _is_elsewhere(old, source) and not _has_same_images(old, source, images):
             raise _other_input(results, old)
         opened.append(images)
         manifest.movie = source
@@ -156,6 +156,11 @@ def _check_same_embryo(results: Results, old: RecordedInput | None, new: Recorde
     is_neighbour = old.path == new.path and old.position_name is not None
     if (is_neighbour and results.labels.frames()) or not holds_these_frames(results, movie):
         raise _other_input(results, old)
+
+
+def _has_same_images(old: RecordedInput, new: RecordedInput, movie: Movie) -> bool:
+    """The first frame is read again only if the records differ, as one of version 0.1.0 may."""
+    return old.sample == new.sample or old.recognises(movie)
 
 
 def _is_elsewhere(old: RecordedInput, new: RecordedInput) -> bool:
